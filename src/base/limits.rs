@@ -1,0 +1,48 @@
+//! The limits that keep a stranger's files from exhausting the runtime. `docs/mods.md` lists them for users.
+
+use std::time::Duration;
+
+const MIB: usize = 1 << 20;
+
+/// Time for one tick, or for loading one scene.
+pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
+/// The Luau heap, in bytes.
+pub const SCRIPT_MEMORY: usize = 512 * MIB;
+/// Entities at once.
+pub const ENTITIES: usize = 1_000_000;
+/// Ancestors of one entity.
+pub const HIERARCHY_DEPTH: usize = 1000;
+/// Nesting of data, actions, widgets, `extends`, prefabs, and callbacks that start callbacks.
+pub const NESTING: usize = 64;
+/// Values in one table that a script hands to the runtime.
+pub const DATA_VALUES: usize = 1_000_000;
+/// Bytes in a name, a tag or a path.
+pub const NAME_BYTES: usize = 256;
+/// Tags on one entity.
+pub const TAGS: usize = 64;
+/// Steps in one action.
+pub const ACTION_STEPS: usize = 100_000;
+/// Steps in all running actions.
+pub const RUNNING_STEPS: usize = 4_000_000;
+/// Widgets in one tick.
+pub const WIDGETS: usize = 200_000;
+/// Bytes of UI text in one tick.
+pub const UI_TEXT: usize = 8 * MIB;
+/// Sounds that one tick starts.
+pub const SOUNDS_PER_TICK: usize = 256;
+/// Bytes in one RON file.
+pub const RON_FILE: usize = 32 * MIB;
+/// Bytes in one script or shader.
+pub const CODE_FILE: usize = 4 * MIB;
+/// Bytes in any other file.
+pub const ASSET_FILE: usize = 256 * MIB;
+/// Bytes in all the files of one zip, and in all the text files of one folder.
+pub const UNPACKED: usize = 1024 * MIB;
+/// Files in one game or mod.
+pub const FILES: usize = 50_000;
+/// Pixels along either side of an image.
+pub const IMAGE_SIDE: u32 = 8192;
+/// Bytes in a game's save file.
+pub const SAVE: usize = 4 * MIB;
+/// Problems reported for one file or call.
+pub const PROBLEMS: usize = 200;

@@ -1,0 +1,26 @@
+//! What every other module shares: diagnostics, colours, handles, limits and seeded random numbers.
+
+mod color;
+mod diagnostic;
+mod entity;
+pub mod limits;
+mod place;
+mod random;
+mod sparse;
+mod suggest;
+
+pub use color::Color;
+pub use diagnostic::{Diagnostic, Problems, Result};
+pub use entity::Entity;
+pub use place::{Place, Source};
+pub use random::Random;
+pub use sparse::Sparse;
+pub use suggest::{advice, closest};
+
+/// A short string that is cheap to clone: a name, a tag or a path.
+pub type Name = smol_str::SmolStr;
+
+/// Ticks in a second of game time.
+pub const TICK_RATE: u32 = 60;
+/// The length of a tick, in seconds.
+pub const TICK: f64 = 1.0 / TICK_RATE as f64;

@@ -1,0 +1,76 @@
+use std::cell::RefCell;
+use std::io::{BufReader, Read};
+use std::rc::Rc;
+
+use zip::ZipArchive;
+
+use super::layer::{File, Index};
+use super::path::{check_size, is_game_file, is_litter, resolve};
+use crate::base::{Diagnostic, Place, Result, limits};
+
+/// Lists a zip. Each file is unpacked when it is first read, and never onto the disk.
+pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
+    let problem = |message: String| Diagnostic::new(message).at(&Place::file(label));
+    let damaged =
+        |cause| problem(format!("this is not a readable zip: {cause}")).help("a game or mod is a folder or a zip");
+    let mut zip = ZipArchive::new(BufReader::new(zip)).map_err(damaged)?;
+    if zip.len() > limits::FILES {
+        return Err(problem(format!("this zip is past the limit of {} files", limits::FILES)));
+    }
+    let mut listed = Vec::new();
+    for number in 0..zip.len() {
+        let entry = zip.by_index_raw(number).map_err(damaged)?;
+        // macOS and Linux write UTF-8 names without saying so, and some Windows tools write backslashes.
+        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        let path = resolve("", &name).map_err(|cause| cause.at(&Place::file(label)))?;
+        if name.ends_with('/') || path.split('/').any(is_litter) {
+            continue;
+        }
+        if entry.is_symlink() {
+            return Err(
+                problem(format!("{path:?} is a link, which could lead outside the game")).help("zip the file itself")
+            );
+        }
+        listed.push((path, number, entry.size()));
+    }
+    if listed.iter().fold(0u64, |total, (_, _, size)| total.saturating_add(*size)) > limits::UNPACKED as u64 {
+        return Err(problem(format!("this zip unpacks to more than the limit of {} MiB", limits::UNPACKED >> 20)));
+    }
+    let top = top_folder(&listed.iter().map(|(path, ..)| path.as_str()).collect::<Vec<_>>()).ok_or_else(|| {
+        problem("this zip does not hold one game or mod".into()).help("zip the folder that holds `scenes` or `scripts`")
+    })?;
+    let zip = Rc::new(RefCell::new(zip));
+    let inside = listed.iter().filter_map(|(path, number, size)| Some((path.strip_prefix(&top)?, *number, *size)));
+    let file = |(path, number, size): (&str, usize, u64)| {
+        let (zip, name) = (zip.clone(), path.to_owned());
+        (path.to_owned(), File::lazy(None, move || unpack(&mut zip.borrow_mut(), number, &name, size)))
+    };
+    Ok(inside.filter(|(path, ..)| is_game_file(path)).map(file).collect())
+}
+
+/// What stands before the game's paths: nothing, or the one folder that was zipped.
+fn top_folder(paths: &[&str]) -> Option<String> {
+    if paths.iter().any(|path| is_game_file(path)) {
+        return Some(String::new());
+    }
+    let mut tops = paths.iter().filter_map(|path| path.split_once('/')).filter(|(_, rest)| is_game_file(rest));
+    let (top, _) = tops.next()?;
+    tops.all(|(other, _)| other == top).then(|| format!("{top}/"))
+}
+
+fn unpack(
+    zip: &mut ZipArchive<BufReader<std::fs::File>>,
+    number: usize,
+    path: &str,
+    size: u64,
+) -> Result<super::Bytes> {
+    check_size(path, size)?;
+    let damaged = |cause: String| Diagnostic::new(format!("cannot unpack this file: {cause}")).at(&Place::file(path));
+    let mut content = Vec::new();
+    let entry = zip.by_index(number).map_err(|cause| damaged(cause.to_string()))?;
+    entry.take(size + 1).read_to_end(&mut content).map_err(|cause| damaged(cause.to_string()))?;
+    if content.len() as u64 != size {
+        return Err(damaged("its size is not the one that the zip states".into()));
+    }
+    Ok(Rc::new(content.into()))
+}

@@ -1,0 +1,32 @@
+use glam::Vec3;
+
+use crate::base::Color;
+use crate::data::record;
+
+record! {
+    /// Particles, from an entity or in one burst.
+    pub struct Emitter("particles") {
+        /// How many a burst makes.
+        count: u32 = 24 => 0.0..=100_000.0,
+        /// How many an entity makes each second.
+        rate: f32 = 30.0 => 0.0..=100_000.0,
+        /// How long each lasts, in seconds.
+        lifetime: f32 = 0.8 => 1e-3..=600.0,
+        /// How fast each starts.
+        speed: f32 = 3.0 => 0.0..=1e6,
+        /// The middle of the spray, in the entity's space.
+        direction: Vec3 = Vec3::Y,
+        /// How far from `direction` they may go, in degrees.
+        spread: f32 = 180.0 => 0.0..=180.0,
+        /// Their acceleration.
+        gravity: Vec3 = Vec3::ZERO,
+        /// Their width at birth, in metres.
+        size: f32 = 0.2 => 0.0..=1e4,
+        /// Their width at the end. The default is `size`.
+        end_size: Option<f32> = None => 0.0..=1e4,
+        /// Their colour at birth.
+        color: Color = Color::WHITE,
+        /// Their colour at the end. The default is `color`, faded out.
+        end_color: Option<Color> = None,
+    }
+}

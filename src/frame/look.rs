@@ -1,0 +1,85 @@
+use glam::Vec4;
+
+use crate::base::{Color, Result, advice};
+use crate::data::asset::{ImagePath, ModelPath, ShaderPath};
+use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, choice, record};
+
+choice! {
+    /// Each is one unit across. A plane faces +y, and a quad faces +z.
+    pub enum Primitive {
+        Cube = "cube",
+        Sphere = "sphere",
+        Cylinder = "cylinder",
+        Capsule = "capsule",
+        Cone = "cone",
+        Plane = "plane",
+        Quad = "quad",
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Mesh {
+    Primitive(Primitive),
+    Model(ModelPath),
+}
+
+impl Default for Mesh {
+    fn default() -> Self {
+        Self::Primitive(Primitive::Cube)
+    }
+}
+
+impl Field for Mesh {
+    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<()> {
+        let name = node.text()?;
+        if let Some(primitive) = Primitive::from_name(name) {
+            *self = Self::Primitive(primitive);
+        } else if name.contains(['/', '.']) {
+            let mut path = ModelPath::default();
+            path.read(node, reader)?;
+            *self = Self::Model(path);
+        } else {
+            return Err(node.error(format!("unknown mesh {name:?}")).help(advice(name, Primitive::NAMES)));
+        }
+        Ok(())
+    }
+
+    fn write(&self) -> Value {
+        match self {
+            Self::Primitive(primitive) => primitive.write(),
+            Self::Model(path) => path.write(),
+        }
+    }
+
+    fn luau(_: &mut Vec<RecordInfo>) -> String {
+        "string".into()
+    }
+}
+
+choice! {
+    pub enum Filter { Linear = "linear", Nearest = "nearest", }
+}
+
+record! {
+    /// How a surface looks. Its colour and transparency are the entity's `color`.
+    pub struct Material("a material") {
+        /// A PNG or JPEG, multiplied by the colour.
+        texture: Option<ImagePath> = None,
+        /// The part of the texture to use: x, y, width and height in pixels, or in fractions if none is above 1.
+        region: Option<Vec4> = None,
+        /// "nearest" keeps pixel art crisp.
+        filter: Filter = Filter::Linear,
+        /// Shows the exact colour, whatever the light.
+        unlit: bool = false,
+        /// From polished to matt.
+        roughness: f32 = 0.8 => 0.0..=1.0,
+        /// From plastic to metal.
+        metal: f32 = 0.0 => 0.0..=1.0,
+        /// Light that the surface gives off.
+        emission: Color = Color::BLACK,
+        /// The game's own WGSL file, such as "shaders/water.wgsl".
+        shader: Option<ShaderPath> = None,
+        /// Values for the shader, by name.
+        params: Vec<Entry> = Vec::new(),
+    }
+}

@@ -1,0 +1,13 @@
+//! Coracle, a game runtime for Luau and RON. `docs/architecture.md` maps the modules.
+
+pub mod assets;
+pub mod base;
+pub mod data;
+pub mod files;
+pub mod frame;
+pub mod input;
+pub mod nav;
+pub mod particles;
+pub mod physics;
+pub mod scene;
+pub mod world;

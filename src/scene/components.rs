@@ -1,0 +1,45 @@
+use glam::Vec3;
+
+use super::Scale;
+use crate::base::Name;
+use crate::data::{choice, record};
+
+choice! {
+    pub enum Shape { Box = "box", Sphere = "sphere", Capsule = "capsule", Cylinder = "cylinder", }
+}
+
+record! {
+    /// What clicks, rays, bodies and triggers meet. It scales with its entity.
+    pub struct Collider("a collider") {
+        /// A capsule or a cylinder stands along y.
+        shape: Shape = Shape::Box,
+        /// A box's full width, height and depth.
+        size: Scale = Scale(Vec3::ONE) => 0.0..,
+        /// The radius of a sphere, a capsule or a cylinder.
+        radius: f32 = 0.5 => f64::MIN_POSITIVE..,
+        /// The full height of a capsule or a cylinder.
+        height: f32 = 1.0 => f64::MIN_POSITIVE..,
+        /// Its centre, in the entity's space.
+        offset: Vec3 = Vec3::ZERO,
+        /// A trigger stops nothing, and reports what enters and leaves it.
+        trigger: bool = false,
+        /// It neither meets nor notices entities with any of these tags.
+        ignore: Vec<Name> = Vec::new(),
+    }
+}
+
+record! {
+    /// Makes an entity fly under gravity. With a collider too, it stops on solids that have no body.
+    pub struct Body("a body") {
+        /// In metres a second, in the world's space.
+        velocity: Vec3 = Vec3::ZERO,
+        /// Multiplies the scene's gravity.
+        gravity_scale: f32 = 1.0,
+        /// Slows it in flight: the speed falls by a factor of e in `1 / drag` seconds.
+        drag: f32 = 0.0 => 0.0..,
+        /// Slows it while it slides on a solid, as a coefficient of friction.
+        friction: f32 = 0.0 => 0.0..,
+        /// The part of its speed that it keeps when it rebounds.
+        bounce: f32 = 0.0 => 0.0..=1.0,
+    }
+}
