@@ -1,9 +1,14 @@
 //! Light physics: bodies, sliding moves, triggers and queries. It reports what happened, and never calls a script.
 
+mod drawn;
+mod ray;
+pub mod volume;
+
+pub use drawn::{outline, pick};
 use glam::Vec3;
 
 use crate::base::{Entity, Name};
-use crate::frame::{Line, Ray};
+use crate::frame::Ray;
 use crate::world::World;
 
 #[derive(Default)]
@@ -66,13 +71,20 @@ impl Physics {
         None
     }
 
-    pub fn raycast(&mut self, _world: &mut World, _ray: Ray, _distance: f32, _filter: &Filter) -> Option<Hit> {
-        None
+    pub fn raycast(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Option<Hit> {
+        self.raycast_all(world, ray, distance, filter).first().copied()
     }
 
     /// Nearest first.
-    pub fn raycast_all(&mut self, _world: &mut World, _ray: Ray, _distance: f32, _filter: &Filter) -> Vec<Hit> {
-        Vec::new()
+    pub fn raycast_all(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Vec<Hit> {
+        let mut hits: Vec<Hit> = (world.colliders())
+            .filter(|(entity, collider)| (filter.triggers || !collider.trigger) && filter.admits(world, *entity))
+            .filter_map(|(entity, collider)| {
+                ray::cast(entity, &volume::Volume::new(collider, &world.pose(entity))?, ray, distance)
+            })
+            .collect();
+        hits.sort_unstable_by(ray::by_distance);
+        hits
     }
 
     /// Nearest first.
@@ -81,10 +93,11 @@ impl Physics {
     }
 }
 
-/// Every solid collider along a ray, nearest first, as drawn at `blend` of the way through the last tick.
-pub fn pick(_world: &World, _ray: Ray, _blend: f32) -> Vec<Hit> {
-    Vec::new()
+impl Filter {
+    fn admits(&self, world: &World, entity: Entity) -> bool {
+        let (tags, is_ignored) = (world.tags(entity), |entity: Entity| self.ignored.contains(&entity));
+        self.tag.as_ref().is_none_or(|tag| tags.has(tag))
+            && !self.ignored_tags.iter().any(|tag| tags.has(tag))
+            && (self.ignored.is_empty() || !(is_ignored(entity) || world.ancestors(entity).any(is_ignored)))
+    }
 }
-
-/// The edges of every collider, as drawn at `blend`.
-pub fn outline(_world: &World, _blend: f32, _into: &mut Vec<Line>) {}

@@ -184,6 +184,10 @@ impl World {
         self.colliders.get(entity.slot())
     }
 
+    pub fn colliders(&self) -> impl Iterator<Item = (Entity, &Collider)> {
+        self.colliders.iter().map(|(slot, collider)| (self.handles[slot], &**collider))
+    }
+
     pub fn set_collider(&mut self, entity: Entity, collider: Option<Rc<Collider>>) {
         if collider.is_some() {
             self.watch(entity);
