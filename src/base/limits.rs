@@ -42,6 +42,24 @@ pub const UNPACKED: usize = 1024 * MIB;
 pub const FILES: usize = 50_000;
 /// Pixels along either side of an image.
 pub const IMAGE_SIDE: u32 = 8192;
+/// Bytes of all decoded images, models and sounds together.
+pub const DECODED: usize = 2000 * MIB;
+/// Numbers in one model's meshes and clips.
+pub const MODEL_NUMBERS: usize = 32_000_000;
+/// Nodes in one model. The same goes for the meshes that they place, and for the joints of those.
+pub const MODEL_NODES: usize = 20_000;
+/// Samples in each channel of one sound: ten minutes at 48 kHz.
+pub const SOUND_FRAMES: u64 = 28_800_000;
+/// Bytes in one shader, without its comments.
+pub const SHADER_CODE: usize = 64 << 10;
+/// Operations in one shader function, counting those of the functions that it calls.
+pub const SHADER_OPERATIONS: usize = 20_000;
+/// Turns of all of a shader's loops, for one pixel or vertex.
+pub const SHADER_TURNS: usize = 1024;
+/// Bytes in a shader's `Params`.
+pub const SHADER_PARAMS: usize = 256;
+/// Live particles.
+pub const PARTICLES: usize = 200_000;
 /// Bytes in a game's save file.
 pub const SAVE: usize = 4 * MIB;
 /// Problems reported for one file or call.

@@ -1,6 +1,7 @@
 use glam::Vec3;
 
 use crate::base::Color;
+use crate::data::asset::ImagePath;
 use crate::data::record;
 
 record! {
@@ -20,6 +21,12 @@ record! {
         spread: f32 = 180.0 => 0.0..=180.0,
         /// Their acceleration.
         gravity: Vec3 = Vec3::ZERO,
+        /// How quickly they slow down, per second.
+        drag: f32 = 0.0 => 0.0..=1e3,
+        /// They start anywhere within this many metres.
+        radius: f32 = 0.0 => 0.0..=1e6,
+        /// Each one's speed, size and lifetime are less by up to this share.
+        variation: f32 = 0.4 => 0.0..=1.0,
         /// Their width at birth, in metres.
         size: f32 = 0.2 => 0.0..=1e4,
         /// Their width at the end. The default is `size`.
@@ -28,5 +35,9 @@ record! {
         color: Color = Color::WHITE,
         /// Their colour at the end. The default is `color`, faded out.
         end_color: Option<Color> = None,
+        /// A PNG or JPEG, in place of the soft dot.
+        texture: Option<ImagePath> = None,
+        /// Adds their light to what is behind, as sparks do.
+        additive: bool = false,
     }
 }

@@ -1,11 +1,11 @@
-use glam::Vec4;
+use glam::{Vec2, Vec4};
 
 use crate::base::{Color, Result, advice};
 use crate::data::asset::{ImagePath, ModelPath, ShaderPath};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, choice, record};
 
 choice! {
-    /// Each is one unit across. A plane faces +y, and a quad faces +z.
+    /// Each is one unit across, and a capsule is two high. A plane faces +y, and a quad faces +z.
     pub enum Primitive {
         Cube = "cube",
         Sphere = "sphere",
@@ -67,6 +67,18 @@ record! {
         texture: Option<ImagePath> = None,
         /// The part of the texture to use: x, y, width and height in pixels, or in fractions if none is above 1.
         region: Option<Vec4> = None,
+        /// Cuts the texture, or its region, into this many columns and rows of frames.
+        sheet: Option<Vec2> = None,
+        /// Which frame of the sheet shows, from 0, row by row. It is rounded down, and wraps round.
+        frame: f32 = 0.0,
+        /// Plays the sheet's frames in a loop, this many each second.
+        fps: f32 = 0.0 => 0.0..=1000.0,
+        /// Mirrors the texture left to right.
+        flip_x: bool = false,
+        /// Mirrors the texture top to bottom.
+        flip_y: bool = false,
+        /// How many times the texture repeats, across and down.
+        tiling: Vec2 = Vec2::ONE,
         /// "nearest" keeps pixel art crisp.
         filter: Filter = Filter::Linear,
         /// Shows the exact colour, whatever the light.
@@ -77,6 +89,18 @@ record! {
         metal: f32 = 0.0 => 0.0..=1.0,
         /// Light that the surface gives off.
         emission: Color = Color::BLACK,
+        /// Multiplies the emission.
+        emission_strength: f32 = 1.0 => 0.0..=1e4,
+        /// Makes the surface solid where its alpha is at least this, and leaves out the rest.
+        cutout: Option<f32> = None => 0.0..=1.0,
+        /// Adds its light to what is behind, as a flame does.
+        additive: bool = false,
+        /// Draws the inside too. Planes and quads always have two sides.
+        double_sided: bool = false,
+        /// Whether it casts a shadow.
+        shadows: bool = true,
+        /// Under an orthographic camera, a higher order covers a lower one. In perspective it sorts transparent things.
+        order: i32 = 0,
         /// The game's own WGSL file, such as "shaders/water.wgsl".
         shader: Option<ShaderPath> = None,
         /// Values for the shader, by name.

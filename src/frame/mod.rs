@@ -71,6 +71,9 @@ pub struct Particle {
     /// Its width in metres.
     pub size: f32,
     pub color: Color,
+    /// None is a soft dot.
+    pub texture: Option<crate::data::asset::ImagePath>,
+    pub additive: bool,
 }
 
 pub struct Line {

@@ -10,6 +10,7 @@ use crate::assets::Assets;
 use crate::base::{Diagnostic, Name, Problems, Result, Source, advice, limits};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files::{self, Files};
+use crate::frame::Material;
 
 /// Reads scenes and prefabs from one set of files, and keeps what it has read.
 pub struct Library {
@@ -59,6 +60,15 @@ impl Library {
             }
         }
         reader.problems.or(value)
+    }
+
+    /// Holds a material's `params` against its shader. A broken shader is reported by `finish`.
+    pub fn check_material(&self, material: &Material, reader: &mut Reader) {
+        if let Some(path) = material.shader.as_ref().filter(|path| self.assets.shader(path).is_ok())
+            && let Err(problem) = self.assets.check_params(path, &material.params)
+        {
+            reader.note("", problem);
+        }
     }
 
     pub fn manifest(&self) -> Result<Manifest, Problems> {
@@ -222,6 +232,9 @@ impl Library {
                     reader.note("", problem.at(&script.place));
                 }
             }
+        }
+        if nodes.iter().any(|node| node.get("material").is_some()) {
+            blueprint.fields.material.iter().for_each(|material| self.check_material(material, reader));
         }
         if let (None, Some(prop)) = (&blueprint.fields.script, blueprint.fields.props().first()) {
             let problem =

@@ -1,0 +1,93 @@
+use std::rc::Rc;
+
+use glam::{Affine2, Vec3, Vec4};
+use gltf::json::texture::{Info, MagFilter, Texture, WrappingMode};
+use gltf::json::validation::Checked;
+use gltf::json::{Index, Material, material};
+
+use super::{Import, damaged, data, item, known};
+use crate::assets::{AlphaMode, Image, ModelMaterial, Sampling, Wrap};
+use crate::base::Result;
+
+/// Which texture coordinates a material uses, and how it moves them. All its textures follow the first.
+#[derive(Default)]
+pub(super) struct Mapping {
+    pub set: u32,
+    pub transform: Affine2,
+}
+
+fn mapping_of(info: &Info) -> Mapping {
+    let Some(moved) = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref()) else {
+        return Mapping { set: info.tex_coord, transform: Affine2::IDENTITY };
+    };
+    let transform =
+        Affine2::from_scale_angle_translation(moved.scale.0.into(), -moved.rotation.0, moved.offset.0.into());
+    Mapping { set: moved.tex_coord.unwrap_or(info.tex_coord), transform }
+}
+
+impl Import<'_, '_> {
+    pub(super) fn material(&mut self, index: Option<Index<Material>>) -> Result<(ModelMaterial, Mapping)> {
+        let Some(index) = index else { return Ok(Default::default()) };
+        let source = item(&self.root.materials, index, "material")?;
+        let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
+        let infos = [&pbr.base_color_texture, &source.emissive_texture, &pbr.metallic_roughness_texture];
+        let mapping = infos.into_iter().flatten().next().map(mapping_of).unwrap_or_default();
+        if infos.into_iter().flatten().any(|info| mapping_of(info).set != mapping.set) {
+            self.lacks("a second set of texture coordinates");
+        }
+        let [color, emission, finish] = infos.map(|info| info.as_ref().map(|info| info.index));
+        let textures = [color, emission, finish, source.normal_texture.as_ref().map(|normals| normals.index)];
+        let strength = extensions.and_then(|extensions| extensions.emissive_strength.as_ref());
+        let mut material = ModelMaterial {
+            color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
+            roughness: pbr.roughness_factor.0,
+            metal: pbr.metallic_factor.0,
+            emission: Vec3::from(source.emissive_factor.0) * strength.map_or(1.0, |it| it.emissive_strength.0),
+            unlit: extensions.is_some_and(|extensions| extensions.unlit.is_some()),
+            double_sided: source.double_sided,
+            alpha: match known(source.alpha_mode, "alpha mode")? {
+                material::AlphaMode::Opaque => AlphaMode::Opaque,
+                material::AlphaMode::Mask => AlphaMode::Cutout(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
+                material::AlphaMode::Blend => AlphaMode::Blend,
+            },
+            ..ModelMaterial::default()
+        };
+        for (map, texture) in material.maps.iter_mut().zip(textures).rev() {
+            let Some(texture) = texture else { continue };
+            let texture = item(&self.root.textures, texture, "texture")?;
+            *map = Some(self.image(texture)?);
+            material.sampling = self.sampling(texture)?;
+        }
+        Ok((material, mapping))
+    }
+
+    fn sampling(&self, texture: &Texture) -> Result<Sampling> {
+        let Some(index) = texture.sampler else { return Ok(Sampling::default()) };
+        let sampler = item(&self.root.samplers, index, "sampler")?;
+        let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
+            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
+            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
+            _ => Wrap::Repeat,
+        });
+        Ok(Sampling { nearest: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)), wrap })
+    }
+
+    fn image(&mut self, texture: &Texture) -> Result<Rc<Image>> {
+        let index = texture.source;
+        if let Some(image) = self.images.get(&index.value()) {
+            return Ok(image.clone());
+        }
+        let source = item(&self.root.images, index, "image")?;
+        let (bytes, range) = match (&source.uri, source.buffer_view) {
+            (Some(uri), _) => data::fetch(self.loader, uri).map(|bytes| (bytes.clone(), 0..bytes.len()))?,
+            (None, Some(view)) => self.view(view)?,
+            (None, None) => return Err(damaged(format!("image {index} has no data"))),
+        };
+        let image = Image::decode(self.loader, &bytes[range]).map_err(|mut problem| {
+            let file = source.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
+            problem.message = format!("image {}: {}", file.map_or(index.to_string(), String::clone), problem.message);
+            problem
+        })?;
+        Ok(self.images.entry(index.value()).or_insert(Rc::new(image)).clone())
+    }
+}

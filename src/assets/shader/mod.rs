@@ -1,0 +1,150 @@
+//! A game's WGSL material, checked with no GPU against the runtime's own mesh shader.
+
+mod bounds;
+mod params;
+
+use std::error::Error;
+use std::sync::Arc;
+
+use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::{AddressSpace, Module, Span};
+pub use params::PackedParams;
+use params::Params;
+
+use super::cache::{Asset, Loader};
+use crate::base::{Diagnostic, Place, Result, Source, limits};
+use crate::data::Entry;
+use crate::files::Bytes;
+
+const RUNTIME: &str = concat!(
+    include_str!("../../../shaders/runtime/contract.wgsl"),
+    include_str!("../../../shaders/runtime/light.wgsl"),
+    include_str!("../../../shaders/runtime/mesh.wgsl"),
+);
+
+/// Each function that a game may define, and how it is declared.
+const HOOKS: [(&str, &str); 2] =
+    [("surface", "fn surface(s: Surface) -> Surface"), ("vertex", "fn vertex(v: Vertex) -> Vertex")];
+
+pub struct Shader {
+    pub source: Arc<Source>,
+    /// It has a vertex function, so its meshes may leave their bounds.
+    pub moves_vertices: bool,
+    /// The game's code with its loops bounded, and what the runtime adds to it.
+    code: String,
+    params: Params,
+}
+
+/// The whole mesh shader. `features` are the bits that `contract.wgsl` names.
+pub fn mesh_shader(game: Option<&Shader>, features: u32) -> String {
+    let code = game.map_or_else(|| glue(|_| false, 0), |shader| shader.code.clone());
+    format!("const RT_FEATURES = {features}u;\n{RUNTIME}{code}")
+}
+
+/// Joins the runtime's shader to whatever the game `defines`.
+fn glue(defines: impl Fn(&str) -> bool, turns: usize) -> String {
+    let call = |name| if defines(name) { name } else { "" };
+    let params = if defines("Params") { "@group(0) @binding(1) var<uniform> params: Params;" } else { "" };
+    format!(
+        "{params}\nvar<private> rt_turns = {turns}i;\n\
+         fn rt_surface(given: Surface) -> Surface {{ return {}(given); }}\n\
+         fn rt_vertex(given: Vertex) -> Vertex {{ return {}(given); }}\n",
+        call("surface"),
+        call("vertex"),
+    )
+}
+
+impl Shader {
+    /// The bytes of `Params`, and the first entry that did not fit. Such an entry keeps its default.
+    pub fn pack(&self, entries: &[Entry]) -> (PackedParams, Result<()>) {
+        self.params.pack(entries, &self.source.path)
+    }
+
+    fn compile(source: Arc<Source>) -> Result<Self> {
+        let text = bounds::without_comments(&source.text);
+        let words = bounds::words(&text);
+        bounds::check_text(&source, &text, &words)?;
+        let declared = |name: &str| {
+            let pair = words.windows(2).find(|pair| matches!(pair[0].1, "fn" | "struct") && pair[1].1 == name)?;
+            Some(Place::new(&source, pair[1].0..pair[1].0 + name.len()))
+        };
+        let glue = |turns| glue(|name| declared(name).is_some(), turns);
+        let before = format!("const RT_FEATURES = 0u;\n{RUNTIME}{}", glue(0));
+        let game = GameText { source: &source, start: before.len() };
+        let misfit = |mut problem: Diagnostic| {
+            let hook = HOOKS.iter().find(|(name, _)| problem.message.contains(&format!("rt_{name}")));
+            if let Some((name, form)) = hook.filter(|_| problem.place.source().is_none()) {
+                problem = Diagnostic::new(format!("`{name}` has the wrong argument or result"));
+                problem = problem.help(format!("declare it as `{form}`")).at(&declared(name).unwrap_or_default());
+            }
+            let place = HOOKS.iter().find_map(|(name, _)| declared(name));
+            problem.at(&place.unwrap_or_else(|| Place::on_line(&source, 1)))
+        };
+        let module = game.parse(&format!("{before}{text}")).map_err(misfit)?;
+        let params = Params::of(&module, &game)?;
+        game.check_globals(&module)?;
+        game.validate(&module).map_err(misfit)?;
+        if HOOKS.iter().all(|(name, _)| declared(name).is_none()) {
+            let problem = Diagnostic::new("this shader has no `surface` or `vertex` function");
+            return Err(misfit(problem.help(format!("add `{} {{ return s; }}`", HOOKS[0].1))));
+        }
+        let code = glue(bounds::turns(&module, &game)?) + &bounds::guard_loops(&text, &words);
+        Ok(Self { moves_vertices: declared("vertex").is_some(), code, params, source: source.clone() })
+    }
+}
+
+impl Asset for Shader {
+    const NOUN: &str = "shader";
+
+    fn load(loader: &mut Loader, _: Bytes) -> Result<Self> {
+        Self::compile(loader.files().text(loader.path)?)
+    }
+}
+
+/// Where the game's file lies in the text that naga sees.
+struct GameText<'a> {
+    source: &'a Arc<Source>,
+    start: usize,
+}
+
+impl GameText<'_> {
+    /// None for a part of the runtime's own.
+    fn place(&self, span: Span) -> Option<Place> {
+        let range = span.to_range().filter(|range| range.start >= self.start)?;
+        Some(Place::new(self.source, range.start - self.start..range.end - self.start))
+    }
+
+    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
+        Diagnostic::new(message).at(&self.place(span).unwrap_or_default())
+    }
+
+    fn parse(&self, text: &str) -> Result<Module> {
+        naga::front::wgsl::parse_str(text).map_err(|cause| {
+            let label = cause.labels().find(|(span, _)| self.place(*span).is_some());
+            let (span, label) = label.unwrap_or_default();
+            let hints = [label].into_iter().chain(cause.notes()).filter(|hint| !cause.message().contains(hint));
+            let hints = hints.collect::<Vec<_>>().join("; ");
+            let problem = self.error(span, cause.message());
+            if hints.is_empty() { problem } else { problem.help(hints) }
+        })
+    }
+
+    fn validate(&self, module: &Module) -> Result<()> {
+        let Err(cause) = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(module) else {
+            return Ok(());
+        };
+        let causes = std::iter::successors(Some(cause.as_inner() as &dyn Error), |&cause| cause.source());
+        let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+        let narrowest = cause.spans().filter_map(|(span, _)| self.place(*span)).min_by_key(|place| place.span().len());
+        Err(Diagnostic::new(message).at(&narrowest.unwrap_or_default()))
+    }
+
+    fn check_globals(&self, module: &Module) -> Result<()> {
+        let variables = module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private);
+        let variables = variables.map(|(handle, _)| module.global_variables.get_span(handle));
+        let overrides = module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle));
+        let Some(place) = variables.chain(overrides).find_map(|span| self.place(span)) else { return Ok(()) };
+        let help = format!("put up to {} bytes of values in `struct Params`", limits::SHADER_PARAMS);
+        Err(Diagnostic::new("a material cannot declare resources of its own").at(&place).help(help))
+    }
+}
