@@ -1,6 +1,8 @@
 //! Coracle, a game runtime for Luau and RON. `docs/architecture.md` maps the modules.
 
+pub mod app;
 pub mod assets;
+pub mod audio;
 pub mod base;
 pub mod data;
 pub mod files;
@@ -10,4 +12,5 @@ pub mod nav;
 pub mod particles;
 pub mod physics;
 pub mod scene;
+pub mod ui;
 pub mod world;

@@ -1,0 +1,269 @@
+//! Paints a frame's UI with egui, and turns its use into input events. It needs no window.
+//!
+//! Each click and key is judged as it arrives, against the layout that was last painted. So the answer to "did the UI
+//! take it?" is about what the player saw, and does not wait for a frame.
+
+mod controls;
+mod flow;
+mod fonts;
+mod images;
+mod keys;
+mod layout;
+mod messages;
+mod painter;
+mod panels;
+mod style;
+mod widgets;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use controls::Controls;
+use egui::epaint::ClippedShape;
+use egui::{Context, Order, Pos2, RawInput, Rect};
+use glam::Vec2;
+pub use keys::Stroke;
+use layout::{Layout, Tools};
+pub use painter::{Painter, Picture};
+use style::Style;
+
+use crate::assets::Assets;
+use crate::base::{Diagnostic, Name};
+use crate::frame::View;
+use crate::frame::ui::{Theme, Ui};
+use crate::input::{Button, Event};
+
+pub struct Gui {
+    context: Context,
+    assets: Rc<Assets>,
+    font_paths: Option<Vec<Name>>,
+    style: Style,
+    ui: Rc<Ui>,
+    view: View,
+    layout: Layout,
+    controls: Controls,
+    images: images::Images,
+    messages: messages::Messages,
+    shapes: Vec<ClippedShape>,
+    textures: egui::TexturesDelta,
+    /// Something happened that the last pass has not seen.
+    is_dirty: bool,
+}
+
+impl Gui {
+    pub fn new(assets: Rc<Assets>) -> Self {
+        let context = Context::default();
+        context.add_font_provider(Arc::new(fonts::SystemFonts::default()));
+        context.set_theme(egui::Theme::Dark);
+        context.options_mut(|options| options.zoom_with_keyboard = false);
+        // A blinking cursor would keep a still screen redrawing.
+        context.global_style_mut(|style| style.visuals.text_cursor.blink = false);
+        Self {
+            context,
+            assets,
+            font_paths: None,
+            style: Style::default(),
+            ui: Rc::default(),
+            view: View::default(),
+            layout: Layout::default(),
+            controls: Controls::default(),
+            images: Default::default(),
+            messages: Default::default(),
+            shapes: Vec::new(),
+            textures: Default::default(),
+            is_dirty: true,
+        }
+    }
+
+    pub fn context(&self) -> &Context {
+        &self.context
+    }
+
+    /// Takes the game's files and looks. Call it before the first pass; it is cheap when nothing changed.
+    pub fn set_game(&mut self, assets: Rc<Assets>, theme: &Theme, font_paths: Vec<Name>) {
+        let same_files = Rc::ptr_eq(&assets, &self.assets) && self.font_paths.as_ref() == Some(&font_paths);
+        if same_files && *theme == self.style.theme {
+            return;
+        }
+        let files = font_paths.iter().filter_map(|path| Some(assets.font(path).ok()?.to_vec()));
+        let (definitions, thickens_bold) = fonts::definitions(files.collect());
+        self.context.set_fonts(definitions);
+        self.style = Style { theme: theme.clone(), thickens_bold, ..self.style };
+        (self.assets, self.font_paths) = (assets, Some(font_paths));
+        self.layout.forget_sizes();
+    }
+
+    /// Takes the widgets of the last tick, and the view that places its world labels.
+    pub fn set_ui(&mut self, ui: &Rc<Ui>, view: &View) {
+        if !Rc::ptr_eq(ui, &self.ui) {
+            self.layout.is_stale |= ui.panels != self.ui.panels;
+            self.is_dirty |= ui.world_labels != self.ui.world_labels;
+            self.ui = ui.clone();
+        }
+        self.is_dirty |= *view != self.view && !ui.world_labels.is_empty();
+        self.view = view.clone();
+    }
+
+    pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) {
+        self.is_dirty |= self.messages.set(problems, notice);
+    }
+
+    /// Whether another pass would paint something else.
+    pub fn has_changed(&self) -> bool {
+        self.is_dirty || self.layout.is_stale
+    }
+
+    /// Lays out and paints. `above` adds egui windows over the game's UI. Passes may outnumber pictures.
+    pub fn pass(&mut self, input: RawInput, mut above: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
+        let output = self.context.clone().run_ui(input, |ui| {
+            self.paint(ui);
+            above(ui);
+        });
+        self.textures.append(output.textures_delta);
+        self.shapes = output.shapes;
+        self.is_dirty = false;
+        output.platform_output
+    }
+
+    fn paint(&mut self, ui: &mut egui::Ui) {
+        let screen = ui.max_rect().size();
+        if screen != self.layout.screen {
+            (self.layout.screen, self.style.unit) = (screen, Style::unit_for(screen));
+            self.layout.forget_sizes();
+        }
+        if !self.is_typing_above() {
+            ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
+        }
+        let tools = Tools { context: &self.context, style: &self.style, assets: &self.assets };
+        if self.layout.is_stale {
+            let before = self.layout.controls().map(|(id, item, _)| (id.clone(), std::mem::discriminant(&item.widget)));
+            let before: Vec<_> = before.collect();
+            self.layout.arrange(&self.ui, tools);
+            self.controls.follow_renaming(&before, &self.layout);
+            self.controls.follow_modal(&self.layout);
+        }
+        panels::world_labels(ui.painter(), &self.style, &self.ui.world_labels, &self.view);
+        panels::panels(ui, &self.layout, &mut self.controls, &mut self.images, tools);
+        self.messages.paint(ui.painter(), self.style.unit);
+        self.images.forget_unused(&self.context);
+    }
+
+    /// What the last pass painted.
+    pub fn picture(&mut self) -> Picture {
+        let pixels_per_point = self.context.pixels_per_point();
+        let primitives = self.context.tessellate(std::mem::take(&mut self.shapes), pixels_per_point);
+        Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point }
+    }
+
+    /// The events for the next tick, whose widgets must reach `set_ui` before the next pass.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        let events = self.controls.take_events();
+        self.is_dirty |= !events.is_empty();
+        events
+    }
+
+    /// `at` is in screen fractions, and None when the pointer is locked or has left the window.
+    pub fn move_pointer(&mut self, at: Option<Vec2>) {
+        let hovered = self.controls.hovered(&self.layout).cloned();
+        self.controls.pointer = at.map(|at| Pos2::new(at.x * self.layout.screen.x, at.y * self.layout.screen.y));
+        let is_dragging = self.controls.drag(&mut self.layout, &self.style).is_some();
+        self.is_dirty |= is_dragging || self.controls.hovered(&self.layout) != hovered.as_ref();
+    }
+
+    /// Returns whether the UI took the press.
+    pub fn press_pointer(&mut self, button: Button) -> bool {
+        if button == Button::MOUSE_LEFT && !self.is_over_window() {
+            if self.is_over_messages() {
+                self.messages.toggle();
+            } else {
+                self.is_dirty |= self.controls.focus.is_some();
+                self.controls.press(&mut self.layout, &self.style);
+            }
+        }
+        let is_taken = self.is_under_pointer();
+        self.is_dirty |= is_taken;
+        is_taken
+    }
+
+    pub fn release_pointer(&mut self, button: Button) {
+        if button == Button::MOUSE_LEFT && self.controls.grip.is_some() {
+            self.controls.release(&self.layout);
+            self.is_dirty = true;
+        }
+    }
+
+    /// Lets go of what the pointer holds, without pressing it.
+    pub fn cancel_pointer(&mut self) {
+        self.is_dirty |= self.controls.grip.take().is_some();
+    }
+
+    /// Returns whether the UI took the turn of the wheel. Away from the user is positive.
+    pub fn turn_wheel(&mut self, notches: f32) -> bool {
+        let at = self.controls.pointer.filter(|_| !self.is_over_window());
+        let under =
+            self.layout.live().rfind(|placed| placed.overflow > 0.0 && at.is_some_and(|at| placed.rect.contains(at)));
+        let Some(slot) = under.map(|placed| placed.slot) else { return self.is_under_pointer() };
+        let distance = notches * self.style.em() * 4.0;
+        self.layout.scroll_to(slot, |scroll| scroll - distance);
+        true
+    }
+
+    /// Returns whether the UI took the key or pad button.
+    pub fn press_key(&mut self, button: Button, stroke: Stroke) -> bool {
+        if self.is_typing_above() {
+            return true;
+        }
+        let focus = self.controls.focus.clone();
+        let is_taken = self.controls.key(&mut self.layout, button, stroke);
+        self.is_dirty |= is_taken || focus != self.controls.focus;
+        is_taken
+    }
+
+    pub fn is_under_pointer(&self) -> bool {
+        self.controls.is_over(&self.layout) || self.is_over_messages() || self.is_over_window()
+    }
+
+    pub fn has_modal(&self) -> bool {
+        self.layout.has_modal()
+    }
+
+    /// Whether the arrows and the pad move the focus.
+    pub fn is_steered(&self) -> bool {
+        self.has_modal() || self.controls.focused(&self.layout).is_some()
+    }
+
+    /// Whether one of the game's text fields has the focus. egui edits it, so each key then needs a pass.
+    pub fn is_typing(&self) -> bool {
+        self.controls.is_typing(&self.layout)
+    }
+
+    /// Where the control with this id, or else the widget with this text, was last painted, in screen fractions.
+    pub fn find(&self, name: &str) -> Option<Rect> {
+        let items = || self.layout.panels.iter().flat_map(|placed| &placed.items);
+        let by_id = items().find(|item| item.control().is_some_and(|id| id == name));
+        let rect = by_id.or_else(|| items().find(|item| item.widget.text() == Some(name)))?.rect;
+        let [min, max] = [rect.min, rect.max].map(|corner| (corner.to_vec2() / self.layout.screen).to_pos2());
+        Some(Rect { min, max })
+    }
+
+    fn is_over_messages(&self) -> bool {
+        self.messages.rect.zip(self.controls.pointer).is_some_and(|(rect, at)| rect.contains(at))
+    }
+
+    /// Whether the pointer is over an egui window that `above` added.
+    fn is_over_window(&self) -> bool {
+        let layer = self.controls.pointer.and_then(|at| self.context.layer_id_at(at));
+        layer.is_some_and(|layer| layer.order != Order::Background)
+    }
+
+    fn is_typing_above(&self) -> bool {
+        let focused = self.context.memory(|memory| memory.focused()).and_then(|id| self.context.read_response(id));
+        self.context.text_edit_focused() && focused.is_some_and(|field| field.layer_id.order != Order::Background)
+    }
+}
+
+impl Drop for Gui {
+    fn drop(&mut self) {
+        self.textures.clear();
+    }
+}
