@@ -11,6 +11,7 @@ pub mod input;
 pub mod nav;
 pub mod particles;
 pub mod physics;
+pub mod render;
 pub mod scene;
 pub mod ui;
 pub mod world;

@@ -39,5 +39,7 @@ record! {
         texture: Option<ImagePath> = None,
         /// Adds their light to what is behind, as sparks do.
         additive: bool = false,
+        /// Where they lie among sprites, as a material's `order`.
+        order: i32 = 0,
     }
 }

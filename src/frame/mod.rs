@@ -74,6 +74,7 @@ pub struct Particle {
     /// None is a soft dot.
     pub texture: Option<crate::data::asset::ImagePath>,
     pub additive: bool,
+    pub order: i32,
 }
 
 pub struct Line {
