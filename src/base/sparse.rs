@@ -58,6 +58,11 @@ impl<T> Sparse<T> {
         }
     }
 
+    /// The slot that is cheapest to remove.
+    pub fn last_slot(&self) -> Option<usize> {
+        self.slots.last().map(|&slot| slot as usize)
+    }
+
     pub fn len(&self) -> usize {
         self.values.len()
     }

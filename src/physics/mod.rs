@@ -1,18 +1,49 @@
 //! Light physics: bodies, sliding moves, triggers and queries. It reports what happened, and never calls a script.
 
+mod body;
+mod colliders;
 mod drawn;
+mod flight;
+mod footing;
+mod gap;
+mod mover;
+mod query;
 mod ray;
-pub mod volume;
+mod step;
+mod sweep;
+mod sync;
+mod tree;
+mod triggers;
+mod volume;
 
+pub(crate) use colliders::{Colliders, Layer, Proxy};
 pub use drawn::{outline, pick};
-use glam::Vec3;
+use footing::Contacts;
+use glam::{Vec3, Vec3A};
+pub use query::Filter;
+pub(crate) use ray::cast;
+use triggers::Triggers;
+pub(crate) use volume::{Bounds, REACH, Volume};
 
-use crate::base::{Entity, Name};
-use crate::frame::Ray;
+use crate::base::{Entity, Sparse};
 use crate::world::World;
 
 #[derive(Default)]
-pub struct Physics {}
+pub struct Physics {
+    colliders: Colliders,
+    triggers: Triggers,
+    /// By slot, for the bodies and the entities that slide, while they touch something.
+    contacts: Sparse<Contacts>,
+    /// The slots of those with no body that stand on something.
+    riders: Sparse<()>,
+    /// Contacts that have begun since the last step.
+    collisions: Vec<Report>,
+    /// Those of the last step.
+    gravity: Vec3,
+    dt: Option<f32>,
+    slots: Vec<u32>,
+    near: Vec<u32>,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Report {
@@ -34,6 +65,16 @@ pub enum Report {
     },
 }
 
+impl Report {
+    /// The trigger or the mover, and then the solid.
+    pub fn entities(&self) -> [Entity; 2] {
+        match *self {
+            Self::Enter { trigger, solid } | Self::Exit { trigger, solid } => [trigger, solid],
+            Self::Collide { mover, solid, .. } => [mover, solid],
+        }
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hit {
     pub entity: Entity,
@@ -42,62 +83,80 @@ pub struct Hit {
     pub distance: f32,
 }
 
-/// Which colliders a query sees.
-#[derive(Clone, Debug, Default)]
-pub struct Filter {
-    pub tag: Option<Name>,
-    /// These and their descendants are skipped.
-    pub ignored: Vec<Entity>,
-    pub ignored_tags: Vec<Name>,
-    pub triggers: bool,
-}
-
 impl Physics {
-    /// Moves the bodies by `dt` seconds and updates the triggers.
-    pub fn step(&mut self, _world: &mut World, _gravity: Vec3, _dt: f64, _reports: &mut Vec<Report>) {}
+    /// Moves the bodies by `dt` seconds and updates the triggers. Enters and exits are reported before collisions.
+    pub fn step(&mut self, world: &mut World, gravity: Vec3, dt: f64, reports: &mut Vec<Report>) {
+        world.finish_placing();
+        self.colliders.sync(world);
+        if std::mem::replace(&mut self.gravity, gravity) != gravity {
+            (0..self.colliders.proxies.len()).for_each(|id| self.colliders.wake(id as u32));
+        }
+        let dt = (dt as f32).min(1e9);
+        if dt > 1e-20 {
+            self.dt = Some(dt);
+            self.carry_riders(world);
+            self.colliders.widen();
+            self.move_bodies(world, dt);
+        }
+        // What hangs from a body has only now moved.
+        if world.has_moved() || dt <= 1e-20 {
+            self.colliders.sync(world);
+            self.colliders.widen();
+        }
+        self.triggers.update(world, &mut self.colliders, reports);
+        self.colliders.end_step();
+        let are_alive = |report: &Report| report.entities().iter().all(|&entity| world.is_alive(entity));
+        reports.extend(self.collisions.drain(..).filter(are_alive));
+    }
 
     /// Forgets a destroyed entity, and reports an exit for each overlap that it had.
-    pub fn remove(&mut self, _entity: Entity, _reports: &mut Vec<Report>) {}
+    #[inline]
+    pub fn remove(&mut self, entity: Entity, reports: &mut Vec<Report>) {
+        self.contacts.remove(entity.slot());
+        if let Some(id) = self.colliders.id_of(entity) {
+            self.triggers.remove(&self.colliders, id, reports);
+            self.colliders.vacate(id);
+            self.colliders.release(id);
+        }
+    }
 
     /// Moves an entity by `delta` in the world, sliding along solids, and returns the first that blocked it.
     /// Contacts that begin are reported by the next `step`.
     pub fn slide(&mut self, world: &mut World, entity: Entity, delta: Vec3) -> Option<Hit> {
-        world.set_world_position(entity, world.world_position(entity) + delta);
-        None
+        world.finish_placing_of(entity);
+        self.colliders.sync(world);
+        let Some(id) = self.colliders.id_of(entity).filter(|&id| self.colliders[id].layer.is_some()) else {
+            world.shift(entity, delta);
+            return None;
+        };
+        if !self.colliders[id].is_solid() {
+            let centre = self.colliders[id].volume.centre;
+            self.colliders[id].pass(centre);
+            world.shift(entity, delta);
+            return None;
+        }
+        let scale = world.bodies.get(entity.slot()).map_or(1.0, |body| body.gravity_scale.signum());
+        let up = Vec3A::from(self.gravity * -scale).normalize_or(Vec3A::Y);
+        self.colliders.wake(id);
+        let blocked = self.with_mover(world, id, |mover| mover.slide(delta.into(), up));
+        if self.colliders[id].layer == Some(Layer::Static) {
+            self.riders.insert(entity.slot(), ());
+        }
+        blocked
     }
 
     /// What a body, or an entity that slides, stands on.
-    pub fn ground(&mut self, _world: &mut World, _entity: Entity) -> Option<Entity> {
-        None
+    pub fn ground(&mut self, world: &mut World, entity: Entity) -> Option<Entity> {
+        self.colliders.sync(world);
+        let rider = Some(&self.colliders[self.colliders.id_of(entity)?]).filter(|rider| rider.is_solid())?;
+        let ground = self.contacts.get(entity.slot())?.footing?.ground_of(rider, &self.colliders)?;
+        (!rider.shuns(ground, world)).then_some(ground.entity)
     }
 
-    pub fn raycast(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Option<Hit> {
-        self.raycast_all(world, ray, distance, filter).first().copied()
-    }
-
-    /// Nearest first.
-    pub fn raycast_all(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Vec<Hit> {
-        let mut hits: Vec<Hit> = (world.colliders())
-            .filter(|(entity, collider)| (filter.triggers || !collider.trigger) && filter.admits(world, *entity))
-            .filter_map(|(entity, collider)| {
-                ray::cast(entity, &volume::Volume::new(collider, &world.pose(entity))?, ray, distance)
-            })
-            .collect();
-        hits.sort_unstable_by(ray::by_distance);
-        hits
-    }
-
-    /// Nearest first.
-    pub fn overlap(&mut self, _world: &mut World, _centre: Vec3, _radius: f32, _filter: &Filter) -> Vec<Entity> {
-        Vec::new()
-    }
-}
-
-impl Filter {
-    fn admits(&self, world: &World, entity: Entity) -> bool {
-        let (tags, is_ignored) = (world.tags(entity), |entity: Entity| self.ignored.contains(&entity));
-        self.tag.as_ref().is_none_or(|tag| tags.has(tag))
-            && !self.ignored_tags.iter().any(|tag| tags.has(tag))
-            && (self.ignored.is_empty() || !(is_ignored(entity) || world.ancestors(entity).any(is_ignored)))
+    /// The colliders as they are now, with the static solids ready to search.
+    pub(crate) fn statics(&mut self, world: &mut World) -> &mut Colliders {
+        self.colliders.sync(world);
+        self.colliders.prepare(Layer::Static);
+        &mut self.colliders
     }
 }

@@ -17,7 +17,7 @@ pub struct Volume {
     pub half: Vec3A,
     pub rounding: f32,
     pub shape: Shape,
-    /// Whether `rotation` does anything.
+    /// Whether `rotation` changes the space that it takes up.
     pub turned: bool,
 }
 
@@ -53,7 +53,6 @@ impl Volume {
         let rotation = rotation_of(pose, scale);
         // A shape that is round about y looks the same at any yaw.
         let turned = rotation.x != 0.0 || rotation.z != 0.0 || (rotation.y != 0.0 && collider.shape == Shape::Box);
-        let rotation = if turned { rotation } else { Quat::IDENTITY };
         Some(Self { centre, rotation, half, rounding, shape: collider.shape, turned })
     }
 

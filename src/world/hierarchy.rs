@@ -16,6 +16,16 @@ pub(super) struct Links {
 impl Links {
     pub(super) const ALONE: Self =
         Self { parent: NONE, first_child: NONE, last_child: NONE, next: NONE, previous: NONE };
+
+    #[inline]
+    pub(super) fn has_parent(&self) -> bool {
+        self.parent != NONE
+    }
+
+    #[inline]
+    pub(super) fn is_alone(&self) -> bool {
+        self.parent == NONE && self.first_child == NONE
+    }
 }
 
 impl World {

@@ -142,7 +142,10 @@ impl World {
             self.unlist(entity);
             self.leave_pool(entity);
             self.flags[slot] = flag::LINGERING;
-            self.colliders.remove(slot);
+            if self.colliders.remove(slot).is_some() {
+                self.arrivals.remove(slot);
+                self.placing.remove(slot);
+            }
             self.bodies.remove(slot);
             self.looks.remove(slot);
             self.cameras.remove(slot);

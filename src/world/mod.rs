@@ -7,6 +7,7 @@ mod describe;
 mod hierarchy;
 mod index;
 mod lifecycle;
+mod motion;
 mod pools;
 mod transform;
 
@@ -65,6 +66,10 @@ pub struct World {
     lingering: Vec<Entity>,
     moved: Vec<Entity>,
     jumped: Vec<Entity>,
+    /// Where colliders appeared or teleported to, until physics takes note.
+    arrivals: Sparse<Vec3>,
+    /// New colliders, whose arrival is not yet fixed.
+    placing: Sparse<()>,
     live: usize,
     spawned: u64,
 }
@@ -189,7 +194,11 @@ impl World {
     }
 
     pub fn set_collider(&mut self, entity: Entity, collider: Option<Rc<Collider>>) {
-        if collider.is_some() {
+        if collider.is_none() {
+            self.placing.remove(entity.slot());
+            self.arrivals.remove(entity.slot());
+        } else if self.collider(entity).is_none() {
+            self.placing.insert(entity.slot(), ());
             self.watch(entity);
         }
         self.colliders.set(entity.slot(), collider);

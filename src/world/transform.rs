@@ -72,7 +72,7 @@ pub(super) struct Previous {
     orientations: Vec<Quat>,
     scales: Vec<Vec3>,
     /// Which columns have been written since they were copied.
-    positions_differ: bool,
+    pub(super) positions_differ: bool,
     shapes_differ: bool,
 }
 
@@ -123,8 +123,10 @@ impl World {
         self.touch(entity.slot());
     }
 
-    /// Marks the entity as having got where it is without passing through the space between.
+    /// Marks the entity as having got where it is without passing through the space between. Call it after
+    /// setting the position.
     pub fn jump(&mut self, entity: Entity) {
+        self.note_arrival(entity);
         if self.flags[entity.slot()] & flag::JUMPED == 0 {
             self.flags[entity.slot()] |= flag::JUMPED;
             self.jumped.push(entity);
@@ -139,6 +141,7 @@ impl World {
 
     /// Makes the present transforms the ones that drawing starts from. Call before a tick moves anything.
     pub fn begin_tick(&mut self) {
+        self.finish_placing();
         let previous = &mut self.previous;
         if std::mem::take(&mut previous.positions_differ) {
             previous.positions.copy_from_slice(&self.positions);
