@@ -1,4 +1,5 @@
 //! The integration tests, as one binary.
 
 mod audio;
+mod physics;
 mod ui;
