@@ -1,5 +1,7 @@
 //! The integration tests, as one binary.
 
+mod assets;
 mod audio;
 mod physics;
+mod render;
 mod ui;

@@ -36,6 +36,10 @@ pub(super) fn without_comments(text: &str) -> String {
     plain
 }
 
+pub(super) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr().addr() - text.as_ptr().addr()
+}
+
 pub(super) fn words(text: &str) -> Vec<Word<'_>> {
     let is_gap = |letter: char| {
         letter.is_whitespace()
@@ -43,7 +47,7 @@ pub(super) fn words(text: &str) -> Vec<Word<'_>> {
             || letter.is_ascii() && !letter.is_ascii_alphanumeric() && letter != '_'
     };
     let words = text.split(is_gap).filter(|word| !word.is_empty());
-    words.map(|word| (word.as_ptr().addr() - text.as_ptr().addr(), word)).collect()
+    words.map(|word| (offset_in(text, word), word)).collect()
 }
 
 pub(super) fn check_text(source: &Arc<Source>, text: &str, words: &[Word]) -> Result<()> {

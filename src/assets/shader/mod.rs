@@ -1,12 +1,13 @@
 //! A game's WGSL material, checked with no GPU against the runtime's own mesh shader.
 
 mod bounds;
+mod expansion;
 mod params;
 
 use std::error::Error;
 use std::sync::Arc;
 
-use naga::valid::{Capabilities, ValidationFlags, Validator};
+use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
 use naga::{AddressSpace, Module, Span};
 pub use params::PackedParams;
 use params::Params;
@@ -64,29 +65,27 @@ impl Shader {
         let text = bounds::without_comments(&source.text);
         let words = bounds::words(&text);
         bounds::check_text(&source, &text, &words)?;
+        expansion::check(&source, &text)?;
         let declared = |name: &str| {
             let pair = words.windows(2).find(|pair| matches!(pair[0].1, "fn" | "struct") && pair[1].1 == name)?;
             Some(Place::new(&source, pair[1].0..pair[1].0 + name.len()))
         };
         let glue = |turns| glue(|name| declared(name).is_some(), turns);
         let before = format!("const RT_FEATURES = 0u;\n{RUNTIME}{}", glue(0));
-        let game = GameText { source: &source, start: before.len() };
-        let misfit = |mut problem: Diagnostic| {
-            let hook = HOOKS.iter().find(|(name, _)| problem.message.contains(&format!("rt_{name}")));
-            if let Some((name, form)) = hook.filter(|_| problem.place.source().is_none()) {
-                problem = Diagnostic::new(format!("`{name}` has the wrong argument or result"));
-                problem = problem.help(format!("declare it as `{form}`")).at(&declared(name).unwrap_or_default());
-            }
-            let place = HOOKS.iter().find_map(|(name, _)| declared(name));
+        let game = GameText { source: &source, before: &before };
+        // What goes wrong in the runtime's part is the fault of the function that it calls.
+        let at_hook = |problem: Diagnostic| {
+            let hook = HOOKS.iter().find(|(_, form)| problem.help.as_ref().is_some_and(|help| help.contains(form)));
+            let place = hook.into_iter().chain(&HOOKS).find_map(|(name, _)| declared(name));
             problem.at(&place.unwrap_or_else(|| Place::on_line(&source, 1)))
         };
-        let module = game.parse(&format!("{before}{text}")).map_err(misfit)?;
+        let module = game.parse(&text).map_err(at_hook)?;
         let params = Params::of(&module, &game)?;
         game.check_globals(&module)?;
-        game.validate(&module).map_err(misfit)?;
+        game.validate(&module).map_err(at_hook)?;
         if HOOKS.iter().all(|(name, _)| declared(name).is_none()) {
             let problem = Diagnostic::new("this shader has no `surface` or `vertex` function");
-            return Err(misfit(problem.help(format!("add `{} {{ return s; }}`", HOOKS[0].1))));
+            return Err(at_hook(problem.help(format!("add `{} {{ return s; }}`", HOOKS[0].1))));
         }
         let code = glue(bounds::turns(&module, &game)?) + &bounds::guard_loops(&text, &words);
         Ok(Self { moves_vertices: declared("vertex").is_some(), code, params, source: source.clone() })
@@ -104,14 +103,26 @@ impl Asset for Shader {
 /// Where the game's file lies in the text that naga sees.
 struct GameText<'a> {
     source: &'a Arc<Source>,
-    start: usize,
+    /// The runtime's part.
+    before: &'a str,
 }
 
 impl GameText<'_> {
     /// None for a part of the runtime's own.
     fn place(&self, span: Span) -> Option<Place> {
-        let range = span.to_range().filter(|range| range.start >= self.start)?;
-        Some(Place::new(self.source, range.start - self.start..range.end - self.start))
+        let (range, start) = (span.to_range()?, self.before.len());
+        Some(Place::new(self.source, range.start.checked_sub(start)?..range.end - start))
+    }
+
+    /// The problem of a function that is not declared as the runtime calls it, if the span lies in that call.
+    fn misfit(&self, span: Span) -> Option<Diagnostic> {
+        let at = span.to_range()?.start;
+        let line = &self.before[self.before.get(..at)?.rfind('\n')? + 1..];
+        let (name, form) = HOOKS.iter().find(|(name, _)| line.starts_with(&format!("fn rt_{name}(")))?;
+        Some(
+            Diagnostic::new(format!("`{name}` has the wrong argument or result"))
+                .help(format!("declare it as `{form}`")),
+        )
     }
 
     fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
@@ -119,7 +130,10 @@ impl GameText<'_> {
     }
 
     fn parse(&self, text: &str) -> Result<Module> {
-        naga::front::wgsl::parse_str(text).map_err(|cause| {
+        naga::front::wgsl::parse_str(&format!("{}{text}", self.before)).map_err(|cause| {
+            if let Some(misfit) = cause.labels().find_map(|(span, _)| self.misfit(span)) {
+                return misfit;
+            }
             let label = cause.labels().find(|(span, _)| self.place(*span).is_some());
             let (span, label) = label.unwrap_or_default();
             let hints = [label].into_iter().chain(cause.notes()).filter(|hint| !cause.message().contains(hint));
@@ -133,6 +147,14 @@ impl GameText<'_> {
         let Err(cause) = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(module) else {
             return Ok(());
         };
+        if let Some(misfit) = cause.spans().find_map(|(span, _)| self.misfit(*span)) {
+            return Err(misfit);
+        }
+        if let ValidationError::EntryPoint { source: EntryPointError::ForbiddenStageOperations, .. } = cause.as_inner()
+        {
+            let problem = Diagnostic::new("`vertex` cannot use `texture_at`, derivatives or `discard`");
+            return Err(problem.help(format!("keep those out of `{}`", HOOKS[1].1)));
+        }
         let causes = std::iter::successors(Some(cause.as_inner() as &dyn Error), |&cause| cause.source());
         let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
         let narrowest = cause.spans().filter_map(|(span, _)| self.place(*span)).min_by_key(|place| place.span().len());
