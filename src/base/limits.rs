@@ -10,6 +10,12 @@ pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
 /// Entities at once.
 pub const ENTITIES: usize = 1_000_000;
+/// Tests of one collider against another in one step of physics.
+pub const COLLIDER_TESTS: usize = 20_000_000;
+/// Solids in triggers at once, counted in pairs.
+pub const OVERLAPS: usize = 2_000_000;
+/// Tests of a box or an outline in the search for one path.
+pub const PATH_TESTS: usize = 60_000_000;
 /// Ancestors of one entity.
 pub const HIERARCHY_DEPTH: usize = 1000;
 /// Nesting of data, actions, widgets, `extends`, prefabs, and callbacks that start callbacks.

@@ -9,10 +9,8 @@ use rustc_hash::FxHashMap;
 use super::horizon::Horizon;
 use super::outline::{Area, Outline, Side};
 use super::walker::Walker;
+use crate::base::limits;
 use crate::physics::{Bounds, Colliders, Layer};
-
-/// Tests of a box or an outline that one path may take.
-const WORK: usize = 60_000_000;
 
 /// A solid's proxy, and a side of its outline: the corner is where that side starts.
 pub type Corner = (u32, u32);
@@ -82,7 +80,7 @@ impl Map<'_> {
 
     /// Once it is, answers mean nothing.
     pub fn is_exhausted(&self) -> bool {
-        self.work.get() > WORK
+        self.work.get() > limits::PATH_TESTS
     }
 
     /// Visits the obstacles whose areas `admits` lets in, until `visit` gives false.

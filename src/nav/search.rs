@@ -14,6 +14,9 @@ use super::outline::Outline;
 /// Costs are whole numbers of this many to the metre.
 const COST_SCALE: f64 = 1e5;
 
+/// A search that may turn at more corners than this settles for a way that is nearly the shortest.
+const PATIENCE: usize = 512;
+
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Stop {
     Start,
@@ -63,7 +66,9 @@ impl Map<'_> {
             let stops = corners.chain(sees_goal.then_some((Stop::Goal, to)));
             stops.map(move |(stop, point)| (stop, (here.distance(point) * COST_SCALE) as u128 + 1))
         };
-        let estimate = |stop: &Stop| (place(stop).distance(to) * COST_SCALE) as u128;
+        // Among many small obstacles countless ways are nearly as short. A long search stops telling them apart.
+        let greed = if most_turns <= PATIENCE { 1.0 } else { 1.2 };
+        let estimate = |stop: &Stop| (place(stop).distance(to) * greed * COST_SCALE) as u128;
         let found = astar(&Stop::Start, next_stops, estimate, |stop| *stop == Stop::Goal);
         if turns > most_turns {
             return Err(Unfinished);

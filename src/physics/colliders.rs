@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use super::tree::Tree;
 use super::volume::{Bounds, Volume};
-use crate::base::Entity;
+use crate::base::{Entity, limits};
 use crate::scene::{Body, Tags};
 use crate::world::{Pose, World};
 
@@ -64,6 +64,8 @@ pub struct Colliders {
     pub proxies: Vec<Proxy>,
     /// Those that have moved or changed in any way since the last step.
     pub changed: Vec<u32>,
+    /// How many pairs this step has tested.
+    pub(super) tests: usize,
     pub(super) slots: Vec<Slot>,
     pub(super) free: Vec<u32>,
     pub(super) trees: [Tree; 4],
@@ -132,6 +134,12 @@ impl Colliders {
     #[inline]
     pub fn id_of(&self, entity: Entity) -> Option<u32> {
         self.slots.get(entity.slot())?.id.filter(|&id| self[id].entity == entity)
+    }
+
+    /// Once it is, the rest of the step's work is left undone.
+    #[inline]
+    pub(super) fn is_overloaded(&self) -> bool {
+        self.tests > limits::COLLIDER_TESTS
     }
 
     /// The proxy of an entity that is still a static solid.

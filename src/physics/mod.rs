@@ -25,7 +25,7 @@ pub(crate) use ray::cast;
 use triggers::Triggers;
 pub(crate) use volume::{Bounds, REACH, Volume};
 
-use crate::base::{Entity, Sparse};
+use crate::base::{Diagnostic, Entity, Result, Sparse};
 use crate::world::World;
 
 #[derive(Default)]
@@ -41,6 +41,7 @@ pub struct Physics {
     /// Those of the last step.
     gravity: Vec3,
     dt: Option<f32>,
+    is_overloaded: bool,
     slots: Vec<u32>,
     near: Vec<u32>,
 }
@@ -88,6 +89,7 @@ impl Physics {
     pub fn step(&mut self, world: &mut World, gravity: Vec3, dt: f64, reports: &mut Vec<Report>) {
         world.finish_placing();
         self.colliders.sync(world);
+        self.colliders.tests = 0;
         if std::mem::replace(&mut self.gravity, gravity) != gravity {
             (0..self.colliders.proxies.len()).for_each(|id| self.colliders.wake(id as u32));
         }
@@ -104,9 +106,20 @@ impl Physics {
             self.colliders.widen();
         }
         self.triggers.update(world, &mut self.colliders, reports);
+        self.is_overloaded = self.colliders.is_overloaded();
         self.colliders.end_step();
         let are_alive = |report: &Report| report.entities().iter().all(|&entity| world.is_alive(entity));
         reports.extend(self.collisions.drain(..).filter(are_alive));
+    }
+
+    /// Fails if the last step met a limit, and so left bodies unmoved or enters unreported.
+    pub fn check_limits(&self) -> Result<()> {
+        if !self.is_overloaded {
+            return Ok(());
+        }
+        let problem =
+            Diagnostic::new("the colliders that touch each other are past the limit of what physics can test");
+        Err(problem.help("spread them out, or use fewer"))
     }
 
     /// Forgets a destroyed entity, and reports an exit for each overlap that it had.

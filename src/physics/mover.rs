@@ -75,7 +75,9 @@ impl Mover<'_> {
         let own = &colliders[self.id];
         let is_below = |lower, upper| world.ancestors(lower).any(|ancestor| ancestor == upper);
         self.near.clear();
+        let mut tests = 0;
         colliders.tree(Layer::Static).within(self.covered, |id| {
+            tests += 1;
             let other = &colliders[id];
             let is_kin = || id == self.id || is_below(own.entity, other.entity) || is_below(other.entity, own.entity);
             if other.bounds.meets(&self.covered) && !is_kin() && !own.shuns(other, world) {
@@ -83,6 +85,7 @@ impl Mover<'_> {
             }
         });
         self.near.sort_unstable_by_key(|&id| colliders[id].entity);
+        self.colliders.tests += tests;
     }
 
     /// `delta` must go into none of the planes, so that what lies behind one cannot be hit.
@@ -91,6 +94,7 @@ impl Mover<'_> {
             return None;
         }
         self.look_along(delta);
+        self.colliders.tests += self.near.len();
         let impacts = self.near.iter().filter(|id| !skipped.contains(id)).filter_map(|&id| {
             let (own, solid) = (&self.volume, &self.colliders[id].volume);
             let slop = slop(own, solid);

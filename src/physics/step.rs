@@ -23,7 +23,7 @@ impl Physics {
                 self.riders.remove(slot);
                 continue;
             };
-            if !footing.is_still(&self.colliders) {
+            if !footing.is_still(&self.colliders) && !self.colliders.is_overloaded() {
                 let up = Vec3A::from(-self.gravity).normalize_or(Vec3A::Y);
                 self.with_mover(world, id, |mover| mover.slide(Vec3A::ZERO, up));
                 self.colliders.sync(world);
@@ -46,6 +46,9 @@ impl Physics {
             self.colliders.prepare(Layer::Static);
         }
         for index in 0..self.slots.len() {
+            if self.colliders.is_overloaded() {
+                return;
+            }
             self.move_body(world, world.at(self.slots[index] as usize), &mut flight);
         }
     }

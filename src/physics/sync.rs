@@ -69,7 +69,8 @@ impl Colliders {
         let is_new = old.layer.is_none() || world.is_placing(entity);
         let (jumped, is_retagged) = (is_new || arrival.is_some(), old.tags != *tags);
         let is_edited = old.volume != volume || old.layer != Some(layer) || is_retagged;
-        let starts_roaming = !is_new && !(old.jumped && arrival.is_some()) && old.volume != volume;
+        let is_being_placed = is_new || (old.jumped && arrival.is_some());
+        let starts_roaming = !is_being_placed && old.volume != volume;
         // A sweep of its new shape will not cover the space that it leaves in any of these ways.
         let leaves_space = jumped || layer != Layer::Static || old.volume.at(volume.centre) != volume;
         if old.layer == Some(Layer::Static) && leaves_space {

@@ -8,7 +8,11 @@ use super::colliders::{Colliders, Layer, Proxy};
 use super::gap::overlaps;
 use super::sweep::{ROUNDING, sweep};
 use super::volume::Bounds;
+use crate::base::limits;
 use crate::world::World;
+
+/// A solid that is near more triggers than this searches for them afresh each time.
+const MOST_KEPT: usize = 32;
 
 /// One end of an overlap.
 #[derive(Clone, Copy)]
@@ -43,6 +47,7 @@ pub struct Triggers {
     turn: u64,
     /// The revision of the triggers' tree at the last step.
     revision: u64,
+    overlaps: usize,
     events: Vec<Event>,
     near: Vec<u32>,
 }
@@ -58,11 +63,13 @@ impl Triggers {
             let id = colliders.changed[index];
             self.turn += 1;
             self.review_links(world, colliders, id);
-            match colliders[id].layer {
+            colliders.tests += match colliders[id].layer {
+                _ if colliders.is_overloaded() => 0,
+                _ if self.overlaps.max(self.events.len()) > limits::OVERLAPS => limits::COLLIDER_TESTS + 1,
                 Some(Layer::Trigger) => self.find_solids(world, colliders, id),
                 Some(_) if !colliders.tree(Layer::Trigger).is_empty() => self.find_triggers(world, colliders, id),
-                _ => {}
-            }
+                _ => 0,
+            };
         }
         self.revision = colliders.tree(Layer::Trigger).revision();
         self.events.sort_unstable_by_key(|event| event.order);
@@ -98,8 +105,9 @@ impl Triggers {
         }
     }
 
+    /// Gives the number of pairs that it looked at.
     #[inline]
-    fn find_triggers(&mut self, world: &World, colliders: &Colliders, id: u32) {
+    fn find_triggers(&mut self, world: &World, colliders: &Colliders, id: u32) -> usize {
         let (solid, tree, watch) = (&colliders[id], colliders.tree(Layer::Trigger), &mut self.watches[id as usize]);
         if watch.revision != tree.revision() || !watch.zone.holds(&solid.bounds) {
             // While triggers are on the move, no search will be good for another tick.
@@ -107,10 +115,17 @@ impl Triggers {
             let ahead = solid.travel().clamp_length_max(solid.volume.thickness().max(0.1) / 2.0) * lookahead;
             (watch.zone, watch.revision) = (solid.bounds.swept(ahead).grown(0.01), tree.revision());
             watch.near.clear();
-            tree.within(watch.zone, |trigger| watch.near.push(trigger));
+            tree.within(watch.zone, |trigger| self.near.push(trigger));
+            if self.near.len() <= MOST_KEPT {
+                watch.near.extend_from_slice(&self.near);
+            } else {
+                watch.zone = Bounds::EMPTY;
+            }
+        } else {
+            self.near.extend(watch.near.iter().copied());
         }
-        for index in 0..watch.near.len() {
-            let trigger = self.watches[id as usize].near[index];
+        let count = self.near.len();
+        while let Some(trigger) = self.near.pop() {
             if colliders[trigger].bounds.meets(&solid.bounds)
                 && self.linked[trigger as usize] != self.turn
                 && colliders[trigger].layer == Some(Layer::Trigger)
@@ -118,19 +133,22 @@ impl Triggers {
                 self.meet(world, colliders, trigger, id);
             }
         }
+        count
     }
 
-    /// Flying bodies have all changed, so they find their triggers themselves.
-    fn find_solids(&mut self, world: &World, colliders: &mut Colliders, id: u32) {
+    /// Flying bodies have all changed, so they find their triggers themselves. Counts as `find_triggers` does.
+    fn find_solids(&mut self, world: &World, colliders: &mut Colliders, id: u32) -> usize {
         for layer in [Layer::Static, Layer::Resting] {
             colliders.prepare(layer);
             colliders.tree(layer).within(colliders[id].bounds, |solid| self.near.push(solid));
         }
+        let count = self.near.len();
         while let Some(solid) = self.near.pop() {
             if !colliders[solid].changed && self.linked[solid as usize] != self.turn {
                 self.meet(world, colliders, id, solid);
             }
         }
+        count
     }
 
     /// Tests a pair that did not overlap at the last step.
@@ -146,6 +164,7 @@ impl Triggers {
         if !is_inside {
             return self.report(world, trigger, solid, moment, true);
         }
+        self.overlaps += 1;
         let ends = [trigger_id, solid_id].map(|id| self.watches[id as usize].links.len() as u32);
         self.watches[trigger_id as usize].links.push(Link { other: solid_id, back: ends[1], is_trigger: true });
         self.watches[solid_id as usize].links.push(Link { other: trigger_id, back: ends[0], is_trigger: false });
@@ -153,6 +172,7 @@ impl Triggers {
 
     /// Gives the trigger and the solid.
     fn unlink(&mut self, id: u32, index: usize) -> (u32, u32) {
+        self.overlaps -= 1;
         let link = self.watches[id as usize].links[index];
         for (owner, index) in [(id, index), (link.other, link.back as usize)] {
             let links = &mut self.watches[owner as usize].links;

@@ -165,6 +165,15 @@ fn a_path_winds_through_a_maze_of_thousands_of_tiles() {
     assert!((3000.0..3150.0).contains(&yard.walk(from, &path, 0.4)));
 }
 
+#[test]
+fn a_path_crosses_a_forest_of_thousands_of_pillars_nearly_straight() {
+    let mut yard = Yard::new();
+    (0..3600).for_each(|index| _ = yard.wall((index / 60 * 2 - 60) as f32, (index % 60 * 2 - 60) as f32, 1.0, 1.0));
+    let (from, to) = (vec3(-59.0, 0.5, -59.0), vec3(57.0, 0.5, 37.0));
+    let path = yard.path(from, to, 0.3).unwrap();
+    assert!(yard.walk(from, &path, 0.3) < 1.3 * from.distance(to));
+}
+
 proptest! {
     #![proptest_config(seeded(40))]
 

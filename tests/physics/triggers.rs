@@ -116,6 +116,18 @@ fn triggers_notice_neither_triggers_nor_what_lies_flush() {
 }
 
 #[test]
+fn a_heap_of_colliders_in_one_place_meets_a_limit() {
+    let mut stage = Stage::new();
+    stage.run(1);
+    assert!(stage.physics.check_limits().is_ok());
+    for kind in ["collider: (trigger: true)", "collider: ()"].map(blueprint) {
+        (0..30_000).for_each(|_| _ = stage.world.spawn(&kind, None, &mut |_, _| {}));
+    }
+    stage.run(1);
+    assert!(stage.physics.check_limits().is_err_and(|problem| format!("{problem:?}").contains("limit")));
+}
+
+#[test]
 fn p1_the_next_owner_of_a_slot_inherits_no_overlap_contact_or_rest() {
     let (mut stage, floor) = Stage::floored();
     let trigger = stage.spawn("position: (0, 1, 0), collider: (trigger: true)");
