@@ -72,7 +72,7 @@ fn round(origin: DVec3, direction: DVec3, radius: f64) -> Option<Span> {
     let room = radius * radius - (origin + direction * middle).length_squared();
     (room >= 0.0).then(|| {
         let width = (room / pace).sqrt();
-        let normal = (origin + direction * (middle - width)).normalize_or(-direction);
+        let normal = (origin + direction * (middle - width)).normalize_or(-direction.normalize());
         Span { enter: middle - width, leave: middle + width, normal }
     })
 }
