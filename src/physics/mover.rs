@@ -15,6 +15,9 @@ use crate::world::World;
 /// Surfaces that one move may meet. What is left of it after that is dropped.
 pub const SURFACES: usize = 12;
 
+/// More slops than pressing against a wall can account for.
+const DEEP: f32 = 8.0;
+
 pub struct Mover<'a> {
     pub world: &'a World,
     pub colliders: &'a mut Colliders,
@@ -171,12 +174,12 @@ impl Mover<'_> {
         }
     }
 
-    /// The solids that it is sunk in, each with the shortest way out.
-    fn overlapped(&self) -> impl Iterator<Item = (u32, Vec3A, f32)> {
-        self.near.iter().filter_map(|&id| {
+    /// The solids that it is sunk in by more than so many slops, each with the shortest way out.
+    fn overlapped(&self, slops: f32) -> impl Iterator<Item = (u32, Vec3A, f32)> {
+        self.near.iter().filter_map(move |&id| {
             let solid = &self.colliders[id].volume;
             let gap = gap(&self.volume, solid);
-            (gap.distance < -0.5 * slop(&self.volume, solid)).then_some((id, gap.normal, -gap.distance))
+            (gap.distance < -slops * slop(&self.volume, solid)).then_some((id, gap.normal, -gap.distance))
         })
     }
 
@@ -185,12 +188,12 @@ impl Mover<'_> {
         let (start, mut tried) = (self.volume.centre, SmallVec::<[u32; SURFACES]>::new());
         while tried.len() < SURFACES {
             self.look_along(Vec3A::ZERO);
-            let untried = self.overlapped().filter(|(id, ..)| !tried.contains(id));
+            let untried = self.overlapped(0.5).filter(|(id, ..)| !tried.contains(id));
             let Some((solid, normal, depth)) = untried.max_by(|a, b| a.2.total_cmp(&b.2)) else { break };
             tried.push(solid);
             self.glide(normal * depth, &[solid]);
         }
-        if tried.len() > 1 && self.overlapped().nth(1).is_some() {
+        if tried.len() > 1 && self.overlapped(DEEP).nth(1).is_some() {
             self.volume.centre = start;
             self.escape_from_between();
         }
@@ -199,7 +202,7 @@ impl Mover<'_> {
     /// Deep in a seam, each solid pushes it into the other. It then leaves along the axis that is clear soonest.
     fn escape_from_between(&mut self) {
         self.look_along(Vec3A::ZERO);
-        let held: SmallVec<[u32; 32]> = self.overlapped().map(|(id, ..)| id).take(32).collect();
+        let held: SmallVec<[u32; 32]> = self.overlapped(DEEP).map(|(id, ..)| id).take(32).collect();
 
         let mut ways = [Vec3A::Y, Vec3A::X, Vec3A::NEG_X, Vec3A::Z, Vec3A::NEG_Z, Vec3A::NEG_Y].map(|way| {
             let solids = held.iter().map(|&id| &self.colliders[id].volume);

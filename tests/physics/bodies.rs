@@ -205,6 +205,16 @@ fn a_moving_solid_pushes_a_body_at_any_speed_but_not_through_a_wall() {
 }
 
 #[test]
+fn a_body_crushed_into_a_corner_stays_on_its_side_of_the_walls() {
+    let (mut stage, _) = Stage::floored();
+    stage.block([0.504, 1.0, 0.0], [0.01, 9.0, 9.0]);
+    let body = stage.spawn("position: (0, 0.5, 0), body: (), collider: ()");
+    stage.block([-0.5, 0.5, 0.0], [1.0, 9.0, 9.0]);
+    stage.run(10);
+    assert_near(stage.at(body), [0.0, 0.5, 0.0], 2e-3);
+}
+
+#[test]
 fn a_paddle_bats_a_bouncy_ball_away_at_twice_its_speed() {
     let mut stage = Stage::new();
     let paddle = stage.block([-3.0, 0.0, 0.0], [1.0; 3]);
