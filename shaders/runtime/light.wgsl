@@ -65,7 +65,10 @@ fn rt_light(s: Surface, sunlight: f32) -> vec3f {
     let polish = 1.0 - s.roughness;
     let fresnel = specular + max(vec3f(polish * polish) - specular, vec3f(0.0)) * (edge * edge * edge * edge * edge);
     let skylight = rt_skylight(s.normal.y);
-    total += diffuse * skylight + fresnel * mix(skylight, sky_at(mirrored) * scene.rt_ambient, polish * polish);
+    // A blue sky would turn gold green, so metal mirrors mostly its brightness.
+    let sky = sky_at(mirrored) * scene.rt_ambient;
+    let mirror = mix(sky, vec3f(sky.g), 0.7 * s.metal);
+    total += diffuse * skylight + fresnel * mix(skylight, mirror, polish * polish);
 
     if RT_LIGHTS {
         for (var index = 0u; index < scene.rt_light_count; index++) {

@@ -5,6 +5,7 @@ mod font;
 mod gltf;
 mod image;
 mod model;
+mod morph;
 mod pose;
 mod shader;
 mod sound;
@@ -16,7 +17,8 @@ use cache::Cache;
 pub use image::{Alpha, Image};
 use kira::sound::static_sound::StaticSoundData;
 pub use model::{AlphaMode, Bounds, Clip, Geometry, Influence, Model, ModelMaterial, Part, Sampling, Vertex, Wrap};
-pub use pose::{ClipAt, Poser};
+pub use morph::Morph;
+pub use pose::{ClipAt, Pose, Poser};
 pub use shader::{PackedParams, Shader, mesh_shader};
 
 use crate::base::{Diagnostic, Result};

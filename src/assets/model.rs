@@ -5,8 +5,8 @@ use std::rc::Rc;
 use bytemuck::{Pod, Zeroable};
 use glam::{Affine3A, Quat, Vec2, Vec3, Vec3A, Vec4};
 
-use super::Image;
-use super::pose::Channel;
+use super::pose::{Channel, Pose};
+use super::{Image, Morph};
 use crate::base::{Diagnostic, Name};
 
 #[derive(Default)]
@@ -17,8 +17,8 @@ pub struct Model {
     pub skins: Vec<Vec<Joint>>,
     /// What the file has that is not drawn.
     pub warnings: Vec<Diagnostic>,
-    /// Where each node is in the model's space when no clip plays.
-    pub rest: Vec<Affine3A>,
+    /// How it stands when no clip plays.
+    pub rest: Pose,
     pub(super) nodes: Vec<Node>,
     /// Each node with its parent, parents first.
     pub(super) order: Vec<(usize, Option<usize>)>,
@@ -52,6 +52,8 @@ pub struct Part {
     pub material: Rc<ModelMaterial>,
     pub node: usize,
     pub skin: Option<usize>,
+    /// `geometry` already has the weights of the rest pose.
+    pub morph: Option<Morph>,
 }
 
 #[derive(Default)]
@@ -110,6 +112,14 @@ impl Bounds {
     #[inline]
     pub fn reach(self, direction: Vec3A) -> f32 {
         self.half.dot(direction.abs())
+    }
+}
+
+/// Gives each three vertices the normal of their triangle.
+pub(super) fn facet(vertices: &mut [Vertex]) {
+    for face in vertices.chunks_exact_mut(3) {
+        let normal = (face[1].position - face[0].position).cross(face[2].position - face[0].position);
+        face.iter_mut().for_each(|vertex| vertex.normal = normal.normalize_or(Vec3::Y));
     }
 }
 

@@ -19,6 +19,8 @@ pub(super) enum Property {
     Translation,
     Rotation,
     Scale,
+    /// One of the model's morph weights.
+    Weight(usize),
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -56,39 +58,53 @@ impl Channel {
 /// A clip's name and a time within it. A clip that the model lacks is its rest pose.
 pub type ClipAt<'a> = (&'a str, f32);
 
+#[derive(Default)]
+pub struct Pose {
+    /// Where each node is in the model's space.
+    pub nodes: Vec<Affine3A>,
+    /// Of all morph targets.
+    pub weights: Vec<f32>,
+}
+
 /// Works out poses, in memory that it keeps from one to the next.
 #[derive(Default)]
 pub struct Poser {
     playing: Vec<Node>,
     fading: Vec<Node>,
-    placed: Vec<Affine3A>,
+    fading_weights: Vec<f32>,
+    pose: Pose,
 }
 
 impl Poser {
-    /// Where each node is in the model's space. `fading` comes with its weight.
-    pub fn pose(&mut self, model: &Model, playing: ClipAt, fading: Option<(ClipAt, f32)>) -> &[Affine3A] {
-        sample(model, playing, &mut self.playing);
-        if let Some((clip, weight)) = fading {
-            sample(model, clip, &mut self.fading);
+    /// `fading` comes with its share of the result.
+    pub fn pose(&mut self, model: &Model, playing: ClipAt, fading: Option<(ClipAt, f32)>) -> &Pose {
+        sample(model, playing, &mut self.playing, &mut self.pose.weights);
+        if let Some((clip, share)) = fading {
+            sample(model, clip, &mut self.fading, &mut self.fading_weights);
             for (node, old) in self.playing.iter_mut().zip(&self.fading) {
-                node.translation = node.translation.lerp(old.translation, weight);
-                node.rotation = node.rotation.slerp(old.rotation, weight).normalize();
-                node.scale = node.scale.lerp(old.scale, weight);
+                node.translation = node.translation.lerp(old.translation, share);
+                node.rotation = node.rotation.slerp(old.rotation, share).normalize();
+                node.scale = node.scale.lerp(old.scale, share);
+            }
+            for (weight, old) in self.pose.weights.iter_mut().zip(&self.fading_weights) {
+                *weight += (old - *weight) * share;
             }
         }
-        place(&self.playing, &model.order, &mut self.placed);
-        &self.placed
+        place(&self.playing, &model.order, &mut self.pose.nodes);
+        &self.pose
     }
 }
 
-fn sample(model: &Model, (name, time): ClipAt, nodes: &mut Vec<Node>) {
+fn sample(model: &Model, (name, time): ClipAt, nodes: &mut Vec<Node>, weights: &mut Vec<f32>) {
     nodes.clone_from(&model.nodes);
+    weights.clone_from(&model.rest.weights);
     for channel in model.clips.iter().find(|clip| clip.name == name).map_or(&[][..], |clip| &clip.channels) {
         let (node, value) = (&mut nodes[channel.node], channel.sample(time));
         match channel.property {
             Property::Translation => node.translation = value.truncate(),
             Property::Rotation => node.rotation = unit_rotation(value),
             Property::Scale => node.scale = value.truncate(),
+            Property::Weight(index) => weights[index] = value.x,
         }
     }
 }

@@ -24,8 +24,8 @@ record! {
         top: Color = Color::hex(0x4f8fd6),
         /// The colour at eye level.
         horizon: Color = Color::hex(0xcfe4f2),
-        /// The colour below.
-        ground: Color = Color::hex(0x77808a),
+        /// The colour below, unless fog hides it.
+        ground: Color = Color::hex(0xa3b8c9),
     }
 }
 

@@ -10,7 +10,7 @@ use super::pipelines::feature;
 use super::primitives::{self, Detail, Primitives};
 use super::queue::{Queue, State};
 use super::style::{Context, Style, Styles};
-use crate::assets::{Bounds, ClipAt, Geometry, Model, ModelMaterial, Part, Poser};
+use crate::assets::{Bounds, ClipAt, Geometry, Model, ModelMaterial, Part, Pose, Poser};
 use crate::base::Color;
 use crate::frame::{ClipTime, Draw, Frame, Material, Mesh, Particle, Primitive};
 
@@ -18,6 +18,8 @@ use crate::frame::{ClipTime, Draw, Frame, Material, Mesh, Particle, Primitive};
 const SMALL: f32 = 10.0;
 /// Joints in one frame.
 const JOINTS: usize = 1 << 20;
+/// Vertices that one frame blends for morph targets. Past that, meshes keep their rest shape.
+const MORPHED: usize = 2_000_000;
 
 pub(super) struct Collector<'a> {
     pub eye: &'a Eye,
@@ -78,22 +80,23 @@ impl Collector<'_> {
             (&time.clip, time.time)
         }
         model.warnings.iter().for_each(|warning| self.context.problems.note(warning));
-        let nodes = draw.animation.as_ref().map_or(&model.rest[..], |animation| {
+        let pose = draw.animation.as_ref().map_or(&model.rest, |animation| {
             let fading = animation.fading.as_ref().map(|(clip, weight)| (at(clip), *weight));
             poser.pose(model, at(&animation.playing), fading)
         });
         for part in &model.parts {
-            let first_joint = self.queue.joints.len();
+            let (first_joint, morphed) = (self.queue.joints.len(), self.morphed(model, part, pose));
+            let geometry = morphed.as_ref().unwrap_or(&part.geometry);
             let (transform, bounds) = match part.skin {
-                None => (draw.transform * nodes[part.node], part.geometry.bounds),
+                None => (draw.transform * pose.nodes[part.node], geometry.bounds),
                 Some(_) if first_joint >= JOINTS => return self.queue.is_overfull = true,
-                Some(skin) => (draw.transform, self.skin(model, part, skin, nodes)),
+                Some(skin) => (draw.transform, self.skin(model, geometry, skin, &pose.nodes)),
             };
             let piece = Piece {
                 transform,
                 bounds: bounds.transformed(&transform),
                 color: draw.color,
-                shape: Shape::Part(&part.geometry),
+                shape: Shape::Part(geometry),
                 first_joint: part.skin.map(|_| first_joint as u32),
             };
             if !self.offer(&piece, material, Some(&part.material), recent) {
@@ -102,9 +105,19 @@ impl Collector<'_> {
         }
     }
 
+    /// None if the part has its rest shape.
+    fn morphed(&mut self, model: &Model, part: &Part, pose: &Pose) -> Option<Rc<Geometry>> {
+        let morph = part.morph.as_ref();
+        let morph = morph.filter(|it| pose.weights[it.weights.clone()] != model.rest.weights[it.weights.clone()])?;
+        // Each blend also costs a pair of buffers, however small it is.
+        self.queue.morphed += morph.cost(&pose.weights).max(1000);
+        self.queue.is_overfull |= self.queue.morphed > MORPHED;
+        (self.queue.morphed <= MORPHED).then(|| Rc::new(morph.blend(&pose.weights)))
+    }
+
     /// Adds the joints of a part, and returns its bounds in that pose.
-    fn skin(&mut self, model: &Model, part: &Part, skin: usize, nodes: &[Affine3A]) -> Bounds {
-        let joints = model.skins[skin].iter().zip(&part.geometry.joint_bounds);
+    fn skin(&mut self, model: &Model, geometry: &Geometry, skin: usize, nodes: &[Affine3A]) -> Bounds {
+        let joints = model.skins[skin].iter().zip(&geometry.joint_bounds);
         let bounds = joints.filter_map(|(joint, bounds)| {
             let transform = nodes[joint.node] * joint.inverse_bind;
             let rows = glam::Mat4::from(transform).transpose();
@@ -190,6 +203,9 @@ impl Collector<'_> {
         }
         // Sprites overlap in one plane, so they keep their order even if they are solid.
         if features & feature::BLENDED != 0 || orthographic && primitive == Some(Primitive::Quad) {
+            // What splashes or hovers over a sheet of water must come after all of it.
+            let depth =
+                if primitive == Some(Primitive::Plane) { depth + piece.bounds.reach(self.eye.forward) } else { depth };
             self.queue.add_sorted(geometry, State { look: style.look, features, order: style.order }, &instance, depth);
         } else {
             let order = if orthographic { style.order } else { 0 };

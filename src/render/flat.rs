@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::eye::Eye;
-use crate::frame::{Line, Sky};
+use crate::frame::{Environment, Line, Sky};
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -18,6 +18,11 @@ const COLUMNS: usize = 24;
 const ROWS: usize = 64;
 /// The sine of the angle below the horizon where the haze ends.
 const HAZE: f32 = 0.12;
+
+/// The sky as it is seen. Fog hides the ground, so that what fades into it leaves no outline.
+pub(super) fn backdrop(air: &Environment) -> Sky {
+    Sky { ground: if air.fog.is_some() { air.sky.horizon } else { air.sky.ground }, ..air.sky }
+}
 
 fn sky_color(sky: &Sky, eye: &Eye, at: Vec2) -> Vec3 {
     // Parallel rays would all meet the same colour, so an orthographic view shows the sky from the horizon up.

@@ -224,7 +224,8 @@ impl Renderer {
         plan: &Plan,
     ) {
         let (size, mut points) = (eye.size, Vec::new());
-        flat::add_sky(&mut points, &frame.environment.sky, eye);
+        let sky = flat::backdrop(&frame.environment);
+        flat::add_sky(&mut points, &sky, eye);
         let sky_end = points.len() as u32;
         flat::add_lines(&mut points, &frame.lines, eye);
         gpu.refill(&mut self.points, cast_slice(&points));
@@ -236,7 +237,7 @@ impl Renderer {
             flats.map(|(topology, range)| (!range.is_empty()).then(|| (self.pipelines.flat(gpu, topology), range)));
         self.targets.take_if(|targets| targets.size != size);
         let targets = self.targets.get_or_insert_with(|| Targets::new(gpu, size, self.format, self.samples));
-        let mut pass = targets.begin(encoder, target, frame.environment.sky.ground);
+        let mut pass = targets.begin(encoder, target, sky.ground);
         let points = self.points.clone();
         let shared = self.pass(gpu, plan, 0, size);
         // The sky fills what the solids leave, and the lines come last.

@@ -53,6 +53,8 @@ pub(super) struct Queue {
     /// Three rows for each joint.
     pub joints: Vec<[Vec4; 3]>,
     pub depths: Depths,
+    /// Vertices blended for morph targets.
+    pub morphed: usize,
     /// The instances in the order of their calls.
     pub upload: Vec<Instance>,
     /// Something was left out for lack of room.
@@ -75,7 +77,7 @@ impl Queue {
         self.instances.clear();
         self.solid.clear();
         self.sorted.clear();
-        (self.depths, self.is_overfull, self.recent) = Default::default();
+        (self.depths, self.morphed, self.is_overfull, self.recent) = Default::default();
     }
 
     #[inline]

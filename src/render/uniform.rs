@@ -68,7 +68,7 @@ impl Uniform {
         let (air, sun) = (&frame.environment, main_sun(frame));
         let [top, horizon, ground] = [air.sky.top, air.sky.horizon, air.sky.ground].map(|it| it.linear().truncate());
         let fog = air.fog.clone().unwrap_or_default();
-        let around = [top.lerp(horizon, 0.5), (top + horizon + ground) / 3.3, ground * 0.6];
+        let around = [top.lerp(horizon, 0.5), (top + horizon + ground) / 3.6, ground * 0.35];
         let mut uniform = Self {
             to_clip: eye.to_clip,
             camera_and_time: eye.position.extend(frame.time),

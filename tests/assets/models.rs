@@ -41,7 +41,7 @@ fn sparse_accessors_and_node_matrices_apply() {
     let model = load(&gltf.binary()).unwrap();
     assert_eq!(model.parts.len(), 1, "node 2 is not in the scene");
     assert_eq!(model.parts[0].geometry.vertices[1].position, vec3(4.0, 5.0, 6.0));
-    assert!(Vec3::from(model.rest[0].translation).abs_diff_eq(vec3(10.0, 2.0, 0.0), 1e-5));
+    assert!(Vec3::from(model.rest.nodes[0].translation).abs_diff_eq(vec3(10.0, 2.0, 0.0), 1e-5));
 }
 
 #[test]
@@ -57,7 +57,7 @@ fn clips_interpolate_in_three_ways_and_cross_fade() {
     );
     let model = load(&gltf.binary()).unwrap();
     assert_eq!((model.clips[0].name.as_str(), model.clips[0].duration), ("0", 1.0));
-    let x = |playing, fading| Poser::default().pose(&model, playing, fading)[0].translation.x;
+    let x = |playing, fading| Poser::default().pose(&model, playing, fading).nodes[0].translation.x;
     let cases = [
         ("0", 0.25, 2.0),
         ("0", 5.0, 8.0),
@@ -76,8 +76,8 @@ fn clips_interpolate_in_three_ways_and_cross_fade() {
 fn what_is_not_supported_is_named() {
     let draco = edited(|gltf| gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]));
     assert_says(&refusal(draco), &["assets/m.glb", "KHR_draco_mesh_compression"]);
-    let morphing = edited(|gltf| gltf.primitive()["targets"] = json!([{ "POSITION": 0 }])).unwrap();
-    assert_says(&morphing.warnings[0].to_string(), &["warning", "assets/m.glb", "morph targets"]);
+    let glassy = edited(|gltf| gltf.json["extensionsUsed"] = json!(["KHR_materials_transmission"])).unwrap();
+    assert_says(&glassy.warnings[0].to_string(), &["warning", "assets/m.glb", "KHR_materials_transmission"]);
     assert_says(&refusal(edited(|gltf| gltf.primitive()["mode"] = 1.into())), &["points and lines"]);
 }
 
@@ -124,13 +124,16 @@ fn any_wrong_number_is_refused_or_poses_safely() {
         json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0 } } }),
         &[&png(1, 1, |_, _| [255; 4])],
     );
+    good.stretch();
     let mut refused = 0;
     for pointer in numbers(&good.json, String::new()) {
         for number in [0, 1, 3, 99, u64::from(u32::MAX), u64::MAX] {
             let mut gltf = good.clone();
             *gltf.json.pointer_mut(&pointer).unwrap() = number.into();
             match load(&gltf.binary()) {
-                Ok(model) => assert_eq!(Poser::default().pose(&model, ("left", 0.5), None).len(), model.rest.len()),
+                Ok(model) => {
+                    assert_eq!(Poser::default().pose(&model, ("left", 0.5), None).nodes.len(), model.rest.nodes.len())
+                }
                 Err(problem) => refused += usize::from(problem.message.contains("assets/m.glb")),
             }
         }

@@ -116,10 +116,21 @@ impl Gltf {
     /// A clip with keys at 0 and 1 s.
     pub fn clip(&mut self, name: Option<&str>, (node, path): (usize, &str), interpolation: &str, values: &[f32]) {
         let input = self.floats("SCALAR", &[0.0, 1.0]);
-        let output = self.floats(if path == "rotation" { "VEC4" } else { "VEC3" }, values);
+        let kind = match path {
+            "rotation" => "VEC4",
+            "weights" => "SCALAR",
+            _ => "VEC3",
+        };
+        let output = self.floats(kind, values);
         let samplers = json!([{ "input": input, "output": output, "interpolation": interpolation }]);
         let channels = json!([{ "sampler": 0, "target": { "node": node, "path": path } }]);
         self.push("animations", json!({ "name": name, "samplers": samplers, "channels": channels }));
+    }
+
+    /// Two morph targets: one moves nothing, and the other doubles the size. The clip "grow" brings that in.
+    pub fn stretch(&mut self) {
+        self.primitive()["targets"] = json!([{}, { "POSITION": 0 }]);
+        self.clip(Some("grow"), (0, "weights"), "LINEAR", &[1.0, 0.0, 0.0, 1.0]);
     }
 
     /// Lays the whole of each texture over the strip, and gives it a material.

@@ -27,6 +27,17 @@ fn a_skin_bends_and_cross_fades() {
 }
 
 #[test]
+fn morph_targets_follow_their_clip_and_their_rest_weights() {
+    let mut gltf = Gltf::strip();
+    gltf.stretch();
+    let doubled = studio(&gltf).shoot(&figure("scale: 2"));
+    assert!(alike(&studio(&gltf).shoot(&playing(figure(""), "grow", 1.0, None)), &doubled));
+    assert!(!alike(&studio(&gltf).shoot(&playing(figure(""), "grow", 0.5, None)), &doubled));
+    gltf.json["meshes"][0]["weights"] = json!([0, 1]);
+    assert!(alike(&studio(&gltf).shoot(&figure("")), &doubled));
+}
+
+#[test]
 fn a_clip_can_bring_a_model_into_view() {
     for (mut gltf, node) in [(Gltf::arm(), 1), (Gltf::strip(), 0)] {
         gltf.clip(Some("enter"), (node, "translation"), "LINEAR", &[50.0, 0.0, 0.0, 0.0, 0.0, 0.0]);

@@ -28,28 +28,38 @@ impl Import<'_, '_> {
         let last = times.last().filter(|_| times.is_sorted());
         let last = last.ok_or_else(|| damaged(format!("the times of the clip {:?} do not rise", clip.name)))?;
         clip.duration = clip.duration.max(*last);
-        let property = match known(channel.target.path, "animated property")? {
-            animation::Property::Translation => Property::Translation,
-            animation::Property::Rotation => Property::Rotation,
-            animation::Property::Scale => Property::Scale,
-            animation::Property::MorphTargetWeights => {
-                self.lacks("morph targets");
-                return Ok(());
-            }
-        };
         let (curve, values_per_key) = match known(sampler.interpolation, "interpolation")? {
             Interpolation::Step => (Curve::Step, 1),
             Interpolation::Linear => (Curve::Linear, 1),
             Interpolation::CubicSpline => (Curve::Cubic, 3),
         };
-        let mut values: Vec<Vec4> = self.read::<4>(sampler.output)?.into_iter().map(Vec4::from).collect();
-        if values.len() != times.len() * values_per_key {
+        let node = channel.target.node.value();
+        let properties = match known(channel.target.path, "animated property")? {
+            animation::Property::Translation => vec![Property::Translation],
+            animation::Property::Rotation => vec![Property::Rotation],
+            animation::Property::Scale => vec![Property::Scale],
+            animation::Property::MorphTargetWeights => {
+                self.weights.get(&node).cloned().unwrap_or_default().map(Property::Weight).collect()
+            }
+        };
+        let values: Vec<Vec4> = match properties.first() {
+            None => return Ok(()),
+            Some(Property::Weight(_)) => {
+                self.read::<1>(sampler.output)?.into_iter().map(|[it]| Vec4::splat(it)).collect()
+            }
+            Some(_) => self.read::<4>(sampler.output)?.into_iter().map(Vec4::from).collect(),
+        };
+        if values.len() != times.len() * values_per_key * properties.len() {
             return Err(damaged(format!("the clip {:?} has unequal numbers of times and values", clip.name)));
         }
-        if (property, curve) == (Property::Rotation, Curve::Linear) {
-            values.iter_mut().for_each(|value| *value = unit_rotation(*value).into());
+        // Weights come interleaved, and each gets a channel of its own.
+        self.spend((properties.len() as u64 - 1) * (times.len() * values_per_key * 4 + 16) as u64)?;
+        for (offset, &property) in properties.iter().enumerate() {
+            let is_turn = (property, curve) == (Property::Rotation, Curve::Linear);
+            let own = values[offset..].iter().step_by(properties.len());
+            let values = own.map(|&value| if is_turn { unit_rotation(value).into() } else { value }).collect();
+            clip.channels.push(Channel { node, property, curve, times: times.clone(), values });
         }
-        clip.channels.push(Channel { node: channel.target.node.value(), property, curve, times, values });
         Ok(())
     }
 }

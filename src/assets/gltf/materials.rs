@@ -27,7 +27,10 @@ fn mapping_of(info: &Info) -> Mapping {
 
 impl Import<'_, '_> {
     pub(super) fn material(&mut self, index: Option<Index<Material>>) -> Result<(ModelMaterial, Mapping)> {
-        let Some(index) = index else { return Ok(Default::default()) };
+        let Some(index) = index else {
+            // Such files come from simple tools, which often wind their triangles the wrong way.
+            return Ok((ModelMaterial { double_sided: true, ..ModelMaterial::default() }, Mapping::default()));
+        };
         let source = item(&self.root.materials, index, "material")?;
         let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
         let infos = [&pbr.base_color_texture, &source.emissive_texture, &pbr.metallic_roughness_texture];

@@ -6,7 +6,8 @@ use gltf::json::validation::Checked;
 
 use super::materials::Mapping;
 use super::{Import, damaged, known, within};
-use crate::assets::model::{Geometry, Influence, Part, Vertex};
+use crate::assets::model::{Geometry, Influence, Part, Vertex, facet};
+use crate::assets::morph::{Morph, Targets};
 use crate::base::{Result, limits};
 
 impl Import<'_, '_> {
@@ -15,16 +16,15 @@ impl Import<'_, '_> {
         within(mesh.primitives.len(), limits::MODEL_NODES, "placed meshes")?;
         let mut parts = Vec::new();
         for primitive in &mesh.primitives {
-            if primitive.targets.as_ref().is_some_and(|targets| !targets.is_empty()) {
-                self.lacks("morph targets");
-            }
             if primitive.attributes.contains_key(&Checked::Valid(Semantic::Joints(1))) {
                 self.lacks("more than four joints to a vertex");
             }
             let (material, mapping) = self.material(primitive.material)?;
-            let geometry = self.geometry(primitive, &mapping)?;
+            let (geometry, sources) = self.geometry(primitive, &mapping)?;
             if !geometry.indices.is_empty() {
-                parts.push(Part { geometry: Rc::new(geometry), material: Rc::new(material), node: 0, skin: None });
+                let geometry = Rc::new(geometry);
+                let morph = self.morph(primitive, &geometry, &sources)?;
+                parts.push(Part { geometry, material: Rc::new(material), node: 0, skin: None, morph });
             }
         }
         Ok(parts)
@@ -40,7 +40,23 @@ impl Import<'_, '_> {
         Ok(values)
     }
 
-    fn geometry(&mut self, primitive: &Primitive, mapping: &Mapping) -> Result<Geometry> {
+    fn morph(&mut self, primitive: &Primitive, base: &Rc<Geometry>, sources: &[usize]) -> Result<Option<Morph>> {
+        let mut changes = Vec::new();
+        for target in primitive.targets.iter().flatten() {
+            self.spend(sources.len() as u64 * 6)?;
+            let mut read = |accessor: Option<_>| accessor.map_or(Ok(Vec::new()), |accessor| self.read::<3>(accessor));
+            let lists = [read(target.positions)?, read(target.normals)?];
+            let change =
+                |&index: &usize| lists.each_ref().map(|list| list.get(index).map_or(Vec3::ZERO, |&it| it.into()));
+            changes.push(sources.iter().map(change).collect());
+        }
+        let is_faceted = !primitive.attributes.contains_key(&Checked::Valid(Semantic::Normals));
+        let targets = (!changes.is_empty()).then(|| Rc::new(Targets { base: base.clone(), changes, is_faceted }));
+        Ok(targets.map(|targets| Morph { targets, weights: 0..0 }))
+    }
+
+    /// The geometry, and which of the file's vertices each of its own came from.
+    fn geometry(&mut self, primitive: &Primitive, mapping: &Mapping) -> Result<(Geometry, Vec<usize>)> {
         let positions = self.attribute::<3>(primitive, Semantic::Positions, 0)?;
         let count = positions.len();
         let normals = self.attribute::<3>(primitive, Semantic::Normals, count)?;
@@ -67,14 +83,11 @@ impl Import<'_, '_> {
         let mut vertices: Vec<Vertex> = sources.iter().map(|&index| vertex(index)).collect();
         if normals.is_empty() {
             indices = (0..vertices.len() as u32).collect();
-            for face in vertices.chunks_exact_mut(3) {
-                let normal = (face[1].position - face[0].position).cross(face[2].position - face[0].position);
-                face.iter_mut().for_each(|vertex| vertex.normal = normal.normalize_or(Vec3::Y));
-            }
+            facet(&mut vertices);
         }
-        let geometry = Geometry::new(vertices, sources.into_iter().filter_map(influence).collect(), indices);
+        let geometry = Geometry::new(vertices, sources.iter().copied().filter_map(influence).collect(), indices);
         self.spend(geometry.joint_bounds.len() as u64 * 12)?;
-        Ok(geometry)
+        Ok((geometry, sources))
     }
 
     fn triangles(&mut self, primitive: &Primitive, vertices: usize) -> Result<Vec<u32>> {

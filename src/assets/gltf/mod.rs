@@ -7,6 +7,7 @@ mod materials;
 mod meshes;
 mod nodes;
 
+use std::ops::Range;
 use std::rc::Rc;
 
 use gltf::json::validation::Checked;
@@ -28,6 +29,8 @@ struct Import<'a, 'b> {
     root: &'a Root,
     buffers: Vec<Bytes>,
     images: FxHashMap<usize, Rc<Image>>,
+    /// Where each node's morph weights lie among the model's.
+    weights: FxHashMap<usize, Range<usize>>,
     /// How many numbers have been read.
     numbers: usize,
     model: Model,
@@ -43,8 +46,8 @@ impl Asset for Model {
             return Err(problem.help("export it without compression or extensions"));
         }
         let buffers = data::buffers(loader, &root, blob)?;
-        let mut import =
-            Import { loader, root: &root, buffers, images: FxHashMap::default(), numbers: 0, model: Self::default() };
+        let (images, weights, model) = Default::default();
+        let mut import = Import { loader, root: &root, buffers, images, weights, numbers: 0, model };
         for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
             import.lacks(&format!("the extension {name}"));
         }

@@ -1,6 +1,7 @@
 //! The tree of nodes, its skins, and the meshes that it places.
 
 use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json;
@@ -40,7 +41,7 @@ impl Import<'_, '_> {
             model.order.extend(nodes[parent].children.iter().flatten().map(|child| (child.value(), Some(parent))));
         }
         model.nodes = nodes.iter().map(transform_of).collect();
-        place(&model.nodes, &model.order, &mut model.rest);
+        place(&model.nodes, &model.order, &mut model.rest.nodes);
         Ok(())
     }
 
@@ -73,6 +74,28 @@ impl Import<'_, '_> {
         Ok(shown)
     }
 
+    fn add_weights(&mut self, node: usize, mesh: &json::Mesh) -> Result<()> {
+        let count = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref()).map(Vec::len).max();
+        let given = self.root.nodes[node].weights.as_ref().or(mesh.weights.as_ref());
+        let (weights, count) = (&mut self.model.rest.weights, count.unwrap_or(0));
+        within(weights.len() + count, limits::MODEL_NODES, "morph targets")?;
+        self.weights.insert(node, weights.len()..weights.len() + count);
+        weights.extend(given.into_iter().flatten().copied().chain(std::iter::repeat(0.0)).take(count));
+        Ok(())
+    }
+
+    fn add_part(&mut self, mut part: Part) -> Result<()> {
+        if let Some(morph) = &mut part.morph {
+            morph.weights = self.weights[&part.node].clone();
+            if self.model.rest.weights[morph.weights.clone()].iter().any(|weight| *weight != 0.0) {
+                self.spend((morph.cost(&self.model.rest.weights) + part.geometry.joint_bounds.len()) as u64 * 9)?;
+                part.geometry = Rc::new(morph.blend(&self.model.rest.weights));
+            }
+        }
+        self.model.parts.push(part);
+        Ok(())
+    }
+
     pub(super) fn parts(&mut self) -> Result<()> {
         let (root, shown) = (self.root, self.shown()?);
         let (mut meshes, mut joints) = (FxHashMap::default(), 0);
@@ -83,6 +106,7 @@ impl Import<'_, '_> {
                 Entry::Vacant(free) => free.insert(self.mesh(item(&root.meshes, mesh, "mesh")?)?),
             };
             within(self.model.parts.len() + parts.len(), limits::MODEL_NODES, "placed meshes")?;
+            self.add_weights(index, &root.meshes[mesh.value()])?;
             for part in parts.iter() {
                 let skin = node.skin.filter(|_| !part.geometry.influences.is_empty());
                 if let Some(skin) = skin {
@@ -93,7 +117,7 @@ impl Import<'_, '_> {
                     joints += part.geometry.joint_bounds.len();
                     within(joints, limits::MODEL_NODES, "joints")?;
                 }
-                self.model.parts.push(Part { node: index, skin: skin.map(|skin| skin.value()), ..part.clone() });
+                self.add_part(Part { node: index, skin: skin.map(|skin| skin.value()), ..part.clone() })?;
             }
         }
         let triangles = self.model.parts.iter().map(|part| part.geometry.indices.len() / 3);
