@@ -151,9 +151,7 @@ struct rt_Shaded {
     @location(0) color: vec4f,
 }
 
-@vertex
-fn rt_small(corner: rt_Corner, instance: rt_Instance) -> rt_Shaded {
-    let placed = rt_place(corner, instance);
+fn rt_shade_vertex(placed: rt_Varyings) -> rt_Shaded {
     var s = rt_bare_surface(placed);
     if RT_TWO_SIDED {
         s.normal *= select(-1.0, 1.0, dot(s.normal, s.view) >= 0.0);
@@ -161,7 +159,30 @@ fn rt_small(corner: rt_Corner, instance: rt_Instance) -> rt_Shaded {
     return rt_Shaded(placed.clip, rt_finish(s, 1.0, placed.finish.w));
 }
 
+@vertex
+fn rt_small(corner: rt_Corner, instance: rt_Instance) -> rt_Shaded {
+    return rt_shade_vertex(rt_place(corner, instance));
+}
+
 @fragment
 fn rt_fill(in: rt_Shaded) -> @location(0) vec4f {
+    return in.color;
+}
+
+// A face that takes its colour from one vertex can share the others with its neighbours.
+
+struct rt_Facet {
+    @builtin(position) clip: vec4f,
+    @location(0) @interpolate(flat) color: vec4f,
+}
+
+@vertex
+fn rt_small_facet(corner: rt_Corner, instance: rt_Instance) -> rt_Facet {
+    let shaded = rt_shade_vertex(rt_place(corner, instance));
+    return rt_Facet(shaded.clip, shaded.color);
+}
+
+@fragment
+fn rt_fill_facet(in: rt_Facet) -> @location(0) vec4f {
     return in.color;
 }

@@ -29,6 +29,8 @@ pub(super) struct Collector<'a> {
     pub queue: &'a mut Queue,
     pub has_shadows: bool,
     pub has_fog: bool,
+    /// Whether a triangle can take its colour from its first vertex. OpenGL takes the last.
+    pub has_facets: bool,
 }
 
 /// One mesh at its place.
@@ -183,20 +185,21 @@ impl Collector<'_> {
         if !in_view {
             return true;
         }
+        let (is_unlit, is_small) = (features & feature::UNLIT != 0, radius < SMALL);
+        let is_even = if is_unlit { is_small || !self.has_fog } else { is_small && !self.has_shadows };
+        features |= flag(style.is_plain && is_even && piece.first_joint.is_none(), feature::VERTEX_LIT);
         if primitive == Some(Primitive::Cube)
             && style.is_plain
             && features & (feature::BLENDED | feature::TWO_SIDED) == 0
             && self.turn_corner(&mut axes, piece.transform.translation)
         {
-            geometry = self.primitives.cube_corner();
+            let is_faceted = self.has_facets && features & feature::VERTEX_LIT != 0;
+            geometry = if is_faceted { self.primitives.faceted_cube_corner() } else { self.primitives.cube_corner() };
             instance.transform[..9].copy_from_slice(&axes.to_cols_array());
-            features |= feature::UNCULLED;
+            features |= feature::UNCULLED | flag(is_faceted, feature::FACETED);
         } else {
             features |= flag(is_mirrored, feature::MIRRORED);
         }
-        let (is_unlit, is_small) = (features & feature::UNLIT != 0, radius < SMALL);
-        let is_even = if is_unlit { is_small || !self.has_fog } else { is_small && !self.has_shadows };
-        features |= flag(style.is_plain && is_even && piece.first_joint.is_none(), feature::VERTEX_LIT);
         let (depth, orthographic) = (self.eye.depth(piece.bounds.centre), self.eye.is_orthographic);
         if self.has_shadows {
             self.queue.depths.add(depth, piece.bounds.reach(self.eye.forward), self.eye);

@@ -48,6 +48,7 @@ pub struct Renderer {
     samples: u32,
     /// A software driver gets smaller maps and fewer taps, which are as soft but coarser.
     has_fine_shadows: bool,
+    has_facets: bool,
     targets: Option<Targets>,
     pipelines: Pipelines,
     uploads: Uploads,
@@ -89,6 +90,7 @@ impl Renderer {
             format,
             samples,
             has_fine_shadows: !gpu.is_software(),
+            has_facets: gpu.adapter.get_info().backend != wgpu::Backend::Gl,
             targets: None,
             pipelines: Pipelines::new(gpu, format, samples),
             uploads: Uploads::default(),
@@ -161,6 +163,7 @@ impl Renderer {
             styles: &mut self.styles,
             queue: &mut self.queue,
             has_shadows: sun.is_some(),
+            has_facets: self.has_facets,
             has_fog: frame.environment.fog.is_some(),
         };
         collector.collect(frame);

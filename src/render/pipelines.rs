@@ -35,6 +35,7 @@ pub(super) mod feature {
     pub const UNCULLED: u32 = 1 << 14;
     pub const VERTEX_LIT: u32 = 1 << 15;
     pub const DEPTH_ONLY: u32 = 1 << 16;
+    pub const FACETED: u32 = 1 << 17;
 
     /// All that a plain shadow depends on.
     pub const OF_SHAPE: u32 = SKINNED | MIRRORED | TWO_SIDED;
@@ -149,6 +150,7 @@ impl Pipelines {
         let placing = if has(feature::SKINNED) { "rt_skinned" } else { "rt_rigid" };
         let (vertex, fragment) = match () {
             () if has(feature::DEPTH_ONLY) => (placing, has_holes.then_some("rt_cut_shadow")),
+            () if has(feature::FACETED) => ("rt_small_facet", Some("rt_fill_facet")),
             () if has(feature::VERTEX_LIT) => ("rt_small", Some("rt_fill")),
             () => (placing, Some("rt_shade")),
         };

@@ -33,6 +33,7 @@ impl Detail {
 pub(super) struct Primitives {
     meshes: [[OnceCell<Rc<Geometry>>; 4]; Primitive::ALL.len()],
     corner: OnceCell<Rc<Geometry>>,
+    faceted_corner: OnceCell<Rc<Geometry>>,
 }
 
 pub(super) fn is_flat(primitive: Primitive) -> bool {
@@ -64,6 +65,20 @@ impl Primitives {
             let mut mesh = Builder::default();
             Vec3::AXES.into_iter().for_each(|normal| mesh.face(normal, 0.5, 1));
             mesh.finish()
+        })
+    }
+
+    /// The same with seven vertices in place of twelve. Only the first vertex of each triangle has its normal.
+    #[inline]
+    pub fn faceted_cube_corner(&self) -> &Rc<Geometry> {
+        self.faceted_corner.get_or_init(|| {
+            let (own, shared) =
+                (Vec3::AXES.map(|axis| (axis - 0.5, axis)), Vec3::AXES.map(|axis| (0.5 - axis, Vec3::Y)));
+            let points = own.into_iter().chain(shared).chain([(Vec3::splat(0.5), Vec3::Y)]);
+            let vertices =
+                points.map(|(position, normal)| Vertex { position, normal, uv: Vec2::ZERO, color: [1.0; 4] });
+            let indices = (0..3).flat_map(|face| [face, 3 + (face + 2) % 3, 6, face, 6, 3 + (face + 1) % 3]);
+            Builder { vertices: vertices.collect(), indices: indices.collect() }.finish()
         })
     }
 }
