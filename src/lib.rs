@@ -1,9 +1,12 @@
 //! Coracle, a game runtime for Luau and RON. `docs/architecture.md` maps the modules.
 
+pub mod actions;
+pub mod animation;
 pub mod app;
 pub mod assets;
 pub mod audio;
 pub mod base;
+pub mod cli;
 pub mod data;
 pub mod files;
 pub mod frame;
@@ -12,6 +15,9 @@ pub mod nav;
 pub mod particles;
 pub mod physics;
 pub mod render;
+pub mod runtime;
 pub mod scene;
+pub mod script;
+pub mod stage;
 pub mod ui;
 pub mod world;

@@ -3,5 +3,6 @@
 mod assets;
 mod audio;
 mod physics;
+mod project;
 mod render;
 mod ui;

@@ -15,15 +15,20 @@ const IN_SCENE: u64 = (1 << EPOCH_SHIFT) - 1;
 const _: () = assert!(super::limits::ENTITIES < 1 << SLOT_BITS);
 
 impl Entity {
-    /// The first handle of a slot in the world of the scene load `epoch`.
+    /// The handle of a slot that has held no entity yet, in the world of the scene load `epoch`.
     pub fn first(slot: usize, epoch: u32) -> Self {
-        Self(u64::from(epoch) << EPOCH_SHIFT | 1 << SLOT_BITS | slot as u64)
+        Self(u64::from(epoch) << EPOCH_SHIFT | slot as u64)
     }
 
     /// The index into the world's columns.
     #[inline]
     pub fn slot(self) -> usize {
         (self.0 & ((1 << SLOT_BITS) - 1)) as usize
+    }
+
+    /// How many entities the slot has held in this scene.
+    pub fn generation(self) -> u64 {
+        self.id() >> SLOT_BITS
     }
 
     /// The handle of the slot's next owner.

@@ -34,6 +34,8 @@ pub const RUNNING_STEPS: usize = 4_000_000;
 pub const WIDGETS: usize = 200_000;
 /// Bytes of UI text in one tick.
 pub const UI_TEXT: usize = 8 * MIB;
+/// Bytes that one tick prints.
+pub const PRINTED: usize = 32 * MIB;
 /// Sounds that one tick starts.
 pub const SOUNDS_PER_TICK: usize = 256;
 /// Bytes in one RON file.

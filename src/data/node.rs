@@ -94,6 +94,16 @@ impl Value {
 }
 
 impl Node {
+    /// The same value, as if a script had made it.
+    pub fn unplaced(self) -> Self {
+        let entry = |entry: Entry| Entry { key: entry.key.unplaced(), value: entry.value.unplaced() };
+        Self::from(match self.value {
+            Value::List(items) => Value::List(items.into_iter().map(Self::unplaced).collect()),
+            Value::Map(entries) => Value::Map(entries.into_iter().map(entry).collect()),
+            value => value,
+        })
+    }
+
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
         Diagnostic::new(message).at(&self.place)
     }

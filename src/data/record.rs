@@ -33,6 +33,15 @@ macro_rules! record {
                 false
             }
 
+            /// One field's value, or None if no field has this name.
+            #[allow(dead_code, reason = "few records are read field by field")]
+            pub fn write_entry(&self, name: &str) -> Option<$crate::data::Value> {
+                $(if name == const { $crate::data::FieldInfo::name_of(stringify!($field)) } {
+                    return Some($crate::data::Field::write(&self.$field));
+                })*
+                None
+            }
+
             pub const NAMES: &[&str] = &[$($crate::data::FieldInfo::name_of(stringify!($field)),)*];
         }
 

@@ -1,6 +1,6 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -125,6 +125,13 @@ impl Layer {
     pub(super) fn rescan(&self) -> Result<Option<Self>> {
         let Some(root) = &self.folder else { return Ok(None) };
         Ok(Some(Self { name: self.name.clone(), folder: Some(root.clone()), index: folder::index(root, &self.index)? }))
+    }
+
+    pub(super) fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
+        let mut index = self.index.clone();
+        index.retain(|path, _| !paths.contains(path));
+        index.extend(paths.iter().filter_map(|path| Some((path.clone(), earlier.index.get(path)?.clone()))));
+        Self { name: self.name.clone(), folder: self.folder.clone(), index }
     }
 
     pub(super) fn changes_since(&self, earlier: &Self) -> Vec<String> {

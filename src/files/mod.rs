@@ -61,6 +61,25 @@ impl Files {
         self.layers.iter().zip(&earlier.layers).flat_map(|(now, before)| now.changes_since(before)).collect()
     }
 
+    /// These files, but with `paths` as they were in `earlier`.
+    pub fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
+        Self {
+            layers: self
+                .layers
+                .iter()
+                .zip(&earlier.layers)
+                .map(|(now, before)| Rc::new(now.reverting(before, paths)))
+                .collect(),
+        }
+    }
+
+    /// These files, with one mod switched off. The others keep their positions.
+    pub fn without(&self, layer: usize) -> Self {
+        let mut files = self.clone();
+        files.layers[layer] = Rc::new(Layer::in_memory(&self.layers[layer].name, []));
+        files
+    }
+
     /// The topmost layer under `limit` that holds the path.
     pub fn layer_of(&self, path: &str, limit: usize) -> Option<usize> {
         self.layers[..limit.min(self.layers.len())].iter().rposition(|layer| layer.holds(path))
@@ -93,6 +112,21 @@ impl Files {
 
     pub fn text_in(&self, path: &str, layer: usize) -> Result<Arc<Source>> {
         self.layers[layer].text(path, layer)
+    }
+
+    /// Names a script for Luau: by its path, and by its layer too if a mod has covered it.
+    pub fn chunk_name(&self, path: &str, layer: usize) -> String {
+        if self.layer_of(path, usize::MAX) == Some(layer) { path.into() } else { format!("{path} (layer {layer})") }
+    }
+
+    pub fn text_of_chunk(&self, name: &str) -> Result<Arc<Source>> {
+        let covered = name.strip_suffix(')').and_then(|name| name.rsplit_once(" (layer "));
+        match covered
+            .and_then(|(path, layer)| Some((path, layer.parse().ok().filter(|layer| *layer < self.layers.len())?)))
+        {
+            Some((path, layer)) => self.text_in(path, layer),
+            None => self.text(name),
+        }
     }
 
     /// The file behind a scene's, prefab's or script's name. A mod's file that names itself gets the layer beneath.

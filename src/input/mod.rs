@@ -32,10 +32,6 @@ pub enum Event {
         id: String,
         change: WidgetChange,
     },
-    /// Lua typed into the overlay's console.
-    Console(String),
-    /// A change made in the overlay.
-    Edit(Edit),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -66,10 +62,20 @@ pub enum WidgetChange {
     Submitted,
 }
 
-/// Entities are named by `Entity::id`, and fields are RON text, as in a scene file.
+/// A change made between two ticks, from the overlay. Entities are named by `Entity::id`, and fields are RON text, as in a scene file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
-    Set { entity: u64, fields: String },
-    Spawn { parent: Option<u64>, fields: String },
-    Destroy { entity: u64 },
+    /// Lua typed into the console.
+    Console(String),
+    Set {
+        entity: u64,
+        fields: String,
+    },
+    Spawn {
+        parent: Option<u64>,
+        fields: String,
+    },
+    Destroy {
+        entity: u64,
+    },
 }

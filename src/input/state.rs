@@ -62,6 +62,12 @@ impl InputState {
         }
     }
 
+    /// Whether its numbers are ones that events could have made.
+    pub fn is_sound(&self) -> bool {
+        let numbers = [self.pointer.x, self.pointer.y, self.pointer_delta.x, self.pointer_delta.y, self.wheel];
+        self.aspect.is_normal() && numbers.iter().chain(&self.sticks).all(|number| number.is_finite())
+    }
+
     /// The events that bring a game that holds this state to `devices`.
     pub fn events_to_reach(&self, devices: &Self) -> Vec<Event> {
         let buttons = Button::NAMES.iter().filter_map(|name| Button::named(name));
@@ -128,7 +134,11 @@ impl Bindings {
 
     /// The same, as the set that `InputState` takes.
     pub fn set(&self, name: &str) -> Result<u128> {
-        Ok(self.buttons(name)?.iter().fold(0, |set, button| set | button.bit()))
+        let bits = |buttons: &[Button]| buttons.iter().fold(0, |set, button| set | button.bit());
+        match self.0.get(name).map(|bound| bits(bound)).or_else(|| Some(Button::named(name)?.bit())) {
+            Some(set) => Ok(set),
+            None => Ok(bits(&self.buttons(name)?)),
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -18,6 +18,7 @@ pub struct Library {
     pub assets: Rc<Assets>,
     scenes: RefCell<FxHashMap<Name, Rc<Scene>>>,
     prefabs: RefCell<FxHashMap<PrefabKey, Result<Rc<Blueprint>, Problems>>>,
+    listings: OnceCell<Vec<(Name, Name)>>,
     /// The prefabs being read, outermost first.
     reading: RefCell<Vec<Arc<Source>>>,
 }
@@ -47,6 +48,7 @@ impl Library {
             assets: Rc::new(assets),
             scenes: RefCell::default(),
             prefabs: RefCell::default(),
+            listings: OnceCell::new(),
             reading: RefCell::default(),
         }
     }
@@ -82,9 +84,21 @@ impl Library {
         names.into_iter().filter(|name| !name.starts_with("prefabs/"))
     }
 
+    /// Each scene's name and title, by `order` and then by name.
+    pub fn listings(&self) -> &[(Name, Name)] {
+        self.listings.get_or_init(|| {
+            let mut listed: Vec<(Name, Settings)> =
+                self.scene_names().map(|name| (name.into(), self.listing(name))).collect();
+            listed.sort_by(|(_, one), (_, other)| {
+                one.order.unwrap_or(f64::MAX).total_cmp(&other.order.unwrap_or(f64::MAX))
+            });
+            listed.into_iter().map(|(name, settings)| (name, settings.title)).collect()
+        })
+    }
+
     /// A scene's title and order, without reading what it uses. A broken scene has the defaults, so that it is still
     /// listed, and explains itself when it is opened.
-    pub fn listing(&self, name: &str) -> Settings {
+    fn listing(&self, name: &str) -> Settings {
         let mut settings = Settings { title: name.into(), ..Settings::default() };
         let chain = self.chain(name).unwrap_or_default();
         let own = chain

@@ -141,6 +141,11 @@ impl World {
         self.handles.iter().zip(&self.flags).filter(|(_, flags)| *flags & flag::ALIVE != 0).map(|(entity, _)| *entity)
     }
 
+    /// The positions, rotations and scales of every slot, for checksums.
+    pub fn columns(&self) -> [&[u8]; 3] {
+        [&self.positions, &self.rotations, &self.scales].map(|column| bytemuck::cast_slice(column))
+    }
+
     /// Lower for an entity that was created earlier.
     pub fn serial(&self, entity: Entity) -> u64 {
         self.details[entity.slot()].serial

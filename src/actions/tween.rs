@@ -1,0 +1,149 @@
+//! The steps that move an entity.
+
+use glam::{Vec3, Vec4};
+
+use super::leg::Leg;
+use super::program::{Channel, Goal, Kind, Motion, Pace};
+use super::run::{Halt, Node, Phase, Progress, Walk};
+use crate::base::Entity;
+use crate::world::facing;
+
+impl Pace {
+    fn duration(self, distance: f64) -> f64 {
+        match self {
+            Self::Duration(seconds) => seconds,
+            Self::Speed(speed) => distance / speed,
+        }
+    }
+}
+
+fn point_of(node: &Node) -> Vec3 {
+    if let Kind::Point(point) = node.step.kind { point } else { node.from.truncate() }
+}
+
+impl Walk<'_> {
+    /// A tween keeps its ends when it is played backward, and only its time runs the other way.
+    pub(super) fn tween(
+        &mut self,
+        at: usize,
+        begins: bool,
+        backward: bool,
+        channel: Channel,
+        goal: Goal,
+        motion: Motion,
+    ) -> Option<f64> {
+        if begins {
+            let (present, node) = (channel.read(self.world, self.entity), &mut self.nodes[at]);
+            match goal {
+                Goal::By(delta) if backward && present != node.to => node.from = present - Vec4::from(delta),
+                _ if backward => {}
+                Goal::To(to) => node.to = to.into(),
+                Goal::By(delta) => node.to = present + Vec4::from(delta),
+                Goal::Alpha(alpha) => node.to = present.with_w(alpha),
+                Goal::Tint(tint) => node.to = tint.extend(present.w),
+            }
+            *(if backward { &mut node.to } else { &mut node.from }) = present;
+            node.span = motion.pace.duration(node.from.as_dvec4().distance(node.to.as_dvec4()));
+            let heading = (node.to - node.from).truncate();
+            self.face(motion.face && channel == Channel::Position, if backward { -heading } else { heading });
+        }
+        let Node { time: start, span: duration, from, to, .. } = self.nodes[at];
+        // A step that moves a colour's alpha, or its tint, leaves the other part to its neighbour in a parallel.
+        let own_part = |world: &_, entity, value: Vec4| match goal {
+            Goal::Alpha(_) => channel.read(world, entity).with_w(value.w),
+            Goal::Tint(_) => value.with_w(channel.read(world, entity).w),
+            _ => value,
+        };
+        if let Some(end) = self.reached(start + duration) {
+            channel.write(self.world, self.entity, own_part(self.world, self.entity, if backward { from } else { to }));
+            return Some(end);
+        }
+        let (delta, along) = (to - from, motion.ease.at(self.fraction(at, backward)));
+        channel.write(self.world, self.entity, own_part(self.world, self.entity, from + delta * along));
+        let rate = duration.recip() as f32;
+        let is_plain = delta.w == 0.0 && (from.abs() + delta.abs() * 2.0).is_finite() && rate.is_normal();
+        let (from, delta, entity, end_time) = (from.truncate(), delta.truncate(), self.entity, u8::from(!backward));
+        let leg = Leg {
+            ends_at: start + duration,
+            rate,
+            from,
+            delta,
+            entity,
+            channel: Some(channel),
+            ease: motion.ease,
+            end_time,
+        };
+        self.goes_on(if is_plain { leg } else { Leg::DUE })
+    }
+
+    fn fraction(&self, at: usize, backward: bool) -> f32 {
+        let done = ((self.clock - self.nodes[at].time) / self.nodes[at].span).clamp(0.0, 1.0) as f32;
+        if backward { 1.0 - done } else { done }
+    }
+
+    fn face(&mut self, wanted: bool, heading: Vec3) {
+        if wanted && let Some(euler) = facing(heading.with_y(0.0)) {
+            self.world.set_rotation(self.entity, self.world.rotation(self.entity).with_y(euler.y));
+        }
+    }
+
+    pub(super) fn along(&mut self, at: usize, begins: bool, backward: bool, motion: Motion) -> Option<f64> {
+        let last = at + self.nodes[at].step.size as usize - 1;
+        if begins && !backward {
+            self.nodes[at].from = self.world.position(self.entity).extend(0.0);
+            let mut length = 0.0;
+            for point in at + 1..=last {
+                length += point_of(&self.nodes[point - 1]).as_dvec3().distance(point_of(&self.nodes[point]).as_dvec3());
+                self.nodes[point].span = length;
+            }
+            self.nodes[at].span = if last == at { 0.0 } else { motion.pace.duration(length) };
+        }
+        if let Some(end) = self.reached(self.nodes[at].time + self.nodes[at].span) {
+            self.world.set_position(self.entity, point_of(&self.nodes[if backward { at } else { last }]));
+            self.nodes[at + 1..=last].iter_mut().for_each(|point| point.phase = Phase::Done);
+            return Some(end);
+        }
+        let distance = f64::from(motion.ease.at(self.fraction(at, backward))) * self.nodes[last].span;
+        let ahead = at + 1 + self.nodes[at + 1..last].partition_point(|point| point.span <= distance);
+        let behind = if ahead == at + 1 { 0.0 } else { self.nodes[ahead - 1].span };
+        let (from, to) = (point_of(&self.nodes[ahead - 1]), point_of(&self.nodes[ahead]));
+        let position = from + (to - from).normalize_or_zero() * (distance - behind) as f32;
+        Channel::Position.write(self.world, self.entity, position.extend(0.0));
+        self.face(motion.face, if backward { from - to } else { to - from });
+        self.goes_on(Leg::DUE)
+    }
+
+    pub(super) fn follow(
+        &mut self,
+        at: usize,
+        begins: bool,
+        target: Entity,
+        speed: f64,
+        stop_at: Option<f32>,
+        face: bool,
+    ) -> Progress {
+        if !self.world.is_alive(target) {
+            return Err(Halt::TargetGone);
+        }
+        let Some(dt) = self.take_time(at, begins).or(self.finishing.then_some(0.0)) else {
+            return Ok(self.goes_on(Leg::DUE));
+        };
+        let (here, there) = (self.world.position(self.entity), self.world.world_position(target));
+        let there = self
+            .world
+            .parent(self.entity)
+            .map_or(Some(there), |parent| self.world.pose(parent).to_local(there))
+            .unwrap_or(here);
+        let stop = there + (here - there).clamp_length_max(stop_at.unwrap_or(0.0));
+        let needed = f64::from(here.distance(stop)) / speed;
+        let arrives = needed <= dt || self.finishing;
+        let position = if arrives { stop } else { here.lerp(stop, (dt / needed) as f32) };
+        Channel::Position.write(self.world, self.entity, position.extend(0.0));
+        self.face(face, there - here);
+        if !(self.finishing || arrives && stop_at.is_some()) {
+            return Ok(self.goes_on(Leg::DUE));
+        }
+        // One that was there already uses up the tick, so that a loop of it keeps its distance.
+        Ok(Some(if needed > 1e-4 { self.clock - (dt - needed).max(0.0) } else { self.clock }))
+    }
+}

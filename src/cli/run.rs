@@ -1,0 +1,85 @@
+use std::path::PathBuf;
+
+use super::Failure;
+use super::game::Selection;
+use crate::base::{Problems, Random, Source};
+use crate::data::{Entry, merge_entries, parse};
+use crate::runtime::{Options, Session};
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    #[command(flatten)]
+    game: Selection,
+    /// Start in this scene
+    #[arg(long, value_name = "NAME", conflicts_with = "replay")]
+    scene: Option<String>,
+    /// The seed of the random numbers. Each run has its own unless given
+    #[arg(long, value_name = "N", conflicts_with = "replay")]
+    seed: Option<u64>,
+    /// Override a prop of the first scene with a RON value
+    #[arg(long = "prop", value_name = "NAME=VALUE", value_parser = prop, conflicts_with = "replay")]
+    props: Vec<Entry>,
+    /// The size of the window or the screenshot
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+    /// Record the run to a replay file
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Play a replay file, and check that the game follows it
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Open no window and make no sound
+    #[arg(long)]
+    headless: bool,
+    /// Run this many ticks as fast as possible, then exit
+    #[arg(long, value_name = "N")]
+    ticks: Option<u64>,
+    /// Save the last frame, with its UI
+    #[arg(long, value_name = "FILE.png")]
+    screenshot: Option<PathBuf>,
+}
+
+const EXAMPLES: &str = "Examples:
+  coracle run my-game --scene levels/2 --prop speed=8
+  coracle run my-game --record bug.replay
+  coracle run my-game --replay bug.replay --headless
+  coracle run my-game --headless --ticks 120 --screenshot frame.png";
+
+fn prop(text: &str) -> Result<Entry, String> {
+    let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, as in speed=5")?;
+    let help = format!("text goes in quotes, which the shell must not take: '{name}=\"{value}\"'");
+    let node = parse(&Source::new("--prop", value)).map_err(|problem| format!("{}; {help}", problem.message))?;
+    Ok(Entry::new(name.trim(), node.unplaced()))
+}
+
+fn size(text: &str) -> Result<[u32; 2], String> {
+    let side = |side: &str| side.parse().ok().filter(|side| (1..=8192).contains(side));
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or_else(|| "write a width and a height from 1 to 8192, as in 1280x720".into())
+}
+
+pub fn execute(arguments: Arguments) -> Result<(), Failure> {
+    let game = arguments.game.open()?;
+    let mut props = Vec::new();
+    arguments.props.chunks(1).for_each(|prop| merge_entries(&mut props, prop));
+    let options = Options {
+        scene: arguments.scene.map(Into::into).or(game.scene),
+        props,
+        seed: arguments.seed.unwrap_or_else(Random::fresh_seed),
+        locale: sys_locale::get_locale().filter(|tag| !["", "C", "POSIX"].contains(&tag.as_str())).map(Into::into),
+        size: arguments.size,
+        record: arguments.record,
+        ends_with_replay: arguments.headless || arguments.ticks.is_some(),
+        replay: arguments.replay.clone(),
+        uses_data_folder: true,
+        listener: None,
+    };
+    let mut session = Session::open(game.files, options)?;
+    session.report(game.unopened);
+    let mut ticks = 0..arguments.ticks.unwrap_or(u64::MAX);
+    while !session.is_halted() && !session.is_over() && ticks.next().is_some() {
+        session.tick(Vec::new());
+    }
+    if session.is_halted() { Err(Problems::default().into()) } else { Ok(()) }
+}

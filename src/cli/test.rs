@@ -1,0 +1,64 @@
+use std::io::Write;
+
+use super::Failure;
+use super::game::Selection;
+use crate::base::{Diagnostic, Problems};
+use crate::runtime::testing::Suite;
+use crate::scene::Library;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  coracle test my-game --filter boss\n  coracle test --mod my-mod")]
+pub struct Arguments {
+    #[command(flatten)]
+    game: Selection,
+    /// Run only the tests whose name or path contains this
+    #[arg(long, value_name = "TEXT")]
+    filter: Option<String>,
+}
+
+#[derive(Default)]
+struct Tally {
+    passed: usize,
+    failed: usize,
+}
+
+/// A closed pipe must not change the result.
+fn print(text: &str) {
+    _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+impl Tally {
+    fn note(&mut self, label: &str, result: Result<(), Problems>) {
+        print(&format!("{} {label}\n", if result.is_ok() { "ok  " } else { "FAIL" }));
+        *(if result.is_ok() { &mut self.passed } else { &mut self.failed }) += 1;
+        result.unwrap_or_else(|problems| eprintln!("{problems}"));
+    }
+}
+
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let game = arguments.game.open_or_here()?;
+    let suite = Suite::new(Library::new(game.unopened.or(game.files)?))?;
+    let (filter, mut tally) = (arguments.filter.as_deref().unwrap_or_default(), Tally::default());
+    for file in suite.files() {
+        match suite.names(&file) {
+            Ok(names) => {
+                for (index, name) in
+                    names.iter().enumerate().filter(|(_, name)| file.contains(filter) || name.contains(filter))
+                {
+                    tally.note(&format!("{file}: {name}"), suite.run(&file, index, &mut print));
+                }
+            }
+            Err(problem) => tally.note(&file, Err(problem.into())),
+        }
+    }
+    if tally.passed + tally.failed == 0 {
+        let missing = if filter.is_empty() {
+            "there are no tests".into()
+        } else {
+            format!("no test's name or path contains {filter:?}")
+        };
+        eprintln!("{}", Diagnostic::new(missing).help("tests are in files named `tests/**/*_test.lua`").warning());
+    }
+    print(&format!("{} passed, {} failed\n", tally.passed, tally.failed));
+    if tally.failed == 0 { Ok(()) } else { Err(Problems::default().into()) }
+}

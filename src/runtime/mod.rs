@@ -1,0 +1,14 @@
+//! The game as a pure step, and all that is built on replaying it: tests, recordings, rewinding and live edits.
+
+mod game;
+mod live;
+pub mod mods;
+mod recording;
+mod save_file;
+mod session;
+pub mod testing;
+
+pub use game::{Runtime, SYSTEMS};
+pub use recording::Recording;
+pub use save_file::{SaveFile, data_folder, write_atomically};
+pub use session::{Message, Options, Session, Timeline};

@@ -1,0 +1,147 @@
+//! A run as its start and its input. The bytes in memory are the bytes of a replay file, which only ever grows at the
+//! end, so a crash can cut it short but not spoil it.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use crate::base::{Diagnostic, Place, Result, Source};
+use crate::data::{Node, Value, parse, read_as};
+use crate::input::{Edit, Event, InputState};
+use crate::stage::{SaveData, Start};
+
+const MAGIC: &[u8] = b"coracle replay\n";
+const VERSION: u8 = 1;
+const SIZE_LIMIT: u64 = 256 << 20;
+
+/// Version 1 of the format is the magic, the version, this header and then records, each in postcard's encoding.
+#[derive(Serialize, Deserialize)]
+struct Header {
+    build: String,
+    mods: Vec<String>,
+    scene: String,
+    /// RON, as is `save`.
+    props: String,
+    seed: u64,
+    locale: String,
+    fullscreen: bool,
+    save: String,
+    input: InputState,
+}
+
+/// The low bits of the runtime's checksum. Each covers all earlier ticks, so a miss shows one tick later.
+pub type Checksum = [u8; 2];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Record {
+    /// A tick with no input.
+    Quiet(Checksum),
+    /// It has no checksum if it ended in an error.
+    Tick {
+        events: Vec<Event>,
+        landings: Vec<u32>,
+        checksum: Option<Checksum>,
+    },
+    Edit(Edit),
+    /// The tick before loaded another scene.
+    NextScene,
+}
+
+pub struct Recording {
+    pub start: Start,
+    /// The build and the mods that it was made with.
+    pub made_with: (String, Vec<String>),
+    pub(super) body: Vec<u8>,
+}
+
+impl Record {
+    pub fn of_tick(events: Vec<Event>, landings: &[u32], checksum: Option<u64>) -> Self {
+        match checksum.map(|sum| (sum as u16).to_le_bytes()) {
+            Some(checksum) if events.is_empty() => Self::Quiet(checksum),
+            checksum => Self::Tick { events, landings: landings.into(), checksum },
+        }
+    }
+
+    /// A tick's input, landings and checksum.
+    pub fn tick(&self) -> Option<(&[Event], &[u32], Option<Checksum>)> {
+        match self {
+            Self::Quiet(checksum) => Some((&[], &[], Some(*checksum))),
+            Self::Tick { events, landings, checksum } => Some((events, landings, *checksum)),
+            _ => None,
+        }
+    }
+
+    pub fn write(&self, into: &mut Vec<u8>) {
+        // Writing to memory cannot fail.
+        _ = postcard::to_io(self, into);
+    }
+
+    /// The record at an offset, and the offset after it.
+    pub fn read(body: &[u8], offset: usize) -> Option<(Self, usize)> {
+        let (record, rest) = postcard::take_from_bytes(body.get(offset..)?).ok()?;
+        Some((record, body.len() - rest.len()))
+    }
+}
+
+impl Recording {
+    pub fn new(start: Start, mods: Vec<String>) -> Self {
+        Self { start, made_with: (Self::this_build(), mods), body: Vec::new() }
+    }
+
+    pub fn this_build() -> String {
+        format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+    }
+
+    pub fn to_bytes(&self) -> Vec<u8> {
+        let (Start { scene, props, seed, locale, fullscreen, save, input }, (build, mods)) =
+            (self.start.clone(), self.made_with.clone());
+        let (scene, locale, props, save) =
+            (scene.into(), locale.into(), Value::Map(props).to_string(), save.to_string());
+        let mut bytes = [MAGIC, &[VERSION]].concat();
+        _ = postcard::to_io(&Header { build, mods, scene, props, seed, locale, fullscreen, save, input }, &mut bytes);
+        bytes.extend(&self.body);
+        bytes
+    }
+
+    pub fn open(path: &Path) -> Result<Self> {
+        let unreadable = |cause| Diagnostic::new(format!("cannot read this replay: {cause}"));
+        let read = || match std::fs::metadata(path).map_err(unreadable)?.len() {
+            0..=SIZE_LIMIT => Self::from_bytes(&std::fs::read(path).map_err(unreadable)?),
+            _ => Err(Diagnostic::new(format!("this replay's size is past the limit of {} MiB", SIZE_LIMIT >> 20))),
+        };
+        read().map_err(|problem| problem.at(&Place::file(&path.display().to_string())))
+    }
+
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        let damaged = || Diagnostic::new("this replay is damaged");
+        let rest = match bytes.strip_prefix(MAGIC) {
+            Some([VERSION, rest @ ..]) => rest,
+            Some([version, ..]) => {
+                return Err(Diagnostic::new(format!("this replay has format version {version}"))
+                    .help("open it with a newer Coracle"));
+            }
+            _ => return Err(Diagnostic::new("this is not a replay").help("make one with `coracle run --record FILE`")),
+        };
+        let (header, body): (Header, _) = postcard::take_from_bytes(rest).map_err(|_| damaged())?;
+        let node = |text: &str| parse(&Source::new("replay", text)).map(Node::unplaced).map_err(|_| damaged());
+        let (props, save) =
+            (read_as(&node(&header.props)?).map_err(|_| damaged())?, SaveData::from_node(&node(&header.save)?)?);
+        let (scene, locale) = (header.scene.into(), header.locale.into());
+        if !header.input.is_sound() {
+            return Err(damaged());
+        }
+        let start =
+            Start { scene, props, seed: header.seed, locale, fullscreen: header.fullscreen, save, input: header.input };
+
+        let mut rest = body;
+        loop {
+            match postcard::take_from_bytes::<Record>(rest) {
+                Ok((_, after)) => rest = after,
+                // A crash may have cut the last record short.
+                Err(postcard::Error::DeserializeUnexpectedEnd) => break,
+                Err(_) => return Err(damaged()),
+            }
+        }
+        Ok(Self { start, made_with: (header.build, header.mods), body: body[..body.len() - rest.len()].into() })
+    }
+}

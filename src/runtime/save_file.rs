@@ -1,0 +1,114 @@
+//! A game's save on disk: `(version: 1, data: {...})`, in RON.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use crate::base::{Diagnostic, Place, Result, Source, limits};
+use crate::data::{Value, parse};
+use crate::files::Files;
+use crate::scene::Manifest;
+use crate::stage::SaveData;
+
+const VERSION: f64 = 1.0;
+
+/// Where a game keeps its save, its mods and the replays of its errors.
+pub fn data_folder(files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+    let plain = |letter: char| if letter.is_alphanumeric() || "-_ ".contains(letter) { letter } else { '_' };
+    let from_name =
+        || Some(files.layers()[0].name.chars().map(plain).collect::<String>()).filter(|name| !name.is_empty());
+    let id = manifest.id.as_ref().map(ToString::to_string).or_else(from_name).unwrap_or_else(|| "game".into());
+    Some(directories::BaseDirs::new()?.data_dir().join("coracle").join(id))
+}
+
+/// Replaces a file so that a crash at any moment leaves either the old content or the new.
+pub fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<()> {
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    std::fs::create_dir_all(folder)?;
+    // The file is opened here so that it gets the user's usual permissions, and not a temporary file's.
+    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
+    if let Ok(metadata) = std::fs::metadata(path) {
+        file.as_file().set_permissions(metadata.permissions())?;
+    }
+    file.write_all(content)?;
+    file.as_file().sync_all()?;
+    file.persist(path).map(drop).map_err(|cause| cause.error)
+}
+
+pub struct SaveFile {
+    /// None if it must not be written.
+    path: Option<PathBuf>,
+    pub data: SaveData,
+}
+
+enum Fault {
+    Damaged(Diagnostic),
+    /// It may be perfectly good, so it is left alone.
+    Unusable(String),
+}
+
+impl SaveFile {
+    /// Also gives a warning if the file could not be used.
+    pub fn open(folder: Option<&Path>) -> (Self, Option<Diagnostic>) {
+        let empty = |path| Self { path, data: SaveData::default() };
+        let Some(path) = folder.map(|folder| folder.join("save.ron")) else { return (empty(None), None) };
+        let warning =
+            |message: String| Some(Diagnostic::new(message).at(&Place::file(&path.display().to_string())).warning());
+        let reason = match read(&path) {
+            Ok(data) => return (Self { path: Some(path), data }, None),
+            Err(Fault::Unusable(reason)) => reason,
+            Err(Fault::Damaged(cause)) => match set_aside(&path) {
+                Ok(aside) => {
+                    let message =
+                        format!("this save is damaged ({}), so it was set aside as {}", cause.message, aside.display());
+                    return (empty(Some(path.clone())), warning(message));
+                }
+                Err(cause) => format!("is damaged and cannot be set aside ({cause})"),
+            },
+        };
+        (empty(None), warning(format!("this save {reason}, so it is left as it is and nothing will be saved")))
+    }
+
+    /// Writes the keys that differ between two states of the game. The others stay as they are on disk, so rewinding
+    /// a game does not forget what it has earned, and two copies of it do not undo each other.
+    pub fn store(&mut self, before: &SaveData, after: &SaveData) -> Result<()> {
+        let Some(path) = &self.path else { return Ok(()) };
+        if let Ok(present) = read(path) {
+            self.data = present;
+        }
+        let removed = before.keys().filter(|key| after.get(key).is_none());
+        for key in removed.chain(after.keys().filter(|key| before.get(key) != after.get(key))) {
+            self.data.set(key, after.get(key).cloned().unwrap_or_default())?;
+        }
+        let text = format!("(\n    version: {VERSION},\n    data: {},\n)\n", self.data);
+        write_atomically(path, text.as_bytes())
+            .map_err(|cause| Diagnostic::new(format!("cannot write the save {}: {cause}", path.display())))
+    }
+}
+
+fn read(path: &Path) -> Result<SaveData, Fault> {
+    let damaged = |reason: &str| Fault::Damaged(Diagnostic::new(reason));
+    let text = match std::fs::metadata(path).map(|metadata| metadata.len() <= 2 * limits::SAVE as u64) {
+        Ok(false) => return Err(damaged("it is too large")),
+        _ => std::fs::read_to_string(path),
+    };
+    let text = match text.as_ref().map_err(|cause| (cause.kind(), cause)) {
+        Ok(text) => text.trim_start_matches('\u{feff}'),
+        Err((std::io::ErrorKind::NotFound, _)) => return Ok(SaveData::default()),
+        Err((std::io::ErrorKind::InvalidData, _)) => return Err(damaged("it is not UTF-8 text")),
+        Err((_, cause)) => return Err(Fault::Unusable(format!("cannot be read ({cause})"))),
+    };
+    let node = parse(&Source::new("save.ron", text)).map_err(Fault::Damaged)?.unplaced();
+    match (node.get("version").map(|version| &version.value), node.get("data")) {
+        (Some(Value::Number(VERSION)), Some(data)) => SaveData::from_node(data).map_err(Fault::Damaged),
+        (Some(Value::Number(version)), _) if *version > VERSION => {
+            Err(Fault::Unusable("is from a newer Coracle".into()))
+        }
+        _ => Err(damaged("it lacks its version or its data")),
+    }
+}
+
+fn set_aside(path: &Path) -> std::io::Result<PathBuf> {
+    let mut names = (1..).map(|number| path.with_file_name(format!("save.damaged-{number}.ron")));
+    let aside = names.find(|name| !name.exists()).unwrap_or_default();
+    std::fs::rename(path, &aside).map(|()| aside)
+}

@@ -1,0 +1,409 @@
+//! A game in play: a runtime with its history, its save, and its files as they change. The adapters see only this.
+
+mod history;
+mod rebuild;
+mod reload;
+mod timeline;
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use history::History;
+use rebuild::Rebuild;
+use timeline::Pace;
+pub use timeline::Timeline;
+
+use super::recording::Record;
+use super::{Recording, Runtime, SaveFile, data_folder, mods};
+use crate::assets::Assets;
+use crate::base::{Diagnostic, Name, Problems, Result};
+use crate::data::Entry;
+use crate::files::Files;
+use crate::frame::{Frame, SoundCommand};
+use crate::input::{Edit, Event, InputState, TickInput};
+use crate::scene::{Library, Manifest};
+use crate::stage::{SaveData, Start};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// In place of the manifest's start scene.
+    pub scene: Option<Name>,
+    pub props: Vec<Entry>,
+    pub seed: u64,
+    /// English unless given.
+    pub locale: Option<Name>,
+    /// The screen's width and height, in place of the manifest's.
+    pub size: Option<[u32; 2]>,
+    pub record: Option<PathBuf>,
+    pub replay: Option<PathBuf>,
+    /// Whether the session is over at the replay's end. If not, the player takes over.
+    pub ends_with_replay: bool,
+    /// Whether it may use the user's data folder.
+    pub uses_data_folder: bool,
+    /// Gets all that is printed and reported, at once. By default, that goes to standard output and error.
+    pub listener: Option<Rc<dyn Fn(Message)>>,
+}
+
+pub enum Message<'a> {
+    /// From a script's `print`, with its line ends.
+    Printed(&'a str),
+    Problem(&'a Diagnostic),
+    Note(&'a str),
+}
+
+/// What has stopped the game.
+enum Halt {
+    /// The scene never began.
+    Load(Box<Start>),
+    /// An error in a tick. `lost_work` if it ended a callback or a task that will not simply run again.
+    Tick { lost_work: bool },
+    /// A replay no longer matches the game.
+    Departure,
+}
+
+/// What F5 would do.
+enum Offer {
+    /// Rebuild this moment, as the code or data that this names is still old.
+    Rebuild(String),
+    SwitchOffMod(usize),
+}
+
+pub struct Session {
+    runtime: Runtime,
+    options: Options,
+    manifest: Rc<Manifest>,
+    /// The files as they were last seen. The runtime's may lag, where an edit is broken.
+    seen: Files,
+    /// Mods that are off for being broken, until their files change.
+    mods_off: Vec<usize>,
+    history: History,
+    pace: Pace,
+    rebuild: Option<Rebuild>,
+    /// The real devices, which the game falls behind while it is not listening.
+    devices: InputState,
+    is_behind_devices: bool,
+    save_file: SaveFile,
+    /// The game's save when it was last written.
+    stored: SaveData,
+    halt: Option<Halt>,
+    offer: Option<Offer>,
+    problems: Vec<Diagnostic>,
+    sounds: Vec<SoundCommand>,
+    outlines: super::live::Outlines,
+    /// Counts the changes to the picture that no tick made.
+    revision: u64,
+}
+
+impl Session {
+    /// Fails only if there can be no session at all. A game whose files are at fault opens halted, and waits for an edit.
+    pub fn open(seen: Files, options: Options) -> Result<Self> {
+        let (files, mut reported) = mods::without_broken(&seen, 1..seen.layers().len());
+        let mods_off = (1..seen.layers().len())
+            .filter(|&layer| !Rc::ptr_eq(&files.layers()[layer], &seen.layers()[layer]))
+            .collect();
+        reported.extend(Problems(mods::conflicts(&files)));
+        let library = Rc::new(Library::new(files));
+        let read = library.manifest();
+        let manifest = Rc::new(read.clone().unwrap_or_default());
+
+        let folder = data_folder(&seen, &manifest)
+            .filter(|_| options.uses_data_folder && options.replay.is_none() && read.is_ok());
+        let (save_file, warning) = SaveFile::open(folder.as_deref());
+        reported.extend(Problems(warning.into_iter().collect()));
+        let mod_names = library.files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
+        let history = match &options.replay {
+            Some(path) => History::replaying(Recording::open(path)?),
+            None => History::new(Recording::new(first_start(&options, &manifest, save_file.data.clone()), mod_names)),
+        };
+        let start = history.scene_start().clone();
+        let mut session = Self {
+            runtime: Runtime::new(library, manifest.clone(), start.clone())?,
+            history: history.writing_to(options.record.clone())?,
+            devices: start.input.clone(),
+            stored: start.save.clone(),
+            options,
+            manifest,
+            seen,
+            mods_off,
+            pace: Pace::default(),
+            rebuild: None,
+            is_behind_devices: false,
+            save_file,
+            halt: None,
+            offer: None,
+            problems: Vec::new(),
+            sounds: Vec::new(),
+            outlines: Default::default(),
+            revision: 0,
+        };
+        session.report(reported);
+        let loaded = read.and_then(|_| session.runtime.load(start.clone()));
+        session.deliver();
+        if let Err(problems) = loaded {
+            session.stop(Halt::Load(start.into()), problems);
+        }
+        Ok(session)
+    }
+
+    /// Begins the run again with other files, such as another choice of mods.
+    pub fn restart_with(&mut self, files: Files) -> Result<()> {
+        let mut fresh = Self::open(files, Options { replay: None, ..self.options.clone() })?;
+        (fresh.devices, fresh.is_behind_devices, fresh.revision) = (self.devices.clone(), true, self.revision + 1);
+        *self = fresh;
+        Ok(())
+    }
+
+    /// Call it sixty times a second, with all that has happened since the last call.
+    pub fn tick(&mut self, input: TickInput) {
+        self.devices.begin_tick(&input);
+        let Some(input) = self.pace(input) else { return };
+        match self.history.next_recorded() {
+            Some(record) => self.play_recorded(record),
+            None => self.play(input),
+        }
+        self.after_tick();
+    }
+
+    fn play(&mut self, mut events: TickInput) {
+        if std::mem::take(&mut self.is_behind_devices) {
+            let mut caught_up = self.runtime.stage().input.clone();
+            caught_up.begin_tick(&events);
+            events.extend(caught_up.events_to_reach(&self.devices));
+        }
+        let result = self.runtime.tick(&events);
+        self.history.append(&Record::of_tick(
+            events,
+            self.runtime.landings(),
+            result.is_ok().then(|| self.runtime.checksum()),
+        ));
+        self.finish_tick(result);
+    }
+
+    fn play_recorded(&mut self, record: Record) {
+        self.is_behind_devices = true;
+        let Some((events, _, expected)) = record.tick() else {
+            if let Record::Edit(edit) = &record {
+                _ = self.runtime.edit(edit);
+            }
+            return self.history.next_recorded().into_iter().for_each(|record| self.play_recorded(record));
+        };
+        let result = self.runtime.tick(events);
+        let actual = Record::of_tick(Vec::new(), &[], Some(self.runtime.checksum())).tick().and_then(|(.., sum)| sum);
+        if result.is_ok() && self.history.is_checked() && expected.is_some() && expected != actual {
+            self.deliver();
+            let problem = self.history.departure(&self.runtime.stage());
+            return self.stop(Halt::Departure, problem.into());
+        }
+        self.finish_tick(result);
+    }
+
+    fn finish_tick(&mut self, result: Result<()>) {
+        if let Err(problem) = result {
+            self.deliver();
+            return self.stop(Halt::Tick { lost_work: !self.runtime.stopped_in_a_loop() }, problem.into());
+        }
+        if self.runtime.stage().next_scene.is_none() || self.pace.is_looping() {
+            return self.deliver();
+        }
+        let loaded = self.runtime.load_next();
+        self.deliver();
+        let has_begun = self.runtime.stage().clock.tick == 0;
+        let start = self.runtime.stage().start.clone();
+        if has_begun {
+            self.history.begin_scene(start.clone());
+            self.offer = None;
+        }
+        if let Err(problems) = loaded {
+            self.stop(if has_begun { Halt::Load(start.into()) } else { Halt::Tick { lost_work: true } }, problems);
+        }
+    }
+
+    /// Makes a change from the overlay. It is recorded, like input. What the console answers is in the stage's output.
+    pub fn edit(&mut self, edit: Edit) -> Result<(), Problems> {
+        if self.rebuild.is_some() {
+            return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment").into());
+        }
+        self.history.stop_following();
+        let result = self.runtime.edit(&edit);
+        self.history.append(&Record::Edit(edit));
+        self.revision += 1;
+        self.deliver();
+        result
+    }
+
+    /// Hands on the game's output. The save goes first, so that a line printed after `save.set` proves that it is safe.
+    fn deliver(&mut self) {
+        let mut stage = self.runtime.stage_mut();
+        let has_changed = !stage.save.is_clone_of(&self.stored);
+        let before = has_changed.then(|| std::mem::replace(&mut self.stored, stage.save.clone()));
+        let stored = before
+            .filter(|_| !self.history.is_following())
+            .map_or(Ok(()), |before| self.save_file.store(&before, &self.stored));
+        let printed = std::mem::take(&mut stage.output.printed);
+        // Nobody takes the sounds of a headless run.
+        self.sounds.drain(..self.sounds.len().saturating_sub(4096));
+        self.sounds.append(&mut stage.output.sounds);
+        drop(stage);
+        if !printed.is_empty() {
+            self.say(Message::Printed(&printed));
+        }
+        for problem in [stored.err(), self.history.flush().err()].into_iter().flatten() {
+            self.report(problem.into());
+        }
+    }
+
+    fn stop(&mut self, halt: Halt, problems: Problems) {
+        let in_mod = problems
+            .0
+            .iter()
+            .find_map(|problem| problem.place.source().map(|source| source.layer).filter(|layer| *layer > 0));
+        let is_script_error = problems.0.iter().any(|problem| !problem.trace.is_empty());
+        self.offer = in_mod.map(Offer::SwitchOffMod).or(self.offer.take());
+        self.halt = Some(halt);
+        self.report(problems);
+        let folder = data_folder(&self.seen, &self.manifest)
+            .filter(|_| self.options.uses_data_folder && self.options.replay.is_none());
+        if let Some(folder) = folder.filter(|_| is_script_error) {
+            self.say(Message::Note(&match self.history.keep_error(&folder.join("replays")) {
+                Ok(path) => format!("a replay of this run, for `--replay`, is at {}", path.display()),
+                Err(cause) => format!("cannot keep a replay of this run: {cause}"),
+            }));
+        }
+    }
+
+    /// Shows problems until the next edit. One that is already shown is not repeated.
+    pub fn report(&mut self, problems: Problems) {
+        for problem in problems.0 {
+            let is_new = self
+                .problems
+                .iter()
+                .all(|shown| shown.message != problem.message || shown.place.to_string() != problem.place.to_string());
+            if is_new && self.problems.len() < crate::base::limits::PROBLEMS {
+                self.say(Message::Problem(&problem));
+                self.problems.push(problem);
+                self.revision += 1;
+            }
+        }
+    }
+
+    fn say(&self, message: Message) {
+        use std::io::Write;
+        // A closed pipe is no reason to stop a game.
+        _ = match (&self.options.listener, message) {
+            (Some(listener), message) => return listener(message),
+            (None, Message::Printed(text)) => std::io::stdout().write_all(text.as_bytes()),
+            (None, Message::Problem(problem)) => writeln!(std::io::stderr(), "{problem}"),
+            (None, Message::Note(note)) => writeln!(std::io::stderr(), "note: {note}"),
+        };
+    }
+
+    /// Fills `frame` with the game at `blend` of the way from the last call of `tick` to the next.
+    pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
+        let blend = self.drawn_blend(blend);
+        self.runtime.stage().draw(blend, frame);
+    }
+
+    pub fn runtime(&self) -> &Runtime {
+        &self.runtime
+    }
+
+    pub fn runtime_mut(&mut self) -> &mut Runtime {
+        &mut self.runtime
+    }
+
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The files as they were last seen, broken edits and mods included.
+    pub fn files(&self) -> &Files {
+        &self.seen
+    }
+
+    pub fn assets(&self) -> Rc<Assets> {
+        self.runtime.stage().library.assets.clone()
+    }
+
+    pub fn folders(&self) -> Vec<PathBuf> {
+        self.seen.folders().map(PathBuf::from).collect()
+    }
+
+    pub fn take_sounds(&mut self) -> Vec<SoundCommand> {
+        std::mem::take(&mut self.sounds)
+    }
+
+    pub fn problems(&self) -> &[Diagnostic] {
+        &self.problems
+    }
+
+    /// Hides the problems of a game that still runs.
+    pub fn dismiss_problems(&mut self) {
+        if self.halt.is_none() {
+            self.problems.clear();
+        }
+    }
+
+    /// A line for the window about what is going on, or what F5 would do.
+    pub fn notice(&self) -> Option<String> {
+        match (&self.rebuild, &self.offer) {
+            (Some(rebuild), _) => rebuild.notice(),
+            (_, Some(Offer::Rebuild(old))) => {
+                Some(format!("Still old: {old}. Press F5 to replay this scene under the new code."))
+            }
+            (_, Some(Offer::SwitchOffMod(layer))) => {
+                Some(format!("Press F5 to go on without the mod `{}`.", self.seen.layers()[*layer].name))
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether a fault has stopped the game. The next good edit lets it go on.
+    pub fn is_halted(&self) -> bool {
+        self.halt.is_some()
+    }
+
+    /// Whether a frame drawn now could differ from one drawn before the last tick, apart from its UI.
+    pub fn is_in_motion(&self) -> bool {
+        let stage = self.runtime.stage();
+        !self.is_held() && (stage.world.is_in_motion() || !stage.clock.is_paused() && stage.is_animated())
+    }
+
+    /// Changes whenever something other than a tick has changed the picture.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    pub fn wants_quit(&self) -> bool {
+        self.runtime.stage().output.quit
+    }
+
+    pub fn wants_pointer_locked(&self) -> bool {
+        self.runtime.stage().output.pointer_locked && !self.is_held()
+    }
+
+    pub fn wants_fullscreen(&self) -> bool {
+        self.runtime.stage().output.fullscreen
+    }
+
+    /// Whether the game has asked for the mods screen since the last call.
+    pub fn take_mods_request(&mut self) -> bool {
+        std::mem::take(&mut self.runtime.stage_mut().output.show_mods) && !self.history.is_following()
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.wants_quit() || self.options.ends_with_replay && self.options.replay.is_some() && self.history.is_at_end()
+    }
+}
+
+fn first_start(options: &Options, manifest: &Manifest, save: SaveData) -> Start {
+    let mut start = Start::new(options.scene.as_ref().unwrap_or(&manifest.start), options.seed);
+    let [width, height] = options.size.unwrap_or([manifest.window.width, manifest.window.height]);
+    start.input.begin_tick(&[Event::Aspect(width as f32 / height as f32)]);
+    Start {
+        props: options.props.clone(),
+        locale: options.locale.clone().unwrap_or(start.locale),
+        fullscreen: manifest.window.fullscreen,
+        save,
+        ..start
+    }
+}

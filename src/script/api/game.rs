@@ -1,0 +1,108 @@
+//! The globals, `time`, `game` and `save`.
+
+use glam::Vec3;
+
+use super::{Entry, describe};
+use crate::base::{Name, Result};
+use crate::script::host::Host;
+use crate::script::raw::{Item, Stack};
+
+pub const GLOBALS: &[Entry] = describe! {
+    /// Makes a vector. Luau's `vector` library has `magnitude`, `normalize`, `dot`, `cross` and more.
+    "vec": "(x: number, y: number, z: number?) -> vector" = vector, "local up = vec(0, 1, 0)";
+    /// Writes a line to standard output.
+    "print": "(...any) -> ()" = print, r#"print("position", entity.position)"#;
+};
+
+pub const ENTRIES: &[Entry] = describe! {
+    /// Seconds of game time since the scene began.
+    "time.now": "() -> number" = now, "local bob = math.sin(time.now())";
+    /// Ticks since the scene began, paused ones too. The first is 1, and `init` sees 0.
+    "time.tick": "() -> number" = tick, "local blink = time.tick() % 60 < 30";
+    /// What `dt` is multiplied by.
+    "time.scale": "() -> number" = scale, "local paused = time.scale() == 0";
+    /// Sets that, from the next tick. At 0 only `input`, `ui` and `time.tick` go on. Loading a scene resets it.
+    "time.set_scale": "(scale: number) -> ()" = set_scale, "time.set_scale(0.5)";
+    /// Closes the game at the end of this tick.
+    "game.quit": "() -> ()" = quit, "if input.pressed(\"q\") then game.quit() end";
+    /// The player's language, as a tag such as "en-GB" or "zh-CN".
+    "game.locale": "() -> string" = locale, r#"local chinese = game.locale():sub(1, 2) == "zh""#;
+    /// Asks for full screen, or for a window.
+    "game.set_fullscreen": "(on: boolean) -> ()" = set_fullscreen, "game.set_fullscreen(false)";
+    /// What the game last asked for.
+    "game.fullscreen": "() -> boolean" = fullscreen, "local on = game.fullscreen()";
+    /// Opens the runtime's screen that lists, orders and switches the player's mods.
+    "game.show_mods": "() -> ()" = show_mods, "if input.pressed(\"m\") then game.show_mods() end";
+    /// A copy of a saved value, or the default.
+    "save.get": "(key: string, default: any) -> any" = get, r#"local best = save.get("best", 0)"#;
+    /// Saves plain data at the end of this tick. Nil removes the key.
+    "save.set": "(key: string, value: any) -> ()" = set, r#"save.set("best", 120)"#;
+};
+
+fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    let part = |index| match stack.argument(index) {
+        Item::Number(number) => Ok(number as f32),
+        Item::Nil if index == 3 || stack.arguments() == 0 => Ok(0.0),
+        _ => Err(stack.wrong(index, "a number")),
+    };
+    stack.give(Vec3::new(part(1)?, part(2)?, part(3)?))
+}
+
+fn print(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let Item::Text(line) = stack.argument(1) else { return Err(stack.wrong(1, "a string")) };
+    host.stage.output.print(&String::from_utf8_lossy(line))
+}
+
+fn now(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.stage.clock.now())
+}
+
+fn tick(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.stage.clock.tick)
+}
+
+fn scale(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.stage.clock.scale)
+}
+
+fn set_scale(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.stage.clock.scale = stack.number_within(1, 0.0, 1000.0)?;
+    Ok(())
+}
+
+fn quit(host: &mut Host, _: &mut Stack) -> Result<()> {
+    host.stage.output.quit = true;
+    Ok(())
+}
+
+fn locale(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(&host.stage.start.locale)
+}
+
+fn set_fullscreen(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.stage.output.fullscreen = stack.flag(1)?;
+    Ok(())
+}
+
+fn fullscreen(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.stage.output.fullscreen)
+}
+
+fn show_mods(host: &mut Host, _: &mut Stack) -> Result<()> {
+    host.stage.output.show_mods = true;
+    Ok(())
+}
+
+fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    match host.stage.save.get(stack.text(1)?) {
+        Some(value) => stack.push_data(value),
+        None if stack.is_nil(2) => stack.push(Item::Nil),
+        None => stack.push_copy(2),
+    }
+    Ok(())
+}
+
+fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let (key, value) = (Name::from(stack.text(1)?), host.lasting(stack, 2)?);
+    host.stage.save.set(&key, value)
+}

@@ -1,0 +1,200 @@
+//! Hands the kernel the scripts to start and end, and checks their props against what they declare.
+
+use super::{Entry, private};
+use crate::base::{Diagnostic, Place, Problems, Result, advice};
+use crate::data::{self, Node, Value};
+use crate::script::host::Host;
+use crate::script::raw::{Item, Stack};
+
+pub const PRIVATE: &[Entry] = private![
+    take_starting,
+    take_ending,
+    scene_scripts,
+    apply_props,
+    check_scene_props,
+    next_new_props,
+    apply_new_props,
+    reject
+];
+
+/// Each new entity, its script's name, and whether it has props; or nothing.
+fn take_starting(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let stage = &mut host.stage;
+    if stage.starting.is_empty() {
+        return Ok(());
+    }
+    let count = stage.starting.len() * 3;
+    let attached = stage.starting.drain(..).filter_map(|entity| Some((entity, stage.scripts.get(entity.slot())?)));
+    stack.give_list(
+        count,
+        attached.flat_map(|(entity, attached)| {
+            [Item::from(entity), (&attached.script).into(), attached.props.is_some().into()]
+        }),
+    )
+}
+
+fn take_ending(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let ending = &mut host.stage.ending;
+    if ending.is_empty() { Ok(()) } else { stack.give_list(ending.len(), ending.drain(..)) }
+}
+
+fn scene_scripts(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let scene = &host.stage.scene;
+    stack.give_list(scene.scripts.len(), scene.scripts.iter().map(|(name, _)| name))?;
+    stack.give(scene.has_script)
+}
+
+/// The names in a table of declared props, in order.
+fn declared_names(stack: &mut Stack, table: usize) -> Vec<String> {
+    let (mut names, mut cursor, top) = (Vec::new(), 0, stack.top());
+    while let Some(next) = (stack.get(table) == Item::Table).then(|| stack.next(table, cursor)).flatten() {
+        if let Item::Text(name) = stack.get(top + 1) {
+            names.push(String::from_utf8_lossy(name).into_owned());
+        }
+        stack.truncate(top);
+        cursor = next;
+    }
+    names.sort();
+    names
+}
+
+fn undeclared(prop: &data::Entry, script: &str, declared: &[String]) -> Diagnostic {
+    let help = match declared {
+        [] => format!("declare it with a default, as in `local Script = {{ props = {{ {} = ... }} }}`", prop.name()),
+        _ => advice(prop.name(), declared),
+    };
+    prop.key.error(format!("the prop `{}` is not declared by {script}", prop.name())).help(help)
+}
+
+/// The value as the type of its default.
+fn convert(default: Item, node: &Node) -> Result<Option<Value>> {
+    let wanted = match (default, &node.value) {
+        (Item::Vector(_), _) => return node.vector().map(|vector| Some(Value::Vector(vector.as_dvec3()))),
+        (Item::Number(_), _) => return node.number().map(|_| None),
+        (Item::Table, Value::Vector(vector)) => {
+            return Ok(Some(Value::List(vector.to_array().map(|part| Value::Number(part).into()).into())));
+        }
+        (Item::Bool(_), Value::Bool(_)) | (Item::Bool(false), Value::Entity(_)) | (Item::Text(_), Value::Text(_)) => {
+            return Ok(None);
+        }
+        (Item::Table, _) => return Ok(None),
+        (Item::Bool(_), _) => "`true` or `false`",
+        (Item::Text(_), _) => "text in quotes",
+        _ => "nothing, as its default is not plain data",
+    };
+    Err(node.expected(wanted))
+}
+
+/// Lays props over the `self` at 1, checked against the defaults at 2. With no `script` to blame, undeclared ones are skipped.
+fn lay(stack: &mut Stack, props: &[data::Entry], script: Option<&str>) -> Result<(), Problems> {
+    let (mut problems, top) = (Problems::default(), stack.top());
+    stack.table(1)?;
+    for prop in props {
+        stack.push(prop.name().into());
+        stack.push(if stack.argument(2) == Item::Table { prop.name().into() } else { Item::Nil });
+        let default = if stack.argument(2) == Item::Table { stack.look_up(2) } else { top + 2 };
+        let converted = (stack.get(default) != Item::Nil).then(|| convert(stack.get(default), &prop.value));
+        stack.truncate(top + 1);
+        match (converted, script) {
+            (Some(Ok(value)), _) => {
+                stack.push_data(value.as_ref().unwrap_or(&prop.value.value));
+                stack.pop_into_key(1);
+            }
+            (Some(Err(mut problem)), _) => {
+                problem.message = format!("the prop `{}`: {}", prop.name(), problem.message);
+                problem.help.get_or_insert_with(|| "a prop has the type of its default in the script".into());
+                problems.push(problem);
+            }
+            (None, Some(script)) => {
+                problems.push(undeclared(prop, &format!("the script {script:?}"), &declared_names(stack, 2)))
+            }
+            (None, None) => {}
+        }
+        stack.truncate(top);
+    }
+    problems.or(())
+}
+
+impl Host {
+    /// While a scene loads, the last problem is raised and the rest are kept. At any other time one is enough.
+    fn raise_last(&self, mut problems: Problems) -> Diagnostic {
+        let last = problems.0.split_off(problems.0.len().saturating_sub(1));
+        if self.is_loading {
+            self.errors.borrow_mut().kept.extend(problems);
+        }
+        Problems(last).into()
+    }
+}
+
+/// `(self, declared, entity or nil, script)`
+fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let result = match stack.argument(3) {
+        Item::Entity(entity) => {
+            let (props, script) =
+                (host.stage.scripts.get(entity.slot()).and_then(|attached| attached.props.clone()), stack.label(4)?);
+            lay(stack, props.as_deref().map_or(&[], Vec::as_slice), Some(&script))
+        }
+        _ => lay(stack, &host.stage.props(), None),
+    };
+    result.map_err(|problems| host.raise_last(problems))
+}
+
+/// Takes the declared props of each scene script, or false for one that did not load. Returns whether all is well.
+fn check_scene_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let mut declared = Vec::new();
+    for position in 1..=stack.length(stack.table(1)?) {
+        let index = stack.push_item(1, position);
+        let loaded = stack.get(index) == Item::Table;
+        declared.extend(declared_names(stack, index));
+        stack.truncate(index - 1);
+        if !loaded {
+            return stack.give(false);
+        }
+    }
+    let scene = &host.stage.scene;
+    let script = scene.scripts.first().filter(|_| scene.has_script);
+    let script = script.map_or("any script, as this scene has none".into(), |(name, _)| format!("the script {name:?}"));
+    let props = host.stage.props();
+    let unknown: Vec<Diagnostic> = props
+        .iter()
+        .filter(|prop| !declared.iter().any(|name| name == prop.name()))
+        .map(|prop| undeclared(prop, &script, &declared))
+        .collect();
+    stack.push(unknown.is_empty().into());
+    host.errors.borrow_mut().kept.extend(Problems(unknown));
+    Ok(())
+}
+
+fn next_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.new_props.last().map(|(entity, _)| *entity))
+}
+
+/// `(self, declared, script)`, all nil if the script has ended meanwhile.
+fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let Some((_, props)) = host.new_props.pop().filter(|_| !stack.is_nil(1)) else { return Ok(()) };
+    let script = stack.label(3)?;
+    Ok(lay(stack, props.entries().unwrap_or_default(), Some(&script))?)
+}
+
+/// `validate` has rejected an entity's props, or the scene's. The place is the props that were written last.
+fn reject(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let (whole, props) = match stack.argument(1) {
+        Item::Entity(entity) => host
+            .stage
+            .scripts
+            .get(entity.slot())
+            .map(|attached| (attached.place.clone(), attached.props.as_deref().cloned())),
+        _ => host.stage.scene.written.last().map(|place| (place.clone(), Some(host.stage.scene.props.clone()))),
+    }
+    .unwrap_or_default();
+    let is_own =
+        |place: &&Place| place.source().map(|source| &source.path) == whole.source().map(|source| &source.path);
+    let place = props
+        .iter()
+        .flatten()
+        .map(|prop| &prop.key.place)
+        .filter(is_own)
+        .min_by_key(|place| place.span().start)
+        .unwrap_or(&whole);
+    Err(Diagnostic::new(stack.label(2)?).at(place).help("the script's `validate` rejects these props"))
+}

@@ -1,0 +1,90 @@
+use std::sync::Arc;
+
+use mlua::chunk::Compiler;
+
+use crate::base::{Diagnostic, Place, Result, Source};
+use crate::files::{self, Files, Kind};
+
+/// The output of Luau's compiler. Nothing else can make one, so no game can hand bytecode to the VM.
+pub struct Bytecode {
+    bytes: Vec<u8>,
+    is_native: bool,
+}
+
+impl Bytecode {
+    /// Level 1 keeps every function a closure of its own, and level 2 of debugging keeps the names of upvalues:
+    /// a live edit needs both.
+    pub fn of_script(source: &Arc<Source>) -> Result<Self> {
+        if source.text.starts_with(|first: char| first.is_control() && !first.is_whitespace()) {
+            let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
+            return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
+        }
+        // Libraries made to run from a shell start with a line that Luau does not skip.
+        let text = source.text.strip_prefix("#!").map(|rest| format!("-- {rest}"));
+        let compiler = Compiler::new()
+            .set_optimization_level(1)
+            .set_debug_level(2)
+            .set_vector_ctor("vec")
+            .set_vector_type("vector");
+        Self::compile(
+            compiler.set_disabled_builtins(["pcall", "xpcall"]),
+            source,
+            text.as_ref().unwrap_or(&source.text),
+        )
+    }
+
+    /// Only the parts that games call in their inner loops ask for machine code. The rest would just slow the start.
+    pub fn of_kernel(source: &Arc<Source>) -> Result<Self> {
+        let bytecode = Self::compile(Compiler::new().set_optimization_level(2), source, &source.text)?;
+        Ok(if source.text.contains("--!native") { bytecode } else { bytecode.interpreted() })
+    }
+
+    fn compile(compiler: Compiler, source: &Arc<Source>, text: &str) -> Result<Self> {
+        // Making machine code cannot be interrupted, and a very large chunk is data.
+        let bytecode = |bytes: Vec<u8>| Self { is_native: bytes.len() < 1 << 19, bytes };
+        compiler.compile(text).map(bytecode).map_err(|cause| {
+            let text = if let mlua::Error::SyntaxError { message, .. } = cause { message } else { cause.to_string() };
+            let (line, message) = text.trim_start_matches(':').split_once(": ").unwrap_or(("1", &text));
+            Diagnostic::new(format!("syntax error: {message}")).at(&Place::on_line(source, line.parse().unwrap_or(1)))
+        })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    pub fn interpreted(self) -> Self {
+        Self { is_native: false, ..self }
+    }
+
+    pub fn is_worth_compiling(&self) -> bool {
+        self.is_native
+    }
+}
+
+pub fn check_syntax(source: &Arc<Source>) -> Result<()> {
+    Bytecode::of_script(source).map(drop)
+}
+
+/// The file that `require(name)` means in the file `asker`.
+pub fn locate_module(files: &Files, name: &str, asker: Option<&Source>) -> Result<Arc<Source>> {
+    const TEST: Kind = Kind { noun: "module", folder: "tests/", endings: files::SCRIPT.endings };
+    let name = files::SCRIPT.endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name);
+    let (kind, candidates) = if name.starts_with("./") || name.starts_with("../") {
+        let folder = asker.and_then(|asker| asker.path.rsplit_once('/')).map_or("scripts", |(folder, _)| folder);
+        let path = files::resolve(folder, name)?;
+        let inside = [&files::SCRIPT, &TEST]
+            .into_iter()
+            .find_map(|kind| Some((kind, path.strip_prefix(kind.folder)?.to_owned())));
+        let (kind, name) = inside.ok_or_else(|| {
+            Diagnostic::new(format!("{name:?} is outside `scripts`")).help("modules live under `scripts`")
+        })?;
+        (kind, vec![name.clone(), format!("{name}/init")])
+    } else {
+        let slashed = files::resolve("", name)?.replace('.', "/");
+        (&files::SCRIPT, vec![slashed.clone(), name.to_owned(), format!("{slashed}/init")])
+    };
+    let exists =
+        |name: &&String| kind.endings.iter().any(|ending| files.exists(&format!("{}{name}{ending}", kind.folder)));
+    files.named(kind, candidates.iter().find(exists).unwrap_or(&candidates[0]), asker)
+}

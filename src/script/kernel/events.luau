@@ -1,0 +1,133 @@
+--!strict
+--!native
+-- The `events` module.
+local host: any, api: any, kernel: any = ...
+
+type Subscription = { owner: any, index: number, release: any, handler: any, name: string }
+-- Cancelled subscriptions stay in `list`, with no handler, until they are half of it. Then a new list is made, so
+-- that an emit in progress can go on through the old one.
+type Channel = { list: { Subscription }, cancelled: number }
+
+local state, workers, hold, drop, expect = kernel.state, kernel.workers, kernel.hold, kernel.drop, kernel.expect
+local start = host.start
+-- Short of the limit on all callbacks, so that the message can name the event.
+local NESTING: number = host.nesting_limit() - 4
+
+local channels: { [string]: Channel } = {}
+local logging = false
+
+local events = {}
+api.events, api.Subscription = events, {}
+local Subscription = kernel.class("Subscription", api.Subscription)
+
+local function unsubscribe(subscription: Subscription)
+	subscription.handler = false
+	local channel = channels[subscription.name]
+	channel.cancelled += 1
+	if channel.cancelled * 2 > #channel.list then
+		local kept = {}
+		for _, other in channel.list do
+			if other.handler then
+				table.insert(kept, other)
+			end
+		end
+		channels[subscription.name] = if #kept > 0 then { list = kept, cancelled = 0 } else nil :: any
+	end
+end
+
+local function subscribe(where: string, name: string, handler: any): Subscription
+	expect(name, "string", where, 1)
+	expect(handler, "function", where, 2)
+	local subscription: any = { owner = false, index = 0, release = unsubscribe, handler = handler, name = name }
+	if hold(subscription) then
+		channels[name] = channels[name] or { list = {}, cancelled = 0 }
+		table.insert(channels[name].list, subscription)
+	end
+	return setmetatable(subscription, Subscription) :: any
+end
+
+function events.on(name: string, handler: any): Subscription
+	return subscribe("events.on", name, handler)
+end
+
+function events.once(name: string, handler: any): Subscription
+	local subscription = subscribe("events.once", name, handler)
+	subscription.handler = function(...: any)
+		drop(subscription)
+		handler(...)
+	end
+	return subscription
+end
+
+function events.wait(name: string, timeout: number?): ...any
+	local waiter = kernel.new_waiter("events.wait")
+	local seconds = timeout and kernel.seconds_of(timeout, "events.wait")
+	waiter.subscription = subscribe("events.wait", name, function(...: any)
+		kernel.wake(waiter, ...)
+	end)
+	return kernel.suspend(waiter, seconds)
+end
+
+-- One thread serves all the handlers of an emit. If one waits, the thread is its own, and another takes the rest.
+local function deliver(worker: any, list: { Subscription }, first: number, last: number, ...: any)
+	for position = first, last do
+		local subscription = list[position]
+		local handler = subscription.handler
+		if handler then
+			worker.position, state.owner = position, subscription.owner
+			handler(...)
+			if worker.retired then
+				return
+			end
+		end
+	end
+end
+
+function events.emit(name: string, ...: any)
+	if logging then
+		kernel.log_event(name, ...)
+	end
+	local channel = channels[name]
+	if not channel then
+		expect(name, "string", "events.emit", 1)
+		return
+	end
+	local outer, depth = state.owner, state.depth + 1
+	if depth > NESTING then
+		host.fail(`the event "{name}" is emitted from its own handlers past the limit of {NESTING} deep`, "give the handler a case that ends")
+	end
+	local list = channel.list
+	local first, last = 1, #list
+	repeat
+		local worker = workers[depth] or kernel.worker_at(depth)
+		state.depth = depth
+		local finished, problem = start(worker.thread, deliver, worker, list, first, last, ...)
+		state.owner, state.depth = outer, depth - 1
+		if finished then
+			return
+		end
+		worker.retired, first = true, math.max(first, worker.position + 1)
+		kernel.hire(depth)
+		if finished == false then
+			error(problem, 0)
+		end
+	until first > last
+end
+
+function api.Subscription.cancel(subscription: Subscription)
+	kernel.expect_self(subscription, "Subscription", "cancel")
+	drop(subscription)
+end
+
+function kernel.log_events(on: boolean)
+	logging = on
+end
+
+-- Counts every entry, so that a leak of cancelled ones would show too.
+function kernel.count_handlers(): number
+	local count = 0
+	for _, channel in channels do
+		count += #channel.list
+	end
+	return count
+end

@@ -1,0 +1,93 @@
+--!strict
+-- Script files: each runs once in a scene, with globals of its own.
+local host: any, api: any, kernel: any = ...
+
+type Module = {
+	chunk: string,
+	value: any,
+	globals: any,
+	-- Holds what the file's top level starts.
+	owner: any,
+	-- The metatable of each `self`, once the module is used as a script.
+	class: any,
+}
+
+-- By chunk name, and by the name that scenes give a script.
+local modules: { [string]: Module } = {}
+local scripts: { [string]: Module } = {}
+local loading: { string } = {}
+
+local load_module: (string, string) -> Module
+
+local function new_globals(chunk: string): any
+	-- Older libraries add to these three, and that must stay their own affair.
+	local globals: any = { string = table.clone(string), table = table.clone(api.table), math = table.clone(api.math) }
+	globals._G = globals
+	local found: { [string]: string } = {}
+	function globals.require(name: string): any
+		kernel.expect(name, "string", "require", 1)
+		found[name] = found[name] or host.locate(name, chunk)
+		return load_module(found[name], name).value
+	end
+	function globals.loadstring(text: string, name: string?): (any, string?)
+		kernel.expect(text, "string", "loadstring", 1)
+		return host.load_text(text, if type(name) == "string" then name else "loadstring", globals)
+	end
+	return setmetatable(globals, { __index = api, __metatable = false })
+end
+
+local function run_file(module: Module, name: string): any
+	return kernel.call_now(module.owner, "a file's top level", host.load(module.chunk, module.globals), name)
+end
+
+function load_module(chunk: string, name: string): Module
+	local known = modules[chunk]
+	if known then
+		return known
+	end
+	local position = table.find(loading, chunk)
+	if position then
+		host.fail(`require: these files form a cycle: {table.concat(loading, " -> ", position)} -> {chunk}`, "move what they share to a third file")
+	end
+	local module = { chunk = chunk, value = true, globals = new_globals(chunk), owner = kernel.new_owner(chunk) }
+	table.insert(loading, chunk)
+	local succeeded, value = host.guarded(run_file, module, name)
+	table.remove(loading)
+	if not succeeded then
+		kernel.drop_all(module.owner)
+		error(value, 0)
+	end
+	if value ~= nil then
+		module.value = value
+	end
+	modules[chunk] = module :: any
+	return modules[chunk]
+end
+
+function kernel.load_script(name: string): Module
+	local module = scripts[name]
+	if not module then
+		module = load_module(host.locate_script(name), name)
+		local script = module.value
+		if type(script) ~= "table" then
+			host.fail_in(module.chunk, "a script should return a table", "end the file with `return` and the script's table")
+		elseif script.props ~= nil and type(script.props) ~= "table" then
+			host.fail_in(module.chunk, "a script's `props` should be a table of defaults", "write `props = { speed = 1 }`")
+		end
+		module.class = module.class or { __index = script }
+		scripts[name] = module
+	end
+	return module
+end
+
+function kernel.forget_modules()
+	table.clear(modules)
+	table.clear(scripts)
+	table.clear(loading)
+end
+
+function kernel.run_module(chunk: string)
+	load_module(host.locate_file(chunk), chunk)
+end
+
+kernel.modules, kernel.new_globals = modules, new_globals

@@ -1,0 +1,16 @@
+//! The Luau VM: its sandbox, its API, and the kernel that runs scripts, tasks and events.
+//!
+//! `api` holds the functions that touch the stage; none of them calls Lua. `kernel` holds, in Luau, everything that
+//! calls game code. So no borrow of the stage is ever held across a script.
+
+pub mod api;
+mod compile;
+mod errors;
+mod host;
+mod raw;
+mod vm;
+mod watchdog;
+
+pub use compile::{check_syntax, locate_module};
+pub use host::{TestRequest, Testing};
+pub use vm::{Phase, Vm};

@@ -1,0 +1,133 @@
+//! Loading code, and looking inside functions and threads.
+
+use std::ffi::{CStr, CString, c_char, c_int};
+
+use mlua::ffi;
+
+use super::{Item, Stack};
+
+/// A call in progress, or a function's first line.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ScriptFrame {
+    pub chunk: String,
+    pub line: usize,
+    pub function: Option<String>,
+}
+
+/// # Safety
+/// `text` is null or a C string.
+unsafe fn owned(text: *const c_char) -> Option<String> {
+    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+}
+
+/// The calls of game code on a thread, innermost first. The kernel's chunks have names that start with `@`.
+///
+/// # Safety
+/// `state` is a live thread.
+pub(super) unsafe fn frames_of(state: *mut ffi::lua_State) -> impl Iterator<Item = ScriptFrame> {
+    let frame = move |level| unsafe {
+        let mut info: ffi::lua_Debug = std::mem::zeroed();
+        (ffi::lua_getinfo(state, level, c"sln".as_ptr(), &mut info) != 0).then(|| {
+            let line = usize::try_from(info.currentline).ok()?;
+            Some(ScriptFrame { chunk: owned(info.source)?.strip_prefix('=')?.into(), line, function: owned(info.name) })
+        })
+    };
+    (0..).map_while(frame).flatten()
+}
+
+impl Stack {
+    pub fn frames(&self) -> impl Iterator<Item = ScriptFrame> {
+        unsafe { frames_of(self.state) }
+    }
+
+    pub fn frames_of_thread(&self, thread: usize) -> impl Iterator<Item = ScriptFrame> {
+        unsafe { frames_of(ffi::lua_tothread(self.state, self.typed(thread, ffi::LUA_TTHREAD))) }
+    }
+
+    /// Pushes a chunk as a function, compiled to machine code, whose globals are the table at `globals`.
+    /// `bytecode` must come from Luau's compiler, which `Bytecode` guarantees.
+    pub fn load(&self, bytecode: &crate::script::compile::Bytecode, name: &str, globals: usize) -> bool {
+        let (name, bytes) = (CString::new(name).unwrap_or_default(), bytecode.bytes());
+        self.make_room();
+        unsafe {
+            // Luau resolves `math.sin` and the like once, at load, in the loading thread's own globals.
+            let loader = ffi::lua_newthread(self.state);
+            ffi::lua_xpush(self.state, loader, self.typed(globals, ffi::LUA_TTABLE));
+            ffi::lua_replace(loader, ffi::LUA_GLOBALSINDEX);
+            ffi::lua_setsafeenv(loader, ffi::LUA_GLOBALSINDEX, 1);
+            let loaded = ffi::luau_load(loader, name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), 0) == 0;
+            if loaded && bytecode.is_worth_compiling() && ffi::luau_codegen_supported() != 0 {
+                ffi::luau_codegen_compile(loader, -1);
+            }
+            ffi::lua_xmove(loader, self.state, 1);
+            ffi::lua_remove(self.state, -2);
+            loaded
+        }
+    }
+
+    /// Pushes a thread that has nothing to run yet.
+    pub fn new_thread(&self) {
+        self.make_room();
+        unsafe { ffi::lua_newthread(self.state) };
+    }
+
+    fn lua_function(&self, index: usize) -> Option<c_int> {
+        (self.get(index) == Item::Function && unsafe { ffi::lua_isLfunction(self.state, index as c_int) } != 0)
+            .then_some(index as c_int)
+    }
+
+    pub fn is_game_function(&self, index: usize) -> bool {
+        let Some(function) = self.lua_function(index) else { return false };
+        unsafe {
+            // A negative level names a function on the stack.
+            let mut info: ffi::lua_Debug = std::mem::zeroed();
+            ffi::lua_getinfo(self.state, function - self.top() as c_int - 1, c"s".as_ptr(), &mut info) != 0
+                && *info.source == b'=' as c_char
+        }
+    }
+
+    /// Pushes the table of a Lua function's globals.
+    pub fn push_globals_of(&self, function: usize) {
+        self.make_room();
+        match self.lua_function(function) {
+            Some(function) => unsafe { ffi::lua_getfenv(self.state, function) },
+            None => self.push(Item::Nil),
+        }
+    }
+
+    /// Pushes a Lua function's upvalue, counted from 1, and returns its name.
+    pub fn push_upvalue(&self, function: usize, number: u8) -> Option<String> {
+        self.make_room();
+        unsafe { owned(ffi::lua_getupvalue(self.state, self.lua_function(function)?, number.into())) }
+    }
+
+    /// Compiled code trusts the types that it inferred for locals, so the value should be of the same kind.
+    pub fn set_upvalue(&mut self, function: usize, number: u8, value: usize) {
+        let (Some(function), top) = (self.lua_function(function), self.top()) else { return };
+        self.push_copy(value);
+        unsafe { ffi::lua_setupvalue(self.state, function, number.into()) };
+        self.truncate(top);
+    }
+
+    /// Appends each function that a suspended thread is inside to one table, and each of their locals to another.
+    pub fn copy_thread_contents(&mut self, thread: usize, functions: usize, locals: usize) {
+        let thread = unsafe { ffi::lua_tothread(self.state, self.typed(thread, ffi::LUA_TTHREAD)) };
+        if unsafe { ffi::lua_costatus(self.state, thread) != ffi::LUA_COSUS || ffi::lua_checkstack(thread, 2) == 0 } {
+            return;
+        }
+        let mut take = |table: usize| {
+            self.make_room();
+            unsafe { ffi::lua_xmove(thread, self.state, 1) };
+            self.pop_into_item(table, self.length(table) + 1);
+        };
+        let mut info: ffi::lua_Debug = unsafe { std::mem::zeroed() };
+        for level in
+            (0..).take_while(|&level| unsafe { ffi::lua_getinfo(thread, level, c"f".as_ptr(), &mut info) } != 0)
+        {
+            take(functions);
+            for _ in (1..).take_while(|&number| !unsafe { ffi::lua_getlocal(thread, level, number) }.is_null()) {
+                take(locals);
+            }
+        }
+    }
+}

@@ -1,0 +1,193 @@
+use std::cell::{Ref, RefCell, RefMut};
+use std::rc::Rc;
+use std::time::Duration;
+
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table, VmState};
+
+use super::host::{Host, Shared, Testing};
+use super::raw::{self, ScriptFrame};
+use crate::base::{Diagnostic, Entity, Name, Problems, Result, limits};
+use crate::data::Node;
+use crate::stage::{Aim, Stage};
+
+/// The parts of a tick that run scripts.
+#[derive(Clone, Copy)]
+pub enum Phase {
+    Begin,
+    Tasks,
+    Update,
+    Actions,
+    Contacts,
+    LateUpdate,
+    Ui,
+}
+
+const PHASES: [&str; 7] = ["begin_tick", "run_tasks", "update", "run_actions", "deliver_contacts", "late_update", "ui"];
+
+/// One Luau VM, and the stage that its scripts play on.
+pub struct Vm {
+    /// Calls a function of the kernel, and gives false and a message if that fails.
+    enter: Function,
+    phases: Vec<Function>,
+    kernel: Table,
+    lua: Lua,
+    shared: Rc<Shared>,
+}
+
+impl Vm {
+    pub fn new(stage: Stage) -> Result<Self> {
+        let host = Host::new(stage);
+        let shared =
+            Rc::new(Shared { errors: host.errors.clone(), watchdog: host.watchdog.clone(), host: RefCell::new(host) });
+        Self::boot(shared).map_err(|cause| Diagnostic::new(format!("cannot start Luau: {cause}")))
+    }
+
+    fn boot(shared: Rc<Shared>) -> mlua::Result<Self> {
+        let lua = Lua::new();
+        let (api, methods, selves) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
+        api.set("Entity", &methods)?;
+        raw::install(&lua, &shared, [&methods, &selves], |name, function| {
+            let Some((module, name)) = name.split_once('.') else { return api.set(name, function) };
+            if !api.contains_key(module)? {
+                api.set(module, lua.create_table()?)?;
+            }
+            api.get::<Table>(module)?.set(name, function)
+        })?;
+        let metatable = lua.create_table()?;
+        lua.set_type_metatable::<mlua::LightUserData>(Some(metatable.clone()));
+        lua.enable_jit(false);
+        let kernel: Table =
+            lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call((api, selves, metatable))?;
+
+        let weak = Rc::downgrade(&shared);
+        let interrupt = lua.set_interrupt_oneshot(move |lua| match weak.upgrade() {
+            Some(shared) if shared.watchdog.must_stop() => Err(stop(lua, &shared)),
+            _ => Ok(VmState::Continue),
+        });
+        shared.watchdog.start(interrupt)?;
+        lua.set_memory_limit(limits::SCRIPT_MEMORY)?;
+        let phases = PHASES.iter().map(|name| kernel.get(*name)).collect::<mlua::Result<_>>()?;
+        Ok(Self { enter: kernel.get("enter")?, phases, kernel, lua, shared })
+    }
+
+    pub fn stage(&self) -> Ref<'_, Stage> {
+        Ref::map(self.shared.host.borrow(), |host| &host.stage)
+    }
+
+    pub fn stage_mut(&self) -> RefMut<'_, Stage> {
+        RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.stage)
+    }
+
+    pub fn testing(&self) -> RefMut<'_, Testing> {
+        RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.testing)
+    }
+
+    /// Runs `work` under one limit of time.
+    pub fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.shared.watchdog.begin();
+        let result = work();
+        self.shared.watchdog.end();
+        result
+    }
+
+    pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = Aim>) {
+        let pending = &mut self.shared.host.borrow_mut().clicks;
+        pending.clear();
+        pending.extend(clicks.rev());
+    }
+
+    pub fn run(&self, phase: Phase) -> Result<()> {
+        let (now, dt) = {
+            let clock = &self.stage().clock;
+            (clock.now(), clock.dt())
+        };
+        let (succeeded, message): (bool, mlua::Value) =
+            self.outcome(self.enter.call((&self.phases[phase as usize], dt, now)))?;
+        if succeeded { Ok(()) } else { Err(self.explain(&message)) }
+    }
+
+    /// Calls a function of the kernel. Call it inside `timed`.
+    pub fn call<R: FromLuaMulti>(&self, function: &str, arguments: impl IntoLuaMulti) -> Result<R> {
+        let called = self.kernel.get::<Function>(function).and_then(|function| self.enter.call((function, arguments)));
+        let (succeeded, results): (bool, MultiValue) = self.outcome(called)?;
+        if !succeeded {
+            return Err(self.explain(results.front().unwrap_or(&mlua::Nil)));
+        }
+        self.outcome(R::from_lua_multi(results, &self.lua))
+    }
+
+    fn outcome<T>(&self, called: mlua::Result<T>) -> Result<T> {
+        if let Err(mlua::Error::MemoryError(message)) = &called {
+            self.shared.errors.borrow_mut().note(message, std::iter::empty());
+        }
+        let fatal = self.shared.errors.borrow_mut().take_fatal();
+        if let Some(problem) = fatal {
+            // What the stopped script left behind must not count against the next.
+            _ = self.lua.gc_collect();
+            return Err(problem);
+        }
+        called.map_err(|cause| Diagnostic::new(cause.to_string()))
+    }
+
+    fn explain(&self, message: &mlua::Value) -> Diagnostic {
+        self.shared
+            .errors
+            .borrow_mut()
+            .explain(&message.as_string().map(|text| text.to_string_lossy()).unwrap_or_default())
+    }
+
+    /// Ends the scripts of the scene in play. Call it before the stage is replaced.
+    pub fn end_scene(&self, with_callbacks: bool) -> Result<()> {
+        self.shared.host.borrow_mut().loop_sites.clear();
+        self.call("end_scene", with_callbacks)
+    }
+
+    /// Loads the scripts of a populated stage, and checks their props. If all is well and `start` is set, runs each `init`.
+    pub fn begin_scene(&self, start: bool) -> Result<(), Problems> {
+        self.shared.host.borrow_mut().is_loading = true;
+        let result = self.call::<()>("begin_scene", start);
+        self.shared.host.borrow_mut().is_loading = false;
+        let mut problems = std::mem::take(&mut self.shared.errors.borrow_mut().kept);
+        problems.extend(Problems(result.err().into_iter().collect()));
+        // Props that `scene.load` gave have no place of their own.
+        let caller = std::mem::take(&mut self.shared.host.borrow_mut().scene_requested_at);
+        Problems(problems.0.into_iter().map(|problem| problem.at(&caller)).collect()).or(())
+    }
+
+    /// Starts and ends scripts, and tells them, after the stage was changed from outside.
+    pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
+        self.shared.host.borrow_mut().new_props.extend(new_props);
+        self.call("settle", ())
+    }
+
+    /// The time spent in each script since the last call.
+    pub fn take_script_times(&self) -> Vec<(Name, Duration)> {
+        self.shared.host.borrow_mut().script_times.drain().collect()
+    }
+
+    /// Bytes of Luau's heap. With `collect`, only those still in use.
+    pub fn memory(&self, collect: bool) -> usize {
+        if collect {
+            _ = self.lua.gc_collect();
+        }
+        self.lua.used_memory()
+    }
+}
+
+/// The interrupt's error. It is raised again at every step, until the script has unwound.
+fn stop(lua: &Lua, shared: &Shared) -> mlua::Error {
+    let frame = |call: &mlua::debug::Debug| {
+        let chunk = call.source().source?.strip_prefix('=')?.to_owned();
+        Some(ScriptFrame { chunk, line: call.current_line()?, function: call.names().name.map(String::from) })
+    };
+    let frames = (0..32).map_while(|level| lua.inspect_stack(level, frame)).flatten().collect();
+    let message = format!(
+        "this script was stopped, as it ran past the time limit of {} seconds in one tick",
+        limits::SCRIPT_TIME.as_secs()
+    );
+    let problem =
+        Diagnostic::new(message).help("look for an endless loop, or spread long work over ticks with `task.wait`");
+    shared.errors.borrow_mut().stop(problem, frames);
+    shared.watchdog.abort();
+    mlua::Error::runtime("stopped")
+}

@@ -1,0 +1,3 @@
+//! The project itself: its shape, and its manual.
+
+mod generated;
