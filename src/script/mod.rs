@@ -8,6 +8,7 @@ mod compile;
 mod errors;
 mod host;
 mod raw;
+pub mod syntax;
 mod vm;
 mod watchdog;
 
