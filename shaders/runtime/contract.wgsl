@@ -54,10 +54,13 @@ struct rt_Scene {
     rt_knee: f32,
     // Light from above, from the sides and from below.
     rt_skylight: array<vec4f, 3>,
-    // The far depth of each shadow cascade, and the width of its texels in metres.
+    // The far depth of each shadow cascade, and how quickly the last one fades.
     rt_cascade_ends: vec4f,
-    rt_cascade_texels: vec4f,
-    rt_to_shadow: array<mat4x4f, 3>,
+    rt_sun_right: vec3f,
+    // A texel of a shadow map, as a fraction of it.
+    rt_shadow_step: f32,
+    // For each cascade: its scale across and in depth, and its texel in metres; then its offset.
+    rt_cascades: array<mat2x4f, 3>,
     rt_lights: array<rt_Light, 32>,
 }
 

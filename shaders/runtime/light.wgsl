@@ -8,15 +8,14 @@ fn rt_sunlight(position: vec3f, normal: vec3f) -> f32 {
     let depth = dot(position - scene.camera, scene.rt_forward);
     let ends = scene.rt_cascade_ends;
     let cascade = i32(depth > ends.x) + i32(depth > ends.y);
-    let texel = select(select(scene.rt_cascade_texels.x, scene.rt_cascade_texels.y, depth > ends.x), scene.rt_cascade_texels.z, depth > ends.y);
+    let scale = rt_of_cascade(cascade, 0);
     // Stepping off the surface by the filter's reach keeps it from shading itself.
     let slope = sqrt(saturate(1.0 - dot(normal, scene.sun) * dot(normal, scene.sun)));
     let taps = select(2, 4, RT_FINE_SHADOWS);
-    let lifted = vec4f(position + (normal * (slope * 0.7 * f32(taps + 1)) + scene.sun) * texel, 1.0);
-    // Selects are much cheaper than an index that varies, on a software driver.
-    let near = select(scene.rt_to_shadow[0] * lifted, scene.rt_to_shadow[1] * lifted, depth > ends.x);
-    let clip = select(near, scene.rt_to_shadow[2] * lifted, depth > ends.y);
-    let step = scene.rt_cascade_texels.w;
+    let lifted = position + (normal * (slope * 0.7 * f32(taps + 1)) + scene.sun) * scale.z;
+    let across = vec2f(dot(lifted, scene.rt_sun_right), dot(lifted, cross(scene.sun, scene.rt_sun_right)));
+    let clip = vec3f(across * scale.x, dot(lifted, scene.sun) * scale.y) + rt_of_cascade(cascade, 1).xyz;
+    let step = scene.rt_shadow_step;
     let corner = clip.xy * vec2f(0.5, -0.5) + 0.5 - step * 0.5 * f32(taps - 1);
     var light = 0.0;
     if RT_FINE_SHADOWS {
@@ -28,6 +27,12 @@ fn rt_sunlight(position: vec3f, normal: vec3f) -> f32 {
             + rt_tap(corner + vec2f(step, 0.0), cascade, clip.z) + rt_tap(corner + vec2f(0.0, step), cascade, clip.z);
     }
     return mix(light / f32(taps * taps), 1.0, saturate((depth - ends.z) * ends.w + 1.0));
+}
+
+// Selects are much cheaper than an index that varies, on a software driver.
+fn rt_of_cascade(cascade: i32, column: i32) -> vec4f {
+    let near = select(scene.rt_cascades[0][column], scene.rt_cascades[1][column], cascade == 1);
+    return select(near, scene.rt_cascades[2][column], cascade == 2);
 }
 
 fn rt_tap(uv: vec2f, cascade: i32, depth: f32) -> f32 {

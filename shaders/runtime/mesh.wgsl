@@ -62,13 +62,23 @@ fn rt_rigid(corner: rt_Corner, instance: rt_Instance) -> rt_Varyings {
 // The three rows of a joint's transform. The texture holds 512 joints to a line.
 fn rt_joint(index: u32) -> mat3x4f {
     let at = vec2u((index & 511u) * 3u, index >> 9u);
-    return mat3x4f(textureLoad(rt_joints, at, 0), textureLoad(rt_joints, at + vec2u(1u, 0u), 0), textureLoad(rt_joints, at + vec2u(2u, 0u), 0));
+    return mat3x4f(
+        textureLoad(rt_joints, at, 0),
+        textureLoad(rt_joints, at + vec2u(1u, 0u), 0),
+        textureLoad(rt_joints, at + vec2u(2u, 0u), 0),
+    );
 }
 
 @vertex
-fn rt_skinned(corner: rt_Corner, instance: rt_Instance, @location(14) joints: vec4u, @location(15) weights: vec4f) -> rt_Varyings {
+fn rt_skinned(
+    corner: rt_Corner,
+    instance: rt_Instance,
+    @location(14) joints: vec4u,
+    @location(15) weights: vec4f,
+) -> rt_Varyings {
     let at = joints + instance.first_joint;
-    let rows = rt_joint(at.x) * weights.x + rt_joint(at.y) * weights.y + rt_joint(at.z) * weights.z + rt_joint(at.w) * weights.w;
+    let rows = rt_joint(at.x) * weights.x + rt_joint(at.y) * weights.y
+        + rt_joint(at.z) * weights.z + rt_joint(at.w) * weights.w;
     let normal = vec4f(corner.normal, 0.0) * rows;
     return rt_place(rt_Corner(vec4f(corner.position, 1.0) * rows, normal, corner.uv, corner.color), instance);
 }
@@ -99,7 +109,8 @@ fn rt_bumped(s: Surface) -> vec3f {
     let down = cross(s.normal, dpdx(s.position));
     let tangent = across * dpdx(s.uv.x) + down * dpdy(s.uv.x);
     let bitangent = across * dpdx(s.uv.y) + down * dpdy(s.uv.y);
-    let scale = inverseSqrt(max(max(dot(tangent, tangent), dot(bitangent, bitangent)), 1e-36)) * sign(dot(dpdx(s.position), across));
+    let scale = inverseSqrt(max(max(dot(tangent, tangent), dot(bitangent, bitangent)), 1e-36))
+        * sign(dot(dpdx(s.position), across));
     let bump = textureSample(rt_normal_map, rt_sampler, s.uv).xyz * 2.0 - 1.0;
     return rt_unit((tangent * bump.x - bitangent * bump.y) * scale + s.normal * bump.z);
 }

@@ -55,6 +55,8 @@ fn count_frames(bytes: &[u8]) -> Result<u64> {
     if !format.sample_rate.is_some_and(|rate| (1000..=768_000).contains(&rate)) {
         return Err(damaged("its sample rate is not from 1 to 768 kHz"));
     }
+    // An MP3 has no end mark. Only one with an encoder's header, which also gives the delay, knows its length.
+    let promised = track.delay.and(track.num_frames).unwrap_or(0);
     let decoder = symphonia::default::get_codecs().make_audio_decoder(format, &Default::default());
     let (mut decoder, track, mut frames) = (decoder.map_err(|_| foreign())?, track.id, 0u64);
     while let Some(packet) = reader.next_packet().map_err(damaged)? {
@@ -70,5 +72,9 @@ fn count_frames(bytes: &[u8]) -> Result<u64> {
             return Err(Diagnostic::new(message).help("keep it under ten minutes at 48 kHz"));
         }
     }
-    if frames == 0 { Err(damaged("it holds no samples")) } else { Ok(frames) }
+    match frames {
+        0 => Err(damaged("it holds no samples")),
+        _ if frames < promised / 10 * 9 => Err(damaged("it ends early")),
+        _ => Ok(frames),
+    }
 }

@@ -47,9 +47,12 @@ pub(super) struct Pipelines {
     layout: wgpu::PipelineLayout,
     format: wgpu::TextureFormat,
     samples: u32,
-    meshes: FxHashMap<(usize, u32), (Option<Weak<Shader>>, Result<RenderPipeline>)>,
+    meshes: FxHashMap<(usize, u32), Compiled>,
     flats: FxHashMap<PrimitiveTopology, RenderPipeline>,
 }
+
+/// A pipeline, and the game's shader that it was made from.
+type Compiled = (Option<Weak<Shader>>, Result<RenderPipeline>);
 
 /// What differs between pipelines.
 struct Recipe<'a> {

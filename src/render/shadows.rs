@@ -58,13 +58,17 @@ pub(super) struct Cascade {
     pub calls: Vec<Call>,
 }
 
+/// The maps' x axis. It is level with the world, so that the edges of upright things run along the texels.
+pub(super) fn sun_right(to_sun: Vec3A) -> Vec3A {
+    Vec3A::Y.cross(to_sun).normalize_or(Vec3A::X)
+}
+
 /// None if nothing could cast or take a shadow. `side` is the maps' width in texels.
 pub(super) fn cascades(queue: &mut Queue, eye: &Eye, to_sun: Vec3A, side: u32) -> Option<[Cascade; CASCADES]> {
     if queue.casters.is_empty() || queue.depths.count == 0 {
         return None;
     }
-    // Level with the world, so that the edges of upright things run along the texels.
-    let right = Vec3A::Y.cross(to_sun).normalize_or(Vec3A::X);
+    let right = sun_right(to_sun);
     let up = to_sun.cross(right);
     let splits = queue.depths.splits(eye);
     Some(std::array::from_fn(|index| {

@@ -5,7 +5,7 @@ use glam::{Mat4, Vec3, Vec3A, Vec4};
 
 use super::eye::Eye;
 use super::pipelines::feature;
-use super::shadows::{CASCADES, Cascade};
+use super::shadows::{CASCADES, Cascade, sun_right};
 use crate::assets::Bounds;
 use crate::base::Color;
 use crate::frame::{Frame, LightKind, PlacedLight};
@@ -31,8 +31,8 @@ pub(super) struct Uniform {
     fog_color_and_knee: Vec4,
     skylight: [Vec4; 3],
     cascade_ends: Vec4,
-    cascade_texels: Vec4,
-    to_shadow: [Mat4; CASCADES],
+    sun_right_and_shadow_step: Vec4,
+    cascades: [[Vec4; 2]; CASCADES],
     lights: [[Vec4; 2]; LIGHTS],
 }
 
@@ -116,7 +116,10 @@ impl Uniform {
     pub fn set_shadows(&mut self, cascades: &[Cascade; CASCADES], side: u32) {
         let ends = Vec3::from(cascades.each_ref().map(|cascade| cascade.end));
         self.cascade_ends = ends.extend(10.0 / ends.z);
-        self.cascade_texels = Vec3::from(cascades.each_ref().map(|cascade| cascade.texel)).extend(1.0 / side as f32);
-        self.to_shadow = cascades.each_ref().map(|cascade| cascade.to_clip);
+        self.sun_right_and_shadow_step = sun_right(self.sun.into()).extend(1.0 / side as f32);
+        self.cascades = cascades.each_ref().map(|cascade| {
+            let [across, deep] = [0, 2].map(|row| cascade.to_clip.row(row).truncate().length());
+            [Vec4::new(across, deep, cascade.texel, 0.0), cascade.to_clip.w_axis]
+        });
     }
 }

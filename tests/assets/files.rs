@@ -75,6 +75,17 @@ fn a_damaged_header_loads_or_is_named() {
 }
 
 #[test]
+fn a_cut_ogg_is_named_and_a_bare_mp3_plays_as_far_as_it_goes() {
+    let (ogg, mp3) = (include_bytes!("../audio/fixtures/440.ogg"), include_bytes!("../audio/fixtures/440.mp3"));
+    let frames = |bytes: &[u8]| assets(&[("assets/s", bytes)]).sound("assets/s").map(|sound| sound.frames.len());
+    assert!(frames(ogg).unwrap() > 1000);
+    for length in (0..ogg.len()).step_by(50) {
+        assert_says(&refusal(frames(&ogg[..length])), &["assets/s"]);
+    }
+    assert!(frames(&mp3[..mp3.len() / 2]).unwrap() < frames(mp3).unwrap());
+}
+
+#[test]
 fn what_is_too_large_is_refused() {
     assert_says(&refusal(check(AssetKind::Image, &png(8193, 1, |_, _| [0; 4]))), &["8193 by 1", "limit"]);
     assert_says(&refusal(check(AssetKind::Sound, &wav(4, 10))), &["two channels"]);

@@ -74,6 +74,14 @@ fn what_would_hang_the_compiler_is_refused() {
 }
 
 #[test]
+fn deep_nesting_is_an_error_and_no_overflow() {
+    let blocks = format!("{}{}", "{".repeat(9000), "}".repeat(9000));
+    for body in [blocks, format!("_ = min({}1);", "a<b,".repeat(9000)), format!("_ = {}1;", "-".repeat(9000))] {
+        assert_says(&problem(&surface(&body)), &["shaders/a.wgsl:3"]);
+    }
+}
+
+#[test]
 fn params_are_checked_where_the_scene_writes_them() {
     let read = |params: &str| {
         let scene =
