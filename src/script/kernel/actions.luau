@@ -14,7 +14,7 @@ local Calling = table.freeze({ __metatable = "Action" })
 local runs: { [number]: Run } = {}
 
 local function joined(steps: any, functions: { any }): Action
-	return if #functions == 0 then steps else table.freeze(setmetatable({ steps = steps, functions = functions }, Calling))
+	return if #functions == 0 then steps else setmetatable({ steps = steps, functions = functions }, Calling)
 end
 
 local function parts(whole: Action): (any, { any }?)
