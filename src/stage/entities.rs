@@ -185,6 +185,10 @@ impl Stage {
     /// Plays a clip, as a run that ends with it.
     pub fn animate(&mut self, entity: Entity, clip: &Name, options: &ClipOptions) -> Result<RunId> {
         let seconds = self.play_clip(entity, clip, options)?;
+        // So that `get("animation")` names the clip that plays, and `set` can go back to the first.
+        if let Some(look) = self.world.looks.get_mut(entity.slot()) {
+            look.animation = Some(clip.clone());
+        }
         self.actions.start(entity, &[Step::clip(seconds)])
     }
 
