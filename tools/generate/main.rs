@@ -1,0 +1,46 @@
+//! Makes every model and sound of the bundled games: `cargo run --example generate [FOLDER]`.
+//!
+//! The folder is `assets` unless given. Each run writes the same bytes.
+
+mod figures;
+mod glb;
+mod landscapes;
+mod mesh;
+mod music;
+mod objects;
+mod rig;
+mod sounds;
+mod synth;
+
+use std::error::Error;
+use std::fs;
+use std::path::PathBuf;
+
+/// The assets are embedded in every copy of the binary.
+const BUDGET: usize = 2_000_000;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = PathBuf::from(std::env::args_os().nth(1).unwrap_or("assets".into()));
+    let mut files = Vec::new();
+    for (name, mesh) in figures::all() {
+        files.push((format!("{name}.glb"), glb::rigged(&mesh)));
+    }
+    for (name, mesh) in objects::all().into_iter().chain(landscapes::all()) {
+        files.push((format!("{name}.glb"), glb::still(&mesh)));
+    }
+    for (name, track) in sounds::all().into_iter().chain(music::all()) {
+        files.push((format!("{name}.wav"), track.wav()?));
+    }
+
+    let total: usize = files.iter().map(|(_, bytes)| bytes.len()).sum();
+    if total > BUDGET {
+        return Err(format!("the assets take {total} bytes, which is over the budget of {BUDGET}").into());
+    }
+    for (name, bytes) in &files {
+        let path = folder.join(name);
+        fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+        fs::write(path, bytes)?;
+    }
+    println!("wrote {} files, {total} bytes, to {}", files.len(), folder.display());
+    Ok(())
+}
