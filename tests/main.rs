@@ -6,3 +6,4 @@ mod physics;
 mod project;
 mod render;
 mod ui;
+mod window;

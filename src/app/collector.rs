@@ -79,14 +79,23 @@ impl Collector {
 
     /// `at` is in screen fractions.
     pub fn move_pointer(&mut self, gui: &mut Gui, at: Vec2) {
+        let before = self.pointer.replace(at);
         if self.is_locked {
             return;
         }
         gui.move_pointer(Some(at));
-        let before = self.pointer.replace(at);
         if before != Some(at) {
             self.push(Event::Pointer(at));
             before.inspect(|before| self.push(Event::PointerDelta(at - *before)));
+        }
+    }
+
+    /// A locked pointer is in the middle of the screen, and the UI does not see it.
+    pub fn lock_pointer(&mut self, gui: &mut Gui, locks: bool) {
+        if std::mem::replace(&mut self.is_locked, locks) != locks {
+            let free = self.pointer.filter(|_| !locks);
+            gui.move_pointer(free);
+            self.push(Event::Pointer(free.unwrap_or(Vec2::splat(0.5))));
         }
     }
 

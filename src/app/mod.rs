@@ -1,13 +1,75 @@
 //! The adapters around a running game: the window, the devices, the wall clock and the file watcher.
 
+mod canvas;
 mod clock;
 mod collector;
+mod devices;
+mod display;
+mod event_loop;
+mod headless;
 mod keys;
 mod pads;
+mod play;
 mod settle;
+mod stillness;
 mod swapchain;
 mod watcher;
+mod window;
+
+use std::path::PathBuf;
+use std::thread::JoinHandle;
 
 pub use clock::Clock;
 pub use collector::Collector;
 pub use watcher::Watcher;
+
+use crate::base::{Diagnostic, Result};
+use crate::render::Gpu;
+use crate::runtime::Session;
+
+#[derive(Default)]
+pub struct Options {
+    /// In pixels, in place of the manifest's.
+    pub size: Option<[u32; 2]>,
+    /// Runs so many ticks as fast as it can, and ends.
+    pub ticks: Option<u64>,
+    pub headless: bool,
+    /// Where to save the last frame.
+    pub screenshot: Option<PathBuf>,
+}
+
+/// Make it before loading the game, so that the GPU starts meanwhile.
+pub struct App {
+    options: Options,
+    gpu: Option<JoinHandle<Result<Gpu>>>,
+}
+
+impl App {
+    /// Call it while the process has one thread.
+    pub fn new(options: Options) -> Self {
+        // Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland as it starts.
+        if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+            // SAFETY: no other thread reads the environment yet.
+            unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+        }
+        let draws = !options.headless || options.screenshot.is_some();
+        Self { options, gpu: draws.then(|| std::thread::spawn(Gpu::headless)) }
+    }
+
+    /// Plays until the game is over or the window is closed.
+    pub fn run(mut self, session: &mut Session) -> Result<()> {
+        if self.options.headless { headless::run(&mut self, session) } else { event_loop::run(&mut self, session) }
+    }
+
+    fn take_gpu(&mut self) -> Result<Gpu> {
+        let started = self.gpu.take().and_then(|thread| thread.join().ok());
+        started.unwrap_or_else(|| Err(Diagnostic::new("the GPU driver failed to start").help("update the driver")))
+    }
+}
+
+impl Drop for App {
+    /// A process that exits while a driver is being loaded can crash.
+    fn drop(&mut self) {
+        _ = self.take_gpu();
+    }
+}

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use super::Failure;
 use super::game::Selection;
+use crate::app::{self, App};
 use crate::base::{Problems, Random, Source};
 use crate::data::{Entry, merge_entries, parse};
 use crate::runtime::{Options, Session};
@@ -60,6 +61,13 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
+    let runs_to_the_end = arguments.headless && arguments.replay.is_some();
+    let app = App::new(app::Options {
+        size: arguments.size,
+        ticks: arguments.ticks.or(runs_to_the_end.then_some(u64::MAX)),
+        headless: arguments.headless,
+        screenshot: arguments.screenshot,
+    });
     let game = arguments.game.open()?;
     let mut props = Vec::new();
     arguments.props.chunks(1).for_each(|prop| merge_entries(&mut props, prop));
@@ -77,9 +85,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     };
     let mut session = Session::open(game.files, options)?;
     session.report(game.unopened);
-    let mut ticks = 0..arguments.ticks.unwrap_or(u64::MAX);
-    while !session.is_halted() && !session.is_over() && ticks.next().is_some() {
-        session.tick(Vec::new());
-    }
-    if session.is_halted() { Err(Problems::default().into()) } else { Ok(()) }
+    app.run(&mut session)?;
+    let is_halted = session.is_halted();
+    // Saves and recordings are written as the game runs, and the system frees a large game faster.
+    std::mem::forget(session);
+    if is_halted { Err(Problems::default().into()) } else { Ok(()) }
 }

@@ -35,6 +35,7 @@ pub struct Frame {
     pub time: f32,
 }
 
+#[derive(PartialEq)]
 pub struct Draw {
     pub transform: Affine3A,
     pub color: Color,
@@ -59,6 +60,7 @@ pub struct ClipTime {
     pub time: f32,
 }
 
+#[derive(PartialEq)]
 pub struct PlacedLight {
     pub light: Light,
     pub position: Vec3,
@@ -66,6 +68,7 @@ pub struct PlacedLight {
 }
 
 /// A small shape that faces the camera.
+#[derive(PartialEq)]
 pub struct Particle {
     pub position: Vec3,
     /// Its width in metres.
@@ -77,6 +80,7 @@ pub struct Particle {
     pub order: i32,
 }
 
+#[derive(PartialEq)]
 pub struct Line {
     pub from: Vec3,
     pub to: Vec3,

@@ -132,6 +132,7 @@ impl Controls {
                 let Widget::Slider { id, options, .. } = &item.widget else { return None };
                 let (track, _) = item.track(style);
                 let along = f64::from((at.x - track.min) / track.span().max(1.0)).clamp(0.0, 1.0);
+                let along = (along * 10_000.0).round() / 10_000.0;
                 let new = snap(options.min * (1.0 - along) + options.max * along, options);
                 if std::mem::replace(value, new) != new {
                     self.change(id, WidgetChange::Number(new));

@@ -62,7 +62,7 @@ impl FontProvider for SystemFonts {
             database.load_system_fonts();
             database
         });
-        let weight = if *request.family == *BOLD { Weight::BOLD } else { Weight::NORMAL };
+        let weight = if *request.family == *BOLD { Weight::BOLD } else { Weight::MEDIUM };
         let mut faces: Vec<_> = database.faces().map(|face| (unfitness(face, weight), face.id)).collect();
         faces.sort_by(|a, b| a.0.cmp(&b.0));
         faces.into_iter().find_map(|((.., name), id)| {

@@ -104,7 +104,7 @@ impl Layout {
             sizes.fold(vec2(0.0, gaps), |all, size| vec2(all.x.max(size.x), all.y + size.y))
         };
         let is_modal = stack.iter().any(|placed| placed.panel.modal);
-        if !is_modal && anchor != Anchor::Center {
+        if !is_modal {
             area = give_way(area, side, extent(&stack), taken, gap);
         }
         share_height(&mut stack, area.height() - gaps, tools.style.control_height() * 2.0);

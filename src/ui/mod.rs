@@ -14,6 +14,7 @@ mod painter;
 mod panels;
 mod style;
 mod widgets;
+mod world_labels;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -30,7 +31,7 @@ use style::Style;
 use crate::assets::Assets;
 use crate::base::{Diagnostic, Name};
 use crate::frame::View;
-use crate::frame::ui::{Theme, Ui};
+use crate::frame::ui::{Theme, Ui, WorldLabel};
 use crate::input::{Button, Event};
 
 pub struct Gui {
@@ -39,6 +40,7 @@ pub struct Gui {
     font_paths: Option<Vec<Name>>,
     style: Style,
     ui: Rc<Ui>,
+    world_labels: Vec<WorldLabel>,
     view: View,
     layout: Layout,
     controls: Controls,
@@ -46,7 +48,7 @@ pub struct Gui {
     messages: messages::Messages,
     shapes: Vec<ClippedShape>,
     textures: egui::TexturesDelta,
-    /// Something happened that the last pass has not seen.
+    /// Something happened that the last picture does not show.
     is_dirty: bool,
 }
 
@@ -64,6 +66,7 @@ impl Gui {
             font_paths: None,
             style: Style::default(),
             ui: Rc::default(),
+            world_labels: Vec::new(),
             view: View::default(),
             layout: Layout::default(),
             controls: Controls::default(),
@@ -93,35 +96,39 @@ impl Gui {
         self.layout.forget_sizes();
     }
 
-    /// Takes the widgets of the last tick, and the view that places its world labels.
-    pub fn set_ui(&mut self, ui: &Rc<Ui>, view: &View) {
+    /// Takes the widgets of the last tick.
+    pub fn set_ui(&mut self, ui: &Rc<Ui>) {
         if !Rc::ptr_eq(ui, &self.ui) {
             self.layout.is_stale |= ui.panels != self.ui.panels;
-            self.is_dirty |= ui.world_labels != self.ui.world_labels;
             self.ui = ui.clone();
         }
-        self.is_dirty |= *view != self.view && !ui.world_labels.is_empty();
-        self.view = view.clone();
+    }
+
+    /// Puts the world labels `blend` of the way from where the tick before had them, as the entities are drawn.
+    pub fn place_world_labels(&mut self, earlier: &Ui, blend: f32, view: &View) {
+        let labels = world_labels::between(&earlier.world_labels, &self.ui.world_labels, blend);
+        self.is_dirty |= labels != self.world_labels || (*view != self.view && !labels.is_empty());
+        (self.world_labels, self.view) = (labels, view.clone());
     }
 
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) {
         self.is_dirty |= self.messages.set(problems, notice);
     }
 
-    /// Whether another pass would paint something else.
+    /// Whether another pass would give another picture.
     pub fn has_changed(&self) -> bool {
         self.is_dirty || self.layout.is_stale
     }
 
     /// Lays out and paints. `above` adds egui windows over the game's UI. Passes may outnumber pictures.
     pub fn pass(&mut self, input: RawInput, mut above: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
+        self.is_dirty |= self.layout.is_stale || (self.is_typing() && !input.events.is_empty());
         let output = self.context.clone().run_ui(input, |ui| {
             self.paint(ui);
             above(ui);
         });
         self.textures.append(output.textures_delta);
         self.shapes = output.shapes;
-        self.is_dirty = false;
         output.platform_output
     }
 
@@ -142,7 +149,7 @@ impl Gui {
             self.controls.follow_renaming(&before, &self.layout);
             self.controls.follow_modal(&self.layout);
         }
-        panels::world_labels(ui.painter(), &self.style, &self.ui.world_labels, &self.view);
+        world_labels::paint(ui.painter(), &self.style, &self.world_labels, &self.view);
         panels::panels(ui, &self.layout, &mut self.controls, &mut self.images, tools);
         self.messages.paint(ui.painter(), self.style.unit);
         self.images.forget_unused(&self.context);
@@ -150,6 +157,7 @@ impl Gui {
 
     /// What the last pass painted.
     pub fn picture(&mut self) -> Picture {
+        self.is_dirty = false;
         let pixels_per_point = self.context.pixels_per_point();
         let primitives = self.context.tessellate(std::mem::take(&mut self.shapes), pixels_per_point);
         Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point }

@@ -1,37 +1,15 @@
-//! Paints the game's UI: world labels, then panels, then modal panels over a dimmed screen.
+//! Paints the game's panels, and then its modal panels over a dimmed screen.
 
 use egui::epaint::RectShape;
-use egui::{Align, Color32, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
+use egui::{Color32, Painter, Pos2, Rect, Stroke, StrokeKind, vec2};
 
 use super::controls::{Controls, Grip};
 use super::images::{self, Images};
 use super::layout::{Layout, Placed, Tools};
-use super::style::{Style, Text, color, write};
+use super::style::{Style, color};
 use super::widgets::Brush;
-use crate::frame::View;
-use crate::frame::ui::{Widget, WorldLabel};
+use crate::frame::ui::Widget;
 use crate::input::WidgetChange;
-
-/// The nearest so many world labels are shown, each up to so many bytes. More could not be read.
-const WORLD_LABELS: usize = 1000;
-const WORLD_LABEL_BYTES: usize = 1024;
-
-pub fn world_labels(painter: &Painter, style: &Style, labels: &[WorldLabel], view: &View) {
-    let screen = painter.clip_rect();
-    let on_screen = labels.iter().filter_map(|label| {
-        let (at, depth) = view.to_screen(label.position, screen.aspect_ratio());
-        let shows = depth > 0.0 && depth <= view.camera.far && (at - 0.5).abs().cmplt(glam::Vec2::splat(0.7)).all();
-        shows.then_some((depth, screen.lerp_inside([at.x, at.y]), label))
-    });
-    let mut nearest: Vec<_> = on_screen.collect();
-    nearest.sort_by(|a, b| b.0.total_cmp(&a.0));
-    for (_, at, label) in &nearest[nearest.len().saturating_sub(WORLD_LABELS)..] {
-        let text = &label.text[..label.text.floor_char_boundary(WORLD_LABEL_BYTES)];
-        let text = Text { align: Align::Center, ..style.styled(text, 420.0 * style.unit, &label.style) };
-        let corner = *at - text.galley(painter.ctx()).size() / 2.0;
-        write(painter, style, &text, corner, color(label.style.color.unwrap_or(style.theme.text)), true);
-    }
-}
 
 pub fn panels(ui: &mut egui::Ui, layout: &Layout, controls: &mut Controls, images: &mut Images, tools: Tools) {
     let screen = Rect::from_min_size(Pos2::ZERO, layout.screen);

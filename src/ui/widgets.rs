@@ -117,10 +117,8 @@ impl Brush<'_> {
         // Cutting a whole bar keeps the left end round however little is filled.
         let filled = rect.with_max_x(rect.left() + rect.width() * unit_range(fraction));
         let fill = options.color.map_or(self.accent(), color);
-        self.caption(rect, Align2::CENTER_CENTER, Some(self.style.ink_on(Color32::BLACK)), false);
-        let cut = Brush { painter: self.painter.with_clip_rect(filled), ..*self };
-        cut.painter.rect_filled(rect, rounding, fill);
-        cut.caption(rect, Align2::CENTER_CENTER, Some(self.style.ink_on(fill)), false);
+        self.painter.with_clip_rect(filled).rect_filled(rect, rounding, fill);
+        self.caption(rect, Align2::CENTER_CENTER, Some(self.style.ink_on(Color32::BLACK)), true);
     }
 
     /// Lets egui edit a text field. Returns the new text if it changed.

@@ -10,7 +10,6 @@ use std::rc::Rc;
 use coracle::app::Collector;
 use coracle::assets::Assets;
 use coracle::files::Files;
-use coracle::frame::View;
 use coracle::frame::ui::{Anchor, ButtonOptions, Panel, SliderOptions, Theme, Ui, Widget};
 use coracle::input::{Button, Event, WidgetChange};
 use coracle::ui::{Gui, Stroke};
@@ -38,13 +37,14 @@ impl Screen {
     }
 
     fn show(&mut self, panels: Vec<(Panel, Vec<Widget>)>) {
-        self.gui.set_ui(&Rc::new(Ui { panels, world_labels: Vec::new() }), &View::default());
+        self.gui.set_ui(&Rc::new(Ui { panels, world_labels: Vec::new() }));
         self.pass(Vec::new());
     }
 
     fn pass(&mut self, events: Vec<egui::Event>) {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
         self.gui.pass(egui::RawInput { screen_rect, events, ..Default::default() }, |_| {});
+        self.gui.picture();
     }
 
     #[track_caller]

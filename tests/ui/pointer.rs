@@ -78,7 +78,7 @@ fn a_checkbox_toggles_from_the_value_that_is_on_its_way() {
 fn a_still_screen_asks_for_no_new_picture() {
     let panels = || vec![(at(Anchor::Top), vec![button("Go")])];
     let mut screen = Screen::showing(panels());
-    screen.gui.set_ui(&Rc::new(Ui { panels: panels(), world_labels: Vec::new() }), &View::default());
+    screen.gui.set_ui(&Rc::new(Ui { panels: panels(), world_labels: Vec::new() }));
     screen.point(pos2(0.5, 0.8));
     screen.tick();
     assert!(!screen.gui.has_changed());

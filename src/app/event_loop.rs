@@ -1,0 +1,76 @@
+//! Hands the system's events to the game's window.
+
+use winit::application::ApplicationHandler;
+use winit::event::{DeviceEvent, DeviceId, WindowEvent};
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
+use winit::window::WindowId;
+
+use super::App;
+use super::play::Play;
+use super::window::GameWindow;
+use crate::base::{Diagnostic, Result};
+use crate::runtime::Session;
+
+struct Handler<'a> {
+    app: &'a mut App,
+    play: Play<'a>,
+    window: Option<Result<GameWindow>>,
+}
+
+pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
+    let events = connect()?;
+    let mut handler = Handler { play: Play::new(session, app.options.ticks), app, window: None };
+    let outcome = events.run_app(&mut handler).map_err(|_| Diagnostic::new("the connection to the display was lost"));
+    let Handler { app, mut play, window } = handler;
+    let closed = window.map_or(Ok(()), |window| window?.close(&mut play, app.options.screenshot.as_deref()));
+    closed.and(outcome)
+}
+
+fn connect() -> Result<EventLoop<()>> {
+    // winit panics when a library that it loads by name is missing.
+    let hook = std::panic::take_hook();
+    std::panic::set_hook(Box::new(|_| {}));
+    let connected = std::panic::catch_unwind(EventLoop::new);
+    std::panic::set_hook(hook);
+    let libraries = "`sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1`";
+    let is_named = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var(name).is_ok_and(|it| !it.is_empty()));
+    connected.ok().and_then(Result::ok).ok_or_else(|| {
+        let remedy = if is_named {
+            format!("check that DISPLAY or WAYLAND_DISPLAY is right and that X11's libraries are there ({libraries})")
+        } else {
+            "run it on a desktop, with DISPLAY or WAYLAND_DISPLAY set".to_owned()
+        };
+        Diagnostic::new("there is no display to open a window on").help(format!("{remedy}, or play with --headless"))
+    })
+}
+
+impl ApplicationHandler for Handler<'_> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        self.window.get_or_insert_with(|| GameWindow::open(events, self.app, &mut self.play));
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (event, &mut self.window) {
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
+            (event, Some(Ok(window))) if !events.exiting() => window.hear(&event, &mut self.play),
+            _ => {}
+        }
+    }
+
+    fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
+        if let (DeviceEvent::MouseMotion { delta }, Some(Ok(window))) = (event, &self.window) {
+            self.play.collector.move_mouse(window.devices.fraction(delta.into()));
+        }
+    }
+
+    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        match &mut self.window {
+            Some(Ok(window)) if !self.play.is_over() && !events.exiting() => {
+                let wake = window.advance(&mut self.play);
+                events.set_control_flow(ControlFlow::WaitUntil(wake));
+            }
+            Some(_) => events.exit(),
+            None => {}
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! A session with its input, its UI and its latest frame: all that playing needs but a window.
+
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
+
+use super::clock::TICK;
+use super::collector::Collector;
+use super::stillness::looks_the_same;
+use super::watcher::Watcher;
+use crate::base::{Diagnostic, limits};
+use crate::frame::Frame;
+use crate::frame::ui::Ui;
+use crate::runtime::Session;
+use crate::ui::Gui;
+
+/// Looking at a still game takes at most one part in this many of the time, however large its scene is.
+const IDLE_SHARE: u32 = 30;
+
+pub struct Play<'a> {
+    pub session: &'a mut Session,
+    pub gui: Gui,
+    pub collector: Collector,
+    /// The picture on screen is out of date.
+    pub needs_drawing: bool,
+    ticks_left: Option<u64>,
+    /// The latest frame, and the one before.
+    frames: [Frame; 2],
+    /// That of the last tick but one, from which world labels move.
+    earlier_ui: Rc<Ui>,
+    next_look: Instant,
+    revision: u64,
+    watcher: Option<Watcher>,
+    was_saved: Arc<AtomicBool>,
+    /// What the renderer has found since the last reload.
+    drawing_problems: Vec<Diagnostic>,
+}
+
+impl<'a> Play<'a> {
+    pub fn new(session: &'a mut Session, ticks: Option<u64>) -> Self {
+        Self {
+            gui: Gui::new(session.assets()),
+            session,
+            collector: Collector::default(),
+            needs_drawing: true,
+            ticks_left: ticks,
+            frames: Default::default(),
+            earlier_ui: Rc::default(),
+            next_look: Instant::now(),
+            revision: 0,
+            watcher: None,
+            was_saved: Arc::default(),
+            drawing_problems: Vec::new(),
+        }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.session.is_over() || self.ticks_left.is_some_and(|left| left == 0 || self.session.is_halted())
+    }
+
+    /// Whether ticks follow the wall clock. Otherwise they run as fast as they can.
+    pub fn is_timed(&self) -> bool {
+        self.ticks_left.is_none()
+    }
+
+    pub fn tick(&mut self) {
+        if self.is_over() {
+            return;
+        }
+        let input = self.collector.take(&mut self.gui);
+        if !input.is_empty() {
+            self.next_look = Instant::now();
+        }
+        self.earlier_ui = self.session.runtime().stage().ui.shown().clone();
+        self.session.tick(input);
+        self.ticks_left = self.ticks_left.map(|left| left - 1);
+    }
+
+    /// Watches the game's files and applies what was saved. Call it every frame.
+    pub fn follow_edits(&mut self) {
+        let folders = self.session.folders();
+        if self.watcher.as_ref().is_none_or(|watcher| watcher.roots != folders) {
+            let was_saved = self.was_saved.clone();
+            self.watcher = Some(Watcher::start(folders, move || was_saved.store(true, Ordering::Release)));
+        }
+        let assets = self.session.assets();
+        if self.was_saved.swap(false, Ordering::Acquire) {
+            self.session.reload();
+        }
+        self.session.work(TICK);
+        if std::mem::replace(&mut self.revision, self.session.revision()) != self.revision {
+            self.drawing_problems.retain(|_| Rc::ptr_eq(&assets, &self.session.assets()));
+            self.needs_drawing = true;
+        }
+    }
+
+    pub fn frame(&self) -> &Frame {
+        &self.frames[0]
+    }
+
+    /// Whether the game may look different from the last frame, and is worth a look.
+    pub fn may_have_changed(&self) -> bool {
+        self.needs_drawing || self.gui.has_changed() || self.session.is_in_motion() || Instant::now() >= self.next_look
+    }
+
+    /// Takes a frame from the game, and hands its widgets to the UI.
+    pub fn look(&mut self, blend: f32) {
+        let (start, assets) = (Instant::now(), self.session.assets());
+        self.frames.swap(0, 1);
+        let frame = &mut self.frames[0];
+        self.session.frame(blend, frame);
+        let manifest = self.session.manifest();
+        self.gui.set_game(assets.clone(), &manifest.theme, manifest.fonts.iter().map(|path| (**path).into()).collect());
+        self.gui.set_ui(&frame.ui);
+        self.gui.place_world_labels(&self.earlier_ui, blend, &frame.view);
+        self.gui.set_messages(&[self.session.problems(), &self.drawing_problems].concat(), self.session.notice());
+        self.needs_drawing =
+            self.needs_drawing || !self.is_timed() || !looks_the_same(&self.frames[1], &self.frames[0], &assets);
+        self.next_look = if self.needs_drawing { start } else { start + start.elapsed() * IDLE_SHARE };
+    }
+
+    /// Starts the UI afresh, for a painter that has none of its textures.
+    pub fn renew_gui(&mut self) {
+        self.gui = Gui::new(self.session.assets());
+    }
+
+    pub fn report(&mut self, problems: Vec<Diagnostic>) {
+        problems.iter().for_each(|problem| eprintln!("{problem}"));
+        self.drawing_problems.extend(problems);
+        self.drawing_problems.truncate(limits::PROBLEMS);
+    }
+}
