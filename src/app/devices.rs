@@ -37,10 +37,10 @@ impl Devices {
                 self.size = size.into();
                 collector.resize(self.size);
             }
-            WindowEvent::Focused(has_focus) => {
-                if std::mem::replace(&mut self.has_focus, has_focus) && !has_focus {
-                    collector.release_all(gui, |_| true);
-                }
+            WindowEvent::Focused(true) => self.has_focus = true,
+            WindowEvent::Focused(false) => {
+                self.has_focus = false;
+                collector.release_all(gui, |_| true);
             }
             WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
             // A synthetic press is of a key that went down in another window, such as the Tab of Alt+Tab.
