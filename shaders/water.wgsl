@@ -1,6 +1,6 @@
 // A river seen from above, flowing toward +z. Only the light ripples, so one flat plane of any size will do.
 struct Params { flow: f32, ripple: f32 }
-const defaults = Params(0.9, 0.07);
+const defaults = Params(0.9, 0.055);
 
 // The slope of one train of waves.
 fn slope(at: vec2f, heading: vec2f, pace: f32) -> vec2f {
@@ -19,10 +19,12 @@ fn surface(s: Surface) -> Surface {
 
     let mirrored = sky_at(abs(reflect(-s.view, out.normal)));
     let grazing = pow(1.0 - max(dot(s.view, out.normal), 0.0), 5.0) * 0.7;
-    let crest = smoothstep(1.6, 1.85, waves.y) * nearness;
+    // Thin lines of foam follow one contour of the waves, and come and go in patches.
+    let contour = abs(waves.y - 1.0) / (0.07 + fwidth(waves.y));
+    let crest = (1.0 - smoothstep(0.4, 1.0, contour)) * smoothstep(0.1, 0.7, waves.x) * nearness * nearness;
     let depth = s.color.rgb * (1.0 + 0.07 * waves.y * nearness) * (1.0 - grazing);
-    out.color = vec4f(mix(depth, vec3f(0.8), crest * 0.45), s.color.a);
+    out.color = vec4f(mix(depth, vec3f(0.8), crest * 0.3), s.color.a);
     out.emission = mirrored * grazing * 0.8;
-    out.roughness = 0.35;
+    out.roughness = 0.45;
     return out;
 }

@@ -41,12 +41,12 @@ local words = text.choose({
 }, {
     about = {
         title = "飞盘",
-        summary = "击落空中的飞盘。又薄又快的蓝色飞盘得分最高。",
+        summary = "击落飞盘。又薄又快的蓝色飞盘得分最高。",
         rules = {
             "点击飞盘即可射击。一枪会击中同一直线上的所有飞盘。",
             "得分为飞盘的速度，加上厚度分（越薄越高），再加上颜色分：红 1、绿 2、蓝 3。",
             "每一轮都比上一轮更快。打空不扣分。",
-            "普通模式在最后一轮后结束；无尽模式会一直进行，直到你离开。",
+            "普通模式打完最后一轮结束；无尽模式直到你离开为止。",
         },
     },
     normal = "普通",
@@ -58,6 +58,8 @@ local words = text.choose({
 })
 
 local screens = {}
+
+shared.clear_the_sky(false)
 
 -- The two modes keep separate bests.
 function screens.best_key(endless: boolean): string

@@ -37,7 +37,7 @@ function effects.win(position: vector)
             spread = 50,
             drag = 1.2,
             gravity = vec(0, -7, 0),
-            size = 0.35,
+            size = 0.5,
             color = color,
         })
     end

@@ -36,18 +36,24 @@ local words = text.choose({
     final_score = "你得了 %s 分。",
 })
 
-local SCOREBOARD = { anchor = "top_left" }
+local SCOREBOARD = { anchor = "top_left", background = true }
 local TOOLBAR = { anchor = "top_right", background = false }
-local CARD = { anchor = "center", width = 480 }
+local CARD = { anchor = "center", offset = { 0, -160 }, width = 480 }
 local PAUSE = { anchor = "center", modal = true }
-local RULES = { anchor = "center", modal = true, width = 640, align = "left" }
+local RULES = { anchor = "center", modal = true, width = 680, align = "left" }
 -- Out of the way of whatever has just happened in the middle of the screen.
-local RESULT = { anchor = "bottom", width = 520 }
+local RESULT = { anchor = "bottom" }
 
 local cover: ("pause" | "rules")? = nil
 local scale_before = 1
 
 local screens = {}
+
+-- For a game of clicks in the sky: a shot at a target must not land on Restart, or be swallowed by a panel.
+function screens.clear_the_sky(is_dark: boolean)
+    TOOLBAR.anchor = "bottom_right"
+    SCOREBOARD.background = not is_dark
+end
 
 local function open(screen: "pause" | "rules")
     if not cover then

@@ -16,8 +16,8 @@ local LEVELS = { anchor = "left" }
 local TITLE = { anchor = "top_right", background = false }
 local TITLE_STYLE = { size = 72, bold = true, color = "white" }
 local OPTIONS = { anchor = "bottom_right", align = "left" }
-local BEST_STYLE = { size = 15, color = style.quiet.color }
-local BUTTON_WIDTH = 186
+local BEST_STYLE = { size = 15, color = "#8fe0b0" }
+local BUTTON_WIDTH = 204
 
 function Menu.init(self: Menu)
     local scenes = {}
@@ -38,6 +38,7 @@ local function level_button(level: catalogue.Level)
         local result = best.get(level.name)
         if result then
             ui.label(string.format(words.best, text.number(result)), BEST_STYLE)
+            ui.space(1)
         end
     end)
 end

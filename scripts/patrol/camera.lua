@@ -1,7 +1,7 @@
 --!strict
 -- Follows the player from behind, and from high enough to see over every wall.
 
-local Camera = { props = { height = 11, behind = 7.5, ahead = 1.2, stiffness = 5 } }
+local Camera = { props = { height = 11, behind = 7.5, ahead = 0.3, stiffness = 5 } }
 
 type Camera = typeof(Camera.props) & { entity: Entity, player: Entity, heading: vector }
 

@@ -29,7 +29,8 @@ local SEARCH_SECONDS = 0.35
 -- A straight line needs less room than a path leaves, so a guard on a path can always step off it.
 local LINE_RADIUS = 0.3
 local PATH_RADIUS = 0.44
-local SIGHT_COLORS = { wandering = "#ffe27a80", chasing = "#ff3b2e99" }
+local SIGHT_COLORS = { wandering = "#fff08ab0", chasing = "#ff3b2e99" }
+local ALARM = { size = 44, bold = true, color = "#ff5a47" }
 
 local Guard = {}
 
@@ -119,9 +120,7 @@ end
 
 local function become(self: Guard, state: "idle" | "wandering" | "chasing")
     local entity, orders = self.entity, self.post.orders
-    local alarm = entity:find("alarm") :: Entity
     self.state, self.next_search = state, 0
-    alarm.visible = state == "chasing"
     show_sight(self)
     entity:cancel_actions()
     if state == "chasing" then
@@ -173,6 +172,12 @@ end
 function Guard.on_enter(self: Guard, other: Entity)
     if self.state ~= "idle" and other:has_tag("player") then
         events.emit("patrol.caught", self.entity)
+    end
+end
+
+function Guard.ui(self: Guard)
+    if self.state == "chasing" then
+        ui.world_label(self.entity.position + vec(0, 2.1, 0), "!", ALARM)
     end
 end
 

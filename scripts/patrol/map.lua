@@ -52,7 +52,7 @@ local function marked(cells: { Cell }, symbol: string): { Cell }
 end
 
 -- The cell with the least cost.
-local function cheapest(cells: { Cell }, cost: (Cell) -> number): Cell
+function map.cheapest(cells: { Cell }, cost: (Cell) -> number): Cell
     local chosen = cells[1]
     for _, cell in cells do
         chosen = if cost(cell) < cost(chosen) then cell else chosen
@@ -114,7 +114,7 @@ local function find_start(self: Map): string?
         return `the map has no floor: {LEGEND}`
     end
     self.start = players[1]
-        or cheapest(floor, function(cell)
+        or map.cheapest(floor, function(cell)
             return distance(cell, (self.columns + 1) / 2, (self.rows + 1) / 2)
         end)
     self.start.symbol = "P"
@@ -168,7 +168,7 @@ local function post_guards(self: Map)
         return
     end
     for _, room in self.rooms do
-        local farthest = cheapest(room, function(cell)
+        local farthest = map.cheapest(room, function(cell)
             return -distance(cell, self.start.column, self.start.row)
         end)
         if distance(farthest, self.start.column, self.start.row) > 2 then

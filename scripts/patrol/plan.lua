@@ -12,10 +12,13 @@ local ROOM_CELLS = 10
 
 local plan = {}
 
--- Square rooms with a doorway in every inner wall. Each guard has the corner behind the player's left shoulder.
+-- Square rooms with a doorway in every inner wall. Each guard starts in a corner, as far as can be from the player.
 local function classic_drawing(rooms_across: number): { string }
     local last, middle = rooms_across * ROOM_CELLS, ROOM_CELLS // 2
     local start = rooms_across // 2 * ROOM_CELLS + middle
+    local function corner(at: number): number
+        return if at // ROOM_CELLS < start // ROOM_CELLS then 1 else ROOM_CELLS - 1
+    end
     local function symbol(x: number, z: number): string
         local across, down = x % ROOM_CELLS, z % ROOM_CELLS
         if x % last == 0 or z % last == 0 then
@@ -25,7 +28,8 @@ local function classic_drawing(rooms_across: number): { string }
         elseif x == start and z == start then
             return "P"
         end
-        return if across == 1 and down == ROOM_CELLS - 1 then "G" else "."
+        local is_post = across == corner(x) and down == corner(z)
+        return if is_post then "G" else "."
     end
     local rows = {}
     for z = 0, last do
@@ -79,6 +83,17 @@ function plan.fits(self: Plan, point: vector, radius: number): boolean
         or map.is_wall(self.map, left, bottom)
         or map.is_wall(self.map, right, bottom)
     )
+end
+
+-- The point itself, or the nearest place to stand in the room if a pillar is there.
+function plan.open_point(self: Plan, room: number, point: vector): vector
+    if plan.fits(self, point, self.cell * 0.45) then
+        return point
+    end
+    local nearest = map.cheapest(self.map.rooms[room], function(cell)
+        return vector.magnitude(plan.centre(self, cell) - point)
+    end)
+    return plan.centre(self, nearest)
 end
 
 -- Whether a walker can go straight from one point to another.

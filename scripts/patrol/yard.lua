@@ -56,15 +56,18 @@ end
 local function build_room(props: Props, layout: plan.Plan, index: number): Entity
     local room: Entity? = nil
     for _, box in plan.room_boxes(layout, index) do
+        local position = if room then box.centre else plan.open_point(layout, index, box.centre)
+        local offset = box.centre - position
         local part = scene.spawn(if room then "patrol/room_part" else "patrol/room", {
             name = `room_{index}{if room then "_part" else ""}`,
-            position = box.centre,
-            collider = { size = box.size + vec(0, ROOM_HEIGHT, 0) },
+            position = position,
+            collider = { size = box.size + vec(0, ROOM_HEIGHT, 0), offset = offset },
         })
         room = room or part
         part.script.room = room
         scene.spawn("patrol/floor", {
             parent = part,
+            position = offset + vec(0, FLOOR_Y + 0.01, 0),
             scale = box.size + vec(0, 1, 0),
             color = props.floor_colors[(index - 1) % #props.floor_colors + 1],
         })

@@ -58,6 +58,8 @@ local function animate(figure: Entity, clip: string)
     -- The flat level's spheres and cubes have no model.
     local model = figure:find("model")
     if model then
+        -- A fall straight back from the camera would be hard to see.
+        model.rotation = vec(0, if clip == "death" then 130 else 180, 0)
         model:animate(clip, { fade = 0.12, loop = clip ~= "death" })
     end
 end

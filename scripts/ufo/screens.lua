@@ -32,7 +32,7 @@ local words = text.choose({
 }, {
     about = {
         title = "飞碟",
-        summary = "飞碟正在逃走，趁它们还没飞远，快击落它们。",
+        summary = "飞碟正在逃走，趁还没飞远，快击落它们。",
         rules = {
             "点击飞碟即可射击。一枪会击中同一直线上的所有飞碟。",
             "每一轮都会放出新的一批，剩下的则会逃走。",
@@ -43,9 +43,11 @@ local words = text.choose({
     round = "第 %d / %d 轮",
 })
 
-local TIMER = { anchor = "bottom", background = false }
+local TIMER = { anchor = "top", background = false }
 
 local screens = {}
+
+shared.clear_the_sky(true)
 
 local function controls(ufo: Game)
     if ufo.state == "waiting" then

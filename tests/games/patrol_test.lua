@@ -169,8 +169,8 @@ test("a player scores by the keys in every level, and no guard enters a wall", f
                 t:press_button("Start")
             end
             local rooms = scene.tagged("room")
-            local spot = nav.path(player().position, rooms[round % #rooms + 1].position, { tag = "wall" }) or {}
-            player():teleport(spot[#spot] or player().position)
+            player():teleport(rooms[round % #rooms + 1].position)
+            assert(#physics.overlap(player().position, 0.35, { tag = "wall" }) == 0, "a room's position is in a wall")
             for _ = 1, 30 do
                 t:step(3)
                 for _, guard in scene.tagged("guard") do
