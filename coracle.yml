@@ -349,3 +349,7 @@ globals:
     args:
       - type: "..."
         required: false
+  assert:
+    args:
+      - type: "..."
+        required: false

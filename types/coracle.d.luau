@@ -4,7 +4,7 @@
 export type Color = string | vector | { number }
 
 --- A reusable description of a change over time.
-export type Action = { __action: never }
+export type Action = { __action: true }
 
 --- How a run ended. A newer run that moves the same field replaces an older one.
 export type Outcome = "finished" | "cancelled" | "replaced" | "destroyed"
@@ -30,437 +30,437 @@ export type WidgetInfo = { kind: string, id: string?, text: string, enabled: boo
 --- The scene's settings that affect play.
 export type Settings = {
 	--- Its name in menus. It is not inherited, and the default is the scene's name.
-	title: (string)?,
+	read title: (string)?,
 	--- `scene.list` sorts by this, and then by name. It is not inherited.
-	order: (number | false)?,
+	read order: (number | false)?,
 	--- The acceleration of bodies.
-	gravity: (vector)?,
+	read gravity: (vector)?,
 }
 
 --- The scene's settings that affect the picture.
 export type Environment = {
 	--- What is behind everything: one colour, or a gradient.
-	sky: (Sky | string)?,
+	read sky: (Sky | string)?,
 	--- Haze that grows with distance.
-	fog: (Fog | false)?,
+	read fog: (Fog | false)?,
 	--- How strongly the sky lights every surface.
-	ambient: (number)?,
+	read ambient: (number)?,
 	--- Multiplies all light before tone mapping.
-	exposure: (number)?,
+	read exposure: (number)?,
 	--- Whether bright light rolls off to white in place of clipping.
-	tone_mapping: (boolean)?,
+	read tone_mapping: (boolean)?,
 }
 
 --- A gradient from straight up to straight down.
 export type Sky = {
 	--- The colour overhead.
-	top: (Color)?,
+	read top: (Color)?,
 	--- The colour at eye level.
-	horizon: (Color)?,
+	read horizon: (Color)?,
 	--- The colour below, unless fog hides it.
-	ground: (Color)?,
+	read ground: (Color)?,
 }
 
 --- Haze between two distances from the camera.
 export type Fog = {
 	--- The sky's horizon, unless given.
-	color: (Color | false)?,
+	read color: (Color | false)?,
 	--- Where it begins, in metres.
-	near: (number)?,
+	read near: (number)?,
 	--- Where it hides everything.
-	far: (number)?,
+	read far: (number)?,
 }
 
 --- An entity's fields, the same in RON and in Lua.
 export type Fields = {
 	--- For `scene.find`, and for merging with an inherited entity.
-	name: (string | false)?,
+	read name: (string | false)?,
 	--- For `scene.tagged` and `has_tag`. They add to inherited ones.
-	tags: ({ string })?,
+	read tags: ({ string })?,
 	--- In metres, in the parent's space.
-	position: (vector)?,
+	read position: (vector)?,
 	--- Pitch, yaw and roll in degrees. Yaw applies first, then pitch, then roll.
-	rotation: (vector)?,
+	read rotation: (vector)?,
 	--- A point in the world to face, in place of `rotation`.
-	look_at: (vector | false)?,
+	read look_at: (vector | false)?,
 	--- One number, or three.
-	scale: (number | vector)?,
+	read scale: (number | vector)?,
 	--- Hiding an entity hides its children. Its collider stays.
-	visible: (boolean)?,
+	read visible: (boolean)?,
 	--- "cube", "sphere", "cylinder", "capsule", "cone", "plane", "quad", or the path of a glTF file.
-	mesh: (string | false)?,
+	read mesh: (string | false)?,
 	--- A CSS name, "#rrggbb", "#rrggbbaa", or three or four numbers from 0 to 1.
-	color: (Color)?,
+	read color: (Color)?,
 	--- How its surface looks.
-	material: (Material | false)?,
+	read material: (Material | false)?,
 	--- A clip of its model that loops from the start.
-	animation: (string | false)?,
+	read animation: (string | false)?,
 	--- Its shape for clicks and physics.
-	collider: (Collider | false)?,
+	read collider: (Collider | false)?,
 	--- Makes it fall and fly.
-	body: (Body | false)?,
+	read body: (Body | false)?,
 	--- The name of its script.
-	script: (string | false)?,
+	read script: (string | false)?,
 	--- Values for the props that its script declares.
-	props: ({ [string]: any } | false)?,
+	read props: ({ [string]: any } | false)?,
 	--- Makes it a camera.
-	camera: (Camera | false)?,
+	read camera: (Camera | false)?,
 	--- Makes it a light.
-	light: (Light | false)?,
+	read light: (Light | false)?,
 	--- Makes it give off particles.
-	particles: (Emitter | false)?,
-	prefab: string?,
-	parent: (Entity | false)?,
-	children: { any }?,
-	remove: boolean?,
+	read particles: (Emitter | false)?,
+	read prefab: string?,
+	read parent: (Entity | false)?,
+	read children: { any }?,
+	read remove: boolean?,
 }
 
 --- How a surface looks. Its colour and transparency are the entity's `color`.
 export type Material = {
 	--- A PNG or JPEG, multiplied by the colour.
-	texture: (string | false)?,
+	read texture: (string | false)?,
 	--- The part of the texture to use: x, y, width and height in pixels, or in fractions if none is above 1.
-	region: ({ number } | false)?,
+	read region: ({ number } | false)?,
 	--- Cuts the texture, or its region, into this many columns and rows of frames.
-	sheet: ({ number } | false)?,
+	read sheet: ({ number } | false)?,
 	--- Which frame of the sheet shows, from 0, row by row. It is rounded down, and wraps round.
-	frame: (number)?,
+	read frame: (number)?,
 	--- Plays the sheet's frames in a loop, this many each second.
-	fps: (number)?,
+	read fps: (number)?,
 	--- Mirrors the texture left to right.
-	flip_x: (boolean)?,
+	read flip_x: (boolean)?,
 	--- Mirrors the texture top to bottom.
-	flip_y: (boolean)?,
+	read flip_y: (boolean)?,
 	--- How many times the texture repeats, across and down.
-	tiling: ({ number })?,
+	read tiling: ({ number })?,
 	--- "nearest" keeps pixel art crisp.
-	filter: ("linear" | "nearest")?,
+	read filter: ("linear" | "nearest")?,
 	--- Shows the exact colour, whatever the light.
-	unlit: (boolean)?,
+	read unlit: (boolean)?,
 	--- From polished to matt.
-	roughness: (number)?,
+	read roughness: (number)?,
 	--- From plastic to metal.
-	metal: (number)?,
+	read metal: (number)?,
 	--- Light that the surface gives off.
-	emission: (Color)?,
+	read emission: (Color)?,
 	--- Multiplies the emission.
-	emission_strength: (number)?,
+	read emission_strength: (number)?,
 	--- Makes the surface solid where its alpha is at least this, and leaves out the rest.
-	cutout: (number | false)?,
+	read cutout: (number | false)?,
 	--- Adds its light to what is behind, as a flame does.
-	additive: (boolean)?,
+	read additive: (boolean)?,
 	--- Draws the inside too. Planes and quads always have two sides.
-	double_sided: (boolean)?,
+	read double_sided: (boolean)?,
 	--- Whether it casts a shadow.
-	shadows: (boolean)?,
+	read shadows: (boolean)?,
 	--- Under an orthographic camera, a higher order covers a lower one. In perspective it sorts transparent things.
-	order: (number)?,
+	read order: (number)?,
 	--- The game's own WGSL file, such as "shaders/water.wgsl".
-	shader: (string | false)?,
+	read shader: (string | false)?,
 	--- Values for the shader, by name.
-	params: ({ [string]: any })?,
+	read params: ({ [string]: any })?,
 }
 
 --- What clicks, rays, bodies and triggers meet. It scales with its entity.
 export type Collider = {
 	--- A capsule or a cylinder stands along y.
-	shape: ("box" | "sphere" | "capsule" | "cylinder")?,
+	read shape: ("box" | "sphere" | "capsule" | "cylinder")?,
 	--- A box's full width, height and depth.
-	size: (number | vector)?,
+	read size: (number | vector)?,
 	--- The radius of a sphere, a capsule or a cylinder.
-	radius: (number)?,
+	read radius: (number)?,
 	--- The full height of a capsule or a cylinder.
-	height: (number)?,
+	read height: (number)?,
 	--- Its centre, in the entity's space.
-	offset: (vector)?,
+	read offset: (vector)?,
 	--- A trigger stops nothing, and reports what enters and leaves it.
-	trigger: (boolean)?,
+	read trigger: (boolean)?,
 	--- It neither meets nor notices entities with any of these tags.
-	ignore: ({ string })?,
+	read ignore: ({ string })?,
 }
 
 --- Makes an entity fly under gravity. With a collider too, it stops on solids that have no body.
 export type Body = {
 	--- In metres a second, in the world's space.
-	velocity: (vector)?,
+	read velocity: (vector)?,
 	--- Multiplies the scene's gravity.
-	gravity_scale: (number)?,
+	read gravity_scale: (number)?,
 	--- Slows it in flight: the speed falls by a factor of e in `1 / drag` seconds.
-	drag: (number)?,
+	read drag: (number)?,
 	--- Slows it while it slides on a solid, as a coefficient of friction.
-	friction: (number)?,
+	read friction: (number)?,
 	--- The part of its speed that it keeps when it rebounds.
-	bounce: (number)?,
+	read bounce: (number)?,
 }
 
 --- A camera looks along its entity's forward.
 export type Camera = {
 	--- The vertical field of view, in degrees.
-	fov: (number)?,
+	read fov: (number)?,
 	--- The full height of the view in metres. Setting it makes the camera orthographic.
-	ortho_height: (number | false)?,
+	read ortho_height: (number | false)?,
 	--- Nothing nearer is drawn through a perspective camera.
-	near: (number)?,
+	read near: (number)?,
 	--- Nothing farther is drawn.
-	far: (number)?,
+	read far: (number)?,
 }
 
 --- A light. A sun shines along its entity's forward.
 export type Light = {
 	--- A sun lights the whole scene; a point lights what is near.
-	kind: ("sun" | "point")?,
+	read kind: ("sun" | "point")?,
 	--- The light's colour.
-	color: (Color)?,
+	read color: (Color)?,
 	--- 1 is a good daylight, or a good lamp.
-	intensity: (number)?,
+	read intensity: (number)?,
 	--- How far a point light reaches, in metres.
-	range: (number)?,
+	read range: (number)?,
 	--- Whether a sun casts shadows.
-	shadows: (boolean)?,
+	read shadows: (boolean)?,
 }
 
 --- Particles, from an entity or in one burst.
 export type Emitter = {
 	--- How many a burst makes.
-	count: (number)?,
+	read count: (number)?,
 	--- How many an entity makes each second.
-	rate: (number)?,
+	read rate: (number)?,
 	--- How long each lasts, in seconds.
-	lifetime: (number)?,
+	read lifetime: (number)?,
 	--- How fast each starts.
-	speed: (number)?,
+	read speed: (number)?,
 	--- The middle of the spray, in the entity's space.
-	direction: (vector)?,
+	read direction: (vector)?,
 	--- How far from `direction` they may go, in degrees.
-	spread: (number)?,
+	read spread: (number)?,
 	--- Their acceleration.
-	gravity: (vector)?,
+	read gravity: (vector)?,
 	--- How quickly they slow down, per second.
-	drag: (number)?,
+	read drag: (number)?,
 	--- They start anywhere within this many metres.
-	radius: (number)?,
+	read radius: (number)?,
 	--- Each one's speed, size and lifetime are less by up to this share.
-	variation: (number)?,
+	read variation: (number)?,
 	--- Their width at birth, in metres.
-	size: (number)?,
+	read size: (number)?,
 	--- Their width at the end. The default is `size`.
-	end_size: (number | false)?,
+	read end_size: (number | false)?,
 	--- Their colour at birth.
-	color: (Color)?,
+	read color: (Color)?,
 	--- Their colour at the end. The default is `color`, faded out.
-	end_color: (Color | false)?,
+	read end_color: (Color | false)?,
 	--- A PNG or JPEG, in place of the soft dot.
-	texture: (string | false)?,
+	read texture: (string | false)?,
 	--- Adds their light to what is behind, as sparks do.
-	additive: (boolean)?,
+	read additive: (boolean)?,
 	--- Where they lie among sprites, as a material's `order`.
-	order: (number)?,
+	read order: (number)?,
 }
 
 --- The pace of a move or a tween. Give `speed` or `duration`.
 export type MoveOptions = {
 	--- In units a second. The distance is measured when the move begins.
-	speed: (number | false)?,
+	read speed: (number | false)?,
 	--- In seconds.
-	duration: (number | false)?,
+	read duration: (number | false)?,
 	--- How it speeds up and slows down.
-	ease: ("linear" | "quad_in" | "quad_out" | "quad_in_out" | "cubic_in" | "cubic_out" | "cubic_in_out" | "quart_in" | "quart_out" | "quart_in_out" | "quint_in" | "quint_out" | "quint_in_out" | "sine_in" | "sine_out" | "sine_in_out" | "expo_in" | "expo_out" | "expo_in_out" | "circ_in" | "circ_out" | "circ_in_out" | "back_in" | "back_out" | "back_in_out" | "elastic_in" | "elastic_out" | "elastic_in_out" | "bounce_in" | "bounce_out" | "bounce_in_out")?,
+	read ease: ("linear" | "quad_in" | "quad_out" | "quad_in_out" | "cubic_in" | "cubic_out" | "cubic_in_out" | "quart_in" | "quart_out" | "quart_in_out" | "quint_in" | "quint_out" | "quint_in_out" | "sine_in" | "sine_out" | "sine_in_out" | "expo_in" | "expo_out" | "expo_in_out" | "circ_in" | "circ_out" | "circ_in_out" | "back_in" | "back_out" | "back_in_out" | "elastic_in" | "elastic_out" | "elastic_in_out" | "bounce_in" | "bounce_out" | "bounce_in_out")?,
 	--- Whether it turns about y to face the way that it goes.
-	face: (boolean)?,
+	read face: (boolean)?,
 }
 
 --- The fields that actions can move.
 export type Tweened = {
 	--- In the parent's space.
-	position: (vector | false)?,
+	read position: (vector | false)?,
 	--- In degrees. It takes the long way if the numbers say so.
-	rotation: (vector | false)?,
+	read rotation: (vector | false)?,
 	--- One number, or three.
-	scale: (number | vector | false)?,
+	read scale: (number | vector | false)?,
 	--- Any colour.
-	color: (Color | false)?,
+	read color: (Color | false)?,
 	--- The colour's alpha alone.
-	alpha: (number | false)?,
+	read alpha: (number | false)?,
 }
 
 --- How to follow.
 export type FollowOptions = {
 	--- In units a second. It must be given.
-	speed: (number | false)?,
+	read speed: (number | false)?,
 	--- It finishes once it is this near. Without it, or inside a loop, it follows for ever.
-	stop_at: (number | false)?,
+	read stop_at: (number | false)?,
 	--- Whether it turns about y to face the target.
-	face: (boolean)?,
+	read face: (boolean)?,
 }
 
 --- How to repeat.
 export type LoopOptions = {
 	--- How many passes. Under `yoyo`, there and back is two.
-	times: (number | false)?,
+	read times: (number | false)?,
 	--- Whether every second pass plays backward.
-	yoyo: (boolean)?,
+	read yoyo: (boolean)?,
 }
 
 --- How a clip plays.
 export type ClipOptions = {
 	--- Whether it starts over at its end. If not, it holds its last pose.
-	loop: (boolean)?,
+	read loop: (boolean)?,
 	--- The seconds in which it takes over from the clip before.
-	fade: (number)?,
+	read fade: (number)?,
 	--- Multiplies its pace.
-	speed: (number)?,
+	read speed: (number)?,
 }
 
 --- What a ray or an overlap sees.
 export type QueryOptions = {
 	--- How far a ray reaches.
-	distance: (number | false)?,
+	read distance: (number | false)?,
 	--- Only entities with this tag.
-	tag: (string | false)?,
+	read tag: (string | false)?,
 	--- An entity with its children, a tag, or a list of those, to pass through.
-	ignore: (Entity | string | { any })?,
+	read ignore: (Entity | string | { any })?,
 	--- Whether triggers count too.
-	triggers: (boolean)?,
+	read triggers: (boolean)?,
 }
 
 --- Who a path is for.
 export type PathOptions = {
 	--- How far it stays from solids.
-	radius: (number)?,
+	read radius: (number)?,
 	--- Only solids with this tag are in the way.
-	tag: (string | false)?,
+	read tag: (string | false)?,
 }
 
 --- A pool's sizes.
 export type PoolOptions = {
 	--- How many to make room for at once.
-	prewarm: (number)?,
+	read prewarm: (number)?,
 	--- The most that may be out at one time.
-	max: (number | false)?,
+	read max: (number | false)?,
 }
 
 --- A box of widgets, one above the other. It scrolls if it is taller than the screen.
 export type Panel = {
 	--- Where on the screen it sits. Panels with one anchor stack.
-	anchor: ("top_left" | "top" | "top_right" | "left" | "center" | "right" | "bottom_left" | "bottom" | "bottom_right")?,
+	read anchor: ("top_left" | "top" | "top_right" | "left" | "center" | "right" | "bottom_left" | "bottom" | "bottom_right")?,
 	--- Moves it right and down.
-	offset: ({ number })?,
+	read offset: ({ number })?,
 	--- A fixed width, at which text wraps.
-	width: (number | false)?,
+	read width: (number | false)?,
 	--- How its widgets line up. It follows the anchor unless given.
-	align: ("left" | "center" | "right" | false)?,
+	read align: ("left" | "center" | "right" | false)?,
 	--- Whether it has a box behind it. Without one, only its controls take clicks.
-	background: (boolean)?,
+	read background: (boolean)?,
 	--- The colour of the box, in place of the theme's.
-	color: (Color | false)?,
+	read color: (Color | false)?,
 	--- Dims the game, takes every click, and puts the keyboard and pad on this panel's controls.
-	modal: (boolean)?,
+	read modal: (boolean)?,
 }
 
 --- How text looks.
 export type TextStyle = {
 	--- Its height, in place of the theme's.
-	size: (number | false)?,
+	read size: (number | false)?,
 	--- Its colour, in place of the theme's.
-	color: (Color | false)?,
+	read color: (Color | false)?,
 	--- Heavier strokes.
-	bold: (boolean)?,
+	read bold: (boolean)?,
 }
 
 --- A button's options.
 export type ButtonOptions = {
 	--- Names it in tests and replays, whatever its text. The default is the text.
-	id: (string | false)?,
+	read id: (string | false)?,
 	--- A disabled button is dimmed and cannot be pressed.
-	enabled: (boolean)?,
+	read enabled: (boolean)?,
 	--- Draws it in the theme's accent colour.
-	primary: (boolean)?,
+	read primary: (boolean)?,
 	--- Its least width.
-	width: (number | false)?,
+	read width: (number | false)?,
 }
 
 --- The options of a checkbox or a text field.
 export type ControlOptions = {
 	--- Names it in tests and replays, whatever its text. The default is the text.
-	id: (string | false)?,
+	read id: (string | false)?,
 	--- A disabled control is dimmed and cannot be changed.
-	enabled: (boolean)?,
+	read enabled: (boolean)?,
 }
 
 --- A slider's options.
 export type SliderOptions = {
 	--- Names it in tests and replays, whatever its text. The default is the text.
-	id: (string | false)?,
+	read id: (string | false)?,
 	--- A disabled slider is dimmed and cannot be moved.
-	enabled: (boolean)?,
+	read enabled: (boolean)?,
 	--- The value at the left end.
-	min: (number)?,
+	read min: (number)?,
 	--- The value at the right end.
-	max: (number)?,
+	read max: (number)?,
 	--- The value moves in multiples of this.
-	step: (number | false)?,
+	read step: (number | false)?,
 }
 
 --- A progress bar's options.
 export type ProgressOptions = {
 	--- Shown on the bar.
-	text: (string | false)?,
+	read text: (string | false)?,
 	--- The colour of the filled part, in place of the theme's accent.
-	color: (Color | false)?,
+	read color: (Color | false)?,
 	--- The bar's width.
-	width: (number)?,
+	read width: (number)?,
 }
 
 --- An image's options. With one side given, the other keeps the proportions.
 export type ImageOptions = {
 	--- Its width on screen.
-	width: (number | false)?,
+	read width: (number | false)?,
 	--- Its height on screen.
-	height: (number | false)?,
+	read height: (number | false)?,
 	--- The part of the image to show, as in a material.
-	region: ({ number } | false)?,
+	read region: ({ number } | false)?,
 	--- "nearest" keeps pixel art crisp.
-	filter: ("linear" | "nearest")?,
+	read filter: ("linear" | "nearest")?,
 	--- Multiplies the image.
-	color: (Color)?,
+	read color: (Color)?,
 }
 
 --- How a sound plays.
 export type Sound = {
 	--- Multiplies the file's loudness.
-	volume: (number)?,
+	read volume: (number)?,
 	--- Multiplies the speed and the pitch.
-	pitch: (number)?,
+	read pitch: (number)?,
 	--- Plays until it is stopped or the scene ends.
-	loop: (boolean)?,
+	read loop: (boolean)?,
 	--- A point in the world, heard from the camera.
-	position: (vector | false)?,
+	read position: (vector | false)?,
 }
 
 --- How music plays.
 export type MusicOptions = {
 	--- Multiplies the file's loudness.
-	volume: (number)?,
+	read volume: (number)?,
 }
 
 --- Overall loudness. One that is left out goes back to 1.
 export type Volumes = {
 	--- Multiplies every `audio.play`.
-	effects: (number)?,
+	read effects: (number)?,
 	--- Multiplies the music.
-	music: (number)?,
+	read music: (number)?,
 }
 
 --- How a test loads a scene.
 export type LoadOptions = {
 	--- The seed of the random numbers.
-	seed: (number)?,
+	read seed: (number)?,
 	--- Laid over the scene's props.
-	props: ({ [string]: any })?,
+	read props: ({ [string]: any })?,
 	--- What `game.locale` gives.
-	locale: (string)?,
+	read locale: (string)?,
 	--- The screen's width over its height.
-	aspect: (number)?,
+	read aspect: (number)?,
 }
 
 --- Makes a vector. Luau's `vector` library has `magnitude`, `normalize`, `dot`, `cross` and more.

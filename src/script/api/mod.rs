@@ -23,7 +23,7 @@ mod ui;
 
 pub(super) use data::Spare;
 pub(super) use system::describe_error;
-pub use types::CALLBACKS;
+pub use types::{CALLBACKS, RESULTS, read_options};
 
 use super::raw::Native;
 

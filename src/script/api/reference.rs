@@ -110,10 +110,12 @@ pub fn definitions() -> String {
         text += &format!("\n--- {summary}\nexport type {name} = {definition}\n");
     }
     for record in scene_records().iter().chain(&option_records()) {
-        let field =
-            |field: &crate::data::FieldInfo| format!("\t--- {}\n\t{}: ({})?,\n", field.summary, field.name, field.luau);
+        // Fields that are only read accept a table that was built earlier, with some left out.
+        let field = |field: &crate::data::FieldInfo| {
+            format!("\t--- {}\n\tread {}: ({})?,\n", field.summary, field.name, field.luau)
+        };
         let structure = if record.name == "Fields" {
-            "\tprefab: string?,\n\tparent: (Entity | false)?,\n\tchildren: { any }?,\n\tremove: boolean?,\n"
+            "\tread prefab: string?,\n\tread parent: (Entity | false)?,\n\tread children: { any }?,\n\tread remove: boolean?,\n"
         } else {
             ""
         };
@@ -141,9 +143,9 @@ pub fn definitions() -> String {
     text + "\n--- Declares a test, in a file under `tests` whose name ends in `_test.lua`.\ndeclare test: (name: string, body: (t: Test) -> ()) -> ()\n"
 }
 
-/// A standard library for selene.
+/// A standard library for selene. Its own `assert` demands a message.
 pub fn selene_library() -> String {
-    let names = entries().filter(|entry| !is_handle(entry.name)).map(|entry| entry.name).chain(["test"]);
+    let names = entries().filter(|entry| !is_handle(entry.name)).map(|entry| entry.name).chain(["test", "assert"]);
     let globals: String =
         names.map(|name| format!("  {name}:\n    args:\n      - type: \"...\"\n        required: false\n")).collect();
     format!("# {NOTICE}\nbase: luau\nglobals:\n{globals}")

@@ -1,9 +1,11 @@
 //! The names of the API that are not functions: callbacks, and the types of what goes in and comes out.
 
+use std::sync::LazyLock;
+
 use super::{Entry, action, audio, describe, physics, pool, test};
 use crate::animation::ClipOptions;
-use crate::data::{Field, RecordInfo};
-use crate::frame::{Environment, Sound, ui};
+use crate::data::{Field, Node, Reader, RecordInfo};
+use crate::frame::{Emitter, Environment, Sound, ui};
 use crate::scene::{Fields, Manifest, ModManifest, Settings};
 
 /// What a script may define. Each gets the script's `self` first.
@@ -39,7 +41,7 @@ pub const RESULTS: &[(&str, &str, &str)] = &[
         "string | vector | { number }",
         "A CSS name, \"#rrggbb\", \"#rrggbbaa\", or three or four numbers from 0 to 1, in sRGB.",
     ),
-    ("Action", "{ __action: never }", "A reusable description of a change over time."),
+    ("Action", "{ __action: true }", "A reusable description of a change over time."),
     (
         "Outcome",
         r#""finished" | "cancelled" | "replaced" | "destroyed""#,
@@ -90,27 +92,44 @@ pub fn manifest_records() -> Vec<RecordInfo> {
     records(&[Manifest::luau, ModManifest::luau])
 }
 
+type Read = fn(&Node, &mut Reader);
+
+const fn table<T: Field + Default>() -> (Describe, Read) {
+    (T::luau, |node, reader| reader.read("", &mut T::default(), node))
+}
+
 /// The tables of options that only Lua has.
+const OPTIONS: &[(Describe, Read)] = &[
+    table::<action::MoveOptions>(),
+    table::<action::Tweened>(),
+    table::<action::FollowOptions>(),
+    table::<action::LoopOptions>(),
+    table::<ClipOptions>(),
+    table::<physics::QueryOptions>(),
+    table::<physics::PathOptions>(),
+    table::<pool::PoolOptions>(),
+    table::<ui::Panel>(),
+    table::<ui::TextStyle>(),
+    table::<ui::ButtonOptions>(),
+    table::<ui::ControlOptions>(),
+    table::<ui::SliderOptions>(),
+    table::<ui::ProgressOptions>(),
+    table::<ui::ImageOptions>(),
+    table::<Sound>(),
+    table::<audio::MusicOptions>(),
+    table::<audio::Volumes>(),
+    table::<test::LoadOptions>(),
+];
+
 pub fn option_records() -> Vec<RecordInfo> {
-    records(&[
-        action::MoveOptions::luau,
-        action::Tweened::luau,
-        action::FollowOptions::luau,
-        action::LoopOptions::luau,
-        ClipOptions::luau,
-        physics::QueryOptions::luau,
-        physics::PathOptions::luau,
-        pool::PoolOptions::luau,
-        ui::Panel::luau,
-        ui::TextStyle::luau,
-        ui::ButtonOptions::luau,
-        ui::ControlOptions::luau,
-        ui::SliderOptions::luau,
-        ui::ProgressOptions::luau,
-        ui::ImageOptions::luau,
-        Sound::luau,
-        audio::MusicOptions::luau,
-        audio::Volumes::luau,
-        test::LoadOptions::luau,
-    ])
+    records(&OPTIONS.iter().map(|(describe, _)| *describe).collect::<Vec<_>>())
+}
+
+/// Reads a table of options by the name of its type, for the problems alone. Other types pass.
+pub fn read_options(luau: &str, node: &Node, reader: &mut Reader) {
+    static READERS: LazyLock<Vec<(String, Read)>> = LazyLock::new(|| {
+        let tables = OPTIONS.iter().copied().chain([table::<Emitter>()]);
+        tables.map(|(describe, read)| (describe(&mut Vec::new()), read)).collect()
+    });
+    READERS.iter().filter(|(name, _)| name == luau).for_each(|(_, read)| read(node, reader));
 }

@@ -59,7 +59,7 @@ end
 
 -- A run outlives the script that started it, and its callbacks then belong to the scene.
 local function owner_of(run: Run): any
-	return if run.owner.alive or not run.entity.alive then run.owner else kernel.scene_owner()
+	return if run.owner.alive or not (run :: any).entity.alive then run.owner else kernel.scene_owner()
 end
 
 local function announce(run: Run)
@@ -169,7 +169,8 @@ function methods.wait(run: Run): string
 	if run.status ~= "running" then
 		return run.status
 	end
-	local waiter, waiters = kernel.new_waiter("Run.wait"), rawget(run, "waiters") or {}
+	local waiter = kernel.new_waiter("Run.wait")
+	local waiters: { any } = rawget(run, "waiters") :: any or {}
 	-- An endless run may see many waiters come and go.
 	while #waiters > 0 and waiters[#waiters].index == 0 do
 		table.remove(waiters)

@@ -41,7 +41,7 @@ local function subscribe(where: string, name: string, handler: any): Subscriptio
 	local subscription: any = { owner = false, index = 0, release = unsubscribe, handler = handler, name = name }
 	if hold(subscription) then
 		channels[name] = channels[name] or { list = {}, cancelled = 0 }
-		table.insert(channels[name].list, subscription)
+		table.insert(channels[name].list, subscription :: Subscription)
 	end
 	return setmetatable(subscription, Subscription) :: any
 end
@@ -72,7 +72,7 @@ end
 local function deliver(worker: any, list: { Subscription }, first: number, last: number, ...: any)
 	for position = first, last do
 		local subscription = list[position]
-		local handler = subscription.handler
+		local handler: ((...any) -> ())? = subscription.handler
 		if handler then
 			worker.position, state.owner = position, subscription.owner
 			handler(...)
@@ -97,7 +97,7 @@ function events.emit(name: string, ...: any)
 		host.fail(`the event "{name}" is emitted from its own handlers past the limit of {NESTING} deep`, "give the handler a case that ends")
 	end
 	local list = channel.list
-	local first, last = 1, #list
+	local first: any, last = 1, #list
 	repeat
 		local worker = workers[depth] or kernel.worker_at(depth)
 		state.depth = depth

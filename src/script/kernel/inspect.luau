@@ -33,10 +33,11 @@ end
 -- Each field of an entity's `self`, or of the scene script's, as its name, its value, and the value of a prop as RON.
 function kernel.script_state(entity: any): { { string } }
 	local use = if entity then kernel.by_entity[entity] else kernel.scene_uses[1]
-	local declared, rows = use and use.module.value.props or {}, {}
+	local declared, rows: { { string } } = use and use.module.value.props or {}, {}
 	for key, value in next, if use then use.self else {} do
 		if key ~= "entity" and type(key) == "string" then
-			table.insert(rows, { key, show(value, 2), if declared[key] ~= nil then host.ron_text(value) else nil })
+			local ron: any = if declared[key] ~= nil then host.ron_text(value) else nil
+			table.insert(rows, { key, show(value, 2), ron } :: { string })
 		end
 	end
 	table.sort(rows, function(one: { string }, other: { string }): boolean
@@ -59,7 +60,7 @@ function kernel.run_console(text: string)
 		chunk, problem = host.load_text(text, "console", console_globals)
 	end
 	kernel.call(console_scene, function()
-		local results = table.pack(pcall(chunk or error, problem, 0))
+		local results = table.pack(pcall((chunk or error) :: any, problem, 0))
 		for index = 2, results.n do
 			host.console_reply(if results[1] then show(results[index], 3) else host.error_text(results[index]))
 		end

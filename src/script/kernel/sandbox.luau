@@ -97,15 +97,30 @@ for name, members in table.clone(api) do
 			local function unknown(_: any, key: any)
 				host.unknown_member(name, key)
 			end
-			setmetatable(members, table.freeze({ __index = unknown }))
+			setmetatable(members :: any, table.freeze({ __index = unknown }))
 		end
-		if not table.isfrozen(members) then
-			table.freeze(members)
+		if not table.isfrozen(members :: any) then
+			standard.table.freeze(members)
 		end
 	end
 end
-table.freeze(getmetatable(""))
-table.freeze(api)
+table.freeze(standard.getmetatable("") :: {})
+standard.table.freeze(api)
+
+-- The members of each standard table that games have, for `coracle check`.
+function kernel.standard_library(): { [string]: { string } }
+	local library: any = {}
+	for name, members in api do
+		if standard[name] ~= nil and type(members) == "table" then
+			library[name] = {}
+			for member in members do
+				table.insert(library[name], member)
+			end
+			table.sort(library[name])
+		end
+	end
+	return library
+end
 
 -- Every name that games can reach, for the test that holds the reference to the VM.
 function kernel.api_names(): { string }

@@ -119,7 +119,7 @@ local function run_loop(loop: Loop, what: string, dt: number?)
 		local use = uses[index]
 		if use.alive then
 			local self = use.self
-			local fn = self[name]
+			local fn: ((any, number?) -> ())? = self[name]
 			if fn then
 				local began = profiling and host.clock()
 				state.owner = use
@@ -171,7 +171,7 @@ end
 -- Starts the scripts of new entities. `list` holds each entity, its script's name, and whether it has props.
 -- If one cannot start, all of them go, so that no entity is left without its script.
 function kernel.start_scripts(list: { any }, undo: any)
-	local uses = table.create(#list // 3)
+	local uses: { Use } = table.create(#list // 3) :: any
 	for index = 1, #list, 3 do
 		if list[index].alive then
 			local succeeded, use = host.guarded(prepare, list[index + 1], list[index], list[index + 2])
@@ -181,7 +181,7 @@ function kernel.start_scripts(list: { any }, undo: any)
 				end
 				error(use, 0)
 			end
-			table.insert(uses, use)
+			table.insert(uses, use :: Use)
 		end
 	end
 	for _, use in uses do
@@ -202,7 +202,7 @@ function kernel.begin_scene(start: boolean)
 			succeeded, use = host.guarded(prepare, name, entity, has_props)
 		end
 		if succeeded then
-			table.insert(uses, use)
+			table.insert(uses, use :: Use)
 			return use
 		end
 		failed[name], is_sound = not loaded, false
@@ -215,7 +215,7 @@ function kernel.begin_scene(start: boolean)
 	local declared = {}
 	for index, name in names do
 		local use = attempt(name, nil, true)
-		table.insert(scene_uses, use :: any)
+		table.insert(scene_uses, use :: Use)
 		scene_self = if use and index == 1 and has_own then use.self else scene_self
 		table.insert(declared, not failed[name] and (kernel.load_script(name).value.props or {}))
 	end
