@@ -6,6 +6,7 @@ pub mod app;
 pub mod assets;
 pub mod audio;
 pub mod base;
+pub mod check;
 pub mod cli;
 pub mod data;
 pub mod files;

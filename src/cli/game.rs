@@ -31,6 +31,11 @@ fn must_exist(path: &Path) -> Result<(), Failure> {
     if path.exists() { Ok(()) } else { Err(Failure::Usage(missing())) }
 }
 
+/// The bundled games, or the game that is packed in their place.
+fn built_in() -> Result<Layer, Failure> {
+    Ok(files::packed::game()?.unwrap_or_else(Layer::bundled))
+}
+
 impl Selection {
     /// With no path, this is the bundled games.
     pub fn open(&self) -> Result<Game, Failure> {
@@ -46,7 +51,7 @@ impl Selection {
     fn open_path(&self, path: Option<&Path>) -> Result<Game, Failure> {
         path.into_iter().chain(self.mods.iter().map(PathBuf::as_path)).try_for_each(must_exist)?;
         let (layer, scene) = match path {
-            None => (Layer::bundled(), None),
+            None => (built_in()?, None),
             Some(path) if path.is_file() && path.extension().is_some_and(|ending| ending == "ron") => {
                 open_around(path)?
             }
@@ -57,7 +62,7 @@ impl Selection {
             return Err(problem.help("a game has `scenes/main.ron`; `coracle new DIR` makes one").into());
         }
         let is_mod = layer.holds("mod.ron") && !layer.holds("game.ron");
-        let mut files = if is_mod { Files::new(Layer::bundled()).with_mod(layer) } else { Files::new(layer) };
+        let mut files = if is_mod { Files::new(built_in()?).with_mod(layer) } else { Files::new(layer) };
         let mut unopened = Problems::default();
         for path in &self.mods {
             match Layer::open(path) {

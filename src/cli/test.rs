@@ -1,7 +1,5 @@
-use std::io::Write;
-
-use super::Failure;
 use super::game::Selection;
+use super::{Failure, print};
 use crate::base::{Diagnostic, Problems};
 use crate::runtime::testing::Suite;
 use crate::scene::Library;
@@ -20,11 +18,6 @@ pub struct Arguments {
 struct Tally {
     passed: usize,
     failed: usize,
-}
-
-/// A closed pipe must not change the result.
-fn print(text: &str) {
-    _ = std::io::stdout().write_all(text.as_bytes());
 }
 
 impl Tally {

@@ -7,6 +7,7 @@ mod archive;
 mod bundled;
 mod folder;
 mod layer;
+pub mod packed;
 mod path;
 
 use std::collections::BTreeSet;
@@ -15,7 +16,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use layer::{Bytes, Layer};
-pub use path::{FOLDERS, is_game_file, resolve};
+pub use path::{FOLDERS, is_game_file, is_text, resolve};
 
 use crate::base::{Diagnostic, Result, Source, advice, closest};
 
@@ -39,6 +40,11 @@ impl Files {
     pub fn with_mod(mut self, layer: impl Into<Rc<Layer>>) -> Self {
         self.layers.push(layer.into());
         self
+    }
+
+    /// The same game, with these mods in place of its own.
+    pub fn with_only(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
+        Self { layers: self.layers[..1].iter().cloned().chain(mods).collect() }
     }
 
     pub fn layers(&self) -> &[Rc<Layer>] {

@@ -46,7 +46,7 @@ pub fn is_game_file(path: &str) -> bool {
     (in_folder || MANIFESTS.contains(&path)) && !path.split('/').any(is_litter)
 }
 
-pub(super) fn is_text(path: &str) -> bool {
+pub fn is_text(path: &str) -> bool {
     [".ron", ".lua", ".luau", ".wgsl"].iter().any(|ending| path.ends_with(ending))
 }
 

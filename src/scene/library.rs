@@ -229,6 +229,7 @@ impl Library {
 
     fn entity(&self, base: Option<&Blueprint>, nodes: &[&Node], reader: &mut Reader) -> Blueprint {
         let prefab = nodes.iter().rev().find_map(|node| node.get("prefab")).filter(|name| name.value != Value::Nil);
+        let names_prefab = prefab.is_some();
         let prefab =
             prefab.and_then(|name| self.prefab(name).map_err(|problems| reader.problems.extend(problems)).ok());
         let mut blueprint = prefab.as_deref().or(base).cloned().unwrap_or_default();
@@ -250,7 +251,9 @@ impl Library {
         if nodes.iter().any(|node| node.get("material").is_some()) {
             blueprint.fields.material.iter().for_each(|material| self.check_material(material, reader));
         }
-        if let (None, Some(prop)) = (&blueprint.fields.script, blueprint.fields.props().first()) {
+        // A prefab that could not be read may well have a script.
+        let is_whole = names_prefab == prefab.is_some();
+        if let (true, None, Some(prop)) = (is_whole, &blueprint.fields.script, blueprint.fields.props().first()) {
             let problem =
                 prop.key.error(format!("the prop `{}` is not declared, as this entity has no script", prop.name()));
             reader.note("", problem.help("give it a `script` that declares the prop"));

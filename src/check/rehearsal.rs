@@ -1,0 +1,105 @@
+//! Loads scripts as a scene would, to hold props against what they declare and to call `validate`. No `init` runs.
+
+use std::rc::Rc;
+
+use rustc_hash::FxHashSet;
+
+use super::scenes::add_scripts;
+use crate::base::{Diagnostic, Name, Problems};
+use crate::data::Entry;
+use crate::runtime::Runtime;
+use crate::scene::{Blueprint, Library, Manifest, Scene};
+use crate::stage::Start;
+
+/// Each takes the whole time limit to find.
+const RUNAWAYS: usize = 3;
+
+pub struct Rehearsal {
+    library: Rc<Library>,
+    manifest: Rc<Manifest>,
+    runtime: Option<Runtime>,
+    /// The scripts of each scene that ran away. Another that has them all would too.
+    runaways: Vec<FxHashSet<Name>>,
+    pub problems: Vec<Diagnostic>,
+}
+
+fn is_runaway(problem: &Diagnostic) -> bool {
+    problem.message.contains("past the time limit") || problem.message.contains("ran out of memory")
+}
+
+fn is_rejection(problem: &Diagnostic) -> bool {
+    problem.help.as_ref().is_some_and(|help| help.contains("`validate` rejects"))
+}
+
+/// Whether it may be due only to the empty scene that a prefab is tried in.
+fn needs_a_scene(problem: &Diagnostic) -> bool {
+    let looks_around =
+        |text: &str| ["scene.find", "scene.tagged", "scene.script"].iter().any(|name| text.contains(name));
+    problem.message.starts_with("attempt to") && problem.place.source().is_some_and(|source| looks_around(&source.text))
+}
+
+impl Rehearsal {
+    pub fn new(library: Rc<Library>, manifest: Rc<Manifest>) -> Self {
+        Self { library, manifest, runtime: None, runaways: Vec::new(), problems: Vec::new() }
+    }
+
+    /// `known` is what reading the scene found.
+    pub fn check_scene(&mut self, scene: Scene, known: &[Diagnostic]) {
+        let Some(place) = scene.written.last().cloned() else { return };
+        let mut problems = self.rehearse(scene, Vec::new());
+        problems.retain(|problem| known.iter().all(|known| !problem.message.ends_with(&known.message)));
+        self.problems.extend(problems.into_iter().map(|problem| problem.at(&place)));
+    }
+
+    pub fn check_prefab(&mut self, prefab: Rc<Blueprint>) {
+        let Some(place) = prefab.written.last().cloned() else { return };
+        // A prefab that sets no props may leave them to whoever spawns it.
+        let is_complete = !prefab.fields.props().is_empty();
+        let mut problems = self.entity_problems(prefab);
+        problems.retain(|problem| (is_complete || !is_rejection(problem)) && !needs_a_scene(problem));
+        self.problems.extend(problems.into_iter().map(|problem| problem.at(&place)));
+    }
+
+    pub fn entity_problems(&mut self, entity: Rc<Blueprint>) -> Vec<Diagnostic> {
+        self.rehearse(Scene { entities: vec![entity], ..Scene::default() }, Vec::new())
+    }
+
+    /// What is wrong with the props that a script hands to `scene.load`.
+    pub fn load_problems(&mut self, name: &str, props: Vec<Entry>) -> Vec<Diagnostic> {
+        let Ok(whole) = self.library.scene(name) else { return Vec::new() };
+        let (name, scripts, has_script) = (whole.name.clone(), whole.scripts.clone(), whole.has_script);
+        self.rehearse(Scene { name, scripts, has_script, props: whole.props.clone(), ..Scene::default() }, props)
+    }
+
+    fn rehearse(&mut self, scene: Scene, props: Vec<Entry>) -> Vec<Diagnostic> {
+        let mut scripts = scene.scripts.iter().map(|(name, _)| name.clone()).collect();
+        add_scripts(&scene.entities, &mut scripts);
+        if self.runaways.len() == RUNAWAYS || self.runaways.iter().any(|runaway| runaway.is_subset(&scripts)) {
+            return Vec::new();
+        }
+        let start = Start { props, ..Start::new(&scene.name, 1) };
+        let (runaways, problems): (Vec<_>, _) =
+            self.run(scene, start).err().unwrap_or_default().0.into_iter().partition(is_runaway);
+        if !runaways.is_empty() {
+            self.runtime = None;
+            self.runaways.push(scripts);
+            self.problems.extend(runaways);
+            if self.runaways.len() == RUNAWAYS {
+                let problem = Diagnostic::new(format!("{RUNAWAYS} scripts ran past a limit, so no more were run"));
+                self.problems.push(problem.help("fix these, and check again to have all props checked").warning());
+            }
+        }
+        problems
+    }
+
+    fn run(&mut self, scene: Scene, start: Start) -> Result<(), Problems> {
+        let runtime = match self.runtime.take() {
+            Some(runtime) => runtime,
+            None => Runtime::new(self.library.clone(), self.manifest.clone(), start.clone())?,
+        };
+        let runtime = self.runtime.insert(runtime);
+        let result = runtime.rehearse(Rc::new(scene), start);
+        runtime.stage_mut().output = Default::default();
+        result
+    }
+}

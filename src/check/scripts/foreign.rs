@@ -1,0 +1,34 @@
+//! Names that other Lua hosts have, and what to use here.
+
+const FOREIGN: &[(&str, &str)] = &[
+    (
+        "io os.remove os.rename os.tmpname lfs",
+        "scripts cannot reach files: keep data with `save.set`, and write with `print`",
+    ),
+    ("os.execute os.getenv os.setlocale arg ffi socket", "the sandbox has no processes, environment or network"),
+    ("os.exit", "use `game.quit()`"),
+    ("dofile loadfile package module", "load another file with `require`, and return a table from it"),
+    ("load", "use `loadstring`"),
+    ("love lovr", "that is another runtime's API: docs/api.md lists this one's"),
+    ("workspace script Instance Enum shared plugin", "that is Roblox's API: docs/api.md lists this one's"),
+    ("Vector3 Vector2 vec2 vec3 vmath", "make a vector with `vec(x, y, z)`"),
+    ("wait sleep", "use `task.wait`"),
+    ("spawn delay", "use `scene.spawn` for an entity, and `task.spawn` or `task.delay` for a function"),
+    ("tick", "use `time.now()`"),
+    ("warn", "use `print`"),
+    ("bit", "use `bit32`"),
+    ("math.mod", "use `%` or `math.fmod`"),
+    ("math.tointeger math.type math.ult math.maxinteger math.mininteger", "Luau has one type of number"),
+    ("string.gfind", "use `string.gmatch`"),
+    ("debug.getinfo", "use `debug.info`"),
+    (
+        "jit ngx vim _ENV _PROMPT string.dump table.setn table.new coroutine.clone debug.debug debug.getfenv \
+         debug.gethook debug.getlocal debug.getmetatable debug.getregistry debug.getupvalue debug.setfenv \
+         debug.sethook debug.setlocal debug.setmetatable debug.setupvalue debug.upvalueid debug.upvaluejoin",
+        "it belongs to another Lua, and scripts here are Luau in a sandbox",
+    ),
+];
+
+pub fn help(name: &str) -> Option<&'static str> {
+    FOREIGN.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, help)| *help)
+}

@@ -1,0 +1,7 @@
+test("the new level opens from the menu", function(t)
+    t:load("main")
+    t:step()
+    t:press_button("river/new_level")
+    assert(scene.name() == "river/new_level")
+    assert(#scene.tagged("priest") == scene.script().priests)
+end)

@@ -1,0 +1,5 @@
+test("the new level plays", function(t)
+    t:load("new_level")
+    assert(scene.get("title") == "New Level")
+    t:seconds(1)
+end)
