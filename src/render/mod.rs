@@ -146,6 +146,11 @@ impl Renderer {
         self.stats
     }
 
+    /// Overrides the choice that was made for the device.
+    pub fn set_fine_shadows(&mut self, fine: bool) {
+        self.has_fine_shadows = fine;
+    }
+
     fn shadow_side(&self) -> u32 {
         if self.has_fine_shadows { 2048 } else { 1024 }
     }

@@ -21,7 +21,11 @@ fn sunny(frame: Frame) -> Frame {
 fn a_sun_casts_shadows() {
     let mut without = sunny(yard("()"));
     without.lights[0].light.shadows = false;
-    Studio::new(&[]).compare("shadows", &sunny(yard("()")), &without);
+    let mut studio = Studio::new(&[]);
+    for (name, fine) in [("shadows", false), ("fine_shadows", true)] {
+        studio.renderer.set_fine_shadows(fine);
+        studio.compare(name, &sunny(yard("()")), &without);
+    }
 }
 
 #[test]
