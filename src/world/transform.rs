@@ -174,10 +174,12 @@ impl World {
             return self.local_pose(entity);
         }
         let (before, after) = (previous.orientations[slot], self.orientations[slot]);
+        // Unlike `lerp`, this is exact for what has not moved, so a still picture does not shimmer.
+        let between = |from: Vec3, to: Vec3| from + (to - from) * blend;
         Pose::new(
-            previous.positions[slot].lerp(self.positions[slot], blend),
+            between(previous.positions[slot], self.positions[slot]),
             if before == after { after } else { before.lerp(after, blend) },
-            previous.scales[slot].lerp(self.scales[slot], blend),
+            between(previous.scales[slot], self.scales[slot]),
         )
     }
 
