@@ -118,10 +118,12 @@ impl Controls {
         layout.scroll_to(placed.slot, |_| scroll);
     }
 
-    /// When a modal panel opens over a player who steers by keys, the focus follows. A control that is only hidden for
-    /// a while keeps it, without taking any key meanwhile.
-    pub fn follow_modal(&mut self, layout: &Layout) {
-        if self.focus.is_some() && layout.has_modal() && self.focused(layout).is_none() {
+    /// When a modal panel opens over a player who steers by keys, the focus follows, and when it closes the game has its
+    /// keys back. A control that is only hidden for a while keeps the focus, without taking any key meanwhile.
+    pub fn follow_modal(&mut self, had_modal: bool, layout: &Layout) {
+        if had_modal && !layout.has_modal() {
+            self.focus = None;
+        } else if self.focus.is_some() && layout.has_modal() && self.focused(layout).is_none() {
             self.focus = default_control(layout);
         }
     }

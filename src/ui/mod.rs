@@ -144,10 +144,10 @@ impl Gui {
         let tools = Tools { context: &self.context, style: &self.style, assets: &self.assets };
         if self.layout.is_stale {
             let before = self.layout.controls().map(|(id, item, _)| (id.clone(), std::mem::discriminant(&item.widget)));
-            let before: Vec<_> = before.collect();
+            let (before, had_modal) = (Vec::from_iter(before), self.layout.has_modal());
             self.layout.arrange(&self.ui, tools);
             self.controls.follow_renaming(&before, &self.layout);
-            self.controls.follow_modal(&self.layout);
+            self.controls.follow_modal(had_modal, &self.layout);
         }
         world_labels::paint(ui.painter(), &self.style, &self.world_labels, &self.view);
         panels::panels(ui, &self.layout, &mut self.controls, &mut self.images, tools);

@@ -106,12 +106,15 @@ pub fn write(painter: &Painter, style: &Style, text: &Text, corner: Pos2, ink: C
     let galley = text.galley(painter.ctx());
     let origin = corner - galley.rect.min.to_vec2();
     let pixel = 1.0 / painter.pixels_per_point();
-    let reach = (text.size * 0.05 / pixel).round().max(1.0) * pixel;
+    let reach = (text.size * 0.035 / pixel).round().max(1.0) * pixel;
     if halo {
+        // Copies in a ring that hangs a little low. A wide ring needs more of them to look smooth.
+        let copies = if reach > pixel { 20 } else { 6 };
         let shade = if ink.to_opaque().intensity() > 0.3 { Color32::BLACK } else { Color32::WHITE };
-        let shade = shade.gamma_multiply(0.42 * f32::from(ink.a()) / 255.0);
-        for (x, y) in [(-1.0, 0.0), (1.0, 0.0), (0.0, -1.0), (-1.0, 1.0), (1.0, 1.0), (0.0, 2.0)] {
-            painter.galley(origin + vec2(x, y) * reach, galley.clone(), shade);
+        let shade = shade.gamma_multiply(2.6 / copies as f32 * f32::from(ink.a()) / 255.0);
+        for copy in 0..copies {
+            let around = Vec2::angled(std::f32::consts::TAU * copy as f32 / copies as f32);
+            painter.galley(origin + (around * 1.2 + vec2(0.0, 0.45)) * reach, galley.clone(), shade);
         }
     }
     if text.bold && style.thickens_bold {

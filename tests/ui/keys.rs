@@ -66,3 +66,13 @@ fn a_text_field_loses_no_letter_between_ticks_and_keeps_keys_from_the_game() {
     screen.tap("escape w");
     assert_eq!(screen.heard(), ["key w"]);
 }
+
+#[test]
+fn closing_a_modal_panel_gives_the_keys_back_though_its_button_lives_on() {
+    let mut screen = Screen::showing(vec![(modal(), vec![button("Restart")])]);
+    screen.tap("down enter");
+    assert_eq!(screen.heard(), ["Restart"]);
+    screen.show(vec![(at(Anchor::Top), vec![button("Restart")])]);
+    screen.tap("up space");
+    assert_eq!(screen.heard(), ["key up", "key space"]);
+}

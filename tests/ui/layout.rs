@@ -103,3 +103,15 @@ fn odd_values_and_tiny_windows_do_not_panic_or_hide_the_rest() {
     screen.click("Fine");
     assert_eq!(screen.heard(), ["Fine"]);
 }
+
+#[test]
+fn the_games_font_comes_before_the_built_in_one() {
+    let mut screen = Screen::showing(vec![(at(Anchor::Top), vec![label("iiii"), label("WWWW")])]);
+    let ratio = |screen: &Screen| screen.rect("WWWW").width() / screen.rect("iiii").width();
+    assert!(ratio(&screen) > 2.0);
+    let monospaced = ("assets/even.ttf".to_owned(), epaint_default_fonts::HACK_REGULAR.to_vec());
+    let assets = Assets::new(Files::new(coracle::files::Layer::in_memory("game", [monospaced])));
+    screen.gui.set_game(Rc::new(assets), &Theme::default(), vec!["assets/even.ttf".into()]);
+    screen.pass(Vec::new());
+    assert!((ratio(&screen) - 1.0).abs() < 0.05);
+}

@@ -1,7 +1,7 @@
 //! Runs the binary in a real window, on an X server of its own, and drives it with xdotool.
 
-use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
@@ -162,6 +162,18 @@ impl Desktop {
         output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim().to_owned())
     }
 
+    /// The screen's pixels, as an X window dump that the server keeps up to date.
+    fn screen_file(&self) -> PathBuf {
+        self.frame_buffer.path().join("Xvfb_screen0")
+    }
+
+    /// Turns the top left pixel white behind the server's back, so that it stays so until a window draws again.
+    pub fn mark_corner(&self) {
+        let (start, _) = xwd_layout(&std::fs::read(self.screen_file()).unwrap());
+        let mut file = std::fs::File::options().write(true).open(self.screen_file()).unwrap();
+        file.seek(SeekFrom::Start(start.into())).and_then(|_| file.write_all(&[255; 3])).unwrap();
+    }
+
     pub fn launch(&self, command: &mut Command) -> Process {
         Process::start(command.env("DISPLAY", &self.name))
     }
@@ -209,17 +221,22 @@ impl Window {
     /// Waits until what the window shows passes `test`, and returns it.
     #[track_caller]
     pub fn until_picture(&mut self, what: &str, test: impl Fn(&RgbImage) -> bool) -> RgbImage {
-        let (size, file) = (self.size(), self.desktop.frame_buffer.path().join("Xvfb_screen0"));
+        let (size, file) = (self.size(), self.desktop.screen_file());
         self.game.until(what, |_| Some(read_xwd(&file, size)).filter(&test))
     }
+}
+
+/// Where a dump's pixels start, and the bytes in a row.
+fn xwd_layout(bytes: &[u8]) -> (u32, u32) {
+    let field = |index: usize| u32::from_be_bytes(bytes[index * 4..][..4].try_into().unwrap());
+    (field(0) + field(19) * 12, field(12))
 }
 
 /// The top left of an X window dump with 32 bits to a pixel.
 fn read_xwd(file: &Path, [width, height]: [u32; 2]) -> RgbImage {
     let bytes = std::fs::read(file).unwrap();
-    let field = |index: usize| u32::from_be_bytes(bytes[index * 4..][..4].try_into().unwrap());
-    let (start, stride) = (field(0) + field(19) * 12, field(12));
-    RgbImage::from_fn(width.min(field(4)), height.min(field(5)), |x, y| {
+    let (start, stride) = xwd_layout(&bytes);
+    RgbImage::from_fn(width, height, |x, y| {
         let at = (start + y * stride + x * 4) as usize;
         [bytes[at + 2], bytes[at + 1], bytes[at]].into()
     })

@@ -1,4 +1,4 @@
-use super::harness::{Desktop, Process, coracle, find_color};
+use super::harness::{Desktop, Process, Window, coracle, find_color, write};
 use super::{ACCENT, GREEN, RED, game};
 
 #[test]
@@ -54,4 +54,52 @@ fn a_screenshot_that_cannot_be_saved_says_so() {
     let mut process = Process::start(&mut coracle(game.path(), &arguments));
     assert!(!process.wait().success());
     assert!(process.errors().contains("folder.png"), "{}", process.errors());
+}
+
+#[test]
+fn an_image_shows_its_region_at_its_size() {
+    let script = r#"return { ui = function()
+        ui.panel({ anchor = "center" }, function()
+            ui.image("assets/pair.png", { region = { 4, 0, 4, 2 }, width = 100, filter = "nearest" })
+        end)
+    end }"#;
+    let game = game("", script);
+    let (pair, shot) = (game.path().join("assets/pair.png"), game.path().join("shot.png"));
+    write(&pair, "");
+    image::RgbImage::from_fn(8, 2, |x, _| if x < 4 { ACCENT } else { GREEN }.into()).save(pair).unwrap();
+    let arguments = ["--headless", "--ticks", "1", "--size", "1280x720", "--screenshot", shot.to_str().unwrap()];
+    assert!(Process::start(&mut coracle(game.path(), &arguments)).wait().success());
+    let picture = image::open(shot).unwrap().into_rgb8();
+    assert_eq!([GREEN, ACCENT].map(|color| picture.pixels().filter(|pixel| pixel.0 == color).count()), [100 * 50, 0]);
+}
+
+#[test]
+fn a_paused_game_is_not_drawn_again_until_its_shader_moves() {
+    let script = r#"return {
+        init = function()
+            local material = { shader = "shaders/pulse.wgsl" }
+            scene.spawn({ mesh = "cube", position = vec(-1.3, 0.7, 0.1), scale = 1.7, material = material })
+            time.set_scale(0)
+        end,
+        ui = function()
+            ui.panel({ anchor = "bottom" }, function() ui.label("Paused") end)
+            if input.pressed("space") then time.set_scale(1) end
+            print(`tick {time.tick()} `)
+        end,
+    }"#;
+    let game = game("", script);
+    let shader = "fn surface(s: Surface) -> Surface { var out = s; out.color.r = fract(scene.time); return out; }";
+    write(&game.path().join("shaders/pulse.wgsl"), shader);
+    let mut window = Window::open(&mut coracle(game.path(), &[]));
+    let is_marked = |picture: &image::RgbImage| picture.get_pixel(0, 0).0 == [255; 3];
+    let pass_ticks = |window: &mut Window| {
+        let last = window.game.output().len() + 40;
+        window.game.expect(&format!("tick {last} "));
+    };
+    pass_ticks(&mut window);
+    window.desktop.mark_corner();
+    pass_ticks(&mut window);
+    assert!(is_marked(&window.until_picture("anything", |_| true)));
+    window.xdotool("key space");
+    window.until_picture("a new frame", |picture| !is_marked(picture));
 }
