@@ -3,7 +3,7 @@
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use super::clock::TICK;
 use super::collector::Collector;
@@ -17,6 +17,8 @@ use crate::ui::Gui;
 
 /// Looking at a still game takes at most one part in this many of the time, however large its scene is.
 const IDLE_SHARE: u32 = 30;
+/// The longest that the window goes without a look at the game, or a turn of its events during a rebuild.
+const LONGEST_GAP: Duration = Duration::from_millis(200);
 
 pub struct Play<'a> {
     pub session: &'a mut Session,
@@ -30,6 +32,7 @@ pub struct Play<'a> {
     /// That of the last tick but one, from which world labels move.
     earlier_ui: Rc<Ui>,
     next_look: Instant,
+    last_work: Instant,
     revision: u64,
     watcher: Option<Watcher>,
     was_saved: Arc<AtomicBool>,
@@ -48,6 +51,7 @@ impl<'a> Play<'a> {
             frames: Default::default(),
             earlier_ui: Rc::default(),
             next_look: Instant::now(),
+            last_work: Instant::now(),
             revision: 0,
             watcher: None,
             was_saved: Arc::default(),
@@ -88,7 +92,9 @@ impl<'a> Play<'a> {
         if self.was_saved.swap(false, Ordering::Acquire) {
             self.session.reload();
         }
-        self.session.work(TICK);
+        // A rebuild has two seconds in all, and slow frames must not use them up.
+        self.session.work((self.last_work.elapsed() * 4).clamp(TICK, LONGEST_GAP));
+        self.last_work = Instant::now();
         if std::mem::replace(&mut self.revision, self.session.revision()) != self.revision {
             self.drawing_problems.retain(|_| Rc::ptr_eq(&assets, &self.session.assets()));
             self.needs_drawing = true;
@@ -101,7 +107,12 @@ impl<'a> Play<'a> {
 
     /// Whether the game may look different from the last frame, and is worth a look.
     pub fn may_have_changed(&self) -> bool {
-        self.needs_drawing || self.gui.has_changed() || self.session.is_in_motion() || Instant::now() >= self.next_look
+        let has_new_ui = !Rc::ptr_eq(&self.frame().ui, self.session.runtime().stage().ui.shown());
+        self.needs_drawing
+            || has_new_ui
+            || self.gui.has_changed()
+            || self.session.is_in_motion()
+            || Instant::now() >= self.next_look
     }
 
     /// Takes a frame from the game, and hands its widgets to the UI.
@@ -117,7 +128,7 @@ impl<'a> Play<'a> {
         self.gui.set_messages(&[self.session.problems(), &self.drawing_problems].concat(), self.session.notice());
         self.needs_drawing =
             self.needs_drawing || !self.is_timed() || !looks_the_same(&self.frames[1], &self.frames[0], &assets);
-        self.next_look = if self.needs_drawing { start } else { start + start.elapsed() * IDLE_SHARE };
+        self.next_look = if self.needs_drawing { start } else { start + LONGEST_GAP.min(start.elapsed() * IDLE_SHARE) };
     }
 
     /// Starts the UI afresh, for a painter that has none of its textures.
