@@ -46,12 +46,8 @@ type Disks = typeof(Disks.props) & screens.Game & {
 }
 
 function Disks.validate(self: Disks): string?
-    for _, lane in self.lanes :: { unknown } do
-        if type(lane) ~= "number" then
-            return "lanes must be a list of heights, such as [0, -0.5]"
-        end
-    end
-    return checks.whole(self, { "rounds", "trials", "sizes", "speed_steps" }, 1, 1e6)
+    return checks.list(self, "lanes", "number")
+        or checks.whole(self, { "rounds", "trials", "sizes", "speed_steps" }, 1, 1e6)
         or checks.positive(self, { "interval", "max_speed", "diameter", "thickness", "hit_radius" })
         or checks.counts(self, "disks", #self.lanes)
         or checks.one_of(self, "flight", { "physics", "kinematic" })
@@ -128,6 +124,7 @@ function Disks.leave(self: Disks)
 end
 
 local function shatter(self: Disks, position: vector, throw: rules.Throw)
+    local carried: vector, size: number = throw.velocity, throw.size
     local fade = action.to({ scale = 0.05 }, { duration = 0.8, ease = "quad_in" })
     -- The pattern is fixed, so that a hit does not change which disks the seed throws next.
     for index = 1, SHARDS do
@@ -137,14 +134,14 @@ local function shatter(self: Disks, position: vector, throw: rules.Throw)
             position = position + outward * 0.3,
             rotation = vec(0, index * 25, math.deg(angle)),
             color = PAINT[throw.color],
-            body = { velocity = throw.velocity * 0.15 + outward * (3 + index % 3 * 1.5) },
+            body = { velocity = carried * 0.15 + outward * (3 + index % 3 * 1.5) },
         }) :: Entity
         shard:run(fade, function()
             shard:destroy()
         end)
     end
     particles.burst(position, { count = 18, lifetime = 0.5, speed = 5, drag = 4, size = 0.3, end_size = 0.9 })
-    audio.play("assets/disks/shatter.wav", { volume = 0.7, pitch = 1.2 - 0.1 * math.min(throw.size, 5) })
+    audio.play("assets/disks/shatter.wav", { volume = 0.7, pitch = 1.2 - 0.1 * math.min(size, 5) })
 end
 
 function Disks.on_click(self: Disks, click: Click)

@@ -31,10 +31,21 @@ function checks.not_negative(props: any, names: { string }): string?
 end
 
 function checks.one_of(props: any, name: string, choices: { string }): string?
-    if table.find(choices, props[name]) then
+    local given: string = props[name]
+    if table.find(choices, given) then
         return nil
     end
-    return `{name} must be "{table.concat(choices, '" or "')}", not "{props[name]}"`
+    return `{name} must be "{table.concat(choices, '" or "')}", not "{given}"`
+end
+
+function checks.list(props: any, name: string, item_type: "number" | "string"): string?
+    local list = props[name]
+    for index = 1, if type(list) == "table" then math.max(#list, 1) else 1 do
+        if type(list) ~= "table" or type(list[index]) ~= item_type then
+            return `{name} must be a list of one or more {item_type}s`
+        end
+    end
+    return nil
 end
 
 -- For props that are written (least, most).

@@ -4,7 +4,7 @@
 type Popup = { position: vector, rise: vector, text: string, born: number }
 
 local POPUP_SECONDS = 0.9
-local POPUP_STYLE = { size = 30, bold = true, color = "#ffe066" }
+local POPUP_STYLE: TextStyle = { size = 30, bold = true, color = "#ffe066" }
 local CONFETTI = { "#f5bd38", "#ff6b81", "#4fd1ff", "#8be36b" }
 
 local popups: { Popup } = {}

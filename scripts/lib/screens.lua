@@ -36,23 +36,23 @@ local words = text.choose({
     final_score = "你得了 %s 分。",
 })
 
-local SCOREBOARD = { anchor = "top_left", background = true }
-local TOOLBAR = { anchor = "top_right", background = false }
-local CARD = { anchor = "center", offset = { 0, -160 }, width = 480 }
-local PAUSE = { anchor = "center", modal = true }
-local RULES = { anchor = "center", modal = true, width = 680, align = "left" }
+local CARD: Panel = { anchor = "center", offset = { 0, -160 }, width = 480 }
+local PAUSE: Panel = { anchor = "center", modal = true }
+local RULES: Panel = { anchor = "center", modal = true, width = 680, align = "left" }
 -- Out of the way of whatever has just happened in the middle of the screen.
-local RESULT = { anchor = "bottom" }
+local RESULT: Panel = { anchor = "bottom" }
 
 local cover: ("pause" | "rules")? = nil
 local scale_before = 1
+local scoreboard_panel: Panel = { anchor = "top_left" }
+local toolbar_panel: Panel = { anchor = "top_right", background = false }
 
 local screens = {}
 
 -- For a game of clicks in the sky: a shot at a target must not land on Restart, or be swallowed by a panel.
 function screens.clear_the_sky(is_dark: boolean)
-    TOOLBAR.anchor = "bottom_right"
-    SCOREBOARD.background = not is_dark
+    toolbar_panel = { anchor = "bottom_right", background = false }
+    scoreboard_panel = { anchor = "top_left", background = not is_dark }
 end
 
 local function open(screen: "pause" | "rules")
@@ -131,7 +131,7 @@ function screens.covered(about: About, more_buttons: (() -> ())?): boolean
 end
 
 function screens.toolbar(more_buttons: (() -> ())?)
-    ui.panel(TOOLBAR, function()
+    ui.panel(toolbar_panel, function()
         ui.row(function()
             if more_buttons then
                 more_buttons()
@@ -144,7 +144,7 @@ end
 -- The score, over lines of smaller text.
 function screens.scoreboard(score: number, ...: string)
     local lines = { ... }
-    ui.panel(SCOREBOARD, function()
+    ui.panel(scoreboard_panel, function()
         ui.label(string.format(words.score, text.number(score)), style.score)
         for _, line in lines do
             ui.label(line, style.quiet)

@@ -12,11 +12,11 @@ local Menu = { props = { first = { "river", "disks", "ufo", "patrol" }, columns 
 
 type Menu = typeof(Menu.props) & { games: { catalogue.Game } }
 
-local LEVELS = { anchor = "left" }
-local TITLE = { anchor = "top_right", background = false }
-local TITLE_STYLE = { size = 72, bold = true, color = "white" }
-local OPTIONS = { anchor = "bottom_right", align = "left" }
-local BEST_STYLE = { size = 15, color = "#8fe0b0" }
+local LEVELS: Panel = { anchor = "left" }
+local TITLE: Panel = { anchor = "top_right", background = false }
+local TITLE_STYLE: TextStyle = { size = 72, bold = true, color = "white" }
+local OPTIONS: Panel = { anchor = "bottom_right", align = "left" }
+local BEST_STYLE: TextStyle = { size = 15, color = "#8fe0b0" }
 local BUTTON_WIDTH = 204
 
 function Menu.init(self: Menu)
@@ -31,11 +31,12 @@ function Menu.init(self: Menu)
 end
 
 local function level_button(level: catalogue.Level)
+    local name: string = level.name
     ui.column(function()
-        if style.button(level.title, level.name, false, BUTTON_WIDTH) then
-            scene.load(level.name)
+        if style.button(level.title, name, false, BUTTON_WIDTH) then
+            scene.load(name)
         end
-        local result = best.get(level.name)
+        local result = best.get(name)
         if result then
             ui.label(string.format(words.best, text.number(result)), BEST_STYLE)
             ui.space(1)

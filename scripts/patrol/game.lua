@@ -43,12 +43,11 @@ function Patrol.validate(self: Patrol): string?
         or checks.positive(self, { "wander_range", "sight_angle", "wall_height" })
         or checks.not_negative(self, { "sight_range", "memory" })
         or checks.whole(self, { "rooms_across" }, 1, 12)
+        or checks.list(self, "floor_colors", "string")
     if problem then
         return problem
     elseif self.cell < 0.9 or self.room_size < 9 then
         return "a figure would not fit beside a wall: cell must be 0.9 or more, and room_size 9 or more"
-    elseif #self.floor_colors == 0 then
-        return "floor_colors needs at least one colour"
     end
     local _, map_problem = plan.new(self)
     return map_problem
@@ -113,6 +112,8 @@ function Patrol.init(self: Patrol)
 end
 
 function Patrol.start(self: Patrol)
+    -- A mod may have added points since the last game ended.
+    best.offer_high(scene.name(), self.score)
     reset(self)
     self.state = "playing"
     events.emit("patrol.started")

@@ -30,7 +30,7 @@ local SEARCH_SECONDS = 0.35
 local LINE_RADIUS = 0.3
 local PATH_RADIUS = 0.44
 local SIGHT_COLORS = { wandering = "#fff08ab0", chasing = "#ff3b2e99" }
-local ALARM = { size = 44, bold = true, color = "#ff5a47" }
+local ALARM: TextStyle = { size = 44, bold = true, color = "#ff5a47" }
 
 local Guard = {}
 

@@ -60,6 +60,16 @@ function map.cheapest(cells: { Cell }, cost: (Cell) -> number): Cell
     return chosen
 end
 
+-- The first column and row that the cells reach, and the last.
+function map.bounds(cells: { Cell }): (number, number, number, number)
+    local least, most = vector.one * LARGEST, vector.zero
+    for _, cell in cells do
+        local at = vec(cell.column, cell.row, 0)
+        least, most = vector.min(least, at), vector.max(most, at)
+    end
+    return least.x, least.y, most.x, most.y
+end
+
 local function distance(cell: Cell, column: number, row: number): number
     return (cell.column - column) ^ 2 + (cell.row - row) ^ 2
 end
@@ -96,7 +106,7 @@ local function read_cells(self: Map, drawing: any): string?
     for row, line in ipairs(lines) do
         for column = 1, self.columns do
             local symbol = if column <= #line then string.sub(line, column, column) else "."
-            local cell = { column = column, row = row, symbol = SYNONYMS[symbol] or symbol }
+            local cell: Cell = { column = column, row = row, symbol = SYNONYMS[symbol] or symbol }
             if not string.find("#.+PG", cell.symbol, 1, true) then
                 return `the map has an unknown mark at {place(cell)}: {LEGEND}`
             end

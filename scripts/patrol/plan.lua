@@ -151,13 +151,16 @@ function plan.walls(self: Plan): { Box }
     end)
 end
 
+-- The floor that belongs to no room: doorways, and whatever the walls shut off.
+function plan.between_rooms(self: Plan): { Box }
+    return cover(self, self.map.cells, function(cell)
+        return cell.symbol ~= "#" and not cell.room
+    end)
+end
+
 -- One box, unless the room bends around a doorway or another room. A box may hold pillars.
 function plan.room_boxes(self: Plan, room: number): { Box }
-    local left, top, right, bottom = math.huge, math.huge, 0, 0
-    for _, cell in self.map.rooms[room] do
-        left, right = math.min(left, cell.column), math.max(right, cell.column)
-        top, bottom = math.min(top, cell.row), math.max(bottom, cell.row)
-    end
+    local left: number, top: number, right: number, bottom: number = map.bounds(self.map.rooms[room])
     local own, is_alone = {}, true
     for row = top, bottom do
         for column = left, right do

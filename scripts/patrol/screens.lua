@@ -20,7 +20,7 @@ local words = text.choose({
         title = "Patrol",
         summary = "Slip from room to room, and let no guard touch you. Steer with WASD or the arrow keys.",
         rules = {
-            "W and S, or up and down, move you. A and D, or left and right, turn you.",
+            "W and S, or up and down, move you. A and D, or left and right, turn you. Space starts a game.",
             "Entering a different room scores 1.",
             "A guard chases you while you are in its room. One that has a cone of light chases what the cone sees, "
                 .. "into any room, until you have been out of its sight for a moment.",
@@ -36,7 +36,7 @@ local words = text.choose({
         title = "巡逻",
         summary = "在房间之间穿行，别让卫兵碰到你。用 WASD 或方向键操作。",
         rules = {
-            "W、S 或上下键前进后退，A、D 或左右键转向。",
+            "W、S 或上下键前进后退，A、D 或左右键转向，空格键开始游戏。",
             "每进入一个不同的房间得 1 分。",
             "你在卫兵的房间里时，他就会追你。带光锥的卫兵只追光锥里看到的人，会一路追进别的房间，直到跟丢片刻才放弃。",
             "被碰到一次，游戏就结束。",
@@ -52,7 +52,7 @@ local screens = {}
 
 local function controls(patrol: Game)
     local function start_button()
-        if style.button(words.start, "start", true, 120) then
+        if style.button(words.start, "start", true, 120) or input.pressed("space") or input.pressed("pad_a") then
             patrol:start()
         end
     end

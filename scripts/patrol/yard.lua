@@ -9,7 +9,7 @@ export type Props = { wall_prefab: string, wall_height: number, floor_colors: { 
 local FLOOR_Y = -0.9
 local ROOM_HEIGHT = 3
 -- Far enough from the wall that a tree never comes between the camera and the player.
-local TREE_MARGIN = 5
+local TREE_MARGIN = 4
 local TREE_SPACING = 4
 
 local yard = {}
@@ -23,11 +23,12 @@ local function build_walls(props: Props, layout: plan.Plan)
         )
     end
 
+    local cells: { map.Cell } = layout.map.cells
     local function has_wall(column: number, row: number): boolean
         return map.at(layout.map, column, row) ~= nil and map.is_wall(layout.map, column, row)
     end
-    for _, cell in layout.map.cells do
-        local column, row = cell.column, cell.row
+    for _, cell in cells do
+        local column: number, row: number = cell.column, cell.row
         local east, south = has_wall(column + 1, row), has_wall(column, row + 1)
         local is_junction = (east or has_wall(column - 1, row)) and (south or has_wall(column, row - 1))
         if cell.symbol == "#" and is_junction and not (east and south and has_wall(column + 1, row + 1)) then
@@ -67,7 +68,7 @@ local function build_room(props: Props, layout: plan.Plan, index: number): Entit
         part.script.room = room
         scene.spawn("patrol/floor", {
             parent = part,
-            position = offset + vec(0, FLOOR_Y + 0.01, 0),
+            position = offset + vec(0, FLOOR_Y, 0),
             scale = box.size + vec(0, 1, 0),
             color = props.floor_colors[(index - 1) % #props.floor_colors + 1],
         })
@@ -77,14 +78,18 @@ end
 
 -- Returns the rooms, in the order of the map's.
 function yard.build(props: Props, layout: plan.Plan): { Entity }
-    local paving = scene.find("paving")
-    if paving then
-        paving.scale = plan.size(layout) + vec(2, 1, 2)
+    local lawn = scene.find("lawn")
+    if lawn then
+        lawn.scale = plan.size(layout) + vec(0, 1, 0)
+    end
+    for _, box in plan.between_rooms(layout) do
+        scene.spawn("patrol/floor", { position = box.centre + vec(0, FLOOR_Y, 0), scale = box.size + vec(0, 1, 0) })
     end
     build_walls(props, layout)
     plant_trees(layout)
+    local drawn: { { map.Cell } } = layout.map.rooms
     local rooms = {}
-    for index in layout.map.rooms do
+    for index in drawn do
         rooms[index] = build_room(props, layout, index)
     end
     return rooms

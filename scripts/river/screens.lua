@@ -37,22 +37,23 @@ export type Game = {
     land: (Game, "left" | "right") -> (),
 }
 
-local STATUS = { anchor = "top_left" }
-local CONTROLS = { anchor = "bottom" }
-local MESSAGE = { anchor = "top", offset = { 0, 120 } }
+local STATUS: Panel = { anchor = "top_left" }
+local CONTROLS: Panel = { anchor = "bottom" }
+local MESSAGE: Panel = { anchor = "top", offset = { 0, 120 } }
 local HURRY_SECONDS = 15
 
 local screens = {}
 
 local function counted(forms: { string }, count: number): string
-    return string.format(forms[math.min(count, 2)], count)
+    return string.format(forms[math.min(count, 2)] :: any, count)
 end
 
-local function hint_text(river: Game, crew: solver.Crowd): string
+local function hint_text(river: Game, crew: { priests: number, devils: number }): string
+    local priests, devils = counted(words.priests, crew.priests), counted(words.devils, crew.devils)
     local who = if crew.devils == 0
-        then counted(words.priests, crew.priests)
-        elseif crew.priests == 0 then counted(words.devils, crew.devils)
-        else string.format(words.both, counted(words.priests, crew.priests), counted(words.devils, crew.devils))
+        then priests
+        elseif crew.priests == 0 then devils
+        else string.format(words.both, priests, devils)
     return string.format(if river.puzzle.side == "near" then words.take_across else words.take_back, who)
 end
 

@@ -139,8 +139,11 @@ function stage.new(props: Props, puzzle: rules.Puzzle): Stage
         edge = 0,
         reach = 0,
     }
-    for index, figure in puzzle.figures do
-        self.figures[index] = scene.spawn(if figure.kind == "priest" then props.priest_prefab else props.devil_prefab)
+    for _, figure in puzzle.figures do
+        table.insert(
+            self.figures,
+            scene.spawn(if figure.kind == "priest" then props.priest_prefab else props.devil_prefab)
+        )
     end
     lay_out(self)
     stage.snap(self)
@@ -154,7 +157,7 @@ function stage.walk(self: Stage, index: number, speed: number, arrived: () -> ()
     entity.parent = if self.puzzle.figures[index].seat then self.boat else nil
     local from, to = entity.position, home(self, index)
     local corner = if to.y < from.y then vec(to.x, from.y, to.z) else vec(from.x, to.y, from.z)
-    local legs = { action.move_to(corner, { speed = speed }), action.move_to(to, { speed = speed }) }
+    local legs: { Action } = { action.move_to(corner, { speed = speed }), action.move_to(to, { speed = speed }) }
 
     audio.play("assets/river/hop.wav", { volume = 0.6, pitch = if entity:has_tag("devil") then 0.75 else 1.1 })
     animate(entity, "run")
@@ -169,7 +172,8 @@ function stage.walk(self: Stage, index: number, speed: number, arrived: () -> ()
 end
 
 local function splash(self: Stage)
-    local spray = { count = 26, speed = 4, spread = 60, radius = 1.2, gravity = vec(0, -9, 0), color = "#e8faff" }
+    local spray: Emitter =
+        { count = 26, speed = 4, spread = 60, radius = 1.2, gravity = vec(0, -9, 0), color = "#e8faff" }
     particles.burst(self.boat.position + vec(0, -0.3, 0.9), spray)
 end
 

@@ -88,7 +88,8 @@ end
 
 local function explode(saucer: Entity)
     local position, size = saucer.position, saucer.scale.x
-    local flash = { count = 14, lifetime = 0.45, speed = size, size = size * 0.6, color = "#ffc46b", additive = true }
+    local flash: Emitter =
+        { count = 14, lifetime = 0.45, speed = size, size = size * 0.6, color = "#ffc46b", additive = true }
     particles.burst(position, flash)
     particles.burst(position, { count = 60, speed = size * 5, drag = 2.5, size = size * 0.12, color = saucer.color })
     audio.play("assets/ufo/blast.wav", { volume = 0.7 })

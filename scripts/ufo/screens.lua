@@ -43,7 +43,7 @@ local words = text.choose({
     round = "第 %d / %d 轮",
 })
 
-local TIMER = { anchor = "top", background = false }
+local TIMER: Panel = { anchor = "top", background = false }
 
 local screens = {}
 

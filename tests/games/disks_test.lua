@@ -7,7 +7,7 @@ local COLOR_POINTS: { [string]: number } = { red = 1, green = 2, blue = 3 }
 local function start(t: Test, mode: string, props: { [string]: any }?, level: string?): { Thrown }
     t:load(level or "disks/classic", { seed = 5, props = props })
     local throws: { Thrown } = {}
-    events.on("disks.thrown", function(entity: Entity, throw: any)
+    events.on("disks.thrown", function(entity: Entity, throw: Thrown)
         throw.entity, throw.tick = entity, time.tick()
         throw.round, throw.trial = scene.script().round, scene.script().trial
         table.insert(throws, throw)
@@ -24,8 +24,8 @@ test("every throw has its numbers", function(t: Test)
     t:load("disks/classic", { seed = 1 })
     local lanes: { [string]: boolean } = {}
     local seen: { [string]: boolean } = {}
-    events.on("disks.thrown", function(disk: Entity, throw: any)
-        local round, position = scene.script().round, disk.position
+    events.on("disks.thrown", function(disk: Entity, throw: Thrown)
+        local round: number, position = scene.script().round, disk.position
         local steps, side = throw.speed / (round + 3), math.sign(position.x)
         assert(table.find({ 1, 2, 3 }, steps) and table.find({ 1, 2, 3 }, throw.size) and COLOR_POINTS[throw.color])
         assert(math.abs(position.x) == 12 and table.find({ 0, -0.5, -1, -1.5 }, position.y))

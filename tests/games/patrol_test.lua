@@ -55,6 +55,10 @@ local function problem_with(map: any): string
     return patrol.validate(props) or "none"
 end
 
+local function rejects(map: any, complaint: string)
+    assert(string.find(problem_with(map), complaint) ~= nil, problem_with(map))
+end
+
 test("the yard has nine rooms with a guard in each, and waits for Start", function(t: Test)
     t:load("patrol/classic")
     assert(#scene.tagged("room") == 9 and #scene.tagged("guard") == 9)
@@ -86,7 +90,8 @@ test("walls stop the player, and never hide it", function(t: Test)
     for _, key in { "w", "s" } do
         hold(t, key, 8)
         t:near(math.abs(player().position.z), 12.7, 0.05)
-        assert(physics.raycast(camera.ray(camera.to_screen(player().position))).entity == player())
+        local eye = scene.camera().position
+        assert(assert(physics.raycast(eye, player().position - eye)).entity == player())
     end
 end)
 
@@ -210,8 +215,8 @@ test("a map needs only walls: gaps are doorways, and bent rooms are one room", f
         #.......#
         #########
     ]]
-    start(t, "patrol/classic", { map = string.split(string.gsub(string.match(map, "#.*#") :: string, " ", ""), "\n") })
-    assert(#scene.tagged("room") == 2 and #scene.tagged("guard") == 2 and problem_with(map) == "none")
+    start(t, "patrol/classic", { map = map })
+    assert(#scene.tagged("room") == 2 and #scene.tagged("guard") == 2)
     for step, point in { vec(-3, 0, -2), vec(1, 0, 3), vec(-3, 0, 0), vec(2, 0, -2) } do
         player():teleport(point)
         t:step()
@@ -221,9 +226,9 @@ end)
 
 test("a bad map is told what is wrong, and where", function(t: Test)
     t:load("patrol/classic")
-    assert(string.find(problem_with({ "####", "#P..", "####" }), "walk off the map at row 2, column 4"))
-    assert(string.find(problem_with({ "####", "#P?#", "####" }), "unknown mark at row 2, column 3"))
-    assert(string.find(problem_with({ "#####", "#P#G#", "#####" }), "walled off"))
-    assert(string.find(problem_with({ "####", "#PP#", "####" }), "second player"))
-    assert(string.find(problem_with({ "###", 7 } :: { any }), "row 2 of the map must be text"))
+    rejects({ "####", "#P..", "####" }, "walk off the map at row 2, column 4")
+    rejects({ "####", "#P?#", "####" }, "unknown mark at row 2, column 3")
+    rejects({ "#####", "#P#G#", "#####" }, "walled off")
+    rejects({ "####", "#PP#", "####" }, "second player")
+    rejects({ "###", 7 } :: { any }, "row 2 of the map must be text")
 end)

@@ -14,6 +14,10 @@ local function boat(): Entity
     return scene.tagged("boat")[1]
 end
 
+local function bank_x(side: string): number
+    return assert(scene.find(`{side}_bank`)).position.x
+end
+
 local function settle(t: Test)
     t:wait_until(function()
         return not scene.script().moving
@@ -97,14 +101,14 @@ test("validate rejects a level that cannot be solved", function(t: Test)
     for _, case in { { 4, 4, 2 }, { 6, 6, 3 }, { 2, 3, 5 }, { 1, 1, 1 } } do
         local props = table.clone(river.props)
         props.priests, props.devils, props.seats = case[1], case[2], case[3]
-        assert(string.find(river.validate(props), "cannot be solved"))
+        assert(string.find(river.validate(props), "cannot be solved") ~= nil)
     end
     assert(river.validate(river.props) == nil)
 end)
 
 test("the classic level has its measures", function(t: Test)
     t:load("river/classic")
-    t:near(scene.find("far_bank").position.x - scene.find("near_bank").position.x, 24)
+    t:near(bank_x("far") - bank_x("near"), 24)
     local priests = scene.tagged("priest")
     assert(#priests == 3 and #scene.tagged("devil") == 3)
     t:near(vector.magnitude(priests[1].position - priests[2].position), 1.5)
@@ -120,8 +124,8 @@ end)
 test("the flat level crosses from right to left", function(t: Test)
     t:load("river/flat")
     assert(scene.camera():get("camera.ortho_height"))
-    t:near(scene.find("near_bank").position.x, 17)
-    t:near(scene.find("far_bank").position.x, -17)
+    t:near(bank_x("near"), 17)
+    t:near(bank_x("far"), -17)
     assert(scene.tagged("priest")[1]:get("mesh") == "sphere" and scene.tagged("devil")[1]:get("mesh") == "cube")
     t:near(scene.tagged("priest")[1].color, vec(1, 1, 1))
     t:near(scene.tagged("devil")[1].color, vec(1, 0, 0))
@@ -227,7 +231,7 @@ test("a large crowd and its boat are in view and can be clicked", function(t: Te
             for _, figure in scene.tagged("devil") do
                 local x, y = camera.to_screen(figure.world_position)
                 assert(x > 0 and x < 1 and y > 0 and y < 1)
-                assert(physics.raycast(camera.ray(x, y)).entity == figure)
+                assert(assert(physics.raycast(camera.ray(x, y))).entity == figure)
             end
             assert(t:shows("You win!"))
         end
