@@ -62,12 +62,14 @@ end
 
 -- The first column and row that the cells reach, and the last.
 function map.bounds(cells: { Cell }): (number, number, number, number)
-    local least, most = vector.one * LARGEST, vector.zero
+    local left, top, right, bottom = LARGEST, LARGEST, 0, 0
     for _, cell in cells do
-        local at = vec(cell.column, cell.row, 0)
-        least, most = vector.min(least, at), vector.max(most, at)
+        left = math.min(left, cell.column)
+        top = math.min(top, cell.row)
+        right = math.max(right, cell.column)
+        bottom = math.max(bottom, cell.row)
     end
-    return least.x, least.y, most.x, most.y
+    return left, top, right, bottom
 end
 
 local function distance(cell: Cell, column: number, row: number): number

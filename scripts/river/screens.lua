@@ -45,7 +45,7 @@ local HURRY_SECONDS = 15
 local screens = {}
 
 local function counted(forms: { string }, count: number): string
-    return string.format(forms[math.min(count, 2)] :: any, count)
+    return string.format(forms[if count == 1 then 1 else 2] :: any, count)
 end
 
 local function hint_text(river: Game, crew: { priests: number, devils: number }): string

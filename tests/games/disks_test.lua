@@ -63,15 +63,14 @@ test("a normal game throws twenty trials, two seconds apart, and ends with its l
 end)
 
 test("every disk of every level can be seen and hit, for its points", function(t: Test)
-    t:load("disks/classic")
-    for _, level in scene.list("disks/") do
-        local throws = start(t, "Normal", nil, level.name)
+    for _, level in { "disks/classic", "disks/marathon", "disks/thin_air" } do
+        local throws = start(t, "Normal", nil, level)
         while scene.script().state == "playing" do
             t:step(15)
             for _, disk in scene.tagged("disk") do
                 if disk.alive then
                     local x, y = camera.to_screen(disk.position)
-                    assert(x > 0 and x < 1 and y > 0 and y < 1, level.name)
+                    assert(x > 0 and x < 1 and y > 0 and y < 1, level)
                     t:click(disk)
                     assert(not disk.alive)
                 end
@@ -82,7 +81,7 @@ test("every disk of every level can be seen and hit, for its points", function(t
             total += points(throw)
         end
         assert(scene.script().score == total and t:shows(`Score {total}`) and t:shows("A new best"))
-        assert(save.get(`best/{level.name}`) == total)
+        assert(save.get(`best/{level}`) == total)
     end
 end)
 

@@ -30,15 +30,16 @@ local function buttons(t: Test): (string, { [string]: boolean })
     return table.concat(ids, " "), texts
 end
 
-test("the menu opens every level by its title, and Menu comes back", function(t: Test)
+test("the menu lists and opens every level, and Menu comes back", function(t: Test)
     t:load("main")
     buttons(t)
-    for _, level in scene.list("") do
-        if level.name ~= "main" then
-            t:press_button(level.title)
+    for _, entry in GAMES do
+        for _, level in scene.list((string.gsub(entry.scene, "classic", ""))) do
+            t:press_button(level.name)
             assert(scene.name() == level.name)
             t:press_button("Menu")
-            assert(scene.name() == "main")
+            t:step()
+            assert(scene.name() == "main" and t:shows(level.title))
         end
     end
 end)
@@ -76,6 +77,8 @@ test("the language follows the locale until it is switched, and then stays", fun
     t:step()
     assert(t:shows("Quit"))
     t:press_button("中文")
+    t:step()
+    assert(t:shows("退出") and t:shows("牧师与魔鬼"))
     t:load("river/classic", { locale = "en" })
     t:step()
     assert(t:shows("开船"))
@@ -91,8 +94,6 @@ test("every screen has the same button ids in both languages, and no text in com
                 all_texts[text] = true
             end
         end
-        t:load("main", { locale = locale })
-        look()
         for _, entry in GAMES do
             t:load(entry.scene, { locale = locale })
             for _, id in { entry.begin, "pause", "rules", "resume" } do

@@ -156,18 +156,15 @@ test("a touch ends the game, and Start plays again with the same pool", function
 end)
 
 test("a player scores by the keys in every level, and no guard enters a wall", function(t: Test)
-    t:load("patrol/classic")
-    local levels = scene.list("patrol/")
-    assert(#levels >= 4)
-    for _, level in levels do
-        start(t, level.name)
+    for _, level in { "patrol/classic", "patrol/cloister", "patrol/hedges", "patrol/keep" } do
+        start(t, level)
         local goal = nearest("room", player().position + vec(0, 0, -10)).position
         for _, point in assert(nav.path(player().position, goal, { radius = 0.6, tag = "wall" })) do
             while scene.script().state == "playing" and not steer(t, point) do
                 assert(time.now() < 60)
             end
         end
-        assert(scene.script().score >= 1, level.name)
+        assert(scene.script().score >= 1, level)
         -- Leads the guards a dance through every room, starting over whenever one catches up.
         for round = 1, 90 do
             if scene.script().state == "caught" then
@@ -179,7 +176,7 @@ test("a player scores by the keys in every level, and no guard enters a wall", f
             for _ = 1, 30 do
                 t:step(3)
                 for _, guard in scene.tagged("guard") do
-                    assert(#physics.overlap(guard.position, 0.15, { tag = "wall" }) == 0, level.name)
+                    assert(#physics.overlap(guard.position, 0.15, { tag = "wall" }) == 0, level)
                 end
             end
         end

@@ -50,10 +50,10 @@ test("every saucer of every level can be hit, and scores by its round", function
     events.on("ufo.over", function(score: number)
         final = score
     end)
-    for _, level in scene.list("ufo/") do
-        t:load(level.name, { seed = 3 })
+    for level, growth in { ["ufo/classic"] = 0.1, ["ufo/swarm"] = 0.1, ["ufo/pinpoints"] = 0.2 } :: { [string]: number } do
+        t:load(level, { seed = 3 })
         t:press_button("Start")
-        local expected, growth = 0, if level.name == "ufo/pinpoints" then 0.2 else 0.1
+        local expected = 0
         heard = 0
         for round = 1, 10 do
             t:seconds(0.5)
@@ -70,7 +70,7 @@ test("every saucer of every level can be hit, and scores by its round", function
         end
         t:near(heard, expected)
         t:near(final, expected)
-        t:near(save.get(`best/{level.name}`), expected)
+        t:near(save.get(`best/{level}`), expected)
     end
 end)
 
