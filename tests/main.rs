@@ -2,6 +2,7 @@
 
 mod assets;
 mod audio;
+mod commands;
 mod physics;
 mod project;
 mod render;

@@ -20,6 +20,7 @@ struct Handler<'a> {
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let events = connect()?;
     let mut handler = Handler { play: Play::new(session, app.options.ticks), app, window: None };
+    handler.play.mod_folder = handler.app.mod_folder.take();
     let outcome = events.run_app(&mut handler).map_err(|_| Diagnostic::new("the connection to the display was lost"));
     let Handler { app, mut play, window } = handler;
     let closed = window.map_or(Ok(()), |window| window?.close(&mut play, app.options.screenshot.as_deref()));

@@ -8,6 +8,7 @@ mod display;
 mod event_loop;
 mod headless;
 mod keys;
+mod mods_screen;
 mod pads;
 mod play;
 mod settle;
@@ -25,7 +26,7 @@ pub use watcher::Watcher;
 
 use crate::base::{Diagnostic, Result};
 use crate::render::Gpu;
-use crate::runtime::Session;
+use crate::runtime::{ModFolder, Session};
 
 #[derive(Default)]
 pub struct Options {
@@ -40,6 +41,8 @@ pub struct Options {
 
 /// Make it before loading the game, so that the GPU starts meanwhile.
 pub struct App {
+    /// What the mods screen shows.
+    pub mod_folder: Option<ModFolder>,
     options: Options,
     gpu: Option<JoinHandle<Result<Gpu>>>,
 }
@@ -53,7 +56,7 @@ impl App {
             unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
         }
         let draws = !options.headless || options.screenshot.is_some();
-        Self { options, gpu: draws.then(|| std::thread::spawn(Gpu::headless)) }
+        Self { mod_folder: None, options, gpu: draws.then(|| std::thread::spawn(Gpu::headless)) }
     }
 
     /// Plays until the game is over or the window is closed.

@@ -7,12 +7,14 @@ use std::time::{Duration, Instant};
 
 use super::clock::TICK;
 use super::collector::Collector;
+use super::mods_screen::ModsScreen;
 use super::stillness::looks_the_same;
 use super::watcher::Watcher;
 use crate::base::{Diagnostic, limits};
 use crate::frame::Frame;
 use crate::frame::ui::Ui;
-use crate::runtime::Session;
+use crate::input::Event;
+use crate::runtime::{ModFolder, Session};
 use crate::ui::Gui;
 
 /// Looking at a still game takes at most one part in this many of the time, however large its scene is.
@@ -26,6 +28,9 @@ pub struct Play<'a> {
     pub collector: Collector,
     /// The picture on screen is out of date.
     pub needs_drawing: bool,
+    pub mod_folder: Option<ModFolder>,
+    /// While it is open, the game stands still.
+    mods_screen: Option<ModsScreen>,
     ticks_left: Option<u64>,
     /// The latest frame, and the one before.
     frames: [Frame; 2],
@@ -47,6 +52,8 @@ impl<'a> Play<'a> {
             session,
             collector: Collector::default(),
             needs_drawing: true,
+            mod_folder: None,
+            mods_screen: None,
             ticks_left: ticks,
             frames: Default::default(),
             earlier_ui: Rc::default(),
@@ -77,8 +84,23 @@ impl<'a> Play<'a> {
             self.next_look = Instant::now();
         }
         self.earlier_ui = self.session.runtime().stage().ui.shown().clone();
-        self.session.tick(input);
         self.ticks_left = self.ticks_left.map(|left| left - 1);
+        if self.mods_screen.is_some() {
+            return self.tick_mods_screen(&input);
+        }
+        self.session.tick(input);
+        if self.session.take_mods_request() && self.is_timed() {
+            self.mods_screen = self.mod_folder.as_ref().map(|folder| ModsScreen::open(folder, self.session));
+            self.needs_drawing = true;
+        }
+    }
+
+    fn tick_mods_screen(&mut self, input: &[Event]) {
+        self.session.stand_by(input);
+        if let Some(screen) = self.mods_screen.take_if(|screen| !screen.hear(input, self.session)) {
+            self.mod_folder = Some(screen.close(self.session));
+            self.needs_drawing = true;
+        }
     }
 
     /// Watches the game's files and applies what was saved. Call it every frame.
@@ -120,7 +142,10 @@ impl<'a> Play<'a> {
         let (start, assets) = (Instant::now(), self.session.assets());
         self.frames.swap(0, 1);
         let frame = &mut self.frames[0];
-        self.session.frame(blend, frame);
+        self.session.frame(if self.mods_screen.is_some() { 1.0 } else { blend }, frame);
+        if let Some(screen) = &self.mods_screen {
+            frame.ui = screen.ui.clone();
+        }
         let manifest = self.session.manifest();
         self.gui.set_game(assets.clone(), &manifest.theme, manifest.fonts.iter().map(|path| (**path).into()).collect());
         self.gui.set_ui(&frame.ui);

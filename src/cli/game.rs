@@ -19,6 +19,8 @@ pub struct Game {
     pub files: Files,
     /// The scene, if the path named one.
     pub scene: Option<Name>,
+    /// Whether the path named a mod, which is then the first.
+    pub is_mod: bool,
     /// Mods that could not even be opened.
     pub unopened: Problems,
 }
@@ -70,7 +72,7 @@ impl Selection {
                 Err(problem) => unopened.push(problem),
             }
         }
-        Ok(Game { files, scene, unopened })
+        Ok(Game { files, scene, is_mod, unopened })
     }
 }
 

@@ -7,7 +7,7 @@ use zip::write::SimpleFileOptions;
 use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::check::{Format, conclude};
-use super::game::Selection;
+use super::game::{Game, Selection};
 use super::{Failure, manifest};
 use crate::base::{Diagnostic, Result, limits};
 use crate::check::check;
@@ -34,8 +34,7 @@ const EXAMPLES: &str = "Examples:
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let Arguments { path, output, exe } = arguments;
-    let files = Selection { path: Some(path.clone()), mods: Vec::new() }.open()?.files;
-    let is_mod = files.layers().len() > 1;
+    let Game { files, is_mod, .. } = Selection { path: Some(path.clone()), mods: Vec::new() }.open()?;
     let layer = &files.layers()[usize::from(is_mod)];
     let own_path = path_within(layer, output);
     let wrong = |message: String, help| Err(Failure::Usage(Diagnostic::new(message).help(help)));

@@ -5,7 +5,7 @@ use super::game::Selection;
 use crate::app::{self, App};
 use crate::base::{Problems, Random, Source};
 use crate::data::{Entry, merge_entries, parse};
-use crate::runtime::{Options, Session};
+use crate::runtime::{ModFolder, Options, Recording, Session};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -62,7 +62,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     let runs_to_the_end = arguments.headless && arguments.replay.is_some();
-    let app = App::new(app::Options {
+    let mut app = App::new(app::Options {
         size: arguments.size,
         ticks: arguments.ticks.or(runs_to_the_end.then_some(u64::MAX)),
         headless: arguments.headless,
@@ -83,7 +83,14 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         uses_data_folder: true,
         listener: None,
     };
-    let mut session = Session::open(game.files, options)?;
+    app.mod_folder = ModFolder::of(&game.files);
+    if let (Some(folder), Some(replay)) = (&mut app.mod_folder, &arguments.replay) {
+        folder.choose(&Recording::open(replay)?.made_with.1);
+    }
+    let installed = app.mod_folder.as_ref().map(|folder| folder.apply(&game.files));
+    let (files, left_out) = installed.unwrap_or((game.files, Problems::default()));
+    let mut session = Session::open(files, options)?;
+    session.report(left_out);
     session.report(game.unopened);
     app.run(&mut session)?;
     let is_halted = session.is_halted();

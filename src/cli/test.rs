@@ -30,9 +30,12 @@ impl Tally {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let game = arguments.game.open_or_here()?;
+    // A mod changes the game on purpose, so the game's own tests run only when the game is what was named.
+    let beneath = game.files.layers()[0].paths().filter(|_| game.is_mod);
+    let skipped: Vec<String> = beneath.map(|path| game.files.chunk_name(path, 0)).collect();
     let suite = Suite::new(Library::new(game.unopened.or(game.files)?))?;
     let (filter, mut tally) = (arguments.filter.as_deref().unwrap_or_default(), Tally::default());
-    for file in suite.files() {
+    for file in suite.files().into_iter().filter(|file| !skipped.contains(file)) {
         match suite.names(&file) {
             Ok(names) => {
                 for (index, name) in

@@ -2,6 +2,7 @@
 
 mod game;
 mod live;
+mod mod_folder;
 pub mod mods;
 mod recording;
 mod save_file;
@@ -9,6 +10,7 @@ mod session;
 pub mod testing;
 
 pub use game::{Runtime, SYSTEMS};
+pub use mod_folder::{Choice, ModFolder};
 pub use recording::Recording;
 pub use save_file::{SaveFile, data_folder, write_atomically};
 pub use session::{Message, Options, Session, Timeline};

@@ -51,30 +51,27 @@ pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Fi
     (sound, problems)
 }
 
-/// A warning for each file of one mod that a later one replaces and does not build on.
+/// The files of earlier mods that a mod replaces and does not build on, each with the layer that loses it.
+pub fn replaced_by(files: &Files, position: usize) -> impl Iterator<Item = (&str, usize)> {
+    let layer = &files.layers()[position];
+    let paths = layer.paths().filter(|path| !path.starts_with("tests/") && !["mod.ron", "game.ron"].contains(path));
+    paths.filter_map(move |path| {
+        let beneath = files.layer_of(path, position).filter(|beneath| *beneath > 0)?;
+        let builds = files.text_in(path, position).is_ok_and(|source| builds_on_itself(files, &source));
+        (!builds && layer.bytes(path).ok() != files.layers()[beneath].bytes(path).ok()).then_some((path, beneath))
+    })
+}
+
+/// A warning for each such file.
 pub fn conflicts(files: &Files) -> Vec<Diagnostic> {
-    let mut warnings = Vec::new();
-    for (position, layer) in files.layers().iter().enumerate().skip(2) {
-        for path in layer.paths().filter(|path| !path.starts_with("tests/") && !["mod.ron", "game.ron"].contains(path))
-        {
-            let Some(beneath) =
-                files.layer_of(path, position).filter(|beneath| *beneath > 0).map(|beneath| &files.layers()[beneath])
-            else {
-                continue;
-            };
-            let builds = files.text_in(path, position).is_ok_and(|source| builds_on_itself(files, &source));
-            if !builds && layer.bytes(path).ok() != beneath.bytes(path).ok() {
-                let message = format!(
-                    "the mods `{}` and `{}` both replace this file, and `{}` wins",
-                    beneath.name, layer.name, layer.name
-                );
-                let help =
-                    "to keep both, have the later file `extends` or `require` its own name, or use `attach` in mod.ron";
-                warnings.push(Diagnostic::new(message).at(&Place::file(path)).help(help).warning());
-            }
-        }
-    }
-    warnings
+    let warning = |position: usize, (path, beneath): (&str, usize)| {
+        let (loser, winner) = (&files.layers()[beneath].name, &files.layers()[position].name);
+        let message = format!("the mods `{loser}` and `{winner}` both replace this file, and `{winner}` wins");
+        let help = "to keep both, have the later file `extends` or `require` its own name, or use `attach` in mod.ron";
+        Diagnostic::new(message).at(&Place::file(path)).help(help).warning()
+    };
+    let of_layer = |position| replaced_by(files, position).map(move |lost| warning(position, lost));
+    (2..files.layers().len()).flat_map(of_layer).collect()
 }
 
 fn builds_on_itself(files: &Files, source: &std::sync::Arc<Source>) -> bool {

@@ -88,7 +88,10 @@ impl Process {
             std::thread::spawn(move || incoming.for_each(|line| lines.lock().unwrap().push(line)))
         }
         let data = tempfile::tempdir().unwrap();
-        let mut child = Owned::spawn(command.env("XDG_DATA_HOME", data.path()).stderr(Stdio::piped()), "coracle");
+        if command.get_envs().all(|(name, _)| name != "XDG_DATA_HOME") {
+            command.env("XDG_DATA_HOME", data.path());
+        }
+        let mut child = Owned::spawn(command.stderr(Stdio::piped()), "coracle");
         let [output, errors] = [Arc::default(), Arc::default()];
         let readers = vec![
             gather(child.0.stdout.take().unwrap(), Arc::clone(&output)),

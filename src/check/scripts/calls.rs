@@ -9,7 +9,7 @@ use super::known::Known;
 use super::walk::{Role, Walk, Word};
 use crate::base::{Diagnostic, Name};
 use crate::data::Node;
-use crate::script::api::Entry;
+use crate::script::api::{Entry, STANDARD_GLOBALS};
 
 pub struct Call {
     /// An entry's name, or `require`.
@@ -88,6 +88,8 @@ impl Walk<'_> {
             }
             Known::Function(entry) => return self.api_call(entry, given),
             Known::Global(name) => match (name.as_str(), &first) {
+                ("require", Known::Data(name)) if name.text().is_ok_and(|name| STANDARD_GLOBALS.contains(&&**name)) => {
+                }
                 ("require", _) => self.facts.calls.push(Call::new(self, "require", given)),
                 ("assert" | "ipairs" | "pairs", Known::Typed(_)) => return first,
                 ("rawget", _) => self.facts.probed.extend(Call::new(self, "rawget", given).text(1).cloned()),

@@ -55,7 +55,11 @@ impl Walk<'_> {
                     _ => (Use::Plain, Use::Plain),
                 };
                 self.expression(lhs, left);
-                self.expression(rhs, right);
+                if matches!(binop, BinOp::And(_) | BinOp::Or(_)) {
+                    self.scope(|walk| _ = walk.expression(rhs, right));
+                } else {
+                    self.expression(rhs, right);
+                }
             }
             Expression::IfExpression(choice) => {
                 self.branch(choice.binding(), choice.condition(), |walk| _ = walk.value(choice.if_expression()));

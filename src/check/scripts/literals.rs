@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::calls::Call;
 use super::known;
 use super::walk::Role;
-use crate::base::{Diagnostic, Result, Source};
+use crate::base::{Diagnostic, Result, Source, closest};
 use crate::check::Rehearsal;
 use crate::data::{AssetKind, Node, Reader, Reference, Value};
 use crate::files;
@@ -60,13 +60,18 @@ impl Literals<'_> {
             "input.down" | "input.pressed" | "input.released" | "Test.key" => {
                 self.manifest.map_or(Ok(()), |manifest| manifest.input.set(name).map(drop))
             }
-            "require" => locate_module(&library.files, name, Some(self.source)).map(drop).or_else(|problem| {
-                let is_near = problem.help.as_ref().is_some_and(|help| help.starts_with("did you mean"));
-                let is_optional = self.role == Role::Library && !call.is_at_top && !is_near && !name.starts_with('.');
-                if is_optional { Ok(()) } else { Err(problem) }
-            }),
+            "require" if self.role == Role::Library && !call.is_at_top && !self.means_own_module(name) => Ok(()),
+            "require" => locate_module(&library.files, name, Some(self.source)).map(drop),
             _ => Ok(()),
         }
+    }
+
+    /// A library may have paths that need modules from elsewhere, and a game need never take them.
+    fn means_own_module(&self, name: &str) -> bool {
+        let (path, own) =
+            (name.replace('.', "/"), self.library.files.names(files::SCRIPT.folder, files::SCRIPT.endings));
+        let as_deep = own.into_iter().filter(|own| own.matches('/').count() == path.matches('/').count());
+        name.starts_with('.') || closest(&path, as_deep).is_some()
     }
 
     fn check_table(&mut self, call: &Call, luau: &str, node: &Node) -> Vec<Diagnostic> {

@@ -71,7 +71,7 @@ pub struct Walk<'a> {
     pub locals: Vec<Local>,
     /// The keys of the script's own table, and whether each holds a function.
     pub defined: Vec<(Word, bool)>,
-    /// How many blocks enclose this code.
+    /// How many blocks and conditions enclose this code.
     pub depth: usize,
     /// Inside code that expects errors, such as a function given to `pcall`.
     pub may_fail: bool,

@@ -164,6 +164,12 @@ impl Session {
         self.after_tick();
     }
 
+    /// Call it in place of `tick` while another screen has the input. The game then catches up with what is held.
+    pub fn stand_by(&mut self, input: &[Event]) {
+        self.devices.begin_tick(input);
+        self.is_behind_devices = true;
+    }
+
     fn play(&mut self, mut events: TickInput) {
         if std::mem::take(&mut self.is_behind_devices) {
             let mut caught_up = self.runtime.stage().input.clone();

@@ -1,0 +1,155 @@
+//! The mods that a player has installed for a game, with their order and which are on.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{data_folder, write_atomically};
+use crate::base::{Diagnostic, Place, Problems, Result};
+use crate::files::{Files, Layer};
+use crate::scene::Library;
+
+const VERSION: u32 = 1;
+
+/// The file `mods.ron`, beside the folder.
+#[derive(Serialize, Deserialize)]
+struct List {
+    version: u32,
+    #[serde(default)]
+    mods: Vec<Choice>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Choice {
+    /// The name of a folder or a zip.
+    pub file: String,
+    pub on: bool,
+}
+
+#[derive(Clone)]
+pub struct ModFolder {
+    pub path: PathBuf,
+    /// In the order that they are laid over the game, so the last wins.
+    pub mods: Vec<Choice>,
+    /// How many mods the command line gave. Those lie over these.
+    given: usize,
+    /// Why the list could not be read. It is then never written over.
+    fault: Option<Diagnostic>,
+}
+
+fn read_list(path: &Path) -> Result<Vec<Choice>, String> {
+    #[derive(Deserialize)]
+    struct Versioned {
+        version: u32,
+    }
+    let text = match std::fs::read_to_string(path) {
+        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
+        text => text.map_err(|cause| format!("cannot be read ({cause})"))?,
+    };
+    let text = text.trim_start_matches('\u{feff}');
+    if ron::from_str(text).is_ok_and(|list: Versioned| list.version > VERSION) {
+        return Err("is from a newer Coracle".into());
+    }
+    ron::from_str(text).map(|list: List| list.mods).map_err(|cause| format!("is damaged ({cause})"))
+}
+
+fn installed(folder: &Path) -> Vec<String> {
+    let is_mod = |name: &String| {
+        let is_hidden = name.starts_with('.') || name == "__MACOSX";
+        !is_hidden && (folder.join(name).is_dir() || name.to_lowercase().ends_with(".zip"))
+    };
+    let entries = folder.read_dir().into_iter().flatten().flatten();
+    let mut names: Vec<String> =
+        entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_mod).collect();
+    names.sort();
+    names
+}
+
+impl ModFolder {
+    /// `files` are the game and the mods of the command line. None if the game's id is not known.
+    pub fn of(files: &Files) -> Option<Self> {
+        let manifest = Library::new(files.with_only([])).manifest().ok()?;
+        let path = data_folder(files, &manifest)?.join("mods");
+        let mut folder = Self { path, mods: Vec::new(), given: files.layers().len() - 1, fault: None };
+        folder.rescan();
+        Some(folder)
+    }
+
+    fn list_path(&self) -> PathBuf {
+        self.path.with_extension("ron")
+    }
+
+    /// A mod that is new goes last, and is on.
+    pub fn rescan(&mut self) {
+        let listed = read_list(&self.list_path());
+        self.fault = listed.as_ref().err().map(|reason| {
+            let problem = Diagnostic::new(format!("this list of mods {reason}, so all are on and no choice is kept"));
+            problem
+                .at(&Place::file(&self.list_path().display().to_string()))
+                .help("delete it to start afresh")
+                .warning()
+        });
+        let listed = listed.unwrap_or_default();
+        let position = |file: &str| listed.iter().position(|choice| choice.file == file);
+        let choice = |file: String| Choice { on: position(&file).is_none_or(|at| listed[at].on), file };
+        self.mods = installed(&self.path).into_iter().map(choice).collect();
+        self.mods.sort_by_cached_key(|choice| position(&choice.file).unwrap_or(usize::MAX));
+    }
+
+    pub fn store(&self) -> Result<()> {
+        if let Some(fault) = &self.fault {
+            return Err(fault.clone());
+        }
+        let list = List { version: VERSION, mods: self.mods.clone() };
+        let text = ron::ser::to_string_pretty(&list, ron::ser::PrettyConfig::new().depth_limit(2));
+        let written =
+            text.map_err(std::io::Error::other).and_then(|text| write_atomically(&self.list_path(), text.as_bytes()));
+        written.map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", self.list_path().display())))
+    }
+
+    pub fn open(&self, choice: &Choice) -> Result<Rc<Layer>> {
+        let mut layer = Layer::open(&self.path.join(&choice.file))?;
+        // Unpacking a zip often puts the mod's folder inside one of the zip's name.
+        let hollow = layer.folder().filter(|_| layer.paths().next().is_none()).map(Path::to_owned);
+        if let Some(folder) = hollow
+            && let [inner] = &installed(&folder)[..]
+        {
+            layer = Layer::open(&folder.join(inner))?;
+        }
+        if layer.paths().next().is_none() {
+            return Err(Diagnostic::new("it holds no mod").help("a mod has `scenes`, `scripts` or `assets` at its top"));
+        }
+        Ok(layer.into())
+    }
+
+    /// Switches on the mods that have these names, in this order, and no others.
+    pub fn choose(&mut self, names: &[String]) {
+        let position = |choice: &Choice| {
+            self.open(choice).ok().and_then(|layer| names.iter().position(|name| *name == layer.name))
+        };
+        let mut found: Vec<_> =
+            self.mods.iter().filter_map(|choice| Some((position(choice)?, choice.file.clone()))).collect();
+        found.sort();
+        self.mods = found.into_iter().map(|(_, file)| Choice { file, on: true }).collect();
+    }
+
+    /// The game of `files`, the mods that are on, and then those of the command line.
+    pub fn apply(&self, files: &Files) -> (Files, Problems) {
+        let given = &files.layers()[files.layers().len() - self.given..];
+        let (mut layers, mut problems) = (Vec::new(), Problems(self.fault.iter().cloned().collect()));
+        for choice in self.mods.iter().filter(|choice| choice.on) {
+            match self.open(choice) {
+                // Its author is trying out a newer copy.
+                Ok(layer) if given.iter().any(|given| given.name == layer.name) => {}
+                Ok(layer) => layers.push(layer),
+                Err(mut problem) => {
+                    problem.message =
+                        format!("the game goes on without the mod `{}`: {}", choice.file, problem.message);
+                    problems.push(problem.warning());
+                }
+            }
+        }
+        (files.with_only(layers.into_iter().chain(given.iter().cloned())), problems)
+    }
+}
