@@ -18,12 +18,15 @@ fn kind_of(path: &str) -> Option<AssetKind> {
 
 pub fn check_all(library: &Library) -> Vec<Diagnostic> {
     let files = &library.files;
-    let check = |path: &str| {
-        let reference = Reference { kind: kind_of(path)?, path: path.into(), place: Place::default() };
-        library.assets.check(&reference).err()?;
+    let check = |path: &str, kind| {
+        let reference = Reference { kind, path: path.into(), place: Place::default() };
         // The limit on memory is for the assets that are in use together, and these may never be.
-        Some(Assets::new(files.clone()).check(&reference).err()?.at(&Place::file(path)))
+        let loaded = library.assets.check(&reference).or_else(|_| Assets::new(files.clone()).check(&reference));
+        let model = (kind == AssetKind::Model).then(|| library.assets.model(path).ok()).flatten();
+        let found = loaded.err().into_iter().chain(model.iter().flat_map(|model| model.warnings.clone()));
+        found.map(|problem| problem.at(&Place::file(path))).collect::<Vec<_>>()
     };
     let paths = files.list("assets/").into_iter().chain(files.list("shaders/"));
-    paths.filter(|path| !path.starts_with("shaders/runtime/")).filter_map(check).collect()
+    let paths = paths.filter(|path| !path.starts_with("shaders/runtime/"));
+    paths.filter_map(|path| Some(check(path, kind_of(path)?))).flatten().collect()
 }

@@ -2,17 +2,21 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scenes::add_scripts;
-use crate::base::{Diagnostic, Name, Problems};
+use crate::base::{Diagnostic, Name, Problems, Result};
 use crate::data::Entry;
+use crate::frame::Mesh;
 use crate::runtime::Runtime;
-use crate::scene::{Blueprint, Library, Manifest, Scene};
+use crate::scene::{Blueprint, Fields, Library, Manifest, Scene};
 use crate::stage::Start;
 
 /// Each takes the whole time limit to find.
 const RUNAWAYS: usize = 3;
+
+/// Each entity that has been seen, without its clips. Prefabs share their children.
+type Tried = FxHashMap<*const Blueprint, Rc<Blueprint>>;
 
 pub struct Rehearsal {
     library: Rc<Library>,
@@ -71,7 +75,29 @@ impl Rehearsal {
         self.rehearse(Scene { name, scripts, has_script, props: whole.props.clone(), ..Scene::default() }, props)
     }
 
-    fn rehearse(&mut self, scene: Scene, props: Vec<Entry>) -> Vec<Diagnostic> {
+    /// A clip that cannot play would stop the scene before any script loads, so each is tried alone and then dropped.
+    fn try_clips(&mut self, entity: &Rc<Blueprint>, tried: &mut Tried) -> Rc<Blueprint> {
+        if entity.fields.animation.is_none() && entity.children.is_empty() {
+            return entity.clone();
+        }
+        if let Some(still) = tried.get(&Rc::as_ptr(entity)) {
+            return still.clone();
+        }
+        let mut still = Blueprint::clone(entity);
+        still.children = entity.children.iter().map(|child| self.try_clips(child, tried)).collect();
+        let (mesh, animation) = (still.fields.mesh.clone(), still.fields.animation.take());
+        let is_loaded = !matches!(&mesh, Some(Mesh::Model(path)) if self.library.assets.model(path).is_err());
+        if let (Some(place), true) = (entity.written.last(), animation.is_some() && is_loaded) {
+            let alone = Blueprint { fields: Fields { mesh, animation, ..Fields::default() }, ..Blueprint::default() };
+            let failure = self.runtime().and_then(|runtime| runtime.stage_mut().spawn(&alone, None, None)).err();
+            self.problems.extend(failure.map(|problem| problem.at(place)));
+        }
+        tried.entry(Rc::as_ptr(entity)).or_insert(still.into()).clone()
+    }
+
+    fn rehearse(&mut self, mut scene: Scene, props: Vec<Entry>) -> Vec<Diagnostic> {
+        let mut tried = Tried::default();
+        scene.entities = scene.entities.iter().map(|entity| self.try_clips(entity, &mut tried)).collect();
         let mut scripts = scene.scripts.iter().map(|(name, _)| name.clone()).collect();
         add_scripts(&scene.entities, &mut scripts);
         if self.runaways.len() == RUNAWAYS || self.runaways.iter().any(|runaway| runaway.is_subset(&scripts)) {
@@ -92,12 +118,14 @@ impl Rehearsal {
         problems
     }
 
+    fn runtime(&mut self) -> Result<&mut Runtime> {
+        let fresh = || Runtime::new(self.library.clone(), self.manifest.clone(), Start::new("", 1));
+        let runtime = self.runtime.take().map_or_else(fresh, Ok)?;
+        Ok(self.runtime.insert(runtime))
+    }
+
     fn run(&mut self, scene: Scene, start: Start) -> Result<(), Problems> {
-        let runtime = match self.runtime.take() {
-            Some(runtime) => runtime,
-            None => Runtime::new(self.library.clone(), self.manifest.clone(), start.clone())?,
-        };
-        let runtime = self.runtime.insert(runtime);
+        let runtime = self.runtime()?;
         let result = runtime.rehearse(Rc::new(scene), start);
         runtime.stage_mut().output = Default::default();
         result

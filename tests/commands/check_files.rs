@@ -25,6 +25,8 @@ fn every_problem_is_found_in_one_pass_and_named_once() {
                     (prefab: "broken", props: (speed: 2)),
                     (script: "rule"), // ! did you mean `rules`
                     (mesh: "assets/gone.glb", animation: "run"), // ! there is no file
+                    (mesh: "cube", animation: "run"), // ! no model to animate
+                    (children: [(animation: "run")]), // ! no model to animate
                     (script: "rules", props: (speed: "fast")), // ! expected a number
                 ])"#,
         ),

@@ -134,6 +134,14 @@ fn misspelt_callbacks() {
 }
 
 #[test]
+fn a_script_that_no_scene_uses_yet_is_checked_too() {
+    check_marked(&[
+        ("scripts/a.lua", "local A = {}\nfunction A:updte() end -- ! did you mean `update`\nreturn A"),
+        ("scripts/b.lua", "return { props = {},\ninit = function() io.write() end } -- ! `io` is not available"),
+    ]);
+}
+
+#[test]
 fn a_fault_at_the_top_of_a_script_is_named_once() {
     check_marked(&[SCENE, ("scripts/main.lua", "scene.spwan() -- ! did you mean `spawn`\nreturn {}")]);
     check_marked(&[SCENE, ("scripts/main.lua", "local a = {}\nreturn a.b.c -- ! attempt to index nil")]);

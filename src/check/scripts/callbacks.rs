@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::walk::{Walk, Word};
+use super::walk::{Role, Walk, Word};
 use crate::base::{Diagnostic, advice, closest};
 use crate::script::api::CALLBACKS;
 
@@ -46,6 +46,12 @@ impl Walk<'_> {
 
     fn stray(&self, word: &Word, is_function: bool, defined: &FxHashSet<&str>) -> Option<Diagnostic> {
         let name = word.name.as_str();
+        // A file that nothing uses yet may be a script or a library, so only a slip of one letter counts.
+        let is_slip = |callback: &str| callback.len() > 4 && strsim::osa_distance(callback, name) == 1;
+        let is_word = name.starts_with('_') || name.ends_with(['s', 'd', 'r']);
+        if self.role == Role::Library && (is_word || !meant(name).is_some_and(is_slip)) {
+            return None;
+        }
         if !is_function {
             let problem = Diagnostic::new(format!("nothing reads `{name}`, so it declares no props")).at(&word.place);
             let is_near = closest(name, ["props", "properties"]).is_some() && name.starts_with(['p', 'P']);

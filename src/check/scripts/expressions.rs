@@ -121,7 +121,8 @@ impl Walk<'_> {
             known = match suffix {
                 Suffix::Index(Index::Dot { name, .. }) => {
                     let word = last.insert(self.word(name));
-                    self.facts.uses_api |= word.name == "entity" && before.is_some_and(|word| word.name == "self");
+                    self.facts.looks_like_script |=
+                        word.name == "entity" && before.is_some_and(|word| word.name == "self");
                     self.facts.mentioned.insert(word.name.clone());
                     self.member(&known, word, usage_if(suffixes.peek().is_none()))
                 }
@@ -173,6 +174,7 @@ impl Walk<'_> {
                     self.script_function(&key, function.body(), false)
                 }
                 (Some(key), _) => {
+                    self.facts.looks_like_script |= key.name == "props" && self.depth == 0;
                     self.defined.extend(is_script.then(|| (key.clone(), false)));
                     let (key, value) =
                         (Node { value: Value::Text(key.name), place: key.place }, self.part(value, open));

@@ -36,6 +36,8 @@ struct Game {
     mentioned: FxHashSet<Name>,
     /// The first file that sets each global.
     globals: FxHashMap<Name, String>,
+    /// The paths of the files that are required.
+    required: FxHashSet<String>,
 }
 
 fn standard_library() -> Option<FxHashMap<String, Vec<String>>> {
@@ -68,13 +70,13 @@ pub fn check_all(
 ) -> Vec<Diagnostic> {
     let (files, mut found) = (&library.files, Vec::new());
     let mut game = Game { standard: standard_library().unwrap_or_default(), ..Game::default() };
-    let (mut required, mut surveys) = (FxHashSet::default(), Vec::new());
+    let mut surveys = Vec::new();
     for source in sources(files, &mut found) {
         let facts = walk(&source, &game, Role::Unknown, &Facts::default());
         for call in &facts.calls {
             attached.extend(call.script().cloned());
             let module = call.module().and_then(|name| locate_module(files, name, Some(&source)).ok());
-            required.extend(module.map(|module| module.path.clone()));
+            game.required.extend(module.map(|module| module.path.clone()));
         }
         game.mentioned.extend(facts.mentioned.iter().cloned());
         for name in &facts.assigned {
@@ -86,8 +88,10 @@ pub fn check_all(
         let role = match files::SCRIPT.name_of(&source.path) {
             None if source.path.contains("_test.lua") || survey.uses_api => Role::Test,
             Some(name) if attached.contains(name) => Role::Script,
-            Some(_) if survey.uses_api && required.contains(&source.path) => Role::Module,
-            Some(_) if survey.uses_api => Role::Script,
+            Some(_) if !game.required.contains(&source.path) && (survey.uses_api || survey.looks_like_script) => {
+                Role::Script
+            }
+            Some(_) if survey.uses_api => Role::Module,
             _ => Role::Library,
         };
         let facts = walk(source, &game, role, survey);

@@ -43,6 +43,8 @@ pub struct Facts {
     /// It sets globals by computed names, or swaps them for another table.
     pub has_open_globals: bool,
     pub uses_api: bool,
+    /// It reads `self.entity`, or has a table with `props`. A library may too.
+    pub looks_like_script: bool,
     pub mentioned: FxHashSet<Name>,
     /// The type that is put in each field of `self`, or None if there is no one type.
     pub own_fields: FxHashMap<Name, Option<&'static str>>,
@@ -85,7 +87,8 @@ impl<'a> Walk<'a> {
 
     pub fn file(mut self, tree: &Ast) -> Facts {
         self.statements(tree.nodes());
-        if self.role == Role::Script {
+        if self.role == Role::Script || (self.role == Role::Library && !self.game.required.contains(&self.source.path))
+        {
             self.check_callbacks();
         }
         self.facts
