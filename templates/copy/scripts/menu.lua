@@ -2,7 +2,10 @@ local best = require("lib/best")
 local style = require("lib/style")
 local text = require("lib/text")
 
-local words = text.choose({ best = "Best", mods = "Mods", quit = "Quit" }, { best = "最佳", mods = "模组", quit = "退出" })
+local words = text.choose(
+    { best = "Best", mods = "Mods", quit = "Quit" },
+    { best = "最佳", mods = "模组", quit = "退出" }
+)
 
 local Menu = {}
 
