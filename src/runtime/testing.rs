@@ -32,8 +32,8 @@ impl Suite {
 
     fn open(&self, file: &str) -> Result<(Runtime, Vec<String>)> {
         let runtime = Runtime::new(self.library.clone(), self.manifest.clone(), Start::new("", 1))?;
-        let names: Vec<mlua::BString> = runtime.vm.timed(|| runtime.vm.call("collect_tests", file))?;
-        Ok((runtime, names.iter().map(ToString::to_string).collect()))
+        let names = runtime.vm.timed(|| runtime.vm.call("collect_tests", file))?;
+        Ok((runtime, names))
     }
 
     pub fn names(&self, file: &str) -> Result<Vec<String>> {

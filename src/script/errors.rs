@@ -12,7 +12,10 @@ const FRAMES_SHOWN: usize = 12;
 
 #[derive(Default)]
 pub struct Errors {
-    /// The text of each chunk that is loaded, by its name.
+    /// The newest text of each file that a script has asked for, by its chunk name.
+    pub located: FxHashMap<String, Arc<Source>>,
+    versions: u32,
+    /// The text that each chunk was loaded from. A patch loads its file under a new name, as in `scripts/a.lua~2`.
     pub chunks: FxHashMap<String, Arc<Source>>,
     /// The last error that the API raised, as Lua saw it and in full.
     raised: Option<(String, Diagnostic)>,
@@ -26,9 +29,37 @@ pub struct Errors {
 
 impl Errors {
     pub fn place_of(&self, frame: &ScriptFrame) -> Place {
-        self.chunks
-            .get(&frame.chunk)
-            .map_or_else(|| Place::file(&frame.chunk), |source| Place::on_line(source, frame.line))
+        let Some(source) = self.chunks.get(&frame.chunk) else { return Place::file(&frame.chunk) };
+        // A function that no edit touched is still the old one, but its author looks at the newest text.
+        let newest = self.located.get(unversioned(&frame.chunk)).filter(|newest| !Arc::ptr_eq(newest, source));
+        let moved = newest.and_then(|newest| Some(Place::on_line(newest, line_in(newest, source, frame.line)?)));
+        moved.unwrap_or_else(|| Place::on_line(source, frame.line))
+    }
+
+    pub fn note_located(&mut self, chunk: String, source: Arc<Source>) {
+        self.located.insert(chunk, source);
+    }
+
+    /// The text to load under a name.
+    pub fn begin_loading(&mut self, name: &str) -> Option<Arc<Source>> {
+        let source = self.located.get(unversioned(name))?.clone();
+        self.chunks.insert(name.into(), source.clone());
+        Some(source)
+    }
+
+    /// A name under which to load a file's newer text.
+    pub fn add_version(&mut self, chunk: &str, source: Arc<Source>) -> String {
+        self.note_located(chunk.into(), source);
+        self.versions += 1;
+        format!("{chunk}~{}", self.versions)
+    }
+
+    /// Drops the texts of older patches that no function is left from.
+    pub fn forget_versions(&mut self, is_in_use: impl Fn(&str) -> bool) {
+        self.chunks.retain(|name, source| {
+            let is_newest = self.located.get(unversioned(name)).is_some_and(|newest| newest.text == source.text);
+            unversioned(name) == name || is_newest || is_in_use(name)
+        });
     }
 
     /// Returns the string for Lua to raise.
@@ -92,12 +123,8 @@ impl Errors {
             let (chunk, line) = place.rsplit_once(':')?;
             let line = line.parse().ok()?;
             // An error inside the kernel is due to the game code that called it, which the frames name.
-            let place = if chunk.starts_with("kernel/") {
-                Place::default()
-            } else {
-                Place::on_line(self.chunks.get(chunk)?, line)
-            };
-            Some((place, message))
+            let frame = self.chunks.contains_key(chunk).then(|| ScriptFrame { chunk: chunk.into(), line, function: None });
+            Some((if chunk.starts_with("kernel/") { Place::default() } else { self.place_of(&frame?) }, message))
         });
         let (place, message) = located.unwrap_or((Place::default(), text));
         let mut problem = Diagnostic::new(message.chars().take(4000).collect::<String>()).at(&place);
@@ -109,11 +136,25 @@ impl Errors {
         let mut problem = problem.at(&frames.first().map(|frame| self.place_of(frame)).unwrap_or_default());
         let line = |frame: &ScriptFrame| {
             let function = frame.function.as_ref().map_or(String::new(), |name| format!(" in {name}"));
-            format!("{}:{}{function}", frame.chunk, frame.line)
+            let place = self.place_of(frame);
+            if place.line().is_some() { format!("{place}{function}") } else { format!("{place}:{}{function}", frame.line) }
         };
         problem.trace.extend(frames.iter().map(line));
         problem
     }
+}
+
+pub fn unversioned(name: &str) -> &str {
+    name.rsplit_once('~').filter(|(_, version)| version.parse::<u32>().is_ok()).map_or(name, |(chunk, _)| chunk)
+}
+
+/// Where a line of an older text stands in a newer one, if it is still there.
+fn line_in(newer: &Source, older: &Source, line: usize) -> Option<usize> {
+    let (older, newer): (Vec<&str>, Vec<&str>) = (older.text.lines().map(str::trim).collect(), newer.text.lines().map(str::trim).collect());
+    similar::capture_diff_slices(similar::Algorithm::Myers, &older, &newer).iter().find_map(|change| match *change {
+        similar::DiffOp::Equal { old_index, new_index, len } => (old_index < line && line <= old_index + len).then(|| new_index + line - old_index),
+        _ => None,
+    })
 }
 
 fn likely_fix(message: &str) -> Option<&'static str> {

@@ -7,6 +7,7 @@ pub mod api;
 mod compile;
 mod errors;
 mod host;
+mod patch;
 mod raw;
 pub mod syntax;
 mod vm;
@@ -14,4 +15,5 @@ mod watchdog;
 
 pub use compile::{check_syntax, locate_module};
 pub use host::{TestRequest, Testing};
+pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
 pub use vm::{Phase, Vm};

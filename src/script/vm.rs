@@ -78,6 +78,10 @@ impl Vm {
         RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.stage)
     }
 
+    pub(super) fn errors(&self) -> RefMut<'_, super::errors::Errors> {
+        self.shared.errors.borrow_mut()
+    }
+
     pub fn testing(&self) -> RefMut<'_, Testing> {
         RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.testing)
     }

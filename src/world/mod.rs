@@ -146,6 +146,11 @@ impl World {
         [&self.positions, &self.rotations, &self.scales].map(|column| bytemuck::cast_slice(column))
     }
 
+    /// The `serial` of the newest entity.
+    pub fn spawned(&self) -> u64 {
+        self.spawned
+    }
+
     /// Lower for an entity that was created earlier.
     pub fn serial(&self, entity: Entity) -> u64 {
         self.details[entity.slot()].serial

@@ -63,6 +63,10 @@ impl World {
         self.pools.open.get(&pool).filter(|pool| pool.members.len() < pool.max).map(|pool| &pool.blueprint)
     }
 
+    pub fn pool_blueprints(&self) -> impl Iterator<Item = &Rc<Blueprint>> {
+        self.pools.open.values().map(|pool| &pool.blueprint)
+    }
+
     /// Gives each pool the blueprint that `newer` finds for its present one.
     pub fn update_pools(&mut self, mut newer: impl FnMut(&Rc<Blueprint>) -> Rc<Blueprint>) {
         self.pools.open.values_mut().for_each(|pool| pool.blueprint = newer(&pool.blueprint));

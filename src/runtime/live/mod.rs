@@ -1,32 +1,73 @@
 //! Brings a running game to newer files with its state kept, and says what cannot be brought.
+//!
+//! `outline` reads what a script's top level defines, `scripts` compares two versions of each, `reach` finds the code
+//! that an edit affects, and `entities` does the same for scenes and prefabs.
+
+mod entities;
+mod outline;
+mod reach;
+mod scripts;
+mod tokens;
 
 use std::rc::Rc;
+
+pub use scripts::Outlines;
 
 use super::Runtime;
 use crate::base::{Problems, Result};
 use crate::scene::{Library, Manifest, Scene};
+use crate::script::ModulePatch;
 
-#[derive(Default)]
-pub struct Outlines {}
 pub struct Plan {
+    /// What a patch would leave as it was. Only a replay can bring that up to date.
     pub stale: Vec<String>,
+    modules: Vec<ModulePatch>,
+    scene: entities::ScenePatch,
 }
+
 impl Plan {
+    /// Whether scripts or their props change, and so could be rejected.
     pub fn touches_scripts(&self) -> bool {
-        true
+        !self.modules.is_empty() || !self.stale.is_empty() || self.scene.touches_scripts
     }
+
     pub fn edited_chunks(&self) -> impl Iterator<Item = &str> {
-        std::iter::empty()
+        self.modules.iter().map(|module| module.chunk.as_str())
     }
+
     pub fn summary(&self) -> String {
-        self.stale.join(", ")
+        match &self.stale[..] {
+            [first, second, rest @ ..] if !rest.is_empty() => format!("{first}, {second}, and {} more", rest.len()),
+            few => few.join(" and "),
+        }
     }
 }
-pub fn plan(_: &Runtime, _: &Rc<Library>, _: &Rc<Scene>, _: &mut Outlines) -> Result<Plan> {
-    Ok(Plan { stale: vec!["the scene".into()] })
+
+/// Changes nothing.
+pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outlines: &mut Outlines) -> Result<Plan> {
+    let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
+    let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines)?;
+    if scene.swaps_scripts {
+        stale.push("which scripts the scene has".into());
+    }
+    Ok(Plan { stale, modules, scene })
 }
-pub fn apply(runtime: &Runtime, library: Rc<Library>, manifest: Rc<Manifest>, _: Plan) -> Result<(), Problems> {
-    let mut stage = runtime.stage_mut();
-    (stage.library, stage.manifest) = (library, manifest);
-    Ok(())
+
+pub fn apply(runtime: &Runtime, library: Rc<Library>, manifest: Rc<Manifest>, plan: Plan) -> Result<(), Problems> {
+    let vm = &runtime.vm;
+    let (random, save, newest) = {
+        let mut stage = vm.stage_mut();
+        (stage.library, stage.manifest) = (library, manifest);
+        (stage.random.clone(), stage.save.clone(), stage.world.spawned())
+    };
+    vm.timed(|| vm.patch_modules(&plan.modules))?;
+    // A file's top level has run again, for its definitions only. What else it did is taken back.
+    let new_props = {
+        let mut stage = vm.stage_mut();
+        (stage.random, stage.save) = (random, save);
+        let doubled: Vec<_> = stage.world.entities().filter(|entity| stage.world.serial(*entity) > newest).collect();
+        doubled.into_iter().for_each(|entity| stage.destroy(entity));
+        plan.scene.apply(&mut stage)?
+    };
+    Ok(vm.timed(|| vm.finish_patch(new_props))?)
 }

@@ -230,7 +230,6 @@ impl Session {
         self.stored = if is_first_load { rebuild.start.save } else { self.runtime.stage().save.clone() };
         self.sounds.extend(rebuild.lasting_sounds);
         (self.halt, self.offer, self.is_behind_devices) = (None, None, true);
-        self.outlines = Default::default();
         match rebuild.purpose {
             Purpose::Edit(update) => {
                 self.say(Message::Note(&format!("reloaded {}, by replaying the scene", update.names())))

@@ -11,6 +11,7 @@ use super::{Entry, members_of, private};
 use crate::base::{Diagnostic, Place, Result, Source, advice, limits};
 use crate::files;
 use crate::script::compile::{Bytecode, locate_module};
+use crate::script::errors::{OUT_OF_MEMORY, unversioned};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
@@ -34,7 +35,7 @@ pub const PRIVATE: &[Entry] = private![
     globals_of,
     upvalue,
     set_upvalue,
-    thread_contents,
+    thread_contents, set_frozen,
     clock,
     note_time,
     log_event,
@@ -68,12 +69,12 @@ impl Host {
     fn give_chunk(&mut self, stack: &Stack, source: Arc<Source>) -> Result<()> {
         let name = self.stage.library.files.chunk_name(&source.path, source.layer);
         stack.push(Item::from(&*name));
-        self.errors.borrow_mut().chunks.insert(name, source);
+        self.errors.borrow_mut().note_located(name, source);
         Ok(())
     }
 
     fn chunk(&self, name: &str) -> Option<Arc<Source>> {
-        self.errors.borrow().chunks.get(name).cloned()
+        self.errors.borrow().located.get(name).cloned()
     }
 }
 
@@ -102,12 +103,12 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
 /// `(chunk, globals)`
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
-    let source = host.chunk(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
-    let bytecode = match host.compiled.get(name) {
+    let source = host.errors.borrow_mut().begin_loading(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
+    let bytecode = match host.compiled.get(unversioned(name)) {
         Some((compiled, bytecode)) if Arc::ptr_eq(compiled, &source) => bytecode.clone(),
         _ => Rc::new(Bytecode::of_script(&source)?),
     };
-    host.compiled.insert(name.into(), (source, bytecode.clone()));
+    host.compiled.insert(unversioned(name).into(), (source, bytecode.clone()));
     push_chunk(stack, &bytecode, &format!("={name}"), stack.table(2)?)
 }
 
@@ -182,7 +183,7 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 /// A script has caught an error, which it may not if that was for lack of memory.
 fn caught(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(crate::script::errors::OUT_OF_MEMORY.as_bytes()))
+    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()))
     {
         host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();
@@ -209,6 +210,11 @@ fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
         stack.set_upvalue(1, stack.number(2)? as u8, 3);
     }
     Ok(())
+}
+
+/// `(table, frozen)` returns whether it was.
+fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(stack.set_frozen(stack.table(1)?, stack.is_true(2)))
 }
 
 /// Gives the functions that a waiting thread is inside, and their locals.

@@ -14,7 +14,9 @@ end
 
 -- Most runs never edit a script, so this part loads when it is first needed.
 function kernel.load_patching()
-	host.load_kernel("patching", globals)(host, api, kernel)
+	if not kernel.patch_module then
+		host.load_kernel("patching", globals)(host, api, kernel)
+	end
 end
 
 return kernel

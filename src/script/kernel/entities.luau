@@ -138,7 +138,7 @@ end
 
 function api.pool.new(prefab: any, options: any): Pool
 	local pool: any = setmetatable({ id = new_pool(prefab, options) }, Pool)
-	local owner = if state.owner.alive then state.owner else kernel.scene_owner()
+	local owner = if state.owner.alive or state.owner.is_ghost then state.owner else kernel.scene_owner()
 	owner.pools = owner.pools or {}
 	table.insert(owner.pools, pool)
 	open_pools[pool] = true

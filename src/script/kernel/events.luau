@@ -14,7 +14,9 @@ local start = host.start
 local NESTING: number = host.nesting_limit() - 4
 
 local channels: { [string]: Channel } = {}
-local logging = false
+-- Why emits are being looked at: the overlay's log, or a file that is running again for a patch.
+local watchers: { [string]: boolean } = {}
+local is_watched = false
 
 local events = {}
 api.events, api.Subscription = events, {}
@@ -84,8 +86,12 @@ local function deliver(worker: any, list: { Subscription }, first: number, last:
 end
 
 function events.emit(name: string, ...: any)
-	if logging then
-		kernel.log_event(name, ...)
+	if is_watched then
+		if state.owner.is_ghost then
+			return
+		elseif watchers.log then
+			kernel.log_event(name, ...)
+		end
 	end
 	local channel = channels[name]
 	if not channel then
@@ -119,8 +125,9 @@ function api.Subscription.cancel(subscription: Subscription)
 	drop(subscription)
 end
 
-function kernel.log_events(on: boolean)
-	logging = on
+function kernel.watch_events(watcher: string, on: boolean)
+	watchers[watcher] = on
+	is_watched = watchers.log or watchers.ghost
 end
 
 -- Counts every entry, so that a leak of cancelled ones would show too.

@@ -77,7 +77,7 @@ end
 
 function kernel.set_profiling(on: boolean)
 	kernel.state.profiling = on
-	kernel.log_events(on)
+	kernel.watch_events("log", on)
 end
 
 -- Sums the plain fields of the scene's scripts, such as a score, in a way that ignores their order.

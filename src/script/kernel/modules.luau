@@ -4,6 +4,13 @@ local host: any, api: any, kernel: any = ...
 
 type Module = {
 	chunk: string,
+	-- The name that it was first asked for by, and the chunk name of its newest patch.
+	name: string,
+	version: string,
+	-- How many modules had finished loading when it did.
+	position: number,
+	-- The chunk behind each name that it has required.
+	required: { [string]: string },
 	value: any,
 	globals: any,
 	-- Holds what the file's top level starts.
@@ -16,10 +23,11 @@ type Module = {
 local modules: { [string]: Module } = {}
 local scripts: { [string]: Module } = {}
 local loading: { string } = {}
+local loaded = 0
 
 local load_module: (string, string) -> Module
 
-local function new_globals(chunk: string): any
+local function new_globals(chunk: string): (any, { [string]: string })
 	-- Older libraries add to these three, and that must stay their own affair.
 	local globals: any = { string = table.clone(string), table = table.clone(api.table), math = table.clone(api.math) }
 	globals._G = globals
@@ -37,7 +45,7 @@ local function new_globals(chunk: string): any
 		kernel.expect(text, "string", "loadstring", 1)
 		return host.load_text(text, if type(name) == "string" then name else "loadstring", globals)
 	end
-	return setmetatable(globals, { __index = api, __metatable = false })
+	return setmetatable(globals, { __index = api }), found
 end
 
 local function run_file(module: Module, name: string): any
@@ -53,7 +61,8 @@ function load_module(chunk: string, name: string): Module
 	if position then
 		host.fail(`require: these files form a cycle: {table.concat(loading, " -> ", position)} -> {chunk}`, "move what they share to a third file")
 	end
-	local module = { chunk = chunk, value = true, globals = new_globals(chunk), owner = kernel.new_owner(chunk) }
+	local module: any = { chunk = chunk, name = name, version = chunk, value = true, owner = kernel.new_owner(chunk) }
+	module.globals, module.required = new_globals(chunk)
 	table.insert(loading, chunk)
 	local succeeded, value = host.guarded(run_file, module, name)
 	table.remove(loading)
@@ -64,8 +73,9 @@ function load_module(chunk: string, name: string): Module
 	if value ~= nil then
 		module.value = value
 	end
-	modules[chunk] = module :: any
-	return modules[chunk]
+	loaded += 1
+	modules[chunk], module.position = module, loaded
+	return module
 end
 
 function kernel.load_script(name: string): Module
@@ -88,6 +98,7 @@ function kernel.forget_modules()
 	table.clear(modules)
 	table.clear(scripts)
 	table.clear(loading)
+	loaded = 0
 end
 
 function kernel.run_module(chunk: string)

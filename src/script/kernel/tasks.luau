@@ -209,7 +209,9 @@ end
 function task.spawn(fn: any, ...: any): Timed
 	expect(fn, "function", "task.spawn", 1)
 	local handle: any = setmetatable({ index = 0, thread = false }, Task)
-	call(state.owner, run_task, handle, fn, ...)
+	if not state.owner.is_ghost then
+		call(state.owner, run_task, handle, fn, ...)
+	end
 	return handle
 end
 

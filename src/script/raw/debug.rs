@@ -86,6 +86,16 @@ impl Stack {
         }
     }
 
+    /// Returns whether the table was frozen.
+    pub fn set_frozen(&self, table: usize, frozen: bool) -> bool {
+        let table = self.typed(table, ffi::LUA_TTABLE);
+        let was_frozen = unsafe { ffi::lua_getreadonly(self.state, table) } != 0;
+        if was_frozen != frozen {
+            unsafe { ffi::lua_setreadonly(self.state, table, frozen.into()) }
+        }
+        was_frozen
+    }
+
     /// Pushes the table of a Lua function's globals.
     pub fn push_globals_of(&self, function: usize) {
         self.make_room();

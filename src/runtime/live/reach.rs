@@ -1,0 +1,48 @@
+//! Follows an edit, by name, to the code that uses what it changed. Going by name can find too much, which costs a
+//! replay; it cannot see a name that is put together while the game runs.
+
+use std::collections::BTreeSet;
+
+use super::outline::Outline;
+use super::tokens::{Code, Use, module_name};
+use crate::script::api::CALLBACKS;
+
+/// The uses that are affected, in any file and in each one alone.
+#[derive(Clone, Default)]
+pub struct Reach {
+    anywhere: BTreeSet<Use>,
+    in_file: BTreeSet<(usize, Use)>,
+}
+
+impl Reach {
+    pub fn add_prop(&mut self, name: &str) {
+        self.anywhere.insert(Use::Member { name: name.into(), whole: false });
+    }
+
+    /// Adds a definition of the file at `file`. Data is also reached by reading all of a table that holds it.
+    pub fn add(&mut self, file: usize, (path, outline, is_script): (&str, &Outline, bool), defined: &str, is_data: bool) {
+        let parts: Vec<&str> = defined.split('.').collect();
+        for (depth, part) in parts.iter().enumerate().filter(|(depth, _)| is_data || depth + 1 == parts.len()) {
+            let (name, whole) = (part.to_string(), depth + 1 < parts.len());
+            match depth {
+                0 => _ = self.in_file.insert((file, Use::Name { name, whole })),
+                // Every script has an `update`, and one seldom calls another's.
+                _ if !is_data && CALLBACKS.iter().any(|callback| callback.name == *part) && is_script => {
+                    self.in_file.insert((file, Use::Member { name, whole }));
+                }
+                _ => _ = self.anywhere.insert(Use::Member { name, whole }),
+            }
+        }
+        if outline.is_returned(defined) && (is_data || parts.len() == 1) {
+            self.anywhere.insert(Use::Module { name: module_name(path), whole: parts.len() > 1 });
+        }
+        // What the file exports under another name is reached by that name too.
+        for (alias, _) in outline.aliases.iter().filter(|(alias, local)| *local == defined && alias.contains('.')) {
+            self.anywhere.extend(alias.rsplit('.').next().map(|name| Use::Member { name: name.into(), whole: false }));
+        }
+    }
+
+    pub fn touches(&self, file: usize, code: &Code) -> bool {
+        code.uses.iter().any(|used| self.anywhere.contains(used) || self.in_file.contains(&(file, used.clone())))
+    }
+}

@@ -1,0 +1,117 @@
+//! What a live edit asks of the VM. `kernel/patching.luau` does the work.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use mlua::{IntoLua, Lua};
+
+use super::Vm;
+use crate::base::{Entity, Name, Result, Source};
+use crate::data::choice;
+
+choice! {
+    /// What a top-level path holds. A `Table` has named fields, each a path of its own; a `List` is any other table
+    /// that is written out, and is refilled in place.
+    pub enum Definition { Value = "value", Function = "function", Table = "table", List = "list", }
+}
+
+#[derive(Clone)]
+pub struct LoadedModule {
+    pub chunk: String,
+    pub source: Arc<Source>,
+    /// Whether a scene or an entity uses it as its script.
+    pub is_script: bool,
+}
+
+/// A function that the game can still reach, or is waiting inside.
+pub struct LiveFunction {
+    pub chunk: String,
+    /// The chunk's name when the function was made. Each patch loads a file under a new one.
+    pub version: String,
+    pub source: Arc<Source>,
+    pub line: usize,
+    /// Empty if it has none.
+    pub name: String,
+    pub is_waiting: bool,
+}
+
+pub struct ModulePatch {
+    pub chunk: String,
+    pub source: Arc<Source>,
+    pub kinds: BTreeMap<String, Definition>,
+    pub changed: BTreeSet<String>,
+    pub aliases: BTreeMap<String, String>,
+    pub locals: BTreeSet<String>,
+    /// Where the top-level functions begin, in each older version and in the new. Only their upvalues are sure to be
+    /// the file's own locals.
+    pub old_lines: BTreeMap<String, Vec<usize>>,
+    pub new_lines: Vec<usize>,
+}
+
+/// Props that an entity's script, or the scene's scripts, must be given anew.
+pub struct NewProps {
+    pub entity: Option<Entity>,
+    pub names: Vec<Name>,
+}
+
+impl IntoLua for NewProps {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
+        let table = lua.create_sequence_from(self.names.iter().map(Name::as_str))?;
+        table.set("entity", self.entity.map(|entity| mlua::LightUserData(entity.0 as _)))?;
+        table.into_lua(lua)
+    }
+}
+
+/// A patch, and the name that its file is loaded under.
+struct Versioned<'a>(&'a ModulePatch, String);
+
+impl IntoLua for Versioned<'_> {
+    fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
+        let (Self(patch, version), table) = (self, lua.create_table()?);
+        let mut lines = patch.old_lines.clone();
+        lines.insert(version.clone(), patch.new_lines.clone());
+        table.set("chunk", &*patch.chunk)?;
+        table.set("version", version)?;
+        table.set("kinds", lua.create_table_from(patch.kinds.iter().map(|(path, kind)| (&**path, kind.name())))?)?;
+        table.set("changed", patch.changed.clone())?;
+        table.set("aliases", patch.aliases.clone())?;
+        table.set("locals", patch.locals.clone())?;
+        table.set("lines", lines.into_iter().map(|(version, lines)| (version, BTreeSet::from_iter(lines))).collect::<BTreeMap<_, _>>())?;
+        table.into_lua(lua)
+    }
+}
+
+impl Vm {
+    /// In the order in which they finished loading, so each comes after those that it requires.
+    pub fn loaded_modules(&self) -> Result<Vec<LoadedModule>> {
+        self.call::<()>("load_patching", ())?;
+        let (chunks, versions, scripts): (Vec<String>, Vec<String>, Vec<bool>) = self.call("loaded_modules", ())?;
+        let module = |((chunk, version), is_script): ((String, String), bool)| Some(LoadedModule { chunk, source: self.errors().chunks.get(&version)?.clone(), is_script });
+        Ok(chunks.into_iter().zip(versions).zip(scripts).filter_map(module).collect())
+    }
+
+    pub fn live_functions(&self) -> Result<Vec<LiveFunction>> {
+        let found: BTreeSet<String> = self.call("live_functions", ())?;
+        let function = |text: &String| {
+            let [version, line, name, state] = text.split('\0').collect::<Vec<_>>()[..] else { return None };
+            let (source, chunk) = (self.errors().chunks.get(version)?.clone(), super::errors::unversioned(version).into());
+            Some(LiveFunction { chunk, version: version.into(), source, line: line.parse().ok()?, name: name.into(), is_waiting: state == "waiting" })
+        };
+        let functions: Vec<LiveFunction> = found.iter().filter_map(function).collect();
+        self.errors().forget_versions(|version| functions.iter().any(|function| function.version == version));
+        Ok(functions)
+    }
+
+    pub fn patch_modules(&self, patches: &[ModulePatch]) -> Result<()> {
+        self.call::<()>("load_patching", ())?;
+        patches.iter().try_for_each(|patch| {
+            let version = self.errors().add_version(&patch.chunk, patch.source.clone());
+            self.call("patch_module", Versioned(patch, version))
+        })
+    }
+
+    /// Starts and ends the scripts of entities that an edit added and removed, hands out props, and calls `on_reload`.
+    pub fn finish_patch(&self, new_props: Vec<NewProps>) -> Result<()> {
+        self.call("finish_patch", new_props)
+    }
+}

@@ -1,0 +1,256 @@
+use super::game::{Folder, has_all};
+
+const MAIN: &str = "scripts/main.lua";
+
+const COUNTER: &str = r#"local STEP = 1
+local total = 0
+local seen = {}
+local Main = { props = { label = "a" }, ticks = 0 }
+
+local function describe(self)
+    return `{self.label} {self.count} {total} {#seen} {Main.ticks}`
+end
+
+function Main:init()
+    self.count = 100
+end
+
+function Main:update()
+    self.count += STEP
+    total += 1
+    Main.ticks += 1
+    table.insert(seen, true)
+    print(describe(self))
+end
+
+return Main
+"#;
+
+#[test]
+fn an_edited_function_runs_on_with_all_state_kept() {
+    let mut game = Folder::with_script(COUNTER).play();
+    assert_eq!(game.step(3), "a 103 3 3 3");
+    game.patch(MAIN, "total += 1", "total += 10");
+    assert_eq!(game.step(1), "a 104 13 4 4");
+    game.patch(MAIN, "`{self.label} ", "`new {self.label} ");
+    assert_eq!(game.step(1), "new a 105 23 5 5");
+    game.patch(MAIN, "STEP = 1", "STEP = 5");
+    assert_eq!(game.step(1), "new a 110 33 6 6");
+}
+
+#[test]
+fn only_a_changed_declaration_is_reset() {
+    let mut game = Folder::with_script(COUNTER).play();
+    game.step(3);
+    game.patch(MAIN, "local total = 0", "local total = 50");
+    assert_eq!(game.step(1), "a 104 51 4 4");
+    game.patch(MAIN, r#"label = "a""#, r#"label = "b""#);
+    assert_eq!(game.step(1), "b 105 52 5 5");
+}
+
+#[test]
+fn callbacks_can_be_added_and_removed() {
+    let mut game = Folder::with_script(COUNTER).play();
+    game.step(1);
+    game.patch(MAIN, "return Main", "function Main:on_reload() print('again', total) end\nfunction Main:late_update() print('late') end\nreturn Main");
+    assert_eq!(game.printed(), "again\t1\n");
+    assert_eq!(game.step(1), "late");
+    game.patch(MAIN, "function Main:late_update() print('late') end", "");
+    assert_eq!(game.step(1), "a 103 3 3 3");
+}
+
+#[test]
+fn a_script_on_one_line_and_its_globals_are_patched() {
+    let mut game = Folder::with_script("n = 0 return { init = function(self) self.k = 0 end, update = function(self) n += 1 self.k += 1 print('v1', n, self.k) end }").play();
+    game.step(2);
+    game.patch(MAIN, "v1", "v2");
+    assert_eq!(game.step(1), "v2\t3\t3");
+}
+
+#[test]
+fn an_edit_to_init_rebuilds_the_same_moment() {
+    let mut game = Folder::with_script(COUNTER).play();
+    game.step(30);
+    game.rebuild(MAIN, "self.count = 100", "self.count = 500");
+    assert_eq!(game.printed(), "");
+    assert_eq!(game.step(1), "a 531 31 31 31");
+}
+
+#[test]
+fn an_edit_to_what_init_used_rebuilds() {
+    let main = "local level = require('level')\nlocal M = {}\nfunction M:init() self.size = level.size() end\nfunction M:update() print(self.size) end\nreturn M";
+    let level = "local WIDTH = 2\nlocal M = {}\nfunction M.size() return WIDTH * 3 end\nreturn M";
+    let mut game = Folder::with(&[("scenes/main.ron", r#"(script: "main")"#), (MAIN, main), ("scripts/level.lua", level)]).play();
+    game.rebuild("scripts/level.lua", "* 3", "* 4");
+    assert_eq!(game.step(1), "8");
+    game.rebuild("scripts/level.lua", "WIDTH = 2", "WIDTH = 5");
+    assert_eq!(game.step(1), "20");
+}
+
+const LISTENER: &str = r#"local M = {}
+local heard = 0
+function M:bonus() return 1 end
+function M:init()
+    self.beats = 0
+    events.on("ping", function() heard += self:bonus() end)
+    task.every(0.5, function() self.beats += 1 end)
+end
+function M:late_update() print(heard, self.beats) end
+function M:update() events.emit("ping") end -- 0
+return M
+"#;
+
+#[test]
+fn a_method_that_a_handler_calls_is_patched() {
+    let mut game = Folder::with_script(LISTENER).play();
+    game.step(10);
+    game.patch(MAIN, "return 1", "return 100");
+    assert_eq!(game.step(1), "110\t0");
+}
+
+#[test]
+fn a_registered_closure_or_a_local_that_it_shares_rebuilds() {
+    let mut game = Folder::with_script(LISTENER).play();
+    game.step(10);
+    game.rebuild(MAIN, "heard += self", "heard += 2 * self");
+    assert_eq!(game.step(1), "22\t0");
+    game.rebuild(MAIN, "print(heard,", "print(-heard,");
+    assert_eq!(game.step(1), "-24\t0");
+}
+
+#[test]
+fn r4_fifty_reloads_double_no_handler_timer_or_task() {
+    let script = format!("events.on('top', function() print('top') end)\ntask.spawn(function() scene.spawn({{ tags = {{ 'once' }} }}) task.wait(99) end)\n{LISTENER}");
+    let mut game = Folder::with_script(&script).play();
+    let holdings = |game: &super::game::Game| game.session.runtime().vm().call::<(usize, usize)>("count_holdings", ()).unwrap();
+    let before = holdings(&game);
+    for edit in 0..50 {
+        game.patch(MAIN, &format!("\") end -- {edit}"), &format!("\") local _ = {edit} local _ = (\"\") end -- {}", edit + 1));
+        game.step(1);
+    }
+    assert_eq!((before, holdings(&game)), ((2, 4), (2, 4)));
+    assert_eq!(game.step(10), "60\t2");
+    assert_eq!(game.ask("#scene.tagged('once'), events.emit('top')"), "1");
+    assert_eq!(game.session.runtime().stage().output.printed, "top\n");
+}
+
+#[test]
+fn r5_a_waiting_task_neither_crashes_nor_runs_twice() {
+    let script = "local M = {}\nfunction M:story()\n print('begin')\n task.wait(1)\n print('old end')\nend\nfunction M:on_click() self:story() end\nfunction M:update() local _ = 1 end\nreturn M";
+    let mut game = Folder::with_script(script).play();
+    game.click(0.5, 0.5);
+    assert_eq!(game.step(10), "begin");
+    game.patch(MAIN, "_ = 1", "_ = 2");
+    game.rebuild(MAIN, "old end", "new end");
+    (0..100).for_each(|_| game.session.tick(Vec::new()));
+    assert_eq!(game.printed(), "new end\n");
+}
+
+#[test]
+fn r6_an_edit_two_requires_deep_reaches_its_users() {
+    let mut game = Folder::with(&[
+        ("scenes/main.ron", r#"(script: "main")"#),
+        (MAIN, "local mid = require('mid')\nlocal n = 0\nreturn { update = function() n += 1 print(n, mid.get()) end }"),
+        ("scripts/mid.lua", "local deep = require('lib.deep')\nlocal word, size = deep.word, deep.size * 2\nreturn table.freeze({ get = function() return `{word()} {size} {deep.list[1]}` end })"),
+        ("scripts/lib/deep.lua", "local M = { size = 1, list = { 7 } }\nfunction M.word() return 'old' end\nreturn table.freeze(M)"),
+    ])
+    .play();
+    assert_eq!(game.step(1), "1\told 2 7");
+    game.patch("scripts/lib/deep.lua", "'old'", "'new'");
+    assert_eq!(game.step(1), "2\tnew 2 7");
+    game.patch("scripts/lib/deep.lua", "size = 1", "size = 4");
+    assert_eq!(game.step(1), "3\tnew 8 7");
+    game.patch("scripts/lib/deep.lua", "{ 7 }", "{ 9 }");
+    assert_eq!(game.step(1), "4\tnew 8 9");
+}
+
+#[test]
+fn instances_of_a_class_get_its_new_methods() {
+    let script = "local Bag = {}\nBag.__index = Bag\nfunction Bag.new() return setmetatable({ n = 0 }, Bag) end\nfunction Bag:add() self.n += 1 end\nlocal bag = Bag.new()\nreturn { update = function() bag:add() print(bag.n) end }";
+    let mut game = Folder::with_script(script).play();
+    game.step(5);
+    game.patch(MAIN, "+= 1", "+= 10");
+    assert_eq!(game.step(1), "15");
+}
+
+#[test]
+fn r3_a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
+    let mut game = Folder::with_script(COUNTER).play();
+    game.step(1);
+    has_all(&game.edit(MAIN, "total += 1", "total += += 1"), &["scripts/main.lua:16", "syntax error"]);
+    assert_eq!(game.step(1), "a 102 2 2 2");
+    has_all(&game.save("scenes/main.ron", r#"(script: "main", props: (label: "b"))"#), &["scripts/main.lua:16", "reloaded scenes/main.ron"]);
+    assert_eq!(game.step(1), "b 103 3 3 3");
+    game.patch(MAIN, "+= += 1", "+= 2");
+    assert!(game.session.problems().is_empty());
+    has_all(&game.edit(MAIN, "local STEP = 1", "local STEP = nil + 1"), &["scripts/main.lua:1"]);
+    assert_eq!(game.step(1), "b 104 5 4 4");
+}
+
+#[test]
+fn an_init_that_fails_leaves_the_last_good_version_running() {
+    let mut game = Folder::with_script(COUNTER).play();
+    game.step(1);
+    has_all(&game.edit(MAIN, "self.count = 100", "self.count = self.missing.x"), &["scripts/main.lua:11"]);
+    assert_eq!(game.step(1), "a 102 2 2 2");
+}
+
+#[test]
+fn r3_a_file_that_was_broken_at_the_start_applies_once_fixed() {
+    for (path, broken) in [(MAIN, "return {"), ("scenes/main.ron", "(scrip"), ("game.ron", "(titel: 1)")] {
+        let folder = Folder::with_script(COUNTER);
+        let good = std::fs::read_to_string(folder.path().join(path)).unwrap_or("()".into());
+        folder.write(path, broken);
+        let mut game = folder.play();
+        has_all(&game.reported(), &[&format!("{path}:1")]);
+        assert!(game.session.is_halted());
+        game.save(path, &good);
+        assert_eq!(game.step(1), "a 101 1 1 1");
+    }
+}
+
+#[test]
+fn an_error_pauses_the_game_with_the_newest_lines_and_a_fix_resumes_it() {
+    let mut game = Folder::with_script(&COUNTER.replace("total += 1", "total += if total < 3 then 1 else self.nothing")).play();
+    game.step(1);
+    game.patch(MAIN, "local STEP", "-- one\n-- two\nlocal STEP");
+    assert_eq!(game.step(10), "a 103 3 3 3");
+    has_all(&game.reported(), &["scripts/main.lua:18: error", "at scripts/main.lua:18 in update"]);
+    assert!(game.session.is_halted());
+    game.patch(MAIN, "self.nothing", "100");
+    assert_eq!(game.step(1), "a 105 103 4 4");
+}
+
+#[test]
+fn a_task_that_an_error_ended_comes_back_with_the_fix() {
+    let script = "local M = {}\nfunction M:beat(n) print(n < 3 and n or error('bad')) end\nfunction M:on_click() for n = 1, 9 do self:beat(n) task.wait() end end\nreturn M";
+    let mut game = Folder::with_script(script).play();
+    game.click(0.5, 0.5);
+    assert_eq!(game.step(9), "2");
+    game.reported();
+    game.rebuild(MAIN, "error('bad')", "n");
+    assert_eq!(game.step(1), "4");
+}
+
+#[test]
+fn an_edit_that_moves_an_earlier_click_is_only_offered() {
+    let script = "local M = { hits = 0 }\nfunction M:init() scene.spawn({ position = vec(0, 0, 0), collider = {} }) end\nfunction M:on_click(click) M.hits += click.entity and 1 or 0 end\nfunction M:update() print('old', M.hits) end\nreturn M";
+    let mut game = Folder::with_script(script).play();
+    game.click(0.5, 0.5);
+    let reported = game.save(MAIN, &script.replace("vec(0, 0, 0)", "vec(9, 0, 0)").replace("'old'", "'new'"));
+    has_all(&reported, &["Still old", "`M.init`", "scripts/main.lua:2", "would land elsewhere", "F5"]);
+    assert_eq!(game.step(1), "new\t1");
+    game.edit(MAIN, "'new'", "'newer'");
+    has_all(&game.session.notice().unwrap(), &["`M.init`"]);
+    game.session.apply_pending();
+    game.session.work(std::time::Duration::MAX);
+    assert_eq!((game.step(1), game.session.notice()), ("newer\t0".into(), None));
+}
+
+#[test]
+fn r1_unchanged_content_and_litter_do_nothing() {
+    let mut game = Folder::with_script(COUNTER).play();
+    for path in [MAIN, "scripts/.main.lua.swp", "scripts/main.lua~", "scripts/#main.lua#", "scripts/._main.lua"] {
+        assert_eq!(game.save(path, COUNTER), "");
+    }
+}

@@ -1,0 +1,12 @@
+//! The runtime with no window: scenes, the Lua API, live edits, replays, saves and limits.
+
+mod api;
+mod game;
+mod limits;
+mod live_scenes;
+mod live_scripts;
+mod replays;
+mod saves;
+mod scene_files;
+mod stress;
+mod timeline;
