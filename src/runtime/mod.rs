@@ -11,6 +11,6 @@ pub mod testing;
 
 pub use game::{Runtime, SYSTEMS};
 pub use mod_folder::{Choice, ModFolder};
-pub use recording::Recording;
+pub use recording::{Record, Recording};
 pub use save_file::{SaveFile, data_folder, write_atomically};
 pub use session::{Message, Options, Session, Timeline};

@@ -88,6 +88,15 @@ impl Recording {
         Self { start, made_with: (Self::this_build(), mods), body: Vec::new() }
     }
 
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.records_from(0)
+    }
+
+    pub(super) fn records_from(&self, offset: usize) -> impl Iterator<Item = Record> {
+        std::iter::successors(Record::read(&self.body, offset), |(_, next)| Record::read(&self.body, *next))
+            .map(|(record, _)| record)
+    }
+
     pub fn this_build() -> String {
         format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
     }

@@ -123,7 +123,8 @@ impl Errors {
             let (chunk, line) = place.rsplit_once(':')?;
             let line = line.parse().ok()?;
             // An error inside the kernel is due to the game code that called it, which the frames name.
-            let frame = self.chunks.contains_key(chunk).then(|| ScriptFrame { chunk: chunk.into(), line, function: None });
+            let frame =
+                self.chunks.contains_key(chunk).then(|| ScriptFrame { chunk: chunk.into(), line, function: None });
             Some((if chunk.starts_with("kernel/") { Place::default() } else { self.place_of(&frame?) }, message))
         });
         let (place, message) = located.unwrap_or((Place::default(), text));
@@ -137,7 +138,11 @@ impl Errors {
         let line = |frame: &ScriptFrame| {
             let function = frame.function.as_ref().map_or(String::new(), |name| format!(" in {name}"));
             let place = self.place_of(frame);
-            if place.line().is_some() { format!("{place}{function}") } else { format!("{place}:{}{function}", frame.line) }
+            if place.line().is_some() {
+                format!("{place}{function}")
+            } else {
+                format!("{place}:{}{function}", frame.line)
+            }
         };
         problem.trace.extend(frames.iter().map(line));
         problem
@@ -150,9 +155,12 @@ pub fn unversioned(name: &str) -> &str {
 
 /// Where a line of an older text stands in a newer one, if it is still there.
 fn line_in(newer: &Source, older: &Source, line: usize) -> Option<usize> {
-    let (older, newer): (Vec<&str>, Vec<&str>) = (older.text.lines().map(str::trim).collect(), newer.text.lines().map(str::trim).collect());
+    let (older, newer): (Vec<&str>, Vec<&str>) =
+        (older.text.lines().map(str::trim).collect(), newer.text.lines().map(str::trim).collect());
     similar::capture_diff_slices(similar::Algorithm::Myers, &older, &newer).iter().find_map(|change| match *change {
-        similar::DiffOp::Equal { old_index, new_index, len } => (old_index < line && line <= old_index + len).then(|| new_index + line - old_index),
+        similar::DiffOp::Equal { old_index, new_index, len } => {
+            (old_index < line && line <= old_index + len).then(|| new_index + line - old_index)
+        }
         _ => None,
     })
 }

@@ -76,7 +76,10 @@ impl IntoLua for Versioned<'_> {
         table.set("changed", patch.changed.clone())?;
         table.set("aliases", patch.aliases.clone())?;
         table.set("locals", patch.locals.clone())?;
-        table.set("lines", lines.into_iter().map(|(version, lines)| (version, BTreeSet::from_iter(lines))).collect::<BTreeMap<_, _>>())?;
+        table.set(
+            "lines",
+            lines.into_iter().map(|(version, lines)| (version, BTreeSet::from_iter(lines))).collect::<BTreeMap<_, _>>(),
+        )?;
         table.into_lua(lua)
     }
 }
@@ -86,7 +89,9 @@ impl Vm {
     pub fn loaded_modules(&self) -> Result<Vec<LoadedModule>> {
         self.call::<()>("load_patching", ())?;
         let (chunks, versions, scripts): (Vec<String>, Vec<String>, Vec<bool>) = self.call("loaded_modules", ())?;
-        let module = |((chunk, version), is_script): ((String, String), bool)| Some(LoadedModule { chunk, source: self.errors().chunks.get(&version)?.clone(), is_script });
+        let module = |((chunk, version), is_script): ((String, String), bool)| {
+            Some(LoadedModule { chunk, source: self.errors().chunks.get(&version)?.clone(), is_script })
+        };
         Ok(chunks.into_iter().zip(versions).zip(scripts).filter_map(module).collect())
     }
 
@@ -94,8 +99,16 @@ impl Vm {
         let found: BTreeSet<String> = self.call("live_functions", ())?;
         let function = |text: &String| {
             let [version, line, name, state] = text.split('\0').collect::<Vec<_>>()[..] else { return None };
-            let (source, chunk) = (self.errors().chunks.get(version)?.clone(), super::errors::unversioned(version).into());
-            Some(LiveFunction { chunk, version: version.into(), source, line: line.parse().ok()?, name: name.into(), is_waiting: state == "waiting" })
+            let (source, chunk) =
+                (self.errors().chunks.get(version)?.clone(), super::errors::unversioned(version).into());
+            Some(LiveFunction {
+                chunk,
+                version: version.into(),
+                source,
+                line: line.parse().ok()?,
+                name: name.into(),
+                is_waiting: state == "waiting",
+            })
         };
         let functions: Vec<LiveFunction> = found.iter().filter_map(function).collect();
         self.errors().forget_versions(|version| functions.iter().any(|function| function.version == version));

@@ -1,31 +1,8 @@
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
 use std::collections::VecDeque;
 
 use coracle::physics::Report;
 
 use super::{Stage, blueprint};
-
-thread_local! {
-    static ALLOCATIONS: Cell<usize> = const { Cell::new(0) };
-}
-
-struct Counting;
-
-// SAFETY: every call goes straight to the system's allocator, and the counter needs no allocation of its own.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static COUNTING: Counting = Counting;
 
 #[test]
 fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
@@ -46,8 +23,6 @@ fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
         }
     };
     stage.ticks(1500, &mut churn);
-    let before = ALLOCATIONS.get();
-    stage.ticks(200, &mut churn);
-    assert_eq!(ALLOCATIONS.get() - before, 0);
+    assert_eq!(crate::allocations::count(|| _ = stage.ticks(200, &mut churn)), 0);
     assert!(exits > 400);
 }

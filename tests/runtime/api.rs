@@ -18,7 +18,8 @@ fn run_suite(files: Files, filter: &str) -> usize {
     for file in suite.files().iter().filter(|file| file.contains(filter)) {
         for (index, name) in suite.names(file).unwrap().iter().enumerate() {
             count += 1;
-            failures.extend(suite.run(file, index, &mut |_| {}).err().map(|problems| format!("{name}\n{problems}\n\n")));
+            failures
+                .extend(suite.run(file, index, &mut |_| {}).err().map(|problems| format!("{name}\n{problems}\n\n")));
         }
     }
     assert!(failures.is_empty(), "{failures}");
@@ -33,7 +34,8 @@ fn the_lua_tests_of_the_api_pass() {
 #[test]
 fn the_vm_has_exactly_the_names_that_are_described() {
     let mut game = Folder::with_script("return {}").play();
-    let live: BTreeSet<String> = game.session.runtime().vm().call::<Vec<String>>("api_names", ()).unwrap().into_iter().collect();
+    let live: BTreeSet<String> =
+        game.session.runtime().vm().call::<Vec<String>>("api_names", ()).unwrap().into_iter().collect();
     assert_eq!(live, entries().filter(|entry| entry.is_function()).map(|entry| entry.name.to_owned()).collect());
     for field in entries().filter(|entry| !entry.is_function()).map(|entry| entry.parts()) {
         let holder = if field.0 == "Run" { "scene.spawn({}):run(action.wait(1))" } else { "scene.spawn({})" };
@@ -42,7 +44,9 @@ fn the_vm_has_exactly_the_names_that_are_described() {
     let globals = game.ask("local names = {} for _, holder in { _G, getmetatable(_G).__index } do for name in holder do names[name] = true end end for name in names do print(name) end");
     assert_eq!(globals, "");
     let printed = game.session.runtime().stage().output.printed.clone();
-    let modules = entries().map(|entry| entry.name.split('.').next().unwrap()).filter(|name| !name.starts_with(char::is_uppercase));
+    let modules = entries()
+        .map(|entry| entry.name.split('.').next().unwrap())
+        .filter(|name| !name.starts_with(char::is_uppercase));
     let described: BTreeSet<&str> = modules.chain(STANDARD_GLOBALS.iter().copied()).chain(["self"]).collect();
     assert_eq!(printed.lines().collect::<BTreeSet<_>>(), described);
 }
@@ -58,7 +62,10 @@ fn every_example_runs() {
             local run = other:run(action.wait(1))"#;
         format!("test({:?}, function(t)\n t:load('main') {scope}\n {body}\nend)\n", entry.name)
     };
-    let examples = Layer::in_memory("examples", [("tests/examples_test.lua".into(), entries().map(case).collect::<String>().into_bytes())]);
+    let examples = Layer::in_memory(
+        "examples",
+        [("tests/examples_test.lua".into(), entries().map(case).collect::<String>().into_bytes())],
+    );
     assert_eq!(run_suite(lua_game().with_mod(examples), "examples"), entries().count());
 }
 
@@ -70,7 +77,14 @@ fn a_failing_test_names_its_line_and_the_rest_still_run() {
     let output = folder.command("test .").output().unwrap();
     let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
     assert_eq!((output.status.code(), out.lines().last()), (Some(1), Some("1 passed, 2 failed")));
-    has_all(&err, &["tests/a_test.lua:2: error: expected 2 within 0.0001, but got 1", "scripts/main.lua:2: error: broken game", "tests/a_test.lua:4 in the test"]);
+    has_all(
+        &err,
+        &[
+            "tests/a_test.lua:2: error: expected 2 within 0.0001, but got 1",
+            "scripts/main.lua:2: error: broken game",
+            "tests/a_test.lua:4 in the test",
+        ],
+    );
     let filtered = folder.command("test . --filter fine").output().unwrap();
     assert!(filtered.status.success() && filtered.stdout.ends_with(b"1 passed, 0 failed\n"));
 }

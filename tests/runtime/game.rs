@@ -44,12 +44,16 @@ impl Folder {
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new("sh");
         command.arg("-c").arg(format!("ulimit -v 4194304; ulimit -t 60; exec \"$0\" {arguments}"));
-        command.arg(env!("CARGO_BIN_EXE_coracle")).current_dir(self.path()).env("XDG_DATA_HOME", self.path().join("data"));
+        command
+            .arg(env!("CARGO_BIN_EXE_coracle"))
+            .current_dir(self.path())
+            .env("XDG_DATA_HOME", self.path().join("data"));
         command
     }
 
     pub fn run(&self, arguments: &str) -> Ran {
-        let Output { status, stdout, stderr } = self.command(&format!("run . --headless {arguments}")).output().unwrap();
+        let Output { status, stdout, stderr } =
+            self.command(&format!("run . --headless {arguments}")).output().unwrap();
         Ran { status: status.code(), out: String::from_utf8(stdout).unwrap(), err: String::from_utf8(stderr).unwrap() }
     }
 

@@ -72,7 +72,13 @@ fn l2_an_endless_loop_is_stopped_with_its_place_and_cannot_be_caught() {
 #[test]
 fn l2_running_out_of_memory_is_an_error_that_cannot_be_caught() {
     let hog = "function() local all = {} while true do table.insert(all, buffer.create(3e7)) end end";
-    for body in [format!("({hog})()"), format!("pcall({hog})"), format!("xpcall({hog}, tostring)"), format!("pcall(coroutine.wrap({hog}))"), format!("pcall(task.spawn, {hog})")] {
+    for body in [
+        format!("({hog})()"),
+        format!("pcall({hog})"),
+        format!("xpcall({hog}, tostring)"),
+        format!("pcall(coroutine.wrap({hog}))"),
+        format!("pcall(task.spawn, {hog})"),
+    ] {
         let ran = init(&format!("{body}\nprint('survived')")).run("--ticks 1");
         ran.fails_with(&["scripts/main.lua:2", "out of memory"]);
         assert_eq!(ran.out, "");
@@ -109,9 +115,13 @@ fn each_limit_is_a_clear_error() {
 
 #[test]
 fn prefabs_and_brackets_cannot_expand_without_end() {
-    let folder = Folder::with(&[("scenes/main.ron", r#"(entities: [(prefab: "p0")])"#), ("scenes/prefabs/p30.ron", "()")]);
+    let folder =
+        Folder::with(&[("scenes/main.ron", r#"(entities: [(prefab: "p0")])"#), ("scenes/prefabs/p30.ron", "()")]);
     for level in 0..30 {
-        folder.write(&format!("scenes/prefabs/p{level}.ron"), format!("(children: [{}])", format!(r#"(prefab: "p{}"),"#, level + 1).repeat(10)));
+        folder.write(
+            &format!("scenes/prefabs/p{level}.ron"),
+            format!("(children: [{}])", format!(r#"(prefab: "p{}"),"#, level + 1).repeat(10)),
+        );
     }
     folder.run("--ticks 1").fails_with(&["scenes/prefabs/p", "limit of 1000000 entities"]);
     folder.write("scenes/main.ron", "[".repeat(1_000_000));
@@ -131,7 +141,10 @@ fn a_zip_that_unpacks_too_far_is_refused() {
 fn mods_build_on_what_they_cover_and_clashes_are_reported() {
     let folder = Folder::with(&[
         ("scenes/main.ron", r#"(script: "main", props: (a: 1))"#),
-        ("scripts/main.lua", "return { props = { a = 0, b = 0 }, init = function(self) print(self.a, self.b, require('word')) end }"),
+        (
+            "scripts/main.lua",
+            "return { props = { a = 0, b = 0 }, init = function(self) print(self.a, self.b, require('word')) end }",
+        ),
         ("scripts/word.lua", "return 'base'"),
         ("one/scripts/word.lua", "return require('word') .. '+one'"),
         ("one/scenes/main.ron", r#"(extends: "main", props: (b: 2))"#),
@@ -139,7 +152,16 @@ fn mods_build_on_what_they_cover_and_clashes_are_reported() {
     ]);
     let attach = br#"(attach: {"ma*": ["extra"]})"#;
     let extra = b"return { init = function() print('attached', scene.script().a) end }";
-    zip(&folder, "two.zip", &[("Two/scripts/word.lua", b"return require('./word') .. '+two'"), ("Two/mod.ron", attach), ("Two/scripts/extra.lua", extra), ("__MACOSX/Two/._mod.ron", b"\0")]);
+    zip(
+        &folder,
+        "two.zip",
+        &[
+            ("Two/scripts/word.lua", b"return require('./word') .. '+two'"),
+            ("Two/mod.ron", attach),
+            ("Two/scripts/extra.lua", extra),
+            ("__MACOSX/Two/._mod.ron", b"\0"),
+        ],
+    );
     let ran = folder.run("--ticks 1 --mod one --mod two.zip");
     assert_eq!((&*ran.out, &*ran.err), ("1\t2\tbase+one+two\nattached\t1\n", ""));
     let ran = folder.run("--ticks 1 --mod one --mod plain");

@@ -20,7 +20,9 @@ fn yard() -> Game {
         return M"#;
     let part = "return { props = { size = 0 }, init = function() print('hello') end, on_destroy = function() print('bye') end }";
     let prefab = r#"(tags: ["crate"], color: "blue", body: (gravity_scale: 0, bounce: 0.5))"#;
-    let mut game = Folder::with(&[(MAIN, scene), (CRATE, prefab), ("scripts/rules.lua", rules), ("scripts/part.lua", part)]).play();
+    let mut game =
+        Folder::with(&[(MAIN, scene), (CRATE, prefab), ("scripts/rules.lua", rules), ("scripts/part.lua", part)])
+            .play();
     game.step(5);
     game
 }
@@ -30,7 +32,10 @@ fn a_field_changes_and_the_rest_stays_where_play_put_it() {
     let mut game = yard();
     game.ask("scene.find('mover'):add_tag('played')");
     game.patch(MAIN, r#"color: "red", tags: ["a"]"#, r#"color: "lime", tags: ["b"]"#);
-    assert_eq!(game.ask("scene.find('mover').position, scene.find('mover').color, scene.find('mover'):get('tags')"), r#"(5, 0, 0), (0, 1, 0), { "played", "b" }"#);
+    assert_eq!(
+        game.ask("scene.find('mover').position, scene.find('mover').color, scene.find('mover'):get('tags')"),
+        r#"(5, 0, 0), (0, 1, 0), { "played", "b" }"#
+    );
 }
 
 #[test]
@@ -54,7 +59,10 @@ fn entities_come_and_go_with_their_scripts() {
     game.patch(MAIN, r#"(name: "new", script: "part"),"#, "");
     assert_eq!(game.printed(), "bye\n");
     game.patch(MAIN, r#"(name: "hat")"#, r#"(name: "cap", scale: 2), (name: "cane")"#);
-    assert_eq!(game.ask("#scene.find('mover'):children(), scene.find('hat'), scene.find('cap').world_position.x"), "2, nil, 5");
+    assert_eq!(
+        game.ask("#scene.find('mover'):children(), scene.find('hat'), scene.find('cap').world_position.x"),
+        "2, nil, 5"
+    );
 }
 
 #[test]
@@ -69,9 +77,16 @@ fn an_entity_that_play_destroyed_stays_gone() {
 fn a_prefab_edit_reaches_placed_spawned_and_future_entities() {
     let mut game = yard();
     game.ask("scene.tagged('crate')[2].velocity = vec(0, 0, 3)");
-    game.patch(CRATE, r#""blue", body: (gravity_scale: 0, bounce: 0.5)"#, r#""lime", body: (gravity_scale: 0, bounce: 0.25)"#);
+    game.patch(
+        CRATE,
+        r#""blue", body: (gravity_scale: 0, bounce: 0.5)"#,
+        r#""lime", body: (gravity_scale: 0, bounce: 0.25)"#,
+    );
     let second = "scene.tagged('crate')[2]";
-    assert_eq!(game.ask(&format!("{second}.color, {second}.velocity, {second}:get('body.bounce')")), "(0, 1, 0), (0, 0, 3), 0.25");
+    assert_eq!(
+        game.ask(&format!("{second}.color, {second}.velocity, {second}:get('body.bounce')")),
+        "(0, 1, 0), (0, 0, 3), 0.25"
+    );
     assert_eq!(game.ask("scene.find('placed').color.y, self.crates:get().color.y, self.painted.color.y"), "1, 1, 0");
     game.patch(CRATE, "lime", "red");
     assert_eq!(game.ask(&format!("{second}.color.x, self.crates:get().color.x")), "1, 1");
@@ -85,7 +100,10 @@ fn settings_and_the_manifest_apply() {
     assert_eq!(game.ask("scene.get('gravity'), scene.get('exposure')"), "(0, -1, 0), 2");
     game.save("game.ron", r#"(title: "New", input: {"jump": ["space"]})"#);
     game.key("space", true);
-    assert_eq!((game.ask("input.down('jump')"), game.session.manifest().title.as_deref()), ("true".into(), Some("New")));
+    assert_eq!(
+        (game.ask("input.down('jump')"), game.session.manifest().title.as_deref()),
+        ("true".into(), Some("New"))
+    );
 }
 
 #[test]

@@ -80,7 +80,8 @@ fn an_edit_to_init_rebuilds_the_same_moment() {
 fn an_edit_to_what_init_used_rebuilds() {
     let main = "local level = require('level')\nlocal M = {}\nfunction M:init() self.size = level.size() end\nfunction M:update() print(self.size) end\nreturn M";
     let level = "local WIDTH = 2\nlocal M = {}\nfunction M.size() return WIDTH * 3 end\nreturn M";
-    let mut game = Folder::with(&[("scenes/main.ron", r#"(script: "main")"#), (MAIN, main), ("scripts/level.lua", level)]).play();
+    let mut game =
+        Folder::with(&[("scenes/main.ron", r#"(script: "main")"#), (MAIN, main), ("scripts/level.lua", level)]).play();
     game.rebuild("scripts/level.lua", "* 3", "* 4");
     assert_eq!(game.step(1), "8");
     game.rebuild("scripts/level.lua", "WIDTH = 2", "WIDTH = 5");
@@ -120,12 +121,19 @@ fn a_registered_closure_or_a_local_that_it_shares_rebuilds() {
 
 #[test]
 fn r4_fifty_reloads_double_no_handler_timer_or_task() {
-    let script = format!("events.on('top', function() print('top') end)\ntask.spawn(function() scene.spawn({{ tags = {{ 'once' }} }}) task.wait(99) end)\n{LISTENER}");
+    let script = format!(
+        "events.on('top', function() print('top') end)\ntask.spawn(function() scene.spawn({{ tags = {{ 'once' }} }}) task.wait(99) end)\n{LISTENER}"
+    );
     let mut game = Folder::with_script(&script).play();
-    let holdings = |game: &super::game::Game| game.session.runtime().vm().call::<(usize, usize)>("count_holdings", ()).unwrap();
+    let holdings =
+        |game: &super::game::Game| game.session.runtime().vm().call::<(usize, usize)>("count_holdings", ()).unwrap();
     let before = holdings(&game);
     for edit in 0..50 {
-        game.patch(MAIN, &format!("\") end -- {edit}"), &format!("\") local _ = {edit} local _ = (\"\") end -- {}", edit + 1));
+        game.patch(
+            MAIN,
+            &format!("\") end -- {edit}"),
+            &format!("\") local _ = {edit} local _ = (\"\") end -- {}", edit + 1),
+        );
         game.step(1);
     }
     assert_eq!((before, holdings(&game)), ((2, 4), (2, 4)));
@@ -179,7 +187,10 @@ fn r3_a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
     game.step(1);
     has_all(&game.edit(MAIN, "total += 1", "total += += 1"), &["scripts/main.lua:16", "syntax error"]);
     assert_eq!(game.step(1), "a 102 2 2 2");
-    has_all(&game.save("scenes/main.ron", r#"(script: "main", props: (label: "b"))"#), &["scripts/main.lua:16", "reloaded scenes/main.ron"]);
+    has_all(
+        &game.save("scenes/main.ron", r#"(script: "main", props: (label: "b"))"#),
+        &["scripts/main.lua:16", "reloaded scenes/main.ron"],
+    );
     assert_eq!(game.step(1), "b 103 3 3 3");
     game.patch(MAIN, "+= += 1", "+= 2");
     assert!(game.session.problems().is_empty());
@@ -211,7 +222,8 @@ fn r3_a_file_that_was_broken_at_the_start_applies_once_fixed() {
 
 #[test]
 fn an_error_pauses_the_game_with_the_newest_lines_and_a_fix_resumes_it() {
-    let mut game = Folder::with_script(&COUNTER.replace("total += 1", "total += if total < 3 then 1 else self.nothing")).play();
+    let mut game =
+        Folder::with_script(&COUNTER.replace("total += 1", "total += if total < 3 then 1 else self.nothing")).play();
     game.step(1);
     game.patch(MAIN, "local STEP", "-- one\n-- two\nlocal STEP");
     assert_eq!(game.step(10), "a 103 3 3 3");

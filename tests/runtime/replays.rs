@@ -26,7 +26,8 @@ return M"#;
 fn recorded() -> (Game, String) {
     let folder = Folder::with_script(BUSY);
     let (files, record) = (folder.files(), Some(folder.path().join("run.replay")));
-    let mut game = Game::new(folder, files, Options { seed: 5, locale: Some("zh-CN".into()), record, ..Options::default() });
+    let mut game =
+        Game::new(folder, files, Options { seed: 5, locale: Some("zh-CN".into()), record, ..Options::default() });
     game.key("w", true);
     game.click(0.5, 0.45);
     game.session.edit(Edit::Console("print(random.int(1, 1e9))".into())).unwrap();
@@ -51,7 +52,10 @@ fn l4_a_run_replays_exactly_in_every_process() {
 #[test]
 fn a_departure_names_its_tick() {
     let (game, _) = recorded();
-    game.folder.write("scripts/main.lua", BUSY.replace("function M:ui()", "function M:ui()\n if time.tick() == 7 then self.extra = 1 end"));
+    game.folder.write(
+        "scripts/main.lua",
+        BUSY.replace("function M:ui()", "function M:ui()\n if time.tick() == 7 then self.extra = 1 end"),
+    );
     game.folder.run("--replay run.replay").fails_with(&["at tick 7 ", "keys are tables"]);
 }
 
@@ -72,7 +76,9 @@ fn a_recording_that_was_cut_short_still_plays_and_a_wrong_file_is_named() {
 
 #[test]
 fn a_script_error_leaves_a_replay_that_repeats_it() {
-    let folder = Folder::with_script("return { update = function() assert(random.int(1, 50) ~= 1, `unlucky at {time.tick()}`) end }");
+    let folder = Folder::with_script(
+        "return { update = function() assert(random.int(1, 50) ~= 1, `unlucky at {time.tick()}`) end }",
+    );
     let ran = folder.run("--ticks 100000");
     let path = ran.err.lines().last().and_then(|line| line.split(" is at ").nth(1)).unwrap();
     folder.run(&format!("--replay '{path}'")).fails_with(&[ran.err.lines().next().unwrap()]);
@@ -80,8 +86,11 @@ fn a_script_error_leaves_a_replay_that_repeats_it() {
 
 #[test]
 fn a_seed_fixes_a_run_and_each_run_has_its_own() {
-    let folder = Folder::with_script("math.randomseed(os.time()) return { init = function() print(math.random(), random.range(0, 1)) end }");
-    let [one, again, other, fresh, another] = ["--seed 1", "--seed 1", "--seed 2", "", ""].map(|seed| folder.run(&format!("--ticks 1 {seed}")).out);
+    let folder = Folder::with_script(
+        "math.randomseed(os.time()) return { init = function() print(math.random(), random.range(0, 1)) end }",
+    );
+    let [one, again, other, fresh, another] =
+        ["--seed 1", "--seed 1", "--seed 2", "", ""].map(|seed| folder.run(&format!("--ticks 1 {seed}")).out);
     assert!(one == again && one != other && fresh != another);
 }
 
@@ -93,6 +102,3 @@ fn a_replay_of_format_1_opens_whole() {
     assert_eq!(recording.to_bytes(), include_bytes!("format-1.replay"));
 }
 
-#[test]
-#[ignore]
-fn make() { let (game, _) = recorded(); std::fs::copy(game.folder.path().join("run.replay"), "tests/runtime/format-1.replay").unwrap(); }

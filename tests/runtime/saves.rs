@@ -80,11 +80,14 @@ fn what_cannot_be_saved_is_an_error() {
 
 #[test]
 fn killing_the_process_never_loses_the_last_completed_save() {
-    let folder = game("print(save.get('n', 0)) task.every(1 / 60, function() save.set('n', save.get('n', 0) + 1) save.set('padding', string.rep('x', 20000 + save.get('n'))) print(save.get('n')) end)");
+    let folder = game(
+        "print(save.get('n', 0)) task.every(1 / 60, function() save.set('n', save.get('n', 0) + 1) save.set('padding', string.rep('x', 20000 + save.get('n'))) print(save.get('n')) end)",
+    );
     let (mut random, mut completed) = (Random::new(1), 0);
     for _ in 0..200 {
         let mut child = folder.command("run . --headless --ticks 1000000").stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(|line| line.unwrap().parse::<u64>().unwrap());
+        let mut lines =
+            BufReader::new(child.stdout.take().unwrap()).lines().map(|line| line.unwrap().parse::<u64>().unwrap());
         let loaded = lines.next().unwrap();
         assert!((completed..=completed + 1).contains(&loaded), "{completed} was saved, but {loaded} was loaded");
         completed = lines.next().unwrap();

@@ -5,7 +5,13 @@ use glam::Vec3;
 use super::game::{Folder, has_all};
 
 fn entities(files: &[(&str, &str)]) -> Vec<Fields> {
-    Library::new(Files::from_texts(files)).scene("main").unwrap().entities.iter().map(|entity| entity.fields.clone()).collect()
+    Library::new(Files::from_texts(files))
+        .scene("main")
+        .unwrap()
+        .entities
+        .iter()
+        .map(|entity| entity.fields.clone())
+        .collect()
 }
 
 fn main_scene(text: &str) -> Vec<Fields> {
@@ -14,7 +20,8 @@ fn main_scene(text: &str) -> Vec<Fields> {
 
 #[test]
 fn f1_f2_every_usual_spelling_gives_the_same_scene() {
-    let clean = main_scene(r#"(entities: [(name: "箱 é", position: (1, 2, 3), scale: 2, particles: (count: 2), body: ())])"#);
+    let clean =
+        main_scene(r#"(entities: [(name: "箱 é", position: (1, 2, 3), scale: 2, particles: (count: 2), body: ())])"#);
     let spellings = [
         "\u{feff}(\r\n  entities: [ // one\r\n(name: \"箱 é\", position: (1, 2, 3), scale: 2, particles: (count: 2), body: ()),\r\n],\r\n)\r\n",
         r#"#![enable(implicit_some)] Scene(entities: [Entity(name: Some("箱 é"), position: Vec3(1.0, 2., +3e0), scale: 2.0, particles: (count: 2.0), body: true)])"#,
@@ -36,24 +43,43 @@ fn f1_a_script_with_a_mark_and_crlf_runs_and_other_encodings_are_named() {
 
 #[test]
 fn f3_letter_case_counts_and_accents_do_not_depend_on_the_system() {
-    let folder = Folder::with(&[("scenes/main.ron", r#"(script: "Rules", entities: [(mesh: "assets/box.glb")])"#), ("scripts/rules.lua", ""), ("assets/Box.glb", "")]);
+    let folder = Folder::with(&[
+        ("scenes/main.ron", r#"(script: "Rules", entities: [(mesh: "assets/box.glb")])"#),
+        ("scripts/rules.lua", ""),
+        ("assets/Box.glb", ""),
+    ]);
     folder.run("--ticks 1").fails_with(&["the file is `scripts/rules.lua`", "the file is `assets/Box.glb`"]);
-    let folder = Folder::with(&[("scenes/main.ron", r#"(script: "mon jeu/café")"#), ("scripts/mon jeu/cafe\u{301}.lua", "print('found') return {}")]);
+    let folder = Folder::with(&[
+        ("scenes/main.ron", r#"(script: "mon jeu/café")"#),
+        ("scripts/mon jeu/cafe\u{301}.lua", "print('found') return {}"),
+    ]);
     assert_eq!(folder.run("--ticks 1").out, "found\n");
 }
 
 #[test]
 fn extends_and_prefabs_merge_field_by_field() {
     let merged = entities(&[
-        ("scenes/prefabs/thing.ron", r#"(tags: ["thing"], collider: (shape: "sphere", ignore: ["a"]), body: (bounce: 0.5))"#),
+        (
+            "scenes/prefabs/thing.ron",
+            r#"(tags: ["thing"], collider: (shape: "sphere", ignore: ["a"]), body: (bounce: 0.5))"#,
+        ),
         ("scenes/prefabs/big.ron", r#"(prefab: "thing", scale: 3, tags: ["big"])"#),
-        ("scenes/base.ron", r#"(entities: [(name: "a", prefab: "thing", position: (1, 0, 0)), (name: "b"), (name: "c", prefab: "big")])"#),
-        ("scenes/main.ron", r#"(extends: "base", entities: [(name: "a", prefab: "big", tags: ["own"], collider: (ignore: ["b"]), body: (drag: 1)), (name: "b", remove: true), (name: "c", body: false), (name: "d")])"#),
+        (
+            "scenes/base.ron",
+            r#"(entities: [(name: "a", prefab: "thing", position: (1, 0, 0)), (name: "b"), (name: "c", prefab: "big")])"#,
+        ),
+        (
+            "scenes/main.ron",
+            r#"(extends: "base", entities: [(name: "a", prefab: "big", tags: ["own"], collider: (ignore: ["b"]), body: (drag: 1)), (name: "b", remove: true), (name: "c", body: false), (name: "d")])"#,
+        ),
     ]);
     assert_eq!(merged.iter().map(|fields| fields.name.as_deref().unwrap()).collect::<Vec<_>>(), ["a", "c", "d"]);
     let (a, body) = (&merged[0], merged[0].body.as_ref().unwrap());
     assert_eq!((a.position.x, a.scale.0.x, body.bounce, body.drag), (1.0, 3.0, 0.5, 1.0));
-    assert_eq!((a.tags.names().join(" "), a.collider.as_ref().unwrap().ignore.join(" ")), ("thing big own".into(), "b".into()));
+    assert_eq!(
+        (a.tags.names().join(" "), a.collider.as_ref().unwrap().ignore.join(" ")),
+        ("thing big own".into(), "b".into())
+    );
     assert!(merged[1].body.is_none() && merged[1].collider.is_some());
 }
 
@@ -81,7 +107,12 @@ fn each_mistake_is_named_with_its_place_and_fix() {
     ];
     for (scene, parts) in cases {
         let rules = "return { props = { speed = 1 }, validate = function(self) return self.speed < 0 and 'too slow' or nil end }";
-        let files = [("scenes/main.ron", scene), ("scripts/rules.lua", rules), ("scenes/prefabs/crate.ron", "()"), ("scenes/prefabs/loop.ron", r#"(children: [(prefab: "loop")])"#)];
+        let files = [
+            ("scenes/main.ron", scene),
+            ("scripts/rules.lua", rules),
+            ("scenes/prefabs/crate.ron", "()"),
+            ("scenes/prefabs/loop.ron", r#"(children: [(prefab: "loop")])"#),
+        ];
         let game = Folder::with(&files).play();
         assert!(game.session.is_halted(), "{scene}");
         has_all(&game.reported(), parts);
@@ -90,7 +121,9 @@ fn each_mistake_is_named_with_its_place_and_fix() {
 
 #[test]
 fn props_from_the_command_line_are_checked_too() {
-    let folder = Folder::with_script("return { props = { n = 1, at = vec(0, 0, 0), word = '' }, init = function(self) print(self.n, self.at.z, self.word) end }");
+    let folder = Folder::with_script(
+        "return { props = { n = 1, at = vec(0, 0, 0), word = '' }, init = function(self) print(self.n, self.at.z, self.word) end }",
+    );
     assert_eq!(folder.run(r#"--ticks 1 --prop n=2 --prop 'at=[1, 2, 3]' --prop 'word="hi"'"#).out, "2\t3\thi\n");
     folder.run("--ticks 1 --prop m=2").fails_with(&["`m` is not declared", "did you mean `n`?"]);
     assert_eq!(folder.run("--ticks 1 --prop word=hi").status, Some(2));

@@ -1,0 +1,279 @@
+//! Seeded stress, quick by default. `STRESS_SECONDS=600 cargo test stress -- --nocapture` runs each for longer.
+
+use std::path::Path;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use coracle::base::{Random, Source};
+use coracle::data::{Entry, Value, parse};
+use coracle::files::{Files, Layer};
+use coracle::frame::Frame;
+use coracle::input::{Button, Click, Event};
+use coracle::runtime::{Options, Recording, Runtime, SaveFile};
+use coracle::scene::Library;
+use coracle::stage::Start;
+use glam::Vec2;
+
+use super::game::{Folder, Game};
+use crate::allocations::bytes_held;
+
+/// Runs `round` with seeds from 0: `quick` of them, or as many as `STRESS_SECONDS` allows.
+fn rounds(name: &str, quick: u64, mut round: impl FnMut(u64)) {
+    let (time, began) = (std::env::var("STRESS_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()), Instant::now());
+    let count =
+        (0..).take_while(|seed| *seed < quick || began.elapsed() < Duration::from_secs(time)).map(&mut round).count();
+    println!("{name}: {count} rounds");
+}
+
+/// The types of a signature's parameters, or a field's type.
+fn parameters(signature: &str) -> Vec<&str> {
+    let Some((_, rest)) = signature.split_once('(') else { return vec![signature] };
+    let (mut kinds, mut depth, mut start) = (Vec::new(), 0, 0);
+    for (at, letter) in rest.char_indices() {
+        depth += i32::from("({".contains(letter)) - i32::from(")}".contains(letter));
+        if depth < 0 || depth == 0 && letter == ',' {
+            kinds.extend(
+                rest[start..at]
+                    .split_once(": ")
+                    .map(|(_, kind)| kind.trim_end_matches('?').rsplit("string | ").next().unwrap()),
+            );
+            start = at + 1;
+        }
+        if depth < 0 {
+            break;
+        }
+    }
+    kinds
+}
+
+#[test]
+fn the_api_survives_any_call_from_any_callback() {
+    let describe = |entry: &coracle::script::api::Entry| {
+        format!(
+            "(name: {:?}, is_function: {}, parameters: {:?}),",
+            entry.name,
+            entry.is_function(),
+            parameters(entry.signature)
+        )
+    };
+    let names: String =
+        coracle::script::api::entries().filter(|entry| entry.parts().0 != "Test").map(describe).collect();
+    let scene = format!(
+        r#"(script: "chaos", props: (names: [{names}]), entities: [(position: (0, -2, 0), scale: (20, 1, 20), collider: ())])"#
+    );
+    let layer = Layer::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua")).unwrap();
+    let library = Rc::new(Library::new(
+        Files::new(layer).with_mod(Layer::in_memory("chaos", [("scenes/chaos.ron".into(), scene.into())])),
+    ));
+    let (mut calls, mut accepted) = (0, 0);
+    rounds("api", 12, |seed| {
+        let play = || {
+            let mut runtime = Runtime::new(library.clone(), Rc::default(), Start::new("chaos", seed)).unwrap();
+            runtime.load(Start::new("chaos", seed)).unwrap();
+            for _ in 0..60 {
+                let click = Click { button: Button::MOUSE_LEFT, at: Vec2::splat(0.5), aspect: 1.0, blend: 0.5 };
+                // The only errors that a script's `pcall` does not see are those that a system finds later.
+                if let Err(problem) = runtime.tick(&[Event::Click(click)]) {
+                    assert!(
+                        problem.message.contains("loop") || problem.message.contains("limit of"),
+                        "seed {seed}: {problem}"
+                    );
+                }
+                let stage = runtime.stage();
+                stage.draw(0.5, &mut Frame::default());
+                assert!(
+                    stage
+                        .world
+                        .columns()
+                        .iter()
+                        .all(|column| bytemuck::cast_slice::<_, f32>(column).iter().all(|number| number.is_finite())),
+                    "seed {seed}"
+                );
+            }
+            runtime.edit(&coracle::input::Edit::Console("self.calls, self.accepted".into())).unwrap();
+            let counts: Vec<u64> = runtime.stage().output.replies.iter().map(|count| count.parse().unwrap()).collect();
+            (runtime.checksum(), counts)
+        };
+        let played = play();
+        assert_eq!(played, play(), "seed {seed} does not replay");
+        (calls, accepted) = (calls + played.1[0], accepted + played.1[1]);
+    });
+    println!("{calls} calls, of which {accepted} were accepted");
+    assert!(accepted * 4 > calls && accepted * 10 < calls * 9);
+}
+
+/// `sample` with a few bytes changed, cut, repeated, or taken from `words`.
+fn mutate(sample: &[u8], words: &[&str], random: &mut Random) -> Vec<u8> {
+    let mut bytes = sample.to_vec();
+    for _ in 0..=random.below(3) {
+        let start = random.below(bytes.len() as u64 + 1) as usize;
+        let span = start..(start + random.below(12) as usize).min(bytes.len());
+        let new = match random.below(5) {
+            0 => vec![random.bits() as u8],
+            1 => Vec::new(),
+            2 => bytes[span.clone()].repeat(3),
+            _ => words[random.below(words.len() as u64) as usize].into(),
+        };
+        bytes.splice(if random.below(2) == 0 { span } else { start..start }, new);
+    }
+    bytes
+}
+
+const RON_WORDS: &[&str] = &[
+    "(",
+    ")",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    "\"",
+    "'",
+    "\\",
+    "/*",
+    "//",
+    "r#\"",
+    "é",
+    "\r",
+    "1e99",
+    "-",
+    "0",
+    "None",
+    "Some(",
+    "false",
+    "remove: true,",
+    "prefab: \"b\",",
+    "prefab: \"a\",",
+    "extends: \"main\",",
+    "name: \"x\",",
+    "children: [(prefab: \"a\")],",
+    "scale: 0,",
+    "look_at: (0, 0, 0),",
+    "3e38",
+];
+
+#[test]
+fn scene_merging_survives_damaged_files() {
+    let samples = [
+        (
+            "scenes/main.ron",
+            r#"(extends: "base", sky: "red", entities: [(name: "x", prefab: "b", body: false, children: [(name: "c", remove: true)]), (tags: ["é"])])"#,
+        ),
+        (
+            "scenes/base.ron",
+            r##"Scene(title: "T\n", entities: [(name: "x", prefab: "a", position: [1, 2.5, 3], color: "#ff0000"), (camera: (fov: 50), look_at: (1, 0, 1))])"##,
+        ),
+        (
+            "scenes/prefabs/a.ron",
+            r#"(mesh: "cube", body: (bounce: 0.5), collider: (size: (1, 2, 3)), children: [(name: "c", scale: 2)])"#,
+        ),
+        (
+            "scenes/prefabs/b.ron",
+            r#"(prefab: "a", tags: ["b"], /* note */ light: (kind: "point"), material: (params: {"k": 1}))"#,
+        ),
+    ];
+    let mut sound = 0;
+    rounds("scenes", 4000, |seed| {
+        let mut random = Random::new(seed);
+        let damaged = random.below(4) as usize;
+        let file = |(at, (path, text)): (usize, &(&str, &str))| {
+            (
+                path.to_string(),
+                if at == damaged { mutate(text.as_bytes(), RON_WORDS, &mut random) } else { (*text).into() },
+            )
+        };
+        let library = Rc::new(Library::new(Files::new(Layer::in_memory("game", samples.iter().enumerate().map(file)))));
+        match library.scene("main") {
+            Ok(scene) => {
+                let mut stage = coracle::stage::Stage::new(library, Rc::default(), scene, Start::new("main", 1), 0);
+                sound += usize::from(stage.populate().is_ok());
+            }
+            Err(problems) => assert!(
+                problems.0.iter().all(|problem| problem.to_string().starts_with("scenes/")),
+                "seed {seed}: {problems}"
+            ),
+        }
+    });
+    assert!(sound > 50);
+}
+
+#[test]
+fn a_save_is_read_whole_or_set_aside() {
+    let sample = r#"(version: 1, data: {"best": {"a/b": 11, 2: (1, 2, 3)}, "name": "é\"\u{1}", "list": [1e-9, true, (k: [])], "n": -0.5})"#;
+    let folder = tempfile::tempdir().unwrap();
+    rounds("saves", 2000, |seed| {
+        let bytes = mutate(sample.as_bytes(), RON_WORDS, &mut Random::new(seed));
+        let [path, aside] = ["save.ron", "save.damaged-1.ron"].map(|name| folder.path().join(name));
+        std::fs::write(&path, &bytes).unwrap();
+        let (file, _) = SaveFile::open(Some(folder.path()));
+        let kept = if path.exists() { path } else { aside };
+        assert_eq!(std::fs::read(&kept).unwrap(), bytes, "seed {seed}");
+        std::fs::remove_file(kept).unwrap();
+        let again = parse(&Source::new("again", file.data.to_string())).unwrap();
+        assert_eq!(coracle::stage::SaveData::from_node(&again).unwrap(), file.data, "seed {seed}");
+    });
+}
+
+#[test]
+fn replays_survive_damaged_files() {
+    let script = "return { props = { round = 1 }, on_click = function() end, ui = function() ui.slider('Again', input.wheel()) end }";
+    let files = Files::from_texts(&[
+        ("scenes/main.ron", r#"(script: "main", entities: [(collider: ())])"#),
+        ("scripts/main.lua", script),
+    ]);
+    let mut runtime = Runtime::new(Rc::new(Library::new(files)), Rc::default(), Start::new("main", 1)).unwrap();
+    let mut opened = 0;
+    rounds("replays", 1000, |seed| {
+        let bytes = mutate(
+            include_bytes!("format-1.replay"),
+            &["\u{7f}\u{7f}", "\u{1}\u{1}\u{7}", "\u{2}\u{1}", "\u{3}", "\u{ffff}\u{ffff}\u{ffff}"],
+            &mut Random::new(seed),
+        );
+        let Ok(recording) = Recording::from_bytes(&bytes) else { return };
+        opened += 1;
+        if runtime.load(recording.start.clone()).is_ok() {
+            for record in recording.records() {
+                match (&record, record.tick()) {
+                    (coracle::runtime::Record::Edit(edit), _) => _ = runtime.edit(edit),
+                    (_, Some((events, ..))) => {
+                        runtime.tick(events).unwrap_or_else(|problem| panic!("seed {seed}: {problem}"))
+                    }
+                    _ => {}
+                }
+            }
+        }
+    });
+    assert!(opened > 50);
+}
+
+/// Rust's and Luau's memory together, without garbage.
+pub fn memory(game: &Game) -> isize {
+    game.session.runtime().vm().memory(true);
+    bytes_held()
+}
+
+#[test]
+fn a_thousand_reloads_keep_memory_flat() {
+    let script = |version: usize| {
+        format!(
+            "local M, n = {{ props = {{ size = 1 }} }}, 0\nfunction M:init() self.base = {} events.on('x', print) end\nfunction M:update() n += 1 print(self.base, {version}) end\nreturn M",
+            version / 250
+        )
+    };
+    let folder = Folder::with_script(&script(0));
+    let files = folder.files();
+    let mut game =
+        Game::new(folder, files, Options { props: vec![Entry::new("size", Value::Number(2.0))], ..Options::default() });
+    let mut settled = 0;
+    for version in 0..1000 {
+        game.folder
+            .write("scenes/main.ron", format!(r#"(script: "main", entities: [(name: "e{version}", collider: ())])"#));
+        game.save("scripts/main.lua", &script(version));
+        assert_eq!(game.step(1), format!("{}\t{version}", version / 250));
+        if version == 270 {
+            settled = memory(&game);
+        }
+    }
+    let grown = memory(&game) - settled;
+    assert!(grown < 100_000, "{grown} bytes");
+}

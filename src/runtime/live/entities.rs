@@ -26,18 +26,26 @@ pub struct ScenePatch {
 /// For each newer entity, the older one that it continues: by name, then by being unchanged, then in order.
 fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> {
     let (mut pairs, mut taken) = (vec![None; newer.len()], vec![false; older.len()]);
-    let mut pass = |key: &dyn Fn(&Blueprint) -> Option<(Option<Name>, [u32; 3])>, same: &dyn Fn(&Fields, &Fields) -> bool| {
+    let mut pass = |key: &dyn Fn(&Blueprint) -> Option<(Option<Name>, [u32; 3])>,
+                    same: &dyn Fn(&Fields, &Fields) -> bool| {
         let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
-        for (at, key) in older.iter().enumerate().filter(|(at, _)| !taken[*at]).filter_map(|(at, old)| Some((at, key(old)?))) {
+        for (at, key) in
+            older.iter().enumerate().filter(|(at, _)| !taken[*at]).filter_map(|(at, old)| Some((at, key(old)?)))
+        {
             waiting.entry(key).or_default().push_back(at);
         }
         for (new, pair) in newer.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
             let Some(queue) = key(new).and_then(|key| waiting.get_mut(&key)) else { continue };
-            *pair = queue.iter().take(16).position(|&at| same(&older[at].fields, &new.fields)).and_then(|found| queue.remove(found));
+            *pair = queue
+                .iter()
+                .take(16)
+                .position(|&at| same(&older[at].fields, &new.fields))
+                .and_then(|found| queue.remove(found));
             pair.inspect(|&at| taken[at] = true);
         }
     };
-    let placed = |entity: &Blueprint| Some((entity.fields.name.clone(), entity.fields.position.to_array().map(f32::to_bits)));
+    let placed =
+        |entity: &Blueprint| Some((entity.fields.name.clone(), entity.fields.position.to_array().map(f32::to_bits)));
     pass(&placed, &|old, new| old == new);
     pass(&placed, &|_, _| true);
     pass(&|entity| Some((Some(entity.fields.name.clone()?), [0; 3])), &|_, _| true);
@@ -46,7 +54,9 @@ fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> 
 }
 
 fn changed_names(before: &[Entry], after: &[Entry]) -> Vec<Name> {
-    let value = |entries: &[Entry], name: &str| entries.iter().find(|entry| entry.name() == name).map(|entry| entry.value.clone());
+    let value = |entries: &[Entry], name: &str| {
+        entries.iter().find(|entry| entry.name() == name).map(|entry| entry.value.clone())
+    };
     let names: BTreeSet<&str> = before.iter().chain(after).map(Entry::name).collect();
     names.into_iter().filter(|name| value(before, name) != value(after, name)).map(Name::from).collect()
 }
@@ -56,9 +66,13 @@ fn merge(before: &Value, after: &Value, present: &Value, keeps_own: bool) -> Val
     let (Value::Map(before), Value::Map(after), Value::Map(present)) = (before, after, present) else {
         return if before == after || keeps_own && present != before { present } else { after }.clone();
     };
-    let of = |entries: &[Entry], name: &str| entries.iter().find(|entry| entry.name() == name).map_or(Value::Nil, |entry| entry.value.value.clone());
+    let of = |entries: &[Entry], name: &str| {
+        entries.iter().find(|entry| entry.name() == name).map_or(Value::Nil, |entry| entry.value.value.clone())
+    };
     let names: BTreeSet<&str> = after.iter().chain(present).map(Entry::name).collect();
-    let merged = names.into_iter().map(|name| Entry::new(name, merge(&of(before, name), &of(after, name), &of(present, name), keeps_own)));
+    let merged = names
+        .into_iter()
+        .map(|name| Entry::new(name, merge(&of(before, name), &of(after, name), &of(present, name), keeps_own)));
     Value::Map(merged.filter(|entry| entry.value.value != Value::Nil).collect())
 }
 
@@ -66,7 +80,12 @@ fn merge_fields(before: &Fields, after: &Fields, present: &Fields, keeps_own: bo
     let (mut merged, value) = (Fields::default(), merge(&before.write(), &after.write(), &present.write(), keeps_own));
     merged.lay(&value.into(), &mut Reader::default(), &[]);
     // Tags that play has added stay, and props keep their places for messages.
-    let tags = present.tags.names().iter().filter(|tag| !before.tags.has(tag) || after.tags.has(tag)).chain(after.tags.names().iter().filter(|tag| !before.tags.has(tag)));
+    let tags = present
+        .tags
+        .names()
+        .iter()
+        .filter(|tag| !before.tags.has(tag) || after.tags.has(tag))
+        .chain(after.tags.names().iter().filter(|tag| !before.tags.has(tag)));
     merged.tags = Default::default();
     _ = merged.tags.read(&tags.cloned().collect::<Vec<_>>().write().into(), &mut Reader::default());
     let placed = |prop: &Entry| after.props().iter().find(|written| *written == prop).unwrap_or(prop).clone();
@@ -84,9 +103,17 @@ impl ScenePatch {
         let mut props = scene.props.clone();
         merge_entries(&mut props, &stage.start.props);
         let scene_props = changed_names(&stage.props(), &props);
-        let swaps_scripts = !stage.scene.scripts.iter().map(|(name, _)| name).eq(scene.scripts.iter().map(|(name, _)| name));
+        let swaps_scripts =
+            !stage.scene.scripts.iter().map(|(name, _)| name).eq(scene.scripts.iter().map(|(name, _)| name));
         let touches_scripts = swaps_scripts || !scene_props.is_empty();
-        let mut patch = Self { scene: scene.clone(), newer: FxHashMap::default(), scene_props, entity_props: BTreeSet::new(), swaps_scripts, touches_scripts };
+        let mut patch = Self {
+            scene: scene.clone(),
+            newer: FxHashMap::default(),
+            scene_props,
+            entity_props: BTreeSet::new(),
+            swaps_scripts,
+            touches_scripts,
+        };
         patch.follow_all(&stage.scene.entities, &scene.entities);
         let origins = stage.world.entities().filter_map(|entity| stage.world.origin(entity));
         for origin in origins.chain(stage.world.pool_blueprints()) {
@@ -115,7 +142,8 @@ impl ScenePatch {
         }
         let props = changed_names(old.fields.props(), new.fields.props());
         self.touches_scripts |= !props.is_empty() || old.fields.script != new.fields.script;
-        self.entity_props.extend(props.into_iter().filter(|_| old.fields.script == new.fields.script).map(String::from));
+        self.entity_props
+            .extend(props.into_iter().filter(|_| old.fields.script == new.fields.script).map(String::from));
         self.follow_all(&old.children, &new.children);
     }
 
@@ -128,17 +156,39 @@ impl ScenePatch {
         let before = std::mem::replace(&mut stage.scene, self.scene.clone());
         let settings = |scene: &Scene| scene.settings.write_with(&scene.environment);
         if settings(&before) != settings(&self.scene) {
-            let merged = Node::from(merge(&settings(&before), &settings(&self.scene), &stage.settings.write_with(&stage.environment), false));
+            let merged = Node::from(merge(
+                &settings(&before),
+                &settings(&self.scene),
+                &stage.settings.write_with(&stage.environment),
+                false,
+            ));
             (stage.settings, stage.environment) = Default::default();
-            merged.entries()?.iter().for_each(|entry| stage.settings.read_with(&mut stage.environment, entry, &mut Reader::default(), &[]));
+            merged
+                .entries()?
+                .iter()
+                .for_each(|entry| stage.settings.read_with(&mut stage.environment, entry, &mut Reader::default(), &[]));
         }
         let others: Vec<Entity> = stage.world.entities().collect();
-        let mut applying = Applying { stage, done: FxHashSet::default(), new_props: vec![NewProps { entity: None, names: self.scene_props }] };
+        let mut applying = Applying {
+            stage,
+            done: FxHashSet::default(),
+            new_props: vec![NewProps { entity: None, names: self.scene_props }],
+        };
         let roots = std::mem::take(&mut applying.stage.roots).into_iter().map(Some).collect();
-        applying.stage.roots = applying.siblings(None, roots, &before.entities, &self.scene.entities, false)?.into_iter().flatten().collect();
+        applying.stage.roots = applying
+            .siblings(None, roots, &before.entities, &self.scene.entities, false)?
+            .into_iter()
+            .flatten()
+            .collect();
         for entity in others {
             let is_waiting = applying.stage.world.is_alive(entity) && !applying.done.contains(&entity);
-            if let Some((old, new)) = applying.stage.world.origin(entity).filter(|_| is_waiting).and_then(|origin| self.newer.get(&Rc::as_ptr(origin))) {
+            if let Some((old, new)) = applying
+                .stage
+                .world
+                .origin(entity)
+                .filter(|_| is_waiting)
+                .and_then(|origin| self.newer.get(&Rc::as_ptr(origin)))
+            {
                 applying.entity(entity, old, new, true)?;
             }
         }
@@ -156,7 +206,10 @@ fn newer_prefab(origin: &Rc<Blueprint>, before: &Library, after: &Library) -> Op
     }
     let has_own_children = !origin.children.iter().map(Rc::as_ptr).eq(old.children.iter().map(Rc::as_ptr));
     let tree = if has_own_children { origin } else { &new };
-    Some(Rc::new(Blueprint { fields: merge_fields(&old.fields, &new.fields, &origin.fields, true), ..(**tree).clone() }))
+    Some(Rc::new(Blueprint {
+        fields: merge_fields(&old.fields, &new.fields, &origin.fields, true),
+        ..(**tree).clone()
+    }))
 }
 
 struct Applying<'a> {
@@ -167,7 +220,14 @@ struct Applying<'a> {
 
 impl Applying<'_> {
     /// `living` is beside `older`, and the result beside `newer`.
-    fn siblings(&mut self, parent: Option<Entity>, mut living: Vec<Option<Entity>>, older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>], keeps_own: bool) -> Result<Vec<Option<Entity>>> {
+    fn siblings(
+        &mut self,
+        parent: Option<Entity>,
+        mut living: Vec<Option<Entity>>,
+        older: &[Rc<Blueprint>],
+        newer: &[Rc<Blueprint>],
+        keeps_own: bool,
+    ) -> Result<Vec<Option<Entity>>> {
         let mut result = Vec::new();
         for (new, old) in newer.iter().zip(pair(older, newer)) {
             let Some(at) = old else {
@@ -190,15 +250,20 @@ impl Applying<'_> {
         self.stage.world.set_origin(entity, Some(new.clone()));
         if old.fields != new.fields {
             let present = self.stage.describe(entity);
-            let changed = Blueprint { fields: merge_fields(&old.fields, &new.fields, &present, keeps_own), ..(**new).clone() };
+            let changed =
+                Blueprint { fields: merge_fields(&old.fields, &new.fields, &present, keeps_own), ..(**new).clone() };
             if self.stage.become_like(entity, &changed)? {
-                self.new_props.push(NewProps { entity: Some(entity), names: changed_names(present.props(), changed.fields.props()) });
+                self.new_props.push(NewProps {
+                    entity: Some(entity),
+                    names: changed_names(present.props(), changed.fields.props()),
+                });
             }
             self.stage.world.jump(entity);
         }
         if !old.children.is_empty() || !new.children.is_empty() {
             let world = &self.stage.world;
-            let mut by_origin: FxHashMap<Key, Entity> = world.children(entity).filter_map(|child| Some((Rc::as_ptr(world.origin(child)?), child))).collect();
+            let mut by_origin: FxHashMap<Key, Entity> =
+                world.children(entity).filter_map(|child| Some((Rc::as_ptr(world.origin(child)?), child))).collect();
             let living = old.children.iter().map(|child| by_origin.remove(&Rc::as_ptr(child))).collect();
             self.siblings(Some(entity), living, &old.children, &new.children, keeps_own)?;
         }

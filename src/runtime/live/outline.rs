@@ -92,7 +92,12 @@ impl Outline {
             scan.visit_ast(tree);
             let Scan { bodies, reassigned, .. } = scan;
             tokens.note_functions(bodies);
-            let mut builder = Builder { tokens, outline: Self { reassigned, ..Self::default() }, spans: Vec::new(), modules: BTreeMap::new() };
+            let mut builder = Builder {
+                tokens,
+                outline: Self { reassigned, ..Self::default() },
+                spans: Vec::new(),
+                modules: BTreeMap::new(),
+            };
             tree.nodes().stmts().for_each(|statement| builder.statement(statement));
             if let Some(LastStmt::Return(result)) = tree.nodes().last_stmt() {
                 result.returns().iter().take(1).for_each(|value| builder.value("return".into(), value));
@@ -112,8 +117,12 @@ impl Builder {
     fn statement(&mut self, statement: &Stmt) {
         let span = self.tokens.span(statement);
         match statement {
-            Stmt::LocalAssignment(locals) => self.declare(locals.names().iter().map(text_of).collect(), locals.expressions()),
-            Stmt::ConstAssignment(locals) => self.declare(locals.names().iter().map(text_of).collect(), locals.expressions()),
+            Stmt::LocalAssignment(locals) => {
+                self.declare(locals.names().iter().map(text_of).collect(), locals.expressions())
+            }
+            Stmt::ConstAssignment(locals) => {
+                self.declare(locals.names().iter().map(text_of).collect(), locals.expressions())
+            }
             Stmt::LocalFunction(function) => self.local_function(text_of(function.name()), span),
             Stmt::ConstFunction(function) => self.local_function(text_of(function.name()), span),
             Stmt::FunctionDeclaration(function) => {
@@ -123,11 +132,16 @@ impl Builder {
                 code.hash ^= u64::from(function.name().method_colon().is_some());
                 self.define(path, Kind::Function, code, span);
             }
-            Stmt::Assignment(assignment) => match assignment.variables().iter().map(|target| self.tokens.path(self.tokens.span(target))).collect() {
-                Some(paths) => self.assign(paths, assignment.expressions()),
-                None => self.outline.effects.push(self.tokens.code(span, true)),
-            },
-            Stmt::TypeDeclaration(_) | Stmt::ExportedTypeDeclaration(_) | Stmt::TypeFunction(_) | Stmt::ExportedTypeFunction(_) => {}
+            Stmt::Assignment(assignment) => {
+                match assignment.variables().iter().map(|target| self.tokens.path(self.tokens.span(target))).collect() {
+                    Some(paths) => self.assign(paths, assignment.expressions()),
+                    None => self.outline.effects.push(self.tokens.code(span, true)),
+                }
+            }
+            Stmt::TypeDeclaration(_)
+            | Stmt::ExportedTypeDeclaration(_)
+            | Stmt::TypeFunction(_)
+            | Stmt::ExportedTypeFunction(_) => {}
             _ => self.outline.effects.push(self.tokens.code(span, true)),
         }
     }
@@ -161,7 +175,9 @@ impl Builder {
         let span = self.tokens.span(value);
         let is_named = |field: &Field| matches!(field, Field::NameKey { .. });
         match value {
-            Expression::Parentheses { expression, .. } | Expression::TypeAssertion { expression, .. } => self.value(path, expression),
+            Expression::Parentheses { expression, .. } | Expression::TypeAssertion { expression, .. } => {
+                self.value(path, expression)
+            }
             Expression::Function(_) => self.define(path, Kind::Function, self.tokens.code(span.clone(), true), span),
             Expression::TableConstructor(table) if table.fields().iter().all(is_named) => {
                 for field in table.fields() {
@@ -171,13 +187,19 @@ impl Builder {
                 }
                 self.define(path, Kind::Table, Code::default(), 0..0);
             }
-            Expression::TableConstructor(_) => self.define(path, Kind::List, self.tokens.code(span.clone(), false), span),
+            Expression::TableConstructor(_) => {
+                self.define(path, Kind::List, self.tokens.code(span.clone(), false), span)
+            }
             Expression::FunctionCall(call) if let Some((inner, rest)) = self.wrapped(call) => {
-                self.outline.effects.extend(rest.map(|rest| Code { uses: BTreeSet::new(), ..self.tokens.code(rest, false) }));
+                self.outline
+                    .effects
+                    .extend(rest.map(|rest| Code { uses: BTreeSet::new(), ..self.tokens.code(rest, false) }));
                 self.value(path, inner);
             }
             _ => {
-                if let Some(local) = self.tokens.path(span.clone()).filter(|name| self.outline.locals.contains(name) && *name != path) {
+                if let Some(local) =
+                    self.tokens.path(span.clone()).filter(|name| self.outline.locals.contains(name) && *name != path)
+                {
                     self.outline.aliases.insert(path.clone(), local);
                 }
                 self.modules.extend(self.tokens.required(span.clone()).map(|module| (path.clone(), module)));
@@ -209,15 +231,35 @@ impl Builder {
         self.spans.sort_by_key(|(span, ..)| span.start);
         let mut outer_end = 0;
         for (span, _) in &self.tokens.functions {
-            let around = self.spans[..self.spans.partition_point(|(own, ..)| own.start <= span.start)].last().filter(|(own, ..)| own.end >= span.end);
+            let around = self.spans[..self.spans.partition_point(|(own, ..)| own.start <= span.start)]
+                .last()
+                .filter(|(own, ..)| own.end >= span.end);
             let is_top_level = span.start >= outer_end;
             outer_end = outer_end.max(span.end);
-            let home = around.filter(|(.., kind)| is_top_level && *kind == Kind::Function).map(|(_, path, _)| path.clone());
+            let home =
+                around.filter(|(.., kind)| is_top_level && *kind == Kind::Function).map(|(_, path, _)| path.clone());
             let within = around.map(|(_, path, _)| path.clone()).unwrap_or_default();
-            self.outline.functions.push(Function { code: self.tokens.code(span.clone(), true), home, within, is_top_level });
+            self.outline.functions.push(Function {
+                code: self.tokens.code(span.clone(), true),
+                home,
+                within,
+                is_top_level,
+            });
         }
-        let module_use = |used: &Use| if let Use::Name { name, whole } = used { Some(Use::Module { name: self.modules.get(name)?.clone(), whole: *whole }) } else { None };
-        for code in self.outline.definitions.values_mut().map(|definition| &mut definition.code).chain(&mut self.outline.effects) {
+        let module_use = |used: &Use| {
+            if let Use::Name { name, whole } = used {
+                Some(Use::Module { name: self.modules.get(name)?.clone(), whole: *whole })
+            } else {
+                None
+            }
+        };
+        for code in self
+            .outline
+            .definitions
+            .values_mut()
+            .map(|definition| &mut definition.code)
+            .chain(&mut self.outline.effects)
+        {
             let through_modules: Vec<Use> = code.uses.iter().filter_map(module_use).collect();
             code.uses.extend(through_modules);
         }

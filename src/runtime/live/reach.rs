@@ -20,7 +20,13 @@ impl Reach {
     }
 
     /// Adds a definition of the file at `file`. Data is also reached by reading all of a table that holds it.
-    pub fn add(&mut self, file: usize, (path, outline, is_script): (&str, &Outline, bool), defined: &str, is_data: bool) {
+    pub fn add(
+        &mut self,
+        file: usize,
+        (path, outline, is_script): (&str, &Outline, bool),
+        defined: &str,
+        is_data: bool,
+    ) {
         let parts: Vec<&str> = defined.split('.').collect();
         for (depth, part) in parts.iter().enumerate().filter(|(depth, _)| is_data || depth + 1 == parts.len()) {
             let (name, whole) = (part.to_string(), depth + 1 < parts.len());

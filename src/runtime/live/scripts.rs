@@ -68,9 +68,14 @@ impl File {
         self.parted = self.changed.iter().filter(is_new_value).cloned().collect();
         loop {
             let sizes = (self.changed.len(), self.parted.len());
-            for (path, definition) in self.after.definitions.iter().filter(|(_, definition)| definition.kind == Kind::Function) {
+            for (path, definition) in
+                self.after.definitions.iter().filter(|(_, definition)| definition.kind == Kind::Function)
+            {
                 if self.changed.contains(path) || !definition.code.names.is_disjoint(&self.parted) {
-                    let is_variable = |name: &&String| self.after.locals.contains(*name) && (self.after.reassigned.contains(*name) || self.before.reassigned.contains(*name));
+                    let is_variable = |name: &&String| {
+                        self.after.locals.contains(*name)
+                            && (self.after.reassigned.contains(*name) || self.before.reassigned.contains(*name))
+                    };
                     self.parted.extend(definition.code.names.iter().filter(is_variable).cloned());
                     self.changed.insert(path.clone());
                 }
@@ -87,7 +92,11 @@ impl File {
             return None;
         }
         let what = if is_waiting { "the waiting task" } else { "the closure" };
-        let twin = self.after.functions.iter().find(|newer| newer.within == function.within && newer.code.hash == function.code.hash);
+        let twin = self
+            .after
+            .functions
+            .iter()
+            .find(|newer| newer.within == function.within && newer.code.hash == function.code.hash);
         match (twin, function.code.names.intersection(&self.parted).next()) {
             (None, _) => Some(self.name(what, function.code.line)),
             (Some(twin), Some(local)) => Some(format!("the `{local}` of {}", self.name(what, twin.code.line))),
@@ -97,10 +106,18 @@ impl File {
 }
 
 /// The patches, and what they leave old. `props` are the props whose values have changed in scene files.
-pub fn plan(vm: &Vm, newer: &Files, props: &BTreeSet<String>, outlines: &mut Outlines) -> Result<(Vec<ModulePatch>, Vec<String>)> {
+pub fn plan(
+    vm: &Vm,
+    newer: &Files,
+    props: &BTreeSet<String>,
+    outlines: &mut Outlines,
+) -> Result<(Vec<ModulePatch>, Vec<String>)> {
     let loaded = vm.timed(|| vm.loaded_modules())?;
-    let sources: Vec<Arc<Source>> = loaded.iter().map(|module| newer.text_of_chunk(&module.chunk)).collect::<Result<_>>()?;
-    let is_edited = |module: &LoadedModule, source: &Source| module.source.text != source.text || module.source.layer != source.layer;
+    let sources: Vec<Arc<Source>> =
+        loaded.iter().map(|module| newer.text_of_chunk(&module.chunk)).collect::<Result<_>>()?;
+    let is_edited = |module: &LoadedModule, source: &Source| {
+        module.source.text != source.text || module.source.layer != source.layer
+    };
     if props.is_empty() && !loaded.iter().zip(&sources).any(|(module, source)| is_edited(module, source)) {
         return Ok(Default::default());
     }
@@ -108,10 +125,18 @@ pub fn plan(vm: &Vm, newer: &Files, props: &BTreeSet<String>, outlines: &mut Out
     let (mut files, mut stale) = (Vec::new(), Vec::new());
     for (module, source) in loaded.iter().zip(sources) {
         // Where a mod builds on a file, either layer may have written into the other's tables.
-        let is_layered = module.source.layer != source.layer || loaded.iter().filter(|other| other.source.path == source.path).count() > 1;
+        let is_layered = module.source.layer != source.layer
+            || loaded.iter().filter(|other| other.source.path == source.path).count() > 1;
         match (outlines.of(&module.source), outlines.of(&source)) {
             (Some(before), Some(after)) if !(is_layered && is_edited(module, &source)) => {
-                files.push(File { loaded: module.clone(), changed: edited_paths(&before, &after), parted: BTreeSet::new(), source, before, after });
+                files.push(File {
+                    loaded: module.clone(),
+                    changed: edited_paths(&before, &after),
+                    parted: BTreeSet::new(),
+                    source,
+                    before,
+                    after,
+                });
             }
             _ if is_edited(module, &source) => stale.push(source.path.clone()),
             _ => {}
@@ -124,9 +149,14 @@ pub fn plan(vm: &Vm, newer: &Files, props: &BTreeSet<String>, outlines: &mut Out
     let mut top_lines: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     let live = if files.is_empty() { Vec::new() } else { vm.timed(|| vm.live_functions())? };
     for LiveFunction { chunk, version, source, line, name, is_waiting } in live {
-        let (Some(file), Some(outline)) = (files.iter().find(|file| file.loaded.chunk == chunk), outlines.of(&source)) else { continue };
+        let (Some(file), Some(outline)) = (files.iter().find(|file| file.loaded.chunk == chunk), outlines.of(&source))
+        else {
+            continue;
+        };
         let on_line: Vec<&Function> = outline.functions.iter().filter(|function| function.code.line == line).collect();
-        let has_name = |function: &&Function| function.home.as_deref().and_then(|home| home.rsplit('.').next()).unwrap_or("") == name;
+        let has_name = |function: &&Function| {
+            function.home.as_deref().and_then(|home| home.rsplit('.').next()).unwrap_or("") == name
+        };
         let named: Vec<&Function> = on_line.iter().copied().filter(has_name).collect();
         let candidates = if named.is_empty() { &on_line } else { &named };
         // Of several closures on one line, there is no telling which this is.
@@ -141,15 +171,27 @@ pub fn plan(vm: &Vm, newer: &Files, props: &BTreeSet<String>, outlines: &mut Out
 }
 
 fn edited_paths(before: &Outline, after: &Outline) -> BTreeSet<String> {
-    let look = |outline: &Outline, path: &str| outline.definitions.get(path).map(|definition| (definition.kind, definition.code.hash));
-    before.definitions.keys().chain(after.definitions.keys()).filter(|path| look(before, path) != look(after, path)).cloned().collect()
+    let look = |outline: &Outline, path: &str| {
+        outline.definitions.get(path).map(|definition| (definition.kind, definition.code.hash))
+    };
+    before
+        .definitions
+        .keys()
+        .chain(after.definitions.keys())
+        .filter(|path| look(before, path) != look(after, path))
+        .cloned()
+        .collect()
 }
 
 /// Finds what ran once and would now run differently. A plain value that follows from an edited one is made again.
 fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut Vec<String>) {
     let (mut data, mut all) = (Reach::default(), Reach::default());
     props.iter().for_each(|prop| all.add_prop(prop));
-    let mut reached: BTreeSet<(usize, String)> = files.iter().enumerate().flat_map(|(at, file)| file.changed.iter().map(move |path| (at, path.clone()))).collect();
+    let mut reached: BTreeSet<(usize, String)> = files
+        .iter()
+        .enumerate()
+        .flat_map(|(at, file)| file.changed.iter().map(move |path| (at, path.clone())))
+        .collect();
     loop {
         for (at, path) in &reached {
             let is_data = files[*at].kind(path) != Kind::Function;
@@ -158,12 +200,20 @@ fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut V
                 data.add(*at, files[*at].about(), path, true);
             }
         }
-        let progress = |files: &[File], reached: &BTreeSet<_>| reached.len() + files.iter().map(|file| file.changed.len()).sum::<usize>();
+        let progress = |files: &[File], reached: &BTreeSet<_>| {
+            reached.len() + files.iter().map(|file| file.changed.len()).sum::<usize>()
+        };
         let before = progress(files, &reached);
         for (at, file) in files.iter_mut().enumerate() {
-            for (path, definition) in file.after.definitions.iter().filter(|(path, definition)| all.touches(at, &definition.code) && !file.after.aliases.contains_key(*path)) {
+            for (path, definition) in file.after.definitions.iter().filter(|(path, definition)| {
+                all.touches(at, &definition.code) && !file.after.aliases.contains_key(*path)
+            }) {
                 reached.insert((at, path.clone()));
-                if definition.kind != Kind::Function && !definition.code.has_call && !file.after.reassigned.contains(path) && data.touches(at, &definition.code) {
+                if definition.kind != Kind::Function
+                    && !definition.code.has_call
+                    && !file.after.reassigned.contains(path)
+                    && data.touches(at, &definition.code)
+                {
                     file.changed.insert(path.clone());
                 }
             }
@@ -174,7 +224,9 @@ fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut V
     }
 
     for (at, file) in files.iter().enumerate() {
-        for (path, definition) in file.after.definitions.iter().filter(|(path, _)| reached.contains(&(at, path.to_string()))) {
+        for (path, definition) in
+            file.after.definitions.iter().filter(|(path, _)| reached.contains(&(at, path.to_string())))
+        {
             let (code, is_changed) = (&definition.code, file.changed.contains(path));
             let is_stale = match file.kind(path) {
                 Kind::Function => path.ends_with(".init"),
@@ -184,10 +236,21 @@ fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut V
             };
             stale.extend(is_stale.then(|| file.name(&format!("what `{path}` did"), code.line)));
         }
-        stale.extend(file.changed.iter().filter(|path| path.ends_with(".init") && !file.after.definitions.contains_key(*path)).map(|path| format!("what `{path}` did")));
+        stale.extend(
+            file.changed
+                .iter()
+                .filter(|path| path.ends_with(".init") && !file.after.definitions.contains_key(*path))
+                .map(|path| format!("what `{path}` did")),
+        );
         let hashes = |outline: &Outline| outline.effects.iter().map(|code| code.hash).collect::<Vec<_>>();
         let is_affected = |code: &&Code| all.touches(at, code) || !hashes(&file.before).contains(&code.hash);
-        let line = file.after.effects.iter().find(is_affected).map(|code| code.line).or((hashes(&file.before) != hashes(&file.after)).then_some(1));
+        let line = file
+            .after
+            .effects
+            .iter()
+            .find(is_affected)
+            .map(|code| code.line)
+            .or((hashes(&file.before) != hashes(&file.after)).then_some(1));
         stale.extend(line.map(|line| file.name("what the top level did", line)));
     }
 }
@@ -202,6 +265,12 @@ fn patch_of(file: &File, top_lines: &BTreeMap<String, Vec<usize>>) -> ModulePatc
         aliases: file.after.aliases.clone(),
         locals: file.after.locals.clone(),
         old_lines: top_lines.clone(),
-        new_lines: file.after.functions.iter().filter(|function| function.is_top_level).map(|function| function.code.line).collect(),
+        new_lines: file
+            .after
+            .functions
+            .iter()
+            .filter(|function| function.is_top_level)
+            .map(|function| function.code.line)
+            .collect(),
     }
 }

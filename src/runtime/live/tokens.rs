@@ -16,10 +16,19 @@ const DEFERRING: [&str; 7] = ["on", "once", "every", "delay", "call", "custom", 
 /// A way to refer to something. `whole` means that no `.field` follows, so any part of it may be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
-    Name { name: String, whole: bool },
-    Member { name: String, whole: bool },
+    Name {
+        name: String,
+        whole: bool,
+    },
+    Member {
+        name: String,
+        whole: bool,
+    },
     /// What a file returns, by the last part of the file's name.
-    Module { name: String, whole: bool },
+    Module {
+        name: String,
+        whole: bool,
+    },
 }
 
 /// A stretch of code.
@@ -67,7 +76,8 @@ pub fn text_of(token: &TokenReference) -> String {
 impl Tokens {
     pub fn of(tree: &impl Node) -> Self {
         let token = |token: &TokenReference| {
-            let (start, is_name) = (token.token().start_position(), matches!(token.token_type(), TokenType::Identifier { .. }));
+            let (start, is_name) =
+                (token.token().start_position(), matches!(token.token_type(), TokenType::Identifier { .. }));
             Token { offset: start.bytes(), line: start.line(), text: text_of(token).replace("\r\n", "\n"), is_name }
         };
         let mut all: Vec<Token> = tree.tokens().map(token).collect();
@@ -78,7 +88,8 @@ impl Tokens {
     /// The tokens of a node.
     pub fn span(&self, node: &impl Node) -> Range<usize> {
         let offsets = node.tokens().map(|token| token.token().start_position().bytes());
-        let (first, last) = offsets.fold((usize::MAX, 0), |(first, last), offset| (first.min(offset), last.max(offset)));
+        let (first, last) =
+            offsets.fold((usize::MAX, 0), |(first, last), offset| (first.min(offset), last.max(offset)));
         let start = self.all.partition_point(|token| token.offset < first);
         start..self.all.partition_point(|token| token.offset <= last).max(start)
     }
@@ -101,7 +112,8 @@ impl Tokens {
             }
             if let Some((_, deferred)) = next.next_if(|(span, _)| span.start == at) {
                 let is_argument = ["(", ","].contains(&self.text(at.wrapping_sub(1)));
-                *deferred = is_argument && open.last().is_some_and(|paren| DEFERRING.contains(&self.text(paren.wrapping_sub(1))));
+                *deferred = is_argument
+                    && open.last().is_some_and(|paren| DEFERRING.contains(&self.text(paren.wrapping_sub(1))));
             }
         }
         self.functions = functions;
@@ -109,14 +121,18 @@ impl Tokens {
 
     /// `a.b.c`, if the tokens are just that.
     pub fn path(&self, span: Range<usize>) -> Option<String> {
-        let fits = |(place, token): (usize, &Token)| if place % 2 == 0 { token.is_name } else { token.text == "." || token.text == ":" };
+        let fits = |(place, token): (usize, &Token)| {
+            if place % 2 == 0 { token.is_name } else { token.text == "." || token.text == ":" }
+        };
         let tokens = &self.all[span];
-        (!tokens.is_empty() && tokens.iter().enumerate().all(fits)).then(|| tokens.iter().step_by(2).map(|token| &*token.text).collect::<Vec<_>>().join("."))
+        (!tokens.is_empty() && tokens.iter().enumerate().all(fits))
+            .then(|| tokens.iter().step_by(2).map(|token| &*token.text).collect::<Vec<_>>().join("."))
     }
 
     /// The last part of the file's name, if the tokens are a `require` of it.
     pub fn required(&self, span: Range<usize>) -> Option<String> {
-        let literal = (span.len() <= 4 && self.text(span.start) == "require").then(|| span.map(|at| self.text(at)).find(|text| text.starts_with(['"', '\''])))??;
+        let literal = (span.len() <= 4 && self.text(span.start) == "require")
+            .then(|| span.map(|at| self.text(at)).find(|text| text.starts_with(['"', '\''])))??;
         Some(module_name(literal.trim_matches(['"', '\''])))
     }
 
@@ -144,7 +160,9 @@ impl Tokens {
                 continue;
             }
             code.has_call |= is_called && at + 1 < span.end && token.text != "vec";
-            let is_api = before == "." && self.text(at.wrapping_sub(3)) != "." && api::members_of(self.text(at - 2)).any(|member| member == token.text);
+            let is_api = before == "."
+                && self.text(at.wrapping_sub(3)) != "."
+                && api::members_of(self.text(at - 2)).any(|member| member == token.text);
             for whole in [false, after != "." && after != ":"].into_iter().filter(|_| !is_api) {
                 let name = token.text.clone();
                 code.uses.insert(if is_member { Use::Member { name, whole } } else { Use::Name { name, whole } });

@@ -73,13 +73,9 @@ impl History {
 
     /// The ticks of this scene that lie beyond the cursor.
     pub fn ticks_ahead(&self) -> u64 {
-        let records = std::iter::successors(Record::read(&self.recording.body, self.cursor), |(_, next)| {
-            Record::read(&self.recording.body, *next)
-        });
-        records
-            .take_while(|(record, _)| !matches!(record, Record::NextScene))
-            .filter(|(record, _)| record.tick().is_some())
-            .count() as u64
+        let records =
+            self.recording.records_from(self.cursor).take_while(|record| !matches!(record, Record::NextScene));
+        records.filter(|record| record.tick().is_some()).count() as u64
     }
 
     pub fn is_following(&self) -> bool {

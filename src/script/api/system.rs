@@ -35,7 +35,8 @@ pub const PRIVATE: &[Entry] = private![
     globals_of,
     upvalue,
     set_upvalue,
-    thread_contents, set_frozen,
+    thread_contents,
+    set_frozen,
     clock,
     note_time,
     log_event,
@@ -103,7 +104,8 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
 /// `(chunk, globals)`
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
-    let source = host.errors.borrow_mut().begin_loading(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
+    let source =
+        host.errors.borrow_mut().begin_loading(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
     let bytecode = match host.compiled.get(unversioned(name)) {
         Some((compiled, bytecode)) if Arc::ptr_eq(compiled, &source) => bytecode.clone(),
         _ => Rc::new(Bytecode::of_script(&source)?),
@@ -183,8 +185,7 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 /// A script has caught an error, which it may not if that was for lack of memory.
 fn caught(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()))
-    {
+    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes())) {
         host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();
     }

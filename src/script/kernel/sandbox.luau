@@ -73,18 +73,14 @@ function api.collectgarbage(): number
 end
 api.gcinfo = api.collectgarbage
 
-local function game_function(target: any, where: string): any
-	local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 2, "f")
-	if not (fn and host.is_game_function(fn)) then
-		host.fail(`{where}: only a script's own functions have globals to get or set`)
+for _, name in { "getfenv", "setfenv" } do
+	api[name] = function(target: any, globals: any): any
+		local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 1, "f")
+		if not (fn and host.is_game_function(fn)) then
+			host.fail(`{name}: only a script's own functions have globals to get or set`)
+		end
+		return standard[name](fn, globals)
 	end
-	return fn
-end
-function api.getfenv(target: any): any
-	return standard.getfenv(game_function(target, "getfenv"))
-end
-function api.setfenv(target: any, globals: any): any
-	return standard.setfenv(game_function(target, "setfenv"), globals)
 end
 
 -- The method tables of handles are no globals.
