@@ -1,6 +1,5 @@
 //! The integration tests, as one binary.
 
-mod allocations;
 mod assets;
 mod audio;
 mod commands;
@@ -8,5 +7,6 @@ mod physics;
 mod project;
 mod render;
 mod runtime;
+mod support;
 mod ui;
 mod window;

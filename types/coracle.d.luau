@@ -169,8 +169,8 @@ export type Collider = {
 	read size: (number | vector)?,
 	--- The radius of a sphere, a capsule or a cylinder.
 	read radius: (number)?,
-	--- The full height of a capsule or a cylinder.
-	read height: (number)?,
+	--- The full height of a capsule or a cylinder. The default fits the mesh: 2 for a capsule, 1 for a cylinder.
+	read height: (number | false)?,
 	--- Its centre, in the entity's space.
 	read offset: (vector)?,
 	--- A trigger stops nothing, and reports what enters and leaves it.

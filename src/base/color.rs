@@ -16,6 +16,10 @@ impl Color {
 
     /// From a CSS name or `#rrggbb`, with or without alpha.
     pub fn parse(text: &str) -> Option<Self> {
+        // The parser copies its input, which a script that sets a colour in every tick should not pay for.
+        if let Some(&[red, green, blue]) = csscolorparser::NAMED_COLORS.get(text.into()) {
+            return Some(Self::hex(u32::from_be_bytes([0, red, green, blue])));
+        }
         // The parser also takes hex with no `#`, which would turn a mistyped word such as "fade" into a colour.
         if text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return None;

@@ -39,6 +39,9 @@ pub struct Arguments {
     /// Save the last frame, with its UI
     #[arg(long, value_name = "FILE.png")]
     screenshot: Option<PathBuf>,
+    /// At the end, say how long the load and the ticks took
+    #[arg(long)]
+    timings: bool,
 }
 
 const EXAMPLES: &str = "Examples:
@@ -93,6 +96,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     session.report(left_out);
     session.report(game.unopened);
     app.run(&mut session)?;
+    if arguments.timings {
+        eprintln!("{}", session.timings());
+    }
     let is_halted = session.is_halted();
     // Saves and recordings are written as the game runs, and the system frees a large game faster.
     std::mem::forget(session);

@@ -42,7 +42,7 @@ impl Volume {
         }
         let scale = Vec3A::from_array(pose.scale().to_array().map(within_reach));
         let radius = within_reach(collider.radius * scale.x.max(scale.z));
-        let rise = within_reach(collider.height * scale.y / 2.0);
+        let rise = within_reach(collider.full_height() * scale.y / 2.0);
         let (half, rounding) = match collider.shape {
             Shape::Sphere => return Some(Self::sphere(centre, collider.radius * scale.max_element())),
             Shape::Capsule if rise <= radius => return Some(Self::sphere(centre, radius)),

@@ -147,7 +147,7 @@ impl Runtime {
                 times[index] += began.elapsed();
             }
         }
-        self.vm.call("sum_state", ())
+        Ok(self.vm.state_sum())
     }
 
     pub fn checksum(&self) -> u64 {

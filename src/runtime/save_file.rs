@@ -53,6 +53,7 @@ impl SaveFile {
         let Some(path) = folder.map(|folder| folder.join("save.ron")) else { return (empty(None), None) };
         let warning =
             |message: String| Some(Diagnostic::new(message).at(&Place::file(&path.display().to_string())).warning());
+        sweep(&path);
         let reason = match read(&path) {
             Ok(data) => return (Self { path: Some(path), data }, None),
             Err(Fault::Unusable(reason)) => reason,
@@ -105,6 +106,16 @@ fn read(path: &Path) -> Result<SaveData, Fault> {
         }
         _ => Err(damaged("it lacks its version or its data")),
     }
+}
+
+/// Deletes what a crash in the middle of a write has left beside the save.
+fn sweep(path: &Path) {
+    let is_abandoned = |entry: &std::fs::DirEntry| {
+        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
+        entry.file_name().to_string_lossy().starts_with(".tmp") && age.is_some_and(|age| age.as_secs() > 60)
+    };
+    let entries = path.parent().and_then(|folder| std::fs::read_dir(folder).ok()).into_iter().flatten().flatten();
+    entries.filter(is_abandoned).for_each(|entry| _ = std::fs::remove_file(entry.path()));
 }
 
 fn set_aside(path: &Path) -> std::io::Result<PathBuf> {

@@ -69,6 +69,15 @@ pub struct Blueprint {
 impl Blueprint {
     /// The fields that shape the tree, beside `Fields::NAMES`.
     pub const STRUCTURE: [&str; 3] = ["prefab", "children", "remove"];
+
+    /// A clone that reuses the lists of `spare`.
+    pub(super) fn copy_into(&self, spare: Self) -> Self {
+        let Self { mut children, mut written, .. } = spare;
+        children.clone_from(&self.children);
+        written.clone_from(&self.written);
+        let (fields, prefab, script_place) = (self.fields.clone(), self.prefab.clone(), self.script_place.clone());
+        Self { fields, children, prefab, written, script_place, ..*self }
+    }
 }
 
 impl Fields {

@@ -17,14 +17,20 @@ record! {
         size: Scale = Scale(Vec3::ONE) => 0.0..,
         /// The radius of a sphere, a capsule or a cylinder.
         radius: f32 = 0.5 => f64::MIN_POSITIVE..,
-        /// The full height of a capsule or a cylinder.
-        height: f32 = 1.0 => f64::MIN_POSITIVE..,
+        /// The full height of a capsule or a cylinder. The default fits the mesh: 2 for a capsule, 1 for a cylinder.
+        height: Option<f32> = None => f64::MIN_POSITIVE..,
         /// Its centre, in the entity's space.
         offset: Vec3 = Vec3::ZERO,
         /// A trigger stops nothing, and reports what enters and leaves it.
         trigger: bool = false,
         /// It neither meets nor notices entities with any of these tags.
         ignore: Vec<Name> = Vec::new(),
+    }
+}
+
+impl Collider {
+    pub fn full_height(&self) -> f32 {
+        self.height.unwrap_or(if self.shape == Shape::Capsule { 2.0 } else { 1.0 })
     }
 }
 

@@ -1,8 +1,8 @@
-use std::cell::{OnceCell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
 use super::{Blueprint, Manifest, ModManifest, Scene, Settings};
@@ -18,6 +18,9 @@ pub struct Library {
     pub assets: Rc<Assets>,
     scenes: RefCell<FxHashMap<Name, Rc<Scene>>>,
     prefabs: RefCell<FxHashMap<PrefabKey, Result<Rc<Blueprint>, Problems>>>,
+    /// The scripts that are known to exist.
+    scripts: RefCell<FxHashSet<Name>>,
+    spare: Cell<Blueprint>,
     listings: OnceCell<Vec<(Name, Name)>>,
     /// The prefabs being read, outermost first.
     reading: RefCell<Vec<Arc<Source>>>,
@@ -48,7 +51,7 @@ impl Library {
             assets: Rc::new(assets),
             scenes: RefCell::default(),
             prefabs: RefCell::default(),
-            listings: OnceCell::new(),
+            listings: OnceCell::new(), scripts: RefCell::default(), spare: Cell::default(),
             reading: RefCell::default(),
         }
     }
@@ -227,12 +230,25 @@ impl Library {
         self.finish(reader, blueprint)
     }
 
+    /// Takes back a blueprint that has served, so that the next needs no memory of its own.
+    pub fn recycle(&self, blueprint: Blueprint) {
+        self.spare.set(blueprint);
+    }
+
+    fn check_script(&self, name: &Name) -> Result<()> {
+        if !self.scripts.borrow().contains(name) {
+            self.files.named(&files::SCRIPT, name, None)?;
+            self.scripts.borrow_mut().insert(name.clone());
+        }
+        Ok(())
+    }
+
     fn entity(&self, base: Option<&Blueprint>, nodes: &[&Node], reader: &mut Reader) -> Blueprint {
         let prefab = nodes.iter().rev().find_map(|node| node.get("prefab")).filter(|name| name.value != Value::Nil);
         let names_prefab = prefab.is_some();
         let prefab =
             prefab.and_then(|name| self.prefab(name).map_err(|problems| reader.problems.extend(problems)).ok());
-        let mut blueprint = prefab.as_deref().or(base).cloned().unwrap_or_default();
+        let mut blueprint = prefab.as_deref().or(base).map_or_else(Blueprint::default, |base| base.copy_into(self.spare.take()));
         for node in nodes {
             // Only Lua can name a parent, and the caller attaches it.
             let from_file = node.place.source().is_some();
@@ -243,7 +259,7 @@ impl Library {
             }
             if let Some(script @ Node { value: Value::Text(name), .. }) = node.get("script") {
                 blueprint.script_place = script.place.clone();
-                if let Err(problem) = self.files.named(&files::SCRIPT, name, None) {
+                if let Err(problem) = self.check_script(name) {
                     reader.note("", problem.at(&script.place));
                 }
             }

@@ -40,6 +40,7 @@ pub struct Host {
     /// Where each `action.loop` was made.
     pub loop_sites: Vec<Option<ScriptFrame>>,
     pub spare: Spare,
+    pub state_sum: u64,
     /// Time spent in each script, while the overlay asks for it.
     pub script_times: FxHashMap<Name, Duration>,
     pub testing: Testing,
@@ -72,6 +73,7 @@ impl Host {
             new_props: Vec::new(),
             loop_sites: Vec::new(),
             spare: Spare::default(),
+            state_sum: 0,
             script_times: FxHashMap::default(),
             testing: Testing::default(),
         }

@@ -110,6 +110,11 @@ impl Vm {
         if succeeded { Ok(()) } else { Err(self.explain(&message)) }
     }
 
+    /// A sum of the plain fields of the scene's scripts, as they were after the last `ui`.
+    pub fn state_sum(&self) -> u64 {
+        std::mem::take(&mut self.shared.host.borrow_mut().state_sum)
+    }
+
     /// Calls a function of the kernel. Call it inside `timed`.
     pub fn call<R: FromLuaMulti>(&self, function: &str, arguments: impl IntoLuaMulti) -> Result<R> {
         let called = self.kernel.get::<Function>(function).and_then(|function| self.enter.call((function, arguments)));

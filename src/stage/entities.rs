@@ -64,7 +64,9 @@ impl Stage {
         let blueprint = self.library.blueprint(base.map(Rc::as_ref), fields)?;
         let prefab = fields.get("prefab").and_then(|name| self.library.prefab(name).ok());
         let parent = self.parent_in(fields)?.flatten();
-        self.spawn(&blueprint, prefab.as_ref().or(base), parent)
+        let entity = self.spawn(&blueprint, prefab.as_ref().or(base), parent);
+        self.library.recycle(blueprint);
+        entity
     }
 
     /// What `fields` says of the parent, if anything.

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Stage;
 use crate::base::{Entity, Sparse};
 use crate::frame::{Draw, Frame, Light, LightKind, PlacedLight};
-use crate::world::{Pose, World};
+use crate::world::{Look, Pose, World};
 
 /// Finds poses in the world, and works out each parent's only once.
 struct Poses<'a> {
@@ -65,12 +65,20 @@ impl Stage {
         frame.lines.clear();
 
         frame.draws.clear();
-        for (slot, look) in world.looks.iter() {
+        let mut add = |(slot, look): (usize, &Look)| {
             let entity = world.at(slot);
-            let (Some(mesh), Some(Pose { transform, .. })) = (&look.mesh, poses.of(entity)) else { continue };
+            let (Some(mesh), Some(Pose { transform, .. })) = (&look.mesh, poses.of(entity)) else { return };
             let (mesh, material, animation) =
                 (mesh.clone(), look.material.clone(), self.animations.at(entity, now).map(Box::new));
             frame.draws.push(Draw { transform, color: world.color(entity), mesh, material, animation });
+        };
+        if frame.view.camera.ortho_height.is_some() {
+            // Of two sprites at one depth the newer is on top, however the column has been shuffled.
+            let mut looks: Vec<(usize, &Look)> = world.looks.iter().collect();
+            looks.sort_by_key(|(slot, _)| world.serial(world.at(*slot)));
+            looks.into_iter().for_each(add);
+        } else {
+            world.looks.iter().for_each(&mut add);
         }
 
         frame.lights.clear();

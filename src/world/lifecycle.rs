@@ -1,5 +1,3 @@
-use std::rc::Rc;
-
 use glam::Vec3;
 
 use super::hierarchy::Links;
@@ -20,18 +18,6 @@ impl World {
             self.check_depth(parent, blueprint.height)?;
         }
         Ok(self.spawn_tree(blueprint, parent, created))
-    }
-
-    /// As `spawn`, for an entity that should follow later edits to its file.
-    pub fn spawn_from(
-        &mut self,
-        origin: &Rc<Blueprint>,
-        parent: Option<Entity>,
-        created: &mut impl FnMut(Entity, &Blueprint),
-    ) -> Result<Entity> {
-        let entity = self.spawn(origin, parent, created)?;
-        self.set_origin(entity, Some(origin.clone()));
-        Ok(entity)
     }
 
     pub(super) fn check_room(&self, count: usize) -> Result<()> {
@@ -137,7 +123,7 @@ impl World {
         // Children go first, while the parents that place them in the world are still linked.
         for &entity in destroyed[first..].iter().rev() {
             let slot = entity.slot();
-            self.positions[slot] = self.world_position(entity);
+            self.positions[slot] = Some(self.world_position(entity)).filter(|at| at.is_finite()).unwrap_or_default();
             self.detach(entity);
             self.unlist(entity);
             self.leave_pool(entity);

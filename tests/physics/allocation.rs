@@ -10,7 +10,7 @@ fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
     let sweeper = stage.block([0.0, 1.0, 3.0], [1.0; 3]);
     (0..4).for_each(|x| _ = stage.spawn(&format!("position: ({}, 1, 0), collider: (trigger: true)", 2 * x)));
     let ball = blueprint(
-        r#"position: (0, 2, 0), body: (velocity: (9, 0, 0), bounce: 0.2, friction: 1), collider: (shape: "capsule")"#,
+        r#"position: (0, 2, 0), body: (velocity: (9, 0, 0), bounce: 0.2, friction: 1), collider: (shape: "capsule", height: 1)"#,
     );
     let (mut live, mut destroyed, mut exits) = (VecDeque::new(), Vec::new(), 0);
     let mut churn = |stage: &mut Stage| {
@@ -23,6 +23,6 @@ fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
         }
     };
     stage.ticks(1500, &mut churn);
-    assert_eq!(crate::allocations::count(|| _ = stage.ticks(200, &mut churn)), 0);
+    assert_eq!(crate::support::allocations::count(|| _ = stage.ticks(200, &mut churn)), 0);
     assert!(exits > 400);
 }

@@ -249,7 +249,7 @@ fn tilted_shapes_rest_on_large_ones() {
             let mut stage = Stage::new();
             stage.spawn(&format!("position: (0, -0.5, 0), scale: (500, 1, 500), collider: (shape: {floor:?})"));
             let fields = "position: (7, 3, 2), rotation: (45, 20, 0), scale: (1, 2, 1), body: ()";
-            let body = stage.spawn(&format!("{fields}, collider: (shape: {shape:?})"));
+            let body = stage.spawn(&format!("{fields}, collider: (shape: {shape:?}, height: 1)"));
             stage.run(120);
             assert_near(stage.at(body), [7.0, height, 2.0], 0.01);
             assert!(!stage.world.is_in_motion(), "a {shape} on a {floor}");

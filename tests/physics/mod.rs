@@ -116,6 +116,6 @@ const SHAPES: [(&str, f32); 5] = [
     ("collider: ()", 0.5),
     ("collider: (), rotation: (0, 30, 0)", 0.5),
     (r#"collider: (shape: "sphere")"#, 0.5),
-    (r#"collider: (shape: "capsule"), scale: (1, 2, 1)"#, 1.0),
+    (r#"collider: (shape: "capsule", height: 1), scale: (1, 2, 1)"#, 1.0),
     (r#"collider: (shape: "cylinder")"#, 0.5),
 ];

@@ -17,7 +17,7 @@ fn colliders_scale_with_their_entities() {
     let cases = [
         ("", "scale: (2, -4, 0), collider: ()", [1.0, 2.0]),
         ("", r#"scale: (1, 1, 3), collider: (shape: "sphere")"#, [1.5, 1.5]),
-        ("", r#"scale: (1, 2, 1), collider: (shape: "capsule")"#, [0.5, 1.0]),
+        ("", r#"scale: (1, 2, 1), collider: (shape: "capsule", height: 1)"#, [0.5, 1.0]),
         ("", r#"scale: (4, 1, 2), collider: (shape: "cylinder", height: 3)"#, [2.0, 1.5]),
         ("scale: (2, 6, 1)", "rotation: (0, 0, 90), collider: ()", [1.0, 3.0]),
         ("rotation: (0, 0, 90), scale: (2, 6, 1)", "collider: (size: (2, 1, 1))", [3.0, 2.0]),

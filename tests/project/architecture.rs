@@ -27,7 +27,8 @@ fn modules() -> Vec<Module> {
 /// Each file under `src`, with its module and its text.
 fn sources() -> Vec<(String, String, String)> {
     let source = root().join("src");
-    let files = walkdir::WalkDir::new(&source).min_depth(2).into_iter().flatten().filter(|entry| entry.file_type().is_file());
+    let files =
+        walkdir::WalkDir::new(&source).min_depth(2).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs" || ending == "luau"));
     let describe = |entry: walkdir::DirEntry| {
         let path = entry.path().strip_prefix(&source).unwrap();
         let module = path.iter().next().unwrap().to_string_lossy().into_owned();
@@ -39,14 +40,18 @@ fn sources() -> Vec<(String, String, String)> {
 /// The modules that `crate::a` and `crate::{a, b::c}` name.
 fn imports(text: &str) -> impl Iterator<Item = &str> {
     let paths = text.split("crate::").skip(1);
-    let grouped = paths.flat_map(|rest| rest.strip_prefix('{').map_or(vec![rest], |group| group.split('}').next().unwrap().split(',').collect()));
+    let grouped = paths.flat_map(|rest| {
+        rest.strip_prefix('{').map_or(vec![rest], |group| group.split('}').next().unwrap().split(',').collect())
+    });
     grouped.filter_map(|path| path.trim_start().split(|letter: char| !letter.is_alphanumeric()).next())
 }
 
 #[test]
 fn modules_import_only_those_in_rows_above() {
     let modules = modules();
-    let row = |name: &str| modules.iter().find(|module| module.name == name).unwrap_or_else(|| panic!("`{name}` is not in the table")).row;
+    let row = |name: &str| {
+        modules.iter().find(|module| module.name == name).unwrap_or_else(|| panic!("`{name}` is not in the table")).row
+    };
     for (path, module, text) in sources() {
         let is_adapter = ["render", "audio", "ui"].contains(&&*module);
         let limit = if is_adapter { row("frame") + 1 } else { row(&module) };
@@ -61,8 +66,13 @@ fn each_heavy_library_has_its_own_users() {
     let modules = modules();
     for (path, module, text) in sources() {
         let allowed = &modules.iter().find(|known| known.name == module).unwrap().only_user_of;
-        let names = |library: &&String| text.contains(&format!(" {library}::")) || text.contains(&format!("({library}::"));
-        let mut stray = modules.iter().flat_map(|known| &known.only_user_of).filter(names).filter(|library| !allowed.contains(library));
+        let names =
+            |library: &&String| text.contains(&format!(" {library}::")) || text.contains(&format!("({library}::"));
+        let mut stray = modules
+            .iter()
+            .flat_map(|known| &known.only_user_of)
+            .filter(names)
+            .filter(|library| !allowed.contains(library));
         assert_eq!(stray.next(), None, "in {path}");
     }
 }
@@ -72,6 +82,10 @@ fn the_runtime_knows_no_bundled_game() {
     for (path, _, text) in sources() {
         let text = text.to_lowercase();
         let mut words = text.split(|letter: char| !letter.is_alphabetic()).map(|word| word.trim_end_matches('s'));
-        assert_eq!(words.find(|word| ["priest", "devil", "boat", "river", "saucer", "ufo", "patrol"].contains(word)), None, "in {path}");
+        assert_eq!(
+            words.find(|word| ["priest", "devil", "boat", "river", "saucer", "ufo", "patrol"].contains(word)),
+            None,
+            "in {path}"
+        );
     }
 }

@@ -1,3 +1,4 @@
 //! The project itself: its shape, and its manual.
 
+mod architecture;
 mod generated;

@@ -105,6 +105,6 @@ fn a_warm_get_or_release_allocates_nothing() {
     game.step(200);
     // Luau takes its own memory from Rust in pages, so its heap is given time to reach a steady size.
     let runtime = game.session.runtime_mut();
-    let quietest = (0..50).map(|_| crate::allocations::count(|| runtime.tick(&[]).unwrap())).min();
+    let quietest = (0..50).map(|_| crate::support::allocations::count(|| runtime.tick(&[]).unwrap())).min();
     assert_eq!(quietest, Some(0));
 }

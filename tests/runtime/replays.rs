@@ -101,4 +101,3 @@ fn a_replay_of_format_1_opens_whole() {
     assert_eq!((&*recording.start.scene, recording.start.seed, &*recording.start.locale), ("main", 5, "zh-CN"));
     assert_eq!(recording.to_bytes(), include_bytes!("format-1.replay"));
 }
-

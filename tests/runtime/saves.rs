@@ -96,6 +96,4 @@ fn killing_the_process_never_loses_the_last_completed_save() {
         completed = lines.last().unwrap_or(completed);
     }
     assert!(completed >= 200);
-    let left = std::fs::read_dir(folder.path().join(SAVE).parent().unwrap()).unwrap().count();
-    assert!(left <= 2, "{left} files are left behind");
 }

@@ -8,14 +8,15 @@ use coracle::base::{Random, Source};
 use coracle::data::{Entry, Value, parse};
 use coracle::files::{Files, Layer};
 use coracle::frame::Frame;
-use coracle::input::{Button, Click, Event};
+use coracle::frame::ui::Widget;
+use coracle::input::{Button, Click, Event, WidgetChange};
 use coracle::runtime::{Options, Recording, Runtime, SaveFile};
 use coracle::scene::Library;
 use coracle::stage::Start;
 use glam::Vec2;
 
 use super::game::{Folder, Game};
-use crate::allocations::bytes_held;
+use crate::support::allocations::bytes_held;
 
 /// Runs `round` with seeds from 0: `quick` of them, or as many as `STRESS_SECONDS` allows.
 fn rounds(name: &str, quick: u64, mut round: impl FnMut(u64)) {
@@ -253,11 +254,11 @@ pub fn memory(game: &Game) -> isize {
 }
 
 #[test]
-fn a_thousand_reloads_keep_memory_flat() {
+fn reloads_keep_memory_flat() {
     let script = |version: usize| {
         format!(
             "local M, n = {{ props = {{ size = 1 }} }}, 0\nfunction M:init() self.base = {} events.on('x', print) end\nfunction M:update() n += 1 print(self.base, {version}) end\nreturn M",
-            version / 250
+            version / 50
         )
     };
     let folder = Folder::with_script(&script(0));
@@ -265,15 +266,68 @@ fn a_thousand_reloads_keep_memory_flat() {
     let mut game =
         Game::new(folder, files, Options { props: vec![Entry::new("size", Value::Number(2.0))], ..Options::default() });
     let mut settled = 0;
-    for version in 0..1000 {
+    rounds("reloads", 150, |version| {
+        let version = version as usize;
         game.folder
             .write("scenes/main.ron", format!(r#"(script: "main", entities: [(name: "e{version}", collider: ())])"#));
         game.save("scripts/main.lua", &script(version));
-        assert_eq!(game.step(1), format!("{}\t{version}", version / 250));
-        if version == 270 {
+        assert_eq!(game.step(1), format!("{}\t{version}", version / 50));
+        if version == 70 {
             settled = memory(&game);
         }
-    }
+    });
     let grown = memory(&game) - settled;
-    assert!(grown < 100_000, "{grown} bytes");
+    assert!(grown < 30_000, "{grown} bytes");
+}
+
+/// Plays a bundled game with random clicks, keys and presses, and returns its memory and entity count in each quarter.
+fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isize, usize)> {
+    let mut runtime = Runtime::new(Rc::new(Library::new(Files::new(Layer::bundled()))), Rc::default(), Start::new(scene, 1)).unwrap();
+    let manifest = Rc::new(runtime.stage().library.manifest().unwrap());
+    runtime.stage_mut().manifest = manifest;
+    runtime.load(Start::new(scene, 1)).unwrap();
+    let mut random = Random::new(2);
+    let mut second = |runtime: &mut Runtime| {
+        for _ in 0..6 {
+            let at = Vec2::new(random.unit() as f32, random.range(0.2, 0.8) as f32);
+            let key = ["w", "a", "s", "d"][random.below(4) as usize];
+            let mut events = vec![Event::Click(Click { button: Button::MOUSE_LEFT, at, aspect: 16.0 / 9.0, blend: 0.5 })];
+            events.push(Event::Button(Button::named(key).unwrap(), random.below(2) == 0));
+            let id = |widget: &Widget| if let Widget::Button { id, text, .. } = widget { may_press(text).then(|| id.to_string()) } else { None };
+            let buttons: Vec<String> = runtime.stage().ui.shown().widgets().filter_map(id).collect();
+            let pressed = buttons.get(random.below(12) as usize).cloned();
+            events.extend(pressed.map(|id| Event::Widget { id, change: WidgetChange::Pressed }));
+            for tick in 0..10 {
+                runtime.tick(if tick == 0 { &events } else { &[] }).unwrap();
+                runtime.load_next().unwrap();
+                runtime.stage_mut().output.sounds.clear();
+            }
+        }
+        runtime.stage().world.count()
+    };
+    let quarter = |_| {
+        let most = (0..minutes * 15).map(|_| second(&mut runtime)).max().unwrap();
+        runtime.vm().memory(true);
+        (bytes_held(), most)
+    };
+    (0..4).map(quarter).collect()
+}
+
+fn assert_flat(scene: &str, quarters: &[(isize, usize)]) {
+    let (early, late) = (quarters[0].0.max(quarters[1].0), quarters[3].0);
+    println!("{scene}: {:?}", quarters.iter().map(|(bytes, entities)| (bytes - quarters[0].0, entities)).collect::<Vec<_>>());
+    assert!(late - early < 300_000 && quarters[3].1 <= quarters[0].1.max(quarters[1].1) + 40, "{scene}: {quarters:?}");
+}
+
+#[test]
+fn an_hour_of_endless_keeps_entities_and_memory_flat() {
+    assert_flat("endless", &soak("disks/classic", 60, |button| button == "Endless"));
+}
+
+#[test]
+fn each_game_survives_random_input() {
+    let minutes = if std::env::var_os("STRESS_SECONDS").is_some() { 60 } else { 2 };
+    for scene in ["river/classic", "disks/classic", "ufo/classic", "patrol/classic"] {
+        assert_flat(scene, &soak(scene, minutes, |button| button != "Menu"));
+    }
 }

@@ -4,14 +4,17 @@ mod history;
 mod rebuild;
 mod reload;
 mod timeline;
+mod timings;
 
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::time::Instant;
 
 use history::History;
 use rebuild::Rebuild;
 use timeline::Pace;
 pub use timeline::Timeline;
+use timings::Timings;
 
 use super::recording::Record;
 use super::{Recording, Runtime, SaveFile, data_folder, mods};
@@ -92,11 +95,13 @@ pub struct Session {
     outlines: super::live::Outlines,
     /// Counts the changes to the picture that no tick made.
     revision: u64,
+    timings: Timings,
 }
 
 impl Session {
     /// Fails only if there can be no session at all. A game whose files are at fault opens halted, and waits for an edit.
     pub fn open(seen: Files, options: Options) -> Result<Self> {
+        let began = Instant::now();
         let (files, mut reported) = mods::without_broken(&seen, 1..seen.layers().len());
         let mods_off = (1..seen.layers().len())
             .filter(|&layer| !Rc::ptr_eq(&files.layers()[layer], &seen.layers()[layer]))
@@ -135,6 +140,7 @@ impl Session {
             sounds: Vec::new(),
             outlines: Default::default(),
             revision: 0,
+            timings: Timings::default(),
         };
         session.report(reported);
         let loaded = read.and_then(|_| session.runtime.load(start.clone()));
@@ -142,6 +148,7 @@ impl Session {
         if let Err(problems) = loaded {
             session.stop(Halt::Load(start.into()), problems);
         }
+        session.timings.load = began.elapsed();
         Ok(session)
     }
 
@@ -157,10 +164,12 @@ impl Session {
     pub fn tick(&mut self, input: TickInput) {
         self.devices.begin_tick(&input);
         let Some(input) = self.pace(input) else { return };
+        let began = Instant::now();
         match self.history.next_recorded() {
             Some(record) => self.play_recorded(record),
             None => self.play(input),
         }
+        self.timings.add_tick(began.elapsed());
         self.after_tick();
     }
 
@@ -307,6 +316,10 @@ impl Session {
     pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
         let blend = self.drawn_blend(blend);
         self.runtime.stage().draw(blend, frame);
+    }
+
+    pub fn timings(&self) -> impl std::fmt::Display {
+        self.timings
     }
 
     pub fn runtime(&self) -> &Runtime {

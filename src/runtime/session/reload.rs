@@ -40,6 +40,7 @@ impl Session {
             Ok(seen) => seen,
             Err(problem) => return self.report(problem.into()),
         };
+        let seeking = self.timeline().seeking;
         self.abandon_rebuild();
         let (files, mod_problems) = mods::without_broken(&seen, self.mods_off.iter().copied());
         self.mods_off.retain(|&layer| !Rc::ptr_eq(&files.layers()[layer], &seen.layers()[layer]));
@@ -57,6 +58,9 @@ impl Session {
                 self.problems.extend(fault.into_iter().filter(|problem| !problem.trace.is_empty()))
             }
             None => {}
+        }
+        if let Some(tick) = seeking {
+            self.begin_rebuild(Purpose::Seek(tick));
         }
     }
 

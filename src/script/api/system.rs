@@ -263,9 +263,10 @@ fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.lasting(stack, 1).map_or(Ok(()), |value| stack.give(&*value.to_string()))
 }
 
-fn sum_fields(_: &mut Host, stack: &mut Stack) -> Result<()> {
+/// Adds a table's plain fields, such as a score, to the checksum, in a way that ignores their order.
+fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let (table, top) = (stack.table(1)?, stack.top());
-    let (mut sum, mut cursor) = (0u32, 0);
+    let mut cursor = 0;
     while let Some(next) = stack.next(table, cursor) {
         let mut hasher = FxHasher::default();
         match (stack.get(top + 1), stack.get(top + 2)) {
@@ -274,9 +275,9 @@ fn sum_fields(_: &mut Host, stack: &mut Stack) -> Result<()> {
             (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(64)]).hash(&mut hasher),
             _ => {}
         }
-        sum = sum.wrapping_add((hasher.finish() >> 16) as u32);
+        host.state_sum = host.state_sum.wrapping_add(hasher.finish());
         stack.truncate(top);
         cursor = next;
     }
-    stack.give(sum)
+    Ok(())
 }

@@ -67,12 +67,12 @@ local function announce(run: Run)
 	rawset(run, "functions", nil)
 	if on_end then
 		rawset(run, "on_end", nil)
-		call(owner_of(run), on_end, run.status)
+		call(owner_of(run), on_end, run.state)
 	end
 	if waiters then
 		rawset(run, "waiters", nil)
 		for _, waiter in waiters do
-			kernel.wake(waiter, run.status)
+			kernel.wake(waiter, run.state)
 		end
 	end
 end
@@ -84,7 +84,7 @@ local function deliver_ended()
 	while id do
 		local run = runs[id]
 		if run then
-			runs[id], run.status = nil, outcome
+			runs[id], run.state = nil, outcome
 			if rawget(run, "on_end") or rawget(run, "waiters") then
 				heard = heard or {}
 				table.insert(heard :: { Run }, run)
@@ -126,7 +126,9 @@ api.Run = methods
 local Run = { __metatable = "Run" }
 
 function Run.__index(run: Run, key: any): any
-	if key == "speed" then
+	if key == "status" then
+		return run.state
+	elseif key == "speed" then
 		return rawget(run, "factor") or 1
 	end
 	return (methods :: any)[key] or host.unknown_member("Run", key)
@@ -141,7 +143,7 @@ function Run.__newindex(run: Run, key: any, value: any)
 end
 
 local function track(id: number, entity: any, functions: { any }?, on_end: any): Run
-	local run: any = { status = "running", id = id, entity = entity, owner = state.owner }
+	local run: any = { state = "running", id = id, entity = entity, owner = state.owner }
 	if functions or on_end then
 		run.functions, run.on_end = functions, on_end
 	end
@@ -166,8 +168,8 @@ end
 
 function methods.wait(run: Run): string
 	kernel.expect_self(run, "Run", "wait")
-	if run.status ~= "running" then
-		return run.status
+	if run.state ~= "running" then
+		return run.state
 	end
 	local waiter = kernel.new_waiter("Run.wait")
 	local waiters: { any } = rawget(run, "waiters") :: any or {}
@@ -203,7 +205,7 @@ function kernel.abandon_runs()
 	local abandoned = table.clone(runs)
 	table.clear(runs)
 	for _, run in abandoned do
-		run.status = "destroyed"
+		run.state = "destroyed"
 		if not run.owner.alive then
 			rawset(run, "on_end", nil)
 		end

@@ -80,15 +80,6 @@ function kernel.set_profiling(on: boolean)
 	kernel.watch_events("log", on)
 end
 
--- Sums the plain fields of the scene's scripts, such as a score, in a way that ignores their order.
-function kernel.sum_state(): number
-	local sum = 0
-	for _, use in kernel.scene_uses do
-		sum += host.sum_fields(use.self)
-	end
-	return sum
-end
-
 -- The numbers of handlers and of all that scripts hold, for tests of leaks.
 function kernel.count_holdings(): (number, number)
 	local held = 0

@@ -154,6 +154,9 @@ end
 
 function kernel.ui()
 	run_loop(LOOPS[3], "`ui`")
+	for _, use in scene_uses do
+		host.sum_fields(use.self)
+	end
 end
 
 function kernel.begin_tick(_dt: number, now: number)

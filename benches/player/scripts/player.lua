@@ -1,0 +1,13 @@
+--!strict
+local Player = {}
+
+function Player.init()
+    task.every(1, function()
+        local played = scene.script()
+        if played.start and played.state ~= "playing" then
+            played:start(true)
+        end
+    end)
+end
+
+return Player
