@@ -51,7 +51,9 @@ impl Library {
             assets: Rc::new(assets),
             scenes: RefCell::default(),
             prefabs: RefCell::default(),
-            listings: OnceCell::new(), scripts: RefCell::default(), spare: Cell::default(),
+            listings: OnceCell::new(),
+            scripts: RefCell::default(),
+            spare: Cell::default(),
             reading: RefCell::default(),
         }
     }
@@ -248,7 +250,8 @@ impl Library {
         let names_prefab = prefab.is_some();
         let prefab =
             prefab.and_then(|name| self.prefab(name).map_err(|problems| reader.problems.extend(problems)).ok());
-        let mut blueprint = prefab.as_deref().or(base).map_or_else(Blueprint::default, |base| base.copy_into(self.spare.take()));
+        let mut blueprint =
+            prefab.as_deref().or(base).map_or_else(Blueprint::default, |base| base.copy_into(self.spare.take()));
         for node in nodes {
             // Only Lua can name a parent, and the caller attaches it.
             let from_file = node.place.source().is_some();

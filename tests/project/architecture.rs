@@ -27,8 +27,11 @@ fn modules() -> Vec<Module> {
 /// Each file under `src`, with its module and its text.
 fn sources() -> Vec<(String, String, String)> {
     let source = root().join("src");
-    let files =
-        walkdir::WalkDir::new(&source).min_depth(2).into_iter().flatten().filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs" || ending == "luau"));
+    let files = walkdir::WalkDir::new(&source)
+        .min_depth(2)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.path().extension().is_some_and(|ending| ending == "rs" || ending == "luau"));
     let describe = |entry: walkdir::DirEntry| {
         let path = entry.path().strip_prefix(&source).unwrap();
         let module = path.iter().next().unwrap().to_string_lossy().into_owned();

@@ -91,20 +91,23 @@ fn a_failing_test_names_its_line_and_the_rest_still_run() {
 
 #[test]
 fn a_warm_get_or_release_allocates_nothing() {
+    // Luau's own memory comes from Rust's allocator too, so this script makes no table after its `init`.
     let script = r#"local M = {}
-        function M:init() self.crates = pool.new({ name = "crate", tags = { "a" }, mesh = "cube", collider = {}, body = {}, script = "part", children = { {} } }) end
+        function M:init()
+            self.crates = pool.new({ name = "crate", tags = { "a" }, mesh = "cube", collider = {}, body = {}, children = { {} } })
+            self.out, self.fields = {}, { color = "red", body = { velocity = vec(0, 1, 0) } }
+        end
         function M:update()
-            for _, crate in self.out or {} do self.crates:release(crate) end
-            self.out = self.out or {}
-            for index = 1, 50 do self.out[index] = self.crates:get({ position = vec(index * 2, 0, 0), color = "red", body = { velocity = vec(0, 1, 0) } }) end
+            for _, crate in self.out do self.crates:release(crate) end
+            for index = 1, 50 do
+                self.fields.position = vec(index * 2, 0, 0)
+                self.out[index] = self.crates:get(self.fields)
+            end
         end
         return M"#;
-    let folder = Folder::with_script(script);
-    folder.write("scripts/part.lua", "return { props = { hits = 0 }, init = function() end }");
-    let mut game = folder.play();
-    game.step(200);
-    // Luau takes its own memory from Rust in pages, so its heap is given time to reach a steady size.
+    let mut game = Folder::with_script(script).play();
+    game.step(50);
     let runtime = game.session.runtime_mut();
-    let quietest = (0..50).map(|_| crate::support::allocations::count(|| runtime.tick(&[]).unwrap())).min();
-    assert_eq!(quietest, Some(0));
+    assert_eq!(crate::support::allocations::count(|| (0..50).for_each(|_| runtime.tick(&[]).unwrap())), 0);
+    assert_eq!(runtime.stage().world.count_tagged("a"), 50);
 }

@@ -282,7 +282,8 @@ fn reloads_keep_memory_flat() {
 
 /// Plays a bundled game with random clicks, keys and presses, and returns its memory and entity count in each quarter.
 fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isize, usize)> {
-    let mut runtime = Runtime::new(Rc::new(Library::new(Files::new(Layer::bundled()))), Rc::default(), Start::new(scene, 1)).unwrap();
+    let mut runtime =
+        Runtime::new(Rc::new(Library::new(Files::new(Layer::bundled()))), Rc::default(), Start::new(scene, 1)).unwrap();
     let manifest = Rc::new(runtime.stage().library.manifest().unwrap());
     runtime.stage_mut().manifest = manifest;
     runtime.load(Start::new(scene, 1)).unwrap();
@@ -291,9 +292,16 @@ fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isi
         for _ in 0..6 {
             let at = Vec2::new(random.unit() as f32, random.range(0.2, 0.8) as f32);
             let key = ["w", "a", "s", "d"][random.below(4) as usize];
-            let mut events = vec![Event::Click(Click { button: Button::MOUSE_LEFT, at, aspect: 16.0 / 9.0, blend: 0.5 })];
+            let mut events =
+                vec![Event::Click(Click { button: Button::MOUSE_LEFT, at, aspect: 16.0 / 9.0, blend: 0.5 })];
             events.push(Event::Button(Button::named(key).unwrap(), random.below(2) == 0));
-            let id = |widget: &Widget| if let Widget::Button { id, text, .. } = widget { may_press(text).then(|| id.to_string()) } else { None };
+            let id = |widget: &Widget| {
+                if let Widget::Button { id, text, .. } = widget {
+                    may_press(text).then(|| id.to_string())
+                } else {
+                    None
+                }
+            };
             let buttons: Vec<String> = runtime.stage().ui.shown().widgets().filter_map(id).collect();
             let pressed = buttons.get(random.below(12) as usize).cloned();
             events.extend(pressed.map(|id| Event::Widget { id, change: WidgetChange::Pressed }));
@@ -315,7 +323,10 @@ fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isi
 
 fn assert_flat(scene: &str, quarters: &[(isize, usize)]) {
     let (early, late) = (quarters[0].0.max(quarters[1].0), quarters[3].0);
-    println!("{scene}: {:?}", quarters.iter().map(|(bytes, entities)| (bytes - quarters[0].0, entities)).collect::<Vec<_>>());
+    println!(
+        "{scene}: {:?}",
+        quarters.iter().map(|(bytes, entities)| (bytes - quarters[0].0, entities)).collect::<Vec<_>>()
+    );
     assert!(late - early < 300_000 && quarters[3].1 <= quarters[0].1.max(quarters[1].1) + 40, "{scene}: {quarters:?}");
 }
 
