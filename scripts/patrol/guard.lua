@@ -2,6 +2,7 @@
 -- A guard wanders in its room, chases the player that it notices, and publishes its touch.
 
 local plan = require("./plan")
+local sight = require("./sight")
 
 -- The scene's props. They are read at each use, so an edit shows at once.
 export type Orders = {
@@ -22,6 +23,8 @@ type Guard = {
     state: "idle" | "wandering" | "chasing",
     last_seen: number,
     next_search: number,
+    -- The cell of the map that its cone was last drawn for.
+    cell: unknown,
 }
 
 local THINK_SECONDS = 0.1
@@ -29,7 +32,6 @@ local SEARCH_SECONDS = 0.35
 -- A straight line needs less room than a path leaves, so a guard on a path can always step off it.
 local LINE_RADIUS = 0.3
 local PATH_RADIUS = 0.44
-local SIGHT_COLORS = { wandering = "#fff08ab0", chasing = "#ff3b2e99" }
 local ALARM: TextStyle = { size = 44, bold = true, color = "#ff5a47" }
 
 local Guard = {}
@@ -48,8 +50,10 @@ local function pick_stroll(self: Guard): vector?
     local range = post.orders.wander_range
     for _ = 1, 30 do
         local point = from + vec(random.range(-range, range), 0, random.range(-range, range))
+        local cell = plan.cell_at(post.plan, point)
         if
-            plan.room_at(post.plan, point) == post.room_index
+            cell
+            and cell.room == post.room_index
             and plan.fits(post.plan, point, PATH_RADIUS)
             and plan.is_clear(post.plan, from, point, LINE_RADIUS)
         then
@@ -87,35 +91,18 @@ local function chase(self: Guard)
     end
 end
 
-local function sees_player(self: Guard): boolean
-    local orders, eye = self.post.orders, self.entity.position
-    local offset = self.post.player.position - eye
-    local distance = vector.magnitude(offset)
-    if distance > orders.sight_range or distance == 0 then
-        return distance == 0
-    end
-    -- The ray runs at knee height, so a wall of any height hides the player.
-    return vector.dot(offset / distance, self.entity.forward) >= math.cos(math.rad(orders.sight_angle / 2))
-        and physics.raycast(eye - vec(0, 0.8, 0), offset, { distance = distance, tag = "wall" }) == nil
-end
-
 local function notices_player(self: Guard): boolean
     if self.post.orders.sight_range == 0 then
         return self.post.room.script.touching > 0
-    elseif sees_player(self) then
+    elseif sight.sees(self.post.orders, self.entity, self.post.player.position) then
         self.last_seen = time.now()
     end
     return time.now() - self.last_seen <= self.post.orders.memory
 end
 
 local function show_sight(self: Guard)
-    local orders, sight = self.post.orders, self.entity:find("sight") :: Entity
-    sight:set({
-        visible = orders.sight_range > 0,
-        scale = vec(2 * orders.sight_range, 1, 2 * orders.sight_range),
-        color = if self.state == "chasing" then SIGHT_COLORS.chasing else SIGHT_COLORS.wandering,
-        material = { params = { angle = orders.sight_angle } },
-    })
+    self.cell = plan.cell_at(self.post.plan, self.entity.position)
+    sight.show(self.post.orders, self.entity, self.post.plan, self.state == "chasing")
 end
 
 local function become(self: Guard, state: "idle" | "wandering" | "chasing")
@@ -137,7 +124,11 @@ end
 local function think(self: Guard)
     if self.state == "idle" then
         return
-    elseif notices_player(self) then
+    end
+    if self.cell ~= plan.cell_at(self.post.plan, self.entity.position) then
+        show_sight(self)
+    end
+    if notices_player(self) then
         if self.state ~= "chasing" then
             become(self, "chasing")
         end

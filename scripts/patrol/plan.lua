@@ -68,9 +68,20 @@ local function locate(self: Plan, point: vector): (number, number)
     return (point.x / self.cell + self.map.columns / 2) // 1 + 1, (point.z / self.cell + self.map.rows / 2) // 1 + 1
 end
 
-function plan.room_at(self: Plan, point: vector): number?
-    local cell = map.at(self.map, locate(self, point))
-    return cell and cell.room
+function plan.cell_at(self: Plan, point: vector): map.Cell?
+    return map.at(self.map, locate(self, point))
+end
+
+-- A square of cells around a point: its first corner, and for each row a number with a bit set for each wall.
+function plan.wall_bits(self: Plan, point: vector, side: number): (vector, { number })
+    local left, top = locate(self, point - vec(1, 0, 1) * (side // 2 * self.cell))
+    local rows = table.create(side, 0)
+    for row = 1, side do
+        for bit = 0, side - 1 do
+            rows[row] += if map.is_wall(self.map, left + bit, top + row - 1) then 2 ^ bit else 0
+        end
+    end
+    return plan.point(self, left - 0.5, top - 0.5), rows
 end
 
 -- Whether a square that reaches `radius` from the point touches no wall. The radius is at most half a cell.

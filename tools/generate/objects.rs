@@ -89,9 +89,7 @@ fn saucer() -> Mesh {
 fn lantern() -> Mesh {
     post(0.3, 0.24, 0.14, 4, 0xd9d0bd)
         + post(0.07, 0.05, 0.4, 4, IRON)
-        + post(0.08, 0.17, 0.1, 6, IRON).at(0.0, 0.34, 0.0)
-        + ball(0.22, 8, 0xffdc8a).at(0.0, 0.6, 0.0).glowing()
-        + cone(0.08, 0.12, 6, IRON).at(0.0, 0.8, 0.0)
+        + ball(0.2, 12, 0xffdc8a).at(0.0, 0.55, 0.0).glowing()
 }
 
 fn cloud() -> Mesh {
