@@ -153,7 +153,7 @@ function Disks.on_click(self: Disks, click: Click)
         local throw = self.flying[disk]
         if throw and disk.alive then
             shatter(self, disk.position, throw)
-            effects.popup(disk.position, `+{throw.points}`)
+            effects.popup(disk.position, `+{throw.points}`, "#2a1f3d")
             self.flying[disk] = nil
             self.pool:release(disk)
             self.score += throw.points

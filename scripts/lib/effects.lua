@@ -1,10 +1,9 @@
 --!strict
 -- Feedback that the games share: floating points, confetti and the sting of a loss.
 
-type Popup = { position: vector, rise: vector, text: string, born: number }
+type Popup = { position: vector, rise: vector, text: string, style: TextStyle, born: number }
 
 local POPUP_SECONDS = 0.9
-local POPUP_STYLE: TextStyle = { size = 30, bold = true, color = "#ffe066" }
 local CONFETTI = { "#f5bd38", "#ff6b81", "#4fd1ff", "#8be36b" }
 
 local popups: { Popup } = {}
@@ -12,9 +11,17 @@ local popups: { Popup } = {}
 local effects = {}
 
 -- Text that floats up from a point, at the same pace on screen however far away it is.
-function effects.popup(position: vector, text: string)
+function effects.popup(position: vector, text: string, color: Color)
     local distance = vector.magnitude(position - scene.camera().world_position)
-    table.insert(popups, { position = position, rise = vec(0, distance * 0.09, 0), text = text, born = time.now() })
+    local rise = vec(0, distance * 0.09, 0)
+    table.insert(popups, {
+        -- It starts clear of the flash of the hit.
+        position = position + rise * 0.7,
+        rise = rise,
+        text = text,
+        style = { size = 32, bold = true, color = color },
+        born = time.now(),
+    })
 end
 
 -- Call this from `ui`.
@@ -23,7 +30,7 @@ function effects.draw_popups()
         table.remove(popups, 1)
     end
     for _, popup in popups do
-        ui.world_label(popup.position + popup.rise * (time.now() - popup.born), popup.text, POPUP_STYLE)
+        ui.world_label(popup.position + popup.rise * (time.now() - popup.born), popup.text, popup.style)
     end
 end
 

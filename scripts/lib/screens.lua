@@ -183,6 +183,7 @@ function screens.result(result: Result, more_buttons: (() -> ())?)
         else
             best_label(result.best)
         end
+        ui.space(0)
         ui.row(function()
             if more_buttons then
                 more_buttons()

@@ -12,7 +12,7 @@ local Menu = { props = { first = { "river", "disks", "ufo", "patrol" }, columns 
 
 type Menu = typeof(Menu.props) & { games: { catalogue.Game } }
 
-local LEVELS: Panel = { anchor = "left" }
+local LEVELS: Panel = { anchor = "left", width = 684 }
 local TITLE: Panel = { anchor = "top_right", background = false }
 local TITLE_STYLE: TextStyle = { size = 72, bold = true, color = "white" }
 local OPTIONS: Panel = { anchor = "bottom_right", align = "left" }
@@ -30,7 +30,7 @@ function Menu.init(self: Menu)
     settings.play_music("assets/lib/music_calm.wav")
 end
 
-local function level_button(level: catalogue.Level)
+local function level_button(level: catalogue.Level, has_row_below: boolean)
     local name: string = level.name
     ui.column(function()
         if style.button(level.title, name, false, BUTTON_WIDTH) then
@@ -39,7 +39,10 @@ local function level_button(level: catalogue.Level)
         local result = best.get(name)
         if result then
             ui.label(string.format(words.best, text.number(result)), BEST_STYLE)
-            ui.space(1)
+            -- Keeps the result nearer to its own button than to the next.
+            if has_row_below then
+                ui.space(0)
+            end
         end
     end)
 end
@@ -49,7 +52,7 @@ local function game_section(listed: catalogue.Game, columns: number)
     for first = 1, #listed.levels, columns do
         ui.row(function()
             for index = first, math.min(first + columns - 1, #listed.levels) do
-                level_button(listed.levels[index])
+                level_button(listed.levels[index], first + columns <= #listed.levels)
             end
         end)
     end

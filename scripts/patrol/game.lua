@@ -81,7 +81,7 @@ local function score_room(self: Patrol, room: Entity)
     if self.state == "playing" and room ~= self.room then
         self.room = room
         self.score += 1
-        effects.popup(self.player.position + vec(0, 1.6, 0), "+1")
+        effects.popup(self.player.position + vec(0, 1.6, 0), "+1", "white")
         particles.burst(self.player.position, { count = 22, speed = 4, drag = 3, size = 0.22, color = "#ffd84a" })
         audio.play("assets/lib/chime.wav", { volume = 0.6 })
     end

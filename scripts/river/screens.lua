@@ -39,7 +39,7 @@ export type Game = {
 
 local STATUS: Panel = { anchor = "top_left" }
 local CONTROLS: Panel = { anchor = "bottom" }
-local MESSAGE: Panel = { anchor = "top", offset = { 0, 120 } }
+local MESSAGE: Panel = { anchor = "top", offset = { 0, 62 } }
 local HURRY_SECONDS = 15
 
 local screens = {}

@@ -105,7 +105,7 @@ function Ufo.on_click(self: Ufo, click: Click)
         if saucer.alive then
             local points = rules.points(self, self.round)
             explode(saucer)
-            effects.popup(saucer.position, `+{text.number(points)}`)
+            effects.popup(saucer.position, `+{text.number(points)}`, "#ffe066")
             saucer:destroy()
             self.score += points
             events.emit("ufo.hit", points)

@@ -103,11 +103,13 @@ fn stride(phase: f32, effort: f32) -> Pose {
         .limbs(LeftLeg, RightLeg, 50.0 * swing, 0.0)
 }
 
+/// Waves the left arm, because the right may hold something long.
 fn cheer(phase: f32) -> Pose {
     let hop = (phase * PI).sin();
     Pose::shifted(0.35 * hop, 0.0)
         .with(Head, 12.0 * hop, 0.0, 0.0)
-        .limbs(LeftArm, RightArm, 0.0, 115.0 + 30.0 * hop)
+        .with(LeftArm, 0.0, 0.0, -120.0 - 30.0 * hop)
+        .with(RightArm, 25.0 * hop, 0.0, 18.0)
         .limbs(LeftLeg, RightLeg, 0.0, 12.0 * hop)
 }
 
