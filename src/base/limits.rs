@@ -8,6 +8,8 @@ const MIB: usize = 1 << 20;
 pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
 /// The Luau heap, in bytes.
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
+/// All that the process holds, assets included, in bytes.
+pub const MEMORY: usize = 2048 * MIB;
 /// Entities at once.
 pub const ENTITIES: usize = 1_000_000;
 /// Tests of one collider against another in one step of physics.

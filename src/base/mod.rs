@@ -4,6 +4,7 @@ mod color;
 mod diagnostic;
 mod entity;
 pub mod limits;
+pub mod memory;
 mod place;
 mod random;
 mod sparse;

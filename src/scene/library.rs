@@ -21,6 +21,8 @@ pub struct Library {
     /// The scripts that are known to exist.
     scripts: RefCell<FxHashSet<Name>>,
     spare: Cell<Blueprint>,
+    /// How many lists of children are being read, one inside another.
+    depth: Cell<usize>,
     listings: OnceCell<Vec<(Name, Name)>>,
     /// The prefabs being read, outermost first.
     reading: RefCell<Vec<Arc<Source>>>,
@@ -54,6 +56,7 @@ impl Library {
             listings: OnceCell::new(),
             scripts: RefCell::default(),
             spare: Cell::default(),
+            depth: Cell::new(0),
             reading: RefCell::default(),
         }
     }
@@ -279,7 +282,14 @@ impl Library {
         }
         let mut lists = nodes.iter().filter_map(|node| node.get("children")).peekable();
         if let Some(&first) = lists.peek() {
+            // Each level of children, through any number of prefabs, is a level of the native stack.
+            if self.depth.get() >= limits::NESTING {
+                reader.note("", first.error(format!("children nest past the limit of {} in files", limits::NESTING)));
+                return blueprint;
+            }
+            self.depth.update(|depth| depth + 1);
             blueprint.children = self.siblings(&blueprint.children, lists, reader);
+            self.depth.update(|depth| depth - 1);
             blueprint.descendants = blueprint.children.iter().map(|child| child.descendants + 1).sum();
             blueprint.height = blueprint.children.iter().map(|child| child.height + 1).max().unwrap_or(0);
             if let Err(problem) = check_size(blueprint.descendants + 1, blueprint.height) {

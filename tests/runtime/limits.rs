@@ -108,6 +108,11 @@ fn each_limit_is_a_clear_error() {
         ("local function go() return 1 + go() end go()", "stack overflow"),
         ("scene.spawn({ name = string.rep('x', 1000) })", "256 bytes"),
         ("local s = string.rep('x', 1e6) for _ = 1, 99 do print(s) end", "printed more than"),
+        ("('a'):rep(1e8):find(('a'):rep(5e7) .. 'b', 1, true)", "limit"),
+        (
+            "local big = { material = { params = { a = ('x'):rep(1e7) } } } for _ = 1, 999 do pool.new({ script = 'main', props = big }) end",
+            "out of memory",
+        ),
         ("table.move({}, 1, 2^31 - 2, 2)", "limit"),
     ];
     cases.iter().for_each(|(body, message)| init(body).run("--ticks 1").fails_with(&["scripts/main.lua:2", message]));
@@ -124,6 +129,11 @@ fn prefabs_and_brackets_cannot_expand_without_end() {
         );
     }
     folder.run("--ticks 1").fails_with(&["scenes/prefabs/p", "limit of 1000000 entities"]);
+    for level in 0..30 {
+        let nested = format!(r#"{}(prefab: "p{}"){}"#, "(children: [".repeat(30), level + 1, "])".repeat(30));
+        folder.write(&format!("scenes/prefabs/p{level}.ron"), nested);
+    }
+    folder.run("--ticks 1").fails_with(&["scenes/prefabs/p2.ron:1", "children nest past"]);
     folder.write("scenes/main.ron", "[".repeat(1_000_000));
     folder.run("--ticks 1").fails_with(&["scenes/main.ron:1:65", "limit of 64"]);
 }

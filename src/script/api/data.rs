@@ -135,6 +135,7 @@ impl Host {
         if stack.get(index) == Item::Nil {
             return work(self, &Node::default());
         }
+        crate::base::memory::check()?;
         let mut conversion =
             Conversion { stack, spare: &mut self.spare, budget: limits::DATA_VALUES, allows_entities: true };
         let node = conversion.value(index, 0)?.into();

@@ -55,6 +55,17 @@ function api.table.move(from: any, first: number, last: number, ...: any): any
 	return standard.table.move(from, first, last, ...)
 end
 
+-- So does a plain search, for a time that grows with the product of the two lengths.
+for _, name in { "find", "split" } do
+    local search = standard.string[name]
+    standard.string[name] = function(text: any, wanted: any, ...: any): ...any
+        if type(wanted) == "string" and #wanted > 256 and type(text) == "string" and #text * #wanted > 2 ^ 34 then
+            host.fail(`string.{name}: the lengths of the two strings, multiplied, are past the limit of 2^34`)
+        end
+        return search(text, wanted, ...)
+    end
+end
+
 api.math = table.clone(math)
 api.math.random, api.math.randomseed = host.math_random, host.math_randomseed
 
