@@ -111,7 +111,7 @@ fn each_limit_is_a_clear_error() {
         ("('a'):rep(1e8):find(('a'):rep(5e7) .. 'b', 1, true)", "limit"),
         (
             "local big = { material = { params = { a = ('x'):rep(1e7) } } } for _ = 1, 999 do pool.new({ script = 'main', props = big }) end",
-            "out of memory",
+            "limit",
         ),
         ("table.move({}, 1, 2^31 - 2, 2)", "limit"),
     ];
