@@ -90,6 +90,8 @@ impl<'a> Play<'a> {
         }
         self.session.tick(input);
         if self.session.take_mods_request() && self.is_timed() {
+            // They would cover the screen, which shows what is wrong with each mod.
+            self.session.dismiss_problems();
             self.mods_screen = self.mod_folder.as_ref().map(|folder| ModsScreen::open(folder, self.session));
             self.needs_drawing = true;
         }

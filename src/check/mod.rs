@@ -16,8 +16,12 @@ use crate::files::Files;
 use crate::runtime::mods;
 use crate::scene::Library;
 
+/// Enough for a thousand wrong names among two thousand files.
+const SEARCHED_PATHS: usize = 2_000_000;
+
 /// `known` is what went wrong while the files were opened.
 pub fn check(files: &Files, known: Vec<Diagnostic>) -> Report {
+    let files = &files.with_search_budget(SEARCHED_PATHS);
     let library = Rc::new(Library::new(files.clone()));
     let mut found = known;
     let manifest = library.manifest().map_err(|problems| found.extend(problems.0)).ok().map(Rc::new);

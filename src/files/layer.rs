@@ -85,7 +85,7 @@ impl Layer {
         self.index.contains_key(path)
     }
 
-    pub fn paths(&self) -> impl Iterator<Item = &str> {
+    pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
         self.index.keys().map(String::as_str)
     }
 

@@ -10,6 +10,7 @@ mod layer;
 pub mod packed;
 mod path;
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::rc::Rc;
@@ -25,11 +26,13 @@ use crate::base::{Diagnostic, Result, Source, advice, closest};
 pub struct Files {
     /// The game, then its mods.
     layers: Vec<Rc<Layer>>,
+    /// How many more paths may be searched for the one that a wrong name meant. None for any number.
+    search_budget: Option<Rc<Cell<usize>>>,
 }
 
 impl Files {
     pub fn new(game: Layer) -> Self {
-        Self { layers: vec![Rc::new(game)] }
+        Self { layers: vec![Rc::new(game)], search_budget: None }
     }
 
     /// Files from text, for tests and tools.
@@ -44,7 +47,17 @@ impl Files {
 
     /// The same game, with these mods in place of its own.
     pub fn with_only(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
-        Self { layers: self.layers[..1].iter().cloned().chain(mods).collect() }
+        Self { layers: self.layers[..1].iter().cloned().chain(mods).collect(), search_budget: None }
+    }
+
+    /// Each wrong name searches every path for the likely fix. With thousands of both, the later names go without one.
+    pub fn with_search_budget(&self, paths: usize) -> Self {
+        Self { layers: self.layers.clone(), search_budget: Some(Rc::new(paths.into())) }
+    }
+
+    fn may_search(&self) -> bool {
+        let paths = || self.layers.iter().map(|layer| layer.paths().len()).sum();
+        self.search_budget.as_ref().is_none_or(|left| left.replace(left.get().saturating_sub(paths())) > 0)
     }
 
     pub fn layers(&self) -> &[Rc<Layer>] {
@@ -59,7 +72,7 @@ impl Files {
     /// The files as they are now.
     pub fn rescan(&self) -> Result<Self> {
         let rescan = |layer: &Rc<Layer>| Ok(layer.rescan()?.map_or_else(|| layer.clone(), Rc::new));
-        Ok(Self { layers: self.layers.iter().map(rescan).collect::<Result<_>>()? })
+        Ok(Self { layers: self.layers.iter().map(rescan).collect::<Result<_>>()?, search_budget: None })
     }
 
     /// The paths whose content differs from `earlier`, of which this is a rescan.
@@ -76,6 +89,7 @@ impl Files {
                 .zip(&earlier.layers)
                 .map(|(now, before)| Rc::new(now.reverting(before, paths)))
                 .collect(),
+            search_budget: None,
         }
     }
 
@@ -151,6 +165,9 @@ impl Files {
             return self.text_in(path, layer);
         }
         let missing = Diagnostic::new(format!("there is no {} {name:?}", kind.noun));
+        if !self.may_search() {
+            return Err(missing);
+        }
         let names = self.names(kind.folder, kind.endings);
         let bare = name
             .trim_start_matches(kind.folder)
@@ -171,12 +188,16 @@ impl Files {
         if let Some(layer) = self.layer_of(&path, usize::MAX) {
             return Ok((path, layer));
         }
+        let missing = Diagnostic::new(format!("there is no file {path:?}"));
+        if !self.may_search() {
+            return Err(missing);
+        }
         let all = self.list("");
         let same_name = || all.iter().find(|known| known.ends_with(&format!("/{path}")));
         let near = || closest(&path, &all).or_else(same_name).map(|near| format!("did you mean `{near}`?"));
         let help = self.other_case(std::slice::from_ref(&path)).or_else(near);
         let help = help.unwrap_or_else(|| format!("paths start at the game's root, in one of {}", FOLDERS.join(", ")));
-        Err(Diagnostic::new(format!("there is no file {path:?}")).help(help))
+        Err(missing.help(help))
     }
 
     fn other_case(&self, paths: &[String]) -> Option<String> {
