@@ -9,6 +9,7 @@ pub mod base;
 pub mod check;
 pub mod cli;
 pub mod data;
+pub mod editor;
 pub mod files;
 pub mod frame;
 pub mod input;

@@ -3,6 +3,7 @@
 mod assets;
 mod audio;
 mod commands;
+mod editor;
 mod physics;
 mod project;
 mod render;

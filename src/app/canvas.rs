@@ -13,11 +13,13 @@ pub struct Canvas {
     /// With whether it smooths edges, which an edit of the manifest can change.
     renderer: Option<(Renderer, bool)>,
     painter: Painter,
+    /// What the world is drawn into while the overlay leaves it only part of the window.
+    inset: Option<Offscreen>,
 }
 
 impl Canvas {
     pub fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, renderer: None, painter: Painter::new(format) }
+        Self { format, renderer: None, painter: Painter::new(format), inset: None }
     }
 
     /// The UI is that of the last pass.
@@ -26,10 +28,20 @@ impl Canvas {
         self.renderer.take_if(|(_, smooths)| *smooths != msaa);
         let (renderer, _) = self.renderer.get_or_insert_with(|| (Renderer::new(gpu, self.format, msaa), msaa));
         let size = glam::uvec2(target.texture().width(), target.texture().height());
+        let (mut picture, mut world, mut size) = (play.gui.picture(), target, size);
+        if let Some(inset) = play.gui.inset() {
+            let pixels = (inset.world.size() * play.gui.context().pixels_per_point()).round();
+            size = glam::uvec2(pixels.x as u32, pixels.y as u32).min(size).max(glam::UVec2::ONE);
+            self.inset.take_if(|inset| inset.size != size);
+            world = &self.inset.get_or_insert_with(|| Offscreen::for_painting(gpu, size, self.format)).view;
+            picture = picture.over(world.clone(), inset.world);
+        } else {
+            self.inset = None;
+        }
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        renderer.draw(gpu, &mut encoder, target, size, play.frame(), &play.session.assets());
+        renderer.draw(gpu, &mut encoder, world, size, play.frame(), &play.session.assets());
         gpu.queue.submit([encoder.finish()]);
-        self.painter.paint(&gpu.device, &gpu.queue, target, play.gui.picture());
+        self.painter.paint(&gpu.device, &gpu.queue, target, picture);
         play.report(renderer.take_problems());
     }
 }
@@ -37,6 +49,7 @@ impl Canvas {
 /// Saves the game as it stands after its last tick.
 pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Result<()> {
     let target = Offscreen::new(gpu, size.into())?;
+    play.editor = Default::default();
     play.renew_gui();
     play.look(1.0);
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size.map(|side| side as f32).into()));

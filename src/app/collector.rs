@@ -65,7 +65,8 @@ impl Collector {
 
     pub fn press_pointer(&mut self, gui: &mut Gui, button: Button) {
         if !gui.press_pointer(button) {
-            let at = self.pointer.filter(|_| !self.is_locked).unwrap_or(Vec2::splat(0.5));
+            let at =
+                self.pointer.filter(|_| !self.is_locked).map(|at| gui.on_game_screen(at)).unwrap_or(Vec2::splat(0.5));
             self.set(button, true);
             self.push(Event::Click(Click { button, at, aspect: self.aspect, blend: self.blend }));
         }
@@ -85,6 +86,7 @@ impl Collector {
         }
         gui.move_pointer(Some(at));
         if before != Some(at) {
+            let (at, before) = (gui.on_game_screen(at), before.map(|before| gui.on_game_screen(before)));
             self.push(Event::Pointer(at));
             before.inspect(|before| self.push(Event::PointerDelta(at - *before)));
         }
@@ -95,7 +97,7 @@ impl Collector {
         if std::mem::replace(&mut self.is_locked, locks) != locks {
             let free = self.pointer.filter(|_| !locks);
             gui.move_pointer(free);
-            self.push(Event::Pointer(free.unwrap_or(Vec2::splat(0.5))));
+            self.push(Event::Pointer(free.map_or(Vec2::splat(0.5), |at| gui.on_game_screen(at))));
         }
     }
 

@@ -3,6 +3,7 @@
 use glam::Vec2;
 use winit::dpi::PhysicalPosition;
 use winit::event::{KeyEvent, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
+use winit::keyboard::ModifiersState;
 
 use super::collector::Collector;
 use super::keys;
@@ -16,7 +17,7 @@ pub struct Devices {
     /// The window's, in pixels, which is also the unit of the pointer's position at any scale factor.
     pub size: [u32; 2],
     pub has_focus: bool,
-    shift: bool,
+    pub modifiers: ModifiersState,
     /// The finger that acts as the mouse.
     finger: Option<u64>,
 }
@@ -24,7 +25,7 @@ pub struct Devices {
 impl Devices {
     pub fn new(size: [u32; 2]) -> Self {
         // A display with no window manager never gives the focus, so it is assumed until it is lost.
-        Self { size, has_focus: true, shift: false, finger: None }
+        Self { size, has_focus: true, modifiers: ModifiersState::empty(), finger: None }
     }
 
     pub fn fraction(&self, pixels: PhysicalPosition<f64>) -> Vec2 {
@@ -42,7 +43,7 @@ impl Devices {
                 self.has_focus = false;
                 collector.release_all(gui, |_| true);
             }
-            WindowEvent::ModifiersChanged(modifiers) => self.shift = modifiers.state().shift_key(),
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
             // A synthetic press is of a key that went down in another window, such as the Tab of Alt+Tab.
             WindowEvent::KeyboardInput {
                 event: KeyEvent { physical_key, state, repeat, .. }, is_synthetic, ..
@@ -51,7 +52,7 @@ impl Devices {
                 if !state.is_pressed() {
                     collector.release(gui, button);
                 } else if !is_synthetic {
-                    collector.press_key(gui, button, Stroke { shift: self.shift, repeat });
+                    collector.press_key(gui, button, Stroke { shift: self.modifiers.shift_key(), repeat });
                 }
             }
             WindowEvent::CursorMoved { position, .. } => collector.move_pointer(gui, self.fraction(position)),

@@ -11,6 +11,7 @@ use super::mods_screen::ModsScreen;
 use super::stillness::looks_the_same;
 use super::watcher::Watcher;
 use crate::base::{Diagnostic, limits};
+use crate::editor::Editor;
 use crate::frame::Frame;
 use crate::frame::ui::Ui;
 use crate::input::Event;
@@ -25,6 +26,7 @@ const LONGEST_GAP: Duration = Duration::from_millis(200);
 pub struct Play<'a> {
     pub session: &'a mut Session,
     pub gui: Gui,
+    pub editor: Editor,
     pub collector: Collector,
     /// The picture on screen is out of date.
     pub needs_drawing: bool,
@@ -49,6 +51,7 @@ impl<'a> Play<'a> {
     pub fn new(session: &'a mut Session, ticks: Option<u64>) -> Self {
         Self {
             gui: Gui::new(session.assets()),
+            editor: Editor::default(),
             session,
             collector: Collector::default(),
             needs_drawing: true,
@@ -148,11 +151,18 @@ impl<'a> Play<'a> {
         if let Some(screen) = &self.mods_screen {
             frame.ui = screen.ui.clone();
         }
+        self.gui.set_inset(self.editor.decorate(self.session, frame));
         let manifest = self.session.manifest();
         self.gui.set_game(assets.clone(), &manifest.theme, manifest.fonts.iter().map(|path| (**path).into()).collect());
         self.gui.set_ui(&frame.ui);
         self.gui.place_world_labels(&self.earlier_ui, blend, &frame.view);
-        self.gui.set_messages(&[self.session.problems(), &self.drawing_problems].concat(), self.session.notice());
+        let (problems, notice) = ([self.session.problems(), &self.drawing_problems].concat(), self.session.notice());
+        if self.editor.is_open() {
+            self.gui.set_messages(&[], None);
+            self.needs_drawing |= self.editor.set_messages(&problems, notice);
+        } else {
+            self.gui.set_messages(&problems, notice);
+        }
         self.needs_drawing =
             self.needs_drawing || !self.is_timed() || !looks_the_same(&self.frames[1], &self.frames[0], &assets);
         self.next_look = if self.needs_drawing { start } else { start + LONGEST_GAP.min(start.elapsed() * IDLE_SHARE) };

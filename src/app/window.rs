@@ -84,7 +84,12 @@ impl GameWindow {
         if self.is_own_key(event, play) {
             return;
         }
-        self.devices.hear(event, &mut play.collector, &mut play.gui);
+        let is_press = matches!(event, WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed());
+        let is_shortcut = self.devices.modifiers.control_key() || self.devices.modifiers.super_key();
+        if !(is_press && play.editor.takes_key(is_shortcut)) {
+            self.devices.hear(event, &mut play.collector, &mut play.gui);
+        }
+        play.needs_drawing |= play.editor.is_open();
         _ = self.egui.on_window_event(&self.window, event);
         match event {
             WindowEvent::RedrawRequested | WindowEvent::Resized(_) => play.needs_drawing = true,
@@ -106,6 +111,14 @@ impl GameWindow {
         };
         match code {
             KeyCode::F5 if play.session.notice().is_some() || play.session.is_halted() => play.session.apply_pending(),
+            KeyCode::F1 => {
+                play.editor.toggle(play.session, play.gui.context().content_rect());
+                play.needs_drawing = true;
+            }
+            KeyCode::F2 if play.editor.is_open() => {
+                play.editor.toggle_playing();
+                play.needs_drawing = true;
+            }
             KeyCode::F11 => {
                 self.window.set_fullscreen(self.window.fullscreen().xor(Some(Fullscreen::Borderless(None))))
             }
@@ -126,6 +139,7 @@ impl GameWindow {
             play.follow_edits();
         }
         (0..ticks).for_each(|_| play.tick());
+        play.needs_drawing |= play.editor.is_restless();
         if play.may_have_changed() {
             play.look(blend);
         }
@@ -142,7 +156,7 @@ impl GameWindow {
     }
 
     fn pass(&mut self, play: &mut Play) {
-        let output = play.gui.pass(self.egui.take_egui_input(&self.window), |_| {});
+        let output = play.gui.pass(self.egui.take_egui_input(&self.window), |ui| play.editor.show(ui, play.session));
         self.egui.handle_platform_output(&self.window, output);
     }
 
@@ -170,7 +184,7 @@ impl GameWindow {
             self.window.set_fullscreen(self.wants_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
         let is_playing = self.devices.has_focus && !play.gui.has_modal();
-        let locks = is_playing && play.session.wants_pointer_locked();
+        let locks = is_playing && !play.editor.is_selecting() && play.session.wants_pointer_locked();
         if locks != play.collector.is_locked {
             // Each system has one of the two ways. A grab that fails is tried again on the next frame.
             let modes =
@@ -185,6 +199,7 @@ impl GameWindow {
         let gpu = &self.swapchain.surface.gpu;
         let size = self.devices.size.map(|side| side.max(1));
         let saved = screenshot.map_or(Ok(()), |path| canvas::screenshot(gpu, play, size, path));
+        crate::editor::parting_note(play.session).into_iter().for_each(|note| eprintln!("note: {note}"));
         self.audio.finish();
         // The process is about to end, and the system frees all this faster. A driver must be at rest by then.
         _ = gpu.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(5)) });

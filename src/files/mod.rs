@@ -93,6 +93,15 @@ impl Files {
         }
     }
 
+    /// These files, as they would be if one layer held this at `path`.
+    pub fn with_file(&self, layer: usize, path: &str, content: Vec<u8>) -> Self {
+        let (mut files, holder) = (self.clone(), Layer::in_memory("", [(path.into(), content)]));
+        files.layers[layer] = Rc::new(self.layers[layer].reverting(&holder, &[path.into()].into()));
+        // A rescan compares content only with a file that has been read.
+        _ = holder.bytes(path);
+        files
+    }
+
     /// These files, with one mod switched off. The others keep their positions.
     pub fn without(&self, layer: usize) -> Self {
         let mut files = self.clone();

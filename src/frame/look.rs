@@ -1,5 +1,6 @@
-use glam::{Vec2, Vec4};
+use glam::{Vec2, Vec3A, Vec4};
 
+use crate::assets::Bounds;
 use crate::base::{Color, Result, advice};
 use crate::data::asset::{ImagePath, ModelPath, ShaderPath};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, choice, record};
@@ -14,6 +15,19 @@ choice! {
         Cone = "cone",
         Plane = "plane",
         Quad = "quad",
+    }
+}
+
+impl Primitive {
+    #[inline]
+    pub fn bounds(self) -> Bounds {
+        let half = match self {
+            Self::Plane => Vec3A::new(0.5, 0.0, 0.5),
+            Self::Quad => Vec3A::new(0.5, 0.5, 0.0),
+            Self::Capsule => Vec3A::new(0.5, 1.0, 0.5),
+            _ => Vec3A::splat(0.5),
+        };
+        Bounds { centre: Vec3A::ZERO, half }
     }
 }
 

@@ -1,8 +1,10 @@
 //! All that reaches a game from outside, one tick at a time. Replays store these types: add variants at the end only.
 
+mod authored;
 mod button;
 mod state;
 
+pub use authored::{Address, Deed, Sibling, Step, Target};
 pub use button::Button;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
@@ -77,5 +79,11 @@ pub enum Edit {
     },
     Destroy {
         entity: u64,
+    },
+    /// From the level editor. `serial` counts the edits that a save would hold, and is 0 for any other.
+    Author {
+        serial: u64,
+        target: Target,
+        deed: Deed,
     },
 }

@@ -63,7 +63,7 @@ impl Collector<'_> {
             match &draw.mesh {
                 &Mesh::Primitive(primitive) => {
                     let (transform, shape) = (draw.transform, Shape::Primitive(primitive));
-                    let bounds = primitives::bounds(primitive).transformed(&transform);
+                    let bounds = primitive.bounds().transformed(&transform);
                     let piece = Piece { transform, bounds, color: draw.color, shape, first_joint: None };
                     self.offer(&piece, material, None, &mut recent);
                 }

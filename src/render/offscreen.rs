@@ -23,6 +23,12 @@ impl Offscreen {
         Ok(Self { view: whole(&gpu.texture(Shape::flat(size.x, size.y), Self::FORMAT, usage)), size })
     }
 
+    /// A target that can be painted onto another.
+    pub fn for_painting(gpu: &Gpu, size: UVec2, format: wgpu::TextureFormat) -> Self {
+        let usage = TextureUsages::RENDER_ATTACHMENT | TextureUsages::TEXTURE_BINDING;
+        Self { view: whole(&gpu.texture(Shape::flat(size.x, size.y), format, usage)), size }
+    }
+
     /// Waits for what has been submitted, and returns the picture.
     pub fn read(&self, gpu: &Gpu) -> Result<image::RgbaImage> {
         fn failed(cause: impl std::fmt::Display) -> Diagnostic {

@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
 use std::rc::Rc;
 
-use glam::{Vec2, Vec3, Vec3A};
+use glam::{Vec2, Vec3};
 
-use crate::assets::{Bounds, Geometry, Vertex};
+use crate::assets::{Geometry, Vertex};
 use crate::frame::Primitive;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -38,16 +38,6 @@ pub(super) struct Primitives {
 
 pub(super) fn is_flat(primitive: Primitive) -> bool {
     matches!(primitive, Primitive::Plane | Primitive::Quad)
-}
-
-pub(super) fn bounds(primitive: Primitive) -> Bounds {
-    let half = match primitive {
-        Primitive::Plane => Vec3A::new(0.5, 0.0, 0.5),
-        Primitive::Quad => Vec3A::new(0.5, 0.5, 0.0),
-        Primitive::Capsule => Vec3A::new(0.5, 1.0, 0.5),
-        _ => Vec3A::splat(0.5),
-    };
-    Bounds { centre: Vec3A::ZERO, half }
 }
 
 impl Primitives {

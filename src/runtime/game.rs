@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::author::Authored;
 use crate::base::{Diagnostic, Problems, Result, Source};
 use crate::data::{Entry, Node, Value, parse};
 use crate::input::{Edit, Event};
@@ -18,6 +19,7 @@ pub const SYSTEMS: [&str; 8] = ["input", "tasks", "update", "actions", "physics"
 /// Files, a start and input go in; a stage comes out. It touches no clock, device or disk.
 pub struct Runtime {
     pub(super) vm: Vm,
+    pub(super) authored: Authored,
     epoch: u32,
     /// Of every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
@@ -26,13 +28,23 @@ pub struct Runtime {
     /// The index in `SYSTEMS` of the part that ran last.
     system: usize,
     times: Option<[Duration; SYSTEMS.len()]>,
+    timed_ticks: u64,
 }
 
 impl Runtime {
     /// With an empty scene.
     pub fn new(library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
         let vm = Vm::new(Stage::new(library, manifest, Rc::default(), start, 0))?;
-        Ok(Self { vm, epoch: 0, checksum: 0, landings: Vec::new(), system: 0, times: None })
+        Ok(Self {
+            vm,
+            authored: Authored::default(),
+            epoch: 0,
+            checksum: 0,
+            landings: Vec::new(),
+            system: 0,
+            times: None,
+            timed_ticks: 0,
+        })
     }
 
     pub fn stage(&self) -> Ref<'_, Stage> {
@@ -81,6 +93,7 @@ impl Runtime {
             stage.output.continue_from(before.output);
             stage.populate()?;
         }
+        self.authored = Authored::beginning(&self.vm.stage());
         self.vm.timed(|| self.vm.begin_scene(run_init))
     }
 
@@ -91,6 +104,7 @@ impl Runtime {
         let (mut system, mut times) = (0, self.times);
         let result = self.vm.timed(|| self.run_systems(&mut system, &mut times));
         (self.system, self.times) = (system, times);
+        self.timed_ticks += u64::from(times.is_some());
 
         let mut stage = self.vm.stage_mut();
         stage.ui.end(result.is_ok());
@@ -172,6 +186,7 @@ impl Runtime {
         let mut new_props = Vec::new();
         match edit {
             Edit::Console(line) => return Ok(self.vm.timed(|| self.vm.call("run_console", line.as_str()))?),
+            Edit::Author { serial, target, deed } => return Ok(self.author(*serial, target, deed)?),
             Edit::Set { entity: id, fields: text } => {
                 let entity = entity(*id)?;
                 self.stage_mut().set(entity, &fields(text)?, &mut new_props)?;
@@ -194,12 +209,19 @@ impl Runtime {
     /// Turns on the timing of systems and scripts, and the log of events. The game is the same either way.
     pub fn set_profiling(&mut self, on: bool) {
         if self.times.is_some() != on && self.vm.timed(|| self.vm.call::<()>("set_profiling", on)).is_ok() {
-            self.times = on.then(Default::default);
+            (self.times, self.timed_ticks) = (on.then(Default::default), 0);
+            self.vm.take_script_times();
         }
+    }
+
+    /// How many ticks `take_system_times` would cover.
+    pub fn timed_ticks(&self) -> u64 {
+        self.timed_ticks
     }
 
     /// The time spent in each of `SYSTEMS` since the last call.
     pub fn take_system_times(&mut self) -> [Duration; SYSTEMS.len()] {
+        self.timed_ticks = 0;
         self.times.as_mut().map(std::mem::take).unwrap_or_default()
     }
 }

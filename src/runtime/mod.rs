@@ -1,5 +1,6 @@
 //! The game as a pure step, and all that is built on replaying it: tests, recordings, rewinding and live edits.
 
+mod author;
 mod game;
 mod live;
 mod mod_folder;
@@ -13,4 +14,4 @@ pub use game::{Runtime, SYSTEMS};
 pub use mod_folder::{Choice, ModFolder};
 pub use recording::{Record, Recording};
 pub use save_file::{SaveFile, data_folder, write_atomically};
-pub use session::{Message, Options, Session, Timeline};
+pub use session::{Message, Options, Session, Standing, Subject, Timeline};

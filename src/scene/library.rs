@@ -47,6 +47,11 @@ impl Library {
         Self::with_assets(self.assets.reloaded(files.clone()), files)
     }
 
+    /// As `reloaded`, where only scenes have changed. Living entities go on sharing their prefabs with it.
+    pub fn with_same_prefabs(&self, files: Files) -> Self {
+        Self { prefabs: self.prefabs.clone(), ..self.reloaded(files) }
+    }
+
     fn with_assets(assets: Assets, files: Files) -> Self {
         Self {
             files,

@@ -3,6 +3,7 @@
 mod blueprint;
 mod components;
 mod description;
+pub mod edit;
 mod library;
 mod manifest;
 

@@ -16,4 +16,4 @@ mod watchdog;
 pub use compile::{check_syntax, locate_module};
 pub use host::{TestRequest, Testing};
 pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
-pub use vm::{Phase, Vm};
+pub use vm::{Phase, StateRow, Vm};

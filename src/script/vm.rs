@@ -24,6 +24,14 @@ pub enum Phase {
 
 const PHASES: [&str; 7] = ["begin_tick", "run_tasks", "update", "run_actions", "deliver_contacts", "late_update", "ui"];
 
+/// One field of a script's `self`.
+pub struct StateRow {
+    pub name: String,
+    pub shown: String,
+    /// The value as RON, if it is a prop.
+    pub prop: Option<String>,
+}
+
 /// One Luau VM, and the stage that its scripts play on.
 pub struct Vm {
     /// Calls a function of the kernel, and gives false and a message if that fails.
@@ -167,6 +175,17 @@ impl Vm {
     pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
         self.shared.host.borrow_mut().new_props.extend(new_props);
         self.call("settle", ())
+    }
+
+    /// The fields of an entity's `self`, or with None those of the scene's scripts, by name.
+    pub fn script_state(&self, entity: Option<Entity>) -> Vec<StateRow> {
+        let handle = entity.map(|entity| mlua::LightUserData(entity.0 as _));
+        let rows: Vec<Vec<mlua::LuaString>> = self.timed(|| self.call("script_state", handle)).unwrap_or_default();
+        let row = |texts: Vec<mlua::LuaString>| {
+            let mut texts = texts.iter().map(|text| text.to_string_lossy());
+            Some(StateRow { name: texts.next()?, shown: texts.next()?, prop: texts.next() })
+        };
+        rows.into_iter().filter_map(row).collect()
     }
 
     /// The time spent in each script since the last call.

@@ -11,10 +11,12 @@ pub struct Output {
     pub pointer_locked: bool,
     pub fullscreen: bool,
     pub last_sound: SoundId,
-    /// The events emitted, with their arguments, while the overlay asks for them.
-    pub events: Vec<String>,
+    /// The events emitted, with their ticks and arguments, while the overlay asks for them.
+    pub events: Vec<(u64, String)>,
     /// The results of what was typed into the console.
     pub replies: Vec<String>,
+    /// Of the last reply.
+    pub reply_is_error: bool,
 }
 
 impl Output {

@@ -9,6 +9,9 @@ use skrifa::{FontRef, MetadataProvider};
 
 pub static BOLD: LazyLock<FontFamily> = LazyLock::new(|| FontFamily::Name("bold".into()));
 
+/// The family that a game's own fonts do not change.
+pub const PLAIN_FONT: &str = "plain";
+
 const BUILT_IN: [(&str, &[u8]); 3] = [
     ("regular", include_bytes!("fonts/Manrope-SemiBold.ttf")),
     ("bold", include_bytes!("fonts/Manrope-ExtraBold.ttf")),
@@ -32,6 +35,7 @@ pub fn definitions(game: Vec<Vec<u8>>) -> (FontDefinitions, bool) {
     let families = [
         (FontFamily::Proportional, [&light, &heavy, &regular, &code]),
         (BOLD.clone(), [&heavy, &light, &bold, &code]),
+        (FontFamily::Name(PLAIN_FONT.into()), [&regular, &code, &light, &heavy]),
         (FontFamily::Monospace, [&code, &light, &heavy, &regular]),
     ];
     fonts.families.extend(families.map(|(family, chain)| (family, chain.into_iter().flatten().cloned().collect())));

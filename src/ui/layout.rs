@@ -44,6 +44,8 @@ pub struct Placed {
 #[derive(Default)]
 pub struct Layout {
     pub screen: Vec2,
+    /// The part of the screen that panels go in. None before the first pass.
+    pub area: Option<Rect>,
     /// From back to front, so modal panels are last.
     pub panels: Vec<Placed>,
     /// Where each panel is asked to scroll to.
@@ -88,7 +90,8 @@ impl Layout {
 
     fn stack(&mut self, ui: &Ui, (anchor, side): (Anchor, Align2), taken: &mut Vec<Rect>, tools: Tools) {
         let gap = 10.0 * tools.style.unit;
-        let mut area = Rect::from_min_size(Pos2::ZERO, self.screen).shrink(16.0 * tools.style.unit);
+        let mut area =
+            self.area.unwrap_or(Rect::from_min_size(Pos2::ZERO, self.screen)).shrink(16.0 * tools.style.unit);
         let members =
             ui.panels.iter().enumerate().filter(|(_, (panel, all))| panel.anchor == anchor && !all.is_empty());
         let mut stack: Vec<Placed> = Vec::new();

@@ -22,6 +22,7 @@ use std::sync::Arc;
 use controls::Controls;
 use egui::epaint::ClippedShape;
 use egui::{Context, Order, Pos2, RawInput, Rect};
+pub use fonts::PLAIN_FONT;
 use glam::Vec2;
 pub use keys::Stroke;
 use layout::{Layout, Tools};
@@ -34,7 +35,17 @@ use crate::frame::View;
 use crate::frame::ui::{Theme, Ui, WorldLabel};
 use crate::input::{Button, Event};
 
+/// Where the game shows while panels take up part of the window, in egui's points.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Inset {
+    /// What the frame's view is drawn into.
+    pub world: Rect,
+    /// The part of that which stands for the player's screen.
+    pub screen: Rect,
+}
+
 pub struct Gui {
+    inset: Option<Inset>,
     context: Context,
     assets: Rc<Assets>,
     font_paths: Option<Vec<Name>>,
@@ -61,6 +72,7 @@ impl Gui {
         // A blinking cursor would keep a still screen redrawing.
         context.global_style_mut(|style| style.visuals.text_cursor.blink = false);
         Self {
+            inset: None,
             context,
             assets,
             font_paths: None,
@@ -111,6 +123,21 @@ impl Gui {
         (self.world_labels, self.view) = (labels, view.clone());
     }
 
+    pub fn set_inset(&mut self, inset: Option<Inset>) {
+        self.is_dirty |= std::mem::replace(&mut self.inset, inset) != inset;
+    }
+
+    pub fn inset(&self) -> Option<Inset> {
+        self.inset
+    }
+
+    /// From fractions of the window to those of the game's screen.
+    pub fn on_game_screen(&self, at: Vec2) -> Vec2 {
+        let Some(Inset { screen, .. }) = self.inset else { return at };
+        let inside = (Pos2::new(at.x * self.layout.screen.x, at.y * self.layout.screen.y) - screen.min) / screen.size();
+        Vec2::new(inside.x, inside.y)
+    }
+
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) {
         self.is_dirty |= self.messages.set(problems, notice);
     }
@@ -134,8 +161,10 @@ impl Gui {
 
     fn paint(&mut self, ui: &mut egui::Ui) {
         let screen = ui.max_rect().size();
-        if screen != self.layout.screen {
-            (self.layout.screen, self.style.unit) = (screen, Style::unit_for(screen));
+        let area = self.inset.map_or(ui.max_rect(), |inset| inset.screen);
+        if (screen, Some(area)) != (self.layout.screen, self.layout.area) {
+            (self.layout.screen, self.layout.area, self.style.unit) =
+                (screen, Some(area), Style::unit_for(area.size()));
             self.layout.forget_sizes();
         }
         if !self.is_typing_above() {
@@ -149,7 +178,8 @@ impl Gui {
             self.controls.follow_renaming(&before, &self.layout);
             self.controls.follow_modal(had_modal, &self.layout);
         }
-        world_labels::paint(ui.painter(), &self.style, &self.world_labels, &self.view);
+        let world = self.inset.map_or(ui.max_rect(), |inset| inset.world);
+        world_labels::paint(&ui.painter().with_clip_rect(world), &self.style, &self.world_labels, &self.view);
         panels::panels(ui, &self.layout, &mut self.controls, &mut self.images, tools);
         self.messages.paint(ui.painter(), self.style.unit);
         self.images.forget_unused(&self.context);
@@ -160,7 +190,7 @@ impl Gui {
         self.is_dirty = false;
         let pixels_per_point = self.context.pixels_per_point();
         let primitives = self.context.tessellate(std::mem::take(&mut self.shapes), pixels_per_point);
-        Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point }
+        Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point, world: None }
     }
 
     /// The events for the next tick, whose widgets must reach `set_ui` before the next pass.

@@ -1,7 +1,7 @@
 //! Puts egui's shapes on a texture.
 
-use egui::TexturesDelta;
-use egui::epaint::ClippedPrimitive;
+use egui::epaint::{ClippedPrimitive, Primitive};
+use egui::{Color32, Mesh, Pos2, Rect, TexturesDelta};
 use egui_wgpu::{Renderer, RendererOptions, ScreenDescriptor};
 
 /// The UI of one frame, as triangles.
@@ -9,6 +9,14 @@ pub struct Picture {
     pub(super) primitives: Vec<ClippedPrimitive>,
     pub(super) textures: TexturesDelta,
     pub(super) pixels_per_point: f32,
+    pub(super) world: Option<(wgpu::TextureView, Rect)>,
+}
+
+impl Picture {
+    /// With a picture of the world under it, in a part of the screen.
+    pub fn over(self, world: wgpu::TextureView, rect: Rect) -> Self {
+        Self { world: Some((world, rect)), ..self }
+    }
 }
 
 pub struct Painter {
@@ -26,7 +34,7 @@ impl Painter {
 
     /// Paints over what `target` holds.
     pub fn paint(&mut self, device: &wgpu::Device, queue: &wgpu::Queue, target: &wgpu::TextureView, picture: Picture) {
-        let Picture { primitives, textures, pixels_per_point } = picture;
+        let Picture { mut primitives, textures, pixels_per_point, world } = picture;
         self.waiting.append(textures);
         if primitives.is_empty() {
             return;
@@ -35,6 +43,13 @@ impl Painter {
         let renderer = self.renderer.get_or_insert_with(|| Renderer::new(device, self.format, options));
         for (id, deltas) in self.waiting.set.drain() {
             deltas.iter().for_each(|delta| renderer.update_texture(device, queue, id, delta));
+        }
+        if let Some((world, rect)) = world {
+            let mut mesh =
+                Mesh::with_texture(renderer.register_native_texture(device, &world, wgpu::FilterMode::Nearest));
+            mesh.add_rect_with_uv(rect, Rect::from_min_max(Pos2::ZERO, Pos2::new(1.0, 1.0)), Color32::WHITE);
+            self.waiting.free.extend([mesh.texture_id]);
+            primitives.insert(0, ClippedPrimitive { clip_rect: rect, primitive: Primitive::Mesh(mesh) });
         }
         let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen = ScreenDescriptor { size_in_pixels, pixels_per_point };

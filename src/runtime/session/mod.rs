@@ -1,5 +1,6 @@
 //! A game in play: a runtime with its history, its save, and its files as they change. The adapters see only this.
 
+mod authoring;
 mod history;
 mod rebuild;
 mod reload;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
+pub use authoring::{Standing, Subject};
 use history::History;
 use rebuild::Rebuild;
 use timeline::Pace;
@@ -81,6 +83,7 @@ pub struct Session {
     mods_off: Vec<usize>,
     history: History,
     pace: Pace,
+    authoring: authoring::Authoring,
     rebuild: Option<Rebuild>,
     /// The real devices, which the game falls behind while it is not listening.
     devices: InputState,
@@ -131,6 +134,7 @@ impl Session {
             seen,
             mods_off,
             pace: Pace::default(),
+            authoring: Default::default(),
             rebuild: None,
             is_behind_devices: false,
             save_file,
@@ -156,6 +160,7 @@ impl Session {
     pub fn restart_with(&mut self, files: Files) -> Result<()> {
         let mut fresh = Self::open(files, Options { replay: None, ..self.options.clone() })?;
         (fresh.devices, fresh.is_behind_devices, fresh.revision) = (self.devices.clone(), true, self.revision + 1);
+        fresh.authoring = std::mem::take(&mut self.authoring);
         *self = fresh;
         Ok(())
     }
@@ -164,6 +169,9 @@ impl Session {
     pub fn tick(&mut self, input: TickInput) {
         self.devices.begin_tick(&input);
         let Some(input) = self.pace(input) else { return };
+        if self.pace.is_looping() || !self.history.is_following() || self.history.is_at_end() {
+            self.carry_edits();
+        }
         let began = Instant::now();
         match self.history.next_recorded() {
             Some(record) => self.play_recorded(record),

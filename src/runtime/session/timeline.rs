@@ -95,7 +95,7 @@ impl Session {
     }
 
     pub(super) fn is_held(&self) -> bool {
-        self.halt.is_some() || self.rebuild.is_some() || self.pace.is_paused
+        self.halt.is_some() || self.rebuild.is_some() || self.pace.is_paused || self.authoring.is_dragging()
     }
 
     /// The input for a tick, if one is to run now.
@@ -129,6 +129,11 @@ impl Session {
         if let Some(stretch) = self.pace.looped.clone().filter(has_ended).filter(|_| self.halt.is_none()) {
             self.begin_rebuild(Purpose::Seek(stretch.start));
         }
+    }
+
+    /// How far through its last tick the last frame showed the game.
+    pub fn shown_blend(&self) -> f32 {
+        self.pace.drawn_blend
     }
 
     pub(super) fn drawn_blend(&mut self, blend: f32) -> f32 {

@@ -248,12 +248,14 @@ fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let events = &mut host.stage.output.events;
     if events.len() < limits::PROBLEMS {
-        events.push(stack.label(1)?.chars().take(400).collect());
+        events.push((host.stage.clock.tick, stack.label(1)?.chars().take(400).collect()));
     }
     Ok(())
 }
 
+/// `(text, whether it is an error)`
 fn console_reply(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.stage.output.reply_is_error = stack.argument(2) == Item::Bool(true);
     host.stage.output.replies.push(stack.label(1)?.into());
     Ok(())
 }

@@ -30,20 +30,34 @@ local function show(value: any, depth: number): string
 	return if #parts == 0 then "{}" else `\{ {table.concat(parts, ", ")} }`
 end
 
--- Each field of an entity's `self`, or of the scene script's, as its name, its value, and the value of a prop as RON.
+-- Each field of an entity's `self`, or of the scene scripts', as its name, its value, and the value of a prop as RON.
 function kernel.script_state(entity: any): { { string } }
-	local use = if entity then kernel.by_entity[entity] else kernel.scene_uses[1]
-	local declared, rows: { { string } } = use and use.module.value.props or {}, {}
-	for key, value in next, if use then use.self else {} do
-		if key ~= "entity" and type(key) == "string" then
-			local ron: any = if declared[key] ~= nil then host.ron_text(value) else nil
-			table.insert(rows, { key, show(value, 2), ron } :: { string })
+	local rows: { { string } } = {}
+	local uses: { any } = if entity then { kernel.by_entity[entity] } else kernel.scene_uses
+	for _, use in uses do
+		local declared = use.module.value.props or {}
+		for key, value in next, use.self do
+			if key ~= "entity" and type(key) == "string" and #rows < 1000 then
+				local ron: any = if declared[key] ~= nil then host.ron_text(value) else nil
+				table.insert(rows, { key, show(value, 2), ron } :: { string })
+			end
 		end
 	end
 	table.sort(rows, function(one: { string }, other: { string }): boolean
 		return one[1] < other[1]
 	end)
 	return rows
+end
+
+-- Gives the scene's scripts one prop anew, and leaves the rest as play has made them.
+function kernel.renew_scene_prop(name: string)
+	for _, use in kernel.scene_uses do
+		local fresh: { [string]: any } = {}
+		host.apply_props(fresh, use.module.value.props, nil, use.name)
+		if fresh[name] ~= nil then
+			use.self[name] = fresh[name]
+		end
+	end
 end
 
 local console_globals: any = nil
@@ -59,10 +73,14 @@ function kernel.run_console(text: string)
 	if not chunk then
 		chunk, problem = host.load_text(text, "console", console_globals)
 	end
+	-- Loading has resolved `self.score` and the like once and for all. This makes the line look them up as it runs.
+	if chunk then
+		setfenv(chunk, console_globals)
+	end
 	kernel.call(console_scene, function()
 		local results = table.pack(pcall((chunk or error) :: any, problem, 0))
 		for index = 2, results.n do
-			host.console_reply(if results[1] then show(results[index], 3) else host.error_text(results[index]))
+			host.console_reply(if results[1] then show(results[index], 3) else host.error_text(results[index]), not results[1])
 		end
 	end)
 end

@@ -1,0 +1,107 @@
+//! What the toolbar's buttons and the keys do.
+
+use egui::{Context, Key, Modifiers};
+
+use super::gizmo::Tool;
+use super::theme::{ACCENT, HIGHLIGHT};
+use super::{Drawer, Editor, Selection, pick, timeline};
+use crate::base::Result;
+use crate::runtime::{Session, Subject};
+
+impl Editor {
+    pub(super) fn take_keys(&mut self, context: &Context, session: &mut Session) {
+        let pressed = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
+        if pressed(Modifiers::COMMAND, Key::S) {
+            self.save(session, false);
+        }
+        // While the right button is down, the letters fly the camera.
+        if context.text_edit_focused() || context.input(|input| input.pointer.secondary_down()) {
+            return;
+        }
+        // A button that kept the focus would take the space bar.
+        context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
+        if pressed(Modifiers::COMMAND | Modifiers::SHIFT, Key::Z) || pressed(Modifiers::COMMAND, Key::Y) {
+            self.redo(session);
+        } else if pressed(Modifiers::COMMAND, Key::Z) {
+            self.undo(session);
+        } else if pressed(Modifiers::COMMAND, Key::D) {
+            self.on_selection(session, Session::duplicate);
+        }
+        let pressed = |key| !self.is_playing && pressed(Modifiers::NONE, key);
+        let keys = [Key::W, Key::E, Key::R, Key::F, Key::Delete, Key::Backspace, Key::Space, Key::Comma, Key::Period];
+        let escapes = !egui::Popup::is_any_open(context) && pressed(Key::Escape);
+        match keys.into_iter().chain([Key::Tab, Key::Backtick]).find(|key| pressed(*key)) {
+            _ if escapes && self.gizmo.release() => session.cancel_drag(),
+            _ if escapes => session.select(Subject::SCENE),
+            Some(Key::W) => self.gizmo.tool = Tool::Move,
+            Some(Key::E) => self.gizmo.tool = Tool::Turn,
+            Some(Key::R) => self.gizmo.tool = Tool::Scale,
+            Some(Key::F) => self.frame_selection(session),
+            Some(Key::Delete | Key::Backspace) => self.on_selection(session, Session::delete),
+            Some(Key::Space) => session.set_paused(!session.timeline().is_paused),
+            Some(Key::Comma) => timeline::step_back(session),
+            Some(Key::Period) => session.step(),
+            Some(Key::Tab) => self.hides_panels ^= true,
+            Some(_) => {
+                context.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
+                self.toggle_drawer(Drawer::Console);
+            }
+            None => {}
+        }
+    }
+
+    /// Gives clicks and keys to the game, or takes them back.
+    pub fn toggle_playing(&mut self) {
+        self.set_playing(!self.is_playing);
+    }
+
+    /// The game aims clicks through its own camera, so playing gives up the free one.
+    pub(super) fn set_playing(&mut self, plays: bool) {
+        self.is_playing = plays;
+        self.gizmo.release();
+        self.camera.view.take_if(|_| plays);
+    }
+
+    pub(super) fn on_selection(&mut self, session: &mut Session, command: fn(&mut Session, &Subject) -> Result<()>) {
+        if let Selection { subject, entity: Some(_) } = Selection::of(session) {
+            self.gizmo.release();
+            self.status.check(command(session, &subject));
+        }
+    }
+
+    pub(super) fn undo(&mut self, session: &mut Session) {
+        self.gizmo.release();
+        self.status.check(session.undo()).into_iter().for_each(|step| self.status.say(format!("Undid {step}"), ACCENT));
+    }
+
+    pub(super) fn redo(&mut self, session: &mut Session) {
+        self.gizmo.release();
+        self.status.check(session.redo()).into_iter().for_each(|step| self.status.say(format!("Redid {step}"), ACCENT));
+    }
+
+    pub(super) fn save(&mut self, session: &mut Session, overrules: bool) {
+        self.gizmo.release();
+        let saved = match session.save_scene(overrules) {
+            Ok(saved) => saved.map_or("Nothing to save".into(), |path| format!("Saved {}", path.display())),
+            Err(problem) => return self.status.refuse_save(&problem),
+        };
+        match session.standing().passing.split_last() {
+            None => self.status.done(saved),
+            Some(((step, reason), others)) => {
+                let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
+                let reason = super::status::explain(reason);
+                self.status
+                    .say(format!("{saved}\nLeft out, for this run only: {step}{others}, as {reason}"), HIGHLIGHT);
+            }
+        }
+    }
+
+    pub(super) fn frame_selection(&mut self, session: &mut Session) {
+        if let Some(entity) = Selection::of(session).entity {
+            let stage = session.runtime().stage();
+            let bounds = pick::bounds(&stage, entity, self.blend).transformed(&stage.world.pose(entity).transform);
+            self.is_playing = false;
+            self.camera.frame(&self.view, bounds.centre.into(), bounds.half.length());
+        }
+    }
+}

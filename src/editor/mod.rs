@@ -1,0 +1,210 @@
+//! The overlay on F1. It shows a session and asks it for changes; the session keeps the selection, the undo stack and
+//! the unsaved edits.
+
+mod add;
+mod camera;
+mod commands;
+mod console;
+mod fields;
+mod gizmo;
+mod inspector;
+mod layout;
+mod lens;
+mod monitor;
+mod pick;
+mod status;
+mod theme;
+mod timeline;
+mod toolbar;
+mod tree;
+mod viewport;
+
+use egui::{Context, Rect, Ui};
+
+use self::layout::Layout;
+use crate::base::{Color, Diagnostic, Entity};
+use crate::frame::{Frame, Line, View};
+use crate::runtime::{Session, Standing, Subject};
+use crate::ui::Inset;
+
+const PATH: Color = Color::hex(0xf472b6);
+/// For how many seconds after the last input the overlay may still be moving.
+const SETTLING: f64 = 1.0;
+
+#[derive(Default)]
+pub struct Editor {
+    is_open: bool,
+    /// Whether clicks and keys outside the panels go to the game.
+    is_playing: bool,
+    shows_colliders: bool,
+    shows_paths: bool,
+    drawer: Option<Drawer>,
+    /// Those of the frame on screen.
+    view: View,
+    blend: f32,
+    /// What the game was drawn into for that frame.
+    inset: Option<Inset>,
+    window: Option<Rect>,
+    hides_panels: bool,
+    last_input: f64,
+    is_restless: bool,
+
+    camera: camera::FreeCamera,
+    gizmo: gizmo::Gizmo,
+    tree: tree::Tree,
+    inspector: inspector::Inspector,
+    timeline: timeline::Bar,
+    console: console::Console,
+    monitor: monitor::Monitor,
+    status: status::Status,
+    messages: status::Messages,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Drawer {
+    Console,
+    Events,
+    Times,
+}
+
+/// What is selected. The scene has no entity, and nor has what does not exist at this moment.
+struct Selection {
+    subject: Subject,
+    entity: Option<Entity>,
+}
+
+impl Selection {
+    fn of(session: &mut Session) -> Self {
+        let subject = session.selected();
+        Self { entity: session.locate(&subject), subject }
+    }
+}
+
+impl Editor {
+    pub fn is_open(&self) -> bool {
+        self.is_open
+    }
+
+    pub fn toggle(&mut self, session: &mut Session, window: Rect) {
+        (self.is_open, self.is_restless, self.window) = (!self.is_open, true, Some(window));
+        if !self.is_open {
+            self.gizmo.release();
+            self.status.check(session.end_drag());
+            session.runtime_mut().set_profiling(false);
+        }
+    }
+
+    /// Whether clicks in the world select, so that the game must not hold the pointer.
+    pub fn is_selecting(&self) -> bool {
+        self.is_open && !self.is_playing
+    }
+
+    /// Whether a key that is pressed now is kept from the game.
+    pub fn takes_key(&self, is_shortcut: bool) -> bool {
+        self.is_selecting() || self.is_open && is_shortcut
+    }
+
+    /// Whether it may look different from its last pass, with no input since.
+    pub fn is_restless(&self) -> bool {
+        self.is_open && self.is_restless
+    }
+
+    /// Takes the problems and the notice that the panels would hide. Returns whether they have changed.
+    pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) -> bool {
+        std::mem::replace(&mut self.messages, status::words(problems, notice)) != self.messages
+    }
+
+    /// Puts the overlay's view and lines into a frame, which the game knows nothing of. Returns where to draw it.
+    pub fn decorate(&mut self, session: &Session, frame: &mut Frame) -> Option<Inset> {
+        let (window, blend) = (self.window.filter(|_| self.is_open)?, session.shown_blend());
+        self.inset = Some(self.layout(window).inset(window));
+        (self.view, self.blend) = (self.camera.view.clone().unwrap_or_else(|| frame.view.clone()), blend);
+        frame.view = self.lens()?.view;
+        let stage = session.runtime().stage();
+        if self.shows_colliders {
+            crate::physics::outline(&stage.world, blend, &mut frame.lines);
+        }
+        for (entity, path) in self.shows_paths.then(|| stage.actions.paths()).into_iter().flatten() {
+            let parent = stage.world.parent(entity).map(|parent| stage.world.drawn_pose(parent, blend).transform);
+            let mut from = stage.world.drawn_pose(entity, blend).position();
+            for to in path.into_iter().map(|point| parent.unwrap_or_default().transform_point3(point)) {
+                frame.lines.push(Line { from: std::mem::replace(&mut from, to), to, color: PATH });
+            }
+        }
+        self.inset
+    }
+
+    /// One pass of egui.
+    pub fn show(&mut self, ui: &Ui, session: &mut Session) {
+        if !self.is_open {
+            return;
+        }
+        let (context, games_style) = (ui.ctx(), ui.ctx().global_style());
+        context.set_global_style(theme::STYLE.clone());
+        self.monitor.gather(session);
+        self.take_keys(context, session);
+        self.panels(context, ui.max_rect(), session);
+        if !context.input(|input| input.pointer.any_down()) {
+            self.status.check(session.end_drag());
+        }
+        context.set_global_style(games_style);
+
+        let (now, had_input) =
+            context.input(|input| (input.time, !input.events.is_empty() || input.pointer.any_down()));
+        self.last_input = if had_input { now } else { self.last_input };
+        let timeline = session.timeline();
+        let is_running = timeline.seeking.is_some() || !timeline.is_paused && !session.is_halted();
+        self.is_restless = is_running || now - self.last_input < SETTLING || self.status.is_fading();
+    }
+
+    fn panels(&mut self, context: &Context, window: Rect, session: &mut Session) {
+        let Layout { top, bottom, left, right, drawer, clear } = self.layout(window);
+        self.window = Some(window);
+        // The inspector goes first, so that what was typed there reaches the entity that was selected at the time.
+        if !self.hides_panels {
+            theme::panel(context, "inspector", right, |ui| self.inspector.show(ui, session, &mut self.status));
+        }
+        self.viewport(context, session);
+        if !self.hides_panels && theme::panel(context, "tree", left, |ui| self.tree.show(ui, session)) {
+            self.frame_selection(session);
+        }
+        let standing: Standing = session.standing();
+        theme::bar(context, "toolbar", top, |ui| self.toolbar(ui, session, &standing));
+        theme::bar(context, "timeline", bottom, |ui| {
+            self.drawer_tabs(ui);
+            ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| self.timeline.show(ui, session));
+        });
+        if let Some(shown) = self.drawer.filter(|_| drawer.is_positive()) {
+            theme::panel(context, "drawer", drawer, |ui| match shown {
+                Drawer::Console => self.console.show(ui, session),
+                Drawer::Events => self.monitor.events(ui),
+                Drawer::Times => self.monitor.times(ui),
+            });
+        }
+        status::messages(context, clear, &self.messages);
+        if self.status.show(context, clear) {
+            self.save(session, true);
+        }
+    }
+
+    fn drawer_tabs(&mut self, ui: &mut Ui) {
+        for (drawer, name) in [(Drawer::Times, "Times"), (Drawer::Events, "Events"), (Drawer::Console, "Console")] {
+            if ui.selectable_label(self.drawer == Some(drawer), name).clicked() {
+                self.toggle_drawer(drawer);
+            }
+        }
+        ui.separator();
+    }
+
+    fn toggle_drawer(&mut self, drawer: Drawer) {
+        self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
+        self.console.wants_focus = self.drawer == Some(Drawer::Console);
+    }
+}
+
+/// A line for one who leaves with edits that are in no file.
+pub fn parting_note(session: &Session) -> Option<String> {
+    let Standing { unsaved, mut elsewhere, .. } = session.standing();
+    elsewhere.extend((unsaved > 0).then(|| session.runtime().stage().start.scene.clone()));
+    (!elsewhere.is_empty()).then(|| format!("the overlay's edits to {} were not saved", elsewhere.join(", ")))
+}
