@@ -44,8 +44,10 @@ function effects.win(position: vector)
             spread = 50,
             drag = 1.2,
             gravity = vec(0, -7, 0),
-            size = 0.5,
+            size = 0.6,
+            end_size = 0.1,
             color = color,
+            end_color = color,
         })
     end
 end

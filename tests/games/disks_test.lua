@@ -143,12 +143,12 @@ test("points that a mod adds are shown and reported", function(t: Test)
     assert(final == 1000 + points(throws[1]) and t:shows(`Score {final}`))
 end)
 
-test("ten minutes of Endless reuse a handful of entities", function(t: Test)
+test("an hour of Endless reuses a handful of entities", function(t: Test)
     local throws = start(t, "Endless")
-    for _ = 1, 300 do
+    for _ = 1, 1800 do
         t:click(throws[#throws].entity)
         t:step(119)
     end
-    assert(scene.script().round == 31)
+    assert(scene.script().round == 181)
     assert(scene.script().pool:stats().created <= 8 and scene.script().shards:stats().created <= 36)
 end)
