@@ -19,32 +19,43 @@ choice! {
 
 impl Ease {
     /// How far along a move is, at `time` from 0 to 1.
-    #[inline]
+    #[inline(always)]
     pub fn at(self, time: f32) -> f32 {
         let Some(index) = (self as u8).checked_sub(1) else { return time };
-        // Each family is one curve, mirrored. Written without a branch on `time`, which a crowd would mispredict.
-        let ease_in = |time: f32| match index / 3 {
-            0 => time * time,
-            1 => time * time * time,
-            2 => (time * time) * (time * time),
-            3 => (time * time) * (time * time) * time,
-            4 => simple_easing::sine_in(time),
-            5 => simple_easing::expo_in(time),
-            6 => simple_easing::circ_in(time),
-            7 => simple_easing::back_in(time),
-            8 => simple_easing::elastic_in(time),
-            _ => simple_easing::bounce_in(time),
-        };
-        match (index % 3, self) {
-            (0, _) => ease_in(time),
-            (1, _) => 1.0 - ease_in(1.0 - time),
+        match index / 3 {
+            0 => mirrored(index, time, |time| time * time),
+            1 => mirrored(index, time, |time| time * time * time),
+            _ => self.of_a_costlier_family(index, time),
+        }
+    }
+
+    #[inline(never)]
+    fn of_a_costlier_family(self, index: u8, time: f32) -> f32 {
+        match (self, index / 3) {
             // By convention, these two have constants of their own.
-            (_, Self::BackInOut) => simple_easing::back_in_out(time),
-            (_, Self::ElasticInOut) => simple_easing::elastic_in_out(time),
-            _ => {
-                let from_middle = 2.0 * time - 1.0;
-                0.5 + 0.5 * (1.0 - ease_in(1.0 - from_middle.abs())) * 1f32.copysign(from_middle)
-            }
+            (Self::BackInOut, _) => simple_easing::back_in_out(time),
+            (Self::ElasticInOut, _) => simple_easing::elastic_in_out(time),
+            (_, 2) => mirrored(index, time, simple_easing::quart_in),
+            (_, 3) => mirrored(index, time, simple_easing::quint_in),
+            (_, 4) => mirrored(index, time, simple_easing::sine_in),
+            (_, 5) => mirrored(index, time, simple_easing::expo_in),
+            (_, 6) => mirrored(index, time, simple_easing::circ_in),
+            (_, 7) => mirrored(index, time, simple_easing::back_in),
+            (_, 8) => mirrored(index, time, simple_easing::elastic_in),
+            _ => mirrored(index, time, simple_easing::bounce_in),
+        }
+    }
+}
+
+/// A family's member, from its curve for `_in`. It has no branch on `time`, which a crowd would mispredict.
+#[inline(always)]
+fn mirrored(index: u8, time: f32, ease_in: impl Fn(f32) -> f32) -> f32 {
+    match index % 3 {
+        0 => ease_in(time),
+        1 => 1.0 - ease_in(1.0 - time),
+        _ => {
+            let from_middle = 2.0 * time - 1.0;
+            0.5 + (1.0 - ease_in(1.0 - from_middle.abs())) * 0.5f32.copysign(from_middle)
         }
     }
 }

@@ -33,15 +33,17 @@ impl Leg {
     }
 }
 
-/// Moves every leg to `now`, and names the slots of those that have run out.
-pub(super) fn sweep(legs: &[Leg], now: f64, world: &mut World, mut run_out: impl FnMut(usize)) {
+/// Moves every leg to `now`, and lists the slots of those that have run out.
+pub(super) fn sweep(legs: &[Leg], now: f64, world: &mut World, run_out: &mut Vec<usize>) {
     for (slot, leg) in legs.iter().enumerate() {
         let left = leg.ends_at - now;
-        if left <= NEAR_ENOUGH {
-            run_out(slot);
-        } else if let Some(channel) = leg.channel {
-            let time = (f32::from(leg.end_time) - left as f32 * leg.rate).abs().min(1.0);
-            channel.write_three(world, leg.entity, leg.from + leg.delta * leg.ease.at(time));
+        let value =
+            || leg.from + leg.delta * leg.ease.at((f32::from(leg.end_time) - left as f32 * leg.rate).abs().min(1.0));
+        match leg.channel {
+            _ if left <= NEAR_ENOUGH => run_out.push(slot),
+            Some(Channel::Position) => world.set_position(leg.entity, value()),
+            Some(channel) => channel.write_three(world, leg.entity, value()),
+            None => {}
         }
     }
 }

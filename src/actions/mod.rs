@@ -62,6 +62,7 @@ pub struct Actions {
     by_entity: Sparse<SmallVec<[RunId; 2]>>,
     /// The runs that this tick has still to step in full, oldest last.
     due: Vec<RunId>,
+    run_out: Vec<usize>,
     ended: VecDeque<Ended>,
     now: f64,
     started: u64,
@@ -155,7 +156,11 @@ impl Actions {
         while self.runs.pop_if(|run| run.is_none()).is_some() {
             self.legs.pop();
         }
-        leg::sweep(&self.legs, self.now, world, |slot| self.due.extend(self.runs[slot].as_ref().map(|run| run.id)));
+        leg::sweep(&self.legs, self.now, world, &mut self.run_out);
+        for run in self.run_out.drain(..).filter_map(|slot| self.runs[slot].as_ref()) {
+            run.warm();
+            self.due.push(run.id);
+        }
         self.due.sort_unstable_by(|one, other| other.cmp(one));
     }
 

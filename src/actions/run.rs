@@ -102,6 +102,17 @@ impl Run {
         self.nodes.len()
     }
 
+    /// Reads its first steps. Done for many runs in a row, their cache misses overlap, as they cannot in a walk.
+    #[inline]
+    pub fn warm(&self) {
+        std::hint::black_box(
+            self.nodes
+                .iter()
+                .take(3)
+                .fold(0.0, |sum, node| sum + node.from.x + node.time as f32 + node.step.size as f32),
+        );
+    }
+
     pub fn is_clip(&self) -> bool {
         matches!(self.nodes[0].step.kind, Kind::Clip(_))
     }

@@ -71,14 +71,23 @@ function events.wait(name: string, timeout: number?): ...any
 end
 
 -- One thread serves all the handlers of an emit. If one waits, the thread is its own, and another takes the rest.
-local function deliver(worker: any, list: { Subscription }, first: number, last: number, ...: any)
+-- The first arguments have names, because passing `...` on costs more than a small handler does.
+local function deliver(worker: any, list: { Subscription }, first: number, last: number, count: number, a: any, b: any, ...: any)
 	for position = first, last do
 		local subscription = list[position]
 		local handler: ((...any) -> ())? = subscription.handler
 		if handler then
 			worker.position, state.owner = position, subscription.owner
-			handler(...)
-			if worker.retired then
+if count == 2 then
+                handler(a, b)
+            elseif count == 1 then
+                handler(a)
+            elseif count == 0 then
+                handler()
+            else
+                handler(a, b, ...)
+            end
+            if worker.retired then
 				return
 			end
 		end
@@ -107,7 +116,7 @@ function events.emit(name: string, ...: any)
 	repeat
 		local worker = workers[depth] or kernel.worker_at(depth)
 		state.depth = depth
-		local finished, problem = start(worker.thread, deliver, worker, list, first, last, ...)
+		local finished, problem = start(worker.thread, deliver, worker, list, first, last, select("#", ...), ...)
 		state.owner, state.depth = outer, depth - 1
 		if finished then
 			return
