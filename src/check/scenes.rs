@@ -22,7 +22,8 @@ pub fn check_start(files: &Files, manifest: &Manifest) -> Option<Diagnostic> {
         Some(place) => problem.at(&place),
         // Such a game still plays with `--scene`.
         None => {
-            let problem = problem.help("create scenes/main.ron, or name another scene as `start` in game.ron");
+            let problem =
+                problem.help("create scenes/main.ron, or set `start` in game.ron; a mod needs a mod.ron instead");
             let problem = problem.at(&Place::on_line(&Source::new("game.ron", "\n"), 1));
             if files.list(files::SCENE.folder).is_empty() { problem } else { problem.warning() }
         }

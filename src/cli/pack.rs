@@ -25,17 +25,23 @@ pub struct Arguments {
     /// Write one executable: this binary, with the game in place of the bundled ones
     #[arg(long)]
     exe: bool,
+    /// Pack PATH as a mod of this game, and not of the bundled ones
+    #[arg(long = "for", value_name = "GAME", conflicts_with = "exe")]
+    game: Option<PathBuf>,
 }
 
 const EXAMPLES: &str = "Examples:
   coracle pack my-game -o my-game.zip
   coracle pack my-game -o play-my-game --exe
-  coracle pack my-mod -o my-mod.zip";
+  coracle pack my-mod -o my-mod.zip --for my-game";
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let Arguments { path, output, exe } = arguments;
-    let Game { files, is_mod, .. } = Selection { path: Some(path.clone()), mods: Vec::new() }.open()?;
-    let layer = &files.layers()[usize::from(is_mod)];
+    let Arguments { path, output, exe, game } = arguments;
+    let mods = game.iter().map(|_| path.clone()).collect();
+    let Game { files, unopened, .. } = Selection { path: Some(game.as_ref().unwrap_or(path).clone()), mods }.open()?;
+    let files = unopened.or(files)?;
+    let top = files.layers().len() - 1;
+    let (layer, is_mod) = (&files.layers()[top], top > 0);
     let own_path = path_within(layer, output);
     let wrong = |message: String, help| Err(Failure::Usage(Diagnostic::new(message).help(help)));
     if is_mod && *exe {

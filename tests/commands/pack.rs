@@ -64,3 +64,13 @@ fn a_mod_packs_to_a_zip() {
     desk.run("pack extra -o extra.zip").ends(0).says("packed 3 files");
     desk.run("--mod extra.zip --scene river/new_level --headless --ticks 1").ends(0);
 }
+
+#[test]
+fn a_mod_of_another_game_is_checked_over_that_game() {
+    let desk = counter();
+    desk.write("counter/scenes/first.ron", "(script: \"main\")");
+    desk.write("extra/scenes/second.ron", "(extends: \"first\")");
+    desk.run("pack extra -o extra.zip").ends(1).says("there is no scene \"first\"");
+    desk.run("pack extra -o extra.zip --for counter").ends(0).says("packed 1 file");
+    assert_eq!(desk.run("counter --mod extra.zip --scene second --headless --ticks 1").ends(0).output, "1\n");
+}

@@ -4,7 +4,7 @@ local api: any, selves: any, entity_metatable: any = ...
 
 local host = api.host
 api.host = nil
-local kernel = { selves = selves, entity_metatable = entity_metatable }
+local kernel: any = { selves = selves, entity_metatable = entity_metatable }
 
 -- The kernel keeps the standard library as it is, whatever games are given in its place.
 local globals = table.clone(_G)
