@@ -1,9 +1,9 @@
-use coracle::base::memory::Counted;
-use mimalloc::MiMalloc;
+use std::alloc::System;
 
-/// Luau allocates through this too, and games that spawn in bulk spend much of their time there.
+use coracle::base::memory::Counted;
+
 #[global_allocator]
-static ALLOCATOR: Counted<MiMalloc> = Counted(MiMalloc);
+static ALLOCATOR: Counted<System> = Counted(System);
 
 fn main() -> std::process::ExitCode {
     coracle::cli::main()

@@ -111,7 +111,7 @@ leaf!(f64 as "number", |node| node.number(), |value| Value::Number(*value));
 leaf!(u32 as "number", |node| whole(node, "a whole number of 0 or more"), |value| Value::Number((*value).into()));
 leaf!(i32 as "number", |node| whole(node, "a whole number"), |value| Value::Number((*value).into()));
 leaf!(Name as "string", |node| name(node), |value| Value::Text(value.clone()));
-leaf!(Vec2 as "{ number }", |node| node.floats().map(Vec2::from_array), |value| list(&value.to_array()));
+leaf!(Vec2 as "vector | { number }", |node| node.floats().map(Vec2::from_array), |value| list(&value.to_array()));
 leaf!(Vec4 as "{ number }", |node| node.floats().map(Vec4::from_array), |value| list(&value.to_array()));
 leaf!(Vec3 as "vector", |node| node.vector(), |value| Value::Vector(DVec3::from(value.to_array().map(Value::shortest))));
 leaf!(Color as "Color", |node| color(node), |value| value.0.write());
