@@ -4,7 +4,7 @@ local Player = {}
 function Player.init()
     task.every(1, function()
         local played = scene.script()
-        if played.start and played.state ~= "playing" then
+        if scene.name() ~= "river/classic" and played.state ~= "playing" then
             played:start(true)
         end
     end)

@@ -11,7 +11,7 @@ local function spot(index: number, count: number): vector
 end
 
 local function crowd(count: number, fields: any, each: ((Entity, number) -> ())?): { Entity }
-    local entities = table.create(count)
+    local entities: { Entity } = {}
     for index = 1, count do
         fields.position = spot(index, count)
         entities[index] = scene.spawn(fields)
@@ -34,7 +34,7 @@ end
 
 function cases.sequences(count)
     crowd(count, {}, function(entity: Entity)
-        local pace = { duration = random.range(0.3, 1), ease = "sine_in_out" :: "sine_in_out" }
+        local pace: MoveOptions = { duration = random.range(0.3, 1), ease = "sine_in_out" }
         local both = action.parallel({ action.move_by(DOWN, pace), action.to({ scale = 2 }, pace) })
         local steps = { action.move_by(-DOWN, pace), both, action.wait(0.2), action.call(function() end) }
         entity:run(action.loop(action.sequence(steps)))
@@ -67,7 +67,7 @@ end
 
 -- A tenth of them is replaced in each tick.
 function cases.spawning(count)
-    local fields = { mesh = "cube", tags = { "spark" }, script = "spinner" }
+    local fields: Fields = { mesh = "cube", tags = { "spark" }, script = "spinner" }
     local entities, oldest = crowd(count, fields), 0
     return function()
         for _ = 1, count // 10 do
@@ -79,7 +79,7 @@ function cases.spawning(count)
 end
 
 function cases.finding(count)
-    local names = table.create(count)
+    local names: { string } = {}
     crowd(count, { tags = { "thing" } }, function(entity: Entity, index: number)
         names[index] = `thing {index}`
         entity.name = names[index]

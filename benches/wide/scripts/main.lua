@@ -5,13 +5,11 @@ local cases = require("./cases")
 local Main = { props = { case = "idle", count = 100 } }
 
 function Main.init(self: any)
-    self.each_tick = cases[self.case](self.count)
+    self.each_tick = cases[self.case](self.count) or function() end
 end
 
 function Main.ui(self: any)
-    if self.each_tick then
-        self.each_tick()
-    end
+    self.each_tick()
 end
 
 return Main

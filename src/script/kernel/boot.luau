@@ -8,15 +8,29 @@ local kernel: any = { selves = selves, entity_metatable = entity_metatable }
 
 -- The kernel keeps the standard library as it is, whatever games are given in its place.
 local globals = table.clone(_G)
-for _, name in { "owners", "tasks", "events", "modules", "actions", "scripts", "entities", "screen", "inspect", "testing", "sandbox" } do
-	host.load_kernel(name, globals)(host, api, kernel)
+for _, name in
+    {
+        "owners",
+        "tasks",
+        "events",
+        "modules",
+        "actions",
+        "scripts",
+        "entities",
+        "screen",
+        "inspect",
+        "testing",
+        "sandbox",
+    }
+do
+    host.load_kernel(name, globals)(host, api, kernel)
 end
 
 -- Most runs never edit a script, so this part loads when it is first needed.
 function kernel.load_patching()
-	if not kernel.patch_module then
-		host.load_kernel("patching", globals)(host, api, kernel)
-	end
+    if not kernel.patch_module then
+        host.load_kernel("patching", globals)(host, api, kernel)
+    end
 end
 
 return kernel

@@ -23,62 +23,71 @@ api.events, api.Subscription = events, {}
 local Subscription = kernel.class("Subscription", api.Subscription)
 
 local function unsubscribe(subscription: Subscription)
-	subscription.handler = false
-	local channel = channels[subscription.name]
-	channel.cancelled += 1
-	if channel.cancelled * 2 > #channel.list then
-		local kept = {}
-		for _, other in channel.list do
-			if other.handler then
-				table.insert(kept, other)
-			end
-		end
-		channels[subscription.name] = if #kept > 0 then { list = kept, cancelled = 0 } else nil :: any
-	end
+    subscription.handler = false
+    local channel = channels[subscription.name]
+    channel.cancelled += 1
+    if channel.cancelled * 2 > #channel.list then
+        local kept = {}
+        for _, other in channel.list do
+            if other.handler then
+                table.insert(kept, other)
+            end
+        end
+        channels[subscription.name] = if #kept > 0 then { list = kept, cancelled = 0 } else nil :: any
+    end
 end
 
 local function subscribe(where: string, name: string, handler: any): Subscription
-	expect(name, "string", where, 1)
-	expect(handler, "function", where, 2)
-	local subscription: any = { owner = false, index = 0, release = unsubscribe, handler = handler, name = name }
-	if hold(subscription) then
-		channels[name] = channels[name] or { list = {}, cancelled = 0 }
-		table.insert(channels[name].list, subscription :: Subscription)
-	end
-	return setmetatable(subscription, Subscription) :: any
+    expect(name, "string", where, 1)
+    expect(handler, "function", where, 2)
+    local subscription: any = { owner = false, index = 0, release = unsubscribe, handler = handler, name = name }
+    if hold(subscription) then
+        channels[name] = channels[name] or { list = {}, cancelled = 0 }
+        table.insert(channels[name].list, subscription :: Subscription)
+    end
+    return setmetatable(subscription, Subscription) :: any
 end
 
 function events.on(name: string, handler: any): Subscription
-	return subscribe("events.on", name, handler)
+    return subscribe("events.on", name, handler)
 end
 
 function events.once(name: string, handler: any): Subscription
-	local subscription = subscribe("events.once", name, handler)
-	subscription.handler = function(...: any)
-		drop(subscription)
-		handler(...)
-	end
-	return subscription
+    local subscription = subscribe("events.once", name, handler)
+    subscription.handler = function(...: any)
+        drop(subscription)
+        handler(...)
+    end
+    return subscription
 end
 
 function events.wait(name: string, timeout: number?): ...any
-	local waiter = kernel.new_waiter("events.wait")
-	local seconds = timeout and kernel.seconds_of(timeout, "events.wait")
-	waiter.subscription = subscribe("events.wait", name, function(...: any)
-		kernel.wake(waiter, ...)
-	end)
-	return kernel.suspend(waiter, seconds)
+    local waiter = kernel.new_waiter("events.wait")
+    local seconds = timeout and kernel.seconds_of(timeout, "events.wait")
+    waiter.subscription = subscribe("events.wait", name, function(...: any)
+        kernel.wake(waiter, ...)
+    end)
+    return kernel.suspend(waiter, seconds)
 end
 
 -- One thread serves all the handlers of an emit. If one waits, the thread is its own, and another takes the rest.
 -- The first arguments have names, because passing `...` on costs more than a small handler does.
-local function deliver(worker: any, list: { Subscription }, first: number, last: number, count: number, a: any, b: any, ...: any)
-	for position = first, last do
-		local subscription = list[position]
-		local handler: ((...any) -> ())? = subscription.handler
-		if handler then
-			worker.position, state.owner = position, subscription.owner
-if count == 2 then
+local function deliver(
+    worker: any,
+    list: { Subscription },
+    first: number,
+    last: number,
+    count: number,
+    a: any,
+    b: any,
+    ...: any
+)
+    for position = first, last do
+        local subscription = list[position]
+        local handler: ((...any) -> ())? = subscription.handler
+        if handler then
+            worker.position, state.owner = position, subscription.owner
+            if count == 2 then
                 handler(a, b)
             elseif count == 1 then
                 handler(a)
@@ -88,62 +97,65 @@ if count == 2 then
                 handler(a, b, ...)
             end
             if worker.retired then
-				return
-			end
-		end
-	end
+                return
+            end
+        end
+    end
 end
 
 function events.emit(name: string, ...: any)
-	if is_watched then
-		if state.owner.is_ghost then
-			return
-		elseif watchers.log then
-			kernel.log_event(name, ...)
-		end
-	end
-	local channel = channels[name]
-	if not channel then
-		expect(name, "string", "events.emit", 1)
-		return
-	end
-	local outer, depth = state.owner, state.depth + 1
-	if depth > NESTING then
-		host.fail(`the event "{name}" is emitted from its own handlers past the limit of {NESTING} deep`, "give the handler a case that ends")
-	end
-	local list = channel.list
-	local first: any, last = 1, #list
-	repeat
-		local worker = workers[depth] or kernel.worker_at(depth)
-		state.depth = depth
-		local finished, problem = start(worker.thread, deliver, worker, list, first, last, select("#", ...), ...)
-		state.owner, state.depth = outer, depth - 1
-		if finished then
-			return
-		end
-		worker.retired, first = true, math.max(first, worker.position + 1)
-		kernel.hire(depth)
-		if finished == false then
-			error(problem, 0)
-		end
-	until first > last
+    if is_watched then
+        if state.owner.is_ghost then
+            return
+        elseif watchers.log then
+            kernel.log_event(name, ...)
+        end
+    end
+    local channel = channels[name]
+    if not channel then
+        expect(name, "string", "events.emit", 1)
+        return
+    end
+    local outer, depth = state.owner, state.depth + 1
+    if depth > NESTING then
+        host.fail(
+            `the event "{name}" is emitted from its own handlers past the limit of {NESTING} deep`,
+            "give the handler a case that ends"
+        )
+    end
+    local list = channel.list
+    local first: any, last = 1, #list
+    repeat
+        local worker = workers[depth] or kernel.worker_at(depth)
+        state.depth = depth
+        local finished, problem = start(worker.thread, deliver, worker, list, first, last, select("#", ...), ...)
+        state.owner, state.depth = outer, depth - 1
+        if finished then
+            return
+        end
+        worker.retired, first = true, math.max(first, worker.position + 1)
+        kernel.hire(depth)
+        if finished == false then
+            error(problem, 0)
+        end
+    until first > last
 end
 
 function api.Subscription.cancel(subscription: Subscription)
-	kernel.expect_self(subscription, "Subscription", "cancel")
-	drop(subscription)
+    kernel.expect_self(subscription, "Subscription", "cancel")
+    drop(subscription)
 end
 
 function kernel.watch_events(watcher: string, on: boolean)
-	watchers[watcher] = on
-	is_watched = watchers.log or watchers.ghost
+    watchers[watcher] = on
+    is_watched = watchers.log or watchers.ghost
 end
 
 -- Counts every entry, so that a leak of cancelled ones would show too.
 function kernel.count_handlers(): number
-	local count = 0
-	for _, channel in channels do
-		count += #channel.list
-	end
-	return count
+    local count = 0
+    for _, channel in channels do
+        count += #channel.list
+    end
+    return count
 end

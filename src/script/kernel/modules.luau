@@ -3,20 +3,20 @@
 local host: any, api: any, kernel: any = ...
 
 type Module = {
-	chunk: string,
-	-- The name that it was first asked for by, and the chunk name of its newest patch.
-	name: string,
-	version: string,
-	-- How many modules had finished loading when it did.
-	position: number,
-	-- The chunk behind each name that it has required.
-	required: { [string]: string },
-	value: any,
-	globals: any,
-	-- Holds what the file's top level starts.
-	owner: any,
-	-- The metatable of each `self`, once the module is used as a script.
-	class: any,
+    chunk: string,
+    -- The name that it was first asked for by, and the chunk name of its newest patch.
+    name: string,
+    version: string,
+    -- How many modules had finished loading when it did.
+    position: number,
+    -- The chunk behind each name that it has required.
+    required: { [string]: string },
+    value: any,
+    globals: any,
+    -- Holds what the file's top level starts.
+    owner: any,
+    -- The metatable of each `self`, once the module is used as a script.
+    class: any,
 }
 
 -- By chunk name, and by the name that scenes give a script.
@@ -28,81 +28,92 @@ local loaded = 0
 local load_module: (string, string) -> Module
 
 local function new_globals(chunk: string): (any, { [string]: string })
-	-- Older libraries add to these three, and that must stay their own affair.
-	local globals: any = { string = table.clone(string), table = table.clone(api.table), math = table.clone(api.math) }
-	globals._G = globals
-	local found: { [string]: string } = {}
-	function globals.require(name: string): any
-		kernel.expect(name, "string", "require", 1)
-		-- Some libraries ask for the standard ones by name.
-		if type(_G[name]) == "table" and not found[name] and not pcall(host.locate, name, chunk) and api[name] then
-			return globals[name]
-		end
-		found[name] = found[name] or host.locate(name, chunk)
-		return load_module(found[name], name).value
-	end
-	function globals.loadstring(text: string, name: string?): (any, string?)
-		kernel.expect(text, "string", "loadstring", 1)
-		return host.load_text(text, if type(name) == "string" then name else "loadstring", globals)
-	end
-	return setmetatable(globals, { __index = api }), found
+    -- Older libraries add to these three, and that must stay their own affair.
+    local globals: any = { string = table.clone(string), table = table.clone(api.table), math = table.clone(api.math) }
+    globals._G = globals
+    local found: { [string]: string } = {}
+    function globals.require(name: string): any
+        kernel.expect(name, "string", "require", 1)
+        -- Some libraries ask for the standard ones by name.
+        if type(_G[name]) == "table" and not found[name] and not pcall(host.locate, name, chunk) and api[name] then
+            return globals[name]
+        end
+        found[name] = found[name] or host.locate(name, chunk)
+        return load_module(found[name], name).value
+    end
+    function globals.loadstring(text: string, name: string?): (any, string?)
+        kernel.expect(text, "string", "loadstring", 1)
+        return host.load_text(text, if type(name) == "string" then name else "loadstring", globals)
+    end
+    return setmetatable(globals, { __index = api }), found
 end
 
 local function run_file(module: Module, name: string): any
-	return kernel.call_now(module.owner, "a file's top level", host.load(module.chunk, module.globals), name)
+    return kernel.call_now(module.owner, "a file's top level", host.load(module.chunk, module.globals), name)
 end
 
 function load_module(chunk: string, name: string): Module
-	local known = modules[chunk]
-	if known then
-		return known
-	end
-	local position = table.find(loading, chunk)
-	if position then
-		host.fail(`require: these files form a cycle: {table.concat(loading, " -> ", position)} -> {chunk}`, "move what they share to a third file")
-	end
-	local module: any = { chunk = chunk, name = name, version = chunk, value = true, owner = kernel.new_owner(chunk) }
-	module.globals, module.required = new_globals(chunk)
-	table.insert(loading, chunk)
-	local succeeded, value = host.guarded(run_file, module, name)
-	table.remove(loading)
-	if not succeeded then
-		kernel.drop_all(module.owner)
-		error(value, 0)
-	end
-	if value ~= nil then
-		module.value = value
-	end
-	loaded += 1
-	modules[chunk], module.position = module, loaded
-	return module
+    local known = modules[chunk]
+    if known then
+        return known
+    end
+    local position = table.find(loading, chunk)
+    if position then
+        host.fail(
+            `require: these files form a cycle: {table.concat(loading, " -> ", position)} -> {chunk}`,
+            "move what they share to a third file"
+        )
+    end
+    local module: any = { chunk = chunk, name = name, version = chunk, value = true, owner = kernel.new_owner(chunk) }
+    module.globals, module.required = new_globals(chunk)
+    table.insert(loading, chunk)
+    local succeeded, value = host.guarded(run_file, module, name)
+    table.remove(loading)
+    if not succeeded then
+        kernel.drop_all(module.owner)
+        error(value, 0)
+    end
+    if value ~= nil then
+        module.value = value
+    end
+    loaded += 1
+    modules[chunk], module.position = module, loaded
+    return module
 end
 
 function kernel.load_script(name: string): Module
-	local module = scripts[name]
-	if not module then
-		module = load_module(host.locate_script(name), name)
-		local script = module.value
-		if type(script) ~= "table" then
-			host.fail_in(module.chunk, "a script should return a table", "end the file with `return` and the script's table")
-		elseif script.props ~= nil and type(script.props) ~= "table" then
-			host.fail_in(module.chunk, "a script's `props` should be a table of defaults", "write `props = { speed = 1 }`")
-		end
-		module.class = module.class or { __index = script }
-		scripts[name] = module
-	end
-	return module
+    local module = scripts[name]
+    if not module then
+        module = load_module(host.locate_script(name), name)
+        local script = module.value
+        if type(script) ~= "table" then
+            host.fail_in(
+                module.chunk,
+                "a script should return a table",
+                "end the file with `return` and the script's table"
+            )
+        elseif script.props ~= nil and type(script.props) ~= "table" then
+            host.fail_in(
+                module.chunk,
+                "a script's `props` should be a table of defaults",
+                "write `props = { speed = 1 }`"
+            )
+        end
+        module.class = module.class or { __index = script }
+        scripts[name] = module
+    end
+    return module
 end
 
 function kernel.forget_modules()
-	table.clear(modules)
-	table.clear(scripts)
-	table.clear(loading)
-	loaded = 0
+    table.clear(modules)
+    table.clear(scripts)
+    table.clear(loading)
+    loaded = 0
 end
 
 function kernel.run_module(chunk: string)
-	load_module(host.locate_file(chunk), chunk)
+    load_module(host.locate_file(chunk), chunk)
 end
 
 kernel.modules, kernel.new_globals = modules, new_globals

@@ -4,55 +4,55 @@ local host: any, api: any, kernel: any = ...
 
 local standard: any = _G
 local KEPT = {
-	"_VERSION assert error getmetatable ipairs newproxy next pairs rawequal rawget rawlen rawset select setmetatable",
-	"tonumber tostring type typeof unpack bit32 buffer debug string utf8 vector",
+    "_VERSION assert error getmetatable ipairs newproxy next pairs rawequal rawget rawlen rawset select setmetatable",
+    "tonumber tostring type typeof unpack bit32 buffer debug string utf8 vector",
 }
 for name in string.gmatch(table.concat(KEPT, " "), "%S+") do
-	api[name] = standard[name]
+    api[name] = standard[name]
 end
 
 local write_line = api.print
 function api.print(...: any)
-	local texts = table.pack(...)
-	for index = 1, texts.n do
-		texts[index] = tostring(texts[index])
-	end
-	write_line(table.concat(texts, "\t", 1, texts.n))
+    local texts = table.pack(...)
+    for index = 1, texts.n do
+        texts[index] = tostring(texts[index])
+    end
+    write_line(table.concat(texts, "\t", 1, texts.n))
 end
 
 -- Running out of memory stops a script for good, so each way to catch an error lets the host see it first.
 local function caught(succeeded: boolean, ...: any): (boolean, ...any)
-	if not succeeded then
-		host.caught((...))
-	end
-	return succeeded, ...
+    if not succeeded then
+        host.caught((...))
+    end
+    return succeeded, ...
 end
 
 function api.pcall(...: any): (boolean, ...any)
-	return caught(standard.pcall(...))
+    return caught(standard.pcall(...))
 end
 
 function api.xpcall(fn: any, handler: any, ...: any): (boolean, ...any)
-	kernel.expect(handler, "function", "xpcall", 2)
-	local function handle(problem: any): any
-		host.caught(problem)
-		return handler(problem)
-	end
-	return caught(xpcall(fn, handle, ...))
+    kernel.expect(handler, "function", "xpcall", 2)
+    local function handle(problem: any): any
+        host.caught(problem)
+        return handler(problem)
+    end
+    return caught(xpcall(fn, handle, ...))
 end
 
 api.coroutine = table.clone(coroutine)
 function api.coroutine.resume(thread: thread, ...: any): (boolean, ...any)
-	return caught(coroutine.resume(thread, ...))
+    return caught(coroutine.resume(thread, ...))
 end
 
 -- This loops in C, where the watchdog cannot stop it.
 api.table = table.clone(table)
 function api.table.move(from: any, first: number, last: number, ...: any): any
-	if type(first) == "number" and type(last) == "number" and last - first > 2 ^ 25 then
-		host.fail("table.move: this range is past the limit of 33,554,432 items")
-	end
-	return standard.table.move(from, first, last, ...)
+    if type(first) == "number" and type(last) == "number" and last - first > 2 ^ 25 then
+        host.fail("table.move: this range is past the limit of 33,554,432 items")
+    end
+    return standard.table.move(from, first, last, ...)
 end
 
 -- So does a plain search, for a time that grows with the product of the two lengths.
@@ -71,79 +71,79 @@ api.math.random, api.math.randomseed = host.math_random, host.math_randomseed
 
 -- The clock is the game's, so that a run replays. Its calendar starts at the year 2000, in UTC.
 local function game_time(date: any): number?
-	return if date then os.time(date) else 946684800 + api.time.now() // 1
+    return if date then os.time(date) else 946684800 + api.time.now() // 1
 end
 api.os = { clock = api.time.now, time = game_time, difftime = os.difftime }
 function api.os.date(format: string?, when: number?): any
-	return os.date(`!{(string.gsub(format or "%c", "^!", ""))}`, when or game_time(nil))
+    return os.date(`!{(string.gsub(format or "%c", "^!", ""))}`, when or game_time(nil))
 end
 
 -- The collector's pace follows the wall clock, so nothing may depend on it.
 function api.collectgarbage(): number
-	return 0
+    return 0
 end
 api.gcinfo = api.collectgarbage
 
 for _, name in { "getfenv", "setfenv" } do
-	api[name] = function(target: any, globals: any): any
-		local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 1, "f")
-		if not (fn and host.is_game_function(fn)) then
-			host.fail(`{name}: only a script's own functions have globals to get or set`)
-		end
-		return standard[name](fn, globals)
-	end
+    api[name] = function(target: any, globals: any): any
+        local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 1, "f")
+        if not (fn and host.is_game_function(fn)) then
+            host.fail(`{name}: only a script's own functions have globals to get or set`)
+        end
+        return standard[name](fn, globals)
+    end
 end
 
 -- The method tables of handles are no globals.
 kernel.classes = {}
 for name, members in table.clone(api) do
-	if string.find(name, "^%u%l") then
-		kernel.classes[name], api[name] = members, nil
-	elseif type(members) == "table" then
-		if standard[name] == nil then
-			local function unknown(_: any, key: any)
-				host.unknown_member(name, key)
-			end
-			setmetatable(members :: any, table.freeze({ __index = unknown }))
-		end
-		if not table.isfrozen(members :: any) then
-			standard.table.freeze(members)
-		end
-	end
+    if string.find(name, "^%u%l") then
+        kernel.classes[name], api[name] = members, nil
+    elseif type(members) == "table" then
+        if standard[name] == nil then
+            local function unknown(_: any, key: any)
+                host.unknown_member(name, key)
+            end
+            setmetatable(members :: any, table.freeze({ __index = unknown }))
+        end
+        if not table.isfrozen(members :: any) then
+            standard.table.freeze(members)
+        end
+    end
 end
 table.freeze(standard.getmetatable("") :: {})
 standard.table.freeze(api)
 
 -- The members of each standard table that games have, for `coracle check`.
 function kernel.standard_library(): { [string]: { string } }
-	local library: any = {}
-	for name, members in api do
-		if standard[name] ~= nil and type(members) == "table" then
-			library[name] = {}
-			for member in members do
-				table.insert(library[name], member)
-			end
-			table.sort(library[name])
-		end
-	end
-	return library
+    local library: any = {}
+    for name, members in api do
+        if standard[name] ~= nil and type(members) == "table" then
+            library[name] = {}
+            for member in members do
+                table.insert(library[name], member)
+            end
+            table.sort(library[name])
+        end
+    end
+    return library
 end
 
 -- Every name that games can reach, for the test that holds the reference to the VM.
 function kernel.api_names(): { string }
-	local names = {}
-	for _, group in { api, kernel.classes } do
-		for name, members in group do
-			if standard[name] ~= nil and name ~= "print" then
-				continue
-			elseif type(members) == "function" then
-				table.insert(names, name)
-				continue
-			end
-			for member in members do
-				table.insert(names, `{name}.{member}`)
-			end
-		end
-	end
-	return names
+    local names = {}
+    for _, group in { api, kernel.classes } do
+        for name, members in group do
+            if standard[name] ~= nil and name ~= "print" then
+                continue
+            elseif type(members) == "function" then
+                table.insert(names, name)
+                continue
+            end
+            for member in members do
+                table.insert(names, `{name}.{member}`)
+            end
+        end
+    end
+    return names
 end

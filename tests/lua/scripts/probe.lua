@@ -5,15 +5,15 @@ local log = require("./lib/log")
 local Probe: any = { props = { at = vec(0, 0, 0), list = {}, quiet = true } }
 
 for _, name in { "init", "on_click", "on_enter", "on_exit", "on_collide", "on_destroy", "update", "late_update" } do
-	Probe[name] = function(self: any, ...: any)
-		if not (self.quiet and string.find(name, "update")) then
-			log.add(`{self.entity.name or "?"} {name}`)
-		end
-		events.emit(name, self, ...)
-		if self[`also_{name}`] then
-			self[`also_{name}`](self, ...)
-		end
-	end
+    Probe[name] = function(self: any, ...: any)
+        if not (self.quiet and string.find(name, "update")) then
+            log.add(`{self.entity.name or "?"} {name}`)
+        end
+        events.emit(name, self, ...)
+        if self[`also_{name}`] then
+            self[`also_{name}`](self, ...)
+        end
+    end
 end
 
 return Probe
