@@ -52,6 +52,8 @@ impl ApplicationHandler for Handler<'_> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         match (event, &mut self.window) {
+            (WindowEvent::CloseRequested, _)
+                if !self.play.editor.lets_window_close(self.play.session, self.play.gui.context().content_rect()) => {}
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
             (event, Some(Ok(window))) if !events.exiting() => window.hear(&event, &mut self.play),
             _ => {}

@@ -1,5 +1,6 @@
 //! The game's window: one `advance` runs the ticks that are due, and draws if anything changed.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -46,7 +47,7 @@ pub struct GameWindow {
 
 impl GameWindow {
     pub fn open(events: &ActiveEventLoop, app: &mut App, play: &mut Play) -> Result<Self> {
-        let (wanted, title) = (&play.session.manifest().window, title_of(play.session).to_owned());
+        let (wanted, title) = (&play.session.manifest().window, title_of(play.session).into_owned());
         let size: Size = match app.options.size {
             Some(pixels) => PhysicalSize::<u32>::from(pixels).into(),
             None => LogicalSize::new(wanted.width, wanted.height).into(),
@@ -177,7 +178,7 @@ impl GameWindow {
     /// Gives the window the title, the size and the pointer that the game asks for.
     fn follow_game(&mut self, play: &mut Play) {
         if self.title != title_of(play.session) {
-            self.title = title_of(play.session).to_owned();
+            self.title = title_of(play.session).into_owned();
             self.window.set_title(&self.title);
         }
         if std::mem::replace(&mut self.wants_fullscreen, play.session.wants_fullscreen()) != self.wants_fullscreen {
@@ -199,7 +200,9 @@ impl GameWindow {
         let gpu = &self.swapchain.surface.gpu;
         let size = self.devices.size.map(|side| side.max(1));
         let saved = screenshot.map_or(Ok(()), |path| canvas::screenshot(gpu, play, size, path));
-        crate::editor::parting_note(play.session).into_iter().for_each(|note| eprintln!("note: {note}"));
+        if play.session.has_unsaved_edits() {
+            eprintln!("note: the game has ended with edits from the overlay that were not saved");
+        }
         self.audio.finish();
         // The process is about to end, and the system frees all this faster. A driver must be at rest by then.
         _ = gpu.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(5)) });
@@ -208,8 +211,9 @@ impl GameWindow {
     }
 }
 
-fn title_of(session: &Session) -> &str {
-    session.manifest().title.as_deref().unwrap_or("Coracle")
+fn title_of(session: &Session) -> Cow<'_, str> {
+    let title = session.manifest().title.as_deref().unwrap_or("Coracle");
+    if session.has_unsaved_edits() { format!("{title} (unsaved edits)").into() } else { title.into() }
 }
 
 fn refresh_of(window: &Window) -> Duration {

@@ -33,6 +33,7 @@ impl Editor {
         match keys.into_iter().chain([Key::Tab, Key::Backtick]).find(|key| pressed(*key)) {
             _ if escapes && self.gizmo.release() => session.cancel_drag(),
             _ if escapes => session.select(Subject::SCENE),
+            _ if context.input(|input| input.pointer.any_down()) => {}
             Some(Key::W) => self.gizmo.tool = Tool::Move,
             Some(Key::E) => self.gizmo.tool = Tool::Turn,
             Some(Key::R) => self.gizmo.tool = Tool::Scale,

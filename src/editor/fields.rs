@@ -1,7 +1,6 @@
 //! A control for each kind of field. None knows which fields there are: the schema says.
 
-use egui::color_picker::{Alpha, color_edit_button_srgba};
-use egui::{Align, Color32, ComboBox, DragValue, Label, Layout, ScrollArea, TextEdit, Ui, vec2};
+use egui::{Align, ComboBox, DragValue, Label, Layout, ScrollArea, TextEdit, TextStyle, Ui, vec2};
 use glam::DVec3;
 
 use super::theme::{self, AXES, ROW};
@@ -11,6 +10,9 @@ use crate::files::{Files, SCRIPT};
 use crate::frame::Primitive;
 use crate::scene::edit::schema::{Kind, Member};
 use crate::scene::edit::{hex, sheet};
+
+/// In bytes.
+const SHORT_LIST: usize = 28;
 
 pub struct Form<'a> {
     pub files: &'a Files,
@@ -23,7 +25,7 @@ pub fn is_empty(map: &Value) -> bool {
 }
 
 pub fn labelled<R>(ui: &mut Ui, name: &str, hint: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
-    let width = (ui.available_width() * 0.32).round();
+    let width = (ui.available_width() * 0.36).round();
     let row = ui.horizontal(|ui| {
         ui.allocate_ui_with_layout(vec2(width, ROW), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(width);
@@ -45,9 +47,16 @@ fn text_field(ui: &mut Ui, present: &str, hint: &'static str, width: f32) -> Opt
         .filter(|_| ui.memory(|memory| memory.has_focus(id) || memory.had_focus_last_frame(id)));
     let was_typing = text.is_some();
     let text = text.get_or_insert_with(|| present.into());
-    let field =
-        if present.contains('\n') { TextEdit::multiline(text).code_editor() } else { TextEdit::singleline(text) };
-    let response = ui.add(field.id(id).hint_text(hint).desired_width(width));
+    let response = if present.contains('\n') {
+        // It takes the width of its longest line, and scrolls sideways.
+        let letter = ui.fonts_mut(|fonts| fonts.glyph_width(&TextStyle::Monospace.resolve(ui.style()), 'm'));
+        let longest = text.lines().map(|line| line.chars().count()).max().unwrap_or(0);
+        let width = ui.available_width().max((longest + 3) as f32 * letter);
+        let field = TextEdit::multiline(text).code_editor().desired_rows(2).id(id);
+        ScrollArea::horizontal().show(ui, |ui| ui.add(field.desired_width(width).min_size(vec2(width, 0.0)))).inner
+    } else {
+        ui.add(TextEdit::singleline(text).id(id).hint_text(hint).desired_width(width))
+    };
     if response.has_focus() && (was_typing || response.changed()) {
         ui.data_mut(|data| data.insert_temp(id, text.clone()));
     }
@@ -78,17 +87,30 @@ fn vector(ui: &mut Ui, present: DVec3, speed: f64) -> Option<Value> {
 }
 
 fn color(ui: &mut Ui, present: &Value) -> Option<Value> {
-    let text = hex(read_as::<Color>(&present.clone().into()).unwrap_or_default());
-    let mut picked = Color32::from_hex(&text).unwrap_or_default();
+    let present = read_as::<Color>(&present.clone().into()).unwrap_or_default();
+    let mut picked = (present.0 * 255.0).round().to_array().map(|channel| channel as u8);
     ui.spacing_mut().interact_size.x = 36.0;
-    let is_picked = color_edit_button_srgba(ui, &mut picked, Alpha::OnlyBlend).changed();
-    let typed = text_field(ui, &text, "", f32::INFINITY);
-    let picked = Color(picked.to_srgba_unmultiplied().map(|byte| f32::from(byte) / 255.0).into());
+    let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut picked).changed();
+    let typed = text_field(ui, &hex(present), "", f32::INFINITY);
+    let picked = Color(picked.map(|byte| f32::from(byte) / 255.0).into());
     typed.or(is_picked.then(|| hex(picked))).map(|text| Value::Text(text.into()))
 }
 
+/// Whether it needs the panel's whole width.
+fn is_long(value: &Value) -> bool {
+    match value {
+        Value::Text(text) => text.contains('\n'),
+        Value::List(_) | Value::Map(_) => value.to_string().len() > SHORT_LIST,
+        _ => false,
+    }
+}
+
 fn typed(ui: &mut Ui, present: &Value) -> Option<Result<Value>> {
-    text_field(ui, &present.to_string(), "", f32::INFINITY).map(|text| sheet::typed(&text))
+    let items = sheet::items(present);
+    // A long list, such as the rows of a map, gets a line for each item.
+    let lines = || format!("[{}]", items.iter().map(|item| item.value.to_string()).collect::<Vec<_>>().join(",\n "));
+    let text = if items.len() > 1 && is_long(present) { lines() } else { present.to_string() };
+    text_field(ui, &text, "", f32::INFINITY).map(|text| sheet::typed(&text))
 }
 
 /// What an optional field starts as.
@@ -123,6 +145,16 @@ impl Form<'_> {
         }
         for entry in sheet::entries(value) {
             let (name, value) = (entry.name(), &entry.value.value);
+            if is_long(value) {
+                ui.label(theme::dim(name));
+                let control = |ui: &mut Ui| match value {
+                    Value::Text(_) => self.control(ui, "", &Kind::Text, value),
+                    _ => typed(ui, value),
+                };
+                let changed = ui.push_id(name, control).inner;
+                self.offer(&[path, &[name]].concat(), changed);
+                continue;
+            }
             let changed = labelled(ui, name, "", |ui| match value {
                 Value::Bool(_) => self.control(ui, "", &Kind::Flag, value),
                 Value::Number(_) => self.control(ui, "", &Kind::Number, value),

@@ -16,11 +16,15 @@ pub struct Layout {
     pub clear: Rect,
 }
 
+/// A window that is smaller than this shows part of the layout.
+pub fn usable(window: Rect) -> Rect {
+    Rect::from_min_size(window.min, window.size().max(Vec2::new(360.0, 240.0)))
+}
+
 impl Layout {
     /// The player's screen keeps the window's shape, so that the game cannot tell that the overlay is open.
     pub fn inset(&self, window: Rect) -> Inset {
-        let (world, size) =
-            (Rect::from_min_size(self.clear.min, self.clear.size().max(Vec2::splat(1.0))), window.size());
+        let (world, size) = (self.clear, window.size());
         Inset { world, screen: Rect::from_center_size(world.center(), size * (world.size() / size).min_elem()) }
     }
 }

@@ -28,6 +28,7 @@ use crate::runtime::{Session, Standing, Subject};
 use crate::ui::Inset;
 
 const PATH: Color = Color::hex(0xf472b6);
+const UNSAVED: &str = "There are unsaved edits. Ctrl+S saves them, and closing again gives them up.";
 /// For how many seconds after the last input the overlay may still be moving.
 const SETTLING: f64 = 1.0;
 
@@ -86,12 +87,25 @@ impl Editor {
     }
 
     pub fn toggle(&mut self, session: &mut Session, window: Rect) {
-        (self.is_open, self.is_restless, self.window) = (!self.is_open, true, Some(window));
+        (self.is_open, self.is_restless, self.window) = (!self.is_open, true, Some(layout::usable(window)));
         if !self.is_open {
             self.gizmo.release();
             self.status.check(session.end_drag());
             session.runtime_mut().set_profiling(false);
         }
+    }
+
+    /// The first try at closing the window over unsaved edits only opens the overlay, to say so.
+    pub fn lets_window_close(&mut self, session: &mut Session, window: Rect) -> bool {
+        if !session.has_unsaved_edits() || self.status.is_saying(UNSAVED) {
+            return true;
+        }
+        if !self.is_open {
+            self.toggle(session, window);
+        }
+        self.status.say(UNSAVED.into(), theme::HIGHLIGHT);
+        self.is_restless = true;
+        false
     }
 
     /// Whether clicks in the world select, so that the game must not hold the pointer.
@@ -120,6 +134,9 @@ impl Editor {
         self.inset = Some(self.layout(window).inset(window));
         (self.view, self.blend) = (self.camera.view.clone().unwrap_or_else(|| frame.view.clone()), blend);
         frame.view = self.lens()?.view;
+        if self.camera.view.is_some() {
+            frame.ui = Default::default();
+        }
         let stage = session.runtime().stage();
         if self.shows_colliders {
             crate::physics::outline(&stage.world, blend, &mut frame.lines);
@@ -143,7 +160,7 @@ impl Editor {
         context.set_global_style(theme::STYLE.clone());
         self.monitor.gather(session);
         self.take_keys(context, session);
-        self.panels(context, ui.max_rect(), session);
+        self.panels(context, layout::usable(ui.max_rect()), session);
         if !context.input(|input| input.pointer.any_down()) {
             self.status.check(session.end_drag());
         }
@@ -174,7 +191,7 @@ impl Editor {
             self.drawer_tabs(ui);
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| self.timeline.show(ui, session));
         });
-        if let Some(shown) = self.drawer.filter(|_| drawer.is_positive()) {
+        if let Some(shown) = self.drawer {
             theme::panel(context, "drawer", drawer, |ui| match shown {
                 Drawer::Console => self.console.show(ui, session),
                 Drawer::Events => self.monitor.events(ui),
@@ -200,11 +217,4 @@ impl Editor {
         self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
         self.console.wants_focus = self.drawer == Some(Drawer::Console);
     }
-}
-
-/// A line for one who leaves with edits that are in no file.
-pub fn parting_note(session: &Session) -> Option<String> {
-    let Standing { unsaved, mut elsewhere, .. } = session.standing();
-    elsewhere.extend((unsaved > 0).then(|| session.runtime().stage().start.scene.clone()));
-    (!elsewhere.is_empty()).then(|| format!("the overlay's edits to {} were not saved", elsewhere.join(", ")))
 }

@@ -42,6 +42,10 @@ impl Status {
         self.is_refusal = problem.help.as_ref().is_some_and(|help| help.contains("save anyway"));
     }
 
+    pub fn is_saying(&self, words: &str) -> bool {
+        self.shown.as_ref().is_some_and(|(text, _)| text == words)
+    }
+
     pub fn is_fading(&self) -> bool {
         self.shown.is_some() && !self.is_refusal
     }

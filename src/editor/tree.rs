@@ -90,7 +90,7 @@ impl Tree {
                     continue;
                 }
                 let indent = (depth + 1) as f32 * INDENT;
-                let ink = if world.visible(entity) && world.name(entity).is_some() { TEXT } else { DIM };
+                let ink = if session.is_authored(entity) { TEXT } else { DIM };
                 let response = row(ui, stage.label(entity), indent, selection.entity == Some(entity), ink);
                 let arrow = response.rect.left_center() + vec2(indent - 3.0, 0.0);
                 let opens = world.children(entity).next().is_some() && self.search.trim().is_empty();

@@ -67,8 +67,8 @@ fn margins(Inset { world, screen }: Inset) -> [(&'static str, Rect); 4] {
 
 fn banner(painter: &Painter, clear: Rect, is_playing: bool) {
     let (tint, text) = match is_playing {
-        true => (GOOD, "Playing: clicks and keys go to the game. F2 to edit"),
-        false => (ACCENT, "Editing: clicks select. F2 to play"),
+        true => (GOOD, "Clicks play  ·  F2 to edit"),
+        false => (ACCENT, "Clicks select  ·  F2 to play"),
     };
     painter.rect_stroke(clear, 0, Stroke::new(2.0, tint), StrokeKind::Inside);
     let galley = painter.layout_no_wrap(text.into(), theme::font(12.0), theme::WELL);

@@ -35,6 +35,10 @@ impl PartialEq for Era {
 }
 
 impl Authored {
+    pub fn has_added(&self, entity: Entity) -> bool {
+        self.added.values().any(|(added, _)| *added == entity)
+    }
+
     pub fn beginning(stage: &Stage) -> Self {
         Self { era: Era(Rc::downgrade(&stage.library), stage.start.seed), ..Self::default() }
     }

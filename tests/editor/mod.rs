@@ -1,6 +1,7 @@
 //! Editing a level in the running game, and saving it.
 
 mod history;
+mod panels;
 mod property;
 mod text;
 mod window;

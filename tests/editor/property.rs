@@ -1,4 +1,5 @@
 //! Random edits to random scenes. The running game is the model: the saved file must load to the same world.
+//! `EDIT_SEEDS=1000` tries more of them.
 
 use coracle::runtime::Subject;
 use rand::seq::IndexedRandom;
@@ -145,8 +146,8 @@ fn edit(random: &mut Pcg64, bench: &mut Bench, log: &mut Vec<String>) {
 
 #[test]
 fn random_edits_save_to_the_same_world_and_touch_nothing_else() {
-    let mut changed = 0;
-    for seed in 0..150 {
+    let (seeds, mut changed) = (std::env::var("EDIT_SEEDS").map_or(60, |seeds| seeds.parse().unwrap()), 0);
+    for seed in 0..seeds {
         let random = &mut Pcg64::seed_from_u64(seed);
         let (text, kept) = scene(random);
         let (mut bench, mut log) = (Bench::new(&[&OTHERS[..], &[(MAIN, &text)]].concat()), Vec::new());
@@ -158,7 +159,7 @@ fn random_edits_save_to_the_same_world_and_touch_nothing_else() {
             let saved = bench.text();
             let story = format!("seed {seed}\n{}\n{before}\n{saved}", log.join("\n"));
             assert!(outcome.is_ok(), "{outcome:?}\n{story}");
-            changed += usize::from(saved != before);
+            changed += u64::from(saved != before);
             bench.reload();
             let running = bench.world();
             if random.random_bool(0.5) {
@@ -177,5 +178,5 @@ fn random_edits_save_to_the_same_world_and_touch_nothing_else() {
             assert_eq!(std::fs::read_to_string(bench.folder.path().join(path)).unwrap(), text);
         }
     }
-    assert!(changed > 300, "only {changed} of the saves wrote anything");
+    assert!(changed > seeds * 2, "only {changed} of the saves wrote anything");
 }

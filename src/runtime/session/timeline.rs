@@ -100,7 +100,8 @@ impl Session {
 
     /// The input for a tick, if one is to run now.
     pub(super) fn pace(&mut self, mut input: TickInput) -> Option<TickInput> {
-        let is_stepping = self.pace.steps > 0 && self.halt.is_none() && self.rebuild.is_none();
+        let is_stepping =
+            self.pace.steps > 0 && !self.authoring.is_dragging() && self.halt.is_none() && self.rebuild.is_none();
         if self.is_held() && !is_stepping {
             self.is_behind_devices = true;
             return None;

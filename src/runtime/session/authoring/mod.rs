@@ -17,10 +17,12 @@ use undo::Entry;
 
 use super::Session;
 use crate::base::{Diagnostic, Entity, Name};
-use crate::data::Value;
+use crate::data::{Field, Value};
+use crate::files::PREFAB;
 use crate::input::{Address, Edit};
 use crate::runtime::author::Era;
 use crate::scene::Scene;
+use crate::scene::edit::address::is_within;
 use crate::scene::edit::{Change, Draft, sheet};
 
 /// The scene or an entity, named so that it outlasts a rewind, and as far as can be an edit to the files.
@@ -144,13 +146,12 @@ impl Session {
         }
         if let (Subject::Placed(address), Some(_)) = (subject, entity) {
             // A living entity has only the rotation that its `look_at` gave.
-            let is_own =
-                |own: &Address| own.len() == address.len() && crate::scene::edit::address::is_within(own, address);
+            let is_own = |own: &Address| own.len() == address.len() && is_within(own, address);
             let unsaved = self.book().unsaved.iter().rev().find_map(|(_, own, change)| match change {
                 Change::Set { path, value, .. } if path == &["look_at"] && is_own(own) => Some(value.clone()),
                 _ => None,
             });
-            let written = || Some(crate::data::Field::write(&self.runtime.placed(address)?.1.fields.look_at));
+            let written = || Some(self.runtime.placed(address)?.1.fields.look_at.write());
             sheet::put(&mut fields, &["look_at"], unsaved.or_else(written).unwrap_or_default());
         }
         Some(fields)
@@ -162,6 +163,22 @@ impl Session {
             Subject::Placed(address) => self.draft().reach(address, true).err(),
             Subject::Spawned { .. } => Some(made_by_script()),
         }
+    }
+
+    /// In any scene.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.authoring.books.values().any(|book| !book.unsaved.is_empty())
+    }
+
+    /// Whether it comes from the scene's files or from its author, and not from a script. It is quicker than `subject`.
+    pub fn is_authored(&self, entity: Entity) -> bool {
+        let world = &self.runtime.stage().world;
+        let is_entry = |entity: Entity| {
+            let file = world.origin(entity).and_then(|origin| origin.written.last()?.source());
+            file.is_some_and(|file| PREFAB.name_of(&file.path).is_none()) || self.runtime.authored.has_added(entity)
+        };
+        let is_written = |entity: &Entity| world.origin(*entity).is_some();
+        is_entry(entity) || is_written(&entity) && world.ancestors(entity).any(is_entry)
     }
 
     pub fn standing(&self) -> Standing {

@@ -6,6 +6,7 @@ use crate::base::{Diagnostic, Result};
 use crate::input::{Deed, Edit, Target};
 use crate::runtime::author::gone;
 use crate::runtime::recording::Record;
+use crate::runtime::session::Halt;
 
 fn serial_of(edit: &Edit) -> u64 {
     if let Edit::Author { serial, .. } = edit { *serial } else { 0 }
@@ -16,6 +17,9 @@ impl Session {
         // A loop is rebuilt at each turn, and an edit should not have to miss that moment.
         if self.work(std::time::Duration::from_millis(250)) {
             return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
+        }
+        if matches!(self.halt, Some(Halt::Load(_))) {
+            return Err(Diagnostic::new("the scene has not loaded").help("fix the problem in its files first"));
         }
         self.carry_edits();
         Ok(())

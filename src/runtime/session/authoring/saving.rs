@@ -74,7 +74,7 @@ impl Session {
         self.end_drag()?;
         self.reload();
         self.work(Duration::MAX);
-        self.carry_edits();
+        self.prepare_to_edit()?;
         let draft = self.checked_draft(overrules, |_| true)?;
         self.restate(overrules);
         let path = draft.root.is_changed().then(|| self.write(&draft)).transpose()?;
@@ -124,7 +124,7 @@ impl Session {
         let (library, saved) = self.load_with(&files, &to, &bytes)?;
         draft.check(&saved)?;
         let start = self.history.scene_start().clone();
-        Runtime::new(library, self.manifest.clone(), start.clone())?.rehearse(saved.clone(), start)?;
+        Runtime::new(library.clone(), self.manifest.clone(), start.clone())?.rehearse(saved.clone(), start)?;
         replace_file(&file, before, &bytes)?;
         if is_new_mod {
             // The mod works without it, but is then listed under its folder's name.
@@ -135,13 +135,15 @@ impl Session {
 
         // The game already has the edits, so it takes the new file as it is. Props are left for the reload to find, as
         // that knows which of them `init` has read.
-        let is_no_prop =
-            |change: &Change| !matches!(change, Change::Set { path, .. } if path.len() > 1 && path[0] == "props");
-        let known = bytes_of(&self.checked_draft(true, is_no_prop)?)?;
-        let loaded = self.load_with(&files, &to, &known).map(|loaded| (loaded, &known));
-        let ((library, scene), known) =
-            loaded.or_else(|_| self.load_with(&files, &to, &bytes).map(|all| (all, &bytes)))?;
-        self.seen = self.seen.with_file(to.layer, &to.path, known.clone());
+        let mut known = (bytes, library, saved.clone());
+        if is_new_mod || self.book().unsaved.iter().any(|(.., change)| is_prop(change)) {
+            let without_props = bytes_of(&self.checked_draft(true, |change| !is_prop(change))?)?;
+            let load =
+                |bytes: Vec<u8>| self.load_with(&files, &to, &bytes).map(|(library, scene)| (bytes, library, scene));
+            known = load(without_props).or_else(|_| load(known.0))?;
+        }
+        let (bytes, library, scene) = known;
+        self.seen = self.seen.with_file(to.layer, &to.path, bytes);
         self.runtime.adopt(&draft.root, scene);
         self.runtime.stage_mut().library = library;
         self.forget_saved_edits();
@@ -161,6 +163,10 @@ impl Session {
         let library = Rc::new(stage.library.with_same_prefabs(files.with_file(to.layer, &to.path, bytes.into())));
         library.scene(&stage.scene.name).map(|scene| (library.clone(), scene)).map_err(Diagnostic::from)
     }
+}
+
+fn is_prop(change: &Change) -> bool {
+    matches!(change, Change::Set { path, .. } if path.len() > 1 && path[0] == "props")
 }
 
 /// Writes a file, if it still holds `before`.

@@ -1,0 +1,227 @@
+//! The overlay's panels, driven with no window by the words that they show.
+
+use coracle::editor::Editor;
+use coracle::frame::Frame;
+use coracle::ui::Gui;
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
+
+use super::{Bench, MAIN};
+
+const WINDOW: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1280.0, 720.0));
+/// The middle of the game's picture, while no drawer is open.
+const MIDDLE: Pos2 = pos2(592.0, 360.0);
+
+struct Overlay {
+    bench: Bench,
+    editor: Editor,
+    gui: Gui,
+    frame: Frame,
+    seconds: f64,
+    words: Vec<(String, Rect)>,
+}
+
+impl Overlay {
+    fn open(scene: &str, script: &str) -> Self {
+        let post = "(children: [(name: \"cap\", mesh: \"sphere\")])";
+        let mut bench = Bench::new(&[(MAIN, scene), ("scripts/rules.lua", script), ("scenes/prefabs/post.ron", post)]);
+        let (mut editor, mut gui) = (Editor::default(), Gui::new(bench.session.assets()));
+        gui.set_game(bench.session.assets(), &Default::default(), Vec::new());
+        editor.toggle(&mut bench.session, WINDOW);
+        let mut overlay = Self { bench, editor, gui, frame: Frame::default(), seconds: 0.0, words: Vec::new() };
+        overlay.send([]);
+        overlay
+    }
+
+    /// A pass for each event, and two more for the layout to settle.
+    fn send(&mut self, events: impl IntoIterator<Item = Event>) {
+        for event in events.into_iter().map(Some).chain([None, None]) {
+            let session = &mut self.bench.session;
+            session.frame(1.0, &mut self.frame);
+            self.gui.set_inset(self.editor.decorate(session, &mut self.frame));
+            self.seconds += 0.1;
+            let events = event.into_iter().collect();
+            let input = RawInput { screen_rect: Some(WINDOW), time: Some(self.seconds), events, ..Default::default() };
+            self.gui.pass(input, |ui| {
+                self.editor.show(ui, session);
+                let layers: Vec<_> = ui.memory(|memory| memory.layer_ids().collect());
+                self.words = ui.ctx().graphics(|graphics| {
+                    let shapes =
+                        layers.iter().filter_map(|layer| graphics.get(*layer)).flat_map(|list| list.all_entries());
+                    let word = |shape: &Shape| match shape {
+                        Shape::Text(text) => Some((text.galley.text().to_owned(), text.visual_bounding_rect())),
+                        _ => None,
+                    };
+                    shapes.filter_map(|clipped| word(&clipped.shape)).collect()
+                });
+            });
+            self.gui.picture();
+        }
+    }
+
+    fn shows(&self, words: &str) -> bool {
+        self.words.iter().any(|(text, _)| text.contains(words))
+    }
+
+    #[track_caller]
+    fn place(&self, words: &str) -> Pos2 {
+        let found = self.words.iter().find(|(text, _)| text == words);
+        found.unwrap_or_else(|| panic!("{words:?} is not among {:?}", self.words)).1.center()
+    }
+
+    fn drag(&mut self, button: PointerButton, path: &[Pos2]) {
+        let event = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
+        let moves = path[1..].iter().map(|at| Event::PointerMoved(*at));
+        let press = [Event::PointerMoved(path[0]), event(path[0], true)];
+        self.send(press.into_iter().chain(moves).chain([event(path[path.len() - 1], false)]));
+    }
+
+    #[track_caller]
+    fn click(&mut self, words: &str) {
+        self.drag(PointerButton::Primary, &[self.place(words)]);
+    }
+
+    fn key(&mut self, modifiers: Modifiers, key: Key) {
+        self.send([true, false].map(|pressed| Event::Key {
+            key,
+            physical_key: None,
+            pressed,
+            repeat: false,
+            modifiers,
+        }));
+    }
+
+    fn enter(&mut self, text: &str) {
+        self.key(Modifiers::COMMAND, Key::A);
+        self.send([Event::Text(text.into())]);
+        self.key(Modifiers::NONE, Key::Enter);
+    }
+
+    /// The control in a field's row.
+    fn control(&self, field: &str) -> Pos2 {
+        pos2(1200.0, self.place(field).y)
+    }
+
+    fn fill(&mut self, field: &str, text: &str) {
+        self.drag(PointerButton::Primary, &[self.control(field)]);
+        self.enter(text);
+    }
+
+    fn selected(&mut self) -> Option<String> {
+        let session = &mut self.bench.session;
+        let subject = session.selected();
+        session.locate(&subject).map(|entity| session.runtime().stage().label(entity).into())
+    }
+}
+
+const SCENE: &str = r#"(script: "rules", entities: [
+    (name: "eye", position: (0, 0, 10), camera: (ortho_height: 10)),
+    (name: "pole", prefab: "post", scale: 4),
+    (name: "ball", position: (6, 0.123456, 0)),
+])"#;
+const RULES: &str = "return { props = { word = 'a' }, init = function(self) self.score = 17 end,
+    update = function() if time.tick() == 3 then events.emit('rang', 1, 'x') end end }";
+
+#[test]
+fn the_inspector_edits_fields_components_and_props() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    assert!((overlay.place("17").y - overlay.place("score").y).abs() < 4.0, "the state shows beside its name");
+    overlay.fill("word", "12");
+    overlay.click("ball");
+    overlay.fill("position", "0.123");
+    assert_eq!(overlay.bench.session.standing().unsaved, 1, "the digits that are shown change nothing");
+    overlay.fill("tags", "a, b");
+    overlay.click("+ body");
+    overlay.fill("bounce", "7");
+    assert!(overlay.shows("expected a number from 0 to 1"));
+    let at = overlay.control("bounce");
+    overlay.drag(PointerButton::Primary, &[at, at + vec2(20.0, 0.0), at + vec2(40.0, 0.0), at + vec2(400.0, 0.0)]);
+    overlay.click("Save 4 edits");
+    let expected = SCENE.replace("456, 0)", "456, 0), tags: [\"a\", \"b\"], body: (bounce: 1)");
+    assert_eq!(overlay.bench.text(), expected.replace("\"rules\"", "\"rules\", props: (word: \"12\")"));
+    overlay.click("Drop");
+    assert_eq!(overlay.bench.get("ball", "body"), "None");
+    overlay.key(Modifiers::COMMAND, Key::Z);
+    assert_eq!(overlay.bench.get("ball", "body.bounce"), "1");
+}
+
+#[test]
+fn a_click_takes_a_prefab_by_its_drawn_shape_and_the_next_goes_into_it() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    // The sphere's radius is 90 points, so the first is in its box and not in it.
+    for (offset, expected) in [(-80.0, None), (-50.0, Some("pole")), (-50.0, Some("cap"))] {
+        overlay.drag(PointerButton::Primary, &[MIDDLE + vec2(offset, -offset)]);
+        assert_eq!(overlay.selected().as_deref(), expected);
+    }
+    overlay.key(Modifiers::NONE, Key::Delete);
+    overlay.click("Add…");
+    overlay.click("post");
+    overlay.key(Modifiers::COMMAND, Key::S);
+    let expected = SCENE.replace("scale: 4", "scale: 4, children: [(name: \"cap\", remove: true)]");
+    assert_eq!(overlay.bench.text(), expected.replace("\n])", "\n    (name: \"post\", prefab: \"post\"),\n])"));
+}
+
+#[test]
+fn the_free_camera_leaves_the_game_as_it_is() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    let (world, view) = (overlay.bench.world(), overlay.frame.view.clone());
+    overlay.drag(PointerButton::Middle, &[MIDDLE, MIDDLE + vec2(45.0, 0.0), MIDDLE + vec2(90.0, 0.0)]);
+    assert!((overlay.frame.view.position.x + 2.0).abs() < 0.01, "{:?}", overlay.frame.view);
+    assert_eq!(overlay.bench.world(), world);
+    overlay.click("Play");
+    assert_eq!(overlay.frame.view, view);
+}
+
+#[test]
+fn the_drawers_show_replies_events_and_times() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    overlay.click("Console");
+    overlay.enter("self.score += 1 return self.score * 100");
+    overlay.enter("error('oh')");
+    [Key::ArrowUp, Key::ArrowUp, Key::Enter].into_iter().for_each(|key| overlay.key(Modifiers::NONE, key));
+    assert!(["1800", "[console]:1: oh", "1900"].iter().all(|reply| overlay.shows(reply)), "{:?}", overlay.words);
+    overlay.bench.play(30);
+    overlay.click("Events");
+    assert!(overlay.shows("3  rang(1, \"x\")"), "{:?}", overlay.words);
+    overlay.click("Times");
+    assert!(overlay.shows("physics") && overlay.shows("scripts/rules.lua"));
+}
+
+#[test]
+fn the_timeline_steps_scrubs_and_loops() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    overlay.bench.play(100);
+    let after = |overlay: &mut Overlay, words: &str| {
+        overlay.click(words);
+        overlay.bench.play(2);
+        overlay.send([]);
+        overlay.bench.session.timeline()
+    };
+    assert_eq!(["Pause", "Step", "Back"].map(|words| after(&mut overlay, words).tick), [100, 101, 100]);
+    after(&mut overlay, "Mark loop");
+    overlay.drag(PointerButton::Primary, &[pos2(900.0, 702.0), pos2(800.0, 702.0), pos2(700.0, 702.0)]);
+    overlay.bench.play(1);
+    let tick = overlay.bench.session.timeline().tick;
+    assert!((45..55).contains(&tick), "{tick}");
+    assert_eq!(after(&mut overlay, "Loop to here").looped, Some(tick..100));
+    assert_eq!(after(&mut overlay, "End loop").looped, None);
+}
+
+#[test]
+fn a_tree_of_a_hundred_thousand_lays_out_only_the_rows_in_view() {
+    let crowd = "return { init = function() for n = 1, 100000 do scene.spawn({ name = `unit {n}` }) end end }";
+    let mut overlay = Overlay::open(SCENE, crowd);
+    assert!(overlay.shows("unit 1") && overlay.words.len() < 120, "{}", overlay.words.len());
+    overlay.click("Search 100004 entities");
+    overlay.enter("NIT 99999");
+    overlay.click("unit 99999");
+    assert_eq!(overlay.selected().as_deref(), Some("unit 99999"));
+    assert!(overlay.shows("this run only"));
+}
+
+#[test]
+fn closing_the_window_over_unsaved_edits_takes_two_tries() {
+    let Overlay { mut bench, mut editor, .. } = Overlay::open(SCENE, RULES);
+    assert!(editor.lets_window_close(&mut bench.session, WINDOW));
+    bench.set("ball", "scale", "2");
+    assert_eq!([(); 2].map(|()| editor.lets_window_close(&mut bench.session, WINDOW)), [false, true]);
+}
