@@ -16,10 +16,7 @@ type Patch = {
 type Visitor = { on_table: ((any) -> ())?, on_function: ((any, boolean) -> ())?, enters_kernel: boolean }
 
 local is_game_function = host.is_game_function
-
-local function name_of(fn: any): string
-    return (debug.info(fn :: () -> (), "n"))
-end
+local info: (any, string) -> ...any = debug.info :: any
 
 local function each_upvalue(fn: any, visit: (number, any, string) -> ())
     for number = 1, 255 do
@@ -55,7 +52,7 @@ local function walk(roots: { any }, visitor: Visitor)
                 reach(key)
                 reach(inner)
             end
-            reach(getmetatable(value))
+            reach((getmetatable :: any)(value))
         elseif type(value) == "thread" then
             local functions, locals = host.thread_contents(value)
             for _, fn in functions do
@@ -88,7 +85,7 @@ function kernel.live_functions(): Set
     local found = {}
     local function note(fn: any, is_waiting: boolean)
         if is_game_function(fn) then
-            local chunk, line, name = debug.info(fn, "sln")
+            local chunk, line, name = info(fn, "sln")
             found[`{chunk}\0{line}\0{name}\0{if is_waiting then "waiting" else "held"}`] = true
         end
     end
@@ -121,7 +118,7 @@ end
 local function gather(module: any, patch: Patch, roots: { any }): (any, any, { any })
     local old, new, functions = {}, {}, {}
     local function note(fn: any, is_waiting: boolean)
-        local version, line = debug.info(fn, "sl")
+        local version, line = info(fn, "sl")
         local lines = patch.lines[version]
         if not is_waiting and lines and lines[line] and host.globals_of(fn) == module.globals then
             local into = if version == patch.version then new else old
@@ -156,7 +153,7 @@ local function merger(patch: Patch, replace: { [any]: any }): (any, any, string)
             return old
         elseif kind == "function" and type(old) == "function" and type(new) == "function" then
             -- Play may have put another function here, whose other users must keep it.
-            if name_of(old) == name_of(new) then
+            if info(old, "n") == info(new, "n") then
                 replace[if is_changed then old else new] = if is_changed then new else old
             end
         elseif type(old) == "table" and type(new) == "table" and not replace[new] then
