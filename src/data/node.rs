@@ -145,7 +145,9 @@ impl Node {
         match &self.value {
             Value::Vector(vector) if N == 3 => numbers.copy_from_slice(&vector.as_vec3().to_array()),
             // Lua's `vec(x, y)` has a z of 0.
-            Value::Vector(vector) if N == 2 && vector.z == 0.0 => numbers.copy_from_slice(&vector.truncate().as_vec2().to_array()),
+            Value::Vector(vector) if N == 2 && vector.z == 0.0 => {
+                numbers.copy_from_slice(&vector.truncate().as_vec2().to_array())
+            }
             Value::List(items) if items.len() == N => {
                 for (number, item) in numbers.iter_mut().zip(items) {
                     *number = item.float()?;

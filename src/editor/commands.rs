@@ -9,14 +9,13 @@ use crate::base::Result;
 use crate::runtime::{Session, Subject};
 
 impl Editor {
-    pub(super) fn take_keys(&mut self, context: &Context, session: &mut Session) {
+    /// Returns whether to save. That waits for the panels, which have yet to hand over what was being typed.
+    pub(super) fn take_keys(&mut self, context: &Context, session: &mut Session) -> bool {
         let pressed = |modifiers, key| context.input_mut(|input| input.consume_key(modifiers, key));
-        if pressed(Modifiers::COMMAND, Key::S) {
-            self.save(session, false);
-        }
+        let saves = pressed(Modifiers::COMMAND, Key::S);
         // While the right button is down, the letters fly the camera.
-        if context.text_edit_focused() || context.input(|input| input.pointer.secondary_down()) {
-            return;
+        if !saves && (self.is_typing || context.input(|input| input.pointer.secondary_down())) {
+            return false;
         }
         // A button that kept the focus would take the space bar.
         context.memory_mut(|memory| memory.focused().into_iter().for_each(|id| memory.surrender_focus(id)));
@@ -49,6 +48,7 @@ impl Editor {
             }
             None => {}
         }
+        saves
     }
 
     /// Gives clicks and keys to the game, or takes them back.

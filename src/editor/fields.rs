@@ -143,7 +143,10 @@ impl Form<'_> {
             };
             return members.iter().for_each(show);
         }
-        for entry in sheet::entries(value) {
+        // The order in which they were given changes with an edit, and a row must not move under the pointer.
+        let mut entries: Vec<_> = sheet::entries(value).iter().collect();
+        entries.sort_by_key(|entry| entry.name());
+        for entry in entries {
             let (name, value) = (entry.name(), &entry.value.value);
             if is_long(value) {
                 ui.label(theme::dim(name));

@@ -37,7 +37,9 @@ impl Inspector {
         for place in
             written.iter().rev().filter(|place| place.source().is_some_and(|file| file.path != "overlay")).take(3)
         {
-            ui.add(Label::new(theme::dim(place.to_string()).small()).truncate());
+            let in_mod =
+                place.source().and_then(|file| file.mod_name.as_ref()).map(|name| format!(", in the mod {name}"));
+            ui.add(Label::new(theme::dim(format!("{place}{}", in_mod.unwrap_or_default())).small()).truncate());
         }
         if let Some(reason) = unsavable {
             let text = format!("Edits to it last for this run only: {}", explain(reason));
@@ -58,10 +60,13 @@ impl Inspector {
         let Some((path, value)) = form.change else { return };
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
         let result = value.and_then(|value| {
+            if !ui.input(|input| input.pointer.any_down()) {
+                return session.set_field(&subject, &path, &value);
+            }
             let dragged = session.drag_field(&subject, &path, &value);
             // A drag that overshoots the end of a range stops on it, which is mostly a whole number.
             match (at(&sheet, &path), &value, &dragged) {
-                (Value::Number(now), Value::Number(wanted), Err(_)) if ui.input(|input| input.pointer.any_down()) => {
+                (Value::Number(now), Value::Number(wanted), Err(_)) => {
                     let end = if wanted < now { now.floor().max(*wanted) } else { now.ceil().min(*wanted) };
                     session.drag_field(&subject, &path, &Value::Number(end)).or(dragged)
                 }
@@ -80,6 +85,10 @@ fn plain_fields(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value)
     for member in members.iter().filter(|member| !is_section(member)) {
         form.member(ui, &[member.name], member, at(sheet, &[member.name]));
     }
+}
+
+fn remark(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(theme::dim(text).small()).truncate());
 }
 
 fn section(ui: &mut Ui, name: &str, beside: impl FnOnce(&mut Ui), body: impl FnOnce(&mut Ui)) {
@@ -101,7 +110,7 @@ fn sections(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value, own
     for member in present {
         let (value, mut drops) = (at(sheet, &[member.name]), false);
         let beside = |ui: &mut Ui| match member.kind {
-            Kind::Free => _ = ui.label(theme::dim("a save reruns init if it must").small()),
+            Kind::Free => remark(ui, "a save reruns init if it must"),
             _ => drops = member.is_optional && ui.small_button("Drop").on_hover_text(member.summary).clicked(),
         };
         if !fields::is_empty(value) {
@@ -128,7 +137,7 @@ fn state(ui: &mut Ui, mut rows: Vec<crate::script::StateRow>) {
     if rows.is_empty() {
         return;
     }
-    let beside = |ui: &mut Ui| _ = ui.label(theme::dim("the console can change it").small());
+    let beside = |ui: &mut Ui| remark(ui, "the console can change it");
     section(ui, "script state", beside, |ui| {
         for row in rows {
             fields::labelled(ui, &row.name, "", |ui| {

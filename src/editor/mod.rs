@@ -47,6 +47,8 @@ pub struct Editor {
     inset: Option<Inset>,
     window: Option<Rect>,
     hides_panels: bool,
+    /// At the end of the last pass. egui drops the focus for an Escape before the next one sees the key.
+    is_typing: bool,
     last_input: f64,
     is_restless: bool,
 
@@ -159,11 +161,15 @@ impl Editor {
         let (context, games_style) = (ui.ctx(), ui.ctx().global_style());
         context.set_global_style(theme::STYLE.clone());
         self.monitor.gather(session);
-        self.take_keys(context, session);
+        let saves = self.take_keys(context, session);
         self.panels(context, layout::usable(ui.max_rect()), session);
         if !context.input(|input| input.pointer.any_down()) {
             self.status.check(session.end_drag());
         }
+        if saves {
+            self.save(session, false);
+        }
+        self.is_typing = context.text_edit_focused();
         context.set_global_style(games_style);
 
         let (now, had_input) =

@@ -31,7 +31,7 @@ pub static STYLE: LazyLock<Arc<Style>> = LazyLock::new(|| {
     style.text_styles.insert(TextStyle::Small, font(11.0));
     style.text_styles.insert(TextStyle::Heading, font(15.0));
     style.text_styles.insert(TextStyle::Monospace, FontId::monospace(12.0));
-    style.interaction.selectable_labels = false;
+    (style.interaction.selectable_labels, style.always_scroll_the_only_direction) = (false, true);
     let spacing = &mut style.spacing;
     (spacing.item_spacing, spacing.button_padding) = (vec2(4.0, 4.0), vec2(7.0, 2.0));
     (spacing.interact_size, spacing.indent, spacing.tooltip_width) = (vec2(ROW, ROW), 10.0, 320.0);

@@ -32,8 +32,8 @@ pub struct ModFolder {
     pub path: PathBuf,
     /// In the order that they are laid over the game, so the last wins.
     pub mods: Vec<Choice>,
-    /// How many mods the command line gave. Those lie over these.
-    given: usize,
+    /// The names of the mods that the command line gave. Those lie over these.
+    given: Vec<String>,
     /// Why the list could not be read. It is then never written over.
     fault: Option<Diagnostic>,
 }
@@ -71,7 +71,8 @@ impl ModFolder {
     pub fn of(files: &Files) -> Option<Self> {
         let manifest = Library::new(files.with_only([])).manifest().ok()?;
         let path = data_folder(files, &manifest)?.join("mods");
-        let mut folder = Self { path, mods: Vec::new(), given: files.layers().len() - 1, fault: None };
+        let given = files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
+        let mut folder = Self { path, mods: Vec::new(), given, fault: None };
         folder.rescan();
         Some(folder)
     }
@@ -136,7 +137,9 @@ impl ModFolder {
 
     /// The game of `files`, the mods that are on, and then those of the command line.
     pub fn apply(&self, files: &Files) -> (Files, Problems) {
-        let given = &files.layers()[files.layers().len() - self.given..];
+        // They need not be the last: a save from the overlay can add a mod.
+        let given: Vec<_> =
+            files.layers()[1..].iter().filter(|layer| self.given.contains(&layer.name)).cloned().collect();
         let (mut layers, mut problems) = (Vec::new(), Problems(self.fault.iter().cloned().collect()));
         for choice in self.mods.iter().filter(|choice| choice.on) {
             match self.open(choice) {
@@ -150,6 +153,6 @@ impl ModFolder {
                 }
             }
         }
-        (files.with_only(layers.into_iter().chain(given.iter().cloned())), problems)
+        (files.with_only(layers.into_iter().chain(given)), problems)
     }
 }

@@ -145,6 +145,26 @@ fn the_inspector_edits_fields_components_and_props() {
 }
 
 #[test]
+fn what_is_half_typed_is_given_up_by_escape_and_kept_by_a_save_or_a_click_elsewhere() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    let begin = |overlay: &mut Overlay, text: &str| {
+        overlay.drag(PointerButton::Primary, &[overlay.control("tags")]);
+        overlay.send([Event::Text(text.into())]);
+    };
+    overlay.click("ball");
+    begin(&mut overlay, "lost");
+    overlay.key(Modifiers::NONE, Key::Escape);
+    assert_eq!((overlay.selected().as_deref(), overlay.bench.session.standing().unsaved), (Some("ball"), 0));
+    begin(&mut overlay, "round");
+    overlay.click("pole");
+    begin(&mut overlay, "tall");
+    overlay.key(Modifiers::COMMAND, Key::S);
+    let expected =
+        SCENE.replace("456, 0)", "456, 0), tags: [\"round\"]").replace("scale: 4", "scale: 4, tags: [\"tall\"]");
+    assert_eq!(overlay.bench.text(), expected);
+}
+
+#[test]
 fn a_click_takes_a_prefab_by_its_drawn_shape_and_the_next_goes_into_it() {
     let mut overlay = Overlay::open(SCENE, RULES);
     // The sphere's radius is 90 points, so the first is in its box and not in it.
