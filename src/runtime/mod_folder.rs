@@ -3,24 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use super::{data_folder, write_atomically};
-use crate::base::{Diagnostic, Place, Problems, Result};
+use crate::base::{Diagnostic, Place, Problems, Result, Source};
+use crate::data::{Node, Value, parse};
 use crate::files::{Files, Layer};
 use crate::scene::Library;
 
-const VERSION: u32 = 1;
+/// Of `mods.ron`, the list beside the folder.
+const VERSION: f64 = 1.0;
 
-/// The file `mods.ron`, beside the folder.
-#[derive(Serialize, Deserialize)]
-struct List {
-    version: u32,
-    #[serde(default)]
-    mods: Vec<Choice>,
-}
-
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Choice {
     /// The name of a folder or a zip.
     pub file: String,
@@ -39,19 +31,21 @@ pub struct ModFolder {
 }
 
 fn read_list(path: &Path) -> Result<Vec<Choice>, String> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
     let text = match std::fs::read_to_string(path) {
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
         text => text.map_err(|cause| format!("cannot be read ({cause})"))?,
     };
-    let text = text.trim_start_matches('\u{feff}');
-    if ron::from_str(text).is_ok_and(|list: Versioned| list.version > VERSION) {
+    let list = parse(&Source::new("mods.ron", text.trim_start_matches('\u{feff}')));
+    let list = list.map_err(|problem| format!("is damaged ({}: {})", problem.place, problem.message))?;
+    if list.get("version").is_some_and(|version| version.number().is_ok_and(|version| version > VERSION)) {
         return Err("is from a newer Coracle".into());
     }
-    ron::from_str(text).map(|list: List| list.mods).map_err(|cause| format!("is damaged ({cause})"))
+    let choice = |node: &Node| {
+        let Value::Bool(on) = node.get("on")?.value else { return None };
+        Some(Choice { file: node.get("file")?.text().ok()?.to_string(), on })
+    };
+    let mods = list.get("mods").and_then(|mods| mods.items().ok()?.iter().map(choice).collect());
+    mods.ok_or_else(|| "is damaged (each of its `mods` needs `file` and `on`)".into())
 }
 
 fn installed(folder: &Path) -> Vec<String> {
@@ -102,11 +96,12 @@ impl ModFolder {
         if let Some(fault) = &self.fault {
             return Err(fault.clone());
         }
-        let list = List { version: VERSION, mods: self.mods.clone() };
-        let text = ron::ser::to_string_pretty(&list, ron::ser::PrettyConfig::new().depth_limit(2));
-        let written =
-            text.map_err(std::io::Error::other).and_then(|text| write_atomically(&self.list_path(), text.as_bytes()));
-        written.map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", self.list_path().display())))
+        let line =
+            |choice: &Choice| format!("        (file: {}, on: {}),\n", Value::Text((&choice.file).into()), choice.on);
+        let lines: String = self.mods.iter().map(line).collect();
+        let text = format!("(\n    version: {VERSION},\n    mods: [\n{lines}    ],\n)\n");
+        write_atomically(&self.list_path(), text.as_bytes())
+            .map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", self.list_path().display())))
     }
 
     pub fn open(&self, choice: &Choice) -> Result<Rc<Layer>> {
