@@ -191,6 +191,16 @@ fn a_clash_with_the_text_is_refused_and_the_edit_is_kept() {
 }
 
 #[test]
+fn undoing_an_edit_that_clashes_leaves_the_game_as_the_text_has_it() {
+    let mut bench = yard(YARD);
+    bench.set("ball", "position", "(0, 6, 0)");
+    bench.retype("[0, 5, 0]", "[0, 9, 0]");
+    bench.reload();
+    bench.session.undo().unwrap();
+    assert_eq!((bench.get("ball", "position"), bench.session.standing().unsaved), ("(0, 9, 0)".into(), 0));
+}
+
+#[test]
 fn props_that_the_script_rejects_are_not_saved() {
     let script = "return { props = { speed = 1, waves = {} }, validate = function(p) return p.speed > 9 and 'too fast' or nil end }";
     let mut bench = Bench::new(&[(MAIN, YARD), ("scripts/rules.lua", script)]);

@@ -107,10 +107,11 @@ impl Session {
     }
 
     fn perform(&mut self, entry: &mut Entry, forward: bool) -> Result<()> {
-        let (id, moves) = (entry.id, if forward { entry.forward.clone() } else { entry.backward.clone() });
+        let (id, mut moves) = (entry.id, if forward { entry.forward.clone() } else { entry.backward.clone() });
         let (lasts, mut result) = (entry.passing.is_none(), Ok(()));
         if self.book().unsaved.last().is_some_and(|(last, ..)| *last == id) {
             self.book().unsaved.retain(|(own, ..)| *own != id);
+            self.yield_to_files(&mut moves);
         } else if lasts {
             result = self.changes_of(&moves).map(|changes| {
                 self.book().unsaved.extend(changes.into_iter().map(|(address, change)| (id, address, change)));
@@ -133,6 +134,21 @@ impl Session {
         let subject = entry.forward.first().map(|step| step.subject.clone()).unwrap_or_default();
         self.select(if self.locate(&subject).is_some() { subject } else { Subject::SCENE });
         result
+    }
+
+    /// Where the text has changed since an edit, taking the edit back gives the game the text's value.
+    fn yield_to_files(&mut self, moves: &mut [Move]) {
+        let mut draft = self.draft();
+        for Move { subject, act } in moves {
+            if let (Subject::Placed(address), Act::Set { path, live, written }) = (subject, act)
+                && let Ok(part) = draft.reach(address, false)
+            {
+                let now = sheet::masked(sheet::at(&part.sheet, path), written);
+                if !sheet::same(&now, written) {
+                    *live = now;
+                }
+            }
+        }
     }
 
     /// An entity that is brought back comes from its file, so it needs its unsaved changes again.
