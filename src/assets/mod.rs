@@ -9,6 +9,7 @@ mod morph;
 mod pose;
 mod shader;
 mod sound;
+mod stream;
 
 use std::cell::Cell;
 use std::rc::Rc;
@@ -20,6 +21,7 @@ pub use model::{AlphaMode, Bounds, Clip, Geometry, Influence, Model, ModelMateri
 pub use morph::Morph;
 pub use pose::{ClipAt, Pose, Poser};
 pub use shader::{PackedParams, Shader, mesh_shader};
+pub use stream::Stream;
 
 use crate::base::{Diagnostic, Result};
 use crate::data::{AssetKind, Entry, Reference};
@@ -111,6 +113,11 @@ impl Assets {
     /// A TrueType or OpenType file, or a collection, whose first face parses.
     pub fn font(&self, path: &str) -> Result<Bytes> {
         self.fonts.get(&self.store, path).map(|font| font.0.clone())
+    }
+
+    /// None for a short sound, which `sound` gives whole.
+    pub fn stream(&self, path: &str, loops: bool) -> Result<Option<Stream>> {
+        Ok(self.sounds.get(&self.store, path)?.stream(loops))
     }
 
     /// Decodes on the first call. `check` only reads through the file, so a run with no sound never pays for this.

@@ -1,5 +1,6 @@
 //! Plays sound commands on any of kira's backends.
 
+use std::convert::Infallible;
 use std::time::Duration;
 
 use glam::Vec3;
@@ -7,11 +8,12 @@ use kira::backend::Backend;
 use kira::effect::compressor::CompressorBuilder;
 use kira::sound::PlaybackState;
 use kira::sound::static_sound::StaticSoundHandle;
+use kira::sound::streaming::{StreamingSoundData, StreamingSoundHandle};
 use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Panning, Tween};
 
 use crate::assets::Assets;
-use crate::base::Name;
+use crate::base::{Diagnostic, Name};
 use crate::frame::{Sound, SoundCommand, SoundId, View};
 
 /// Effects that play at once. One more ends the oldest.
@@ -35,7 +37,22 @@ pub struct Mixer<B: Backend> {
 struct Voice {
     id: SoundId,
     sound: Sound,
-    handle: StaticSoundHandle,
+    handle: Handle,
+}
+
+enum Handle {
+    Whole(StaticSoundHandle),
+    Streamed(StreamingSoundHandle<Infallible>),
+}
+
+/// kira's two kinds of sound have the same methods, and no trait for them.
+macro_rules! either {
+    ($handle:expr, $($call:tt)*) => {
+        match $handle {
+            Handle::Whole(handle) => handle.$($call)*,
+            Handle::Streamed(handle) => handle.$($call)*,
+        }
+    };
 }
 
 impl<B: Backend<Settings: Default>> Mixer<B> {
@@ -100,20 +117,20 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
 
     fn stop_music(&mut self, fade: Duration) {
         if let Some((_, mut voice)) = self.music.take() {
-            voice.handle.stop(Tween { easing: Easing::InPowi(4), ..over(fade) });
+            voice.stop(Tween { easing: Easing::InPowi(4), ..over(fade) });
         }
     }
 
     fn stop_effects(&mut self, which: impl Fn(&Voice) -> bool) {
-        self.effects.extract_if(.., |voice| which(voice)).for_each(|mut voice| voice.handle.stop(over(SMOOTHING)));
+        self.effects.extract_if(.., |voice| which(voice)).for_each(|mut voice| voice.stop(over(SMOOTHING)));
     }
 
     /// Loops go last, as they would be missed for longest.
     fn make_room(&mut self) {
-        self.effects.retain(|voice| voice.handle.state() != PlaybackState::Stopped);
+        self.effects.retain(|voice| either!(&voice.handle, state()) != PlaybackState::Stopped);
         if self.effects.len() >= VOICES {
             let oldest = self.effects.iter().position(|voice| !voice.sound.r#loop).unwrap_or(0);
-            self.effects.remove(oldest).handle.stop(over(SMOOTHING));
+            self.effects.remove(oldest).stop(over(SMOOTHING));
         }
     }
 
@@ -126,10 +143,21 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
         fade: Option<Tween>,
         assets: &Assets,
     ) -> Option<Voice> {
-        let data = assets.sound(path).inspect_err(|problem| eprintln!("{problem}")).ok()?;
-        let (volume, panning) = heard(&sound, gain, &self.listener);
-        let data = data.volume(volume).panning(panning).playback_rate(f64::from(sound.pitch)).fade_in_tween(fade);
-        let handle = self.manager.play(if sound.r#loop { data.loop_region(..) } else { data }).ok()?;
+        let report = |problem: &Diagnostic| eprintln!("{problem}");
+        let ((volume, panning), rate) = (heard(&sound, gain, &self.listener), f64::from(sound.pitch));
+        let track = self.manager.main_track();
+        // kira would start a stream's thread before it finds that there is no room.
+        if track.num_sounds() >= track.sound_capacity() {
+            return None;
+        }
+        let handle = if let Some(stream) = assets.stream(path, sound.r#loop).inspect_err(report).ok()? {
+            let data = StreamingSoundData::from_decoder(stream).volume(volume).panning(panning);
+            Handle::Streamed(track.play(data.playback_rate(rate).fade_in_tween(fade)).ok()?)
+        } else {
+            let data = assets.sound(path).inspect_err(report).ok()?;
+            let data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade);
+            Handle::Whole(track.play(if sound.r#loop { data.loop_region(..) } else { data }).ok()?)
+        };
         Some(Voice { id, sound, handle })
     }
 }
@@ -137,8 +165,12 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
 impl Voice {
     fn adjust(&mut self, gain: f32, listener: &View) {
         let (volume, panning) = heard(&self.sound, gain, listener);
-        self.handle.set_volume(volume, over(SMOOTHING));
-        self.handle.set_panning(panning, over(SMOOTHING));
+        either!(&mut self.handle, set_volume(volume, over(SMOOTHING)));
+        either!(&mut self.handle, set_panning(panning, over(SMOOTHING)));
+    }
+
+    fn stop(&mut self, fade: Tween) {
+        either!(&mut self.handle, stop(fade));
     }
 }
 

@@ -9,6 +9,7 @@ use coracle::files::{Files, Layer};
 use coracle::frame::{Sound, SoundCommand, View};
 use glam::{Quat, Vec3};
 use kira::backend::{Backend, Renderer};
+use kira::sound::streaming::Decoder;
 
 const RATE: u32 = 48_000;
 
@@ -30,11 +31,15 @@ impl Backend for Recorder {
 
 /// Half a second of a sine at half of full scale.
 pub fn wav(hertz: f32) -> Vec<u8> {
+    wav_of(hertz, RATE / 2)
+}
+
+fn wav_of(hertz: f32, samples: u32) -> Vec<u8> {
     let spec =
         hound::WavSpec { channels: 1, sample_rate: RATE, bits_per_sample: 16, sample_format: hound::SampleFormat::Int };
     let mut bytes = Cursor::new(Vec::new());
     let mut writer = hound::WavWriter::new(&mut bytes, spec).unwrap();
-    for index in 0..RATE / 2 {
+    for index in 0..samples {
         writer.write_sample(((TAU * hertz * index as f32 / RATE as f32).sin() * 16384.0) as i16).unwrap();
     }
     writer.finalize().unwrap();
@@ -54,6 +59,8 @@ impl Studio {
         let files = [
             ("440.wav", wav(440.0)),
             ("1000.wav", wav(1000.0)),
+            ("long.wav", wav_of(440.0, RATE * 6)),
+            ("long.mp3", include_bytes!("fixtures/440.mp3").repeat(40)),
             ("440.ogg", include_bytes!("fixtures/440.ogg").to_vec()),
             ("440.mp3", include_bytes!("fixtures/440.mp3").to_vec()),
         ];
@@ -184,4 +191,33 @@ fn past_the_cap_the_oldest_effect_gives_way() {
         studio.play(id, "440.wav", quiet.clone());
     }
     studio.record(0.1).holds(1000.0, 0.0).holds(440.0, VOICES as f32 * 0.005);
+}
+
+#[test]
+fn a_long_sound_streams_the_same_samples_and_loops_with_no_seam() {
+    let assets = Studio::new().assets;
+    assert!(assets.stream("assets/440.wav", true).unwrap().is_none());
+    for path in ["assets/long.wav", "assets/long.mp3"] {
+        let whole = assets.sound(path).unwrap().frames.to_vec();
+        for (loops, after) in [(true, whole.clone()), (false, vec![kira::Frame::ZERO; whole.len()])] {
+            let mut stream = assets.stream(path, loops).unwrap().unwrap();
+            let pieces = std::iter::repeat_with(|| stream.decode().unwrap());
+            assert!(pieces.flatten().take(whole.len() * 2).eq([whole.clone(), after].concat()), "{path} {loops}");
+        }
+    }
+}
+
+#[test]
+fn long_music_is_heard_until_it_is_stopped() {
+    let mut studio = Studio::new();
+    studio.music(1, "long.wav");
+    // Its thread may not have decoded anything yet.
+    let is_heard = (0..3000).any(|_| {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+        (studio.record(0.0).sides(440.0)[0] - 0.25).abs() < 0.02
+    });
+    assert!(is_heard);
+    studio.send(SoundCommand::StopMusic).record(0.3);
+    std::thread::sleep(std::time::Duration::from_millis(20));
+    studio.record(0.0).holds(440.0, 0.0);
 }
