@@ -58,6 +58,8 @@ pub const DECODED: usize = 2000 * MIB;
 pub const MODEL_NUMBERS: usize = 32_000_000;
 /// Nodes in one model. The same goes for the meshes that they place, and for the joints of those.
 pub const MODEL_NODES: usize = 20_000;
+/// Objects in one model's JSON. Ten values count as one.
+pub const MODEL_OBJECTS: usize = 600_000;
 /// Samples in each channel of one sound: ten minutes at 48 kHz.
 pub const SOUND_FRAMES: u64 = 28_800_000;
 /// Bytes in one shader, without its comments.

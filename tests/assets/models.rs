@@ -82,6 +82,42 @@ fn what_is_not_supported_is_named() {
 }
 
 #[test]
+fn what_the_specification_makes_optional_may_be_left_out() {
+    let mut gltf = Gltf::strip();
+    gltf.clip(None, (0, "scale"), "STEP", &[1.0; 6]);
+    gltf.json["animations"][0]["channels"][0]["target"] = json!({ "path": "pointer" });
+    gltf.json["scenes"] = json!([{ "nodes": [0] }, { "name": "empty" }]);
+    gltf.paint(json!({ "emissiveTexture": { "index": 0 } }), &[]);
+    gltf.json["textures"] = json!([{}]);
+    let bare = json!({ "attributes": {}, "indices": gltf.accessor("SCALAR", 5121, 3, &[0, 1, 2]) });
+    gltf.json["meshes"][0]["primitives"].as_array_mut().unwrap().push(bare);
+    let mut json = gltf.text();
+    json.resize(json.len().next_multiple_of(4), b' ');
+    let length = |length: usize| (length as u32).to_le_bytes();
+    let with_foreign_chunk: [&[u8]; 6] =
+        [b"glTF\x02\0\0\0", &length(json.len() + 28), &length(json.len()), b"JSON", &json, b"\0\0\0\0MINE"];
+    let model = load(&with_foreign_chunk.concat()).unwrap();
+    assert_eq!(model.parts.len(), 1);
+    assert_says(&model.warnings[0].message, &["texture"]);
+}
+
+#[test]
+fn a_normal_map_has_its_own_scale_and_transform() {
+    let (mut gltf, moved) = (Gltf::strip(), json!({ "KHR_texture_transform": { "offset": [3, 0] } }));
+    let material = json!({ "normalTexture": { "index": 0, "scale": 0, "extensions": moved } });
+    gltf.paint(material, &[&png(1, 1, |_, _| [218, 128, 218, 255])]);
+    let model = load(&gltf.binary()).unwrap();
+    assert_eq!(model.parts[0].material.maps[3].as_ref().unwrap().rgba, [128, 128, 255, 255]);
+    assert_eq!(model.parts[0].geometry.vertices[0].uv.x, 3.0);
+}
+
+#[test]
+fn json_that_would_fill_the_memory_is_refused() {
+    let json = format!(r#"{{ "asset": {{ "version": "2.0" }}, "materials": [{}{{}}] }}"#, "{},".repeat(600_000));
+    assert_says(&refusal(load(json.as_bytes())), &["limit", "objects"]);
+}
+
+#[test]
 fn no_uri_leaves_the_game() {
     for uri in ["../../data.bin", "%2e%2e/%2e%2e/data.bin", "/data.bin", "file:///data.bin"] {
         assert_says(&refusal(load(&Gltf::strip().with_uri(Some(uri)))), &["assets/m.glb", "outside the game"]);

@@ -15,7 +15,8 @@ impl Import<'_, '_> {
     pub(super) fn mesh(&mut self, mesh: &Mesh) -> Result<Vec<Part>> {
         within(mesh.primitives.len(), limits::MODEL_NODES, "placed meshes")?;
         let mut parts = Vec::new();
-        for primitive in &mesh.primitives {
+        let has_positions = |it: &&Primitive| it.attributes.contains_key(&Checked::Valid(Semantic::Positions));
+        for primitive in mesh.primitives.iter().filter(has_positions) {
             if primitive.attributes.contains_key(&Checked::Valid(Semantic::Joints(1))) {
                 self.lacks("more than four joints to a vertex");
             }

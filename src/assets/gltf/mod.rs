@@ -2,6 +2,7 @@
 //! by what the file says, and panic when that is wrong.
 
 mod clips;
+mod container;
 mod data;
 mod materials;
 mod meshes;
@@ -28,7 +29,8 @@ struct Import<'a, 'b> {
     loader: &'a mut Loader<'b>,
     root: &'a Root,
     buffers: Vec<Bytes>,
-    images: FxHashMap<usize, Rc<Image>>,
+    /// By index, and by the bits of a normal map's scale.
+    images: FxHashMap<(usize, u32), Rc<Image>>,
     /// Where each node's morph weights lie among the model's.
     weights: FxHashMap<usize, Range<usize>>,
     /// How many numbers have been read.
@@ -40,7 +42,7 @@ impl Asset for Model {
     const NOUN: &str = "model";
 
     fn load(loader: &mut Loader, bytes: Bytes) -> Result<Self> {
-        let (root, blob) = split(&bytes)?;
+        let (root, blob) = container::split(&bytes)?;
         if let Some(name) = root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
             let problem = Diagnostic::new(format!("it needs the extension {name}, which is not supported"));
             return Err(problem.help("export it without compression or extensions"));
@@ -57,25 +59,6 @@ impl Asset for Model {
         import.clips()?;
         Ok(import.model)
     }
-}
-
-/// The JSON, and the binary chunk of a `.glb`.
-fn split(bytes: &[u8]) -> Result<(Root, Option<Vec<u8>>)> {
-    let parse = |json: &[u8]| {
-        let root = Root::from_slice(json.strip_prefix(b"\xef\xbb\xbf").unwrap_or(json));
-        root.ok().filter(|root| root.asset.version.starts_with('2')).ok_or_else(|| {
-            let cause = Root::from_slice(json).err().map_or("its version is not 2".into(), |cause| cause.to_string());
-            Diagnostic::new(format!("it is not whole glTF 2.0: {cause}")).help("export it again as .glb or .gltf")
-        })
-    };
-    if !bytes.starts_with(b"glTF") {
-        return Ok((parse(bytes)?, None));
-    }
-    const HEADER: usize = 12;
-    let length = bytes.get(8..HEADER).map(|field| u32::from_le_bytes(bytemuck::pod_read_unaligned(field)) as usize);
-    let whole = length.filter(|length| *length >= HEADER).and_then(|length| bytes.get(..length));
-    let glb = gltf::Glb::from_slice(whole.ok_or_else(|| damaged("it ends early"))?).map_err(damaged)?;
-    Ok((parse(&glb.json)?, glb.bin.map(Into::into)))
 }
 
 impl Import<'_, '_> {
