@@ -9,6 +9,8 @@ use crate::files::{self, Files, Kind};
 pub struct Bytecode {
     bytes: Vec<u8>,
     is_native: bool,
+    /// Other code sets its globals, so it must look each one up as it runs.
+    pub shares_globals: bool,
 }
 
 impl Bytecode {
@@ -19,18 +21,12 @@ impl Bytecode {
             let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
             return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
         }
-        // Libraries made to run from a shell start with a line that Luau does not skip.
-        let text = source.text.strip_prefix("#!").map(|rest| format!("-- {rest}"));
         let compiler = Compiler::new()
             .set_optimization_level(1)
             .set_debug_level(2)
             .set_vector_ctor("vec")
             .set_vector_type("vector");
-        Self::compile(
-            compiler.set_disabled_builtins(["pcall", "xpcall"]),
-            source,
-            text.as_ref().unwrap_or(&source.text),
-        )
+        Self::compile(compiler.set_disabled_builtins(["pcall", "xpcall"]), source, &without_directives(&source.text))
     }
 
     /// Only the parts that games call in their inner loops ask for machine code. The rest would just slow the start.
@@ -41,7 +37,7 @@ impl Bytecode {
 
     fn compile(compiler: Compiler, source: &Arc<Source>, text: &str) -> Result<Self> {
         // Making machine code cannot be interrupted, and a very large chunk is data.
-        let bytecode = |bytes: Vec<u8>| Self { is_native: bytes.len() < 1 << 19, bytes };
+        let bytecode = |bytes: Vec<u8>| Self { is_native: bytes.len() < 1 << 19, shares_globals: false, bytes };
         compiler.compile(text).map(bytecode).map_err(|cause| {
             let text = if let mlua::Error::SyntaxError { message, .. } = cause { message } else { cause.to_string() };
             let (line, message) = text.trim_start_matches(':').split_once(": ").unwrap_or(("1", &text));
@@ -57,9 +53,27 @@ impl Bytecode {
         Self { is_native: false, ..self }
     }
 
+    pub fn for_loadstring(self) -> Self {
+        Self { shares_globals: true, ..self.interpreted() }
+    }
+
     pub fn is_worth_compiling(&self) -> bool {
         self.is_native
     }
+}
+
+/// `--!native`, `--!optimize 2` and `@native` make Luau inline functions, and a live edit cannot reach those copies.
+/// Every script runs as machine code without them.
+fn without_directives(text: &str) -> String {
+    // Libraries made to run from a shell start with a line that Luau does not skip.
+    let shell = if text.starts_with("#!") { "--" } else { "" };
+    // A comment is a directive only before the first statement.
+    let mut result = format!("{}{shell}", if text.contains("--!") { "do end " } else { "" });
+    for (index, part) in text.split("@native").enumerate() {
+        let is_attribute = ["function", "local", "@"].iter().any(|next| part.trim_start().starts_with(next));
+        result.extend([if index == 0 || is_attribute { "" } else { "@native" }, part]);
+    }
+    result
 }
 
 pub fn check_syntax(source: &Arc<Source>) -> Result<()> {

@@ -51,6 +51,21 @@ fn l1_bytecode_is_refused_and_the_system_is_out_of_reach() {
 }
 
 #[test]
+fn a_script_finds_only_its_own_functions_on_the_stack() {
+    let body = "local outer, found = coroutine.running(), 0
+        task.spawn(function() print(debug.info(outer, 0, 'f')) end)
+        for level = 0, 20 do found += if debug.info(level, 'f') then 1 else 0 end
+        print(found, debug.info(1, 'f') == self.init, debug.info(outer, 1, 'l'))";
+    assert_eq!(init(body).run("--ticks 1").out, "nil\n1\ttrue\t5\n");
+}
+
+#[test]
+fn loaded_text_sees_a_global_change() {
+    let ran = init("x = 1 local read = loadstring('return x') x = 2 print(read())").run("--ticks 1");
+    assert_eq!(ran.out, "2\n");
+}
+
+#[test]
 fn l2_an_endless_loop_is_stopped_with_its_place_and_cannot_be_caught() {
     let loops = [
         "while true do pcall(function() while true do end end) end",

@@ -155,6 +155,29 @@ fn r5_a_waiting_task_neither_crashes_nor_runs_twice() {
 }
 
 #[test]
+fn an_edit_reaches_a_function_that_only_a_waiting_task_holds() {
+    let script = "local M = {}\nfunction M.say() print('old') end\nlocal function again(steps)\n while true do task.wait() CALL() end\nend\nfunction M:init() task.spawn(again, STEPS) end\nreturn M";
+    for (steps, call) in [("M.say", "steps"), ("{ M.say }", "steps[1]")] {
+        let mut game = Folder::with_script(&script.replace("STEPS", steps).replace("CALL", call)).play();
+        assert_eq!(game.step(3), "old");
+        game.edit(MAIN, "'old'", "'new'");
+        assert_eq!(game.step(1), "new", "{steps}");
+    }
+}
+
+#[test]
+fn an_edit_takes_effect_whatever_a_script_asks_of_the_compiler() {
+    let rest =
+        "local function word() return 'old' end\nreturn { update = function() print(word(), 'a@native.org') end }";
+    for directive in ["--!native\n", "--!strict\n--!optimize 2\n", "@native "] {
+        let mut game = Folder::with_script(&format!("{directive}{rest}")).play();
+        game.step(1);
+        game.edit(MAIN, "'old'", "'new'");
+        assert_eq!(game.step(1), "new\ta@native.org", "{directive}");
+    }
+}
+
+#[test]
 fn r6_an_edit_two_requires_deep_reaches_its_users() {
     let mut game = Folder::with(&[
         ("scenes/main.ron", r#"(script: "main")"#),

@@ -121,7 +121,7 @@ fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
         return Err(Diagnostic::new(format!("this code's size is past the limit of {} MiB", limits::CODE_FILE >> 20)));
     }
     match Bytecode::of_script(&Source::new(&name, text)) {
-        Ok(bytecode) => push_chunk(stack, &bytecode.interpreted(), &format!("={name}"), stack.table(3)?),
+        Ok(bytecode) => push_chunk(stack, &bytecode.for_loadstring(), &format!("={name}"), stack.table(3)?),
         Err(problem) => {
             stack.push(Item::Nil);
             stack.give(&*format!("{}: {}", problem.place, problem.message))
@@ -218,7 +218,7 @@ fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.set_frozen(stack.table(1)?, stack.is_true(2)))
 }
 
-/// Gives the functions that a waiting thread is inside, and their locals.
+/// Gives the functions that a waiting thread is inside or has in its locals, and the tables and threads in those.
 fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     if stack.argument(1) != Item::Thread {
         return Err(stack.wrong(1, "a thread"));

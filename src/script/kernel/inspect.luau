@@ -76,10 +76,6 @@ function kernel.run_console(text: string)
     if not chunk then
         chunk, problem = host.load_text(text, "console", console_globals)
     end
-    -- Loading has resolved `self.score` and the like once and for all. This makes the line look them up as it runs.
-    if chunk then
-        setfenv(chunk, console_globals)
-    end
     kernel.call(console_scene, function()
         local results = table.pack(pcall((chunk or error) :: any, problem, 0))
         for index = 2, results.n do

@@ -16,6 +16,7 @@ type Patch = {
 type Visitor = { on_table: ((any) -> ())?, on_function: ((any, boolean) -> ())?, enters_kernel: boolean }
 
 local is_game_function = host.is_game_function
+local collect = (_G :: any).collectgarbage
 local info: (any, string) -> ...any = debug.info :: any
 
 local function each_upvalue(fn: any, visit: (number, any, string) -> ())
@@ -237,6 +238,8 @@ function kernel.patch_module(patch: Patch)
         end)
     end
     substitute(replace, functions)
+    -- A collection that is under way can overlook a value that was put in a shared upvalue. This starts it afresh.
+    collect("collect")
 
     patched[module] = {}
     if module.class and type(module.value) == "table" then

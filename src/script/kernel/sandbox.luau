@@ -84,6 +84,24 @@ function api.collectgarbage(): number
 end
 api.gcinfo = api.collectgarbage
 
+-- The kernel's functions are on every stack, and are not for games to call.
+api.debug = table.clone(debug)
+function api.debug.info(...: any): ...any
+    local asked: any = table.pack(...)
+    local at = if type(asked[1]) == "thread" then 2 else 1
+    local level = tonumber(asked[at])
+    if level and level >= 1 and (at == 1 or asked[1] == coroutine.running()) then
+        asked[at] = level + 1
+    end
+    local found: any = table.pack(standard.debug.info(table.unpack(asked, 1, asked.n)))
+    for index = 1, found.n do
+        if level and type(found[index]) == "function" and not host.is_game_function(found[index]) then
+            found[index] = nil
+        end
+    end
+    return table.unpack(found, 1, found.n)
+end
+
 for _, name in { "getfenv", "setfenv" } do
     api[name] = function(target: any, globals: any): any
         local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 1, "f")

@@ -4,6 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_int};
 
 use mlua::ffi;
 
+use super::layout::Thread;
 use super::{Item, Stack};
 
 /// A call in progress, or a function's first line.
@@ -50,12 +51,15 @@ impl Stack {
         let (name, bytes) = (CString::new(name).unwrap_or_default(), bytecode.bytes());
         self.make_room();
         unsafe {
-            // Luau resolves `math.sin` and the like once, at load, in the loading thread's own globals.
             let loader = ffi::lua_newthread(self.state);
             ffi::lua_xpush(self.state, loader, self.typed(globals, ffi::LUA_TTABLE));
-            ffi::lua_replace(loader, ffi::LUA_GLOBALSINDEX);
-            ffi::lua_setsafeenv(loader, ffi::LUA_GLOBALSINDEX, 1);
-            let loaded = ffi::luau_load(loader, name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), 0) == 0;
+            if !bytecode.shares_globals {
+                // Luau then resolves `math.sin` and the like once, at load, in the loading thread's own globals.
+                ffi::lua_setsafeenv(loader, 1, 1);
+                ffi::lua_pushvalue(loader, 1);
+                ffi::lua_replace(loader, ffi::LUA_GLOBALSINDEX);
+            }
+            let loaded = ffi::luau_load(loader, name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), 1) == 0;
             if loaded && bytecode.is_worth_compiling() && ffi::luau_codegen_supported() != 0 {
                 ffi::luau_codegen_compile(loader, -1);
             }
@@ -111,7 +115,8 @@ impl Stack {
         unsafe { owned(ffi::lua_getupvalue(self.state, self.lua_function(function)?, number.into())) }
     }
 
-    /// Compiled code trusts the types that it inferred for locals, so the value should be of the same kind.
+    /// Compiled code checks the type of an upvalue as it reads it. Luau's barrier here is on the function, and misses an
+    /// upvalue that several share, so keep the value reachable until a full collection has run.
     pub fn set_upvalue(&mut self, function: usize, number: u8, value: usize) {
         let (Some(function), top) = (self.lua_function(function), self.top()) else { return };
         self.push_copy(value);
@@ -119,25 +124,24 @@ impl Stack {
         self.truncate(top);
     }
 
-    /// Appends each function that a suspended thread is inside to one table, and each of their locals to another.
-    pub fn copy_thread_contents(&mut self, thread: usize, functions: usize, locals: usize) {
+    /// Appends each function on a suspended thread's stack to one table, and each table and thread there to another.
+    /// It reads the slots, as `lua_getlocal` shows nothing of a frame that runs as machine code.
+    pub fn copy_thread_contents(&mut self, thread: usize, functions: usize, others: usize) {
         let thread = unsafe { ffi::lua_tothread(self.state, self.typed(thread, ffi::LUA_TTHREAD)) };
-        if unsafe { ffi::lua_costatus(self.state, thread) != ffi::LUA_COSUS || ffi::lua_checkstack(thread, 2) == 0 } {
+        if unsafe { ffi::lua_costatus(self.state, thread) } != ffi::LUA_COSUS {
             return;
         }
-        let mut take = |table: usize| {
-            self.make_room();
-            unsafe { ffi::lua_xmove(thread, self.state, 1) };
+        // The collector keeps every slot below the top alive, but it may move the stack.
+        let thread = thread.cast::<Thread>();
+        for index in 0..unsafe { (*thread).top.offset_from_unsigned((*thread).bottom) } {
+            let slot = unsafe { *(*thread).bottom.add(index) };
+            let table = match slot.tag {
+                ffi::LUA_TFUNCTION => functions,
+                ffi::LUA_TTABLE | ffi::LUA_TTHREAD => others,
+                _ => continue,
+            };
+            unsafe { self.push_slot(slot) };
             self.pop_into_item(table, self.length(table) + 1);
-        };
-        let mut info: ffi::lua_Debug = unsafe { std::mem::zeroed() };
-        for level in
-            (0..).take_while(|&level| unsafe { ffi::lua_getinfo(thread, level, c"f".as_ptr(), &mut info) } != 0)
-        {
-            take(functions);
-            for _ in (1..).take_while(|&number| !unsafe { ffi::lua_getlocal(thread, level, number) }.is_null()) {
-                take(locals);
-            }
         }
     }
 }

@@ -17,6 +17,9 @@ pub struct Thread {
     header: [u8; 8],
     pub top: *mut Slot,
     pub base: *mut Slot,
+    global_call_and_limit: [*const c_void; 3],
+    /// The first slot of the outermost frame.
+    pub bottom: *const Slot,
 }
 
 /// `LuaTable`.

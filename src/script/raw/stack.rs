@@ -134,14 +134,24 @@ impl Stack {
     /// Pushes nil for a table, function, thread or userdata, which an `Item` only names.
     #[inline(always)]
     pub fn push(&self, item: Item) {
-        self.make_room();
         match (item.plain(), item) {
-            (Some(slot), _) => unsafe {
-                (*self.thread()).top.write(slot);
-                (*self.thread()).top = (*self.thread()).top.add(1);
+            (Some(slot), _) => unsafe { self.push_slot(slot) },
+            (_, Item::Text(text)) => unsafe {
+                self.make_room();
+                ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len());
             },
-            (_, Item::Text(text)) => unsafe { ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len()) },
-            _ => unsafe { ffi::lua_pushnil(self.state) },
+            _ => unsafe { self.push_slot(Slot { value: 0, extra: 0, tag: ffi::LUA_TNIL }) },
+        }
+    }
+
+    /// # Safety
+    /// `slot` holds a live value. The stack of a running thread needs no barrier.
+    #[inline(always)]
+    pub(super) unsafe fn push_slot(&self, slot: Slot) {
+        self.make_room();
+        unsafe {
+            (*self.thread()).top.write(slot);
+            (*self.thread()).top = (*self.thread()).top.add(1);
         }
     }
 
@@ -297,6 +307,8 @@ mod tests {
             assert_eq!(*ffi::lua_tovector(state, -1).add(2), 1.0);
             stack.push(Item::Entity(Entity(1 << 60)));
             assert_eq!(ffi::lua_tolightuserdatatagged(state, -1, 0) as u64, 1 << 60);
+            let fresh = ffi::lua_newthread(state).cast::<Thread>();
+            assert_eq!((*fresh).bottom.add(1), (*fresh).base);
             ffi::lua_settop(state, 0);
         };
         unsafe { lua.exec_raw::<()>(values, check).unwrap() };
