@@ -41,7 +41,9 @@ impl Canvas {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         renderer.draw(gpu, &mut encoder, world, size, play.frame(), &play.session.assets());
         gpu.queue.submit([encoder.finish()]);
-        self.painter.paint(&gpu.device, &gpu.queue, target, picture);
+        if !gpu.is_lost() {
+            self.painter.paint(&gpu.device, &gpu.queue, target, picture);
+        }
         play.report(renderer.take_problems());
     }
 }

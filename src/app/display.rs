@@ -15,22 +15,23 @@ pub struct Display {
     /// What is drawn into. The surface's own format may be its sRGB twin.
     pub format: TextureFormat,
     window: Arc<Window>,
-    /// None if it was lost and could not be made again.
+    /// None if it was lost or could not be set up.
     surface: Option<wgpu::Surface<'static>>,
     config: wgpu::SurfaceConfiguration,
+    handle: OwnedDisplayHandle,
 }
 
 impl Display {
     /// `early` was opened before there was a window, and is used if it can draw into this one.
-    pub fn new(window: Arc<Window>, early: Result<Gpu>, handle: OwnedDisplayHandle, vsync: bool) -> Result<Self> {
-        let early = early.ok().filter(|gpu| gpu.adapter.get_info().backend != wgpu::Backend::Gl).and_then(|gpu| {
+    pub fn new(window: Arc<Window>, early: Option<Gpu>, handle: OwnedDisplayHandle, vsync: bool) -> Result<Self> {
+        let early = early.filter(|gpu| gpu.adapter.get_info().backend != wgpu::Backend::Gl).and_then(|gpu| {
             let surface = gpu.instance.create_surface(window.clone()).ok()?;
             gpu.adapter.is_surface_supported(&surface).then_some((gpu, Some(surface)))
         });
         let (gpu, surface) = match early {
             Some(both) => both,
             None => {
-                let instance = Gpu::instance(Some(Box::new(handle)));
+                let instance = Gpu::instance(Some(Box::new(handle.clone())));
                 let surface = instance.create_surface(window.clone()).ok();
                 (Gpu::new(instance, surface.as_ref())?, surface)
             }
@@ -45,7 +46,14 @@ impl Display {
         let format = config.format.remove_srgb_suffix();
         config.view_formats = Vec::from_iter((format != config.format).then_some(format));
         config.present_mode = if vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
-        Ok(Self { gpu, format, window, surface: Some(surface), config })
+        Ok(Self { gpu, format, window, surface: Some(surface), config, handle })
+    }
+
+    /// The same window on a new device.
+    pub fn reopen(&mut self) -> Result<Self> {
+        self.surface = None;
+        let has_vsync = self.config.present_mode == PresentMode::Fifo;
+        Self::new(self.window.clone(), None, self.handle.clone(), has_vsync)
     }
 }
 
@@ -55,7 +63,12 @@ impl Surface for Display {
     fn configure(&mut self, size: [u32; 2]) {
         let limit = self.gpu.device.limits().max_texture_dimension_2d;
         [self.config.width, self.config.height] = size.map(|side| side.min(limit));
+        let scope = self.gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         self.surface.iter().for_each(|surface| surface.configure(&self.gpu.device, &self.config));
+        // wgpu panics when asked for an image of a surface that it could not set up.
+        if pollster::block_on(scope.pop()).is_some() || self.gpu.is_lost() {
+            self.surface = None;
+        }
     }
 
     fn recreate(&mut self) {

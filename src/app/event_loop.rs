@@ -31,7 +31,13 @@ fn connect() -> Result<EventLoop<()>> {
     // winit panics when a library that it loads by name is missing.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let connected = std::panic::catch_unwind(EventLoop::new);
+    let connected = std::panic::catch_unwind(|| {
+        let mut builder = EventLoop::builder();
+        // Its Quit ends the process at once, with no word of unsaved edits.
+        #[cfg(target_os = "macos")]
+        winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
+        builder.build()
+    });
     std::panic::set_hook(hook);
     let libraries = "`sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1`";
     let is_named = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var(name).is_ok_and(|it| !it.is_empty()));
@@ -45,17 +51,33 @@ fn connect() -> Result<EventLoop<()>> {
     })
 }
 
+impl Handler<'_> {
+    /// Cmd+Q on macOS.
+    fn is_quit_key(&self, event: &WindowEvent) -> bool {
+        let (WindowEvent::KeyboardInput { event, .. }, Some(Ok(window))) = (event, &self.window) else { return false };
+        let is_q = event.state.is_pressed() && !event.repeat && event.logical_key == "q";
+        cfg!(target_os = "macos") && is_q && window.devices.modifiers.super_key()
+    }
+}
+
 impl ApplicationHandler for Handler<'_> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
         self.window.get_or_insert_with(|| GameWindow::open(events, self.app, &mut self.play));
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let event = if self.is_quit_key(&event) { WindowEvent::CloseRequested } else { event };
         match (event, &mut self.window) {
             (WindowEvent::CloseRequested, _)
                 if !self.play.editor.lets_window_close(self.play.session, self.play.gui.context().content_rect()) => {}
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
-            (event, Some(Ok(window))) if !events.exiting() => window.hear(&event, &mut self.play),
+            (event, Some(Ok(window))) if !events.exiting() => {
+                window.hear(&event, &mut self.play);
+                // While a window is being resized, Windows runs a loop of its own that sends only these.
+                if cfg!(windows) && event == WindowEvent::RedrawRequested {
+                    self.about_to_wait(events);
+                }
+            }
             _ => {}
         }
     }

@@ -51,7 +51,8 @@ impl App {
     /// Call it while the process has one thread.
     pub fn new(options: Options) -> Self {
         // Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland as it starts.
-        if cfg!(target_os = "linux") && std::env::var_os("XDG_RUNTIME_DIR").is_none() {
+        let has_session = std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|folder| PathBuf::from(folder).is_absolute());
+        if cfg!(target_os = "linux") && !has_session {
             // SAFETY: no other thread reads the environment yet.
             unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
         }

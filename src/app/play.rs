@@ -171,6 +171,8 @@ impl<'a> Play<'a> {
     /// Starts the UI afresh, for a painter that has none of its textures.
     pub fn renew_gui(&mut self) {
         self.gui = Gui::new(self.session.assets());
+        self.drawing_problems.clear();
+        self.needs_drawing = true;
     }
 
     pub fn report(&mut self, problems: Vec<Diagnostic>) {

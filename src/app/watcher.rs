@@ -73,7 +73,9 @@ fn watch(
         match inbox.recv_timeout(wait) {
             Ok(Some(event)) => {
                 let is_top_folder = |path: &&PathBuf| names(&roots, path).any(|name| FOLDERS.contains(&&*name));
-                for folder in event.paths.iter().filter(is_top_folder).filter(|folder| is_plain_folder(folder)) {
+                // Windows reports each save as a change to its folder too, and renewing a watch can lose events.
+                let is_new = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+                for folder in event.paths.iter().filter(is_top_folder).filter(|it| is_new && is_plain_folder(it)) {
                     // It may be gone again, and then another event follows.
                     _ = watcher.watch(folder, RecursiveMode::Recursive);
                 }
@@ -108,6 +110,10 @@ fn note(settle: &mut Settle, roots: &[PathBuf], event: &notify::Event) {
             (Change::Moved, &event.paths[..1])
         }
         (EventKind::Modify(ModifyKind::Name(RenameMode::Both)), _) => return,
+        // macOS does not say which end of a move this is.
+        (EventKind::Modify(ModifyKind::Name(RenameMode::Any)), [path]) => {
+            (if path.exists() { Change::Created } else { Change::Removed }, &event.paths[..])
+        }
         (EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)), paths) => (Change::Created, paths),
         (EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)), paths) => {
             (Change::Removed, paths)
@@ -139,4 +145,21 @@ fn note(settle: &mut Settle, roots: &[PathBuf], event: &notify::Event) {
 
 fn is_read(path: &Path) -> bool {
     path.extension().is_some_and(|ending| READ.iter().any(|read| ending.eq_ignore_ascii_case(read)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_is_moved_away_is_noticed_as_each_system_reports_it() {
+        let game = tempfile::tempdir().unwrap();
+        let (roots, folder) = ([game.path().to_owned()], game.path().join("scenes/levels"));
+        for mode in [RenameMode::From, RenameMode::Any] {
+            let mut settle = Settle::default();
+            let event = notify::Event::new(EventKind::Modify(ModifyKind::Name(mode))).add_path(folder.clone());
+            note(&mut settle, &roots, &event);
+            assert!(settle.awaits(&folder), "{mode:?}");
+        }
+    }
 }

@@ -60,10 +60,9 @@ impl GameWindow {
         })?);
         let devices = Devices::new(window.inner_size().into());
         play.collector.resize(devices.size);
-        let display = Display::new(window.clone(), app.take_gpu(), events.owned_display_handle(), play.is_timed())?;
-        let largest = Some(display.gpu.device.limits().max_texture_dimension_2d as usize);
-        let egui =
-            egui_winit::State::new(play.gui.context().clone(), egui::ViewportId::ROOT, &window, None, None, largest);
+        let display =
+            Display::new(window.clone(), app.take_gpu().ok(), events.owned_display_handle(), play.is_timed())?;
+        let egui = egui_for(&window, &display, play);
         Ok(Self {
             refresh: refresh_of(&window),
             window,
@@ -134,6 +133,11 @@ impl GameWindow {
         if now < self.next_frame {
             return self.next_frame;
         }
+        if self.swapchain.surface.gpu.is_lost() && self.replace_gpu(play).is_err() {
+            // A driver takes some seconds to come back, and the game waits for it.
+            self.next_frame = now + Duration::from_secs(1);
+            return self.next_frame;
+        }
         self.pads.iter().for_each(|pads| pads.deliver(&mut play.collector, &mut play.gui, self.devices.has_focus));
         let (ticks, blend) = if play.is_timed() { (self.clock.advance(now), self.clock.blend()) } else { (1, 1.0) };
         if play.is_timed() {
@@ -154,6 +158,14 @@ impl GameWindow {
             self.next_frame = if goes_on { now + self.refresh.min(TICK).mul_f32(0.9) } else { self.clock.next_tick() };
         }
         self.next_frame
+    }
+
+    fn replace_gpu(&mut self, play: &mut Play) -> Result<()> {
+        let display = self.swapchain.surface.reopen().inspect_err(|problem| eprintln!("{problem}"))?;
+        play.renew_gui();
+        (self.egui, self.canvas) = (egui_for(&self.window, &display, play), Canvas::new(display.format));
+        self.swapchain = Swapchain::new(display);
+        Ok(())
     }
 
     fn pass(&mut self, play: &mut Play) {
@@ -205,10 +217,17 @@ impl GameWindow {
         }
         self.audio.finish();
         // The process is about to end, and the system frees all this faster. A driver must be at rest by then.
-        _ = gpu.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(5)) });
+        if !gpu.is_lost() {
+            _ = gpu.device.poll(wgpu::PollType::Wait { submission_index: None, timeout: Some(Duration::from_secs(5)) });
+        }
         std::mem::forget(self);
         saved
     }
+}
+
+fn egui_for(window: &Window, display: &Display, play: &Play) -> egui_winit::State {
+    let largest = Some(display.gpu.device.limits().max_texture_dimension_2d as usize);
+    egui_winit::State::new(play.gui.context().clone(), egui::ViewportId::ROOT, window, None, None, largest)
 }
 
 fn title_of(session: &Session) -> Cow<'_, str> {

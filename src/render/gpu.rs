@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
 use wgpu::wgt::WgpuHasDisplayHandle;
@@ -12,6 +13,7 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     errors: Arc<Mutex<Vec<String>>>,
+    lost: Arc<AtomicBool>,
 }
 
 const REMEDY: &str = if cfg!(target_os = "linux") {
@@ -72,10 +74,19 @@ impl Gpu {
                 errors.push(message);
             }
         };
-        let note_loss = note.clone();
+        let lost = Arc::new(AtomicBool::new(false));
+        let (note_loss, flag) = (note.clone(), lost.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| note(error.to_string())));
-        device.set_device_lost_callback(move |_, cause| note_loss(format!("the device was lost. {cause}")));
-        Ok(Self { instance, adapter, device, queue, errors })
+        device.set_device_lost_callback(move |_, cause| {
+            flag.store(true, Ordering::Relaxed);
+            note_loss(format!("the device was lost. {cause}"));
+        });
+        Ok(Self { instance, adapter, device, queue, errors, lost })
+    }
+
+    /// As after a driver's reset or update. Some of wgpu's calls panic on such a device, and so does egui's painter.
+    pub fn is_lost(&self) -> bool {
+        self.lost.load(Ordering::Relaxed)
     }
 
     /// Whether the processor does the drawing.

@@ -42,6 +42,9 @@ impl Offscreen {
         let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_texture_to_buffer(texture.as_image_copy(), into, texture.size());
         gpu.queue.submit([encoder.finish()]);
+        if gpu.is_lost() {
+            return Err(failed("the device was lost"));
+        }
         let (sender, mapped) = std::sync::mpsc::channel();
         buffer.map_async(wgpu::MapMode::Read, .., move |outcome| _ = sender.send(outcome));
         gpu.device.poll(wgpu::PollType::wait_indefinitely()).map_err(failed)?;

@@ -3,7 +3,6 @@
 use std::rc::{Rc, Weak};
 
 use rustc_hash::FxHashMap;
-use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BufferUsages, TextureFormat, TextureUsages};
 
 use super::gpu::{Gpu, Shape, whole};
@@ -47,8 +46,11 @@ impl Uploads {
     }
 
     pub fn mesh(&mut self, gpu: &Gpu, geometry: &Rc<Geometry>) -> MeshBuffers {
+        // `create_buffer_init` would panic if the GPU had no room, or were lost.
         let buffer = |contents: &[u8], usage| {
-            gpu.device.create_buffer_init(&wgpu::util::BufferInitDescriptor { label: None, contents, usage })
+            let buffer = gpu.buffer(contents.len() as u64, usage);
+            gpu.queue.write_buffer(&buffer, 0, contents);
+            buffer
         };
         let upload = || MeshBuffers {
             vertices: buffer(bytemuck::cast_slice(&geometry.vertices), BufferUsages::VERTEX),

@@ -1,7 +1,8 @@
+use coracle::render::{Gpu, Offscreen, Renderer};
 use glam::{Affine3A, Vec3};
 
-use super::studio::{Studio, alike, scene};
-use crate::assets::samples::{Gltf, files, png};
+use super::studio::{SIZE, Studio, alike, scene};
+use crate::assets::samples::{Gltf, assets, files, png};
 
 fn crowd(fields: impl Fn(usize) -> String) -> coracle::frame::Frame {
     let place = |index: usize| {
@@ -74,4 +75,18 @@ fn missing_files_and_wild_transforms_spoil_nothing_else() {
     assert!(studio.renderer.take_problems()[0].message.contains("assets/gone.glb"));
     frame.draws.truncate(1);
     assert!(alike(&picture, &studio.shoot(&frame)));
+}
+
+#[test]
+fn a_lost_device_is_reported_and_nothing_panics() {
+    let (gpu, frame) = (Gpu::headless().unwrap(), scene(&["mesh: \"cube\""]));
+    let (mut renderer, target) = (Renderer::new(&gpu, Offscreen::FORMAT, true), Offscreen::new(&gpu, SIZE).unwrap());
+    gpu.device.destroy();
+    _ = gpu.device.poll(wgpu::PollType::Poll);
+    assert!(gpu.is_lost());
+    let mut encoder = gpu.device.create_command_encoder(&Default::default());
+    renderer.draw(&gpu, &mut encoder, &target.view, SIZE, &frame, &assets(&[]));
+    gpu.queue.submit([encoder.finish()]);
+    assert!(renderer.take_problems().iter().any(|problem| problem.message.contains("lost")));
+    assert!(target.read(&gpu).is_err());
 }
