@@ -128,7 +128,8 @@ impl Mover<'_> {
             let (solid, travel) = (&self.colliders[id].volume, self.colliders[id].travel() - carried);
             let impact =
                 sweep(&self.volume.at(self.volume.centre + travel), -travel, solid, slop(&self.volume, solid))?;
-            Some((id, impact, travel.dot(impact.normal)))
+            let pushes = self.colliders[id].can_stop(&self.volume) && self.colliders[id].has_face(impact.normal);
+            pushes.then_some((id, impact, travel.dot(impact.normal)))
         });
         // A body that has just appeared was not there to be run over.
         let most = if self.world.has_jumped(self.colliders[self.id].entity) { 0 } else { SURFACES };

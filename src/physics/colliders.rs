@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
 
+use super::sweep::slop;
 use super::tree::Tree;
 use super::volume::{Bounds, Volume};
 use crate::base::{Entity, limits};
@@ -50,6 +51,8 @@ pub struct Proxy {
     pub picky: bool,
     /// It is a static solid that is known to move, so paths are not cached around it.
     pub roams: bool,
+    /// For a one-way solid, how far its last move raised it, and so how deep what was on top may now lie in it.
+    pub one_way: Option<f32>,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -118,6 +121,21 @@ impl Proxy {
         let now = self.volume.bounds();
         let with_corner = |all: Bounds, &corner: &Vec3| all.union(now.swept(Vec3A::from(corner) - self.volume.centre));
         self.trail.iter().fold(now.swept(-self.travel()), with_corner)
+    }
+
+    /// Whether it can stop a volume that is where this one is.
+    #[inline]
+    pub fn can_stop(&self, other: &Volume) -> bool {
+        self.one_way.is_none_or(|rise| {
+            let (own, up) = (&self.volume, self.volume.up());
+            (other.centre - own.centre).dot(up) - other.extent(up) - own.extent(up) >= -rise - 4.0 * slop(other, own)
+        })
+    }
+
+    /// Whether its surface that faces this way stops things.
+    #[inline]
+    pub fn has_face(&self, normal: Vec3A) -> bool {
+        self.one_way.is_none() || normal.dot(self.volume.up()) > 0.1
     }
 
     /// Whether either one's `ignore` names a tag of the other.

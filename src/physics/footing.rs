@@ -83,7 +83,8 @@ impl Mover<'_> {
             let proxy = &self.colliders[solid];
             let gap = gap(&self.volume, &proxy.volume);
             let level = gap.normal.dot(up);
-            let is_below = gap.distance <= slop(&self.volume, &proxy.volume) && level > STEEPEST;
+            let is_below =
+                gap.distance <= slop(&self.volume, &proxy.volume) && level > STEEPEST && proxy.can_stop(&self.volume);
             // Of two tiles that are as level, it stands on the one beneath its middle, or else stays on the same.
             let holds_middle = proxy.bounds.meets(&Volume::sphere(self.volume.centre, 0.0).bounds().swept(-up * 1e9));
             let rank = ((level * 1e6) as i32, holds_middle, present == Some(proxy.entity));

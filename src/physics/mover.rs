@@ -106,7 +106,10 @@ impl Mover<'_> {
                     || (own.centre - solid.centre).dot(normal) - own.extent(normal) - solid.extent(normal)
                         >= -2.0 * slop
             };
-            if planes.iter().any(hides) { None } else { Some((id, sweep(own, delta, solid, slop)?)) }
+            if planes.iter().any(hides) || !self.colliders[id].can_stop(own) {
+                return None;
+            }
+            Some((id, sweep(own, delta, solid, slop).filter(|impact| self.colliders[id].has_face(impact.normal))?))
         });
         impacts.min_by(|(_, a), (_, b)| a.sink.total_cmp(&b.sink))
     }
@@ -179,7 +182,9 @@ impl Mover<'_> {
         self.near.iter().filter_map(move |&id| {
             let solid = &self.colliders[id].volume;
             let gap = gap(&self.volume, solid);
-            (gap.distance < -slops * slop(&self.volume, solid)).then_some((id, gap.normal, -gap.distance))
+            let is_sunk = gap.distance < -slops * slop(&self.volume, solid);
+            let holds = || self.colliders[id].can_stop(&self.volume) && self.colliders[id].has_face(gap.normal);
+            (is_sunk && holds()).then_some((id, gap.normal, -gap.distance))
         })
     }
 

@@ -87,6 +87,8 @@ impl Colliders {
         (proxy.volume, proxy.bounds) = (volume, volume.bounds());
         proxy.lever = Vec3::from(volume.centre) - pose.position();
         proxy.picky = !collider.ignore.is_empty();
+        let rise = || if jumped { 0.0 } else { proxy.travel().dot(volume.up()).max(0.0) };
+        proxy.one_way = collider.one_way.then(rise);
         proxy.roams |= starts_roaming;
         if is_retagged {
             proxy.tags = tags.clone();
@@ -119,6 +121,7 @@ impl Colliders {
                 jumped: false,
                 picky: false,
                 roams: false,
+                one_way: None,
             });
             self.proxies.len() as u32 - 1
         });

@@ -101,6 +101,11 @@ impl Volume {
     }
 
     #[inline]
+    pub fn up(&self) -> Vec3A {
+        self.rotation * Vec3A::Y
+    }
+
+    #[inline]
     pub fn bounds(&self) -> Bounds {
         let half = if self.turned { self.turned_half() } else { self.half + self.rounding };
         Bounds { min: self.centre - half, max: self.centre + half }

@@ -23,6 +23,8 @@ record! {
         offset: Vec3 = Vec3::ZERO,
         /// A trigger stops nothing, and reports what enters and leaves it.
         trigger: bool = false,
+        /// It stops only what comes down on its top, as a ledge that can be jumped through does.
+        one_way: bool = false,
         /// It neither meets nor notices entities with any of these tags.
         ignore: Vec<Name> = Vec::new(),
     }

@@ -2,6 +2,7 @@
 
 mod allocation;
 mod bodies;
+mod one_way;
 mod paths;
 mod properties;
 mod queries;
