@@ -20,15 +20,32 @@ pub struct Devices {
     pub modifiers: ModifiersState,
     /// The finger that acts as the mouse.
     finger: Option<u64>,
+    /// X11 reports each movement of a grabbed mouse twice.
+    pub echoes_motion: bool,
+    unechoed: Option<(f64, f64)>,
 }
 
 impl Devices {
     pub fn new(size: [u32; 2]) -> Self {
         // A display with no window manager never gives the focus, so it is assumed until it is lost.
-        Self { size, has_focus: true, modifiers: ModifiersState::empty(), finger: None }
+        Self {
+            size,
+            has_focus: true,
+            modifiers: ModifiersState::empty(),
+            finger: None,
+            echoes_motion: false,
+            unechoed: None,
+        }
     }
 
-    pub fn fraction(&self, pixels: PhysicalPosition<f64>) -> Vec2 {
+    pub fn hear_motion(&mut self, pixels: (f64, f64), collector: &mut Collector) {
+        if self.unechoed.take() != Some(pixels) {
+            self.unechoed = self.echoes_motion.then_some(pixels);
+            collector.move_mouse(self.fraction(pixels.into()));
+        }
+    }
+
+    fn fraction(&self, pixels: PhysicalPosition<f64>) -> Vec2 {
         Vec2::new(pixels.x as f32, pixels.y as f32) / glam::UVec2::from(self.size).as_vec2().max(Vec2::ONE)
     }
 

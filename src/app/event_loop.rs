@@ -83,8 +83,8 @@ impl ApplicationHandler for Handler<'_> {
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (DeviceEvent::MouseMotion { delta }, Some(Ok(window))) = (event, &self.window) {
-            self.play.collector.move_mouse(window.devices.fraction(delta.into()));
+        if let (DeviceEvent::MouseMotion { delta }, Some(Ok(window))) = (event, &mut self.window) {
+            window.devices.hear_motion(delta, &mut self.play.collector);
         }
     }
 

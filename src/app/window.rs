@@ -9,6 +9,7 @@ use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event::{ElementState, KeyEvent, WindowEvent};
 use winit::event_loop::ActiveEventLoop;
 use winit::keyboard::{KeyCode, PhysicalKey};
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::{CursorGrabMode, Fullscreen, Window};
 
 use super::App;
@@ -204,6 +205,8 @@ impl GameWindow {
                 if locks { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
             let is_done = modes.into_iter().any(|mode| self.window.set_cursor_grab(mode).is_ok());
             play.collector.lock_pointer(&mut play.gui, locks && is_done);
+            let handle = self.window.window_handle().map(|handle| handle.as_raw());
+            self.devices.echoes_motion = matches!(handle, Ok(RawWindowHandle::Xlib(_) | RawWindowHandle::Xcb(_)));
             self.window.set_cursor_visible(!play.collector.is_locked);
         }
     }

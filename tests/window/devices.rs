@@ -123,3 +123,23 @@ fn a_change_with_no_movement_is_drawn() {
     window.xdotool("key space");
     window.until_picture("the cube go", |picture| find_color(picture, RED).is_none());
 }
+
+#[test]
+fn a_locked_pointer_counts_each_movement_once() {
+    let script = r#"
+    local Main = { pixels = 0 }
+    function Main:init() input.lock_pointer(true) end
+    function Main:update()
+        self.pixels += input.pointer_delta() * 640
+        if input.pressed("space") then print("ready") end
+        if input.pressed("a") then print("moved", math.round(self.pixels)) end
+        if input.pressed("b") then self.pixels = 0 end
+    end
+    return Main"#;
+    let game = game("", script);
+    let mut window = Window::open(&mut coracle(game.path(), &["--size", "640x360"]));
+    window.xdotool("key b key space");
+    window.game.expect("ready");
+    window.xdotool("mousemove_relative 7 0 mousemove_relative 10 0 mousemove_relative 10 0 key a");
+    assert_eq!(window.game.expect("moved"), "27");
+}
