@@ -221,6 +221,10 @@ globals:
     args:
       - type: "..."
         required: false
+  ui.world_bar:
+    args:
+      - type: "..."
+        required: false
   ui.space:
     args:
       - type: "..."

@@ -127,6 +127,8 @@ export type Material = {
 	read frame: (number)?,
 	--- Plays the sheet's frames in a loop, this many each second.
 	read fps: (number)?,
+	--- How many frames `fps` plays, starting at `frame`. The default is the whole sheet.
+	read frames: (number | false)?,
 	--- Mirrors the texture left to right.
 	read flip_x: (boolean)?,
 	--- Mirrors the texture top to bottom.
@@ -175,6 +177,8 @@ export type Collider = {
 	read offset: (vector)?,
 	--- A trigger stops nothing, and reports what enters and leaves it.
 	read trigger: (boolean)?,
+	--- It stops only what comes down on its top, as a ledge that can be jumped through does.
+	read one_way: (boolean)?,
 	--- It neither meets nor notices entities with any of these tags.
 	read ignore: ({ string })?,
 }
@@ -694,6 +698,8 @@ declare ui: {
 	image: (path: string, options: ImageOptions?) -> (),
 	--- Text that hangs at a point of the world.
 	world_label: (position: vector | Entity, text: string | number, style: TextStyle?) -> (),
+	--- A small bar, filled from 0 to 1, that hangs at a point of the world.
+	world_bar: (position: vector | Entity, fraction: number, options: BarOptions?) -> (),
 	--- A gap, in points.
 	space: (points: number?) -> (),
 	--- A thin line.

@@ -87,6 +87,8 @@ record! {
         frame: f32 = 0.0,
         /// Plays the sheet's frames in a loop, this many each second.
         fps: f32 = 0.0 => 0.0..=1000.0,
+        /// How many frames `fps` plays, starting at `frame`. The default is the whole sheet.
+        frames: Option<f32> = None => 1.0..,
         /// Mirrors the texture left to right.
         flip_x: bool = false,
         /// Mirrors the texture top to bottom.

@@ -29,11 +29,13 @@ pub enum Widget {
     Separator,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorldLabel {
     pub position: Vec3,
     pub text: Name,
     pub style: TextStyle,
+    /// A bar in place of the text, and how full it is.
+    pub bar: Option<(f32, BarOptions)>,
 }
 
 impl Ui {
@@ -163,6 +165,16 @@ record! {
         color: Option<Color> = None,
         /// The bar's width.
         width: f32 = 200.0 => 1.0..=10_000.0,
+    }
+}
+
+record! {
+    /// The look of a bar that hangs in the world.
+    pub struct BarOptions("a bar's options") {
+        /// The colour of the filled part, in place of the theme's accent.
+        color: Option<Color> = None,
+        /// The bar's width.
+        width: f32 = 48.0 => 1.0..=10_000.0,
     }
 }
 

@@ -186,7 +186,8 @@ fn region(material: &Material, image: &Image, time: f32) -> Option<Vec4> {
         region /= Vec2::new(image.width as f32, image.height as f32).xyxy();
     }
     let sheet = material.sheet.unwrap_or(Vec2::ONE).floor().max(Vec2::ONE);
-    let frame = (material.frame + material.fps * time).floor().rem_euclid(sheet.x * sheet.y);
+    let played = material.fps * time % material.frames.map_or(f32::INFINITY, f32::floor);
+    let frame = (material.frame + played).floor().rem_euclid(sheet.x * sheet.y);
     let size = region.zw().max(Vec2::ZERO) / sheet;
     let corner = region.xy() + Vec2::new(frame % sheet.x, (frame / sheet.x).floor()) * size;
     Some(Vec4::new(corner.x, corner.y, size.x, size.y))

@@ -56,11 +56,13 @@ impl Messages {
         let mut job = LayoutJob::default();
         job.wrap.max_width = (screen.width() - padding.x * 4.0).clamp(size, 1060.0 * unit);
         job.wrap.max_rows = (screen.height() * 0.62 / size).max(1.0) as usize;
+        let letter = painter.layout_no_wrap("0".repeat(100), format(tint).font_id, tint).size().x / 100.0;
+        let columns = (job.wrap.max_width / letter) as usize;
         if self.is_folded {
             job.append("! show messages", 0.0, format(tint));
         }
         for (text, tint) in self.texts.iter().filter(|_| !self.is_folded) {
-            for (index, line) in text.lines().take(SHOWN_LINES).enumerate() {
+            for (index, line) in fitted(text, columns).into_iter().enumerate() {
                 let breaks = if job.text.is_empty() {
                     ""
                 } else if index == 0 {
@@ -79,5 +81,33 @@ impl Messages {
         card(painter, &Style { unit, ..Style::default() }, rect, Color32::from_rgb(0x16, 0x18, 0x1f), tint);
         painter.galley(rect.min + padding, galley, PLAIN);
         self.rect = Some(rect);
+    }
+}
+
+/// The lines of a message. A line of source would part from its carets if it wrapped, so both are cut to `columns`.
+fn fitted(text: &str, columns: usize) -> Vec<String> {
+    const GUTTER: usize = "      | ".len();
+    let mut lines: Vec<String> = text.lines().take(SHOWN_LINES).map(String::from).collect();
+    let is_carets = |line: &String| line.trim_start().starts_with('|') && line.ends_with('^');
+    if let Some(row @ 1..) = lines.iter().position(is_carets) {
+        let room = columns.saturating_sub(GUTTER + 1).max(1);
+        let (first, end) = (lines[row].find('^').unwrap_or(0), lines[row].len());
+        let skipped = end.saturating_sub(GUTTER + room).min(first.saturating_sub(GUTTER));
+        for line in &mut lines[row - 1..=row] {
+            *line = line.chars().take(GUTTER).chain(line.chars().skip(GUTTER + skipped).take(room)).collect();
+        }
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn carets_stay_under_their_word_in_a_narrow_window() {
+        let text = "a.ron:1:21: error\n    1 | (mesh: 1, scale: 2, colour: 3)\n      |                     ^^^^^^";
+        assert_eq!(fitted(text, 80).join("\n"), text);
+        assert_eq!(fitted(text, 18)[1..], ["    1 | 2, colour", "      |    ^^^^^^"]);
     }
 }

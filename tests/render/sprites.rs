@@ -34,6 +34,8 @@ fn a_frame_or_region_shows_nothing_of_its_neighbours() {
         ("sheet: (2, 2), frame: 6.9", 2),
         ("sheet: (2, 2), frame: -1", 3),
         ("sheet: (2, 2), fps: 4", 2),
+        ("sheet: (2, 2), frame: 1, frames: 2, fps: 4", 1),
+        ("sheet: (2, 2), frame: 1, frames: 2, fps: 6", 2),
         ("region: (4, 4, 4, 4)", 3),
         ("region: (0, 0.5, 0.5, 0.5), tiling: (3, 3)", 2),
         ("region: (4, 0, 4, 8), sheet: (1, 2), frame: 1", 3),

@@ -30,6 +30,8 @@ pub const ENTRIES: &[Entry] = describe! {
     "ui.image": "(path: string, options: ImageOptions?) -> ()" = image, r#"ui.image("assets/heart.png", { width = 32 })"#;
     /// Text that hangs at a point of the world.
     "ui.world_label": "(position: vector | Entity, text: string | number, style: TextStyle?) -> ()" = world_label, r#"ui.world_label(entity.world_position + vec(0, 1, 0), "+10")"#;
+    /// A small bar, filled from 0 to 1, that hangs at a point of the world.
+    "ui.world_bar": "(position: vector | Entity, fraction: number, options: BarOptions?) -> ()" = world_bar, r#"ui.world_bar(entity.world_position + vec(0, 1, 0), 0.75, { color = "lime" })"#;
     /// A gap, in points.
     "ui.space": "(points: number?) -> ()" = space, "ui.space(12)";
     /// A thin line.
@@ -122,13 +124,23 @@ fn image(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.ui.add(widget)
 }
 
+fn world_point(host: &mut Host, stack: &mut Stack) -> Result<glam::Vec3> {
+    match stack.argument(1) {
+        Item::Entity(_) => Ok(host.stage.world.world_position(stack.entity(1, &host.stage.world)?)),
+        _ => stack.vector(1),
+    }
+}
+
 fn world_label(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let position = match stack.argument(1) {
-        Item::Entity(_) => host.stage.world.world_position(stack.entity(1, &host.stage.world)?),
-        _ => stack.vector(1)?,
-    };
-    let label = WorldLabel { position, text: stack.label(2)?, style: host.read(stack, 3)? };
+    let position = world_point(host, stack)?;
+    let label = WorldLabel { position, text: stack.label(2)?, style: host.read(stack, 3)?, bar: None };
     host.stage.ui.add_world_label(label)
+}
+
+fn world_bar(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let position = world_point(host, stack)?;
+    let bar = Some((stack.number(2)?.clamp(0.0, 1.0) as f32, host.read(stack, 3)?));
+    host.stage.ui.add_world_label(WorldLabel { position, bar, ..WorldLabel::default() })
 }
 
 fn space(host: &mut Host, stack: &mut Stack) -> Result<()> {
