@@ -153,6 +153,9 @@ impl Node {
                     *number = item.float()?;
                 }
             }
+            Value::List(items) if (N, items.len()) == (3, 2) => {
+                return Err(self.expected("3 numbers").help("give the third too, even in a 2D game"));
+            }
             _ => return Err(self.expected(&format!("{N} numbers"))),
         }
         if numbers.iter().all(|number| number.is_finite()) { Ok(numbers) } else { Err(self.too_large()) }

@@ -76,6 +76,7 @@ impl<'a> Parser<'a> {
             '=' => error.help("write `name: value`"),
             '“' | '”' | '‘' | '’' => error.help("use straight double quotes"),
             '，' | '：' | '（' | '）' => error.help("this is a full-width character: type the plain one"),
+            '-' if self.rest().starts_with("--") => error.help("in RON a comment starts with `//`"),
             '#' => error.help("a colour goes in quotes, and a comment starts with `//`"),
             _ => error,
         }
@@ -116,6 +117,7 @@ impl<'a> Parser<'a> {
             Some(b'{') => unique(self.separated(b'}', Self::entry)?)?,
             Some(b'"' | b'\'') => self.quoted()?,
             Some(b'r') if self.rest()[1..].trim_start_matches('#').starts_with('"') => self.raw_text()?,
+            Some(b'-') if self.rest().starts_with("--") => return Err(self.unexpected("a value")),
             Some(b'0'..=b'9' | b'-' | b'+' | b'.') => self.number()?,
             _ => return self.word_value(),
         };

@@ -28,11 +28,13 @@ pub struct Files {
     layers: Vec<Rc<Layer>>,
     /// How many more paths may be searched for the one that a wrong name meant. None for any number.
     search_budget: Option<Rc<Cell<usize>>>,
+    /// The paths whose newest version is broken, and is not among these files.
+    set_aside: Rc<BTreeSet<String>>,
 }
 
 impl Files {
     pub fn new(game: Layer) -> Self {
-        Self { layers: vec![Rc::new(game)], search_budget: None }
+        Self { layers: vec![Rc::new(game)], search_budget: None, set_aside: Rc::default() }
     }
 
     /// Files from text, for tests and tools.
@@ -47,12 +49,16 @@ impl Files {
 
     /// The same game, with these mods in place of its own.
     pub fn with_only(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
-        Self { layers: self.layers[..1].iter().cloned().chain(mods).collect(), search_budget: None }
+        Self {
+            layers: self.layers[..1].iter().cloned().chain(mods).collect(),
+            search_budget: None,
+            set_aside: Rc::default(),
+        }
     }
 
     /// Each wrong name searches every path for the likely fix. With thousands of both, the later names go without one.
     pub fn with_search_budget(&self, paths: usize) -> Self {
-        Self { layers: self.layers.clone(), search_budget: Some(Rc::new(paths.into())) }
+        Self { search_budget: Some(Rc::new(paths.into())), ..self.clone() }
     }
 
     fn may_search(&self) -> bool {
@@ -72,7 +78,11 @@ impl Files {
     /// The files as they are now.
     pub fn rescan(&self) -> Result<Self> {
         let rescan = |layer: &Rc<Layer>| Ok(layer.rescan()?.map_or_else(|| layer.clone(), Rc::new));
-        Ok(Self { layers: self.layers.iter().map(rescan).collect::<Result<_>>()?, search_budget: None })
+        Ok(Self {
+            layers: self.layers.iter().map(rescan).collect::<Result<_>>()?,
+            search_budget: None,
+            set_aside: Rc::default(),
+        })
     }
 
     /// The paths whose content differs from `earlier`, of which this is a rescan.
@@ -90,6 +100,7 @@ impl Files {
                 .map(|(now, before)| Rc::new(now.reverting(before, paths)))
                 .collect(),
             search_budget: None,
+            set_aside: Rc::new(paths.clone()),
         }
     }
 
@@ -172,6 +183,10 @@ impl Files {
             .max_by_key(|(layer, _)| *layer);
         if let Some((layer, path)) = found {
             return self.text_in(path, layer);
+        }
+        if let Some(path) = paths.iter().find(|path| self.set_aside.contains(*path)) {
+            let problem = Diagnostic::new(format!("the {} {name:?} cannot be used yet", kind.noun));
+            return Err(problem.help(format!("fix the error in {path}")));
         }
         let missing = Diagnostic::new(format!("there is no {} {name:?}", kind.noun));
         if !self.may_search() {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::Runtime;
 use crate::base::{Diagnostic, Problems, Result};
+use crate::frame::ui::Widget;
 use crate::scene::{Library, Manifest};
 use crate::script::TestRequest;
 use crate::stage::Start;
@@ -43,7 +44,7 @@ impl Suite {
     /// Runs one test of a file. `print` gets what it prints.
     pub fn run(&self, file: &str, index: usize, print: &mut dyn FnMut(&str)) -> Result<(), Problems> {
         let mut test = Test { runtime: self.open(file)?.0, print };
-        let result = test.play(index);
+        let result = test.play(index).map_err(|problems| test.describe_moment(problems));
         test.flush();
         result
     }
@@ -104,6 +105,18 @@ impl Test<'_> {
         self.runtime.load_next()?;
         self.flush();
         Ok(())
+    }
+
+    /// A bare `assert` says little, so a failure with no help of its own tells where the game had got to.
+    fn describe_moment(&self, mut problems: Problems) -> Problems {
+        const TEXTS: usize = 12;
+        let stage = self.runtime.stage();
+        if let Some(problem) = problems.0.last_mut().filter(|problem| problem.help.is_none() && stage.clock.tick > 0) {
+            let texts = stage.ui.shown().widgets().filter_map(Widget::text).take(TEXTS);
+            let texts: Vec<&str> = texts.map(|text| &text[..text.floor_char_boundary(80)]).collect();
+            problem.help = Some(format!("in tick {} of the scene, the screen showed {texts:?}", stage.clock.tick));
+        }
+        problems
     }
 
     /// Adds the line at which the test stands.

@@ -99,25 +99,32 @@ impl Fields {
         }
     }
 
+    /// The component that has a field of this name.
+    pub fn component_with(field: &str) -> Option<&'static str> {
+        let components = [
+            ("body", Body::NAMES),
+            ("material", Material::NAMES),
+            ("collider", Collider::NAMES),
+            ("camera", Camera::NAMES),
+        ];
+        components.into_iter().find(|(_, names)| names.contains(&field)).map(|(component, _)| component)
+    }
+
     pub fn props(&self) -> &[Entry] {
         self.props.as_deref().map_or(&[], Vec::as_slice)
     }
 }
 
 fn unknown_field(entry: &Entry, reader: &mut Reader) {
-    let components = [
-        ("body", Body::NAMES),
-        ("material", Material::NAMES),
-        ("collider", Collider::NAMES),
-        ("camera", Camera::NAMES),
-    ];
-    match components.iter().find(|(_, names)| names.contains(&entry.name())) {
-        Some((component, _)) => {
-            let problem = entry.key.error(format!("unknown field `{}` in an entity", entry.name()));
-            reader.note("", problem.help(format!("it goes inside `{component}`")));
+    let help = match (entry.name(), Fields::component_with(entry.name())) {
+        (_, Some(component)) => format!("it goes inside `{component}`"),
+        ("alpha", _) => {
+            "it is the fourth part of `color`, as in \"#ffffff80\"; a script can also assign `entity.alpha`".into()
         }
-        None => reader.unknown(entry, "an entity", Fields::NAMES.iter().copied().chain(Blueprint::STRUCTURE)),
-    }
+        ("x" | "y" | "z", _) => "it is one of the three numbers of `position`".into(),
+        _ => return reader.unknown(entry, "an entity", Fields::NAMES.iter().copied().chain(Blueprint::STRUCTURE)),
+    };
+    reader.note("", entry.key.error(format!("unknown field `{}` in an entity", entry.name())).help(help));
 }
 
 /// Three sizes, which one number can give.

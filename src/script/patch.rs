@@ -38,6 +38,7 @@ pub struct LiveFunction {
 pub struct ModulePatch {
     pub chunk: String,
     pub source: Arc<Source>,
+    pub is_script: bool,
     pub kinds: BTreeMap<String, Definition>,
     pub changed: BTreeSet<String>,
     pub aliases: BTreeMap<String, String>,

@@ -31,8 +31,9 @@ impl Plan {
         !self.modules.is_empty() || !self.stale.is_empty() || self.scene.touches_scripts
     }
 
-    pub fn edited_chunks(&self) -> impl Iterator<Item = &str> {
-        self.modules.iter().map(|module| module.chunk.as_str())
+    /// Each with whether it is in use as a script.
+    pub fn edited_chunks(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.modules.iter().map(|module| (module.chunk.as_str(), module.is_script))
     }
 
     pub fn summary(&self) -> String {

@@ -43,6 +43,7 @@ pub struct Function {
 struct Scan<'a> {
     tokens: Option<&'a Tokens>,
     bodies: Vec<Range<usize>>,
+    types: Vec<Range<usize>>,
     depth: usize,
     reassigned: BTreeSet<String>,
 }
@@ -62,6 +63,10 @@ impl Visitor for Scan<'_> {
 
     fn visit_function_body_end(&mut self, _: &ast::FunctionBody) {
         self.depth -= 1;
+    }
+
+    fn visit_type_info(&mut self, info: &ast::luau::TypeInfo) {
+        self.types.extend(self.tokens.map(|tokens| tokens.span(info)));
     }
 
     fn visit_stmt(&mut self, statement: &Stmt) {
@@ -90,7 +95,8 @@ impl Outline {
             let mut tokens = Tokens::of(tree.nodes());
             let mut scan = Scan { tokens: Some(&tokens), ..Scan::default() };
             scan.visit_ast(tree);
-            let Scan { bodies, reassigned, .. } = scan;
+            let Scan { bodies, types, reassigned, .. } = scan;
+            tokens.note_types(types);
             tokens.note_functions(bodies);
             let mut builder = Builder {
                 tokens,

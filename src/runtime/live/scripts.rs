@@ -112,17 +112,19 @@ pub fn plan(
     props: &BTreeSet<String>,
     outlines: &mut Outlines,
 ) -> Result<(Vec<ModulePatch>, Vec<String>)> {
-    let loaded = vm.timed(|| vm.loaded_modules())?;
+    let is_deleted = |module: &LoadedModule| newer.layer_of(&module.source.path, usize::MAX).is_none();
+    let (deleted, loaded): (Vec<_>, Vec<_>) = vm.timed(|| vm.loaded_modules())?.into_iter().partition(is_deleted);
+    let mut stale: Vec<String> = deleted.iter().map(|module| format!("the deleted {}", module.source.path)).collect();
     let sources: Vec<Arc<Source>> =
         loaded.iter().map(|module| newer.text_of_chunk(&module.chunk)).collect::<Result<_>>()?;
     let is_edited = |module: &LoadedModule, source: &Source| {
         module.source.text != source.text || module.source.layer != source.layer
     };
     if props.is_empty() && !loaded.iter().zip(&sources).any(|(module, source)| is_edited(module, source)) {
-        return Ok(Default::default());
+        return Ok((Vec::new(), stale));
     }
 
-    let (mut files, mut stale) = (Vec::new(), Vec::new());
+    let mut files = Vec::new();
     for (module, source) in loaded.iter().zip(sources) {
         // Where a mod builds on a file, either layer may have written into the other's tables.
         let is_layered = module.source.layer != source.layer
@@ -260,6 +262,7 @@ fn patch_of(file: &File, top_lines: &BTreeMap<String, Vec<usize>>) -> ModulePatc
     ModulePatch {
         chunk: file.loaded.chunk.clone(),
         source: file.source.clone(),
+        is_script: file.loaded.is_script,
         kinds: paths.map(|path| (path.clone(), file.kind(path))).collect(),
         changed: file.changed.clone(),
         aliases: file.after.aliases.clone(),

@@ -98,6 +98,11 @@ impl Tokens {
         self.all.get(at).map_or("", |token| &token.text)
     }
 
+    /// Takes the spans of the types. A type never runs, so `self: Hero` is no use of the table `Hero`.
+    pub fn note_types(&mut self, types: Vec<Range<usize>>) {
+        types.into_iter().flatten().for_each(|at| self.all[at].is_name = false);
+    }
+
     /// Takes the spans of the functions' bodies.
     pub fn note_functions(&mut self, bodies: Vec<Range<usize>>) {
         let keyword = |body: &Range<usize>| (0..body.start).rev().find(|&at| self.text(at) == "function").unwrap_or(0);

@@ -104,7 +104,10 @@ impl Session {
             let blamed =
                 problems.0.iter().filter_map(|problem| problem.place.source()).map(|source| source.path.clone());
             let blamed: BTreeSet<String> = blamed.filter(|path| changed.contains(path)).collect();
-            broken.extend(if blamed.is_empty() { changed } else { blamed });
+            // A deleted file has no line to blame, and should not hold back the other edits.
+            let is_deleted = |path: &&String| newest.layer_of(path, usize::MAX).is_none();
+            let deleted = changed.iter().filter(is_deleted).cloned().collect();
+            broken.extend([blamed, deleted, changed].into_iter().find(|paths| !paths.is_empty()).unwrap_or_default());
             self.report(problems);
         }
     }
@@ -124,8 +127,18 @@ impl Session {
         };
         Problems(present().filter_map(|(path, layer)| mods::check_readable(files, path, layer).err()).collect())
             .or(())?;
+        let prefab = |library: &Library, name: &str| library.prefab(&Node::from(Value::Text(name.into())));
         for name in present().filter_map(|(path, _)| files::PREFAB.name_of(path)) {
-            library.prefab(&Node::from(Value::Text(name.into())))?;
+            prefab(library, name)?;
+        }
+        // Any prefab may have needed a file that is gone.
+        if changed.iter().any(|path| files.layer_of(path, usize::MAX).is_none()) {
+            let running = self.runtime.stage().library.clone();
+            for name in files.names(files::PREFAB.folder, files::PREFAB.endings) {
+                if prefab(&running, name).is_ok() {
+                    prefab(library, name)?;
+                }
+            }
         }
         let (manifest, start) = (Rc::new(library.manifest()?), self.history.scene_start().clone());
         let scene = library.scene(&start.scene)?;

@@ -178,7 +178,12 @@ impl Field {
                     .or(stack.as_vector(index))
                     .is_some_and(|vector| self.write_vector(&mut host.stage, entity, vector))
                 {
-                    return Err(wrong(if self == Self::Color { "a colour" } else { "a finite vector" }));
+                    let problem = wrong(if self == Self::Color { "a colour" } else { "a finite vector" });
+                    return Err(if value == Item::Table {
+                        problem.help("make one with `vec(x, y, z)`")
+                    } else {
+                        problem
+                    });
                 }
             }
         }
@@ -200,7 +205,15 @@ fn unknown(key: Item, setting: bool) -> Diagnostic {
         ("script", true) => "use `entity:set({ script = ... })`".into(),
         _ if members_of("Entity").any(|member| member == name) => return read_only(name),
         (_, true) if Fields::NAMES.contains(&name) => format!("use `entity:set({{ {name} = ... }})`"),
-        (_, false) if Fields::NAMES.contains(&name) => format!("use `entity:get({name:?})`"),
+        (_, false) if Fields::NAMES.contains(&name) => {
+            format!("use `entity:get({name:?})`, and `entity:set({{ {name} = ... }})` to change it")
+        }
+        ("x" | "y" | "z", false) => format!("use `entity.position.{name}`"),
+        ("x" | "y" | "z", true) => "assign the whole position, as in `entity.position += vec(1, 0, 0)`".into(),
+        _ if let Some(component) = Fields::component_with(name) => match setting {
+            true => format!("use `entity:set({{ {component} = {{ {name} = ... }} }})`"),
+            false => format!("use `entity:get(\"{component}.{name}\")`"),
+        },
         _ if crate::base::closest(name, members_of("Entity")).is_some() => advice(name, members_of("Entity")),
         _ => "keep your own values on a script's `self`, or in a table keyed by the entity".into(),
     };

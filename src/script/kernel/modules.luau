@@ -81,25 +81,25 @@ function load_module(chunk: string, name: string): Module
     return module
 end
 
+local function expect_script(module: Module)
+    local script = module.value
+    if type(script) ~= "table" then
+        host.fail_in(
+            module.chunk,
+            "a script should return a table",
+            "end the file with `return` and the script's table"
+        )
+    elseif script.props ~= nil and type(script.props) ~= "table" then
+        host.fail_in(module.chunk, "a script's `props` should be a table of defaults", "write `props = { speed = 1 }`")
+    end
+end
+
 function kernel.load_script(name: string): Module
     local module = scripts[name]
     if not module then
         module = load_module(host.locate_script(name), name)
-        local script = module.value
-        if type(script) ~= "table" then
-            host.fail_in(
-                module.chunk,
-                "a script should return a table",
-                "end the file with `return` and the script's table"
-            )
-        elseif script.props ~= nil and type(script.props) ~= "table" then
-            host.fail_in(
-                module.chunk,
-                "a script's `props` should be a table of defaults",
-                "write `props = { speed = 1 }`"
-            )
-        end
-        module.class = module.class or { __index = script }
+        expect_script(module)
+        module.class = module.class or { __index = module.value }
         scripts[name] = module
     end
     return module
@@ -112,8 +112,11 @@ function kernel.forget_modules()
     loaded = 0
 end
 
-function kernel.run_module(chunk: string)
-    load_module(host.locate_file(chunk), chunk)
+function kernel.run_module(chunk: string, is_script: boolean)
+    local module = load_module(host.locate_file(chunk), chunk)
+    if is_script then
+        expect_script(module)
+    end
 end
 
 kernel.modules, kernel.new_globals = modules, new_globals

@@ -1,0 +1,87 @@
+//! What goes wrong while a first game is written, with the game running.
+
+use super::game::{Folder, Game, has_all};
+
+const HERO: &str = "scripts/hero.lua";
+
+/// A game whose hero is spawned, so that no scene file names its script.
+fn spawned_hero() -> Game {
+    let hero = "local Hero = { props = { speed = 1 } }
+        type Hero = typeof(Hero.props) & { gone: number }
+        function Hero.init(self: Hero) self.gone = (0 :: any) :: typeof(Hero.props.speed) end
+        function Hero.update(self: Hero) self.gone += self.speed print(self.gone) end
+        return Hero";
+    let folder = Folder::with_script("return { init = function() scene.spawn('hero') end }");
+    folder.write("scenes/prefabs/hero.ron", r#"(script: "hero")"#);
+    folder.write(HERO, hero);
+    let mut game = folder.play();
+    assert_eq!(game.step(3), "3");
+    game
+}
+
+#[test]
+fn a_type_annotation_is_no_reason_to_rebuild() {
+    let mut game = spawned_hero();
+    game.patch(HERO, "speed = 1", "speed = 10");
+    assert_eq!(game.step(1), "13");
+}
+
+#[test]
+fn a_script_that_loses_its_return_is_named_and_runs_on() {
+    let mut game = spawned_hero();
+    has_all(&game.edit(HERO, "return Hero", ""), &[HERO, "should return a table"]);
+    assert_eq!(game.step(1), "4");
+}
+
+#[test]
+fn a_deleted_script_runs_on_only_while_a_file_names_it() {
+    let mut game = spawned_hero();
+    std::fs::remove_file(game.folder.path().join(HERO)).unwrap();
+    let reported = game.save("scripts/other.lua", "return { update = function() print('other') end }");
+    has_all(&reported, &["scenes/prefabs/hero.ron:1", "no script \"hero\"", "reloaded scripts/other.lua"]);
+    assert_eq!(game.step(1), "4");
+
+    let reported = game.edit("scenes/prefabs/hero.ron", "hero", "other");
+    assert!(!reported.contains("error"), "{reported}");
+    assert_eq!(game.step(1), "other");
+}
+
+#[test]
+fn a_new_file_that_is_broken_is_not_called_missing() {
+    let mut game = spawned_hero();
+    game.folder.write("scenes/prefabs/coin.ron", "(colour: 1)");
+    let reported = game.edit("scripts/main.lua", "'hero'", "'coin'");
+    has_all(&reported, &["`colour`", "cannot be used yet", "fix the error in scenes/prefabs/coin.ron"]);
+}
+
+#[test]
+fn a_habit_from_another_engine_is_told_the_way_here() {
+    for (code, help) in [
+        ("print(e.x)", "`entity.position.x`"),
+        ("e.y = 1", "`entity.position += vec("),
+        ("e.frame = 1", "`entity:set({ material = { frame = ... } })`"),
+        ("print(e.bounce)", r#"`entity:get("body.bounce")`"#),
+        ("e.material.frame = 1", "`entity:set({ material = ... })`"),
+        ("e.position = { x = 1 }", "`vec(x, y, z)`"),
+        ("e:set({ alpha = 1 })", "`entity.alpha`"),
+    ] {
+        let script = format!("return {{ init = function() local e = scene.spawn({{}}) {code} end }}");
+        Folder::with_script(&script).run("--ticks 1").fails_with(&["scripts/main.lua:1", help]);
+    }
+    for (scene, help) in [
+        ("(entities: [(position: (1, 2))])", "even in a 2D game"),
+        ("(entities: [(x: 1)])", "`position`"),
+        ("(sky: \"red\", -- dusk\n)", "a comment starts with `//`"),
+        ("(sky: \"red\" -- dusk\n)", "a comment starts with `//`"),
+    ] {
+        Folder::with(&[("scenes/main.ron", scene)]).run("--ticks 1").fails_with(&["scenes/main.ron:1", help]);
+    }
+}
+
+#[test]
+fn a_failed_assertion_tells_what_the_screen_showed() {
+    let folder = Folder::with_script("return { ui = function() ui.label('Lives 3') end }");
+    folder.write("tests/a_test.lua", "test('a', function(t) t:load('main') t:step(5) assert(t:shows('Won')) end)");
+    let errors = String::from_utf8(folder.command("test .").output().unwrap().stderr).unwrap();
+    has_all(&errors, &["in tick 5", r#"["Lives 3"]"#]);
+}
