@@ -122,7 +122,7 @@ export type Material = {
 	--- The part of the texture to use: x, y, width and height in pixels, or in fractions if none is above 1.
 	read region: ({ number } | false)?,
 	--- Cuts the texture, or its region, into this many columns and rows of frames.
-	read sheet: ({ number } | false)?,
+	read sheet: (vector | { number } | false)?,
 	--- Which frame of the sheet shows, from 0, row by row. It is rounded down, and wraps round.
 	read frame: (number)?,
 	--- Plays the sheet's frames in a loop, this many each second.
@@ -134,7 +134,7 @@ export type Material = {
 	--- Mirrors the texture top to bottom.
 	read flip_y: (boolean)?,
 	--- How many times the texture repeats, across and down.
-	read tiling: ({ number })?,
+	read tiling: (vector | { number })?,
 	--- "nearest" keeps pixel art crisp.
 	read filter: ("linear" | "nearest")?,
 	--- Shows the exact colour, whatever the light.
@@ -348,7 +348,7 @@ export type Panel = {
 	--- Where on the screen it sits. Panels with one anchor stack.
 	read anchor: ("top_left" | "top" | "top_right" | "left" | "center" | "right" | "bottom_left" | "bottom" | "bottom_right")?,
 	--- Moves it right and down.
-	read offset: ({ number })?,
+	read offset: (vector | { number })?,
 	--- A fixed width, at which text wraps.
 	read width: (number | false)?,
 	--- How its widgets line up. It follows the anchor unless given.
@@ -409,6 +409,14 @@ export type SliderOptions = {
 export type ProgressOptions = {
 	--- Shown on the bar.
 	read text: (string | false)?,
+	--- The colour of the filled part, in place of the theme's accent.
+	read color: (Color | false)?,
+	--- The bar's width.
+	read width: (number)?,
+}
+
+--- The look of a bar that hangs in the world.
+export type BarOptions = {
 	--- The colour of the filled part, in place of the theme's accent.
 	read color: (Color | false)?,
 	--- The bar's width.

@@ -114,6 +114,7 @@ const OPTIONS: &[(Describe, Read)] = &[
     table::<ui::ControlOptions>(),
     table::<ui::SliderOptions>(),
     table::<ui::ProgressOptions>(),
+    table::<ui::BarOptions>(),
     table::<ui::ImageOptions>(),
     table::<Sound>(),
     table::<audio::MusicOptions>(),
