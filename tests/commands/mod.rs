@@ -4,6 +4,7 @@ mod calls;
 mod check_files;
 mod check_scripts;
 mod docs;
+mod examples;
 mod mods;
 mod mods_screen;
 mod new;

@@ -1,7 +1,8 @@
-//! Makes every model and sound of the bundled games: `cargo run --example generate [FOLDER]`.
+//! Makes every model, image and sound of the bundled games and the examples: `cargo run --example generate [ROOT]`.
 //!
-//! The folder is `assets` unless given. Each run writes the same bytes.
+//! They go under `assets` and `examples` in ROOT, or in the present folder. Each run writes the same bytes.
 
+mod examples;
 mod figures;
 mod glb;
 mod landscapes;
@@ -14,13 +15,16 @@ mod synth;
 
 use std::error::Error;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The assets are embedded in every copy of the binary.
 const BUDGET: usize = 2_000_000;
 
+/// A path and its content.
+type File = (String, Vec<u8>);
+
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = PathBuf::from(std::env::args_os().nth(1).unwrap_or("assets".into()));
+    let root = PathBuf::from(std::env::args_os().nth(1).unwrap_or_default());
     let mut files = Vec::new();
     for (name, mesh) in figures::all() {
         files.push((format!("{name}.glb"), glb::rigged(&mesh)));
@@ -36,11 +40,16 @@ fn main() -> Result<(), Box<dyn Error>> {
     if total > BUDGET {
         return Err(format!("the assets take {total} bytes, which is over the budget of {BUDGET}").into());
     }
-    for (name, bytes) in &files {
+    write(&root.join("assets"), &files)?;
+    write(&root.join("examples"), &examples::all()?)
+}
+
+fn write(folder: &Path, files: &[File]) -> Result<(), Box<dyn Error>> {
+    for (name, bytes) in files {
         let path = folder.join(name);
-        fs::create_dir_all(path.parent().unwrap_or(&folder))?;
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
         fs::write(path, bytes)?;
     }
-    println!("wrote {} files, {total} bytes, to {}", files.len(), folder.display());
+    println!("wrote {} files to {}", files.len(), folder.display());
     Ok(())
 }

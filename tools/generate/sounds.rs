@@ -2,7 +2,7 @@
 
 use crate::synth::{BELL, FLUTE, HARP, REED, SINE, Track};
 
-fn effect(seconds: f32) -> Track {
+pub fn effect(seconds: f32) -> Track {
     Track::new(16_000, seconds)
 }
 
