@@ -156,7 +156,7 @@ fn r5_a_waiting_task_neither_crashes_nor_runs_twice() {
 
 #[test]
 fn an_edit_reaches_a_function_that_only_a_waiting_task_holds() {
-    let script = "local M = {}\nfunction M.say() print('old') end\nlocal function again(steps)\n while true do task.wait() CALL() end\nend\nfunction M:init() task.spawn(again, STEPS) end\nreturn M";
+    let script = "local M = {}\nfunction M.say() print('old') end\nlocal function again(steps)\n while true do task.wait() CALL() end\nend\nfunction M:update() if time.tick() == 1 then task.spawn(again, STEPS) end end\nreturn M";
     for (steps, call) in [("M.say", "steps"), ("{ M.say }", "steps[1]")] {
         let mut game = Folder::with_script(&script.replace("STEPS", steps).replace("CALL", call)).play();
         assert_eq!(game.step(3), "old");
