@@ -27,6 +27,25 @@ fn a_type_annotation_is_no_reason_to_rebuild() {
 }
 
 #[test]
+fn a_prop_is_not_taken_for_another_scripts_of_the_same_name() {
+    let (lift, scene) = ("scripts/lift.lua", "scenes/main.ron");
+    let mut game = Folder::with(&[
+        (scene, r#"(entities: [(script: "hero"), (name: "lift", script: "lift")])"#),
+        (HERO, "return { props = { speed = 1 } }"),
+        (lift, "return { props = { speed = 2 }, init = function(self) self.pace = self.speed end }"),
+    ])
+    .play();
+    game.step(1);
+    game.patch(HERO, "speed = 1", "speed = 3");
+    game.rebuild(lift, "speed = 2", "speed = 4");
+    game.rebuild(scene, r#"name: "lift","#, r#"name: "lift", props: (speed: 5),"#);
+    assert_eq!(game.ask("scene.find('lift').script.pace"), "5");
+
+    game.save(HERO, "return { props = { speed = 3 }, init = require('lift').init }");
+    game.rebuild(HERO, "speed = 3", "speed = 6");
+}
+
+#[test]
 fn a_script_that_loses_its_return_is_named_and_runs_on() {
     let mut game = spawned_hero();
     has_all(&game.edit(HERO, "return Hero", ""), &[HERO, "should return a table"]);

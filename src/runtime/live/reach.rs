@@ -12,10 +12,20 @@ use crate::script::api::CALLBACKS;
 pub struct Reach {
     anywhere: BTreeSet<Use>,
     in_file: BTreeSet<(usize, Use)>,
+    /// Props that a file declares and the edit has not reached. There, `self.speed` is no other script's `speed`.
+    untouched_props: BTreeSet<(usize, String)>,
 }
 
 impl Reach {
+    /// Notes the props of a script whose functions run with no other's `self`. Call it before adding anything.
+    pub fn declare_props(&mut self, file: usize, outline: &Outline) {
+        let paths = outline.definitions.keys().filter(|path| outline.is_returned(path));
+        let names = paths.filter_map(|path| path.split_once('.')?.1.strip_prefix("props."));
+        self.untouched_props.extend(names.map(|name| (file, name.to_owned())));
+    }
+
     pub fn add_prop(&mut self, name: &str) {
+        self.untouched_props.retain(|(_, prop)| prop != name);
         self.anywhere.insert(Use::Member { name: name.into(), whole: false });
     }
 
@@ -28,6 +38,7 @@ impl Reach {
         is_data: bool,
     ) {
         let parts: Vec<&str> = defined.split('.').collect();
+        parts.iter().for_each(|part| _ = self.untouched_props.remove(&(file, part.to_string())));
         for (depth, part) in parts.iter().enumerate().filter(|(depth, _)| is_data || depth + 1 == parts.len()) {
             let (name, whole) = (part.to_string(), depth + 1 < parts.len());
             match depth {
@@ -49,6 +60,13 @@ impl Reach {
     }
 
     pub fn touches(&self, file: usize, code: &Code) -> bool {
-        code.uses.iter().any(|used| self.anywhere.contains(used) || self.in_file.contains(&(file, used.clone())))
+        let has = |used: &Use| self.anywhere.contains(used) || self.in_file.contains(&(file, used.clone()));
+        code.uses.iter().any(|used| match used {
+            Use::Own { name, whole } => {
+                has(&Use::Member { name: name.clone(), whole: *whole })
+                    && !self.untouched_props.contains(&(file, name.clone()))
+            }
+            _ => has(used),
+        })
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::outline::{Function, Outline};
 use super::reach::Reach;
-use super::tokens::Code;
+use super::tokens::{Code, module_name};
 use crate::base::{Result, Source};
 use crate::files::Files;
 use crate::script::{Definition as Kind, LiveFunction, LoadedModule, ModulePatch, Vm};
@@ -188,6 +188,15 @@ fn edited_paths(before: &Outline, after: &Outline) -> BTreeSet<String> {
 /// Finds what ran once and would now run differently. A plain value that follows from an edited one is made again.
 fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut Vec<String>) {
     let (mut data, mut all) = (Reach::default(), Reach::default());
+    let requires: Vec<&str> =
+        files.iter().flat_map(|file| file.source.text.lines()).filter(|line| line.contains("require")).collect();
+    for (at, file) in files.iter().enumerate().filter(|(_, file)| file.loaded.is_script) {
+        // A script that another requires may lend it its functions.
+        let name = module_name(&file.source.path);
+        if !requires.iter().any(|line| line.contains(&name)) {
+            all.declare_props(at, &file.after);
+        }
+    }
     props.iter().for_each(|prop| all.add_prop(prop));
     let mut reached: BTreeSet<(usize, String)> = files
         .iter()

@@ -24,6 +24,11 @@ pub enum Use {
         name: String,
         whole: bool,
     },
+    /// A member of `self`.
+    Own {
+        name: String,
+        whole: bool,
+    },
     /// What a file returns, by the last part of the file's name.
     Module {
         name: String,
@@ -170,7 +175,11 @@ impl Tokens {
                 && api::members_of(self.text(at - 2)).any(|member| member == token.text);
             for whole in [false, after != "." && after != ":"].into_iter().filter(|_| !is_api) {
                 let name = token.text.clone();
-                code.uses.insert(if is_member { Use::Member { name, whole } } else { Use::Name { name, whole } });
+                code.uses.insert(match is_member {
+                    true if self.text(at.wrapping_sub(2)) == "self" => Use::Own { name, whole },
+                    true => Use::Member { name, whole },
+                    false => Use::Name { name, whole },
+                });
             }
         }
         Code { hash: hasher.finish(), ..code }
