@@ -4,6 +4,7 @@ mod devices;
 mod editing;
 pub mod harness;
 mod missing;
+mod replays;
 mod river;
 mod runs;
 mod watching;

@@ -1,0 +1,45 @@
+use super::harness::{Process, Window, coracle, folder};
+
+/// That of the bundled games' primary buttons.
+const ACCENT: [u8; 3] = [0xf5, 0xbd, 0x38];
+
+/// Reports each click and the key W, and quits on Q.
+const WITNESS: &str = r#"
+local Witness = {}
+function Witness:on_click(click) print("click", time.tick(), click.entity, click.direction, scene.script().score) end
+function Witness:ui()
+    local state = scene.script().state
+    if state ~= self.state then print("state", state) end
+    self.state = state
+    if input.released("w") then print("walked", time.tick(), random.int(1, 1e9)) end
+    if input.pressed("q") then game.quit() end
+end
+return Witness"#;
+
+#[test]
+fn each_game_recorded_in_a_window_replays_in_twenty_processes() {
+    let witness = folder(&[("mod.ron", r#"(attach: {"*": ["witness"]})"#), ("scripts/witness.lua", WITNESS)]);
+    let [witness_path, replay] = [witness.path(), &witness.path().join("run.replay")].map(|path| path.display().to_string());
+    let run = |arguments: &[&str]| coracle(env!("CARGO_MANIFEST_DIR").as_ref(), &[&["--mod", &witness_path], arguments].concat());
+    for scene in ["river/classic", "disks/classic", "ufo/classic", "patrol/classic"] {
+        let mut window = Window::open(&mut run(&["--scene", scene, "--size", "480x270", "--record", &replay]));
+        if scene != "river/classic" {
+            window.click_on(ACCENT);
+            window.game.expect("state\tplaying");
+        }
+        window.xdotool("keydown w");
+        for x in [0.07, 0.2, 0.45, 0.6] {
+            window.click([x, 0.49]);
+            window.game.expect("click");
+        }
+        window.xdotool("keyup w");
+        window.game.expect("walked");
+        window.xdotool("key q");
+        assert!(window.game.wait().success());
+        for _ in 0..20 {
+            let mut again = Process::start(&mut run(&["--headless", "--replay", &replay]));
+            assert!(again.wait().success(), "{scene}: {}", again.errors());
+            assert_eq!(again.output(), window.game.output(), "{scene}");
+        }
+    }
+}
