@@ -64,26 +64,11 @@ pub enum WidgetChange {
     Submitted,
 }
 
-/// A change made between two ticks, from the overlay. Entities are named by `Entity::id`, and fields are RON text, as in a scene file.
+/// A change made between two ticks, from the overlay.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
     /// Lua typed into the console.
     Console(String),
-    Set {
-        entity: u64,
-        fields: String,
-    },
-    Spawn {
-        parent: Option<u64>,
-        fields: String,
-    },
-    Destroy {
-        entity: u64,
-    },
     /// From the level editor. `serial` counts the edits that a save would hold, and is 0 for any other.
-    Author {
-        serial: u64,
-        target: Target,
-        deed: Deed,
-    },
+    Author { serial: u64, target: Target, deed: Deed },
 }

@@ -6,8 +6,7 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::author::Authored;
-use crate::base::{Diagnostic, Problems, Result, Source};
-use crate::data::{Entry, Node, Value, parse};
+use crate::base::{Problems, Result};
 use crate::input::{Edit, Event};
 use crate::scene::{Library, Manifest, Scene};
 use crate::script::{Phase, Vm};
@@ -179,31 +178,10 @@ impl Runtime {
 
     /// Makes a change between two ticks.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Problems> {
-        // These fields come from no file, and must not be taken for a scene's.
-        let fields = |text: &str| parse(&Source::new("overlay", text)).map(Node::unplaced);
-        let entity =
-            |id: u64| self.stage().world.with_id(id).ok_or_else(|| Diagnostic::new("this entity no longer exists"));
-        let mut new_props = Vec::new();
-        match edit {
-            Edit::Console(line) => return Ok(self.vm.timed(|| self.vm.call("run_console", line.as_str()))?),
-            Edit::Author { serial, target, deed } => return Ok(self.author(*serial, target, deed)?),
-            Edit::Set { entity: id, fields: text } => {
-                let entity = entity(*id)?;
-                self.stage_mut().set(entity, &fields(text)?, &mut new_props)?;
-                self.stage_mut().world.jump(entity);
-            }
-            Edit::Spawn { parent, fields: text } => {
-                let mut entries = fields(text)?.entries()?.to_vec();
-                entries
-                    .extend(parent.map(entity).transpose()?.map(|parent| Entry::new("parent", Value::Entity(parent))));
-                self.stage_mut().spawn_with(None, &Value::Map(entries).into())?;
-            }
-            Edit::Destroy { entity: id } => {
-                let entity = entity(*id)?;
-                self.stage_mut().destroy(entity);
-            }
-        }
-        Ok(self.vm.timed(|| self.vm.settle(new_props))?)
+        Ok(match edit {
+            Edit::Console(line) => self.vm.timed(|| self.vm.call("run_console", line.as_str())),
+            Edit::Author { serial, target, deed } => self.author(*serial, target, deed),
+        }?)
     }
 
     /// Turns on the timing of systems and scripts, and the log of events. The game is the same either way.

@@ -55,8 +55,12 @@ pub struct Recording {
 }
 
 impl Record {
+    pub fn checksum(whole: u64) -> Checksum {
+        (whole as u16).to_le_bytes()
+    }
+
     pub fn of_tick(events: Vec<Event>, landings: &[u32], checksum: Option<u64>) -> Self {
-        match checksum.map(|sum| (sum as u16).to_le_bytes()) {
+        match checksum.map(Self::checksum) {
             Some(checksum) if events.is_empty() => Self::Quiet(checksum),
             checksum => Self::Tick { events, landings: landings.into(), checksum },
         }

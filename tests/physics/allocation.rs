@@ -23,6 +23,6 @@ fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
         }
     };
     stage.ticks(1500, &mut churn);
-    assert_eq!(crate::support::allocations::count(|| _ = stage.ticks(200, &mut churn)), 0);
+    assert_eq!(crate::support::allocations::count(|| stage.ticks(200, &mut churn)), 0);
     assert!(exits > 400);
 }

@@ -19,8 +19,11 @@ return Witness"#;
 #[test]
 fn each_game_recorded_in_a_window_replays_in_twenty_processes() {
     let witness = folder(&[("mod.ron", r#"(attach: {"*": ["witness"]})"#), ("scripts/witness.lua", WITNESS)]);
-    let [witness_path, replay] = [witness.path(), &witness.path().join("run.replay")].map(|path| path.display().to_string());
-    let run = |arguments: &[&str]| coracle(env!("CARGO_MANIFEST_DIR").as_ref(), &[&["--mod", &witness_path], arguments].concat());
+    let [witness_path, replay] =
+        [witness.path(), &witness.path().join("run.replay")].map(|path| path.display().to_string());
+    let run = |arguments: &[&str]| {
+        coracle(env!("CARGO_MANIFEST_DIR").as_ref(), &[&["--mod", &witness_path], arguments].concat())
+    };
     for scene in ["river/classic", "disks/classic", "ufo/classic", "patrol/classic"] {
         let mut window = Window::open(&mut run(&["--scene", scene, "--size", "480x270", "--record", &replay]));
         if scene != "river/classic" {

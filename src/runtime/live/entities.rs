@@ -23,11 +23,13 @@ pub struct ScenePatch {
     pub touches_scripts: bool,
 }
 
+/// A name, and the bits of a position.
+type Likeness = (Option<Name>, [u32; 3]);
+
 /// For each newer entity, the older one that it continues: by name, then by being unchanged, then in order.
 fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> {
     let (mut pairs, mut taken) = (vec![None; newer.len()], vec![false; older.len()]);
-    let mut pass = |key: &dyn Fn(&Blueprint) -> Option<(Option<Name>, [u32; 3])>,
-                    same: &dyn Fn(&Fields, &Fields) -> bool| {
+    let mut pass = |key: &dyn Fn(&Blueprint) -> Option<Likeness>, same: &dyn Fn(&Fields, &Fields) -> bool| {
         let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
         for (at, key) in
             older.iter().enumerate().filter(|(at, _)| !taken[*at]).filter_map(|(at, old)| Some((at, key(old)?)))

@@ -2,8 +2,10 @@
 
 mod authoring;
 mod history;
+mod play;
 mod rebuild;
 mod reload;
+mod report;
 mod timeline;
 mod timings;
 
@@ -18,14 +20,13 @@ use timeline::Pace;
 pub use timeline::Timeline;
 use timings::Timings;
 
-use super::recording::Record;
 use super::{Recording, Runtime, SaveFile, data_folder, mods};
 use crate::assets::Assets;
 use crate::base::{Diagnostic, Name, Problems, Result};
 use crate::data::Entry;
 use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
-use crate::input::{Edit, Event, InputState, TickInput};
+use crate::input::{Event, InputState};
 use crate::scene::{Library, Manifest};
 use crate::stage::{SaveData, Start};
 
@@ -46,8 +47,10 @@ pub struct Options {
     /// Whether it may use the user's data folder.
     pub uses_data_folder: bool,
     /// Gets all that is printed and reported, at once. By default, that goes to standard output and error.
-    pub listener: Option<Rc<dyn Fn(Message)>>,
+    pub listener: Option<Listener>,
 }
+
+pub type Listener = Rc<dyn Fn(Message)>;
 
 pub enum Message<'a> {
     /// From a script's `print`, with its line ends.
@@ -165,161 +168,6 @@ impl Session {
         Ok(())
     }
 
-    /// Call it sixty times a second, with all that has happened since the last call.
-    pub fn tick(&mut self, input: TickInput) {
-        self.devices.begin_tick(&input);
-        let Some(input) = self.pace(input) else { return };
-        if self.pace.is_looping() || !self.history.is_following() || self.history.is_at_end() {
-            self.carry_edits();
-        }
-        let began = Instant::now();
-        match self.history.next_recorded() {
-            Some(record) => self.play_recorded(record),
-            None => self.play(input),
-        }
-        self.timings.add_tick(began.elapsed());
-        self.after_tick();
-    }
-
-    /// Call it in place of `tick` while another screen has the input. The game then catches up with what is held.
-    pub fn stand_by(&mut self, input: &[Event]) {
-        self.devices.begin_tick(input);
-        self.is_behind_devices = true;
-    }
-
-    fn play(&mut self, mut events: TickInput) {
-        if std::mem::take(&mut self.is_behind_devices) {
-            let mut caught_up = self.runtime.stage().input.clone();
-            caught_up.begin_tick(&events);
-            events.extend(caught_up.events_to_reach(&self.devices));
-        }
-        let result = self.runtime.tick(&events);
-        self.history.append(&Record::of_tick(
-            events,
-            self.runtime.landings(),
-            result.is_ok().then(|| self.runtime.checksum()),
-        ));
-        self.finish_tick(result);
-    }
-
-    fn play_recorded(&mut self, record: Record) {
-        self.is_behind_devices = true;
-        let Some((events, _, expected)) = record.tick() else {
-            if let Record::Edit(edit) = &record {
-                _ = self.runtime.edit(edit);
-            }
-            return self.history.next_recorded().into_iter().for_each(|record| self.play_recorded(record));
-        };
-        let result = self.runtime.tick(events);
-        let actual = Record::of_tick(Vec::new(), &[], Some(self.runtime.checksum())).tick().and_then(|(.., sum)| sum);
-        if result.is_ok() && self.history.is_checked() && expected.is_some() && expected != actual {
-            self.deliver();
-            let problem = self.history.departure(&self.runtime.stage());
-            return self.stop(Halt::Departure, problem.into());
-        }
-        self.finish_tick(result);
-    }
-
-    fn finish_tick(&mut self, result: Result<()>) {
-        if let Err(problem) = result {
-            self.deliver();
-            return self.stop(Halt::Tick { lost_work: !self.runtime.stopped_in_a_loop() }, problem.into());
-        }
-        if self.runtime.stage().next_scene.is_none() || self.pace.is_looping() {
-            return self.deliver();
-        }
-        let loaded = self.runtime.load_next();
-        self.deliver();
-        let has_begun = self.runtime.stage().clock.tick == 0;
-        let start = self.runtime.stage().start.clone();
-        if has_begun {
-            self.history.begin_scene(start.clone());
-            self.offer = None;
-        }
-        if let Err(problems) = loaded {
-            self.stop(if has_begun { Halt::Load(start.into()) } else { Halt::Tick { lost_work: true } }, problems);
-        }
-    }
-
-    /// Makes a change from the overlay. It is recorded, like input. What the console answers is in the stage's output.
-    pub fn edit(&mut self, edit: Edit) -> Result<(), Problems> {
-        if self.rebuild.is_some() {
-            return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment").into());
-        }
-        self.history.stop_following();
-        let result = self.runtime.edit(&edit);
-        self.history.append(&Record::Edit(edit));
-        self.revision += 1;
-        self.deliver();
-        result
-    }
-
-    /// Hands on the game's output. The save goes first, so that a line printed after `save.set` proves that it is safe.
-    fn deliver(&mut self) {
-        let mut stage = self.runtime.stage_mut();
-        let has_changed = !stage.save.is_clone_of(&self.stored);
-        let before = has_changed.then(|| std::mem::replace(&mut self.stored, stage.save.clone()));
-        let stored = before
-            .filter(|_| !self.history.is_following())
-            .map_or(Ok(()), |before| self.save_file.store(&before, &self.stored));
-        let printed = std::mem::take(&mut stage.output.printed);
-        // Nobody takes the sounds of a headless run.
-        self.sounds.drain(..self.sounds.len().saturating_sub(4096));
-        self.sounds.append(&mut stage.output.sounds);
-        drop(stage);
-        if !printed.is_empty() {
-            self.say(Message::Printed(&printed));
-        }
-        for problem in [stored.err(), self.history.flush().err()].into_iter().flatten() {
-            self.report(problem.into());
-        }
-    }
-
-    fn stop(&mut self, halt: Halt, problems: Problems) {
-        let in_mod = problems
-            .0
-            .iter()
-            .find_map(|problem| problem.place.source().map(|source| source.layer).filter(|layer| *layer > 0));
-        let is_script_error = problems.0.iter().any(|problem| !problem.trace.is_empty());
-        self.offer = in_mod.map(Offer::SwitchOffMod).or(self.offer.take());
-        self.halt = Some(halt);
-        self.report(problems);
-        let folder = data_folder(&self.seen, &self.manifest)
-            .filter(|_| self.options.uses_data_folder && self.options.replay.is_none());
-        if let Some(folder) = folder.filter(|_| is_script_error) {
-            self.say(Message::Note(&match self.history.keep_error(&folder.join("replays")) {
-                Ok(path) => format!("a replay of this run, for `--replay`, is at {}", path.display()),
-                Err(cause) => format!("cannot keep a replay of this run: {cause}"),
-            }));
-        }
-    }
-
-    /// Shows problems until the next edit. One that is already shown is not repeated.
-    pub fn report(&mut self, problems: Problems) {
-        for problem in problems.0 {
-            let is_new = self
-                .problems
-                .iter()
-                .all(|shown| shown.message != problem.message || shown.place.to_string() != problem.place.to_string());
-            if is_new && self.problems.len() < crate::base::limits::PROBLEMS {
-                self.say(Message::Problem(&problem));
-                self.problems.push(problem);
-                self.revision += 1;
-            }
-        }
-    }
-
-    fn say(&self, message: Message) {
-        use std::io::Write;
-        // A closed pipe is no reason to stop a game.
-        _ = match (&self.options.listener, message) {
-            (Some(listener), message) => return listener(message),
-            (None, Message::Printed(text)) => std::io::stdout().write_all(text.as_bytes()),
-            (None, Message::Problem(problem)) => writeln!(std::io::stderr(), "{problem}"),
-            (None, Message::Note(note)) => writeln!(std::io::stderr(), "note: {note}"),
-        };
-    }
-
     /// Fills `frame` with the game at `blend` of the way from the last call of `tick` to the next.
     pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
         let blend = self.drawn_blend(blend);
@@ -357,31 +205,6 @@ impl Session {
 
     pub fn take_sounds(&mut self) -> Vec<SoundCommand> {
         std::mem::take(&mut self.sounds)
-    }
-
-    pub fn problems(&self) -> &[Diagnostic] {
-        &self.problems
-    }
-
-    /// Hides the problems of a game that still runs.
-    pub fn dismiss_problems(&mut self) {
-        if self.halt.is_none() {
-            self.problems.clear();
-        }
-    }
-
-    /// A line for the window about what is going on, or what F5 would do.
-    pub fn notice(&self) -> Option<String> {
-        match (&self.rebuild, &self.offer) {
-            (Some(rebuild), _) => rebuild.notice(),
-            (_, Some(Offer::Rebuild(old))) => {
-                Some(format!("Still old: {old}. Press F5 to replay this scene under the new code."))
-            }
-            (_, Some(Offer::SwitchOffMod(layer))) => {
-                Some(format!("Press F5 to go on without the mod `{}`.", self.seen.layers()[*layer].name))
-            }
-            _ => None,
-        }
     }
 
     /// Whether a fault has stopped the game. The next good edit lets it go on.

@@ -57,12 +57,13 @@ record! {
 pub struct Ignored(Vec<Entity>, Vec<Name>);
 
 impl Field for Ignored {
-    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<()> {
-        match &node.value {
-            Value::Entity(entity) => self.0.push(*entity),
-            Value::Text(tag) => self.1.push(tag.clone()),
-            Value::List(items) => items.iter().try_for_each(|item| self.read(item, reader))?,
-            _ => return Err(node.expected("an entity, a tag, or a list of those")),
+    fn read(&mut self, node: &Node, _: &mut Reader) -> Result<()> {
+        for node in node.items().unwrap_or(std::slice::from_ref(node)) {
+            match &node.value {
+                Value::Entity(entity) => self.0.push(*entity),
+                Value::Text(tag) => self.1.push(tag.clone()),
+                _ => return Err(node.expected("an entity, a tag, or a list of those")),
+            }
         }
         Ok(())
     }
