@@ -19,6 +19,8 @@ pub const SYSTEMS: [&str; 8] = ["input", "tasks", "update", "actions", "physics"
 pub struct Runtime {
     pub(super) vm: Vm,
     pub(super) authored: Authored,
+    /// What the scene printed as it began.
+    pub(super) opening: String,
     epoch: u32,
     /// Of every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
@@ -37,6 +39,7 @@ impl Runtime {
         Ok(Self {
             vm,
             authored: Authored::default(),
+            opening: String::new(),
             epoch: 0,
             checksum: 0,
             landings: Vec::new(),
@@ -93,7 +96,10 @@ impl Runtime {
             stage.populate()?;
         }
         self.authored = Authored::beginning(&self.vm.stage());
-        self.vm.timed(|| self.vm.begin_scene(run_init))
+        let printed = self.stage().output.printed.len();
+        let result = self.vm.timed(|| self.vm.begin_scene(run_init));
+        self.opening = self.vm.stage().output.printed[printed..].into();
+        result
     }
 
     /// Runs one tick. After an error the rest of the tick is skipped, and the next can still be run.

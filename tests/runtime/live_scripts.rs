@@ -289,3 +289,18 @@ fn r1_unchanged_content_and_litter_do_nothing() {
         assert_eq!(game.save(path, COUNTER), "");
     }
 }
+
+#[test]
+fn a_rebuild_shows_what_init_newly_prints_and_calls_on_reload() {
+    let script = "local word, Main = require('word'), {}
+        function Main:init() print('same') print('init', word) end
+        function Main:update() print('tick') end
+        function Main:on_reload() print('again', word, time.tick()) end
+        return Main";
+    let folder = Folder::with_script(script);
+    folder.write("scripts/word.lua", "return 'old'");
+    let mut game = folder.play();
+    game.step(3);
+    game.rebuild("scripts/word.lua", "old", "new");
+    assert_eq!(game.printed(), "init\tnew\nagain\tnew\t3\n");
+}

@@ -1,12 +1,14 @@
 //! Rebuilds a moment by replaying the scene's input in a second runtime. The first is untouched until the second
 //! takes over, so a rebuild that fails loses nothing.
 
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::reload::Update;
 use super::{Halt, Message, Offer, Session};
-use crate::base::{Problems, TICK_RATE};
+use crate::base::{Problems, Result, TICK_RATE};
+use crate::files::SCRIPT;
 use crate::frame::SoundCommand;
 use crate::runtime::Runtime;
 use crate::runtime::recording::Record;
@@ -225,7 +227,7 @@ impl Session {
         if rebuild.purpose.is_seek() && stops_short || self.pace.is_looping() {
             self.history.follow();
         }
-        self.runtime = rebuild.runtime;
+        let before = std::mem::replace(&mut self.runtime, rebuild.runtime);
         self.manifest = self.runtime.stage().manifest.clone();
         self.stored = if is_first_load { rebuild.start.save } else { self.runtime.stage().save.clone() };
         self.sounds.extend(rebuild.lasting_sounds);
@@ -235,9 +237,26 @@ impl Session {
                 self.say(Message::Note(&format!("reloaded {}, by replaying the scene", update.names())))
             }
             Purpose::Present => self.say(Message::Note("reloaded, by replaying the scene")),
-            Purpose::Seek(_) => {}
+            Purpose::Seek(_) => return self.deliver(),
         }
+        let announced = if is_first_load { Ok(()) } else { self.announce_edit(&before) };
         self.deliver();
+        if let Err(problem) = announced {
+            self.stop(Halt::Tick { lost_work: true }, problem.into());
+        }
+    }
+
+    /// Replaying is silent, but the edit must not be: the lines that are new in what the scene printed as it began
+    /// are shown, and the edited scripts hear `on_reload`.
+    fn announce_edit(&self, before: &Runtime) -> Result<()> {
+        let shown: HashSet<&str> = before.opening.lines().collect();
+        for line in self.runtime.opening.lines().filter(|line| !shown.contains(line)) {
+            self.runtime.stage_mut().output.print(line)?;
+        }
+        let (vm, files) = (self.runtime.vm(), self.runtime.stage().library.files.clone());
+        let mut edited = Vec::from_iter(files.changes_since(&before.stage().library.files));
+        edited.retain(|path| SCRIPT.name_of(path).is_some() && files.layer_of(path, usize::MAX).is_some());
+        vm.timed(|| vm.call::<()>("load_patching", ()).and_then(|()| vm.call("finish_rebuild", edited)))
     }
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.

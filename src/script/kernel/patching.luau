@@ -304,3 +304,14 @@ function kernel.finish_patch(new_props: { any })
         end
     end
 end
+
+-- A rebuild has loaded these files afresh, so all that is left is `on_reload`.
+function kernel.finish_rebuild(paths: { string })
+    for _, path in paths do
+        local module = kernel.modules[host.locate_file(path)]
+        if module then
+            patched[module] = {}
+        end
+    end
+    kernel.finish_patch({})
+end
