@@ -18,7 +18,7 @@ pub enum Channel {
 const CLIP_BIT: u8 = 1 << 4;
 
 impl Channel {
-    const fn bit(self) -> u8 {
+    pub(super) const fn bit(self) -> u8 {
         1 << self as u8
     }
 

@@ -5,6 +5,7 @@ use glam::{Vec3, Vec4};
 
 use super::leg::{Leg, NEAR_ENOUGH};
 use super::program::{self, Kind, Step};
+use super::tween::has_only_relative_moves;
 use super::{RunId, Stuck};
 use crate::base::{Diagnostic, Entity};
 use crate::world::World;
@@ -44,7 +45,7 @@ pub(super) struct Node {
     pub span: f64,
     pub from: Vec4,
     pub to: Vec4,
-    /// A sequence's present part; a loop's pass; a script step's function.
+    /// A sequence's present part; a loop's pass; a script step's function; whether a parallel's moves add up.
     pub cursor: u32,
     idle_passes: u32,
 }
@@ -69,6 +70,8 @@ pub(super) struct Walk<'a> {
     pub clock: f64,
     /// Every step ends at once.
     pub finishing: bool,
+    /// Inside a parallel that moves the position by several `move_by`s, which add up.
+    pub adds_up: bool,
     /// The leg of the one step that is under way, on the run's clock; `DUE` if there are more, or it is not plain.
     leg: Option<Leg>,
     passes: u32,
@@ -129,7 +132,8 @@ impl Run {
     pub fn step(&mut self, world: &mut World, now: f64, to_end: bool) -> Result<Option<Leg>, Halt> {
         self.finishing |= to_end;
         let (clock, entity, finishing) = (self.clock_at(now), self.entity, self.finishing);
-        let mut walk = Walk { nodes: &mut self.nodes, world, entity, clock, finishing, leg: None, passes: 0 };
+        let mut walk =
+            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, leg: None, passes: 0 };
         if walk.advance(0, 0.0, false)?.is_some() {
             return Ok(None);
         }
@@ -237,10 +241,13 @@ impl Walk<'_> {
         }
         let Some(dt) = self.take_time(at, begins) else { return Ok(self.goes_on(Leg::DUE)) };
         let node = &self.nodes[at];
+        // Thirty ticks must read as 0.5 s, or `elapsed >= 0.5` would cost the step a tick.
+        let elapsed = self.clock - node.time;
+        let round = (elapsed * 1e3).round() / 1e3;
         Err(Halt::Script(Request::Custom {
             function: node.cursor as usize,
             step: at,
-            elapsed: self.clock - node.time,
+            elapsed: if (elapsed - round).abs() < NEAR_ENOUGH { round } else { elapsed },
             dt,
         }))
     }
@@ -267,12 +274,16 @@ impl Walk<'_> {
         let (start, end) = (self.nodes[at].time, at + self.nodes[at].step.size as usize);
         if begins {
             self.nodes[at + 1..end].iter_mut().for_each(|node| node.phase = Phase::Waiting);
+            self.nodes[at].cursor = u32::from(has_only_relative_moves(&self.nodes[at + 1..end]));
         }
+        let outside = self.adds_up;
+        self.adds_up |= self.nodes[at].cursor == 1;
         let (mut part, mut latest) = (at + 1, Some(start));
         while part < end {
             latest = self.advance(part, start, backward)?.zip(latest).map(|(own, others)| own.max(others));
             part += self.nodes[part].step.size as usize;
         }
+        self.adds_up = outside;
         Ok(latest)
     }
 

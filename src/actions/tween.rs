@@ -21,6 +21,22 @@ fn point_of(node: &Node) -> Vec3 {
     if let Kind::Point(point) = node.step.kind { point } else { node.from.truncate() }
 }
 
+/// Whether several of a parallel's parts move the position, and all by `move_by`.
+pub(super) fn has_only_relative_moves(mut parts: &[Node]) -> bool {
+    let moves = |node: &&Node| node.step.channels() & Channel::Position.bit() != 0;
+    let is_relative = |node: &Node| matches!(node.step.kind, Kind::Tween { goal: Goal::By(_), .. });
+    if !parts.iter().filter(moves).all(is_relative) {
+        return false;
+    }
+    let mut moving = 0;
+    while let Some(first) = parts.first() {
+        let (part, rest) = parts.split_at(first.step.size as usize);
+        moving += usize::from(part.iter().any(|node| moves(&node)));
+        parts = rest;
+    }
+    moving > 1
+}
+
 impl Walk<'_> {
     /// A tween keeps its ends when it is played backward, and only its time runs the other way.
     pub(super) fn tween(
@@ -32,6 +48,9 @@ impl Walk<'_> {
         goal: Goal,
         motion: Motion,
     ) -> Option<f64> {
+        if let (true, Channel::Position, Goal::By(delta)) = (self.adds_up, channel, goal) {
+            return self.add_move(at, begins, backward, Vec3::from_slice(&delta), motion);
+        }
         if begins {
             let (present, node) = (channel.read(self.world, self.entity), &mut self.nodes[at]);
             match goal {
@@ -74,6 +93,22 @@ impl Walk<'_> {
             end_time,
         };
         self.goes_on(if is_plain { leg } else { Leg::DUE })
+    }
+
+    /// Adds what it has gained since the last walk, and so leaves its neighbours' share. `from` is the gain so far.
+    fn add_move(&mut self, at: usize, begins: bool, backward: bool, delta: Vec3, motion: Motion) -> Option<f64> {
+        let (first, last) = if backward { (delta, Vec3::ZERO) } else { (Vec3::ZERO, delta) };
+        if begins {
+            self.nodes[at].from = first.extend(0.0);
+            self.nodes[at].span = motion.pace.duration(delta.as_dvec3().length());
+            self.face(motion.face, last - first);
+        }
+        let end = self.reached(self.nodes[at].time + self.nodes[at].span);
+        let gain = if end.is_some() { last } else { delta * motion.ease.at(self.fraction(at, backward)) }.extend(0.0);
+        let position = Channel::Position.read(self.world, self.entity) + (gain - self.nodes[at].from);
+        Channel::Position.write(self.world, self.entity, position);
+        self.nodes[at].from = gain;
+        end.or_else(|| self.goes_on(Leg::DUE))
     }
 
     fn fraction(&self, at: usize, backward: bool) -> f32 {

@@ -209,3 +209,30 @@ test("a clip can be waited for, and a newer one replaces it", function(t)
     expect.equal(looping.status, "replaced")
     expect.error("did you mean `run`", walker.animate, walker, "rum")
 end)
+
+test("relative moves in a parallel add up, forward and back", function(t)
+    local entity, half = scene.spawn({}), { duration = 0.5 }
+    local hop = action.parallel({
+        action.move_by(vec(4, 0, 0), { speed = 4 }),
+        action.sequence({ action.move_by(vec(0, 2, 0), half), action.move_by(vec(0, -2, 0), half) }),
+    })
+    local run = entity:run(action.loop(hop, { times = 2, yoyo = true }))
+    for _, expected in { vec(2, 2, 0), vec(4, 0, 0), vec(2, 2, 0), vec(0, 0, 0) } do
+        t:seconds(0.5)
+        t:near(entity.position, expected)
+    end
+    expect.equal(run.status, "finished")
+    entity:run(hop):finish()
+    t:near(entity.position, vec(4, 0, 0))
+end)
+
+test("a custom step's elapsed time is not a hair short", function(t)
+    for start = 1, 20 do
+        t:step(start)
+        local run = scene.spawn({}):run(action.custom(function(_, elapsed)
+            return elapsed >= 0.5
+        end))
+        t:step(30)
+        expect.equal(run.status, "finished")
+    end
+end)
