@@ -25,7 +25,7 @@ pub struct Game {
     pub unopened: Problems,
 }
 
-fn must_exist(path: &Path) -> Result<(), Failure> {
+pub fn must_exist(path: &Path) -> Result<(), Failure> {
     let missing = || {
         Diagnostic::new(format!("there is no folder or file {}", path.display()))
             .help("`coracle --help` lists the commands")

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use super::Failure;
-use super::game::Selection;
+use super::game::{Selection, must_exist};
 use crate::app::{self, App};
 use crate::base::{Problems, Random, Source};
 use crate::data::{Entry, merge_entries, parse};
@@ -71,7 +71,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         headless: arguments.headless,
         screenshot: arguments.screenshot,
     });
+    arguments.replay.as_deref().map_or(Ok(()), must_exist)?;
     let game = arguments.game.open()?;
+    let (named_mods, has_unopened_mod) = (game.files.layers().len() - 1, !game.unopened.0.is_empty());
     let mut props = Vec::new();
     arguments.props.chunks(1).for_each(|prop| merge_entries(&mut props, prop));
     let options = Options {
@@ -99,8 +101,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     if arguments.timings {
         eprintln!("{}", session.timings());
     }
-    let is_halted = session.is_halted();
+    // The game plays without a broken mod, but a call that named it has not been carried out.
+    let has_failed = session.is_halted() || has_unopened_mod || session.lacks_one_of_last_mods(named_mods);
     // Saves and recordings are written as the game runs, and the system frees a large game faster.
     std::mem::forget(session);
-    if is_halted { Err(Problems::default().into()) } else { Ok(()) }
+    if has_failed { Err(Problems::default().into()) } else { Ok(()) }
 }

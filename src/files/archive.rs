@@ -1,3 +1,4 @@
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::{BufReader, Read};
 use std::rc::Rc;
@@ -7,6 +8,8 @@ use zip::ZipArchive;
 use super::layer::{File, Index};
 use super::path::{check_size, is_game_file, is_litter, resolve};
 use crate::base::{Diagnostic, Place, Result, limits};
+
+const REPACK: &str = "unzip it, and use the folder or zip that with `coracle pack`";
 
 /// Lists a zip. Each file is unpacked when it is first read, and never onto the disk.
 pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
@@ -20,8 +23,8 @@ pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
     let mut listed = Vec::new();
     for number in 0..zip.len() {
         let entry = zip.by_index_raw(number).map_err(damaged)?;
-        // macOS and Linux write UTF-8 names without saying so, and some Windows tools write backslashes.
-        let name = String::from_utf8_lossy(entry.name_raw()).replace('\\', "/");
+        // Some Windows tools write backslashes.
+        let name = name_of(entry.name_raw(), &entry.name().unwrap_or_default()).replace('\\', "/");
         let path = resolve("", &name).map_err(|cause| cause.at(&Place::file(label)))?;
         if name.ends_with('/') || path.split('/').any(is_litter) {
             continue;
@@ -41,6 +44,10 @@ pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
     })?;
     let zip = Rc::new(RefCell::new(zip));
     let inside = listed.iter().filter_map(|(path, number, size)| Some((path.strip_prefix(&top)?, *number, *size)));
+    let is_garbled = |path: &str| is_game_file(path) && path.contains(char::REPLACEMENT_CHARACTER);
+    if let Some((path, ..)) = inside.clone().find(|(path, ..)| is_garbled(path)) {
+        return Err(problem(format!("the name {path:?} in this zip is not UTF-8")).help(REPACK));
+    }
     let file = |(path, number, size): (&str, usize, u64)| {
         let (zip, name) = (zip.clone(), path.to_owned());
         (path.to_owned(), File::lazy(None, move || unpack(&mut zip.borrow_mut(), number, &name, size)))
@@ -48,14 +55,25 @@ pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
     Ok(inside.filter(|(path, ..)| is_game_file(path)).map(file).collect())
 }
 
-/// What stands before the game's paths: nothing, or the one folder that was zipped.
+/// macOS and Linux write UTF-8 without saying so. Windows writes its local code page, and the zip format assumes
+/// the Western one, under which the names of any other come out as lines and boxes.
+fn name_of<'a>(bytes: &'a [u8], as_western: &'a str) -> Cow<'a, str> {
+    let is_western = || as_western.chars().all(|letter| letter.is_ascii() || letter.is_alphabetic());
+    if str::from_utf8(bytes).is_err() && is_western() { as_western.into() } else { String::from_utf8_lossy(bytes) }
+}
+
+/// What stands before the game's paths: nothing, or the one folder that was zipped. Unzipping on Windows
+/// puts that folder inside another, and people zip that one.
 fn top_folder(paths: &[&str]) -> Option<String> {
     if paths.iter().any(|path| is_game_file(path)) {
         return Some(String::new());
     }
-    let mut tops = paths.iter().filter_map(|path| path.split_once('/')).filter(|(_, rest)| is_game_file(rest));
-    let (top, _) = tops.next()?;
-    tops.all(|(other, _)| other == top).then(|| format!("{top}/"))
+    (0..2).find_map(|depth| {
+        let splits = paths.iter().filter_map(|path| Some(path.split_at(path.match_indices('/').nth(depth)?.0 + 1)));
+        let mut tops = splits.filter(|(_, rest)| is_game_file(rest));
+        let (top, _) = tops.next()?;
+        Some(tops.all(|(other, _)| other == top).then(|| top.to_owned()))
+    })?
 }
 
 fn unpack(
@@ -65,7 +83,9 @@ fn unpack(
     size: u64,
 ) -> Result<super::Bytes> {
     check_size(path, size)?;
-    let damaged = |cause: String| Diagnostic::new(format!("cannot unpack this file: {cause}")).at(&Place::file(path));
+    let damaged = |cause: String| {
+        Diagnostic::new(format!("cannot unpack this file: {cause}")).at(&Place::file(path)).help(REPACK)
+    };
     let mut content = Vec::new();
     let entry = zip.by_index(number).map_err(|cause| damaged(cause.to_string()))?;
     entry.take(size + 1).read_to_end(&mut content).map_err(|cause| damaged(cause.to_string()))?;

@@ -159,7 +159,7 @@ fn a_zip_that_unpacks_too_far_is_refused() {
     zip(&folder, "big.zip", &[("scripts/main.lua", &vec![b' '; 5 << 20])]);
     let ran = folder.run("--ticks 1 --mod big.zip");
     has_all(&ran.err, &["scripts/main.lua", "limit of 4 MiB", "`big` is broken"]);
-    assert_eq!((ran.status, &*ran.out), (Some(0), "plays\n"));
+    assert_eq!((ran.status, &*ran.out), (Some(1), "plays\n"));
 }
 
 #[test]
@@ -192,4 +192,34 @@ fn mods_build_on_what_they_cover_and_clashes_are_reported() {
     let ran = folder.run("--ticks 1 --mod one --mod plain");
     has_all(&ran.err, &["scripts/word.lua", "`one` and `plain` both replace"]);
     assert_eq!(ran.out, "1\t2\tplain\n");
+}
+
+#[test]
+fn a_broken_mod_that_the_call_names_is_left_out_and_fails_the_run() {
+    let folder = Folder::with_script("print('played') return {}");
+    folder.write("bad/scripts/main.lua", "return {");
+    folder.write("cut.zip", "PK");
+    for (name, place) in [("bad", "scripts/main.lua:1"), ("cut.zip", "cut.zip")] {
+        let ran = folder.run(&format!("--ticks 1 --mod {name}"));
+        ran.fails_with(&[place]);
+        assert_eq!(ran.out, "played\n");
+    }
+    assert_eq!(folder.run("--replay missing.replay").status, Some(2));
+}
+
+#[test]
+fn zips_from_windows_play_or_say_why_not() {
+    let folder = Folder::with_script("print(require('caf\u{e9}')) return {}");
+    let run_with_name = |top: &str, in_code_page: &[u8; 4]| {
+        zip(&folder, "mod.zip", &[(&format!("{top}scripts/NAME.lua"), b"return 'found'")]);
+        let mut bytes = std::fs::read(folder.path().join("mod.zip")).unwrap();
+        while let Some(at) = bytes.windows(4).position(|window| window == b"NAME") {
+            bytes[at..at + 4].copy_from_slice(in_code_page);
+        }
+        folder.write("mod.zip", bytes);
+        folder.run("--ticks 1 --mod mod.zip")
+    };
+    assert_eq!(run_with_name("", b"caf\x82").out, "found\n");
+    assert_eq!(run_with_name("Twice/Twice/", b"caf\x82").out, "found\n");
+    run_with_name("", b"\xb9\xd8\xbf\xa8").fails_with(&["mod.zip", "not UTF-8", "coracle pack"]);
 }

@@ -212,6 +212,11 @@ impl Session {
         self.halt.is_some()
     }
 
+    /// Whether one of the last `count` mods is left out for being broken.
+    pub fn lacks_one_of_last_mods(&self, count: usize) -> bool {
+        self.mods_off.iter().any(|layer| layer + count >= self.seen.layers().len())
+    }
+
     /// Whether a frame drawn now could differ from one drawn before the last tick, apart from its UI.
     pub fn is_in_motion(&self) -> bool {
         let stage = self.runtime.stage();
