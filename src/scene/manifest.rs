@@ -53,7 +53,8 @@ impl Manifest {
         for layer in (0..files.layers().len()).filter(|&layer| files.layers()[layer].holds("game.ron")) {
             let id = manifest.id.clone();
             match files.text_in("game.ron", layer).and_then(|source| parse(&source)) {
-                Ok(node) => {
+                Ok(mut node) => {
+                    accept_sample_count(&mut node);
                     reader.read("", &mut manifest, &node);
                     if let Some(Err(problem)) = node.get("id").map(check_id) {
                         reader.note("id", problem);
@@ -66,6 +67,16 @@ impl Manifest {
             }
         }
         manifest
+    }
+}
+
+/// Other engines take `msaa` as a number of samples, so that is how many people write it.
+fn accept_sample_count(manifest: &mut Node) {
+    let Value::Map(entries) = &mut manifest.value else { return };
+    for entry in entries.iter_mut().filter(|entry| entry.name() == "msaa") {
+        if let Value::Number(samples @ (0.0 | 1.0 | 2.0 | 4.0 | 8.0 | 16.0)) = entry.value.value {
+            entry.value.value = Value::Bool(samples > 1.0);
+        }
     }
 }
 

@@ -128,3 +128,10 @@ fn props_from_the_command_line_are_checked_too() {
     folder.run("--ticks 1 --prop m=2").fails_with(&["`m` is not declared", "did you mean `n`?"]);
     assert_eq!(folder.run("--ticks 1 --prop word=hi").status, Some(2));
 }
+
+#[test]
+fn msaa_may_be_a_number_of_samples() {
+    let smooths = |text: &str| Library::new(Files::from_texts(&[("game.ron", text)])).manifest().ok().map(|it| it.msaa);
+    assert_eq!(["(msaa: 4)", "(msaa: 1)", "(msaa: 0)"].map(smooths), [Some(true), Some(false), Some(false)]);
+    assert_eq!(smooths("(msaa: 3)"), None);
+}

@@ -219,7 +219,7 @@ fn parallel(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn repeat(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let LoopOptions { times, yoyo } = host.read(stack, 2)?;
+    let LoopOptions { times, yoyo } = host.read_options(stack, 2, Some("times"))?;
     let inner = stack.steps(1).ok_or_else(|| stack.wrong(1, "an action"))?;
     let caller = stack.frames().next();
     let site = host.loop_sites.iter().position(|known| *known == caller).unwrap_or_else(|| {

@@ -40,6 +40,8 @@ struct Conversion<'a> {
     /// What is left of the limit. Sixteen bytes of text count as one value.
     budget: usize,
     allows_entities: bool,
+    /// The option, if any, for which `math.huge` is the same as leaving it out.
+    bound: Option<&'static str>,
 }
 
 impl Conversion<'_> {
@@ -97,8 +99,12 @@ impl Conversion<'_> {
                 }
                 problem
             };
-            let value = self.value(top + 2, depth + 1).map_err(under_key)?;
-            entries.push(Entry { key: key.into(), value: value.into() });
+            let is_unbounded = self.stack.get(top + 2) == Item::Number(f64::INFINITY)
+                && matches!(&key, Value::Text(name) if self.bound == Some(name.as_str()));
+            if !is_unbounded {
+                let value = self.value(top + 2, depth + 1).map_err(under_key)?;
+                entries.push(Entry { key: key.into(), value: value.into() });
+            }
             self.stack.truncate(top);
             cursor = next;
         }
@@ -120,7 +126,7 @@ impl Conversion<'_> {
 impl Host {
     /// The value at any index, as data that holds no entity and so can outlive the scene.
     pub fn lasting(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
-        Conversion { stack, spare: &mut self.spare, budget: limits::DATA_VALUES, allows_entities: false }
+        Conversion { stack, spare: &mut self.spare, budget: limits::DATA_VALUES, allows_entities: false, bound: None }
             .value(index, 0)
     }
 
@@ -132,12 +138,23 @@ impl Host {
         index: usize,
         work: impl FnOnce(&mut Self, &Node) -> Result<T>,
     ) -> Result<T> {
+        self.convert(stack, index, None, work)
+    }
+
+    #[inline]
+    fn convert<T>(
+        &mut self,
+        stack: &mut Stack,
+        index: usize,
+        bound: Option<&'static str>,
+        work: impl FnOnce(&mut Self, &Node) -> Result<T>,
+    ) -> Result<T> {
         if stack.get(index) == Item::Nil {
             return work(self, &Node::default());
         }
         crate::base::memory::check()?;
         let mut conversion =
-            Conversion { stack, spare: &mut self.spare, budget: limits::DATA_VALUES, allows_entities: true };
+            Conversion { stack, spare: &mut self.spare, budget: limits::DATA_VALUES, allows_entities: true, bound };
         let node = conversion.value(index, 0)?.into();
         let result = work(self, &node);
         self.spare.keep(node);
@@ -147,7 +164,17 @@ impl Host {
     /// A value that a RON file could hold too, such as a table of options. Nil gives the default.
     /// Call it before pushing anything.
     pub fn read<T: Field + Default>(&mut self, stack: &mut Stack, index: usize) -> Result<T> {
-        self.with_data(stack, index, |host, node| {
+        self.read_options(stack, index, None)
+    }
+
+    /// As `read`, for options of which one is a `bound` that may be `math.huge`.
+    pub fn read_options<T: Field + Default>(
+        &mut self,
+        stack: &mut Stack,
+        index: usize,
+        bound: Option<&'static str>,
+    ) -> Result<T> {
+        self.convert(stack, index, bound, |host, node| {
             let (mut value, mut reader) = (T::default(), Reader::default());
             if node.value != Value::Nil {
                 reader.read("", &mut value, node);

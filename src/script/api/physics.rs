@@ -98,7 +98,8 @@ impl Stack {
 
 /// The options at 3: the distance, and the filter.
 fn query(host: &mut Host, stack: &mut Stack) -> Result<(f32, Filter)> {
-    let QueryOptions { distance, tag, ignore: Ignored(ignored, ignored_tags), triggers } = host.read(stack, 3)?;
+    let QueryOptions { distance, tag, ignore: Ignored(ignored, ignored_tags), triggers } =
+        host.read_options(stack, 3, Some("distance"))?;
     Ok((distance.unwrap_or(f32::MAX), Filter { tag, ignored, ignored_tags, triggers }))
 }
 

@@ -41,7 +41,7 @@ fn new(host: &mut Host, stack: &mut Stack) -> Result<()> {
         })?,
         _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
     };
-    let PoolOptions { prewarm, max } = host.read(stack, 2)?;
+    let PoolOptions { prewarm, max } = host.read_options(stack, 2, Some("max"))?;
     stack.give(host.stage.world.open_pool(blueprint, prewarm as usize, max.map(|max| max as usize))?)
 }
 

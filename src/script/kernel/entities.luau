@@ -125,6 +125,19 @@ for _, name in { "destroy", "set", "cancel_actions" } do
     Entity[name] = settling(Entity[name])
 end
 
+-- A script's `self` lives here, and not in the world.
+local read = scene.read
+function scene.read(entities: any, field: any, into: any): any
+    if field ~= "script" then
+        return read(entities, field, into)
+    end
+    local values = read(entities, "alive", into)
+    for index = 1, #values do
+        values[index] = entities[index].script
+    end
+    return values
+end
+
 local new_pool, natives = api.pool.new, table.clone(api.Pool)
 local get, release = spawning(natives.get), settling(natives.release)
 local Pool = kernel.class("Pool", api.Pool)

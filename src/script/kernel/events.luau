@@ -63,7 +63,7 @@ end
 
 function events.wait(name: string, timeout: number?): ...any
     local waiter = kernel.new_waiter("events.wait")
-    local seconds = timeout and kernel.seconds_of(timeout, "events.wait")
+    local seconds = if timeout and timeout ~= math.huge then kernel.seconds_of(timeout, "events.wait") else nil
     waiter.subscription = subscribe("events.wait", name, function(...: any)
         kernel.wake(waiter, ...)
     end)

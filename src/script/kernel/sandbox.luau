@@ -129,6 +129,13 @@ for name, members in table.clone(api) do
         end
     end
 end
+-- What a file adds to its own `string` serves as a method in that file.
+local function added_method(_: any, name: any): any
+    local caller = debug.info(2, "f")
+    local own = caller and host.is_game_function(caller) and rawget(host.globals_of(caller), "string")
+    return if type(own) == "table" then rawget(own, name) else nil
+end
+standard.getmetatable("").__index = table.freeze(setmetatable(table.clone(string), { __index = added_method }) :: any)
 table.freeze(standard.getmetatable("") :: {})
 standard.table.freeze(api)
 

@@ -153,3 +153,23 @@ test("a pool ends with its script", function(t)
     assert(not shot.alive, "the pool's entity lives on")
     expect.error("has ended", shots.get, shots)
 end)
+
+test("math.huge as a bound is no bound", function(t)
+    local far = pool.new({ collider = {} }, { max = math.huge }):get({ position = vec(0, 0, -9000) })
+    expect.equal(physics.raycast(vec(0, 0, -99), vec(0, 0, -1), { distance = math.huge }).entity, far)
+    local run = far:run(action.loop(action.wait(0.1), { times = math.huge }))
+    local heard
+    task.spawn(function()
+        heard = events.wait("late", math.huge)
+    end)
+    t:seconds(1)
+    events.emit("late", 7)
+    expect.equal(`{run.status} {heard}`, "running 7")
+    expect.error("not finite", pool.new, {}, { prewarm = math.huge })
+end)
+
+test("scene.read gives scripts too", function()
+    local entities = { scene.spawn({ script = "probe" }), scene.spawn({}) }
+    local scripts = scene.read(entities, "script")
+    assert(scripts[1].entity == entities[1] and scripts[2] == nil)
+end)

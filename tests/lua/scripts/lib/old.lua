@@ -6,5 +6,6 @@ table.unpack = table.unpack or unpack
 function string.shout(text)
     return text:upper()
 end
+assert(("a"):shout() == "A")
 leaked = name
 return { shout = string.shout, name = _G.leaked, sum = (loadstring or load)("return 1 + 2")(), jit = jit }
