@@ -106,7 +106,7 @@ impl Mover<'_> {
         self.ride();
         self.let_go();
         self.escape();
-        let blocked = self.glide(delta, &[]);
+        let blocked = self.glide_and_tell(delta, &[], |normal| normal.dot(up) > STEEPEST);
         self.let_go();
         let ground = self.surface_below(up, Vec3A::ZERO);
         self.stand_on(ground);

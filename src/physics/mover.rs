@@ -122,9 +122,14 @@ impl Mover<'_> {
         }
     }
 
-    /// Moves by `delta`, along whatever is in the way but `skipped`, and gives the first thing that was.
-    pub fn glide(&mut self, delta: Vec3A, skipped: &[u32]) -> Option<Hit> {
-        let (mut wish, mut planes, mut first) = (tame(delta, 4.0 * REACH), Planes::new(), None);
+    /// Moves by `delta`, along whatever is in the way but `skipped`.
+    pub fn glide(&mut self, delta: Vec3A, skipped: &[u32]) {
+        self.glide_and_tell(delta, skipped, |_| false);
+    }
+
+    /// Glides, and gives the first thing in the way. Ground, known by its normal, counts only if nothing else was.
+    pub fn glide_and_tell(&mut self, delta: Vec3A, skipped: &[u32], is_ground: impl Fn(Vec3A) -> bool) -> Option<Hit> {
+        let (mut wish, mut planes, mut first) = (tame(delta, 4.0 * REACH), Planes::new(), None::<Hit>);
         let (start, velocity) = (self.volume.centre, wish / self.dt);
         for _ in 0..SURFACES {
             let way = constrain(wish, &planes);
@@ -135,6 +140,7 @@ impl Mover<'_> {
             };
             self.advance(way, touch);
             self.touch(solid, normal, -velocity.dot(normal));
+            first.take_if(|first| is_ground(first.normal.into()) && !is_ground(normal));
             first.get_or_insert_with(|| Hit {
                 entity: self.colliders[solid].entity,
                 point: contact_point(&self.volume, &self.colliders[solid].volume).into(),

@@ -120,3 +120,13 @@ fn ground_ends_with_a_jump_a_teleport_or_the_ground_itself() {
         assert_eq!(stage.ground(walker), None);
     }
 }
+
+#[test]
+fn a_move_pressed_to_the_floor_still_names_the_wall() {
+    let mut stage = Stage::new();
+    let floor = stage.block([0.0, -1.0, 0.0], [100.0, 1.0, 100.0]);
+    let wall = stage.block([3.0, 0.0, 0.0], [1.0, 4.0, 100.0]);
+    let walker = stage.spawn("collider: ()");
+    assert_eq!(stage.slide(walker, [1.0, -0.1, 0.0]).unwrap().entity, floor);
+    assert_eq!(stage.slide(walker, [5.0, -0.1, 0.0]).unwrap().entity, wall);
+}
