@@ -7,7 +7,7 @@ use wildmatch::WildMatch;
 
 use super::Rehearsal;
 use crate::base::{Diagnostic, Name, Place, Source, advice};
-use crate::data::{Value, parse};
+use crate::data::Value;
 use crate::files::{self, Files};
 use crate::runtime::mods;
 use crate::scene::{Blueprint, Library, Manifest, ModManifest};
@@ -17,8 +17,7 @@ pub fn check_start(files: &Files, manifest: &Manifest) -> Option<Diagnostic> {
     if problem.place.source().is_some() {
         return Some(problem);
     }
-    let mut manifests = (0..files.layers().len()).rev().filter_map(|layer| files.text_in("game.ron", layer).ok());
-    Some(match manifests.find_map(|source| Some(parse(&source).ok()?.get("start")?.place.clone())) {
+    Some(match Manifest::place_of_start(files) {
         Some(place) => problem.at(&place),
         // Such a game still plays with `--scene`.
         None => {

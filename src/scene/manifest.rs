@@ -48,6 +48,12 @@ fn width_and_height(window: &mut Window, node: &Node, reader: &mut Reader) -> Re
 }
 
 impl Manifest {
+    /// Where `start` is written, if it is.
+    pub fn place_of_start(files: &Files) -> Option<Place> {
+        let mut manifests = (0..files.layers().len()).rev().filter_map(|layer| files.text_in("game.ron", layer).ok());
+        manifests.find_map(|source| Some(parse(&source).ok()?.get("start")?.place.clone()))
+    }
+
     pub(super) fn read_from(files: &Files, reader: &mut Reader) -> Self {
         let mut manifest = Self::default();
         for layer in (0..files.layers().len()).filter(|&layer| files.layers()[layer].holds("game.ron")) {

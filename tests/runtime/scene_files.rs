@@ -135,3 +135,9 @@ fn msaa_may_be_a_number_of_samples() {
     assert_eq!(["(msaa: 4)", "(msaa: 1)", "(msaa: 0)"].map(smooths), [Some(true), Some(false), Some(false)]);
     assert_eq!(smooths("(msaa: 3)"), None);
 }
+
+#[test]
+fn a_missing_start_scene_is_blamed_on_the_manifest() {
+    let folder = Folder::with(&[("game.ron", "(\nstart: \"titel\")"), ("scenes/title.ron", "()")]);
+    folder.run("--ticks 1").fails_with(&["game.ron:2", "`title`"]);
+}

@@ -152,7 +152,14 @@ impl Session {
         session.report(reported);
         let loaded = read.and_then(|_| session.runtime.load(start.clone()));
         session.deliver();
-        if let Err(problems) = loaded {
+        if let Err(mut problems) = loaded {
+            let is_missing = session.seen.named(&crate::files::SCENE, &start.scene, None).is_err();
+            if is_missing
+                && start.scene == session.manifest.start
+                && let Some(place) = Manifest::place_of_start(&session.seen)
+            {
+                problems = Problems(problems.0.into_iter().map(|problem| problem.at(&place)).collect());
+            }
             session.stop(Halt::Load(start.into()), problems);
         }
         session.timings.load = began.elapsed();
