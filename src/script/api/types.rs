@@ -26,7 +26,7 @@ pub const CALLBACKS: &[Entry] = describe! {
     "on_exit": "(other: Entity) -> ()", "";
     /// A body or a `move` began to touch a solid. Both hear it. It may wait.
     "on_collide": "(other: Entity, contact: Contact) -> ()", "";
-    /// The script's file was edited, and the edit has been patched in. It may wait.
+    /// The script's file was edited, and the edit has taken effect. It may wait.
     "on_reload": "() -> ()", "";
     /// The entity was destroyed or released, or the scene is ending.
     "on_destroy": "() -> ()", "";

@@ -124,21 +124,23 @@ fn image(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.ui.add(widget)
 }
 
-fn world_point(host: &mut Host, stack: &mut Stack) -> Result<glam::Vec3> {
-    match stack.argument(1) {
-        Item::Entity(_) => Ok(host.stage.world.world_position(stack.entity(1, &host.stage.world)?)),
-        _ => stack.vector(1),
+fn world_point(host: &mut Host, stack: &mut Stack, index: usize) -> Result<glam::Vec3> {
+    match stack.argument(index) {
+        Item::Entity(_) => Ok(host.stage.world.world_position(stack.entity(index, &host.stage.world)?)),
+        _ => stack.vector(index),
     }
 }
 
 fn world_label(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let position = world_point(host, stack)?;
-    let label = WorldLabel { position, text: stack.label(2)?, style: host.read(stack, 3)?, bar: None };
+    // Every other widget takes its text first, so that order works too.
+    let (place, text) = if matches!(stack.argument(2), Item::Vector(_) | Item::Entity(_)) { (2, 1) } else { (1, 2) };
+    let position = world_point(host, stack, place)?;
+    let label = WorldLabel { position, text: stack.label(text)?, style: host.read(stack, 3)?, bar: None };
     host.stage.ui.add_world_label(label)
 }
 
 fn world_bar(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let position = world_point(host, stack)?;
+    let position = world_point(host, stack, 1)?;
     let bar = Some((stack.number(2)?.clamp(0.0, 1.0) as f32, host.read(stack, 3)?));
     host.stage.ui.add_world_label(WorldLabel { position, bar, ..WorldLabel::default() })
 }

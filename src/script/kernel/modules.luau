@@ -25,7 +25,7 @@ local scripts: { [string]: Module } = {}
 local loading: { string } = {}
 local loaded = 0
 
-local load_module: (string, string) -> Module
+local load_module: (string, string, boolean?) -> Module
 
 local function new_globals(chunk: string): (any, { [string]: string })
     -- Older libraries add to these three, and that must stay their own affair.
@@ -39,7 +39,7 @@ local function new_globals(chunk: string): (any, { [string]: string })
             return globals[name]
         end
         found[name] = found[name] or host.locate(name, chunk)
-        return load_module(found[name], name).value
+        return load_module(found[name], name, true).value
     end
     function globals.loadstring(text: string, name: string?): (any, string?)
         kernel.expect(text, "string", "loadstring", 1)
@@ -48,11 +48,30 @@ local function new_globals(chunk: string): (any, { [string]: string })
     return setmetatable(globals, { __index = api }), found
 end
 
+-- Lua 5.1's other ways to be a module. A file's globals are its own already, so they serve as the module's table.
+local function allow_old_styles(globals: any, name: string)
+    local package = { loaded = {} :: any, seeall = function() end }
+    globals.package = package
+    function globals.module(declared: any)
+        globals._M, globals._NAME, package.loaded[name] = globals, declared, globals
+    end
+end
+
+-- What `require` gives for a file whose top level has just returned this.
+function kernel.module_value(module: Module, returned: any): any
+    if returned ~= nil then
+        return returned
+    end
+    local package = rawget(module.globals, "package")
+    local registered = type(package) == "table" and rawget(package, "loaded")
+    return type(registered) == "table" and rawget(registered :: any, module.name) or true
+end
+
 local function run_file(module: Module, name: string): any
     return kernel.call_now(module.owner, "a file's top level", host.load(module.chunk, module.globals), name)
 end
 
-function load_module(chunk: string, name: string): Module
+function load_module(chunk: string, name: string, is_required: boolean?): Module
     local known = modules[chunk]
     if known then
         return known
@@ -66,6 +85,9 @@ function load_module(chunk: string, name: string): Module
     end
     local module: any = { chunk = chunk, name = name, version = chunk, value = true, owner = kernel.new_owner(chunk) }
     module.globals, module.required = new_globals(chunk)
+    if is_required then
+        allow_old_styles(module.globals, name)
+    end
     table.insert(loading, chunk)
     local succeeded, value = host.guarded(run_file, module, name)
     table.remove(loading)
@@ -73,9 +95,7 @@ function load_module(chunk: string, name: string): Module
         kernel.drop_all(module.owner)
         error(value, 0)
     end
-    if value ~= nil then
-        module.value = value
-    end
+    module.value = kernel.module_value(module, value)
     loaded += 1
     modules[chunk], module.position = module, loaded
     return module

@@ -112,7 +112,7 @@ local function run_again(module: any, patch: Patch): (any, any)
     if not succeeded then
         error(value, 0)
     end
-    return if value == nil then true else value, fresh
+    return kernel.module_value(module, value), fresh
 end
 
 -- The file's locals as its old and its new functions see them, each boxed so that nil is a value, and the new functions.

@@ -115,3 +115,13 @@ test("random covers its range evenly", function(t)
     t:near(vec(counts[1], counts[2], counts[3]), vec(3000, 3000, 3000), 200)
     expect.error("no whole number", random.int, 2, 1)
 end)
+
+test("a world label takes its text first or second", function(t)
+    t:load("main")
+    scene.script().draw = function()
+        ui.world_label(scene.camera(), "place first")
+        ui.world_label("text first", vec(0, 1, 0))
+    end
+    t:step()
+    assert(t:shows("place first") and t:shows("text first"), "a label is missing")
+end)
