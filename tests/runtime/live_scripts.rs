@@ -304,3 +304,36 @@ fn a_rebuild_shows_what_init_newly_prints_and_calls_on_reload() {
     game.rebuild("scripts/word.lua", "old", "new");
     assert_eq!(game.printed(), "init\tnew\nagain\tnew\t3\n");
 }
+
+#[test]
+fn libraries_in_the_older_styles_load_and_take_edits() {
+    let folder = Folder::with_script(
+        "local a, b = require('a'), require('b') return { update = function() print(a.word(), b.word(), package) end }",
+    );
+    folder.write("scripts/a.lua", "module(..., package.seeall)\nfunction word() return _NAME .. tostring(1) end");
+    folder.write("scripts/b.lua", "local M = {}\npackage.loaded[...] = M\nfunction M.word() return 'b1' end");
+    let mut game = folder.play();
+    assert_eq!(game.step(1), "a1\tb1\tnil");
+    game.edit("scripts/a.lua", "(1)", "(2)");
+    game.edit("scripts/b.lua", "b1", "b2");
+    assert_eq!(game.step(1), "a2\tb2\tnil");
+}
+
+#[test]
+fn an_edit_reaches_a_table_that_only_the_top_level_names() {
+    for module in [
+        "local meta = { __index = function() return 'old' end } return setmetatable({}, meta)",
+        "local base = { word = 'old' } return setmetatable({}, { __index = base })",
+        "local Base = { word = 'old' } Base.__index = Base return setmetatable({}, Base)",
+        "local meta = { __index = function() return 'old' end }
+        local function new() return setmetatable({}, meta) end return new()",
+        "local M = {} local other = M other.word = 'old' return M",
+    ] {
+        let folder = Folder::with_script("local m = require('m') return { update = function() print(m.word) end }");
+        folder.write("scripts/m.lua", module);
+        let mut game = folder.play();
+        assert_eq!(game.step(1), "old");
+        game.edit("scripts/m.lua", "old", "new");
+        assert_eq!(game.step(1), "new", "{module}");
+    }
+}

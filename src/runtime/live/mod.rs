@@ -1,9 +1,10 @@
 //! Brings a running game to newer files with its state kept, and says what cannot be brought.
 //!
 //! `outline` reads what a script's top level defines, `scripts` compares two versions of each, `reach` finds the code
-//! that an edit affects, and `entities` does the same for scenes and prefabs.
+//! that an edit affects, `holders` finds what a patch cannot get at, and `entities` compares scenes and prefabs.
 
 mod entities;
+mod holders;
 mod outline;
 mod reach;
 mod scripts;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::holders::out_of_reach;
 use super::outline::{Function, Outline};
 use super::reach::Reach;
 use super::tokens::{Code, module_name};
@@ -253,6 +254,8 @@ fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut V
                 .filter(|path| path.ends_with(".init") && !file.after.definitions.contains_key(*path))
                 .map(|path| format!("what `{path}` did")),
         );
+        let lost = out_of_reach(&file.after, &file.changed);
+        stale.extend(lost.iter().map(|path| format!("`{path}` in {}", file.source.path)));
         let hashes = |outline: &Outline| outline.effects.iter().map(|code| code.hash).collect::<Vec<_>>();
         let is_affected = |code: &&Code| all.touches(at, code) || !hashes(&file.before).contains(&code.hash);
         let line = file
