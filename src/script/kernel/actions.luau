@@ -102,12 +102,26 @@ local function deliver_ended()
     end
 end
 
+-- The function of a custom step may wait, and is not called again until it has returned.
+local function take_custom_step(run: Run, step: number, fn: any, elapsed: number, dt: number)
+    if fn(run.entity, elapsed, dt) then
+        host.complete_step(run.id, step)
+    end
+    run.has_returned[step] = true
+end
+
 local function serve(run: Run, position: number, step: number?, elapsed: number?, dt: number?)
     local fn = run.functions[position]
     if not step then
         call(owner_of(run), fn, run.entity)
-    elseif kernel.call_now(owner_of(run), "`action.custom`", fn, run.entity, elapsed, dt) then
-        host.complete_step(run.id, step)
+        return
+    end
+    local has_returned: any = rawget(run, "has_returned") or {}
+    rawset(run, "has_returned", has_returned)
+    if has_returned[step] ~= false then
+        has_returned[step] = nil
+        call(owner_of(run), take_custom_step, run, step, fn, elapsed, dt)
+        has_returned[step] = has_returned[step] or false
     end
 end
 

@@ -190,11 +190,10 @@ test("follow faces its target, stops short, and is cancelled by its death", func
     expect.equal(run.status, "cancelled")
 end)
 
-test("a custom step gets its time, and may not wait", function(t)
+test("a custom step gets its time", function(t)
     local total = 0
     local run = scene.spawn({}):run(action.custom(function(_, elapsed, dt)
         total += dt
-        expect.error("task.spawn", task.wait)
         return elapsed > 0.49
     end))
     run:wait()
@@ -235,4 +234,17 @@ test("a custom step's elapsed time is not a hair short", function(t)
         t:step(30)
         expect.equal(run.status, "finished")
     end
+end)
+
+test("L3: a custom step may wait, and is not called meanwhile", function(t)
+    local calls = 0
+    local run = scene.spawn({}):run(action.custom(function()
+        calls += 1
+        task.wait(0.5)
+        return calls == 2
+    end))
+    t:seconds(0.75)
+    expect.equal(`{calls} {run.status}`, "2 running")
+    t:seconds(0.5)
+    expect.equal(`{calls} {run.status}`, "2 finished")
 end)
