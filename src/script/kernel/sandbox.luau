@@ -135,7 +135,7 @@ local function added_method(_: any, name: any): any
     local own = caller and host.is_game_function(caller) and rawget(host.globals_of(caller), "string")
     return if type(own) == "table" then rawget(own, name) else nil
 end
-standard.getmetatable("").__index = table.freeze(setmetatable(table.clone(string), { __index = added_method }) :: any)
+standard.getmetatable("").__index = standard.table.freeze(setmetatable(table.clone(string), { __index = added_method }))
 table.freeze(standard.getmetatable("") :: {})
 standard.table.freeze(api)
 
