@@ -10,7 +10,7 @@ use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
 
 pub use ease::Ease;
-use leg::Leg;
+use leg::{Leg, Legs};
 pub use program::{Channel, Goal, Motion, Pace, Program, Step};
 pub use run::Request;
 use run::{Halt, Run};
@@ -56,7 +56,9 @@ pub struct Stuck {
 pub struct Actions {
     runs: Vec<Option<Run>>,
     /// Beside `runs`: all that most ticks need to know of each.
-    legs: Vec<Leg>,
+    legs: Legs,
+    /// Those of the run that was stepped last.
+    fresh_legs: Vec<Leg>,
     /// Lowest first, so that the columns shrink when a crowd has gone. May hold stale slots.
     free: BinaryHeap<Reverse<usize>>,
     by_entity: Sparse<SmallVec<[RunId; 2]>>,
@@ -67,6 +69,10 @@ pub struct Actions {
     now: f64,
     started: u64,
     steps: usize,
+}
+
+fn find(runs: &mut [Option<Run>], id: RunId) -> Option<&mut Run> {
+    runs.get_mut(id.slot())?.as_mut().filter(|run| run.id == id)
 }
 
 impl Actions {
@@ -87,7 +93,7 @@ impl Actions {
         self.steps += steps.len();
         let id = RunId(self.started << SLOT_BITS | slot as u64);
         self.runs[slot] = Some(Run::new(id, entity, steps, self.now));
-        self.legs[slot] = Leg::DUE;
+        self.legs.set(slot, &[Leg::DUE]);
         match self.by_entity.get_mut(entity.slot()) {
             Some(runs) => runs.push(id),
             None => self.by_entity.insert(entity.slot(), SmallVec::from_slice(&[id])),
@@ -102,18 +108,13 @@ impl Actions {
             }
         }
         self.runs.push(None);
-        self.legs.push(Leg::IDLE);
         self.runs.len() - 1
-    }
-
-    fn run_mut(&mut self, id: RunId) -> Option<&mut Run> {
-        self.runs.get_mut(id.slot())?.as_mut().filter(|run| run.id == id)
     }
 
     /// Does nothing to a run that has ended.
     pub fn end(&mut self, id: RunId, outcome: Outcome) {
         let Some(run) = self.runs.get_mut(id.slot()).and_then(|slot| slot.take_if(|run| run.id == id)) else { return };
-        self.legs[id.slot()] = Leg::IDLE;
+        self.legs.set(id.slot(), &[Leg::IDLE]);
         self.free.push(Reverse(id.slot()));
         self.steps -= run.len();
         if let Some(runs) = self.by_entity.get_mut(run.entity.slot()) {
@@ -125,7 +126,7 @@ impl Actions {
     fn end_where(&mut self, entity: Entity, outcome: Outcome, doomed: impl Fn(&Run) -> bool) {
         let Some(mut runs) = self.by_entity.remove(entity.slot()) else { return };
         runs.retain(|&mut id| {
-            let ends = self.run_mut(id).is_some_and(|run| doomed(run));
+            let ends = find(&mut self.runs, id).is_some_and(|run| doomed(run));
             if ends {
                 self.end(id, outcome);
             }
@@ -142,10 +143,10 @@ impl Actions {
     /// Returns the run's entity if the run plays a clip, whose speed is the caller's to set.
     pub fn set_speed(&mut self, id: RunId, speed: f64) -> Option<Entity> {
         let now = self.now;
-        let run = self.run_mut(id)?;
+        let run = find(&mut self.runs, id)?;
         run.set_speed(speed, now);
         let clip_of = run.is_clip().then_some(run.entity);
-        self.legs[id.slot()] = Leg::DUE;
+        self.legs.set(id.slot(), &[Leg::DUE]);
         clip_of
     }
 
@@ -153,15 +154,15 @@ impl Actions {
     pub fn advance(&mut self, world: &mut World, dt: f64) {
         self.now += dt;
         self.due.clear();
-        while self.runs.pop_if(|run| run.is_none()).is_some() {
-            self.legs.pop();
-        }
-        leg::sweep(&self.legs, self.now, world, &mut self.run_out);
+        while self.runs.pop_if(|run| run.is_none()).is_some() {}
+        self.legs.truncate(self.runs.len());
+        self.legs.sweep(self.now, world, &mut self.run_out);
         for run in self.run_out.drain(..).filter_map(|slot| self.runs[slot].as_ref()) {
             run.warm();
             self.due.push(run.id);
         }
         self.due.sort_unstable_by(|one, other| other.cmp(one));
+        self.due.dedup();
     }
 
     /// Steps the rest of this tick's runs, up to the first that needs a script or ends. That one is stepped again by
@@ -181,13 +182,12 @@ impl Actions {
 
     /// Steps one run to the present or, if `to_end`, to its end. Call again after serving a request.
     pub fn step(&mut self, id: RunId, world: &mut World, to_end: bool) -> Result<Option<Request>, Stuck> {
-        let now = self.now;
-        let Some(run) = self.run_mut(id) else { return Ok(None) };
-        match run.step(world, now, to_end) {
-            Ok(Some(leg)) => self.legs[id.slot()] = leg,
-            Ok(None) => self.end(id, Outcome::Finished),
+        let Some(run) = find(&mut self.runs, id) else { return Ok(None) };
+        match run.step(world, self.now, to_end, &mut self.fresh_legs) {
+            Ok(false) => self.legs.set(id.slot(), &self.fresh_legs),
+            Ok(true) => self.end(id, Outcome::Finished),
             Err(Halt::Script(request)) => {
-                self.legs[id.slot()] = Leg::DUE;
+                self.legs.set(id.slot(), &[Leg::DUE]);
                 return Ok(Some(request));
             }
             Err(Halt::TargetGone) => self.end(id, Outcome::Cancelled),
@@ -201,7 +201,7 @@ impl Actions {
 
     /// Notes that the custom step behind a request is done.
     pub fn complete(&mut self, id: RunId, step: usize) {
-        if let Some(run) = self.run_mut(id) {
+        if let Some(run) = find(&mut self.runs, id) {
             run.complete(step);
         }
     }

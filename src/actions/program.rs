@@ -12,44 +12,40 @@ pub enum Channel {
     Position,
     Rotation,
     Scale,
+    /// Red, green and blue.
     Color,
+    /// In x.
+    Alpha,
 }
 
-const CLIP_BIT: u8 = 1 << 4;
+const CLIP_BIT: u8 = 1 << 5;
 
 impl Channel {
     pub(super) const fn bit(self) -> u8 {
         1 << self as u8
     }
 
-    pub(super) fn read(self, world: &World, entity: Entity) -> Vec4 {
+    pub(super) fn read(self, world: &World, entity: Entity) -> Vec3 {
         match self {
-            Self::Position => world.position(entity).extend(0.0),
-            Self::Rotation => world.rotation(entity).extend(0.0),
-            Self::Scale => world.scale(entity).extend(0.0),
-            Self::Color => world.color(entity).0,
+            Self::Position => world.position(entity),
+            Self::Rotation => world.rotation(entity),
+            Self::Scale => world.scale(entity),
+            Self::Color => world.color(entity).rgb(),
+            Self::Alpha => Vec3::X * world.color(entity).alpha(),
         }
     }
 
     /// A value that has overflowed is dropped.
-    pub(super) fn write(self, world: &mut World, entity: Entity, value: Vec4) {
+    #[inline]
+    pub(super) fn write(self, world: &mut World, entity: Entity, value: Vec3) {
+        let paint = |world: &mut World, color: Vec4| world.set_color(entity, Color(color.clamp(Vec4::ZERO, Vec4::ONE)));
         match self {
             _ if !value.is_finite() => {}
-            Self::Color => world.set_color(entity, Color(value.clamp(Vec4::ZERO, Vec4::ONE))),
-            _ => self.write_three(world, entity, value.truncate()),
-        }
-    }
-
-    /// Leaves a colour's alpha as it is.
-    #[inline]
-    pub(super) fn write_three(self, world: &mut World, entity: Entity, value: Vec3) {
-        match self {
             Self::Position => world.set_position(entity, value),
             Self::Rotation => world.set_rotation(entity, value),
             Self::Scale => world.set_scale(entity, value),
-            Self::Color => {
-                world.set_color(entity, Color(value.clamp(Vec3::ZERO, Vec3::ONE).extend(world.color(entity).alpha())))
-            }
+            Self::Color => paint(world, value.extend(world.color(entity).alpha())),
+            Self::Alpha => paint(world, world.color(entity).0.with_w(value.x)),
         }
     }
 }
@@ -67,15 +63,11 @@ pub struct Motion {
     pub face: bool,
 }
 
-/// Where a tween ends. Arrays, because a step is stored in Lua's memory, which is aligned to 8 bytes only.
+/// Where a tween ends.
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
-    To([f32; 4]),
-    By([f32; 4]),
-    /// A colour's alpha alone.
-    Alpha(f32),
-    /// A colour's red, green and blue alone.
-    Tint(Vec3),
+    To(Vec3),
+    By(Vec3),
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,7 +1,7 @@
 //! One run's walk through its steps. Stepping twice to the same time changes nothing, so a walk that stops for a
 //! script is simply made again.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::leg::{Leg, NEAR_ENOUGH};
 use super::program::{self, Kind, Step};
@@ -43,8 +43,8 @@ pub(super) struct Node {
     pub time: f64,
     /// A tween's duration; a point's distance along its path; when a follow or custom step last ran.
     pub span: f64,
-    pub from: Vec4,
-    pub to: Vec4,
+    pub from: Vec3,
+    pub to: Vec3,
     /// A sequence's present part; a loop's pass; a script step's function; whether a parallel's moves add up.
     pub cursor: u32,
     idle_passes: u32,
@@ -72,8 +72,8 @@ pub(super) struct Walk<'a> {
     pub finishing: bool,
     /// Inside a parallel that moves the position by several `move_by`s, which add up.
     pub adds_up: bool,
-    /// The leg of the one step that is under way, on the run's clock; `DUE` if there are more, or it is not plain.
-    leg: Option<Leg>,
+    /// Those of the steps that are under way, on the run's clock.
+    legs: &'a mut Vec<Leg>,
     passes: u32,
 }
 
@@ -91,8 +91,8 @@ impl Run {
                 phase: Phase::Waiting,
                 time: 0.0,
                 span: 0.0,
-                from: Vec4::ZERO,
-                to: Vec4::ZERO,
+                from: Vec3::ZERO,
+                to: Vec3::ZERO,
                 cursor,
                 idle_passes: 0,
             }
@@ -128,20 +128,21 @@ impl Run {
         (self.clock, self.since, self.speed) = (self.clock_at(now), now, speed);
     }
 
-    /// The leg that it is now on, or None if it has finished.
-    pub fn step(&mut self, world: &mut World, now: f64, to_end: bool) -> Result<Option<Leg>, Halt> {
+    /// Returns whether it has finished. If not, `legs` holds those that it is now on.
+    pub fn step(&mut self, world: &mut World, now: f64, to_end: bool, legs: &mut Vec<Leg>) -> Result<bool, Halt> {
+        legs.clear();
         self.finishing |= to_end;
         let (clock, entity, finishing) = (self.clock_at(now), self.entity, self.finishing);
         let mut walk =
-            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, leg: None, passes: 0 };
+            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, legs, passes: 0 };
         if walk.advance(0, 0.0, false)?.is_some() {
-            return Ok(None);
+            return Ok(true);
         }
-        let leg = walk.leg.unwrap_or(Leg::DUE);
-        if self.speed == 0.0 {
-            return Ok(Some(Leg::IDLE));
+        for leg in legs {
+            let (ends_at, rate) = (now + (leg.ends_at - clock) / self.speed, leg.rate * self.speed as f32);
+            *leg = if self.speed == 0.0 { Leg::IDLE } else { Leg { ends_at, rate, ..*leg } };
         }
-        Ok(Some(Leg { ends_at: now + (leg.ends_at - clock) / self.speed, rate: leg.rate * self.speed as f32, ..leg }))
+        Ok(false)
     }
 
     pub fn complete(&mut self, step: usize) {
@@ -171,9 +172,7 @@ impl Run {
     pub fn path(&self) -> Vec<Vec3> {
         let point = |node: &Node| match node.step.kind {
             Kind::Point(point) => Some(point),
-            Kind::Tween { channel: super::Channel::Position, goal: super::Goal::To(to), .. } => {
-                Some(Vec3::from_slice(&to))
-            }
+            Kind::Tween { channel: super::Channel::Position, goal: super::Goal::To(to), .. } => Some(to),
             _ => None,
         };
         self.remaining().filter_map(point).collect()
@@ -218,7 +217,7 @@ impl Walk<'_> {
     }
 
     pub fn goes_on(&mut self, leg: Leg) -> Option<f64> {
-        self.leg = Some(if self.leg.is_none() { leg } else { Leg::DUE });
+        self.legs.push(leg);
         None
     }
 

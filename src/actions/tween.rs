@@ -1,7 +1,8 @@
 //! The steps that move an entity.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
+use super::Ease;
 use super::leg::Leg;
 use super::program::{Channel, Goal, Kind, Motion, Pace};
 use super::run::{Halt, Node, Phase, Progress, Walk};
@@ -18,7 +19,7 @@ impl Pace {
 }
 
 fn point_of(node: &Node) -> Vec3 {
-    if let Kind::Point(point) = node.step.kind { point } else { node.from.truncate() }
+    if let Kind::Point(point) = node.step.kind { point } else { node.from }
 }
 
 /// Whether several of a parallel's parts move the position, and all by `move_by`.
@@ -49,62 +50,40 @@ impl Walk<'_> {
         motion: Motion,
     ) -> Option<f64> {
         if let (true, Channel::Position, Goal::By(delta)) = (self.adds_up, channel, goal) {
-            return self.add_move(at, begins, backward, Vec3::from_slice(&delta), motion);
+            return self.add_move(at, begins, backward, delta, motion);
         }
         if begins {
             let (present, node) = (channel.read(self.world, self.entity), &mut self.nodes[at]);
             match goal {
-                Goal::By(delta) if backward && present != node.to => node.from = present - Vec4::from(delta),
+                Goal::By(delta) if backward && present != node.to => node.from = present - delta,
                 _ if backward => {}
-                Goal::To(to) => node.to = to.into(),
-                Goal::By(delta) => node.to = present + Vec4::from(delta),
-                Goal::Alpha(alpha) => node.to = present.with_w(alpha),
-                Goal::Tint(tint) => node.to = tint.extend(present.w),
+                Goal::To(to) => node.to = to,
+                Goal::By(delta) => node.to = present + delta,
             }
             *(if backward { &mut node.to } else { &mut node.from }) = present;
-            node.span = motion.pace.duration(node.from.as_dvec4().distance(node.to.as_dvec4()));
-            let heading = (node.to - node.from).truncate();
+            node.span = motion.pace.duration(node.from.as_dvec3().distance(node.to.as_dvec3()));
+            let heading = node.to - node.from;
             self.face(motion.face && channel == Channel::Position, if backward { -heading } else { heading });
         }
         let Node { time: start, span: duration, from, to, .. } = self.nodes[at];
-        // A step that moves a colour's alpha, or its tint, leaves the other part to its neighbour in a parallel.
-        let own_part = |world: &_, entity, value: Vec4| match goal {
-            Goal::Alpha(_) => channel.read(world, entity).with_w(value.w),
-            Goal::Tint(_) => value.with_w(channel.read(world, entity).w),
-            _ => value,
-        };
         if let Some(end) = self.reached(start + duration) {
-            channel.write(self.world, self.entity, own_part(self.world, self.entity, if backward { from } else { to }));
+            channel.write(self.world, self.entity, if backward { from } else { to });
             return Some(end);
         }
-        let (delta, along) = (to - from, motion.ease.at(self.fraction(at, backward)));
-        channel.write(self.world, self.entity, own_part(self.world, self.entity, from + delta * along));
-        let rate = duration.recip() as f32;
-        let is_plain = delta.w == 0.0 && (from.abs() + delta.abs() * 2.0).is_finite() && rate.is_normal();
-        let (from, delta, entity, end_time) = (from.truncate(), delta.truncate(), self.entity, u8::from(!backward));
-        let leg = Leg {
-            ends_at: start + duration,
-            rate,
-            from,
-            delta,
-            entity,
-            channel: Some(channel),
-            ease: motion.ease,
-            end_time,
-        };
-        self.goes_on(if is_plain { leg } else { Leg::DUE })
+        channel.write(self.world, self.entity, from + (to - from) * motion.ease.at(self.fraction(at, backward)));
+        self.goes_on(Leg::tween(self.entity, channel, [from, to], start..start + duration, motion.ease, backward))
     }
 
     /// Adds what it has gained since the last walk, and so leaves its neighbours' share. `from` is the gain so far.
     fn add_move(&mut self, at: usize, begins: bool, backward: bool, delta: Vec3, motion: Motion) -> Option<f64> {
         let (first, last) = if backward { (delta, Vec3::ZERO) } else { (Vec3::ZERO, delta) };
         if begins {
-            self.nodes[at].from = first.extend(0.0);
+            self.nodes[at].from = first;
             self.nodes[at].span = motion.pace.duration(delta.as_dvec3().length());
             self.face(motion.face, last - first);
         }
         let end = self.reached(self.nodes[at].time + self.nodes[at].span);
-        let gain = if end.is_some() { last } else { delta * motion.ease.at(self.fraction(at, backward)) }.extend(0.0);
+        let gain = if end.is_some() { last } else { delta * motion.ease.at(self.fraction(at, backward)) };
         let position = Channel::Position.read(self.world, self.entity) + (gain - self.nodes[at].from);
         Channel::Position.write(self.world, self.entity, position);
         self.nodes[at].from = gain;
@@ -125,7 +104,7 @@ impl Walk<'_> {
     pub(super) fn along(&mut self, at: usize, begins: bool, backward: bool, motion: Motion) -> Option<f64> {
         let last = at + self.nodes[at].step.size as usize - 1;
         if begins && !backward {
-            self.nodes[at].from = self.world.position(self.entity).extend(0.0);
+            self.nodes[at].from = self.world.position(self.entity);
             let mut length = 0.0;
             for point in at + 1..=last {
                 length += point_of(&self.nodes[point - 1]).as_dvec3().distance(point_of(&self.nodes[point]).as_dvec3());
@@ -143,9 +122,15 @@ impl Walk<'_> {
         let behind = if ahead == at + 1 { 0.0 } else { self.nodes[ahead - 1].span };
         let (from, to) = (point_of(&self.nodes[ahead - 1]), point_of(&self.nodes[ahead]));
         let position = from + (to - from).normalize_or_zero() * (distance - behind) as f32;
-        Channel::Position.write(self.world, self.entity, position.extend(0.0));
+        Channel::Position.write(self.world, self.entity, position);
         self.face(motion.face, if backward { from - to } else { to - from });
-        self.goes_on(Leg::DUE)
+        if motion.ease != Ease::Linear || backward {
+            return self.goes_on(Leg::DUE);
+        }
+        // At an even pace, each stretch of the path is a plain tween.
+        let time_at = |distance: f64| self.nodes[at].time + self.nodes[at].span * distance / self.nodes[last].span;
+        let times = time_at(behind)..time_at(self.nodes[ahead].span);
+        self.goes_on(Leg::tween(self.entity, Channel::Position, [from, to], times, Ease::Linear, false))
     }
 
     pub(super) fn follow(
@@ -173,7 +158,7 @@ impl Walk<'_> {
         let needed = f64::from(here.distance(stop)) / speed;
         let arrives = needed <= dt || self.finishing;
         let position = if arrives { stop } else { here.lerp(stop, (dt / needed) as f32) };
-        Channel::Position.write(self.world, self.entity, position.extend(0.0));
+        Channel::Position.write(self.world, self.entity, position);
         self.face(face, there - here);
         if !(self.finishing || arrives && stop_at.is_some()) {
             return Ok(self.goes_on(Leg::DUE));

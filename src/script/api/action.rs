@@ -1,4 +1,4 @@
-use glam::{Vec3, Vec4};
+use glam::Vec3;
 
 use super::{Entry, describe, private};
 use crate::actions::{Channel, Ease, Goal, Motion, Outcome, Pace, Program, Request, RunId, Step, Stuck};
@@ -70,7 +70,7 @@ record! {
         rotation: Option<Vec3> = None,
         /// One number, or three.
         scale: Option<Scale> = None,
-        /// Any colour.
+        /// Any colour. A vector leaves `alpha` as it is.
         color: Option<Color> = None,
         /// The colour's alpha alone.
         alpha: Option<f32> = None => 0.0..=1.0,
@@ -115,12 +115,12 @@ fn give(stack: &Stack, steps: &[Step]) -> Result<()> {
 }
 
 fn move_to(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let step = Step::tween(Channel::Position, Goal::To(stack.vector(1)?.extend(0.0).into()), motion(host, stack)?);
+    let step = Step::tween(Channel::Position, Goal::To(stack.vector(1)?), motion(host, stack)?);
     give(stack, &[step])
 }
 
 fn move_by(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let step = Step::tween(Channel::Position, Goal::By(stack.vector(1)?.extend(0.0).into()), motion(host, stack)?);
+    let step = Step::tween(Channel::Position, Goal::By(stack.vector(1)?), motion(host, stack)?);
     give(stack, &[step])
 }
 
@@ -135,25 +135,19 @@ fn tweens(host: &mut Host, stack: &mut Stack, relative: bool) -> Result<()> {
     let is_tint = host.with_data(stack, 1, |_, node| {
         Ok(node.get("color").is_some_and(|color| matches!(color.value, Value::Vector(_))))
     })?;
-    let goal = |value: Vec4| if relative { Goal::By(value.into()) } else { Goal::To(value.into()) };
-    let color = match (fields.color, fields.alpha) {
-        (None, None) => None,
-        _ if relative => {
-            return Err(Diagnostic::new("a colour cannot be added to").help("use `action.to` for `color` and `alpha`"));
-        }
-        (Some(color), None) if is_tint => Some(Goal::Tint(color.rgb())),
-        (Some(color), alpha) => Some(goal(color.0.with_w(alpha.unwrap_or(color.alpha())))),
-        (None, Some(alpha)) => Some(Goal::Alpha(alpha)),
-    };
-    let spatial = [
+    if relative && (fields.color.is_some() || fields.alpha.is_some()) {
+        return Err(Diagnostic::new("a colour cannot be added to").help("use `action.to` for `color` and `alpha`"));
+    }
+    let alpha = fields.alpha.or(fields.color.filter(|_| !is_tint).map(Color::alpha));
+    let values = [
         (Channel::Position, fields.position),
         (Channel::Rotation, fields.rotation),
         (Channel::Scale, fields.scale.map(|scale| scale.0)),
+        (Channel::Color, fields.color.map(Color::rgb)),
+        (Channel::Alpha, alpha.map(|alpha| Vec3::X * alpha)),
     ];
-    let goals = spatial
-        .into_iter()
-        .filter_map(|(channel, value)| Some((channel, goal(value?.extend(0.0)))))
-        .chain(color.map(|goal| (Channel::Color, goal)));
+    let goal = if relative { Goal::By } else { Goal::To };
+    let goals = values.into_iter().filter_map(|(channel, value)| Some((channel, goal(value?))));
     let steps: Program = goals
         .map(|(channel, goal)| {
             Step::tween(channel, goal, Motion { face: motion.face && channel == Channel::Position, ..motion })

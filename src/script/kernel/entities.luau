@@ -9,6 +9,7 @@ local state, by_entity, tell = kernel.state, kernel.by_entity, kernel.tell
 local scene, Entity = api.scene, api.Entity
 
 local ENTER, EXIT = 1, 2
+local NOTHING: any = table.freeze({})
 
 -- A script hears an exit only after its enter, and only once.
 local function leave(use: any, other: any)
@@ -60,8 +61,10 @@ local open_pools: any = setmetatable({}, { __mode = "k" })
 
 local function close_pools(owner: any)
     local pools = owner.pools
-    owner.pools = nil
-    for _, pool in pools or {} do
+    if pools then
+        owner.pools = nil
+    end
+    for _, pool in pools or NOTHING do
         pool:release_all()
         host.close_pool(pool.id)
         pool.id = 0
@@ -81,9 +84,9 @@ function settle(spawned: any)
     end
     kernel.deliver_ended()
     deliver_contacts()
-    for _, use in ending or {} do
+    for _, use in ending or NOTHING do
         if use then
-            for other in use.touching or {} do
+            for other in use.touching or NOTHING do
                 leave(use, other)
             end
             kernel.farewell(use)

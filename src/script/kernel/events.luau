@@ -71,17 +71,8 @@ function events.wait(name: string, timeout: number?): ...any
 end
 
 -- One thread serves all the handlers of an emit. If one waits, the thread is its own, and another takes the rest.
--- The first arguments have names, because passing `...` on costs more than a small handler does.
-local function deliver(
-    worker: any,
-    list: { Subscription },
-    first: number,
-    last: number,
-    count: number,
-    a: any,
-    b: any,
-    ...: any
-)
+-- Passing `...` on costs more than a small handler does, so two arguments come as `a` and `b`, and more in a list `a`.
+local function deliver(worker: any, list: { Subscription }, first: number, last: number, count: number, a: any, b: any)
     for position = first, last do
         local subscription = list[position]
         local handler: ((...any) -> ())? = subscription.handler
@@ -94,7 +85,7 @@ local function deliver(
             elseif count == 0 then
                 handler()
             else
-                handler(a, b, ...)
+                handler(table.unpack(a, 1, count))
             end
             if worker.retired then
                 return
@@ -125,10 +116,14 @@ function events.emit(name: string, ...: any)
     end
     local list = channel.list
     local first: any, last = 1, #list
+    local count, a: any, b = select("#", ...), ...
+    if count > 2 then
+        a = { ... }
+    end
     repeat
         local worker = workers[depth] or kernel.worker_at(depth)
         state.depth = depth
-        local finished, problem = start(worker.thread, deliver, worker, list, first, last, select("#", ...), ...)
+        local finished, problem = start(worker.thread, deliver, worker, list, first, last, count, a, b)
         state.owner, state.depth = outer, depth - 1
         if finished then
             return

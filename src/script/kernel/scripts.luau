@@ -14,14 +14,15 @@ type Use = {
     listed: number,
     [string]: any,
 }
-type Loop = { callback: string, bit: number, uses: { Use } }
+-- `selves` is beside `uses`, so that a tick in which no script has ended need not look inside those.
+type Loop = { callback: string, bit: number, uses: { Use }, selves: { any }, has_ended: boolean }
 
 local state, call, call_now, selves = kernel.state, kernel.call, kernel.call_now, kernel.selves
 
 local LOOPS: { Loop } = {
-    { callback = "update", bit = 1, uses = {} },
-    { callback = "late_update", bit = 2, uses = {} },
-    { callback = "ui", bit = 4, uses = {} },
+    { callback = "update", bit = 1, uses = {}, selves = {}, has_ended = false },
+    { callback = "late_update", bit = 2, uses = {}, selves = {}, has_ended = false },
+    { callback = "ui", bit = 4, uses = {}, selves = {}, has_ended = false },
 }
 local by_entity: { [any]: Use } = {}
 -- The scene's own script, then those that mods attach.
@@ -93,6 +94,7 @@ local function enlist(use: Use)
             if not bit32.btest(use.listed, loop.bit) and callback_of(use, loop.callback) then
                 use.listed += loop.bit
                 table.insert(loop.uses, use)
+                table.insert(loop.selves, self)
             end
         end
     end
@@ -108,38 +110,40 @@ end
 -- It is listed before `init`, to stay ahead of what that spawns, and after, in case `init` gave it an `update`.
 local function begin(use: Use)
     enlist(use)
-    tell(use, "init")
-    enlist(use)
+    if use.self.init then
+        tell(use, "init")
+        enlist(use)
+    end
+end
+
+local function compact(loop: Loop)
+    local uses, listed, kept = loop.uses, loop.selves, 0
+    for index = 1, #uses do
+        local use, self = uses[index], listed[index]
+        uses[index], listed[index] = nil :: any, nil
+        if use.alive then
+            kept += 1
+            uses[kept], listed[kept] = use, self
+        end
+    end
+    loop.has_ended = false
 end
 
 local function run_loop(loop: Loop, what: string, dt: number?)
-    local uses, name, profiling = loop.uses, loop.callback, state.profiling
-    local ended = 0
+    if loop.has_ended then
+        compact(loop)
+    end
+    local uses, listed, name, profiling = loop.uses, loop.selves, loop.callback, state.profiling
     state.hurried = what
     for index = 1, #uses do
-        local use = uses[index]
-        if use.alive then
-            local self = use.self
-            local fn: ((any, number?) -> ())? = self[name]
-            if fn then
-                local began = profiling and host.clock()
-                state.owner = use
-                fn(self, dt)
-                if began then
-                    host.note_time(use.name, began)
-                end
-            end
-        else
-            ended += 1
-        end
-    end
-    if ended > 0 then
-        local kept = 0
-        for index, use in uses do
-            uses[index] = nil :: any
-            if use.alive then
-                kept += 1
-                uses[kept] = use
+        local use, self = uses[index], listed[index]
+        local fn: ((any, number?) -> ())? = self[name]
+        if fn and (not loop.has_ended or use.alive) then
+            local began = profiling and host.clock()
+            state.owner = use
+            fn(self, dt)
+            if began then
+                host.note_time(use.name, began)
             end
         end
     end
@@ -238,6 +242,9 @@ end
 function kernel.retire(use: Use)
     use.alive = false
     kernel.drop_all(use)
+    for _, loop in LOOPS do
+        loop.has_ended = loop.has_ended or bit32.btest(use.listed or 0, loop.bit)
+    end
     if use.entity and by_entity[use.entity] == use then
         by_entity[use.entity], selves[use.entity] = nil, nil
     end
@@ -285,7 +292,7 @@ function kernel.end_scene(with_callbacks: boolean)
     kernel.forget_pools()
     kernel.restart_clock()
     for _, loop in LOOPS do
-        loop.uses = {}
+        loop.uses, loop.selves = {}, {}
     end
     table.clear(scene_uses)
     scene_self, scene_owner = nil, kernel.new_owner("the scene")
@@ -294,7 +301,7 @@ end
 -- After an edit, a script may have callbacks that it lacked.
 function kernel.relist()
     for _, loop in LOOPS do
-        loop.uses = {}
+        loop.uses, loop.selves = {}, {}
     end
     for _, use in kernel.all_uses() do
         use.listed = 0

@@ -104,8 +104,8 @@ unsafe fn drive(state: State, expected: c_int) -> c_int {
         ffi::lua_xmove(state, thread, values);
         let status = ffi::lua_resume_(thread, state, values - c_int::from(expected == ffi::LUA_COFIN));
         if status == ffi::LUA_OK || status == ffi::LUA_YIELD {
-            ffi::lua_settop(thread, 0);
-            ffi::lua_pushboolean(state, 1);
+            Stack { state: thread, arguments: 0 }.truncate(0);
+            stack.push(Item::Bool(true));
             return c_int::from(status == ffi::LUA_OK);
         }
         ffi::lua_pushboolean(state, 0);

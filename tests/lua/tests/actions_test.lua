@@ -176,6 +176,18 @@ test("parallel ends with its longest, and colours and alpha tween", function(t)
     t:near(time.now(), 2)
 end)
 
+test("tweens of different lengths in a parallel each end on time", function(t)
+    local entity = scene.spawn({ color = "black" })
+    local grow, fade =
+        action.to({ scale = 3 }, { duration = 0.5 }), action.to({ color = "#ffffff00" }, { duration = 2 })
+    local run = entity:run(action.parallel({ grow, move(4, 1), fade, action.wait(0.1) }))
+    t:seconds(0.75)
+    t:near(vec(entity.scale.x, entity.position.x, entity.alpha), vec(3, 3, 0.625))
+    run:cancel()
+    t:seconds(1)
+    t:near(vec(entity.position.x, entity.color.x, entity.alpha), vec(3, 0.375, 0.625))
+end)
+
 test("follow faces its target, stops short, and is cancelled by its death", function(t)
     local hunter, prey = scene.spawn({}), scene.spawn({ position = vec(5, 0, 0) })
     expect.equal(hunter:run(action.follow(prey, { speed = 2, stop_at = 1, face = true })):wait(), "finished")
