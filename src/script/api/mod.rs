@@ -10,19 +10,21 @@ mod events;
 pub(super) mod fields;
 mod game;
 mod input;
+mod inspecting;
+mod loading;
 mod physics;
 mod pool;
 mod props;
+mod raising;
 mod random;
 pub mod reference;
 mod scene;
-mod system;
 mod test;
 mod types;
 mod ui;
 
 pub(super) use data::Spare;
-pub(super) use system::describe_error;
+pub(super) use raising::describe_error;
 pub use types::{CALLBACKS, RESULTS, read_options};
 
 use super::raw::Native;
@@ -102,7 +104,9 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
 
 pub(super) fn private_entries() -> impl Iterator<Item = &'static Entry> {
     [
-        system::PRIVATE,
+        loading::PRIVATE,
+        raising::PRIVATE,
+        inspecting::PRIVATE,
         props::PRIVATE,
         entity::PRIVATE,
         action::PRIVATE,

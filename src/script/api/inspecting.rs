@@ -1,0 +1,119 @@
+//! Looks inside functions, threads and tables, for live edits, the overlay and checksums.
+
+use std::hash::{Hash, Hasher};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use rustc_hash::FxHasher;
+
+use super::{Entry, private};
+use crate::base::{Result, limits};
+use crate::script::host::Host;
+use crate::script::raw::{Item, Stack};
+
+pub const PRIVATE: &[Entry] = private![
+    is_game_function,
+    globals_of,
+    upvalue,
+    set_upvalue,
+    set_frozen,
+    thread_contents,
+    clock,
+    note_time,
+    log_event,
+    console_reply,
+    ron_text,
+    sum_fields
+];
+
+fn is_game_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(stack.is_game_function(1))
+}
+
+fn globals_of(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.push_globals_of(1);
+    Ok(())
+}
+
+/// `(function, number)` gives the upvalue and its name, or nothing.
+fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.push_upvalue(1, stack.number(2)? as u8).map_or(Ok(()), |name| stack.give(&*name))
+}
+
+fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    if stack.arguments() == 3 {
+        stack.set_upvalue(1, stack.number(2)? as u8, 3);
+    }
+    Ok(())
+}
+
+/// `(table, frozen)` returns whether it was.
+fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(stack.set_frozen(stack.table(1)?, stack.is_true(2)))
+}
+
+/// Gives the functions that a waiting thread is inside or has in its locals, and the tables and threads in those.
+fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    if stack.argument(1) != Item::Thread {
+        return Err(stack.wrong(1, "a thread"));
+    }
+    let (functions, locals) = (stack.new_table(0, 0), stack.new_table(0, 0));
+    stack.copy_thread_contents(1, functions, locals);
+    Ok(())
+}
+
+/// For the overlay's profile only: no game can reach it.
+fn seconds_now() -> f64 {
+    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
+    START.elapsed().as_secs_f64()
+}
+
+fn clock(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(seconds_now())
+}
+
+/// `(script, when it began)`
+fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let spent = Duration::try_from_secs_f64(seconds_now() - stack.number(2)?).unwrap_or_default();
+    *host.script_times.entry(stack.label(1)?).or_default() += spent;
+    Ok(())
+}
+
+fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let events = &mut host.stage.output.events;
+    if events.len() < limits::PROBLEMS {
+        events.push((host.stage.clock.tick, stack.label(1)?.chars().take(400).collect()));
+    }
+    Ok(())
+}
+
+/// `(text, whether it is an error)`
+fn console_reply(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.stage.output.reply_is_error = stack.argument(2) == Item::Bool(true);
+    host.stage.output.replies.push(stack.label(1)?.into());
+    Ok(())
+}
+
+/// Nothing for a value that RON cannot hold.
+fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.lasting(stack, 1).map_or(Ok(()), |value| stack.give(&*value.to_string()))
+}
+
+/// Adds a table's plain fields, such as a score, to the checksum, in a way that ignores their order.
+fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let (table, top) = (stack.table(1)?, stack.top());
+    let mut cursor = 0;
+    while let Some(next) = stack.next(table, cursor) {
+        let mut hasher = FxHasher::default();
+        match (stack.get(top + 1), stack.get(top + 2)) {
+            (Item::Text(key), Item::Number(number)) => (key, number.to_bits()).hash(&mut hasher),
+            (Item::Text(key), Item::Bool(value)) => (key, value).hash(&mut hasher),
+            (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(64)]).hash(&mut hasher),
+            _ => {}
+        }
+        host.state_sum = host.state_sum.wrapping_add(hasher.finish());
+        stack.truncate(top);
+        cursor = next;
+    }
+    Ok(())
+}

@@ -1,0 +1,65 @@
+//! Raises and keeps the kernel's errors.
+
+use std::sync::Arc;
+
+use super::{Entry, members_of, private};
+use crate::base::{Diagnostic, Place, Result, Source, advice};
+use crate::script::errors::OUT_OF_MEMORY;
+use crate::script::host::Host;
+use crate::script::raw::{Item, Stack};
+
+pub const PRIVATE: &[Entry] = private![fail, fail_in, describe, unknown_member, error_text, keep_problem, caught];
+
+/// `(message, help?)`
+fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    let mut problem = Diagnostic::new(stack.label(1)?);
+    problem.help = stack.label(2).ok().map(String::from);
+    Err(problem)
+}
+
+/// `(chunk, message, help)`, for a fault of a whole file.
+fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let last_line = |source: Arc<Source>| Place::on_line(&source, source.line_of(source.text.trim_end().len()));
+    Err(Diagnostic::new(stack.label(2)?)
+        .at(&host.chunk(stack.text(1)?).map(last_line).unwrap_or_default())
+        .help(stack.label(3)?))
+}
+
+fn describe(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(&*stack.argument(1).describe())
+}
+
+/// `(module or handle, key)`
+fn unknown_member(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    let (owner, key) = (stack.text(1)?, stack.label(2).unwrap_or_default());
+    let key: String = key.chars().take(100).collect();
+    Err(Diagnostic::new(format!("`{owner}.{key}` is not part of the API")).help(advice(&key, members_of(owner))))
+}
+
+/// What was raised, as text. It runs no `__tostring`, which could raise in turn.
+pub fn describe_error(stack: &Stack, index: usize) -> String {
+    match stack.get(index) {
+        Item::Text(text) => String::from_utf8_lossy(&text[..text.len().min(1 << 16)]).into_owned(),
+        other => format!("`error` was called with {} in place of a message", other.describe()),
+    }
+}
+
+fn error_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(&*describe_error(stack, 1))
+}
+
+fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let mut errors = host.errors.borrow_mut();
+    let problem = errors.explain(&describe_error(stack, 1));
+    errors.kept.push(problem);
+    Ok(())
+}
+
+/// A script has caught an error, which it may not if that was for lack of memory.
+fn caught(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes())) {
+        host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
+        host.watchdog.abort();
+    }
+    Ok(())
+}
