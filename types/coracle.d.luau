@@ -281,7 +281,7 @@ export type Tweened = {
 	read rotation: (vector | false)?,
 	--- One number, or three.
 	read scale: (number | vector | false)?,
-	--- Any colour.
+	--- Any colour. A vector leaves `alpha` as it is.
 	read color: (Color | false)?,
 	--- The colour's alpha alone.
 	read alpha: (number | false)?,

@@ -27,7 +27,11 @@ fn each_game_recorded_in_a_window_replays_in_twenty_processes() {
     for scene in ["river/classic", "disks/classic", "ufo/classic", "patrol/classic"] {
         let mut window = Window::open(&mut run(&["--scene", scene, "--size", "480x270", "--record", &replay]));
         if scene != "river/classic" {
-            window.click_on(ACCENT);
+            // Disks has two such buttons, so this aims just inside the first.
+            let is_accent = |pixel: &image::Rgb<u8>| pixel.0 == ACCENT;
+            let picture = window.until_picture("a primary button", |picture| picture.pixels().any(is_accent));
+            let (x, y, _) = picture.enumerate_pixels().find(|(.., pixel)| is_accent(pixel)).unwrap();
+            window.click([(x + 4) as f32 / 480.0, (y + 5) as f32 / 270.0]);
             window.game.expect("state\tplaying");
         }
         window.xdotool("keydown w");
