@@ -59,17 +59,21 @@ impl Leg {
         }
     }
 
+    /// Where it is with `left` seconds to go.
+    #[inline(always)]
+    fn value(&self, left: f64) -> Vec3 {
+        let time = (f32::from(self.end_time) - left as f32 * self.rate).abs();
+        self.from + self.delta * self.ease.at(if time < 1.0 { time } else { 1.0 })
+    }
+
     /// Moves it to `now`, unless it has run out.
     #[inline(always)]
     fn goes_on(&self, now: f64, world: &mut World) -> bool {
         let left = self.ends_at - now;
-        let value = || {
-            self.from + self.delta * self.ease.at((f32::from(self.end_time) - left as f32 * self.rate).abs().min(1.0))
-        };
         match self.channel {
             _ if left <= NEAR_ENOUGH => return false,
-            Some(Channel::Position) => world.set_position(self.entity, value()),
-            Some(channel) => channel.write(world, self.entity, value()),
+            Some(Channel::Position) => world.set_position(self.entity, self.value(left)),
+            Some(channel) => channel.write(world, self.entity, self.value(left)),
             None => {}
         }
         true

@@ -108,12 +108,9 @@ impl Run {
     /// Reads its first steps. Done for many runs in a row, their cache misses overlap, as they cannot in a walk.
     #[inline]
     pub fn warm(&self) {
-        std::hint::black_box(
-            self.nodes
-                .iter()
-                .take(3)
-                .fold(0.0, |sum, node| sum + node.from.x + node.time as f32 + node.step.size as f32),
-        );
+        for node in self.nodes.iter().take(3) {
+            std::hint::black_box((node.step, node.time, node.from, node.phase));
+        }
     }
 
     pub fn is_clip(&self) -> bool {

@@ -70,14 +70,19 @@ function events.wait(name: string, timeout: number?): ...any
     return kernel.suspend(waiter, seconds)
 end
 
--- One thread serves all the handlers of an emit. If one waits, the thread is its own, and another takes the rest.
+-- Upvalues cost less than fields, and these are touched for every handler: the position of the one that is running in
+-- the innermost emit, and how many have ever waited.
+local reached, waits = 0, 0
+
+-- One thread serves all the handlers of an emit, until one of them waits and keeps it.
 -- Passing `...` on costs more than a small handler does, so two arguments come as `a` and `b`, and more in a list `a`.
-local function deliver(worker: any, list: { Subscription }, first: number, last: number, count: number, a: any, b: any)
-    for position = first, last do
+local function deliver(worker: any, list: { Subscription }, last: number, count: number, a: any, b: any)
+    local earlier_waits = waits
+    for position = 1, last do
         local subscription = list[position]
         local handler: ((...any) -> ())? = subscription.handler
         if handler then
-            worker.position, state.owner = position, subscription.owner
+            reached, state.owner = position, subscription.owner
             if count == 2 then
                 handler(a, b)
             elseif count == 1 then
@@ -87,7 +92,7 @@ local function deliver(worker: any, list: { Subscription }, first: number, last:
             else
                 handler(table.unpack(a, 1, count))
             end
-            if worker.retired then
+            if waits ~= earlier_waits and worker.retired then
                 return
             end
         end
@@ -102,7 +107,7 @@ function events.emit(name: string, ...: any)
             kernel.log_event(name, ...)
         end
     end
-    local channel = channels[name]
+    local channel: Channel? = rawget(channels, name)
     if not channel then
         expect(name, "string", "events.emit", 1)
         return
@@ -115,25 +120,31 @@ function events.emit(name: string, ...: any)
         )
     end
     local list = channel.list
-    local first: any, last = 1, #list
+    local last, outer_reached = #list, reached
     local count, a: any, b = select("#", ...), ...
     if count > 2 then
         a = { ... }
     end
-    repeat
-        local worker = workers[depth] or kernel.worker_at(depth)
-        state.depth = depth
-        local finished, problem = start(worker.thread, deliver, worker, list, first, last, count, a, b)
-        state.owner, state.depth = outer, depth - 1
-        if finished then
-            return
+    local worker = workers[depth] or kernel.worker_at(depth)
+    state.depth = depth
+    local finished, problem = start(worker.thread, deliver, worker, list, last, count, a, b)
+    local stopped_at = reached
+    state.owner, state.depth, reached = outer, depth - 1, outer_reached
+    if finished then
+        return
+    end
+    worker.retired = true
+    waits += 1
+    kernel.hire(depth)
+    if finished == false then
+        error(problem, 0)
+    end
+    for position = stopped_at + 1, last do
+        local subscription = list[position]
+        if subscription.handler then
+            kernel.call(subscription.owner, subscription.handler, ...)
         end
-        worker.retired, first = true, math.max(first, worker.position + 1)
-        kernel.hire(depth)
-        if finished == false then
-            error(problem, 0)
-        end
-    until first > last
+    end
 end
 
 function api.Subscription.cancel(subscription: Subscription)

@@ -8,7 +8,7 @@ type Holding = { owner: Owner?, index: number, release: (any) -> () }
 -- A use of a script, a module's top level, or a test.
 type Owner = { alive: boolean, name: string, held: { Holding }? }
 -- A thread for the callbacks at one depth. It is replaced when one of them waits.
-type Worker = { thread: thread, position: number, retired: boolean }
+type Worker = { thread: thread, retired: boolean }
 
 local start, resume, guarded, new_thread = host.start, host.resume, host.guarded, host.thread
 local NESTING: number = host.nesting_limit()
@@ -30,7 +30,7 @@ local runtime = state.owner
 
 local workers: { Worker } = {}
 local function hire(depth: number)
-    workers[depth] = { thread = new_thread(), position = 0, retired = false }
+    workers[depth] = { thread = new_thread(), retired = false }
 end
 
 local function worker_at(depth: number): Worker

@@ -66,6 +66,27 @@ test("L3: waiting works in pcall, handlers and action callbacks, and holds up no
     expect.equal(table.concat(heard, " "), "third first2 second2 call1 end1")
 end)
 
+test("a wait in a nested emit holds up neither emit, and each handler gets all the arguments", function(t)
+    local heard = {}
+    local function note(name, seconds)
+        return function(...)
+            local _ = seconds and task.wait(seconds)
+            table.insert(heard, name .. table.concat({ ... }))
+        end
+    end
+    events.on("outer", function(...)
+        events.emit("inner", ...)
+    end)
+    events.on("outer", note("a"))
+    events.on("inner", note("b", 0.1))
+    events.on("inner", note("c"))
+    events.emit("outer", 1, 2, 3)
+    events.emit("outer")
+    t:seconds(1)
+    expect.equal(table.concat(heard, " "), "c123 a123 c a b123 b")
+    expect.error("should be a string", events.emit, 5)
+end)
+
 test("events.wait gives the arguments, or nothing at the timeout", function(t)
     task.delay(1, function()
         events.emit("scored", 10, "bonus")
