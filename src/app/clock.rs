@@ -6,9 +6,9 @@ use crate::base::TICK_RATE;
 
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICK_RATE as u64);
 /// The most ticks between two frames. A machine that is slower than this runs the game slowly, and stays responsive.
-const CATCH_UP: u32 = 8;
+const CATCH_UP: u32 = 15;
 /// A longer gap is a stall, such as a sleep or a breakpoint, and the game goes on from where it was.
-const STALL: Duration = Duration::from_millis(500);
+const STALL: Duration = Duration::from_secs(2);
 
 pub struct Clock {
     last: Instant,
