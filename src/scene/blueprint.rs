@@ -175,12 +175,13 @@ impl Field for Tags {
         let (mut added, mut names) = (Vec::<Name>::new(), self.names().to_vec());
         added.read(node, reader)?;
         for name in added {
+            if names.contains(&name) {
+                continue;
+            }
             if names.len() == limits::TAGS {
                 return Err(node.error(format!("an entity is limited to {} tags", limits::TAGS)));
             }
-            if !names.contains(&name) {
-                names.push(name);
-            }
+            names.push(name);
         }
         self.0 = (!names.is_empty()).then(|| names.into());
         Ok(())

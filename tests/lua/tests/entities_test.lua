@@ -92,6 +92,17 @@ test("tagged is in creation order, whatever slots are reused", function(t)
     assert(tagged[1] == all[1] and tagged[2] == all[4] and tagged[26] == newest and #tagged == 26, "the order is wrong")
 end)
 
+test("a tag that an entity has already does not count against the limit", function()
+    local entity = scene.spawn({})
+    for number = 1, 64 do
+        entity:add_tag(`tag{number}`)
+    end
+    entity:add_tag("tag1")
+    entity:set({ tags = { "tag64" } })
+    expect.equal(#entity:get("tags"), 64)
+    expect.error("limited to 64 tags", entity.add_tag, entity, "tag65")
+end)
+
 test("read and write move a whole list", function()
     local crowd = { scene.spawn({ name = "a" }), scene.spawn({ name = "b" }) }
     scene.write(crowd, "position", { vec(1, 0, 0), { 2, 0, 0 } })
