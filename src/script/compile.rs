@@ -1,9 +1,13 @@
 use std::sync::Arc;
 
+use full_moon::LuaVersion;
+use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 use mlua::chunk::Compiler;
 
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::files::{self, Files, Kind};
+
+const NATIVE: &str = "@native";
 
 /// The output of Luau's compiler. Nothing else can make one, so no game can hand bytecode to the VM.
 pub struct Bytecode {
@@ -68,12 +72,30 @@ fn without_directives(text: &str) -> String {
     // Libraries made to run from a shell start with a line that Luau does not skip.
     let shell = if text.starts_with("#!") { "--" } else { "" };
     // A comment is a directive only before the first statement.
-    let mut result = format!("{}{shell}", if text.contains("--!") { "do end " } else { "" });
-    for (index, part) in text.split("@native").enumerate() {
-        let is_attribute = ["function", "local", "@"].iter().any(|next| part.trim_start().starts_with(next));
-        result.extend([if index == 0 || is_attribute { "" } else { "@native" }, part]);
+    let statement = if text.contains("--!") { "do end " } else { "" };
+    let mut text = [statement, shell, text].concat();
+    for at in native_attributes(&text) {
+        text.replace_range(at..at + NATIVE.len(), &" ".repeat(NATIVE.len()));
     }
-    result
+    text
+}
+
+/// Where `@native` stands before a function, and not in a string or a comment.
+fn native_attributes(text: &str) -> Vec<usize> {
+    if !text.contains(NATIVE) {
+        return Vec::new();
+    }
+    let is_attribute = |at: &usize| {
+        let rest = text.get(*at..).and_then(|rest| rest.strip_prefix(NATIVE)).unwrap_or_default().trim_start();
+        ["function", "local", "@", "--"].iter().any(|next| rest.starts_with(next))
+    };
+    let at_sign = TokenType::Symbol { symbol: Symbol::AtSign };
+    let mut lexer = Lexer::new_lazy(text, LuaVersion::luau());
+    let at_signs = std::iter::from_fn(|| lexer.process_next()).filter_map(|token| match token {
+        LexerResult::Ok(token) if *token.token_type() == at_sign => Some(token.start_position().bytes()),
+        _ => None,
+    });
+    at_signs.filter(is_attribute).collect()
 }
 
 pub fn check_syntax(source: &Arc<Source>) -> Result<()> {
