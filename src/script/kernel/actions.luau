@@ -230,4 +230,4 @@ function kernel.abandon_runs()
     end
 end
 
-kernel.runs, kernel.deliver_ended = runs, deliver_ended
+kernel.deliver_ended = deliver_ended

@@ -139,11 +139,9 @@ function kernel.expect(value: any, kind: string, where: string, position: number
 end
 
 -- A metatable for handles that have the methods of `api[name]`, and complain of any other name.
-function kernel.class(name: string, methods: any, fields: { [string]: boolean }?): any
+function kernel.class(name: string, methods: any): any
     local function unknown(_: any, key: any)
-        if not (fields and fields[key]) then
-            host.unknown_member(name, key)
-        end
+        host.unknown_member(name, key)
     end
     return { __index = setmetatable(methods, { __index = unknown }), __metatable = name }
 end
@@ -176,7 +174,7 @@ function kernel.enter(fn: any, ...: any): (boolean, ...any)
     return report(guarded(fn, ...))
 end
 
-kernel.state, kernel.runtime, kernel.new_owner = state, runtime, new_owner
+kernel.state, kernel.new_owner = state, new_owner
 kernel.workers, kernel.worker_at, kernel.hire = workers, worker_at, hire
 kernel.call, kernel.call_now, kernel.continue_thread = call, call_now, continue_thread
 kernel.hold, kernel.drop, kernel.drop_all = hold, drop, drop_all

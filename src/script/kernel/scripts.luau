@@ -18,6 +18,7 @@ type Use = {
 type Loop = { callback: string, bit: number, uses: { Use }, selves: { any }, has_ended: boolean }
 
 local state, call, call_now, selves = kernel.state, kernel.call, kernel.call_now, kernel.selves
+local NESTING: number = host.nesting_limit()
 
 local LOOPS: { Loop } = {
     { callback = "update", bit = 1, uses = {}, selves = {}, has_ended = false },
@@ -34,8 +35,8 @@ local made = 0
 local function copy(value: any, depth: number): any
     if type(value) ~= "table" then
         return value
-    elseif depth > 64 then
-        host.fail("a prop's default contains itself, or nests past the limit of 64")
+    elseif depth > NESTING then
+        host.fail(`a prop's default contains itself, or nests past the limit of {NESTING}`)
     end
     local result = {}
     for key, inner in value do
@@ -46,10 +47,7 @@ end
 
 local function callback_of(use: Use, name: string): any
     local fn = use.self[name]
-    if fn ~= nil and type(fn) ~= "function" then
-        return nil
-    end
-    return fn
+    return if type(fn) == "function" then fn else nil
 end
 
 local function validate(use: Use)
@@ -317,5 +315,4 @@ function api.scene.script(): any
     return scene_self
 end
 
-kernel.by_entity, kernel.scene_uses, kernel.tell, kernel.copy, kernel.validate =
-    by_entity, scene_uses, tell, copy, validate
+kernel.by_entity, kernel.scene_uses, kernel.tell, kernel.copy = by_entity, scene_uses, tell, copy

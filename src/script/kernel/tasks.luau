@@ -198,10 +198,10 @@ end
 
 local task = {}
 api.task, api.Task = task, {}
-local Task = kernel.class("Task", api.Task, { since = true })
+local Task = kernel.class("Task", api.Task)
 
-local function new_timer(callback: any, interval: number?): Timed
-    local timer = {
+local function start_timer(seconds: number, callback: any, repeats: boolean): Timed
+    local timer: Timed = {
         owner = false,
         index = 0,
         release = unschedule,
@@ -210,10 +210,13 @@ local function new_timer(callback: any, interval: number?): Timed
         place = 0,
         thread = false,
         callback = callback,
-        interval = interval or false,
+        interval = repeats and seconds,
         since = state.now,
         count = 1,
     }
+    if hold(timer) then
+        schedule_after(timer, seconds)
+    end
     return setmetatable(timer, Task) :: any
 end
 
@@ -235,11 +238,7 @@ end
 function task.delay(seconds: number, fn: any): Timed
     seconds_of(seconds, "task.delay")
     expect(fn, "function", "task.delay", 2)
-    local timer = new_timer(fn)
-    if hold(timer) then
-        schedule_after(timer, seconds)
-    end
-    return timer
+    return start_timer(seconds, fn, false)
 end
 
 function task.every(seconds: number, fn: any): Timed
@@ -250,21 +249,16 @@ function task.every(seconds: number, fn: any): Timed
         )
     end
     expect(fn, "function", "task.every", 2)
-    local timer = new_timer(fn, seconds)
-    if hold(timer) then
-        schedule_after(timer, seconds)
-    end
-    return timer
+    return start_timer(seconds, fn, true)
 end
 
 function task.cancel(handle: any)
     if handle == nil then
         return
     elseif getmetatable(handle) ~= "Task" then
+        local given = host.describe(handle)
         host.fail(
-            `task.cancel: argument 1 should be what \`task.spawn\`, \`delay\` or \`every\` gave, but it is {host.describe(
-                handle
-            )}`
+            `task.cancel: argument 1 should be what \`task.spawn\`, \`delay\` or \`every\` gave, but it is {given}`
         )
     end
     drop(handle)

@@ -22,6 +22,11 @@ local function hand_over()
     host.raise_failure()
 end
 
+-- Rounded up, unless the excess is only a rounding error.
+local function ticks_in(seconds: number): number
+    return math.ceil(seconds * TICK_RATE - 1e-6)
+end
+
 local function step(ticks: number)
     host.request_steps(ticks)
     hand_over()
@@ -54,13 +59,13 @@ function Test.step(_: any, ticks: number?)
 end
 
 function Test.seconds(_: any, seconds: number)
-    step(math.ceil(kernel.seconds_of(seconds, "Test.seconds") * TICK_RATE - 1e-6))
+    step(ticks_in(kernel.seconds_of(seconds, "Test.seconds")))
 end
 
 function Test.wait_until(_: any, condition: any, timeout: number?): any
     expect(condition, "function", "Test.wait_until", 2)
     local seconds = kernel.seconds_of(timeout or PATIENCE, "Test.wait_until")
-    for _ = 1, math.ceil(seconds * TICK_RATE - 1e-6) do
+    for _ = 1, ticks_in(seconds) do
         local result = condition()
         if result then
             return result
