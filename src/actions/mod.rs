@@ -5,6 +5,7 @@ mod leg;
 mod program;
 mod run;
 mod tween;
+mod walk;
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -12,9 +13,10 @@ use std::collections::{BinaryHeap, VecDeque};
 pub use ease::Ease;
 use leg::{Leg, Legs};
 pub use program::{Channel, Goal, Motion, Pace, Program, Step};
-pub use run::Request;
-use run::{Halt, Run};
+use run::Run;
 use smallvec::SmallVec;
+use walk::Halt;
+pub use walk::Request;
 
 use crate::base::{Diagnostic, Entity, Result, Sparse, limits};
 use crate::data::choice;
@@ -29,6 +31,7 @@ choice! {
 pub struct RunId(pub u64);
 
 const SLOT_BITS: u32 = 22;
+const _: () = assert!(limits::RUNNING_STEPS <= 1 << SLOT_BITS);
 const RUNS_ON_ONE_ENTITY: usize = 10_000;
 
 impl RunId {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::Ease;
 use super::leg::Leg;
 use super::program::{Channel, Goal, Kind, Motion, Pace};
-use super::run::{Halt, Node, Phase, Progress, Walk};
+use super::walk::{Halt, Node, Phase, Progress, Walk};
 use crate::base::Entity;
 use crate::world::facing;
 
@@ -148,12 +148,8 @@ impl Walk<'_> {
         let Some(dt) = self.take_time(at, begins).or(self.finishing.then_some(0.0)) else {
             return Ok(self.goes_on(Leg::DUE));
         };
-        let (here, there) = (self.world.position(self.entity), self.world.world_position(target));
-        let there = self
-            .world
-            .parent(self.entity)
-            .map_or(Some(there), |parent| self.world.pose(parent).to_local(there))
-            .unwrap_or(here);
+        let here = self.world.position(self.entity);
+        let there = self.world.in_parent_space(self.entity, self.world.world_position(target)).unwrap_or(here);
         let stop = there + (here - there).clamp_length_max(stop_at.unwrap_or(0.0));
         let needed = f64::from(here.distance(stop)) / speed;
         let arrives = needed <= dt || self.finishing;

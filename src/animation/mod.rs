@@ -26,11 +26,24 @@ struct Playing {
     clip: Playback,
     /// The speed that its options gave, which its run's speed multiplies.
     own_speed: f64,
-    /// The clip before, when it began to fade, and for how long.
-    fading: Option<(Playback, f64, f64)>,
+    fading: Option<Fade>,
 }
 
-#[derive(Clone)]
+/// The clip before, which began to fade at the game's time `since`.
+struct Fade {
+    clip: Playback,
+    since: f64,
+    seconds: f64,
+}
+
+impl Fade {
+    /// Where it stands, and its weight. None once it is over.
+    fn at(&self, now: f64) -> Option<(ClipTime, f32)> {
+        let goes_on = self.seconds > 0.0 && now < self.since + self.seconds;
+        goes_on.then(|| (self.clip.at(now), (1.0 - (now - self.since) / self.seconds).min(1.0) as f32))
+    }
+}
+
 struct Playback {
     name: Name,
     duration: f64,
@@ -69,7 +82,7 @@ impl Animations {
                 next.time = before.clip.time_at(now);
                 before.fading
             }
-            before => before.map(|before| (before.clip, now, options.fade)),
+            before => before.map(|before| Fade { clip: before.clip, since: now, seconds: options.fade }),
         };
         self.playing.insert(entity.slot(), Playing { clip: next, own_speed: options.speed, fading });
         Ok(seconds)
@@ -100,9 +113,7 @@ impl Animations {
     #[inline]
     pub fn at(&self, entity: Entity, now: f64) -> Option<Animation> {
         let playing = self.playing.get(entity.slot())?;
-        let fading = playing.fading.as_ref().filter(|(_, since, seconds)| *seconds > 0.0 && now < since + seconds);
-        let fading =
-            fading.map(|(clip, since, seconds)| (clip.at(now), (1.0 - (now - since) / seconds).min(1.0) as f32));
+        let fading = playing.fading.as_ref().and_then(|fade| fade.at(now));
         Some(Animation { playing: playing.clip.at(now), fading })
     }
 }

@@ -116,6 +116,11 @@ impl Problems {
         others.into().0.into_iter().for_each(|problem| self.push(problem));
     }
 
+    /// Sets the place of each that has none.
+    pub fn at(self, place: &Place) -> Self {
+        self.0.into_iter().map(|problem| problem.at(place)).collect()
+    }
+
     /// `value`, if nothing was found.
     pub fn or<T>(self, value: T) -> Result<T, Self> {
         if self.0.is_empty() { Ok(value) } else { Err(self) }
@@ -125,6 +130,12 @@ impl Problems {
 impl From<Diagnostic> for Problems {
     fn from(problem: Diagnostic) -> Self {
         Self(vec![problem])
+    }
+}
+
+impl FromIterator<Diagnostic> for Problems {
+    fn from_iter<I: IntoIterator<Item = Diagnostic>>(problems: I) -> Self {
+        Self(problems.into_iter().collect())
     }
 }
 

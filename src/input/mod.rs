@@ -1,14 +1,16 @@
 //! All that reaches a game from outside, one tick at a time. Replays store these types: add variants at the end only.
 
 mod authored;
+mod bindings;
 mod button;
 mod state;
 
 pub use authored::{Address, Deed, Sibling, Step, Target};
+pub use bindings::Bindings;
 pub use button::Button;
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
-pub use state::{Bindings, InputState};
+pub use state::InputState;
 
 /// What happened since the last tick, in order. A tap within one frame is a `Button` down and then up.
 pub type TickInput = Vec<Event>;

@@ -1,11 +1,8 @@
-use std::collections::BTreeMap;
-
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Button, Event, Stick};
-use crate::base::{Diagnostic, Name, Result, advice};
-use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value};
+use crate::base::{Diagnostic, Result, advice};
 
 /// The devices as the present tick sees them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -23,17 +20,16 @@ pub struct InputState {
 
 impl Default for InputState {
     fn default() -> Self {
-        let (pointer, pointer_delta, aspect) = (Vec2::splat(0.5), Vec2::ZERO, 16.0 / 9.0);
         Self {
             held: 0,
             pressed: 0,
             released: 0,
             sticks: [0.0; 4],
-            pointer,
-            pointer_delta,
+            pointer: Vec2::splat(0.5),
+            pointer_delta: Vec2::ZERO,
             wheel: 0.0,
             over_ui: false,
-            aspect,
+            aspect: 16.0 / 9.0,
         }
     }
 }
@@ -109,59 +105,4 @@ impl InputState {
 
 fn set_of(names: &[&str]) -> u128 {
     names.iter().filter_map(|name| Button::named(name)).fold(0, |set, button| set | button.bit())
-}
-
-/// A game's own names for sets of buttons.
-#[derive(Clone, Debug, Default, PartialEq)]
-pub struct Bindings(BTreeMap<Name, Vec<Button>>);
-
-const EITHER_SIDE: [(&str, [&str; 2]); 3] = [
-    ("shift", ["left_shift", "right_shift"]),
-    ("ctrl", ["left_ctrl", "right_ctrl"]),
-    ("alt", ["left_alt", "right_alt"]),
-];
-
-impl Bindings {
-    /// The buttons behind a bound name or a key's name.
-    pub fn buttons(&self, name: &str) -> Result<Vec<Button>> {
-        let either = || EITHER_SIDE.iter().find(|(known, _)| *known == name).map(|(_, sides)| sides.map(Button::named));
-        let found = self.0.get(name).cloned().or_else(|| Some(vec![Button::named(name)?]));
-        found.or_else(|| either()?.into_iter().collect()).ok_or_else(|| {
-            let known = self.0.keys().map(Name::as_str).chain(Button::NAMES.iter().copied());
-            Diagnostic::new(format!("{name:?} is neither a key nor a name bound in game.ron")).help(advice(name, known))
-        })
-    }
-
-    /// The same, as the set that `InputState` takes.
-    pub fn set(&self, name: &str) -> Result<u128> {
-        let bits = |buttons: &[Button]| buttons.iter().fold(0, |set, button| set | button.bit());
-        match self.0.get(name).map(|bound| bits(bound)).or_else(|| Some(Button::named(name)?.bit())) {
-            Some(set) => Ok(set),
-            None => Ok(bits(&self.buttons(name)?)),
-        }
-    }
-}
-
-impl Field for Bindings {
-    fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<()> {
-        for entry in node.entries()? {
-            let mut buttons = Vec::new();
-            for item in entry.value.items().map_err(|problem| problem.help("list the keys, as in [\"space\"]"))? {
-                match item.text().and_then(|name| Self::default().buttons(name)) {
-                    Ok(named) => buttons.extend(named),
-                    Err(problem) => reader.note(entry.name(), problem.at(&item.place)),
-                }
-            }
-            self.0.insert(entry.key.text()?.clone(), buttons);
-        }
-        Ok(())
-    }
-
-    fn write(&self) -> Value {
-        Value::Map(self.0.iter().map(|(name, buttons)| Entry::new(name, buttons.write())).collect())
-    }
-
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
-        "{ [string]: { string } }".into()
-    }
 }

@@ -175,7 +175,7 @@ impl Runtime {
     fn spawn_text(&self, parent: Option<Entity>, text: &str) -> Result<(Entity, Rc<Blueprint>)> {
         let library = self.stage().library.clone();
         let blueprint = blueprint_of(&library, text)?;
-        let prefab = blueprint.prefab.clone().and_then(|name| library.prefab(&Value::Text(name).into()).ok());
+        let prefab = blueprint.prefab.as_ref().and_then(|name| library.prefab_named(name).ok());
         Ok((self.stage_mut().spawn(&blueprint, prefab.as_ref(), parent)?, blueprint))
     }
 

@@ -166,7 +166,7 @@ impl Runtime {
                 times[index] += began.elapsed();
             }
         }
-        Ok(self.vm.state_sum())
+        Ok(self.vm.take_state_sum())
     }
 
     pub fn checksum(&self) -> u64 {

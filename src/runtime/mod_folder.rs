@@ -135,7 +135,7 @@ impl ModFolder {
         // They need not be the last: a save from the overlay can add a mod.
         let given: Vec<_> =
             files.layers()[1..].iter().filter(|layer| self.given.contains(&layer.name)).cloned().collect();
-        let (mut layers, mut problems) = (Vec::new(), Problems(self.fault.iter().cloned().collect()));
+        let (mut layers, mut problems) = (Vec::new(), Problems::from_iter(self.fault.clone()));
         for choice in self.mods.iter().filter(|choice| choice.on) {
             match self.open(choice) {
                 // Its author is trying out a newer copy.

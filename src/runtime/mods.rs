@@ -18,13 +18,13 @@ pub fn check_readable(files: &Files, path: &str, layer: usize) -> Result<()> {
 /// What is wrong with a mod, as far as can be told without running it.
 pub fn problems_of(files: &Files, layer: usize) -> Problems {
     let paths = files.layers()[layer].paths().filter(|path| !path.starts_with("tests/") && *path != "mod.ron");
-    let mut problems = Problems(paths.filter_map(|path| check_readable(files, path, layer).err()).collect());
+    let mut problems = Problems::from_iter(paths.filter_map(|path| check_readable(files, path, layer).err()));
     match ModManifest::of_layer(files, layer) {
         Ok(manifest) => {
             let scripts = manifest.attach.iter().flat_map(|entry| entry.value.items().unwrap_or_default());
             let missing = scripts
                 .filter_map(|name| Some(files.named(&files::SCRIPT, name.text().ok()?, None).err()?.at(&name.place)));
-            problems.extend(Problems(missing.collect()));
+            problems.extend(Problems::from_iter(missing));
         }
         Err(found) => problems.extend(found),
     }
@@ -39,13 +39,9 @@ pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Fi
         if !found.0.is_empty() {
             sound = sound.without(layer);
             problems.extend(found);
-            problems.push(
-                Diagnostic::new(format!(
-                    "the mod `{}` is broken, so the game goes on without it",
-                    files.layers()[layer].name
-                ))
-                .warning(),
-            );
+            let name = &files.layers()[layer].name;
+            let message = format!("the mod `{name}` is broken, so the game goes on without it");
+            problems.push(Diagnostic::new(message).warning());
         }
     }
     (sound, problems)

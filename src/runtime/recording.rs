@@ -106,12 +106,20 @@ impl Recording {
     }
 
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (Start { scene, props, seed, locale, fullscreen, save, input }, (build, mods)) =
-            (self.start.clone(), self.made_with.clone());
-        let (scene, locale, props, save) =
-            (scene.into(), locale.into(), Value::Map(props).to_string(), save.to_string());
+        let (start, (build, mods)) = (&self.start, self.made_with.clone());
+        let header = Header {
+            build,
+            mods,
+            scene: start.scene.to_string(),
+            props: Value::Map(start.props.clone()).to_string(),
+            seed: start.seed,
+            locale: start.locale.to_string(),
+            fullscreen: start.fullscreen,
+            save: start.save.to_string(),
+            input: start.input.clone(),
+        };
         let mut bytes = [MAGIC, &[VERSION]].concat();
-        _ = postcard::to_io(&Header { build, mods, scene, props, seed, locale, fullscreen, save, input }, &mut bytes);
+        _ = postcard::to_io(&header, &mut bytes);
         bytes.extend(&self.body);
         bytes
     }
@@ -137,14 +145,18 @@ impl Recording {
         };
         let (header, body): (Header, _) = postcard::take_from_bytes(rest).map_err(|_| damaged())?;
         let node = |text: &str| parse(&Source::new("replay", text)).map(Node::unplaced).map_err(|_| damaged());
-        let (props, save) =
-            (read_as(&node(&header.props)?).map_err(|_| damaged())?, SaveData::from_node(&node(&header.save)?)?);
-        let (scene, locale) = (header.scene.into(), header.locale.into());
-        if !header.input.is_sound() {
+        let start = Start {
+            scene: header.scene.into(),
+            props: read_as(&node(&header.props)?).map_err(|_| damaged())?,
+            seed: header.seed,
+            locale: header.locale.into(),
+            fullscreen: header.fullscreen,
+            save: SaveData::from_node(&node(&header.save)?)?,
+            input: header.input,
+        };
+        if !start.input.is_sound() {
             return Err(damaged());
         }
-        let start =
-            Start { scene, props, seed: header.seed, locale, fullscreen: header.fullscreen, save, input: header.input };
 
         let mut rest = body;
         loop {

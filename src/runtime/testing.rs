@@ -53,6 +53,9 @@ impl Suite {
 /// A test that never ends is given up after this many ticks: ten hours of game time.
 const TICKS: u64 = 10 * 3600 * crate::base::TICK_RATE as u64;
 
+/// What a load counts as, so that a test that only loads is given up too.
+const TICKS_FOR_A_LOAD: u64 = 60;
+
 struct Test<'a> {
     runtime: Runtime,
     print: &'a mut dyn FnMut(&str),
@@ -67,7 +70,7 @@ impl Test<'_> {
             match request {
                 // The test raises this itself, so it names the test's line too, and a test of bad files can catch it.
                 Some(TestRequest::Load(start)) => {
-                    ticks += 60;
+                    ticks += TICKS_FOR_A_LOAD;
                     let failure = self.runtime.load(*start).err().map(Diagnostic::from);
                     *self.runtime.vm.testing() = crate::script::Testing { failure, ..Default::default() };
                 }

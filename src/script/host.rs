@@ -35,7 +35,7 @@ pub struct Host {
     pub compiled: FxHashMap<String, (Arc<Source>, Rc<Bytecode>)>,
     /// The clicks of this tick that scripts have yet to hear, oldest last.
     pub clicks: Vec<Aim>,
-    /// Props to lay over running scripts: an entity's, or the scene's.
+    /// Props to lay over entities' running scripts.
     pub new_props: Vec<(Entity, Node)>,
     /// Where each `action.loop` was made.
     pub loop_sites: Vec<Option<ScriptFrame>>,

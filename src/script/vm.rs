@@ -22,6 +22,7 @@ pub enum Phase {
     Ui,
 }
 
+/// The kernel's function for each `Phase`, in the same order.
 const PHASES: [&str; 7] = ["begin_tick", "run_tasks", "update", "run_actions", "deliver_contacts", "late_update", "ui"];
 
 /// One field of a script's `self`.
@@ -119,7 +120,7 @@ impl Vm {
     }
 
     /// A sum of the plain fields of the scene's scripts, as they were after the last `ui`.
-    pub fn state_sum(&self) -> u64 {
+    pub fn take_state_sum(&self) -> u64 {
         std::mem::take(&mut self.shared.host.borrow_mut().state_sum)
     }
 
@@ -135,9 +136,9 @@ impl Vm {
 
     fn outcome<T>(&self, called: mlua::Result<T>) -> Result<T> {
         if let Err(mlua::Error::MemoryError(message)) = &called {
-            self.shared.errors.borrow_mut().note(message, std::iter::empty());
+            self.errors().note(message, std::iter::empty());
         }
-        let fatal = self.shared.errors.borrow_mut().take_fatal();
+        let fatal = self.errors().take_fatal();
         if let Some(problem) = fatal {
             // What the stopped script left behind must not count against the next.
             _ = self.lua.gc_collect();
@@ -147,10 +148,8 @@ impl Vm {
     }
 
     fn explain(&self, message: &mlua::Value) -> Diagnostic {
-        self.shared
-            .errors
-            .borrow_mut()
-            .explain(&message.as_string().map(|text| text.to_string_lossy()).unwrap_or_default())
+        let text = message.as_string().map(|text| text.to_string_lossy()).unwrap_or_default();
+        self.errors().explain(&text)
     }
 
     /// Ends the scripts of the scene in play. Call it before the stage is replaced.
@@ -164,11 +163,11 @@ impl Vm {
         self.shared.host.borrow_mut().is_loading = true;
         let result = self.call::<()>("begin_scene", start);
         self.shared.host.borrow_mut().is_loading = false;
-        let mut problems = std::mem::take(&mut self.shared.errors.borrow_mut().kept);
-        problems.extend(Problems(result.err().into_iter().collect()));
+        let mut problems = std::mem::take(&mut self.errors().kept);
+        problems.extend(Problems::from_iter(result.err()));
         // Props that `scene.load` gave have no place of their own.
         let caller = std::mem::take(&mut self.shared.host.borrow_mut().scene_requested_at);
-        Problems(problems.0.into_iter().map(|problem| problem.at(&caller)).collect()).or(())
+        problems.at(&caller).or(())
     }
 
     /// Starts and ends scripts, and tells them, after the stage was changed from outside.

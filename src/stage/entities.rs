@@ -21,6 +21,10 @@ pub struct Attached {
 }
 
 impl Attached {
+    pub fn props(&self) -> &[Entry] {
+        self.props.as_deref().map_or(&[], Vec::as_slice)
+    }
+
     fn of(blueprint: &Blueprint) -> Option<Self> {
         let (script, props) = (blueprint.fields.script.clone()?, blueprint.fields.props.clone());
         Some(Self {
@@ -101,6 +105,25 @@ impl Stage {
         Fields { script, props, ..self.world.describe(entity) }
     }
 
+    /// Its name, or else the most telling thing about it.
+    pub fn label(&self, entity: Entity) -> &str {
+        let (world, slot) = (&self.world, entity.slot());
+        let prefab = || world.origin(entity)?.prefab.as_deref()?.rsplit('/').next();
+        let mesh = || match world.looks.get(slot)?.mesh.as_ref()? {
+            Mesh::Primitive(primitive) => Some(primitive.name()),
+            Mesh::Model(path) => path.rsplit('/').next(),
+        };
+        let kinds = [
+            ("camera", world.cameras.get(slot).is_some()),
+            ("light", world.lights.get(slot).is_some()),
+            ("particles", world.emitters.get(slot).is_some()),
+            ("collider", world.collider(entity).is_some()),
+        ];
+        let kind = || kinds.into_iter().find(|(_, is)| *is).map_or("entity", |(kind, _)| kind);
+        let tag = || world.tags(entity).names().first().map(Name::as_str);
+        world.name(entity).map(Name::as_str).or_else(prefab).or_else(tag).or_else(mesh).unwrap_or_else(kind)
+    }
+
     /// Lays `fields` over a living entity. Nothing changes unless its own fields are all sound. Entities that keep
     /// their script and get new props are added to `new_props`, with just those props.
     pub fn set(&mut self, entity: Entity, fields: &Node, new_props: &mut Vec<(Entity, Node)>) -> Result<(), Problems> {
@@ -114,32 +137,38 @@ impl Stage {
             present.fields.props = None;
         }
         let children = fields.get("children").map_or(Ok(&[][..]), Node::items)?;
-        let without_children =
-            || Node::from(Value::Map(entries.iter().filter(|entry| entry.name() != "children").cloned().collect()));
-        let own = fields.get("children").map(|_| without_children());
-        let mut changed = self.library.blueprint(Some(&present), own.as_ref().unwrap_or(fields))?;
+        let without_children = fields.get("children").map(|_| {
+            Node::from(Value::Map(entries.iter().filter(|entry| entry.name() != "children").cloned().collect()))
+        });
+        let own = without_children.as_ref().unwrap_or(fields);
+        let mut changed = self.library.blueprint(Some(&present), own)?;
         if let Some(parent) = self.parent_in(fields)? {
+            // A new parent rewrites the transform, so the fields are laid again over that.
             self.world.set_parent(entity, parent)?;
-            let moved = Blueprint {
-                fields: Fields { props: present.fields.props.clone(), ..self.describe(entity) },
-                ..present
-            };
-            changed = self.library.blueprint(Some(&moved), own.as_ref().unwrap_or(fields))?;
+            present.fields = Fields { props: present.fields.props.take(), ..self.describe(entity) };
+            changed = self.library.blueprint(Some(&present), own)?;
         }
         if self.become_like(entity, &changed)? {
             new_props.extend(fields.get("props").map(|props| (entity, props.clone())));
         }
-        for child in children {
-            let name = child.get("name").and_then(|name| name.text().ok());
-            let known =
-                name.and_then(|name| self.world.children(entity).find(|child| self.world.name(*child) == Some(name)));
-            match known {
-                Some(known) if child.get("remove").is_some_and(|remove| remove.value == Value::Bool(true)) => {
-                    self.destroy(known)
-                }
-                Some(known) => self.set(known, child, new_props)?,
-                None => _ = self.spawn(&self.library.blueprint(None, child)?, None, Some(entity))?,
-            }
+        children.iter().try_for_each(|child| self.set_child(entity, child, new_props))
+    }
+
+    /// Changes or removes the child that `fields` names, or adds one.
+    fn set_child(
+        &mut self,
+        parent: Entity,
+        fields: &Node,
+        new_props: &mut Vec<(Entity, Node)>,
+    ) -> Result<(), Problems> {
+        let name = fields.get("name").and_then(|name| name.text().ok());
+        let known =
+            name.and_then(|name| self.world.children(parent).find(|child| self.world.name(*child) == Some(name)));
+        let removes = fields.get("remove").is_some_and(|remove| remove.value == Value::Bool(true));
+        match known {
+            Some(child) if removes => self.destroy(child),
+            Some(child) => self.set(child, fields, new_props)?,
+            None => _ = self.spawn(&self.library.blueprint(None, fields)?, None, Some(parent))?,
         }
         Ok(())
     }

@@ -31,10 +31,12 @@ impl Output {
         Ok(())
     }
 
-    /// Sounds past the limit of one tick are dropped, as nobody could hear them.
+    /// Sounds past the limit of one tick are dropped, as nobody could hear them. Other commands get more room, as a
+    /// lost stop would be heard.
     pub fn sound(&mut self, command: SoundCommand) {
         let starts = matches!(command, SoundCommand::Play { .. });
-        if self.sounds.len() < limits::SOUNDS_PER_TICK * if starts { 1 } else { 16 } {
+        let room = if starts { limits::SOUNDS_PER_TICK } else { 16 * limits::SOUNDS_PER_TICK };
+        if self.sounds.len() < room {
             self.sounds.push(command);
         }
     }

@@ -5,6 +5,9 @@ use std::rc::Rc;
 use crate::base::{Diagnostic, Name, Result, limits};
 use crate::data::{Node, Value};
 
+/// The indent, colon, comma and line end around a key and its value.
+const LINE_OVERHEAD: usize = "        : ,\n".len();
+
 /// What a game keeps between runs. Clones share their values.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SaveData {
@@ -35,11 +38,8 @@ impl SaveData {
         if self.get(key).unwrap_or(&Value::Nil) == &value {
             return Ok(());
         }
-        let size = if value == Value::Nil {
-            0
-        } else {
-            Value::Text(key.clone()).to_string().len() + value.to_string().len() + 12
-        };
+        let line_length = || Value::Text(key.clone()).to_string().len() + value.to_string().len() + LINE_OVERHEAD;
+        let size = if value == Value::Nil { 0 } else { line_length() };
         let bytes = self.bytes - self.values.get(key).map_or(0, |(_, size)| *size) + size;
         if bytes > limits::SAVE {
             let problem =

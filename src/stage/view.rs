@@ -8,7 +8,7 @@ use rustc_hash::FxHasher;
 use super::Stage;
 use crate::assets::Model;
 use crate::base::{Entity, Result};
-use crate::frame::{Mesh, Ray, View};
+use crate::frame::{Camera, Mesh, Ray, View};
 use crate::input::{Button, Click};
 use crate::physics::{Hit, pick};
 use crate::scene::{Blueprint, Fields};
@@ -41,28 +41,32 @@ impl Stage {
         if let Some(camera) = self.active_camera() {
             return Ok(camera);
         }
-        let (mut low, mut high) = (Vec3::splat(-3.0), Vec3::splat(3.0));
+        let camera = self.spawn(&Blueprint { fields: self.overview(), ..Blueprint::default() }, None, None)?;
+        self.spare_camera = Some(camera);
+        Ok(camera)
+    }
+
+    /// A camera that looks down from the front at all the meshes, and at the space around the origin.
+    fn overview(&self) -> Fields {
+        const LEAST_SIZE: f32 = 6.0;
+        let (mut low, mut high) = (Vec3::splat(-LEAST_SIZE / 2.0), Vec3::splat(LEAST_SIZE / 2.0));
         for (slot, look) in self.world.looks.iter() {
             let pose = self.world.pose(self.world.at(slot));
             let extent = match &look.mesh {
                 Some(Mesh::Model(path)) => self.library.assets.model(path).map_or(0.5, |model| reach(&model)),
                 _ => 0.5,
             };
-            (low, high) =
-                (low.min(pose.position() - pose.scale() * extent), high.max(pose.position() + pose.scale() * extent));
+            let half = pose.scale() * extent;
+            (low, high) = (low.min(pose.position() - half), high.max(pose.position() + half));
         }
         let (centre, size) = ((low + high) / 2.0, (high - low).max_element());
-        let (centre, size) = if (centre * size * 8.0).is_finite() { (centre, size) } else { (Vec3::ZERO, 6.0) };
-        let camera = Some(crate::frame::Camera { far: (size * 4.0).max(1000.0), ..Default::default() }.into());
-        let fields = Fields {
+        let (centre, size) = if (centre * size * 8.0).is_finite() { (centre, size) } else { (Vec3::ZERO, LEAST_SIZE) };
+        Fields {
             position: centre + Vec3::new(0.0, 0.55, 1.35) * size,
             look_at: Some(centre),
-            camera,
+            camera: Some(Camera { far: (size * 4.0).max(1000.0), ..Camera::default() }.into()),
             ..Fields::default()
-        };
-        let camera = self.spawn(&Blueprint { fields, ..Blueprint::default() }, None, None)?;
-        self.spare_camera = Some(camera);
-        Ok(camera)
+        }
     }
 
     /// Whether the runtime made this entity, for want of a camera.

@@ -12,6 +12,9 @@ use crate::scene::Blueprint;
 
 pub type PoolId = u32;
 
+/// Pools that are open at once.
+const POOLS: usize = limits::ENTITIES / 10;
+
 #[derive(Default)]
 pub(super) struct Pools {
     open: FxHashMap<PoolId, Pool>,
@@ -34,8 +37,8 @@ pub struct PoolStats {
 
 impl World {
     pub fn open_pool(&mut self, blueprint: Rc<Blueprint>, prewarm: usize, max: Option<usize>) -> Result<PoolId> {
-        if self.pools.open.len() >= limits::ENTITIES / 10 {
-            let problem = Diagnostic::new(format!("this is past the limit of {} pools", limits::ENTITIES / 10));
+        if self.pools.open.len() >= POOLS {
+            let problem = Diagnostic::new(format!("this is past the limit of {POOLS} pools"));
             return Err(problem.help("make each pool once, in `init`"));
         }
         let max = max.unwrap_or(usize::MAX);

@@ -203,11 +203,16 @@ impl World {
         })
     }
 
+    /// A point of the world in the space of an entity's parent. None if that is scaled flat.
+    #[inline]
+    pub fn in_parent_space(&self, entity: Entity, point: Vec3) -> Option<Vec3> {
+        self.parent(entity).map_or(Some(point), |parent| self.pose(parent).to_local(point))
+    }
+
     /// Does nothing under a parent that is scaled flat.
     #[inline]
     pub fn set_world_position(&mut self, entity: Entity, point: Vec3) {
-        let local = self.parent(entity).map_or(Some(point), |parent| self.pose(parent).to_local(point));
-        if let Some(local) = local {
+        if let Some(local) = self.in_parent_space(entity, point) {
             self.set_position(entity, local);
         }
     }
@@ -226,29 +231,31 @@ impl World {
 
     /// Rewrites its transform, now and a tick ago, for another parent, so that it stays where it is in the world.
     pub(super) fn rebase(&mut self, entity: Entity, parent: Option<Entity>) {
-        let slot = entity.slot();
-        let in_new_space = |blend: f32| {
-            let pose_of =
-                |parent: Option<Entity>| parent.map_or(Pose::IDENTITY, |parent| self.drawn_pose(parent, blend));
-            let (old, new, own) = (pose_of(self.parent(entity)), pose_of(parent), self.drawn_pose(entity, blend));
-            let orientation = new.orientation.inverse() * own.orientation;
-            let unit = new.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();
-            let scale = own.scale() / unit * self.scales[slot].signum();
-            let keeps_scale = !scale.is_finite() || scale.abs_diff_eq(self.scales[slot], 1e-5);
-            let position = new.to_local(own.position()).unwrap_or(Vec3::ZERO);
-            (
-                position,
-                orientation,
-                if keeps_scale { self.scales[slot] } else { scale },
-                old.orientation != new.orientation,
-            )
-        };
-        let (before, (position, orientation, scale, turned)) = (in_new_space(0.0), in_new_space(1.0));
+        let orientation_at = |parent| self.drawn_space(parent, 1.0).orientation;
+        let turns = orientation_at(self.parent(entity)) != orientation_at(parent);
+        let (old_position, old_orientation, old_scale) = self.transform_under(entity, parent, 0.0);
+        let (position, orientation, scale) = self.transform_under(entity, parent, 1.0);
         self.set_position(entity, position);
         self.set_scale(entity, scale);
-        if turned {
+        if turns {
             self.set_rotation(entity, euler_of(orientation));
         }
-        self.previous.set(slot, before.0, before.1.normalize(), before.2);
+        self.previous.set(entity.slot(), old_position, old_orientation.normalize(), old_scale);
+    }
+
+    fn drawn_space(&self, parent: Option<Entity>, blend: f32) -> Pose {
+        parent.map_or(Pose::IDENTITY, |parent| self.drawn_pose(parent, blend))
+    }
+
+    /// The position, orientation and scale that would keep it where it is at `blend`, under another parent.
+    fn transform_under(&self, entity: Entity, parent: Option<Entity>, blend: f32) -> (Vec3, Quat, Vec3) {
+        let (space, own, present_scale) =
+            (self.drawn_space(parent, blend), self.drawn_pose(entity, blend), self.scale(entity));
+        let orientation = space.orientation.inverse() * own.orientation;
+        let unit = space.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();
+        let scale = own.scale() / unit * present_scale.signum();
+        let keeps_scale = !scale.is_finite() || scale.abs_diff_eq(present_scale, 1e-5);
+        let position = space.to_local(own.position()).unwrap_or(Vec3::ZERO);
+        (position, orientation, if keeps_scale { present_scale } else { scale })
     }
 }

@@ -167,8 +167,7 @@ fn an_edit_reaches_a_function_that_only_a_waiting_task_holds() {
 
 #[test]
 fn an_edit_takes_effect_whatever_a_script_asks_of_the_compiler() {
-    let rest =
-        "local function word() return 'old' end\nreturn { update = function() print(word(), 'a@native.org', '@native function') end }";
+    let rest = "local function word() return 'old' end\nreturn { update = function() print(word(), 'a@native.org', '@native function') end }";
     for directive in ["--!native\n", "--!strict\n--!optimize 2\n", "@native ", "--[[ é ]] @native -- hot\n"] {
         let mut game = Folder::with_script(&format!("{directive}{rest}")).play();
         game.step(1);

@@ -1,13 +1,14 @@
 //! Lays an edit to a scene or a prefab over the living entities: only the fields and entities that it touched.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::merge::{changed_names, merge, merge_fields, pair};
 use crate::base::{Entity, Name, Problems, Result};
-use crate::data::{Entry, Field, Node, Reader, Value, merge_entries};
-use crate::scene::{Blueprint, Fields, Library, Scene};
+use crate::data::{Node, Reader, merge_entries};
+use crate::scene::{Blueprint, Library, Scene};
 use crate::script::NewProps;
 use crate::stage::Stage;
 
@@ -21,83 +22,6 @@ pub struct ScenePatch {
     entity_props: BTreeSet<String>,
     pub swaps_scripts: bool,
     pub touches_scripts: bool,
-}
-
-/// A name, and the bits of a position.
-type Likeness = (Option<Name>, [u32; 3]);
-
-/// For each newer entity, the older one that it continues: by name, then by being unchanged, then in order.
-fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> {
-    let (mut pairs, mut taken) = (vec![None; newer.len()], vec![false; older.len()]);
-    let mut pass = |key: &dyn Fn(&Blueprint) -> Option<Likeness>, same: &dyn Fn(&Fields, &Fields) -> bool| {
-        let mut waiting: FxHashMap<_, VecDeque<usize>> = FxHashMap::default();
-        for (at, key) in
-            older.iter().enumerate().filter(|(at, _)| !taken[*at]).filter_map(|(at, old)| Some((at, key(old)?)))
-        {
-            waiting.entry(key).or_default().push_back(at);
-        }
-        for (new, pair) in newer.iter().zip(&mut pairs).filter(|(_, pair)| pair.is_none()) {
-            let Some(queue) = key(new).and_then(|key| waiting.get_mut(&key)) else { continue };
-            *pair = queue
-                .iter()
-                .take(16)
-                .position(|&at| same(&older[at].fields, &new.fields))
-                .and_then(|found| queue.remove(found));
-            pair.inspect(|&at| taken[at] = true);
-        }
-    };
-    let placed =
-        |entity: &Blueprint| Some((entity.fields.name.clone(), entity.fields.position.to_array().map(f32::to_bits)));
-    pass(&placed, &|old, new| old == new);
-    pass(&placed, &|_, _| true);
-    pass(&|entity| Some((Some(entity.fields.name.clone()?), [0; 3])), &|_, _| true);
-    pass(&|entity| entity.fields.name.is_none().then(|| (entity.prefab.clone(), [0; 3])), &|_, _| true);
-    pairs
-}
-
-fn changed_names(before: &[Entry], after: &[Entry]) -> Vec<Name> {
-    let value = |entries: &[Entry], name: &str| {
-        entries.iter().find(|entry| entry.name() == name).map(|entry| entry.value.clone())
-    };
-    let names: BTreeSet<&str> = before.iter().chain(after).map(Entry::name).collect();
-    names.into_iter().filter(|name| value(before, name) != value(after, name)).map(Name::from).collect()
-}
-
-/// `present`, with what changed from `before` to `after`. With `keeps_own`, a value that is no longer `before` stays.
-fn merge(before: &Value, after: &Value, present: &Value, keeps_own: bool) -> Value {
-    let (Value::Map(before), Value::Map(after), Value::Map(present)) = (before, after, present) else {
-        return if before == after || keeps_own && present != before { present } else { after }.clone();
-    };
-    let of = |entries: &[Entry], name: &str| {
-        entries.iter().find(|entry| entry.name() == name).map_or(Value::Nil, |entry| entry.value.value.clone())
-    };
-    let names: BTreeSet<&str> = after.iter().chain(present).map(Entry::name).collect();
-    let merged = names
-        .into_iter()
-        .map(|name| Entry::new(name, merge(&of(before, name), &of(after, name), &of(present, name), keeps_own)));
-    Value::Map(merged.filter(|entry| entry.value.value != Value::Nil).collect())
-}
-
-fn merge_fields(before: &Fields, after: &Fields, present: &Fields, keeps_own: bool) -> Fields {
-    let (mut merged, value) = (Fields::default(), merge(&before.write(), &after.write(), &present.write(), keeps_own));
-    merged.lay(&value.into(), &mut Reader::default(), &[]);
-    // Tags that play has added stay, and props keep their places for messages.
-    let tags = present
-        .tags
-        .names()
-        .iter()
-        .filter(|tag| !before.tags.has(tag) || after.tags.has(tag))
-        .chain(after.tags.names().iter().filter(|tag| !before.tags.has(tag)));
-    merged.tags = Default::default();
-    _ = merged.tags.read(&tags.cloned().collect::<Vec<_>>().write().into(), &mut Reader::default());
-    let placed = |prop: &Entry| after.props().iter().find(|written| *written == prop).unwrap_or(prop).clone();
-    merged.props = merged.props.map(|props| Rc::new(props.iter().map(placed).collect()));
-    if before.position != after.position && !keeps_own {
-        merged.look_at = after.look_at;
-    } else if before.look_at.is_some() && after.look_at.is_none() && !keeps_own {
-        merged.rotation = after.rotation;
-    }
-    merged
 }
 
 impl ScenePatch {
@@ -156,20 +80,7 @@ impl ScenePatch {
     /// Returns the props that scripts must be given anew.
     pub fn apply(self, stage: &mut Stage) -> Result<Vec<NewProps>, Problems> {
         let before = std::mem::replace(&mut stage.scene, self.scene.clone());
-        let settings = |scene: &Scene| scene.settings.write_with(&scene.environment);
-        if settings(&before) != settings(&self.scene) {
-            let merged = Node::from(merge(
-                &settings(&before),
-                &settings(&self.scene),
-                &stage.settings.write_with(&stage.environment),
-                false,
-            ));
-            (stage.settings, stage.environment) = Default::default();
-            merged
-                .entries()?
-                .iter()
-                .for_each(|entry| stage.settings.read_with(&mut stage.environment, entry, &mut Reader::default(), &[]));
-        }
+        apply_settings(stage, &before, &self.scene)?;
         let others: Vec<Entity> = stage.world.entities().collect();
         let mut applying = Applying {
             stage,
@@ -177,19 +88,13 @@ impl ScenePatch {
             new_props: vec![NewProps { entity: None, names: self.scene_props }],
         };
         let roots = std::mem::take(&mut applying.stage.roots).into_iter().map(Some).collect();
-        applying.stage.roots = applying
-            .siblings(None, roots, &before.entities, &self.scene.entities, false)?
-            .into_iter()
-            .flatten()
-            .collect();
+        let roots = applying.siblings(None, roots, &before.entities, &self.scene.entities, false)?;
+        applying.stage.roots = roots.into_iter().flatten().collect();
         for entity in others {
-            let is_waiting = applying.stage.world.is_alive(entity) && !applying.done.contains(&entity);
-            if let Some((old, new)) = applying
-                .stage
-                .world
-                .origin(entity)
-                .filter(|_| is_waiting)
-                .and_then(|origin| self.newer.get(&Rc::as_ptr(origin)))
+            let world = &applying.stage.world;
+            if world.is_alive(entity)
+                && !applying.done.contains(&entity)
+                && let Some((old, new)) = world.origin(entity).and_then(|origin| self.newer.get(&Rc::as_ptr(origin)))
             {
                 applying.entity(entity, old, new, true)?;
             }
@@ -199,10 +104,24 @@ impl ScenePatch {
     }
 }
 
+/// Changes the settings that the edit changed, and leaves those that play has.
+fn apply_settings(stage: &mut Stage, before: &Scene, after: &Scene) -> Result<()> {
+    let [before, after] = [before, after].map(|scene| scene.settings.write_with(&scene.environment));
+    if before == after {
+        return Ok(());
+    }
+    let merged = Node::from(merge(&before, &after, &stage.settings.write_with(&stage.environment), false));
+    (stage.settings, stage.environment) = Default::default();
+    for entry in merged.entries()? {
+        stage.settings.read_with(&mut stage.environment, entry, &mut Reader::default(), &[]);
+    }
+    Ok(())
+}
+
 /// The newer version of a prefab, or of a pool's fields that start from one.
 fn newer_prefab(origin: &Rc<Blueprint>, before: &Library, after: &Library) -> Option<Rc<Blueprint>> {
-    let name = Node::from(Value::Text(origin.prefab.clone()?));
-    let (old, new) = (before.prefab(&name).ok()?, after.prefab(&name).ok()?);
+    let name = origin.prefab.as_ref()?;
+    let (old, new) = (before.prefab_named(name).ok()?, after.prefab_named(name).ok()?);
     if Rc::ptr_eq(&old, origin) {
         return Some(new);
     }

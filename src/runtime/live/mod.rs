@@ -1,10 +1,12 @@
 //! Brings a running game to newer files with its state kept, and says what cannot be brought.
 //!
 //! `outline` reads what a script's top level defines, `scripts` compares two versions of each, `reach` finds the code
-//! that an edit affects, `holders` finds what a patch cannot get at, and `entities` compares scenes and prefabs.
+//! that an edit affects, `holders` finds what a patch cannot get at, and `entities` compares scenes and prefabs,
+//! with `merge`.
 
 mod entities;
 mod holders;
+mod merge;
 mod outline;
 mod reach;
 mod scripts;

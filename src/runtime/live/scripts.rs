@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::holders::out_of_reach;
-use super::outline::{Function, Outline};
+use super::outline::{Definition, Function, Outline};
 use super::reach::Reach;
-use super::tokens::{Code, module_name};
+use super::tokens::module_name;
 use crate::base::{Result, Source};
 use crate::files::Files;
 use crate::script::{Definition as Kind, LiveFunction, LoadedModule, ModulePatch, Vm};
@@ -113,7 +113,7 @@ pub fn plan(
     props: &BTreeSet<String>,
     outlines: &mut Outlines,
 ) -> Result<(Vec<ModulePatch>, Vec<String>)> {
-    let is_deleted = |module: &LoadedModule| newer.layer_of(&module.source.path, usize::MAX).is_none();
+    let is_deleted = |module: &LoadedModule| newer.top_layer(&module.source.path).is_none();
     let (deleted, loaded): (Vec<_>, Vec<_>) = vm.timed(|| vm.loaded_modules())?.into_iter().partition(is_deleted);
     let mut stale: Vec<String> = deleted.iter().map(|module| format!("the deleted {}", module.source.path)).collect();
     let sources: Vec<Arc<Source>> =
@@ -145,12 +145,29 @@ pub fn plan(
             _ => {}
         }
     }
-    find_what_has_run(&mut files, props, &mut stale);
+    let spread = Spread::through(&mut files, props);
+    for (at, file) in files.iter().enumerate() {
+        spread.find_what_has_run(at, file, &mut stale);
+    }
     files.iter_mut().for_each(File::replace_sharers);
     files.retain(|file| !file.changed.is_empty() || is_edited(&file.loaded, &file.source));
 
-    let mut top_lines: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     let live = if files.is_empty() { Vec::new() } else { vm.timed(|| vm.live_functions())? };
+    let top_lines = trace_functions(live, &files, outlines, &mut stale);
+    let mut seen = BTreeSet::new();
+    stale.retain(|reason| seen.insert(reason.clone()));
+    Ok((files.iter().map(|file| patch_of(file, &top_lines)).collect(), stale))
+}
+
+/// Finds each live function in its text, and adds those that would stay old to `stale`. Returns the lines of the
+/// top-level ones, by version.
+fn trace_functions(
+    live: Vec<LiveFunction>,
+    files: &[File],
+    outlines: &mut Outlines,
+    stale: &mut Vec<String>,
+) -> BTreeMap<String, Vec<usize>> {
+    let mut top_lines: BTreeMap<String, Vec<usize>> = BTreeMap::new();
     for LiveFunction { chunk, version, source, line, name, is_waiting } in live {
         let (Some(file), Some(outline)) = (files.iter().find(|file| file.loaded.chunk == chunk), outlines.of(&source))
         else {
@@ -168,9 +185,7 @@ pub fn plan(
             top_lines.entry(version).or_default().push(line);
         }
     }
-    let mut seen = BTreeSet::new();
-    stale.retain(|reason| seen.insert(reason.clone()));
-    Ok((files.iter().map(|file| patch_of(file, &top_lines)).collect(), stale))
+    top_lines
 }
 
 fn edited_paths(before: &Outline, after: &Outline) -> BTreeSet<String> {
@@ -186,85 +201,83 @@ fn edited_paths(before: &Outline, after: &Outline) -> BTreeSet<String> {
         .collect()
 }
 
-/// Finds what ran once and would now run differently. A plain value that follows from an edited one is made again.
-fn find_what_has_run(files: &mut [File], props: &BTreeSet<String>, stale: &mut Vec<String>) {
-    let (mut data, mut all) = (Reach::default(), Reach::default());
-    let requires: Vec<&str> =
-        files.iter().flat_map(|file| file.source.text.lines()).filter(|line| line.contains("require")).collect();
-    for (at, file) in files.iter().enumerate().filter(|(_, file)| file.loaded.is_script) {
-        // A script that another requires may lend it its functions.
-        let name = module_name(&file.source.path);
-        if !requires.iter().any(|line| line.contains(&name)) {
-            all.declare_props(at, &file.after);
+/// How far an edit reaches.
+#[derive(Default)]
+struct Spread {
+    /// The uses of all that is affected, and those of changed data alone.
+    all: Reach,
+    data: Reach,
+    /// The affected definitions, each with the index of its file.
+    reached: BTreeSet<(usize, String)>,
+}
+
+impl Spread {
+    /// Follows the edit until it reaches no further. A plain value that follows from an edited one is made again.
+    fn through(files: &mut [File], props: &BTreeSet<String>) -> Self {
+        let mut spread = Self::default();
+        let requires: Vec<&str> =
+            files.iter().flat_map(|file| file.source.text.lines()).filter(|line| line.contains("require")).collect();
+        for (at, file) in files.iter().enumerate() {
+            // A script that another requires may lend it its functions.
+            let name = module_name(&file.source.path);
+            if file.loaded.is_script && !requires.iter().any(|line| line.contains(&name)) {
+                spread.all.declare_props(at, &file.after);
+            }
+            spread.reached.extend(file.changed.iter().map(|path| (at, path.clone())));
         }
+        props.iter().for_each(|prop| spread.all.add_prop(prop));
+        while spread.widen(files) {}
+        spread
     }
-    props.iter().for_each(|prop| all.add_prop(prop));
-    let mut reached: BTreeSet<(usize, String)> = files
-        .iter()
-        .enumerate()
-        .flat_map(|(at, file)| file.changed.iter().map(move |path| (at, path.clone())))
-        .collect();
-    loop {
-        for (at, path) in &reached {
-            let is_data = files[*at].kind(path) != Kind::Function;
-            all.add(*at, files[*at].about(), path, is_data);
-            if is_data && files[*at].changed.contains(path) {
-                data.add(*at, files[*at].about(), path, true);
+
+    /// Goes on to the definitions that use what has been reached. Returns whether it found anything new.
+    fn widen(&mut self, files: &mut [File]) -> bool {
+        for (at, path) in &self.reached {
+            let file = &files[*at];
+            let is_data = file.kind(path) != Kind::Function;
+            self.all.add(*at, file.about(), path, is_data);
+            if is_data && file.changed.contains(path) {
+                self.data.add(*at, file.about(), path, true);
             }
         }
-        let progress = |files: &[File], reached: &BTreeSet<_>| {
-            reached.len() + files.iter().map(|file| file.changed.len()).sum::<usize>()
-        };
-        let before = progress(files, &reached);
+        let mut has_grown = false;
         for (at, file) in files.iter_mut().enumerate() {
-            for (path, definition) in file.after.definitions.iter().filter(|(path, definition)| {
-                all.touches(at, &definition.code) && !file.after.aliases.contains_key(*path)
-            }) {
-                reached.insert((at, path.clone()));
-                if definition.kind != Kind::Function
-                    && !definition.code.has_call
-                    && !file.after.reassigned.contains(path)
-                    && data.touches(at, &definition.code)
-                {
-                    file.changed.insert(path.clone());
+            for (path, Definition { kind, code }) in &file.after.definitions {
+                if !self.all.touches(at, code) || file.after.aliases.contains_key(path) {
+                    continue;
+                }
+                has_grown |= self.reached.insert((at, path.clone()));
+                let is_plain = *kind != Kind::Function && !code.has_call && !file.after.reassigned.contains(path);
+                if is_plain && self.data.touches(at, code) {
+                    has_grown |= file.changed.insert(path.clone());
                 }
             }
         }
-        if progress(files, &reached) == before {
-            break;
-        }
+        has_grown
     }
 
-    for (at, file) in files.iter().enumerate() {
-        for (path, definition) in
-            file.after.definitions.iter().filter(|(path, _)| reached.contains(&(at, path.to_string())))
-        {
-            let (code, is_changed) = (&definition.code, file.changed.contains(path));
+    /// Adds what ran once in the file at `at`, and would now run differently.
+    fn find_what_has_run(&self, at: usize, file: &File, stale: &mut Vec<String>) {
+        for (path, Definition { code, .. }) in &file.after.definitions {
             let is_stale = match file.kind(path) {
+                _ if !self.reached.contains(&(at, path.clone())) => false,
                 Kind::Function => path.ends_with(".init"),
                 Kind::Value if path == "return" => true,
-                _ if is_changed => code.has_call && WORLDLY.iter().any(|module| code.uses_name(module)),
-                _ => code.has_call || data.touches(at, code),
+                _ if file.changed.contains(path) => code.has_call && WORLDLY.iter().any(|name| code.uses_name(name)),
+                _ => code.has_call || self.data.touches(at, code),
             };
             stale.extend(is_stale.then(|| file.name(&format!("what `{path}` did"), code.line)));
         }
-        stale.extend(
-            file.changed
-                .iter()
-                .filter(|path| path.ends_with(".init") && !file.after.definitions.contains_key(*path))
-                .map(|path| format!("what `{path}` did")),
-        );
+        let is_deleted_init = |path: &&String| path.ends_with(".init") && !file.after.definitions.contains_key(*path);
+        stale.extend(file.changed.iter().filter(is_deleted_init).map(|path| format!("what `{path}` did")));
         let lost = out_of_reach(&file.after, &file.changed);
         stale.extend(lost.iter().map(|path| format!("`{path}` in {}", file.source.path)));
+
         let hashes = |outline: &Outline| outline.effects.iter().map(|code| code.hash).collect::<Vec<_>>();
-        let is_affected = |code: &&Code| all.touches(at, code) || !hashes(&file.before).contains(&code.hash);
-        let line = file
-            .after
-            .effects
-            .iter()
-            .find(is_affected)
-            .map(|code| code.line)
-            .or((hashes(&file.before) != hashes(&file.after)).then_some(1));
+        let (before, after) = (hashes(&file.before), hashes(&file.after));
+        let affected =
+            file.after.effects.iter().find(|code| self.all.touches(at, code) || !before.contains(&code.hash));
+        let line = affected.map(|code| code.line).or((before != after).then_some(1));
         stale.extend(line.map(|line| file.name("what the top level did", line)));
     }
 }

@@ -182,18 +182,17 @@ impl History {
     pub fn departure(&self, stage: &Stage) -> Diagnostic {
         let (build, mods) = &self.recording.made_with;
         let present: Vec<&String> = stage.library.files.layers()[1..].iter().map(|layer| &layer.name).collect();
-        let help = match () {
-            () if !present.iter().copied().eq(mods) => format!("it was recorded with the mods {mods:?}, and this run has {present:?}"),
-            () if *build != Recording::this_build() => format!("it was recorded by Coracle {build}, and this is {}", Recording::this_build()),
-            () => "the game's files have changed, or a script depends on addresses: it iterates over a table whose keys are tables or \
-                   functions, has a weak table, or uses `tostring` of a table"
-                .into(),
+        let help = if !present.iter().copied().eq(mods) {
+            format!("it was recorded with the mods {mods:?}, and this run has {present:?}")
+        } else if *build != Recording::this_build() {
+            format!("it was recorded by Coracle {build}, and this is {}", Recording::this_build())
+        } else {
+            "the game's files have changed, or a script depends on addresses: it iterates over a table whose keys are \
+             tables or functions, has a weak table, or uses `tostring` of a table"
+                .into()
         };
-        Diagnostic::new(format!(
-            "the game departs from the replay at tick {} of the scene {:?}",
-            stage.clock.tick, stage.scene.name
-        ))
-        .help(help)
+        let (tick, scene) = (stage.clock.tick, &stage.scene.name);
+        Diagnostic::new(format!("the game departs from the replay at tick {tick} of the scene {scene:?}")).help(help)
     }
 }
 

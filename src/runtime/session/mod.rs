@@ -120,7 +120,7 @@ impl Session {
         let folder = data_folder(&seen, &manifest)
             .filter(|_| options.uses_data_folder && options.replay.is_none() && read.is_ok());
         let (save_file, warning) = SaveFile::open(folder.as_deref());
-        reported.extend(Problems(warning.into_iter().collect()));
+        reported.extend(Problems::from_iter(warning));
         let mod_names = library.files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
         let history = match &options.replay {
             Some(path) => History::replaying(Recording::open(path)?),
@@ -158,7 +158,7 @@ impl Session {
                 && start.scene == session.manifest.start
                 && let Some(place) = Manifest::place_of_start(&session.seen)
             {
-                problems = Problems(problems.0.into_iter().map(|problem| problem.at(&place)).collect());
+                problems = problems.at(&place);
             }
             session.stop(Halt::Load(start.into()), problems);
         }

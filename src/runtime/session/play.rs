@@ -7,6 +7,9 @@ use crate::base::Result;
 use crate::input::{Event, TickInput};
 use crate::runtime::Record;
 
+/// Nobody takes the sounds of a headless run, so only the newest wait.
+const SOUNDS_KEPT: usize = 4096;
+
 impl Session {
     /// Call it sixty times a second, with all that has happened since the last call.
     pub fn tick(&mut self, input: TickInput) {
@@ -96,8 +99,7 @@ impl Session {
             .filter(|_| !self.history.is_following())
             .map_or(Ok(()), |before| self.save_file.store(&before, &self.stored));
         let printed = std::mem::take(&mut stage.output.printed);
-        // Nobody takes the sounds of a headless run.
-        self.sounds.drain(..self.sounds.len().saturating_sub(4096));
+        self.sounds.drain(..self.sounds.len().saturating_sub(SOUNDS_KEPT));
         self.sounds.append(&mut stage.output.sounds);
         drop(stage);
         if !printed.is_empty() {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use super::reload::Update;
 use super::{Halt, Message, Offer, Session};
-use crate::base::{Problems, Result, TICK_RATE};
+use crate::base::{Problems, Result, TICK_RATE, limits};
 use crate::files::SCRIPT;
 use crate::frame::SoundCommand;
 use crate::runtime::Runtime;
@@ -108,25 +108,25 @@ impl Rebuild {
         output.printed.clear();
         (output.quit, output.show_mods) = (false, false);
         output.replies.clear();
-        for command in output.sounds.drain(..) {
-            let supersedes = |earlier: &SoundCommand| match (&command, earlier) {
-                (SoundCommand::Stop(stopped), SoundCommand::Play { id, .. } | SoundCommand::Music { id, .. }) => {
-                    stopped == id
-                }
-                (
-                    SoundCommand::Music { .. } | SoundCommand::StopMusic,
-                    SoundCommand::Music { .. } | SoundCommand::StopMusic,
-                ) => true,
-                (SoundCommand::Volume { .. }, SoundCommand::Volume { .. }) => true,
-                _ => false,
-            };
-            self.lasting_sounds.retain(|earlier| !supersedes(earlier));
-            let is_brief = matches!(&command, SoundCommand::Stop(_))
-                || matches!(&command, SoundCommand::Play { sound, .. } if !sound.r#loop);
-            if !is_brief && self.lasting_sounds.len() < crate::base::limits::SOUNDS_PER_TICK {
-                self.lasting_sounds.push(command);
-            }
-        }
+        output.sounds.drain(..).for_each(|command| keep_if_lasting(&mut self.lasting_sounds, command));
+    }
+}
+
+/// Adds a command to those whose effect can still be heard, and takes out the ones that it ends.
+fn keep_if_lasting(lasting: &mut Vec<SoundCommand>, command: SoundCommand) {
+    use SoundCommand::{Music, Play, Stop, StopMusic, Volume};
+    lasting.retain(|earlier| match (&command, earlier) {
+        (Stop(stopped), Play { id, .. } | Music { id, .. }) => stopped != id,
+        (Music { .. } | StopMusic, Music { .. } | StopMusic) | (Volume { .. }, Volume { .. }) => false,
+        _ => true,
+    });
+    let lasts = match &command {
+        Stop(_) => false,
+        Play { sound, .. } => sound.r#loop,
+        _ => true,
+    };
+    if lasts && lasting.len() < limits::SOUNDS_PER_TICK {
+        lasting.push(command);
     }
 }
 
@@ -148,23 +148,21 @@ impl Session {
     }
 
     pub(super) fn rebuild_under(&mut self, library: Rc<Library>, manifest: Rc<Manifest>, purpose: Purpose) {
-        let start = if let Some(Halt::Load(start)) = &self.halt {
-            (**start).clone()
-        } else {
-            self.history.scene_start().clone()
+        let start = match &self.halt {
+            Some(Halt::Load(start)) => (**start).clone(),
+            _ => self.history.scene_start().clone(),
         };
         let goal = if let Purpose::Seek(tick) = purpose { tick } else { self.runtime.stage().clock.tick };
         match Runtime::new(library, manifest, start.clone()) {
             Ok(runtime) => {
-                let (records, lasting_sounds) = Default::default();
                 self.rebuild = Some(Rebuild {
                     purpose,
                     runtime,
                     start,
                     has_loaded: false,
                     read: 0,
-                    records,
-                    lasting_sounds,
+                    records: Vec::new(),
+                    lasting_sounds: Vec::new(),
                     goal,
                     began: Instant::now(),
                 });
@@ -224,7 +222,7 @@ impl Session {
         }
         let stops_short = rebuild.read != self.history.scene_bytes_played();
         self.history.splice(rebuild.start.clone(), rebuild.read, rebuild.records);
-        if rebuild.purpose.is_seek() && stops_short || self.pace.is_looping() {
+        if matches!(rebuild.purpose, Purpose::Seek(_)) && stops_short || self.pace.is_looping() {
             self.history.follow();
         }
         let before = std::mem::replace(&mut self.runtime, rebuild.runtime);
@@ -255,7 +253,7 @@ impl Session {
         }
         let (vm, files) = (self.runtime.vm(), self.runtime.stage().library.files.clone());
         let mut edited = Vec::from_iter(files.changes_since(&before.stage().library.files));
-        edited.retain(|path| SCRIPT.name_of(path).is_some() && files.layer_of(path, usize::MAX).is_some());
+        edited.retain(|path| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some());
         vm.timed(|| vm.call::<()>("load_patching", ()).and_then(|()| vm.call("finish_rebuild", edited)))
     }
 
@@ -276,11 +274,5 @@ impl Session {
         } else {
             self.begin_rebuild(Purpose::Present);
         }
-    }
-}
-
-impl Purpose {
-    fn is_seek(&self) -> bool {
-        matches!(self, Self::Seek(_))
     }
 }

@@ -7,7 +7,6 @@ use std::time::Duration;
 use super::rebuild::Purpose;
 use super::{Halt, Message, Offer, Session, first_start};
 use crate::base::{Problems, Result};
-use crate::data::{Node, Value};
 use crate::files::{self, Files};
 use crate::runtime::live::{self, Plan};
 use crate::runtime::{Runtime, SaveFile, data_folder, mods};
@@ -77,7 +76,7 @@ impl Session {
                 SaveFile::open(data_folder(&self.seen, &manifest).filter(|_| self.options.uses_data_folder).as_deref());
             self.halt = Some(Halt::Load(first_start(&self.options, &manifest, save_file.data.clone()).into()));
             self.save_file = save_file;
-            self.report(Problems(warning.into_iter().collect()));
+            self.report(Problems::from_iter(warning));
         }
         self.rebuild_under(library, manifest, Purpose::Present);
         self.work(Duration::MAX);
@@ -105,7 +104,7 @@ impl Session {
                 problems.0.iter().filter_map(|problem| problem.place.source()).map(|source| source.path.clone());
             let blamed: BTreeSet<String> = blamed.filter(|path| changed.contains(path)).collect();
             // A deleted file has no line to blame, and should not hold back the other edits.
-            let is_deleted = |path: &&String| newest.layer_of(path, usize::MAX).is_none();
+            let is_deleted = |path: &&String| newest.top_layer(path).is_none();
             let deleted = changed.iter().filter(is_deleted).cloned().collect();
             broken.extend([blamed, deleted, changed].into_iter().find(|paths| !paths.is_empty()).unwrap_or_default());
             self.report(problems);
@@ -118,28 +117,7 @@ impl Session {
         library: &Rc<Library>,
         changed: &BTreeSet<String>,
     ) -> Result<(Rc<Manifest>, Plan), Problems> {
-        let files = &library.files;
-        let present = || {
-            changed
-                .iter()
-                .filter(|path| !path.starts_with("tests/"))
-                .filter_map(|path| Some((path, files.layer_of(path, usize::MAX)?)))
-        };
-        Problems(present().filter_map(|(path, layer)| mods::check_readable(files, path, layer).err()).collect())
-            .or(())?;
-        let prefab = |library: &Library, name: &str| library.prefab(&Node::from(Value::Text(name.into())));
-        for name in present().filter_map(|(path, _)| files::PREFAB.name_of(path)) {
-            prefab(library, name)?;
-        }
-        // Any prefab may have needed a file that is gone.
-        if changed.iter().any(|path| files.layer_of(path, usize::MAX).is_none()) {
-            let running = self.runtime.stage().library.clone();
-            for name in files.names(files::PREFAB.folder, files::PREFAB.endings) {
-                if prefab(&running, name).is_ok() {
-                    prefab(library, name)?;
-                }
-            }
-        }
+        check_changed_files(&self.runtime.stage().library, library, changed)?;
         let (manifest, start) = (Rc::new(library.manifest()?), self.history.scene_start().clone());
         let scene = library.scene(&start.scene)?;
         let plan = live::plan(&self.runtime, library, &scene, &mut self.outlines)?;
@@ -183,4 +161,25 @@ impl Session {
             self.stop(Halt::Tick { lost_work: true }, problems);
         }
     }
+}
+
+/// Reads the files that have changed, as the scene in play may not use them all.
+fn check_changed_files(running: &Library, newer: &Library, changed: &BTreeSet<String>) -> Result<(), Problems> {
+    let files = &newer.files;
+    let in_play = changed.iter().filter(|path| !path.starts_with("tests/"));
+    let present: Vec<(&String, usize)> = in_play.filter_map(|path| Some((path, files.top_layer(path)?))).collect();
+    let unreadable = present.iter().filter_map(|(path, layer)| mods::check_readable(files, path, *layer).err());
+    Problems::from_iter(unreadable).or(())?;
+    for name in present.iter().filter_map(|(path, _)| files::PREFAB.name_of(path)) {
+        newer.prefab_named(name)?;
+    }
+    // Any prefab may have needed a file that is gone.
+    if changed.iter().any(|path| files.top_layer(path).is_none()) {
+        for name in files.names(files::PREFAB.folder, files::PREFAB.endings) {
+            if running.prefab_named(name).is_ok() {
+                newer.prefab_named(name)?;
+            }
+        }
+    }
+    Ok(())
 }

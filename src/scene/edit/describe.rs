@@ -51,12 +51,11 @@ pub(super) fn difference(members: &[Member], from: &Value, to: &Value) -> Vec<En
 
 /// An entity as a new entry in a list: its prefab, and all in which it differs from that.
 pub fn describe(library: &Library, entity: &Blueprint) -> Value {
-    let name = entity.prefab.clone().map(|name| Node::from(Value::Text(name)));
-    let prefab = name.as_ref().and_then(|name| library.prefab(name).ok());
+    let prefab = entity.prefab.as_ref().and_then(|name| library.prefab_named(name).ok());
     let mut fields = changes(library, &prefab.as_deref().cloned().unwrap_or_default(), entity);
-    if let Some(name) = name.filter(|_| prefab.is_some()) {
+    if let Some(name) = entity.prefab.clone().filter(|_| prefab.is_some()) {
         let after_name = usize::from(fields.first().is_some_and(|first| first.name() == "name"));
-        fields.insert(after_name, Entry::new("prefab", name));
+        fields.insert(after_name, Entry::new("prefab", Value::Text(name)));
     }
     Value::Map(fields)
 }

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Library, check_cycle, check_size};
-use crate::base::{Name, Problems, Result, advice, limits};
+use crate::base::{Diagnostic, Name, Problems, Result, advice, limits};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files;
 use crate::scene::Blueprint;
@@ -36,6 +36,11 @@ impl Library {
         let read = read.map(|blueprint| Rc::new(Blueprint { prefab: Some(text.clone()), ..blueprint }));
         self.prefabs.borrow_mut().insert(key, read.clone());
         read
+    }
+
+    /// The same, for a name that was written in no file.
+    pub fn prefab_named(&self, name: &str) -> Result<Rc<Blueprint>, Problems> {
+        self.prefab(&Value::Text(name.into()).into())
     }
 
     /// One entity from its fields, laid over `base`.
@@ -91,23 +96,31 @@ impl Library {
             reader.note("", problem.help("give it a `script` that declares the prop"));
         }
         let mut lists = nodes.iter().filter_map(|node| node.get("children")).peekable();
-        if let Some(&first) = lists.peek() {
-            // Each level of children, through any number of prefabs, is a level of the native stack.
-            if self.depth.get() >= limits::NESTING {
-                reader.note("", first.error(format!("children nest past the limit of {} in files", limits::NESTING)));
-                return blueprint;
-            }
-            self.depth.update(|depth| depth + 1);
-            blueprint.children = self.siblings(&blueprint.children, lists, reader);
-            self.depth.update(|depth| depth - 1);
-            blueprint.descendants = blueprint.children.iter().map(|child| child.descendants + 1).sum();
-            blueprint.height = blueprint.children.iter().map(|child| child.height + 1).max().unwrap_or(0);
-            if let Err(problem) = check_size(blueprint.descendants + 1, blueprint.height) {
-                reader.note("", problem.at(&first.place));
-                (blueprint.children, blueprint.descendants, blueprint.height) = (Vec::new(), 0, 0);
-            }
+        if let Some(&first) = lists.peek()
+            && let Err(problem) = self.lay_children(&mut blueprint, lists, reader)
+        {
+            reader.note("", problem.at(&first.place));
         }
         blueprint
+    }
+
+    fn lay_children<'a>(
+        &self,
+        blueprint: &mut Blueprint,
+        lists: impl Iterator<Item = &'a Node>,
+        reader: &mut Reader,
+    ) -> Result<()> {
+        // Each level of children, through any number of prefabs, is a level of the native stack.
+        if self.depth.get() >= limits::NESTING {
+            return Err(Diagnostic::new(format!("children nest past the limit of {} in files", limits::NESTING)));
+        }
+        self.depth.update(|depth| depth + 1);
+        blueprint.children = self.siblings(&blueprint.children, lists, reader);
+        self.depth.update(|depth| depth - 1);
+        blueprint.descendants = blueprint.children.iter().map(|child| child.descendants + 1).sum();
+        blueprint.height = blueprint.children.iter().map(|child| child.height + 1).max().unwrap_or(0);
+        check_size(blueprint.descendants + 1, blueprint.height)
+            .inspect_err(|_| (blueprint.children, blueprint.descendants, blueprint.height) = (Vec::new(), 0, 0))
     }
 
     /// Merges lists of entities into inherited ones, by name. Two entities of one list are never merged together.
@@ -126,11 +139,8 @@ impl Library {
                 .rev()
                 .filter_map(|(at, sibling)| Some((self.name_of(sibling.as_ref()?)?, at)));
             let mut earlier: FxHashMap<Name, usize> = named.collect();
-            for node in list
-                .items()
-                .map_err(|problem| reader.note("", problem.help("entities go in a list")))
-                .unwrap_or_default()
-            {
+            let nodes = list.items().map_err(|problem| reader.note("", problem.help("entities go in a list")));
+            for node in nodes.unwrap_or_default() {
                 let name = node.get("name").and_then(|name| name.text().ok());
                 let mut remove = false;
                 node.get("remove").inspect(|flag| reader.read("remove", &mut remove, flag));

@@ -8,6 +8,11 @@ use crate::data::{Node, Reader, Value, parse};
 use crate::files;
 use crate::scene::{ModManifest, Scene, Settings};
 
+/// Whether a file in a scene's chain has the scene's own name, in any layer.
+fn is_file_of(node: &Node, scene: &str) -> bool {
+    node.place.source().and_then(|source| files::SCENE.name_of(&source.path)) == Some(scene)
+}
+
 impl Library {
     pub fn scene_names(&self) -> impl Iterator<Item = &str> {
         let names = self.files.names(files::SCENE.folder, files::SCENE.endings);
@@ -31,9 +36,7 @@ impl Library {
     fn listing(&self, name: &str) -> Settings {
         let mut settings = Settings { title: name.into(), ..Settings::default() };
         let chain = self.chain(name).unwrap_or_default();
-        let own = chain
-            .iter()
-            .filter(|node| node.place.source().and_then(|source| files::SCENE.name_of(&source.path)) == Some(name));
+        let own = chain.iter().filter(|node| is_file_of(node, name));
         for entry in own.flat_map(|node| node.entries().unwrap_or_default()) {
             settings.read_entry(entry, &mut Reader::default());
         }
@@ -59,7 +62,7 @@ impl Library {
         };
         let mut script = None;
         for node in &chain {
-            let is_own = node.place.source().and_then(|source| files::SCENE.name_of(&source.path)) == Some(name);
+            let is_own = is_file_of(node, name);
             for entry in node.entries().unwrap_or_default() {
                 match entry.name() {
                     "props" => reader.read("props", &mut scene.props, &entry.value),

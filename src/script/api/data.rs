@@ -5,6 +5,9 @@ use crate::data::{Entry, Field, Node, Reader, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+/// Short of what RON may nest, as a save file wraps a value in more brackets.
+const DEPTH: usize = limits::NESTING - 4;
+
 /// Lists from earlier calls, so that a warm call that takes a table allocates nothing.
 #[derive(Default)]
 pub struct Spare {
@@ -76,12 +79,8 @@ impl Conversion<'_> {
     }
 
     fn table(&mut self, table: usize, depth: usize) -> Result<Value> {
-        // A save file wraps a value in two more brackets.
-        if depth + 4 > limits::NESTING {
-            return Err(Diagnostic::new(format!(
-                "this table contains itself, or nests past the limit of {}",
-                limits::NESTING - 4
-            )));
+        if depth > DEPTH {
+            return Err(Diagnostic::new(format!("this table contains itself, or nests past the limit of {DEPTH}")));
         }
         let (mut entries, top) = (self.spare.maps.pop().unwrap_or_default(), self.stack.top());
         let mut cursor = 0;
@@ -108,18 +107,22 @@ impl Conversion<'_> {
             self.stack.truncate(top);
             cursor = next;
         }
+        Ok(self.list_or_map(entries))
+    }
+
+    /// A list if the keys are just 1 and up.
+    #[inline]
+    fn list_or_map(&mut self, mut entries: Vec<Entry>) -> Value {
         let position = |entry: &Entry| if let Value::Number(key) = entry.key.value { key } else { 0.0 };
-        if !entries
-            .iter()
-            .all(|entry| position(entry).fract() == 0.0 && (1.0..=entries.len() as f64).contains(&position(entry)))
-        {
-            return Ok(Value::Map(entries));
+        let positions = 1.0..=entries.len() as f64;
+        if !entries.iter().map(position).all(|key| key.fract() == 0.0 && positions.contains(&key)) {
+            return Value::Map(entries);
         }
         entries.sort_unstable_by_key(|entry| position(entry) as usize);
         let mut items = self.spare.lists.pop().unwrap_or_default();
         items.extend(entries.drain(..).map(|entry| entry.value));
         self.spare.keep_entries(entries);
-        Ok(Value::List(items))
+        Value::List(items)
     }
 }
 

@@ -169,21 +169,14 @@ impl Field {
                 host.stage.world.set_color(entity, color);
             }
             _ => {
-                let uniform = if let (Self::Scale, Item::Number(size)) = (self, value) {
-                    Some(Vec3::splat(size as f32))
-                } else {
-                    None
+                let vector = match (self, value) {
+                    (Self::Scale, Item::Number(size)) => Some(Vec3::splat(size as f32)),
+                    _ => stack.as_vector(index),
                 };
-                if !uniform
-                    .or(stack.as_vector(index))
-                    .is_some_and(|vector| self.write_vector(&mut host.stage, entity, vector))
-                {
-                    let problem = wrong(if self == Self::Color { "a colour" } else { "a finite vector" });
-                    return Err(if value == Item::Table {
-                        problem.help("make one with `vec(x, y, z)`")
-                    } else {
-                        problem
-                    });
+                if !vector.is_some_and(|vector| self.write_vector(&mut host.stage, entity, vector)) {
+                    let mut problem = wrong(if self == Self::Color { "a colour" } else { "a finite vector" });
+                    problem.help = (value == Item::Table).then(|| "make one with `vec(x, y, z)`".into());
+                    return Err(problem);
                 }
             }
         }
@@ -233,19 +226,18 @@ pub fn index(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 #[inline(never)]
 fn member(host: &mut Host, stack: &mut Stack, entity: Entity) -> Result<()> {
-    let wants_script = stack.get(2) == Item::Text(b"script");
-    if wants_script {
+    if stack.get(2) == Item::Text(b"script") {
         stack.entity(1, &host.stage.world)?;
-    }
-    let table = stack.push_own_upvalue(if wants_script { 2 } else { 1 });
-    if wants_script {
-        stack.push(entity.into())
+        let selves = stack.push_own_upvalue(2);
+        stack.push(entity.into());
+        stack.look_up(selves);
     } else {
-        stack.push_copy(stack.arguments().min(2))
-    }
-    let found = stack.look_up(table);
-    if !wants_script && stack.get(found) == Item::Nil {
-        return Err(unknown(stack.argument(2), false));
+        let methods = stack.push_own_upvalue(1);
+        stack.push_copy(stack.arguments().min(2));
+        let found = stack.look_up(methods);
+        if stack.get(found) == Item::Nil {
+            return Err(unknown(stack.argument(2), false));
+        }
     }
     stack.keep_last();
     Ok(())

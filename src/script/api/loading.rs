@@ -51,15 +51,13 @@ impl Host {
 /// `(name, chunk of the file that requires it)`
 fn locate(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let source = locate_module(&host.stage.library.files, stack.text(1)?, host.chunk(stack.text(2)?).as_deref());
-    host.give_chunk(
-        stack,
-        source.map_err(|mut problem| {
-            if problem.place.source().is_none() {
-                problem.message.insert_str(0, "require: ");
-            }
-            problem
-        })?,
-    )
+    let source = source.map_err(|mut problem| {
+        if problem.place.source().is_none() {
+            problem.message.insert_str(0, "require: ");
+        }
+        problem
+    })?;
+    host.give_chunk(stack, source)
 }
 
 fn locate_script(host: &mut Host, stack: &mut Stack) -> Result<()> {

@@ -54,14 +54,17 @@ record! {
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Ignored(Vec<Entity>, Vec<Name>);
+pub struct Ignored {
+    entities: Vec<Entity>,
+    tags: Vec<Name>,
+}
 
 impl Field for Ignored {
     fn read(&mut self, node: &Node, _: &mut Reader) -> Result<()> {
         for node in node.items().unwrap_or(std::slice::from_ref(node)) {
             match &node.value {
-                Value::Entity(entity) => self.0.push(*entity),
-                Value::Text(tag) => self.1.push(tag.clone()),
+                Value::Entity(entity) => self.entities.push(*entity),
+                Value::Text(tag) => self.tags.push(tag.clone()),
                 _ => return Err(node.expected("an entity, a tag, or a list of those")),
             }
         }
@@ -69,14 +72,8 @@ impl Field for Ignored {
     }
 
     fn write(&self) -> Value {
-        Value::List(
-            self.0
-                .iter()
-                .map(|entity| Value::Entity(*entity))
-                .chain(self.1.iter().map(Name::write))
-                .map(Node::from)
-                .collect(),
-        )
+        let entities = self.entities.iter().map(|entity| Value::Entity(*entity));
+        Value::List(entities.chain(self.tags.iter().map(Name::write)).map(Node::from).collect())
     }
 
     fn luau(_: &mut Vec<RecordInfo>) -> String {
@@ -98,9 +95,8 @@ impl Stack {
 
 /// The options at 3: the distance, and the filter.
 fn query(host: &mut Host, stack: &mut Stack) -> Result<(f32, Filter)> {
-    let QueryOptions { distance, tag, ignore: Ignored(ignored, ignored_tags), triggers } =
-        host.read_options(stack, 3, Some("distance"))?;
-    Ok((distance.unwrap_or(f32::MAX), Filter { tag, ignored, ignored_tags, triggers }))
+    let QueryOptions { distance, tag, ignore, triggers } = host.read_options(stack, 3, Some("distance"))?;
+    Ok((distance.unwrap_or(f32::MAX), Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, triggers }))
 }
 
 fn ray_of(stack: &Stack) -> Result<Ray> {

@@ -5,6 +5,7 @@ use crate::base::{Diagnostic, Place, Problems, Result, advice};
 use crate::data::{self, Node, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
+use crate::stage::Attached;
 
 pub const PRIVATE: &[Entry] = private![
     take_starting,
@@ -66,7 +67,7 @@ fn undeclared(prop: &data::Entry, script: &str, declared: &[String]) -> Diagnost
     prop.key.error(format!("the prop `{}` is not declared by {script}", prop.name())).help(help)
 }
 
-/// The value as the type of its default.
+/// The value as the type of its default, or None if it is that already.
 fn convert(default: Item, node: &Node) -> Result<Option<Value>> {
     let wanted = match (default, &node.value) {
         (Item::Vector(_), _) => return node.vector().map(|vector| Some(Value::Vector(vector.as_dvec3()))),
@@ -91,9 +92,12 @@ fn lay(stack: &mut Stack, props: &[data::Entry], script: Option<&str>) -> Result
     stack.table(1)?;
     for prop in props {
         stack.push(prop.name().into());
-        stack.push(if stack.argument(2) == Item::Table { prop.name().into() } else { Item::Nil });
-        let default = if stack.argument(2) == Item::Table { stack.look_up(2) } else { top + 2 };
-        let converted = (stack.get(default) != Item::Nil).then(|| convert(stack.get(default), &prop.value));
+        let default = (stack.argument(2) == Item::Table).then(|| {
+            stack.push(prop.name().into());
+            stack.look_up(2)
+        });
+        let default = default.map(|index| stack.get(index)).filter(|default| *default != Item::Nil);
+        let converted = default.map(|default| convert(default, &prop.value));
         stack.truncate(top + 1);
         match (converted, script) {
             (Some(Ok(value)), _) => {
@@ -130,9 +134,8 @@ impl Host {
 fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let result = match stack.argument(3) {
         Item::Entity(entity) => {
-            let (props, script) =
-                (host.stage.scripts.get(entity.slot()).and_then(|attached| attached.props.clone()), stack.label(4)?);
-            lay(stack, props.as_deref().map_or(&[], Vec::as_slice), Some(&script))
+            let script = stack.label(4)?;
+            lay(stack, host.stage.scripts.get(entity.slot()).map(Attached::props).unwrap_or_default(), Some(&script))
         }
         _ => lay(stack, &host.stage.props(), None),
     };
@@ -178,23 +181,17 @@ fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 /// `validate` has rejected an entity's props, or the scene's. The place is the props that were written last.
 fn reject(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (whole, props) = match stack.argument(1) {
-        Item::Entity(entity) => host
-            .stage
-            .scripts
-            .get(entity.slot())
-            .map(|attached| (attached.place.clone(), attached.props.as_deref().cloned())),
-        _ => host.stage.scene.written.last().map(|place| (place.clone(), Some(host.stage.scene.props.clone()))),
-    }
-    .unwrap_or_default();
+    let stage = &host.stage;
+    let written = match stack.argument(1) {
+        Item::Entity(entity) => {
+            stage.scripts.get(entity.slot()).map(|attached| (attached.place.clone(), attached.props()))
+        }
+        _ => stage.scene.written.last().map(|place| (place.clone(), &stage.scene.props[..])),
+    };
+    let (whole, props) = written.unwrap_or_default();
     let is_own =
         |place: &&Place| place.source().map(|source| &source.path) == whole.source().map(|source| &source.path);
-    let place = props
-        .iter()
-        .flatten()
-        .map(|prop| &prop.key.place)
-        .filter(is_own)
-        .min_by_key(|place| place.span().start)
-        .unwrap_or(&whole);
+    let own = props.iter().map(|prop| &prop.key.place).filter(is_own);
+    let place = own.min_by_key(|place| place.span().start).unwrap_or(&whole);
     Err(Diagnostic::new(stack.label(2)?).at(place).help("the script's `validate` rejects these props"))
 }

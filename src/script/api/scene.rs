@@ -3,7 +3,7 @@ use std::rc::Rc;
 use super::data::follow_path;
 use super::{Entry, describe, fields};
 use crate::base::{Name, Result};
-use crate::data::{Node, Reader, Value};
+use crate::data::{Reader, Value};
 use crate::scene::Blueprint;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
@@ -60,7 +60,7 @@ impl Host {
     }
 
     pub fn prefab(&self, stack: &Stack, index: usize) -> Result<Rc<Blueprint>> {
-        Ok(self.stage.library.prefab(&Node::from(Value::Text(stack.text(index)?.into())))?)
+        Ok(self.stage.library.prefab_named(stack.text(index)?)?)
     }
 }
 

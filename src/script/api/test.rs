@@ -59,6 +59,7 @@ record! {
 }
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    // This refuses entities, which would not outlive the scene.
     host.lasting(stack, 3)?;
     let (scene, LoadOptions { seed, props, locale, aspect }) = (stack.label(2)?, host.read(stack, 3)?);
     let mut start = Start { props, locale, save: host.stage.save.clone(), ..Start::new(&scene, seed as u64) };

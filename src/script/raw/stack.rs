@@ -234,14 +234,10 @@ impl Stack {
         unsafe { ffi::lua_rawseti_(self.state, self.typed(table, ffi::LUA_TTABLE), position as c_int) }
     }
 
-    pub fn pop_into_field(&mut self, table: usize, name: &CStr) {
-        assert!(self.top() > self.arguments.max(table));
-        unsafe { ffi::lua_rawsetfield(self.state, self.typed(table, ffi::LUA_TTABLE), name.as_ptr()) }
-    }
-
     pub fn set_field(&mut self, table: usize, name: &CStr, item: Item) {
+        let table = self.typed(table, ffi::LUA_TTABLE);
         self.push(item);
-        self.pop_into_field(table, name);
+        unsafe { ffi::lua_rawsetfield(self.state, table, name.as_ptr()) }
     }
 
     /// Pops a value and the key under it.

@@ -219,24 +219,3 @@ fn as_it_is(stage: &Stage, entity: Entity) -> Blueprint {
         ..stage.world.origin(entity).map(|origin| (**origin).clone()).unwrap_or_default()
     }
 }
-
-impl Stage {
-    /// Its name, or else the most telling thing about it.
-    pub fn label(&self, entity: Entity) -> &str {
-        let (world, slot) = (&self.world, entity.slot());
-        let prefab = || world.origin(entity)?.prefab.as_deref()?.rsplit('/').next();
-        let mesh = || match world.looks.get(slot)?.mesh.as_ref()? {
-            crate::frame::Mesh::Primitive(primitive) => Some(primitive.name()),
-            crate::frame::Mesh::Model(path) => path.rsplit('/').next(),
-        };
-        let kinds = [
-            ("camera", world.cameras.get(slot).is_some()),
-            ("light", world.lights.get(slot).is_some()),
-            ("particles", world.emitters.get(slot).is_some()),
-            ("collider", world.collider(entity).is_some()),
-        ];
-        let kind = || kinds.into_iter().find(|(_, is)| *is).map_or("entity", |(kind, _)| kind);
-        let tag = || world.tags(entity).names().first().map(Name::as_str);
-        world.name(entity).map(Name::as_str).or_else(prefab).or_else(tag).or_else(mesh).unwrap_or_else(kind)
-    }
-}
