@@ -48,9 +48,7 @@ impl Audio {
                 self.waiting.drain(..).for_each(|command| mixer.apply(command, assets));
             }
             Device::Missing => self.waiting.clear(),
-            Device::Unused | Device::Opening(_) => {
-                drop(self.waiting.drain(..self.waiting.len().saturating_sub(WAITING)))
-            }
+            Device::Unused | Device::Opening(_) => shed(&mut self.waiting),
         }
     }
 
@@ -60,6 +58,14 @@ impl Audio {
             _ = thread.join();
         }
     }
+}
+
+/// Cuts the commands down to `WAITING`. Old effects go first, as music, loops and volumes would be missed for good.
+fn shed(waiting: &mut Vec<SoundCommand>) {
+    let excess = waiting.len().saturating_sub(WAITING);
+    let is_brief = |command: &mut _| matches!(command, SoundCommand::Play { sound, .. } if !sound.r#loop);
+    let dropped = waiting.extract_if(.., is_brief).take(excess).count();
+    waiting.drain(..excess - dropped);
 }
 
 fn open() -> Option<Box<Mixer<DefaultBackend>>> {
@@ -73,4 +79,24 @@ fn open() -> Option<Box<Mixer<DefaultBackend>>> {
     };
     let problem = Diagnostic::new("no sound device could be opened, so the game plays without sound").help(remedy);
     Mixer::new().inspect_err(|_| eprintln!("{}", problem.warning())).ok().map(Box::new)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::frame::Sound;
+
+    #[test]
+    fn the_volume_outlasts_a_flood_of_effects_while_the_device_opens() {
+        let effect = |_| SoundCommand::Play { id: 1, path: "a.wav".into(), sound: Sound::default() };
+        let mut waiting = vec![SoundCommand::Volume { effects: 0.0, music: 0.0 }];
+        waiting.extend((0..WAITING * 2).map(effect));
+        shed(&mut waiting);
+        assert_eq!(waiting.len(), WAITING);
+        assert!(matches!(waiting[0], SoundCommand::Volume { .. }));
+
+        waiting.extend((0..WAITING * 2).map(|_| SoundCommand::SceneEnded));
+        shed(&mut waiting);
+        assert_eq!(waiting.len(), WAITING);
+    }
 }
