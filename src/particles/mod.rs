@@ -106,7 +106,9 @@ impl Particles {
         if puff.count > 0 {
             puff.seed = self.random.bits();
             self.live += puff.count as usize;
-            self.puffs.entry(puff.emitter.lifetime.to_bits() >> 19).or_default().push_back(puff);
+            // The exponent, and the first four of the 23 bits after it.
+            let rough_lifetime = puff.emitter.lifetime.to_bits() >> (23 - 4);
+            self.puffs.entry(rough_lifetime).or_default().push_back(puff);
         }
     }
 

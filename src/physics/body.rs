@@ -4,7 +4,7 @@ use glam::Vec3A;
 use smallvec::SmallVec;
 
 use super::flight::Flight;
-use super::mover::{Mover, Plane, Planes, SURFACES, constrain, tame};
+use super::mover::{GRAZE, LONGEST_MOVE, Mover, Plane, Planes, SURFACES, constrain, tame};
 use super::sweep::{Impact, slop, sweep};
 use super::volume::REACH;
 use crate::scene::Body;
@@ -77,7 +77,11 @@ impl Motion<'_> {
         for _ in 0..24 {
             let middle = (early + late) / 2.0;
             let is_short = Flight::new(self.body.drag, middle).delta(self.velocity, acceleration).dot(normal) > depth;
-            *(if is_short { &mut early } else { &mut late }) = middle;
+            if is_short {
+                early = middle;
+            } else {
+                late = middle;
+            }
         }
         late
     }
@@ -89,14 +93,14 @@ impl Mover<'_> {
         let (gravity, start) = (tame(gravity * body.gravity_scale, FASTEST), self.volume.centre);
         let up = (-gravity).normalize_or(Vec3A::Y);
         let velocity = tame(body.velocity.into(), FASTEST);
-        self.look_along(tame(Flight::new(body.drag, self.dt).delta(velocity, gravity), 4.0 * REACH));
+        self.look_along(tame(Flight::new(body.drag, self.dt).delta(velocity, gravity), LONGEST_MOVE));
         let had_ground = self.contacts.footing.is_some();
         let mut motion = Motion { body, gravity, velocity, ground: self.ride(), planes: Planes::new() };
         self.let_go();
         let is_disturbed = self.yield_to_solids(&mut motion);
         self.escape();
         if had_ground {
-            let sinking = -1e-4 * motion.velocity.length();
+            let sinking = -GRAZE * motion.velocity.length();
             let below = self.surface_below(up, motion.velocity);
             motion.planes.extend(below.filter(|plane| motion.velocity.dot(plane.normal) >= sinking));
             motion.velocity = constrain(motion.velocity, &motion.planes);
@@ -106,7 +110,7 @@ impl Mover<'_> {
         let velocity = motion.velocity;
         let is_still = velocity == Vec3A::ZERO && self.volume.centre.abs_diff_eq(start, 1e-7);
         // A body that has only come near the ground has yet to land.
-        let has_landed = |plane: &Plane| velocity.dot(plane.normal) >= -1e-4 * velocity.length();
+        let has_landed = |plane: &Plane| velocity.dot(plane.normal) >= -GRAZE * velocity.length();
         let ground = self.surface_below(up, velocity).filter(has_landed);
         self.let_go();
         if let Some(plane) = ground {
@@ -117,6 +121,11 @@ impl Mover<'_> {
         is_still && !is_disturbed
     }
 
+    /// How far a solid has gone in this tick, as seen from the body's ground.
+    fn travel_past_ground(&self, solid: u32, motion: &Motion) -> Vec3A {
+        self.colliders[solid].travel() - motion.ground.map_or(Vec3A::ZERO, |ground| self.colliders[ground].travel())
+    }
+
     /// Lets the solids that have moved push it. True if any is near.
     fn yield_to_solids(&mut self, motion: &mut Motion) -> bool {
         self.look_along(Vec3A::ZERO);
@@ -124,8 +133,7 @@ impl Mover<'_> {
         let is_disturbed = movers.clone().next().is_some();
         let pushes = movers.filter(|&&id| motion.ground != Some(id)).filter_map(|&id| {
             // What moves with the body's ground, as the wall of a lift does, has nothing to push.
-            let carried = motion.ground.map_or(Vec3A::ZERO, |ground| self.colliders[ground].travel());
-            let (solid, travel) = (&self.colliders[id].volume, self.colliders[id].travel() - carried);
+            let (solid, travel) = (&self.colliders[id].volume, self.travel_past_ground(id, motion));
             let impact =
                 sweep(&self.volume.at(self.volume.centre + travel), -travel, solid, slop(&self.volume, solid))?;
             let pushes = self.colliders[id].can_stop(&self.volume) && self.colliders[id].has_face(impact.normal);
@@ -152,7 +160,7 @@ impl Mover<'_> {
             let (acceleration, stop) = motion.acceleration();
             let time = left.min(stop);
             let flight = Flight::new(motion.body.drag, time);
-            let delta = tame(flight.delta(motion.velocity, acceleration) + owed, 4.0 * REACH);
+            let delta = tame(flight.delta(motion.velocity, acceleration) + owed, LONGEST_MOVE);
 
             let Some((solid, Impact { touch, normal, .. })) = self.first_impact(delta, &motion.planes, &[]) else {
                 self.advance(delta, 1.0);
@@ -180,9 +188,8 @@ impl Mover<'_> {
     }
 
     fn strike(&mut self, motion: &mut Motion, plane: Plane) {
-        let carried = motion.ground.map_or(Vec3A::ZERO, |ground| self.colliders[ground].travel());
         let surface_speed =
-            ((self.colliders[plane.solid].travel() - carried).dot(plane.normal) / self.dt).clamp(-FASTEST, FASTEST);
+            (self.travel_past_ground(plane.solid, motion).dot(plane.normal) / self.dt).clamp(-FASTEST, FASTEST);
         let before = motion.velocity;
         self.touch(plane.solid, plane.normal, surface_speed - before.dot(plane.normal));
 
@@ -195,7 +202,7 @@ impl Mover<'_> {
                 if motion.body.friction > 0.0 { sliding.move_towards(Vec3A::ZERO, lost) } else { sliding };
         }
         motion.settle_in_groove();
-        let (velocity, noise) = (motion.velocity, 1e-4 * motion.velocity.length());
+        let (velocity, noise) = (motion.velocity, GRAZE * motion.velocity.length());
         motion.planes.retain(|plane| velocity.dot(plane.normal).abs() <= noise);
         motion.velocity = constrain(velocity, &motion.planes);
     }

@@ -160,6 +160,11 @@ impl Colliders {
         self.tests > limits::COLLIDER_TESTS
     }
 
+    /// For a step that has met another limit than that on tests.
+    pub(super) fn overload(&mut self) {
+        self.tests += limits::COLLIDER_TESTS + 1;
+    }
+
     /// The proxy of an entity that is still a static solid.
     #[inline]
     pub fn static_solid(&self, entity: Entity) -> Option<&Proxy> {

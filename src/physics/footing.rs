@@ -5,8 +5,8 @@ use smallvec::SmallVec;
 
 use super::colliders::{Colliders, Proxy};
 use super::gap::gap;
-use super::mover::{Mover, Plane};
-use super::sweep::slop;
+use super::mover::{GRAZE, Mover, Plane};
+use super::sweep::{slop, touches};
 use super::volume::Volume;
 use crate::base::Entity;
 
@@ -36,8 +36,8 @@ impl Footing {
     /// The ground, if it is still a static solid and the rider has not been taken off it.
     pub fn ground_of<'a>(&self, rider: &Proxy, colliders: &'a Colliders) -> Option<&'a Proxy> {
         let ground = colliders.static_solid(self.ground).filter(|ground| [rider.jumps, ground.jumps] == self.jumps)?;
-        let touches = |ground: &Volume| gap(&rider.volume, ground).distance <= 4.0 * slop(&rider.volume, ground);
-        (rider.volume.centre == self.centre || touches(&self.volume) || touches(&ground.volume)).then_some(ground)
+        let has_stayed = rider.volume.centre == self.centre;
+        (has_stayed || touches(&rider.volume, &self.volume) || touches(&rider.volume, &ground.volume)).then_some(ground)
     }
 
     /// Whether there is nothing to be done for the rider.
@@ -70,14 +70,16 @@ impl Mover<'_> {
     /// Forgets the contacts that have ended.
     pub fn let_go(&mut self) {
         let mut touching = std::mem::take(&mut self.contacts.touching);
-        touching.retain(|solid| self.colliders.static_solid(*solid).is_some_and(|solid| self.touches(&solid.volume)));
+        touching.retain(|solid| {
+            self.colliders.static_solid(*solid).is_some_and(|solid| touches(&self.volume, &solid.volume))
+        });
         self.contacts.touching = touching;
     }
 
     /// The most level of the surfaces just beneath it that `velocity` is not leaving.
     pub fn surface_below(&mut self, up: Vec3A, velocity: Vec3A) -> Option<Plane> {
         self.look_along(Vec3A::ZERO);
-        let leaving = 1e-4 * velocity.length();
+        let leaving = GRAZE * velocity.length();
         let present = self.contacts.footing.map(|footing| footing.ground);
         let surfaces = self.near.iter().filter_map(|&solid| {
             let proxy = &self.colliders[solid];

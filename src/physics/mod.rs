@@ -38,10 +38,11 @@ pub struct Physics {
     riders: Sparse<()>,
     /// Contacts that have begun since the last step.
     collisions: Vec<Report>,
-    /// Those of the last step.
+    /// This and `dt` are those of the last step.
     gravity: Vec3,
     dt: Option<f32>,
     is_overloaded: bool,
+    /// This and `near` are scratch space.
     slots: Vec<u32>,
     near: Vec<u32>,
 }
@@ -94,14 +95,15 @@ impl Physics {
             (0..self.colliders.proxies.len()).for_each(|id| self.colliders.wake(id as u32));
         }
         let dt = (dt as f32).min(1e9);
-        if dt > 1e-20 {
+        let has_time_passed = dt > 1e-20;
+        if has_time_passed {
             self.dt = Some(dt);
             self.carry_riders(world);
             self.colliders.widen();
             self.move_bodies(world, dt);
         }
         // What hangs from a body has only now moved.
-        if world.has_moved() || dt <= 1e-20 {
+        if world.has_moved() || !has_time_passed {
             self.colliders.sync(world);
             self.colliders.widen();
         }

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::colliders::{Colliders, Layer};
 use super::footing::Contacts;
 use super::gap::{contact_point, gap};
-use super::sweep::{Impact, slop, sweep};
+use super::sweep::{Impact, slop, sweep, touches};
 use super::volume::{Bounds, REACH, Volume};
 use super::{Hit, Report};
 use crate::base::limits;
@@ -15,6 +15,10 @@ use crate::world::World;
 /// Surfaces that one move may meet. What is left of it after that is dropped.
 pub const SURFACES: usize = 12;
 
+/// It spans all that is in reach.
+pub const LONGEST_MOVE: f32 = 4.0 * REACH;
+/// A velocity with no more than this share of its length along a normal runs along the surface.
+pub const GRAZE: f32 = 1e-4;
 /// More slops than pressing against a wall can account for.
 const DEEP: f32 = 8.0;
 
@@ -129,7 +133,7 @@ impl Mover<'_> {
 
     /// Glides, and gives the first thing in the way. Ground, known by its normal, counts only if nothing else was.
     pub fn glide_and_tell(&mut self, delta: Vec3A, skipped: &[u32], is_ground: impl Fn(Vec3A) -> bool) -> Option<Hit> {
-        let (mut wish, mut planes, mut first) = (tame(delta, 4.0 * REACH), Planes::new(), None::<Hit>);
+        let (mut wish, mut planes, mut first) = (tame(delta, LONGEST_MOVE), Planes::new(), None::<Hit>);
         let (start, velocity) = (self.volume.centre, wish / self.dt);
         for _ in 0..SURFACES {
             let way = constrain(wish, &planes);
@@ -157,12 +161,8 @@ impl Mover<'_> {
     /// Drops the planes of the solids that a move by `gone` has left behind.
     pub fn drop_planes_behind(&self, planes: &mut Planes, gone: Vec3A) {
         if gone.length() > slop(&self.volume, &self.volume) {
-            planes.retain(|plane| self.touches(&self.colliders[plane.solid].volume));
+            planes.retain(|plane| touches(&self.volume, &self.colliders[plane.solid].volume));
         }
-    }
-
-    pub fn touches(&self, solid: &Volume) -> bool {
-        gap(&self.volume, solid).distance <= 4.0 * slop(&self.volume, solid)
     }
 
     /// Notes a contact, and reports it if it is new.

@@ -2,7 +2,7 @@
 
 use glam::Vec3A;
 
-use super::gap::gap_at;
+use super::gap::{gap, gap_at};
 use super::volume::Volume;
 
 /// Lengths below this part of a coordinate are lost to rounding.
@@ -22,6 +22,12 @@ pub struct Impact {
 pub fn slop(a: &Volume, b: &Volume) -> f32 {
     let lever = if b.turned { b.centre.abs().max_element() } else { 0.0 };
     ((a.thickness() + b.thickness()) / 8.0).min(1e-3) + ROUNDING * a.centre.abs().max_element().max(lever)
+}
+
+/// Whether two volumes are near enough for a contact between them to last.
+#[inline]
+pub fn touches(a: &Volume, b: &Volume) -> bool {
+    gap(a, b).distance <= 4.0 * slop(a, b)
 }
 
 /// Only a line that would sink `depth` into `b` hits it, and the normal is the one found down there. So a volume that

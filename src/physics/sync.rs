@@ -57,7 +57,10 @@ impl Colliders {
         let (arrival, known) = (world.take_arrival(entity), self.id_of(entity));
         let Some((collider, volume)) = world.collider(entity).and_then(|own| Some((own, Volume::new(own, pose)?)))
         else {
-            return known.into_iter().for_each(|id| self.vacate(id));
+            if let Some(id) = known {
+                self.vacate(id);
+            }
+            return;
         };
         let layer = match world.bodies.get(entity.slot()) {
             _ if collider.trigger => Layer::Trigger,

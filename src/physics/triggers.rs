@@ -63,9 +63,14 @@ impl Triggers {
             let id = colliders.changed[index];
             self.turn += 1;
             self.review_links(world, colliders, id);
+            if colliders.is_overloaded() {
+                continue;
+            }
+            if self.overlaps.max(self.events.len()) > limits::OVERLAPS {
+                colliders.overload();
+                continue;
+            }
             colliders.tests += match colliders[id].layer {
-                _ if colliders.is_overloaded() => 0,
-                _ if self.overlaps.max(self.events.len()) > limits::OVERLAPS => limits::COLLIDER_TESTS + 1,
                 Some(Layer::Trigger) => self.find_solids(world, colliders, id),
                 Some(_) if !colliders.tree(Layer::Trigger).is_empty() => self.find_triggers(world, colliders, id),
                 _ => 0,
