@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
+use super::play::Play;
 use crate::base::{Diagnostic, Result};
 use crate::render::{Gpu, Offscreen, Renderer};
 use crate::ui::Painter;
-
-use super::play::Play;
 
 pub struct Canvas {
     format: wgpu::TextureFormat,

@@ -9,7 +9,8 @@ use crate::ui::{Gui, Stroke};
 /// How far a stick leans to count as a press of the direction pad in the UI.
 const LEAN: f32 = 0.6;
 /// The ticks after which a held direction on a pad first repeats, and between repeats.
-const REPEAT: (u32, u32) = (24, 5);
+const REPEAT_DELAY: u32 = 24;
+const REPEAT_GAP: u32 = 5;
 
 pub struct Collector {
     queue: Vec<Event>,
@@ -88,7 +89,9 @@ impl Collector {
         if before != Some(at) {
             let (at, before) = (gui.on_game_screen(at), before.map(|before| gui.on_game_screen(before)));
             self.push(Event::Pointer(at));
-            before.inspect(|before| self.push(Event::PointerDelta(at - *before)));
+            if let Some(before) = before {
+                self.push(Event::PointerDelta(at - before));
+            }
         }
     }
 
@@ -147,7 +150,8 @@ impl Collector {
     pub fn take(&mut self, gui: &mut Gui) -> TickInput {
         self.repeat_steering(gui);
         let mut events: Vec<_> = self.queue.drain(..first_tick_of(&self.queue)).collect();
-        if std::mem::replace(&mut self.is_over_ui, gui.is_under_pointer()) != self.is_over_ui {
+        if self.is_over_ui != gui.is_under_pointer() {
+            self.is_over_ui = gui.is_under_pointer();
             events.push(Event::OverUi(self.is_over_ui));
         }
         events.extend(gui.take_events());
@@ -158,7 +162,7 @@ impl Collector {
         self.steering.take_if(|_| !gui.is_steered());
         let Some((button, ticks)) = &mut self.steering else { return };
         *ticks += 1;
-        if *ticks >= REPEAT.0 && *ticks % REPEAT.1 == 0 {
+        if *ticks >= REPEAT_DELAY && *ticks % REPEAT_GAP == 0 {
             gui.press_key(*button, Stroke { repeat: true, shift: false });
         }
     }

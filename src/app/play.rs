@@ -122,8 +122,11 @@ impl<'a> Play<'a> {
         // A rebuild has two seconds in all, and slow frames must not use them up.
         self.session.work((self.last_work.elapsed() * 4).clamp(TICK, LONGEST_GAP));
         self.last_work = Instant::now();
-        if std::mem::replace(&mut self.revision, self.session.revision()) != self.revision {
-            self.drawing_problems.retain(|_| Rc::ptr_eq(&assets, &self.session.assets()));
+        if self.revision != self.session.revision() {
+            self.revision = self.session.revision();
+            if !Rc::ptr_eq(&assets, &self.session.assets()) {
+                self.drawing_problems.clear();
+            }
             self.needs_drawing = true;
         }
     }

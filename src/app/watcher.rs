@@ -8,11 +8,8 @@ use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
 use super::settle::{Change, Found, Settle};
-use crate::files::{FOLDERS, is_game_file};
-
-/// The kinds of file that a game reads. Any other, such as a log that is always open, must not hold a reload back.
-const READ: [&str; 15] =
-    ["ron", "lua", "luau", "wgsl", "png", "jpg", "jpeg", "glb", "gltf", "bin", "wav", "ogg", "mp3", "ttf", "otf"];
+use crate::assets::kind_of;
+use crate::files::{FOLDERS, is_game_file, is_text};
 
 /// None asks the thread to end.
 type Message = Option<notify::Event>;
@@ -143,13 +140,29 @@ fn note(settle: &mut Settle, roots: &[PathBuf], event: &notify::Event) {
     }
 }
 
+/// Whether a game reads files of this kind. Any other, such as a log that is always open, must not hold a reload back.
 fn is_read(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| READ.iter().any(|read| ending.eq_ignore_ascii_case(read)))
+    let name = path.to_string_lossy().to_lowercase();
+    // A `.gltf` keeps its numbers in a `.bin`.
+    is_text(&name) || kind_of(&name).is_some() || name.ends_with(".bin")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_save_of_any_kind_of_file_that_a_game_reads_is_noticed() {
+        let game = tempfile::tempdir().unwrap();
+        for (name, is_noticed) in
+            [("a.ttc", true), ("a.PNG", true), ("a.bin", true), ("a.luau", true), ("a.log", false)]
+        {
+            let (mut settle, path) = (Settle::default(), game.path().join("assets").join(name));
+            let event = notify::Event::new(EventKind::Modify(ModifyKind::Any)).add_path(path.clone());
+            note(&mut settle, &[game.path().to_owned()], &event);
+            assert_eq!(settle.awaits(&path), is_noticed, "{name}");
+        }
+    }
 
     #[test]
     fn a_folder_that_is_moved_away_is_noticed_as_each_system_reports_it() {

@@ -139,7 +139,9 @@ impl GameWindow {
             self.next_frame = now + Duration::from_secs(1);
             return self.next_frame;
         }
-        self.pads.iter().for_each(|pads| pads.deliver(&mut play.collector, &mut play.gui, self.devices.has_focus));
+        if let Some(pads) = &self.pads {
+            pads.deliver(&mut play.collector, &mut play.gui, self.devices.has_focus);
+        }
         let (ticks, blend) = if play.is_timed() { (self.clock.advance(now), self.clock.blend()) } else { (1, 1.0) };
         if play.is_timed() {
             play.follow_edits();
@@ -194,11 +196,15 @@ impl GameWindow {
             self.title = title_of(play.session).into_owned();
             self.window.set_title(&self.title);
         }
-        if std::mem::replace(&mut self.wants_fullscreen, play.session.wants_fullscreen()) != self.wants_fullscreen {
+        if self.wants_fullscreen != play.session.wants_fullscreen() {
+            self.wants_fullscreen = play.session.wants_fullscreen();
             self.window.set_fullscreen(self.wants_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
         let is_playing = self.devices.has_focus && !play.gui.has_modal();
-        let locks = is_playing && !play.editor.is_selecting() && play.session.wants_pointer_locked();
+        self.lock_pointer(play, is_playing && !play.editor.is_selecting() && play.session.wants_pointer_locked());
+    }
+
+    fn lock_pointer(&mut self, play: &mut Play, locks: bool) {
         if locks != play.collector.is_locked {
             // Each system has one of the two ways. A grab that fails is tried again on the next frame.
             let modes =

@@ -50,6 +50,10 @@ impl Loader<'_> {
     }
 }
 
+pub(super) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::new(format!("the file is damaged: {cause}")).help("export it again")
+}
+
 /// Names the asset in a problem that has no line to show.
 pub(super) fn blame<T: Asset>(path: &str, mut problem: Diagnostic) -> Diagnostic {
     if problem.place.line().is_none() {

@@ -1,8 +1,7 @@
 use skrifa::FontRef;
 use skrifa::raw::TableProvider;
 
-use super::cache::{Asset, Loader};
-use super::image::damaged;
+use super::cache::{Asset, Loader, damaged};
 use crate::base::{Diagnostic, Result};
 use crate::files::Bytes;
 

@@ -1,10 +1,15 @@
 use std::io::Cursor;
 
+use glam::{Vec2, Vec2Swizzles, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::cache::{Asset, Loader};
+use super::cache::{Asset, Loader, damaged};
 use crate::base::{Diagnostic, Result, limits};
 use crate::files::Bytes;
+
+/// The markers that start a run of pixels, and that end the file.
+const JPEG_SCAN: [u8; 2] = [0xff, 0xda];
+const JPEG_END: [u8; 2] = [0xff, 0xd9];
 
 pub struct Image {
     pub width: u32,
@@ -26,10 +31,12 @@ pub enum Alpha {
 impl Image {
     pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Self {
         let alphas = || rgba.chunks_exact(4).map(|pixel| pixel[3]);
-        let alpha = match () {
-            () if alphas().all(|alpha| alpha == 255) => Alpha::Opaque,
-            () if alphas().all(|alpha| alpha == 255 || alpha == 0) => Alpha::Holes,
-            () => Alpha::Graded,
+        let alpha = if alphas().all(|alpha| alpha == 255) {
+            Alpha::Opaque
+        } else if alphas().all(|alpha| alpha == 255 || alpha == 0) {
+            Alpha::Holes
+        } else {
+            Alpha::Graded
         };
         Self { width, height, rgba, alpha }
     }
@@ -40,7 +47,7 @@ impl Image {
             format.ok_or_else(|| Diagnostic::new("it is not a PNG or JPEG").help("save it as one of those"))?;
         // The JPEG decoder would fill in what is missing with grey.
         let last = |marker: [u8; 2]| bytes.windows(2).rposition(|pair| pair == marker);
-        if format == ImageFormat::Jpeg && last([0xff, 0xd9]) <= last([0xff, 0xda]) {
+        if format == ImageFormat::Jpeg && last(JPEG_END) <= last(JPEG_SCAN) {
             return Err(damaged("it ends early"));
         }
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(undecodable)?;
@@ -64,14 +71,16 @@ impl Asset for Image {
     }
 }
 
+/// The part of an image that a `region` names, in fractions. One with a number above 1 is in pixels.
+pub fn region_in_fractions(region: Option<Vec4>, image_size: Vec2) -> Vec4 {
+    let region = region.unwrap_or(Vec4::new(0.0, 0.0, 1.0, 1.0));
+    if region.max_element() > 1.0 { region / image_size.xyxy() } else { region }
+}
+
 fn too_large(size: &str) -> Diagnostic {
     Diagnostic::new(format!("{size}it is past the limit of {} pixels a side", limits::IMAGE_SIDE)).help("scale it down")
 }
 
 fn undecodable(cause: ImageError) -> Diagnostic {
     if matches!(cause, ImageError::Limits(_)) { too_large("") } else { damaged(cause) }
-}
-
-pub(super) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(format!("the file is damaged: {cause}")).help("export it again")
 }

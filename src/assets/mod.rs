@@ -15,7 +15,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use cache::Cache;
-pub use image::{Alpha, Image};
+pub use image::{Alpha, Image, region_in_fractions};
 use kira::sound::static_sound::StaticSoundData;
 pub use model::{AlphaMode, Bounds, Clip, Geometry, Influence, Model, ModelMaterial, Part, Sampling, Vertex, Wrap};
 pub use morph::Morph;
@@ -26,6 +26,18 @@ pub use stream::Stream;
 use crate::base::{Diagnostic, Result};
 use crate::data::{AssetKind, Entry, Reference};
 use crate::files::{Bytes, Files};
+
+/// What a file is, by its ending in any case.
+pub fn kind_of(path: &str) -> Option<AssetKind> {
+    Some(match path.rsplit_once('.')?.1.to_lowercase().as_str() {
+        "png" | "jpg" | "jpeg" => AssetKind::Image,
+        "glb" | "gltf" => AssetKind::Model,
+        "wav" | "ogg" | "mp3" => AssetKind::Sound,
+        "ttf" | "otf" | "ttc" => AssetKind::Font,
+        "wgsl" => AssetKind::Shader,
+        _ => return None,
+    })
+}
 
 pub struct Assets {
     store: Store,

@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use kira::sound::static_sound::StaticSoundData;
 
-use super::cache::{Asset, Loader, blame};
-use super::image::damaged;
+use super::cache::{Asset, Loader, blame, damaged};
 use super::stream::{Packets, Stream};
 use crate::base::{Diagnostic, Name, Result, limits};
 use crate::files::Bytes;
@@ -34,8 +33,14 @@ impl Asset for Sound {
             Ok((count_frames(&mut packets)? as usize, packets.sample_rate))
         })?;
         loader.reserve(if frames > SHORT { bytes.len() } else { frames * size_of::<kira::Frame>() })?;
-        let (shared, decoded) = Default::default();
-        Ok(Self { path: loader.path.into(), bytes, frames, sample_rate, shared, decoded })
+        Ok(Self {
+            path: loader.path.into(),
+            bytes,
+            frames,
+            sample_rate,
+            shared: OnceCell::new(),
+            decoded: OnceCell::new(),
+        })
     }
 }
 

@@ -14,7 +14,7 @@ use symphonia::core::formats::{FormatReader, TrackType};
 use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 
-use super::image::damaged;
+use super::cache::damaged;
 use super::sound::guarded;
 use crate::base::{Diagnostic, Result};
 

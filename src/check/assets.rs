@@ -1,20 +1,9 @@
 //! Loads every asset and shader, whether or not anything names it.
 
-use crate::assets::Assets;
+use crate::assets::{Assets, kind_of};
 use crate::base::{Diagnostic, Place};
 use crate::data::{AssetKind, Reference};
 use crate::scene::Library;
-
-fn kind_of(path: &str) -> Option<AssetKind> {
-    Some(match path.rsplit_once('.')?.1.to_lowercase().as_str() {
-        "png" | "jpg" | "jpeg" => AssetKind::Image,
-        "glb" | "gltf" => AssetKind::Model,
-        "wav" | "ogg" | "mp3" => AssetKind::Sound,
-        "ttf" | "otf" | "ttc" => AssetKind::Font,
-        "wgsl" => AssetKind::Shader,
-        _ => return None,
-    })
-}
 
 pub fn check_all(library: &Library) -> Vec<Diagnostic> {
     let files = &library.files;

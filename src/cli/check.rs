@@ -1,6 +1,6 @@
 use super::game::Selection;
 use super::{Failure, print};
-use crate::base::Problems;
+
 use crate::check::{Report, check};
 
 #[derive(clap::Args)]
@@ -34,7 +34,7 @@ pub fn conclude(report: &Report, format: Format) -> Result<(), Failure> {
         Format::Json => print(&report.to_json()),
     }
     super::say(&(text + &report.summary()));
-    if report.errors() == 0 { Ok(()) } else { Err(Problems::default().into()) }
+    if report.errors() == 0 { Ok(()) } else { Err(Failure::reported()) }
 }
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {

@@ -87,6 +87,6 @@ fn open_around(file: &Path) -> Result<(Layer, Option<Name>), Failure> {
         let problem = Diagnostic::new(format!("{} is not inside a game", file.display()));
         return Err(Failure::Usage(problem.help("a scene file goes under the game's `scenes` folder")));
     };
-    let parts: Vec<_> = file.strip_prefix(root).into_iter().flatten().map(|part| part.to_string_lossy()).collect();
-    Ok((Layer::open(root)?, files::SCENE.name_of(&parts.join("/")).map(Name::from)))
+    let path = file.strip_prefix(root).map(super::with_slashes).unwrap_or_default();
+    Ok((Layer::open(root)?, files::SCENE.name_of(&path).map(Name::from)))
 }

@@ -55,10 +55,17 @@ enum Command {
 
 /// Why a command did not succeed.
 enum Failure {
-    /// A fault in the game's files or scripts. There is no problem here if it has been reported already.
+    /// A fault in the game's files or scripts.
     Game(Problems),
     /// A wrong call.
     Usage(Diagnostic),
+}
+
+impl Failure {
+    /// A fault in the game that has been written out already.
+    fn reported() -> Self {
+        Self::Game(Problems::default())
+    }
 }
 
 impl<T: Into<Problems>> From<T> for Failure {
@@ -75,6 +82,11 @@ fn print(text: &str) {
 /// A line to standard error.
 fn say(line: &str) {
     _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// A path as a game writes it on every system.
+fn with_slashes(path: &Path) -> String {
+    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
 
 /// A first argument can be a path, so the parser would take a mistyped command for one.

@@ -43,8 +43,8 @@ fn template(name: &str) -> Contents {
     while let Some(folder) = pending.pop() {
         pending.extend(folder.dirs());
         for file in folder.files() {
-            let parts: Vec<_> = file.path().iter().skip(1).map(|part| part.to_string_lossy()).collect();
-            contents.insert(parts.join("/").replace("dot-", "."), file.contents().into());
+            let path = super::with_slashes(file.path().strip_prefix(name).unwrap_or(file.path()));
+            contents.insert(path.replace("dot-", "."), file.contents().into());
         }
     }
     contents

@@ -9,6 +9,7 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 use super::check::{Format, conclude};
 use super::game::{Game, Selection};
 use super::{Failure, manifest};
+use crate::assets::kind_of;
 use crate::base::{Diagnostic, Result, limits};
 use crate::check::check;
 use crate::files::{Bytes, Files, Layer, is_text, packed};
@@ -47,7 +48,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     if is_mod && *exe {
         return wrong(format!("{} is a mod, which cannot run alone", path.display()), "leave out `--exe`");
     }
-    if output.is_dir() || own_path.as_ref().is_some_and(|path| is_text(path)) {
+    if output.is_dir() || own_path.as_ref().is_some_and(|path| is_text(path) || kind_of(path).is_some()) {
         let message = format!("{} is a folder or one of the game's own files", output.display());
         return wrong(message, "name a new file, as in `-o game.zip`");
     }
@@ -73,8 +74,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 /// The path that the game has for a file, if that exists and lies inside it.
 fn path_within(layer: &Layer, file: &Path) -> Option<String> {
     let file = file.canonicalize().ok()?;
-    let parts: Vec<_> = file.strip_prefix(layer.folder()?).ok()?.iter().map(|part| part.to_string_lossy()).collect();
-    Some(parts.join("/"))
+    file.strip_prefix(layer.folder()?).ok().map(super::with_slashes)
 }
 
 /// A game with no id saves under its file's name, and would lose its save each time that the pack is renamed.

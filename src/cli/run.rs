@@ -105,5 +105,5 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     let has_failed = session.is_halted() || has_unopened_mod || session.lacks_one_of_last_mods(named_mods);
     // Saves and recordings are written as the game runs, and the system frees a large game faster.
     std::mem::forget(session);
-    if has_failed { Err(Problems::default().into()) } else { Ok(()) }
+    if has_failed { Err(Failure::reported()) } else { Ok(()) }
 }

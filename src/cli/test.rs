@@ -1,5 +1,5 @@
 use super::game::Selection;
-use super::{Failure, print};
+use super::{Failure, print, say};
 use crate::base::{Diagnostic, Problems};
 use crate::runtime::testing::Suite;
 use crate::scene::Library;
@@ -22,9 +22,17 @@ struct Tally {
 
 impl Tally {
     fn note(&mut self, label: &str, result: Result<(), Problems>) {
-        print(&format!("{} {label}\n", if result.is_ok() { "ok  " } else { "FAIL" }));
-        *(if result.is_ok() { &mut self.passed } else { &mut self.failed }) += 1;
-        result.unwrap_or_else(|problems| eprintln!("{problems}"));
+        match result {
+            Ok(()) => {
+                self.passed += 1;
+                print(&format!("ok   {label}\n"));
+            }
+            Err(problems) => {
+                self.failed += 1;
+                print(&format!("FAIL {label}\n"));
+                say(&problems.to_string());
+            }
+        }
     }
 }
 
@@ -53,8 +61,8 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         } else {
             format!("no test's name or path contains {filter:?}")
         };
-        eprintln!("{}", Diagnostic::new(missing).help("tests are in files named `tests/**/*_test.lua`").warning());
+        say(&Diagnostic::new(missing).help("tests are in files named `tests/**/*_test.lua`").warning().to_string());
     }
     print(&format!("{} passed, {} failed\n", tally.passed, tally.failed));
-    if tally.failed == 0 { Ok(()) } else { Err(Problems::default().into()) }
+    if tally.failed == 0 { Ok(()) } else { Err(Failure::reported()) }
 }

@@ -26,7 +26,13 @@ impl Editor {
         } else if pressed(Modifiers::COMMAND, Key::D) {
             self.on_selection(session, Session::duplicate);
         }
-        let pressed = |key| !self.is_playing && pressed(Modifiers::NONE, key);
+        self.take_plain_keys(context, session);
+        saves
+    }
+
+    /// The keys with no modifier. While the game is being played, they are its own.
+    fn take_plain_keys(&mut self, context: &Context, session: &mut Session) {
+        let pressed = |key| !self.is_playing && context.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         let keys = [Key::W, Key::E, Key::R, Key::F, Key::Delete, Key::Backspace, Key::Space, Key::Comma, Key::Period];
         let escapes = !egui::Popup::is_any_open(context) && pressed(Key::Escape);
         match keys.into_iter().chain([Key::Tab, Key::Backtick]).find(|key| pressed(*key)) {
@@ -42,13 +48,13 @@ impl Editor {
             Some(Key::Comma) => timeline::step_back(session),
             Some(Key::Period) => session.step(),
             Some(Key::Tab) => self.hides_panels ^= true,
-            Some(_) => {
+            Some(Key::Backtick) => {
+                // The console must not start with a backtick typed into it.
                 context.input_mut(|input| input.events.retain(|event| !matches!(event, egui::Event::Text(_))));
                 self.toggle_drawer(Drawer::Console);
             }
-            None => {}
+            _ => {}
         }
-        saves
     }
 
     /// Gives clicks and keys to the game, or takes them back.
@@ -72,12 +78,16 @@ impl Editor {
 
     pub(super) fn undo(&mut self, session: &mut Session) {
         self.gizmo.release();
-        self.status.check(session.undo()).into_iter().for_each(|step| self.status.say(format!("Undid {step}"), ACCENT));
+        if let Some(step) = self.status.check(session.undo()) {
+            self.status.say(format!("Undid {step}"), ACCENT);
+        }
     }
 
     pub(super) fn redo(&mut self, session: &mut Session) {
         self.gizmo.release();
-        self.status.check(session.redo()).into_iter().for_each(|step| self.status.say(format!("Redid {step}"), ACCENT));
+        if let Some(step) = self.status.check(session.redo()) {
+            self.status.say(format!("Redid {step}"), ACCENT);
+        }
     }
 
     pub(super) fn save(&mut self, session: &mut Session, overrules: bool) {

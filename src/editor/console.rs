@@ -84,8 +84,23 @@ impl Console {
     fn add(&mut self, text: &str, color: Color32) {
         for line in text.lines() {
             let letters: Vec<char> = line.chars().take(LINE_LETTERS).collect();
+            if letters.is_empty() {
+                self.lines.push_back((String::new(), color));
+            }
             self.lines.extend(letters.chunks(self.width.max(20)).map(|row| (row.iter().collect(), color)));
         }
         self.lines.drain(..self.lines.len().saturating_sub(KEPT_LINES));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_reply_keeps_its_blank_lines() {
+        let mut console = Console::default();
+        console.add("a\n\nb", TEXT);
+        assert_eq!(Vec::from_iter(console.lines.iter().map(|(line, _)| line)), ["a", "", "b"]);
     }
 }

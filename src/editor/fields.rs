@@ -4,14 +4,15 @@ use egui::{Align, ComboBox, DragValue, Label, Layout, ScrollArea, TextEdit, Text
 use glam::DVec3;
 
 use super::theme::{self, AXES, ROW};
+use crate::assets::kind_of;
 use crate::base::{Color, Result};
-use crate::data::{Field, Value, read_as};
+use crate::data::{AssetKind, Field, Value, read_as};
 use crate::files::{Files, SCRIPT};
 use crate::frame::Primitive;
 use crate::scene::edit::schema::{Kind, Member};
 use crate::scene::edit::{hex, sheet};
 
-/// In bytes.
+/// A list or a map of up to so many bytes fits beside its name.
 const SHORT_LIST: usize = 28;
 
 pub struct Form<'a> {
@@ -81,7 +82,9 @@ fn vector(ui: &mut Ui, present: DVec3, speed: f64) -> Option<Value> {
     for axis in 0..3 {
         let (new, rect) = number(ui, present[axis], speed, width);
         ui.painter().rect_filled(rect.with_max_x(rect.left() + 2.0).shrink2(vec2(0.0, 3.0)), 1, AXES[axis]);
-        new.into_iter().for_each(|new| changed.get_or_insert(present)[axis] = new);
+        if let Some(new) = new {
+            changed.get_or_insert(present)[axis] = new;
+        }
     }
     changed.map(Value::Vector)
 }
@@ -148,23 +151,19 @@ impl Form<'_> {
         entries.sort_by_key(|entry| entry.name());
         for entry in entries {
             let (name, value) = (entry.name(), &entry.value.value);
-            if is_long(value) {
-                ui.label(theme::dim(name));
-                let control = |ui: &mut Ui| match value {
-                    Value::Text(_) => self.control(ui, "", &Kind::Text, value),
-                    _ => typed(ui, value),
-                };
-                let changed = ui.push_id(name, control).inner;
-                self.offer(&[path, &[name]].concat(), changed);
-                continue;
-            }
-            let changed = labelled(ui, name, "", |ui| match value {
+            let control = |ui: &mut Ui| match value {
                 Value::Bool(_) => self.control(ui, "", &Kind::Flag, value),
                 Value::Number(_) => self.control(ui, "", &Kind::Number, value),
                 Value::Text(_) => self.control(ui, "", &Kind::Text, value),
                 Value::Vector(_) => self.control(ui, "", &Kind::Vector, value),
                 _ => typed(ui, value),
-            });
+            };
+            let changed = if is_long(value) {
+                ui.label(theme::dim(name));
+                ui.push_id(name, control).inner
+            } else {
+                labelled(ui, name, "", control)
+            };
             self.offer(&[path, &[name]].concat(), changed);
         }
     }
@@ -221,17 +220,17 @@ impl Form<'_> {
 
     /// A text that names a file comes with a menu of those that it could name.
     fn text(&self, ui: &mut Ui, name: &str, present: &str) -> Option<String> {
-        let (built_in, endings): (&[&str], &[&str]) = match name {
-            "mesh" => (Primitive::NAMES, &[".glb", ".gltf"]),
-            "texture" => (&[], &[".png", ".jpg", ".jpeg"]),
-            "shader" => (&[], &[".wgsl"]),
-            "script" => (&[], &[]),
+        let (built_in, kind): (&[&str], _) = match name {
+            "mesh" => (Primitive::NAMES, Some(AssetKind::Model)),
+            "texture" => (&[], Some(AssetKind::Image)),
+            "shader" => (&[], Some(AssetKind::Shader)),
+            "script" => (&[], None),
             _ => return text_field(ui, present, "none", f32::INFINITY),
         };
         let typed = text_field(ui, present, "none", ui.available_width() - 32.0);
         let menu = ui.menu_button("…", |ui| {
             let scripts = if name == "script" { self.files.names(SCRIPT.folder, SCRIPT.endings) } else { [].into() };
-            let paths = self.files.list("").into_iter().filter(|path| endings.iter().any(|end| path.ends_with(end)));
+            let paths = self.files.list("").into_iter().filter(|path| kind.is_some() && kind_of(path) == kind);
             let names: Vec<&str> = built_in.iter().copied().chain(paths).chain(scripts).collect();
             if names.is_empty() {
                 ui.label(theme::dim("The game has no such files"));

@@ -5,13 +5,14 @@ use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::Selection;
 use super::fields::{self, Form};
-use super::status::{Status, explain};
+use super::status::{Status, explain, is_in_file};
 use super::theme::{self, ACCENT, HIGHLIGHT};
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Entity, Result};
 use crate::data::Value;
 use crate::runtime::{Session, Subject};
 use crate::scene::edit::schema::{self, Kind, Member};
 use crate::scene::edit::sheet::at;
+use crate::stage::Stage;
 
 #[derive(Default)]
 pub struct Inspector {
@@ -29,18 +30,7 @@ impl Inspector {
         self.unsavable.take_if(|(known, _)| *known != subject);
         let (_, unsavable) = self.unsavable.get_or_insert_with(|| (subject.clone(), session.why_unsavable(&subject)));
         let stage = session.runtime().stage();
-        let written = match entity {
-            Some(entity) => stage.world.origin(entity).map_or(&[][..], |origin| &origin.written),
-            None => &stage.scene.written,
-        };
-        ui.add(Label::new(RichText::new(entity.map_or("Scene", |entity| stage.label(entity))).heading()).truncate());
-        for place in
-            written.iter().rev().filter(|place| place.source().is_some_and(|file| file.path != "overlay")).take(3)
-        {
-            let in_mod =
-                place.source().and_then(|file| file.mod_name.as_ref()).map(|name| format!(", in the mod {name}"));
-            ui.add(Label::new(theme::dim(format!("{place}{}", in_mod.unwrap_or_default())).small()).truncate());
-        }
+        heading(ui, &stage, entity);
         if let Some(reason) = unsavable {
             let text = format!("Edits to it last for this run only: {}", explain(reason));
             theme::card(HIGHLIGHT).show(ui, |ui| ui.label(RichText::new(text).small()));
@@ -59,22 +49,36 @@ impl Inspector {
         });
         let Some((path, value)) = form.change else { return };
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
-        let result = value.and_then(|value| {
-            if !ui.input(|input| input.pointer.any_down()) {
-                return session.set_field(&subject, &path, &value);
+        let is_dragging = ui.input(|input| input.pointer.any_down());
+        status.check(value.and_then(|value| {
+            if is_dragging {
+                drag(session, &subject, &path, at(&sheet, &path), &value)
+            } else {
+                session.set_field(&subject, &path, &value)
             }
-            let dragged = session.drag_field(&subject, &path, &value);
-            // A drag that overshoots the end of a range stops on it, which is mostly a whole number.
-            match (at(&sheet, &path), &value, &dragged) {
-                (Value::Number(now), Value::Number(wanted), Err(_)) => {
-                    let end = if wanted < now { now.floor().max(*wanted) } else { now.ceil().min(*wanted) };
-                    session.drag_field(&subject, &path, &Value::Number(end)).or(dragged)
-                }
-                _ => dragged,
-            }
-        });
-        status.check(result);
+        }));
     }
+}
+
+/// The name of an entity or the scene, and the last few places where it is written.
+fn heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
+    let written = match entity {
+        Some(entity) => stage.world.origin(entity).map_or(&[][..], |origin| &origin.written),
+        None => &stage.scene.written,
+    };
+    ui.add(Label::new(RichText::new(entity.map_or("Scene", |entity| stage.label(entity))).heading()).truncate());
+    for place in written.iter().rev().filter(|place| is_in_file(place)).take(3) {
+        let in_mod = place.source().and_then(|file| file.mod_name.as_ref()).map(|name| format!(", in the mod {name}"));
+        remark(ui, &format!("{place}{}", in_mod.unwrap_or_default()));
+    }
+}
+
+/// A drag that overshoots the end of a range stops on it, which is mostly a whole number.
+fn drag(session: &mut Session, subject: &Subject, path: &[&str], present: &Value, wanted: &Value) -> Result<()> {
+    let dragged = session.drag_field(subject, path, wanted);
+    let (Value::Number(present), Value::Number(wanted), Err(_)) = (present, wanted, &dragged) else { return dragged };
+    let end = if wanted < present { present.floor().max(*wanted) } else { present.ceil().min(*wanted) };
+    session.drag_field(subject, path, &Value::Number(end)).or(dragged)
 }
 
 fn is_section(member: &Member) -> bool {

@@ -25,6 +25,7 @@ use self::layout::Layout;
 use crate::base::{Color, Diagnostic, Entity};
 use crate::frame::{Frame, Line, View};
 use crate::runtime::{Session, Standing, Subject};
+use crate::stage::Stage;
 use crate::ui::Inset;
 
 const PATH: Color = Color::hex(0xf472b6);
@@ -89,7 +90,9 @@ impl Editor {
     }
 
     pub fn toggle(&mut self, session: &mut Session, window: Rect) {
-        (self.is_open, self.is_restless, self.window) = (!self.is_open, true, Some(layout::usable(window)));
+        self.is_open = !self.is_open;
+        self.is_restless = true;
+        self.window = Some(layout::usable(window));
         if !self.is_open {
             self.gizmo.release();
             self.status.check(session.end_drag());
@@ -127,7 +130,10 @@ impl Editor {
 
     /// Takes the problems and the notice that the panels would hide. Returns whether they have changed.
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) -> bool {
-        std::mem::replace(&mut self.messages, status::words(problems, notice)) != self.messages
+        let messages = status::words(problems, notice);
+        let has_changed = messages != self.messages;
+        self.messages = messages;
+        has_changed
     }
 
     /// Puts the overlay's view and lines into a frame, which the game knows nothing of. Returns where to draw it.
@@ -143,12 +149,8 @@ impl Editor {
         if self.shows_colliders {
             crate::physics::outline(&stage.world, blend, &mut frame.lines);
         }
-        for (entity, path) in self.shows_paths.then(|| stage.actions.paths()).into_iter().flatten() {
-            let parent = stage.world.parent(entity).map(|parent| stage.world.drawn_pose(parent, blend).transform);
-            let mut from = stage.world.drawn_pose(entity, blend).position();
-            for to in path.into_iter().map(|point| parent.unwrap_or_default().transform_point3(point)) {
-                frame.lines.push(Line { from: std::mem::replace(&mut from, to), to, color: PATH });
-            }
+        if self.shows_paths {
+            add_paths(&stage, blend, &mut frame.lines);
         }
         self.inset
     }
@@ -174,7 +176,9 @@ impl Editor {
 
         let (now, had_input) =
             context.input(|input| (input.time, !input.events.is_empty() || input.pointer.any_down()));
-        self.last_input = if had_input { now } else { self.last_input };
+        if had_input {
+            self.last_input = now;
+        }
         let timeline = session.timeline();
         let is_running = timeline.seeking.is_some() || !timeline.is_paused && !session.is_halted();
         self.is_restless = is_running || now - self.last_input < SETTLING || self.status.is_fading();
@@ -222,5 +226,17 @@ impl Editor {
     fn toggle_drawer(&mut self, drawer: Drawer) {
         self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
         self.console.wants_focus = self.drawer == Some(Drawer::Console);
+    }
+}
+
+/// Where each running move has yet to go.
+fn add_paths(stage: &Stage, blend: f32, lines: &mut Vec<Line>) {
+    for (entity, path) in stage.actions.paths() {
+        let parent = stage.world.parent(entity).map(|parent| stage.world.drawn_pose(parent, blend).transform);
+        let mut from = stage.world.drawn_pose(entity, blend).position();
+        for to in path.into_iter().map(|point| parent.unwrap_or_default().transform_point3(point)) {
+            lines.push(Line { from, to, color: PATH });
+            from = to;
+        }
     }
 }

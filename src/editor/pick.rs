@@ -5,6 +5,7 @@ use glam::{Affine3A, Vec3, Vec3A};
 use crate::assets::{Bounds, Geometry};
 use crate::base::Entity;
 use crate::frame::{Mesh, Primitive, Ray};
+use crate::scene::{Collider, Shape};
 use crate::stage::Stage;
 
 /// A round shape is probed at this many points along the ray's way through its box.
@@ -117,11 +118,31 @@ pub fn bounds(stage: &Stage, root: Entity, blend: f32) -> Bounds {
         spaces.push(spaces.last().map_or(Affine3A::IDENTITY, |parent| *parent * local));
         Some(mesh_bounds(stage, entity)?.transformed(&spaces[depth]))
     });
-    parts.reduce(Bounds::union).unwrap_or_else(|| match stage.world.collider(root) {
-        Some(collider) if collider.shape == crate::scene::Shape::Box => {
-            Bounds { centre: collider.offset.into(), half: (collider.size.0 / 2.0).into() }
-        }
-        Some(collider) => Bounds { centre: collider.offset.into(), half: Vec3A::splat(collider.radius) },
-        None => Bounds::point(Vec3::ZERO),
+    parts.reduce(Bounds::union).unwrap_or_else(|| {
+        stage.world.collider(root).map_or(Bounds::point(Vec3::ZERO), |collider| collider_bounds(collider))
     })
+}
+
+fn collider_bounds(collider: &Collider) -> Bounds {
+    let (round, rise) = (Vec3A::splat(collider.radius), collider.full_height() / 2.0);
+    let half = match collider.shape {
+        Shape::Box => (collider.size.0 / 2.0).into(),
+        Shape::Sphere => round,
+        Shape::Cylinder => round.with_y(rise),
+        Shape::Capsule => round.with_y(rise.max(collider.radius)),
+    };
+    Bounds { centre: collider.offset.into(), half }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_box_of_a_tall_collider_has_its_height() {
+        for (shape, rise) in [(Shape::Capsule, 3.0), (Shape::Cylinder, 3.0), (Shape::Sphere, 0.5)] {
+            let collider = Collider { shape, radius: 0.5, height: Some(6.0), ..Collider::default() };
+            assert_eq!(collider_bounds(&collider).half, Vec3A::new(0.5, rise, 0.5));
+        }
+    }
 }

@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText, Ui, vec2};
 
 use super::theme::{self, ACCENT, BAD, GOOD, HIGHLIGHT};
-use crate::base::{Diagnostic, Result};
+use crate::base::{Diagnostic, Place, Result};
 
 const SHOWN_SECONDS: f64 = 6.0;
 const SHOWN_PROBLEMS: usize = 2;
@@ -16,10 +16,14 @@ pub struct Status {
     is_refusal: bool,
 }
 
+/// What was typed into the overlay has a place too, but none that the user could open.
+pub fn is_in_file(place: &Place) -> bool {
+    place.source().is_some_and(|source| source.path != "overlay")
+}
+
 /// The message and its help, with the place if it is in a file.
 pub fn explain(problem: &Diagnostic) -> String {
-    let place =
-        problem.place.source().filter(|source| source.path != "overlay").map(|_| format!("{}: ", problem.place));
+    let place = is_in_file(&problem.place).then(|| format!("{}: ", problem.place));
     let help = problem.help.as_ref().map(|help| format!("\nhelp: {help}"));
     format!("{}{}{}", place.unwrap_or_default(), problem.message, help.unwrap_or_default())
 }
@@ -59,12 +63,11 @@ impl Status {
             ui.label(text);
             if self.is_refusal {
                 ui.horizontal(|ui| {
-                    let choices = [("Save anyway", true), ("Cancel", false)];
-                    answer = choices
-                        .map(|(name, saves)| ui.button(name).clicked().then_some(saves))
-                        .into_iter()
-                        .flatten()
-                        .next();
+                    for (name, saves) in [("Save anyway", true), ("Cancel", false)] {
+                        if ui.button(name).clicked() {
+                            answer = Some(saves);
+                        }
+                    }
                 });
             }
         });

@@ -72,8 +72,13 @@ impl Editor {
         let hint = "Right-drag looks, with WASD, Q and E to fly. Middle-drag pans, Alt-drag orbits, the wheel zooms, and F \
                     frames the selection. The game's camera stays where it is";
         if ui.selectable_label(self.camera.view.is_some(), "Free camera").on_hover_text(hint).clicked() {
-            self.camera.view = self.camera.view.take().xor(Some(self.view.clone()));
-            self.is_playing &= self.camera.view.is_none();
+            match self.camera.view {
+                Some(_) => self.camera.view = None,
+                None => {
+                    self.camera.view = Some(self.view.clone());
+                    self.is_playing = false;
+                }
+            }
         }
         toggle(ui, &mut self.shows_colliders, "Colliders", "Solids are green, bodies blue, and triggers yellow");
         toggle(ui, &mut self.shows_paths, "Paths", "Where each running move has yet to go");

@@ -17,12 +17,13 @@ const INDENT: f32 = 12.0;
 #[derive(Default)]
 pub struct Tree {
     search: String,
-    /// Ids.
+    /// The ids of the entities whose children show.
     open: FxHashSet<u64>,
     /// Each with its depth.
     rows: Vec<(Entity, usize)>,
     /// The session's revision, the tick and the count of entities that `rows` is for.
     listed: Option<(u64, u64, usize)>,
+    /// The id of the selection that was last scrolled to.
     revealed: Option<u64>,
 }
 
@@ -62,7 +63,8 @@ impl Tree {
         let hint = format!("Search {count} entities");
         let searched =
             ui.add(TextEdit::singleline(&mut self.search).hint_text(hint).desired_width(f32::INFINITY)).changed();
-        let is_new = std::mem::replace(&mut self.revealed, selection.entity.map(Entity::id)) != self.revealed;
+        let is_new = self.revealed != selection.entity.map(Entity::id);
+        self.revealed = selection.entity.map(Entity::id);
         let revealed = selection.entity.filter(|_| is_new);
         self.open.extend(revealed.into_iter().flat_map(|entity| stage.world.ancestors(entity)).map(Entity::id));
         let tick = stage.clock.tick;
@@ -95,19 +97,13 @@ impl Tree {
                 let arrow = response.rect.left_center() + vec2(indent - 3.0, 0.0);
                 let opens = world.children(entity).next().is_some() && self.search.trim().is_empty();
                 if opens {
-                    let corners = match self.open.contains(&entity.id()) {
-                        true => [vec2(-4.0, -2.0), vec2(4.0, -2.0), vec2(0.0, 3.0)],
-                        false => [vec2(-2.0, -4.0), vec2(3.0, 0.0), vec2(-2.0, 4.0)],
-                    };
-                    ui.painter().add(Shape::convex_polygon(
-                        corners.map(|corner| arrow + corner).into(),
-                        DIM,
-                        Stroke::NONE,
-                    ));
+                    paint_arrow(ui, arrow, self.open.contains(&entity.id()));
                 }
                 match response.interact_pointer_pos().filter(|_| response.clicked()) {
                     Some(at) if opens && at.x < arrow.x + 8.0 => {
-                        self.open = &self.open ^ &FxHashSet::from_iter([entity.id()]);
+                        if !self.open.remove(&entity.id()) {
+                            self.open.insert(entity.id());
+                        }
                         self.listed = None;
                     }
                     Some(_) => (chosen, frames) = (Some(Some(entity)), response.double_clicked()),
@@ -121,6 +117,14 @@ impl Tree {
         }
         frames
     }
+}
+
+fn paint_arrow(ui: &Ui, at: egui::Pos2, is_open: bool) {
+    let corners = match is_open {
+        true => [vec2(-4.0, -2.0), vec2(4.0, -2.0), vec2(0.0, 3.0)],
+        false => [vec2(-2.0, -4.0), vec2(3.0, 0.0), vec2(-2.0, 4.0)],
+    };
+    ui.painter().add(Shape::convex_polygon(corners.map(|corner| at + corner).into(), DIM, Stroke::NONE));
 }
 
 fn row(ui: &mut Ui, text: &str, indent: f32, is_selected: bool, ink: egui::Color32) -> egui::Response {

@@ -91,7 +91,9 @@ impl Editor {
                 theme::layer(context, name, margin, |_| {});
             }
         }
-        selection.entity.into_iter().for_each(|entity| highlight(&painter, &lens, &stage, entity, self.blend));
+        if let Some(entity) = selection.entity {
+            highlight(&painter, &lens, &stage, entity, self.blend);
+        }
         banner(&painter, clear, self.is_playing);
         let Some(response) = response else { return };
 

@@ -91,7 +91,10 @@ impl Collector<'_> {
             let geometry = morphed.as_ref().unwrap_or(&part.geometry);
             let (transform, bounds) = match part.skin {
                 None => (draw.transform * pose.nodes[part.node], geometry.bounds),
-                Some(_) if first_joint >= JOINTS => return self.queue.is_overfull = true,
+                Some(_) if first_joint >= JOINTS => {
+                    self.queue.is_overfull = true;
+                    return;
+                }
                 Some(skin) => (draw.transform, self.skin(model, geometry, skin, &pose.nodes)),
             };
             let piece = Piece {
@@ -159,10 +162,10 @@ impl Collector<'_> {
                 (self.primitives.get(primitive, detail), Some(primitive))
             }
         };
-        let flag = |has: bool, bit: u32| if has { bit } else { 0 };
-        features |= flag(!is_solid, feature::BLENDED)
-            | flag(piece.first_joint.is_some(), feature::SKINNED)
-            | flag(primitive.is_some_and(primitives::is_flat), feature::TWO_SIDED);
+
+        features |= feature::when(!is_solid, feature::BLENDED)
+            | feature::when(piece.first_joint.is_some(), feature::SKINNED)
+            | feature::when(primitive.is_some_and(primitives::is_flat), feature::TWO_SIDED);
         let is_mirrored = axes.determinant() < 0.0;
         let mut instance = Instance {
             transform: piece.transform.to_cols_array(),
@@ -175,19 +178,20 @@ impl Collector<'_> {
             instance.finish[2] = (f32::from(instance.finish[2]) * piece.color.alpha()) as u8;
         }
         if casts {
-            let features = features | flag(is_mirrored, feature::MIRRORED);
-            let is_bare = style.is_plain
-                || features & feature::CUTOUT == 0 && self.styles.looks[style.look as usize].shader.is_none();
-            let (look, features) = if is_bare { (0, features & feature::OF_SHAPE) } else { (style.look, features) };
-            let state = State { look, features: features | feature::DEPTH_ONLY, order: 0 };
-            self.queue.add_caster(geometry, state, &instance, piece.bounds, style.moves_vertices);
+            self.add_shadow(
+                piece,
+                style,
+                geometry,
+                features | feature::when(is_mirrored, feature::MIRRORED),
+                &instance,
+            );
         }
         if !in_view {
             return true;
         }
         let (is_unlit, is_small) = (features & feature::UNLIT != 0, radius < SMALL);
         let is_even = if is_unlit { is_small || !self.has_fog } else { is_small && !self.has_shadows };
-        features |= flag(style.is_plain && is_even && piece.first_joint.is_none(), feature::VERTEX_LIT);
+        features |= feature::when(style.is_plain && is_even && piece.first_joint.is_none(), feature::VERTEX_LIT);
         if primitive == Some(Primitive::Cube)
             && style.is_plain
             && features & (feature::BLENDED | feature::TWO_SIDED) == 0
@@ -196,25 +200,48 @@ impl Collector<'_> {
             let is_faceted = self.has_facets && features & feature::VERTEX_LIT != 0;
             geometry = if is_faceted { self.primitives.faceted_cube_corner() } else { self.primitives.cube_corner() };
             instance.transform[..9].copy_from_slice(&axes.to_cols_array());
-            features |= feature::UNCULLED | flag(is_faceted, feature::FACETED);
+            features |= feature::UNCULLED | feature::when(is_faceted, feature::FACETED);
         } else {
-            features |= flag(is_mirrored, feature::MIRRORED);
+            features |= feature::when(is_mirrored, feature::MIRRORED);
         }
+        self.enqueue(piece, style, geometry, features, &instance);
+        true
+    }
+
+    #[inline]
+    fn add_shadow(
+        &mut self,
+        piece: &Piece,
+        style: &Style,
+        geometry: &Rc<Geometry>,
+        features: u32,
+        instance: &Instance,
+    ) {
+        let is_bare = style.is_plain
+            || features & feature::CUTOUT == 0 && self.styles.looks[style.look as usize].shader.is_none();
+        let (look, features) = if is_bare { (0, features & feature::OF_SHAPE) } else { (style.look, features) };
+        let state = State { look, features: features | feature::DEPTH_ONLY, order: 0 };
+        self.queue.add_caster(geometry, state, instance, piece.bounds, style.moves_vertices);
+    }
+
+    /// Puts a piece that is in view among the solid or the sorted ones.
+    #[inline]
+    fn enqueue(&mut self, piece: &Piece, style: &Style, geometry: &Rc<Geometry>, features: u32, instance: &Instance) {
         let (depth, orthographic) = (self.eye.depth(piece.bounds.centre), self.eye.is_orthographic);
+        let reach = || piece.bounds.reach(self.eye.forward);
         if self.has_shadows {
-            self.queue.depths.add(depth, piece.bounds.reach(self.eye.forward), self.eye);
+            self.queue.depths.add(depth, reach(), self.eye);
         }
         // Sprites overlap in one plane, so they keep their order even if they are solid.
-        if features & feature::BLENDED != 0 || orthographic && primitive == Some(Primitive::Quad) {
+        if features & feature::BLENDED != 0 || orthographic && matches!(piece.shape, Shape::Primitive(Primitive::Quad))
+        {
             // What splashes or hovers over a sheet of water must come after all of it.
-            let depth =
-                if primitive == Some(Primitive::Plane) { depth + piece.bounds.reach(self.eye.forward) } else { depth };
-            self.queue.add_sorted(geometry, State { look: style.look, features, order: style.order }, &instance, depth);
+            let depth = if matches!(piece.shape, Shape::Primitive(Primitive::Plane)) { depth + reach() } else { depth };
+            self.queue.add_sorted(geometry, State { look: style.look, features, order: style.order }, instance, depth);
         } else {
             let order = if orthographic { style.order } else { 0 };
-            self.queue.add_solid(geometry, State { look: style.look, features, order }, &instance);
+            self.queue.add_solid(geometry, State { look: style.look, features, order }, instance);
         }
-        true
     }
 
     /// Mirrors a cube so that its +x, +y and +z faces are the ones towards the camera. Fails from inside it.

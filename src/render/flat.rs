@@ -31,11 +31,12 @@ fn sky_color(sky: &Sky, eye: &Eye, at: Vec2) -> Vec3 {
     }
     let offset = at * eye.half_extent;
     let up = (eye.forward + eye.right * offset.x + eye.up * offset.y).normalize().y;
-    let (to, share) = match up {
-        0.0.. => (sky.top, 1.0 - (1.0 - up).powi(4)),
-        _ => (sky.ground, (-up / HAZE).min(1.0)),
+    let (to, share) = if up >= 0.0 {
+        (sky.top, 1.0 - (1.0 - up).powi(4))
+    } else {
+        let below = (-up / HAZE).min(1.0);
+        (sky.ground, below * below * (3.0 - 2.0 * below))
     };
-    let share = if up < 0.0 { share * share * (3.0 - 2.0 * share) } else { share };
     to.rgb() + (sky.horizon.rgb() - to.rgb()) * (1.0 - share)
 }
 

@@ -177,7 +177,7 @@ impl Renderer {
         let (mut scene, mut features) = (Uniform::new(frame, eye), uniform::features(frame));
         if let Some(cascades) = &cascades {
             scene.set_shadows(cascades, side);
-            features |= feature::SHADOWS | if self.has_fine_shadows { feature::FINE_SHADOWS } else { 0 };
+            features |= feature::SHADOWS | feature::when(self.has_fine_shadows, feature::FINE_SHADOWS);
         }
         if self.queue.is_overfull {
             self.problems.note(&Diagnostic::new("the scene is past the limit of what one frame can draw").warning());
@@ -197,12 +197,7 @@ impl Renderer {
         orders.dedup();
         let ready = |batch: &Batch| {
             let (look, own) = (&self.styles.looks[batch.state.look as usize], batch.state.features);
-            let features = own
-                | match () {
-                    () if own & feature::DEPTH_ONLY != 0 => 0,
-                    () if own & feature::UNLIT != 0 => scene_features & feature::FOG,
-                    () => scene_features,
-                };
+            let features = own | feature::taken_from_scene(own, scene_features);
             let (layer, layers) =
                 (orders.partition_point(|order| *order < batch.state.order) as f32, orders.len() as f32);
             Some(Ready {

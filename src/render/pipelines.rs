@@ -39,6 +39,22 @@ pub(super) mod feature {
 
     /// All that a plain shadow depends on.
     pub const OF_SHAPE: u32 = SKINNED | MIRRORED | TWO_SIDED;
+
+    #[inline]
+    pub fn when(has: bool, feature: u32) -> u32 {
+        if has { feature } else { 0 }
+    }
+
+    /// Those of the scene's features that a draw with its `own` takes on.
+    pub fn taken_from_scene(own: u32, scene: u32) -> u32 {
+        if own & DEPTH_ONLY != 0 {
+            0
+        } else if own & UNLIT != 0 {
+            scene & FOG
+        } else {
+            scene
+        }
+    }
 }
 
 pub(super) struct Pipelines {
@@ -151,11 +167,14 @@ impl Pipelines {
         ];
         let has_holes = has(feature::CUTOUT) || shader.is_some_and(|shader| shader.source.text.contains("discard"));
         let placing = if has(feature::SKINNED) { "rt_skinned" } else { "rt_rigid" };
-        let (vertex, fragment) = match () {
-            () if has(feature::DEPTH_ONLY) => (placing, has_holes.then_some("rt_cut_shadow")),
-            () if has(feature::FACETED) => ("rt_small_facet", Some("rt_fill_facet")),
-            () if has(feature::VERTEX_LIT) => ("rt_small", Some("rt_fill")),
-            () => (placing, Some("rt_shade")),
+        let (vertex, fragment) = if has(feature::DEPTH_ONLY) {
+            (placing, has_holes.then_some("rt_cut_shadow"))
+        } else if has(feature::FACETED) {
+            ("rt_small_facet", Some("rt_fill_facet"))
+        } else if has(feature::VERTEX_LIT) {
+            ("rt_small", Some("rt_fill"))
+        } else {
+            (placing, Some("rt_shade"))
         };
         let scopes =
             [wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation].map(|it| gpu.device.push_error_scope(it));

@@ -13,6 +13,9 @@ use crate::assets::{Bounds, Geometry};
 
 /// Instances in one frame. They fit the 256 MiB that every device allows a buffer.
 const INSTANCES: usize = (256 << 20) / size_of::<Instance>();
+/// Indices into `Queue::recent`.
+const PICTURE: usize = 0;
+const SHADOWS: usize = 1;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) struct State {
@@ -77,9 +80,13 @@ impl Queue {
         self.instances.clear();
         self.solid.clear();
         self.sorted.clear();
-        (self.depths, self.morphed, self.is_overfull, self.recent) = Default::default();
+        self.depths = Depths::default();
+        self.morphed = 0;
+        self.is_overfull = false;
+        self.recent = [None; 2];
     }
 
+    /// For one more thing and its shadow.
     #[inline]
     pub fn has_room(&mut self) -> bool {
         self.is_overfull |= self.instances.len() + 2 > INSTANCES;
@@ -106,13 +113,13 @@ impl Queue {
 
     #[inline]
     pub fn add_solid(&mut self, geometry: &Rc<Geometry>, state: State, instance: &Instance) {
-        let item = self.item(0, geometry, state, instance);
+        let item = self.item(PICTURE, geometry, state, instance);
         self.solid.push(item);
     }
 
     #[inline]
     pub fn add_sorted(&mut self, geometry: &Rc<Geometry>, state: State, instance: &Instance, depth: f32) {
-        let item = self.item(0, geometry, state, instance);
+        let item = self.item(PICTURE, geometry, state, instance);
         // By order, then far to near. The bits of a float that is not negative rise with it.
         let order = u64::from(state.order.cast_unsigned() ^ 1 << 31);
         self.sorted.push((order << 32 | u64::from(!depth.max(0.0).abs().to_bits()), item));
@@ -127,7 +134,7 @@ impl Queue {
         bounds: Bounds,
         leaves_bounds: bool,
     ) {
-        let item = self.item(1, geometry, state, instance);
+        let item = self.item(SHADOWS, geometry, state, instance);
         self.casters.push(Caster { item, bounds, leaves_bounds });
     }
 

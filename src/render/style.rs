@@ -3,13 +3,15 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
-use glam::{Vec2, Vec2Swizzles, Vec4, Vec4Swizzles};
+use glam::{Vec2, Vec4, Vec4Swizzles};
 use rustc_hash::FxHashMap;
 
 use super::instance::{Instance, linear};
 use super::pipelines::feature;
 use super::problems::Reported;
-use crate::assets::{Alpha, AlphaMode, Assets, Image, ModelMaterial, PackedParams, Sampling, Shader, Wrap};
+use crate::assets::{
+    Alpha, AlphaMode, Assets, Image, ModelMaterial, PackedParams, Sampling, Shader, Wrap, region_in_fractions,
+};
 use crate::frame::{Filter, Material, Particle};
 
 /// The textures of a draw call, in the order of `ModelMaterial::maps`.
@@ -114,29 +116,24 @@ impl Styles {
             (blended, feature::BLENDED),
             (material.double_sided || base.double_sided, feature::TWO_SIDED),
         ];
-        let or_base = |own: f32, default: f32, base: f32| if own == default { base } else { own };
-        let finish = [
-            or_base(material.roughness, plain.roughness, base.roughness),
-            or_base(material.metal, plain.metal, base.metal),
-            if let AlphaMode::Cutout(cutoff) = alpha { cutoff } else { 0.0 },
-            f32::from(!material.additive),
-        ];
+
         let own_emission = linear(material.emission).xyz();
+        let mut emission = base.emission;
         if own_emission.max_element() > 0.0 {
+            emission = own_emission;
             maps.images[1] = None;
         }
-        let emission = if own_emission.max_element() > 0.0 { own_emission } else { base.emission };
         let flip = Vec2::from([material.flip_x, material.flip_y].map(|flip| if flip { -1.0 } else { 1.0 }));
         let is_bare = shader.is_none() && maps.images.iter().all(Option::is_none);
         Style {
-            features: features.iter().map(|&(has, bit)| if has { bit } else { 0 }).sum(),
+            features: features.iter().map(|&(has, bit)| feature::when(has, bit)).sum(),
             order: material.order,
             instance: Instance {
                 color: if alpha == AlphaMode::Opaque { base.color.with_w(1.0) } else { base.color }.into(),
                 region: region.unwrap_or_default().into(),
                 tiling: material.tiling * flip,
                 emission: emission * material.emission_strength,
-                finish: finish.map(|share| (share * 255.0 + 0.5) as u8),
+                finish: finish(material, base, &plain, alpha),
                 ..Instance::default()
             },
             casts_shadow: material.shadows && !unlit && !blended,
@@ -176,15 +173,20 @@ impl Styles {
     }
 }
 
+/// `Instance::finish`. A material that has the `plain` value leaves the model's own.
+fn finish(material: &Material, base: &ModelMaterial, plain: &ModelMaterial, alpha: AlphaMode) -> [u8; 4] {
+    let roughness = if material.roughness == plain.roughness { base.roughness } else { material.roughness };
+    let metal = if material.metal == plain.metal { base.metal } else { material.metal };
+    let cutoff = if let AlphaMode::Cutout(cutoff) = alpha { cutoff } else { 0.0 };
+    [roughness, metal, cutoff, f32::from(!material.additive)].map(|share| (share * 255.0 + 0.5) as u8)
+}
+
 /// The corner and size of the frame that shows, in fractions. None for the whole texture.
 fn region(material: &Material, image: &Image, time: f32) -> Option<Vec4> {
     if material.region.is_none() && material.sheet.is_none() {
         return None;
     }
-    let mut region = material.region.unwrap_or(Vec4::new(0.0, 0.0, 1.0, 1.0));
-    if region.max_element() > 1.0 {
-        region /= Vec2::new(image.width as f32, image.height as f32).xyxy();
-    }
+    let region = region_in_fractions(material.region, Vec2::new(image.width as f32, image.height as f32));
     let sheet = material.sheet.unwrap_or(Vec2::ONE).floor().max(Vec2::ONE);
     let played = material.fps * time % material.frames.map_or(f32::INFINITY, f32::floor);
     let frame = (material.frame + played).floor().rem_euclid(sheet.x * sheet.y);

@@ -7,13 +7,15 @@ use super::eye::Eye;
 use super::pipelines::feature;
 use super::shadows::{CASCADES, Cascade, sun_right};
 use crate::assets::Bounds;
-use crate::base::Color;
+
 use crate::frame::{Frame, LightKind, PlacedLight};
 
 const LIGHTS: usize = 32;
 /// With the sky's light, a sun of intensity 1 shows a surface that faces it in about its own colour.
 const SUN_STRENGTH: f32 = 0.8;
 const LAMP_STRENGTH: f32 = 2.0;
+/// The brightness above which tone mapping rolls colours off to white.
+const KNEE: f32 = 0.76;
 
 /// Matches `rt_Scene` in `contract.wgsl`, where each vector of three has a number after it.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -49,7 +51,7 @@ pub(super) fn way_to(sun: &PlacedLight) -> Vec3 {
 /// camera waits for a new pipeline.
 pub(super) fn features(frame: &Frame) -> u32 {
     let has_more_lights = frame.lights.len() > usize::from(main_sun(frame).is_some());
-    u32::from(has_more_lights) * feature::LIGHTS + u32::from(frame.environment.fog.is_some()) * feature::FOG
+    feature::when(has_more_lights, feature::LIGHTS) | feature::when(frame.environment.fog.is_some(), feature::FOG)
 }
 
 fn radiance(placed: &PlacedLight) -> Vec3 {
@@ -69,6 +71,7 @@ impl Uniform {
         let [top, horizon, ground] = [air.sky.top, air.sky.horizon, air.sky.ground].map(|it| it.linear().truncate());
         let fog = air.fog.clone().unwrap_or_default();
         let around = [top.lerp(horizon, 0.5), (top + horizon + ground) / 3.6, ground * 0.35];
+        let knee = if air.tone_mapping { KNEE } else { f32::MAX };
         let mut uniform = Self {
             to_clip: eye.to_clip,
             camera_and_time: eye.position.extend(frame.time),
@@ -78,11 +81,7 @@ impl Uniform {
             sky_top_and_fog_near: top.extend(fog.near),
             sky_horizon_and_fog_rate: horizon.extend((fog.far - fog.near).max(1e-3).recip()),
             sky_ground_and_ambient: ground.extend(air.ambient),
-            fog_color_and_knee: Color::rgb(fog.color.unwrap_or(air.sky.horizon)).extend(if air.tone_mapping {
-                0.76
-            } else {
-                f32::MAX
-            }),
+            fog_color_and_knee: fog.color.unwrap_or(air.sky.horizon).rgb().extend(knee),
             skylight: around.map(|sky| (skylight(sky) * air.ambient).extend(0.0)),
             ..Self::zeroed()
         };

@@ -29,8 +29,13 @@ pub(super) struct Uploads {
 
 impl Default for Uploads {
     fn default() -> Self {
-        let (meshes, textures, groups, samplers) = Default::default();
-        Self { meshes, textures, groups, samplers, white: Rc::new(Image::new(1, 1, vec![255; 4])) }
+        Self {
+            meshes: FxHashMap::default(),
+            textures: FxHashMap::default(),
+            groups: FxHashMap::default(),
+            samplers: FxHashMap::default(),
+            white: Rc::new(Image::new(1, 1, vec![255; 4])),
+        }
     }
 }
 

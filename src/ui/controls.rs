@@ -124,6 +124,7 @@ impl Controls {
         self.drag(layout, style);
     }
 
+    /// Follows the pointer with what it holds. None if that is nothing.
     pub fn drag(&mut self, layout: &mut Layout, style: &Style) -> Option<()> {
         let at = self.pointer?;
         match self.grip.as_mut()? {

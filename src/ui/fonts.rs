@@ -27,7 +27,8 @@ pub fn definitions(game: Vec<Vec<u8>>) -> (FontDefinitions, bool) {
         // egui panics on a font that it cannot parse.
         let Ok(font) = FontRef::from_index(&bytes, 0) else { continue };
         let name = format!("game {index}");
-        if font.attributes().weight.value() >= 600.0 { &mut heavy } else { &mut light }.push(name.clone());
+        let group = if font.attributes().weight.value() >= 600.0 { &mut heavy } else { &mut light };
+        group.push(name.clone());
         fonts.font_data.insert(name, Arc::new(FontData::from_owned(bytes)));
     }
     fonts.font_data.extend(BUILT_IN.map(|(name, bytes)| (name.into(), Arc::new(FontData::from_static(bytes)))));

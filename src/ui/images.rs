@@ -5,7 +5,7 @@ use std::rc::Rc;
 use egui::{ColorImage, Context, Rect, TextureHandle, TextureId, TextureOptions, Vec2, pos2, vec2};
 use rustc_hash::FxHashMap;
 
-use crate::assets::{Assets, Image};
+use crate::assets::{Assets, Image, region_in_fractions};
 use crate::base::Name;
 use crate::frame::Filter;
 use crate::frame::ui::ImageOptions;
@@ -51,9 +51,7 @@ impl Images {
 /// The part of an image that shows, in fractions of it, and its size on a screen 720 high.
 pub fn extent(assets: &Assets, path: &str, options: &ImageOptions) -> (Rect, Vec2) {
     let whole = assets.image(path).map_or(Vec2::splat(32.0), |image| vec2(image.width as f32, image.height as f32));
-    let region = options.region.unwrap_or(glam::vec4(0.0, 0.0, 1.0, 1.0));
-    let region =
-        if region.max_element() > 1.0 { region / glam::vec4(whole.x, whole.y, whole.x, whole.y) } else { region };
+    let region = region_in_fractions(options.region, glam::vec2(whole.x, whole.y));
     let part = Rect::from_min_size(pos2(region.x, region.y), vec2(region.z, region.w));
     let own = (part.size().abs() * whole).clamp(Vec2::splat(1.0), Vec2::splat(1e5));
     let size = match (options.width, options.height) {

@@ -23,6 +23,8 @@ const ANCHORS: [(Anchor, Align2); 9] = [
 ];
 /// Panels with one anchor that are laid out. More cannot fit on a screen.
 const STACK: usize = 64;
+/// Texts whose sizes are kept. A label that changes adds one each time.
+const KNOWN_SIZES: usize = 100_000;
 
 /// Names a panel from frame to frame: its anchor, whether it is modal, and its place among such panels.
 pub type Slot = (u8, bool, usize);
@@ -64,7 +66,7 @@ pub struct Tools<'a> {
 
 impl Layout {
     pub fn arrange(&mut self, ui: &Ui, tools: Tools) {
-        if self.known.len() > 100_000 {
+        if self.known.len() > KNOWN_SIZES {
             self.forget_sizes();
         }
         // A list that shrank may have been laid out around a place that it no longer reaches.

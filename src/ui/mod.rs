@@ -7,6 +7,7 @@ mod controls;
 mod flow;
 mod fonts;
 mod images;
+mod input;
 mod keys;
 mod layout;
 mod messages;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 
 use controls::Controls;
 use egui::epaint::ClippedShape;
-use egui::{Context, Order, Pos2, RawInput, Rect};
+use egui::{Context, Pos2, RawInput, Rect};
 pub use fonts::PLAIN_FONT;
 use glam::Vec2;
 pub use keys::Stroke;
@@ -33,7 +34,6 @@ use crate::assets::Assets;
 use crate::base::{Diagnostic, Name};
 use crate::frame::View;
 use crate::frame::ui::{Theme, Ui, WorldLabel};
-use crate::input::{Button, Event};
 
 /// Where the game shows while panels take up part of the window, in egui's points.
 #[derive(Clone, Copy, PartialEq)]
@@ -163,8 +163,9 @@ impl Gui {
         let screen = ui.max_rect().size();
         let area = self.inset.map_or(ui.max_rect(), |inset| inset.screen);
         if (screen, Some(area)) != (self.layout.screen, self.layout.area) {
-            (self.layout.screen, self.layout.area, self.style.unit) =
-                (screen, Some(area), Style::unit_for(area.size()));
+            self.layout.screen = screen;
+            self.layout.area = Some(area);
+            self.style.unit = Style::unit_for(area.size());
             self.layout.forget_sizes();
         }
         if !self.is_typing_above() {
@@ -193,88 +194,6 @@ impl Gui {
         Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point, world: None }
     }
 
-    /// The events for the next tick, whose widgets must reach `set_ui` before the next pass.
-    pub fn take_events(&mut self) -> Vec<Event> {
-        let events = self.controls.take_events();
-        self.is_dirty |= !events.is_empty();
-        events
-    }
-
-    /// `at` is in screen fractions, and None when the pointer is locked or has left the window.
-    pub fn move_pointer(&mut self, at: Option<Vec2>) {
-        let hovered = self.controls.hovered(&self.layout).cloned();
-        self.controls.pointer = at.map(|at| Pos2::new(at.x * self.layout.screen.x, at.y * self.layout.screen.y));
-        let is_dragging = self.controls.drag(&mut self.layout, &self.style).is_some();
-        self.is_dirty |= is_dragging || self.controls.hovered(&self.layout) != hovered.as_ref();
-    }
-
-    /// Returns whether the UI took the press.
-    pub fn press_pointer(&mut self, button: Button) -> bool {
-        if button == Button::MOUSE_LEFT && !self.is_over_window() {
-            if self.is_over_messages() {
-                self.messages.toggle();
-            } else {
-                self.is_dirty |= self.controls.focus.is_some();
-                self.controls.press(&mut self.layout, &self.style);
-            }
-        }
-        let is_taken = self.is_under_pointer();
-        self.is_dirty |= is_taken;
-        is_taken
-    }
-
-    pub fn release_pointer(&mut self, button: Button) {
-        if button == Button::MOUSE_LEFT && self.controls.grip.is_some() {
-            self.controls.release(&self.layout);
-            self.is_dirty = true;
-        }
-    }
-
-    /// Lets go of what the pointer holds, without pressing it.
-    pub fn cancel_pointer(&mut self) {
-        self.is_dirty |= self.controls.grip.take().is_some();
-    }
-
-    /// Returns whether the UI took the turn of the wheel. Away from the user is positive.
-    pub fn turn_wheel(&mut self, notches: f32) -> bool {
-        let at = self.controls.pointer.filter(|_| !self.is_over_window());
-        let under =
-            self.layout.live().rfind(|placed| placed.overflow > 0.0 && at.is_some_and(|at| placed.rect.contains(at)));
-        let Some(slot) = under.map(|placed| placed.slot) else { return self.is_under_pointer() };
-        let distance = notches * self.style.em() * 4.0;
-        self.layout.scroll_to(slot, |scroll| scroll - distance);
-        true
-    }
-
-    /// Returns whether the UI took the key or pad button.
-    pub fn press_key(&mut self, button: Button, stroke: Stroke) -> bool {
-        if self.is_typing_above() {
-            return true;
-        }
-        let focus = self.controls.focus.clone();
-        let is_taken = self.controls.key(&mut self.layout, button, stroke);
-        self.is_dirty |= is_taken || focus != self.controls.focus;
-        is_taken
-    }
-
-    pub fn is_under_pointer(&self) -> bool {
-        self.controls.is_over(&self.layout) || self.is_over_messages() || self.is_over_window()
-    }
-
-    pub fn has_modal(&self) -> bool {
-        self.layout.has_modal()
-    }
-
-    /// Whether the arrows and the pad move the focus.
-    pub fn is_steered(&self) -> bool {
-        self.has_modal() || self.controls.focused(&self.layout).is_some()
-    }
-
-    /// Whether one of the game's text fields has the focus. egui edits it, so each key then needs a pass.
-    pub fn is_typing(&self) -> bool {
-        self.controls.is_typing(&self.layout)
-    }
-
     /// Where the control with this id, or else the widget with this text, was last painted, in screen fractions.
     pub fn find(&self, name: &str) -> Option<Rect> {
         let items = || self.layout.panels.iter().flat_map(|placed| &placed.items);
@@ -282,21 +201,6 @@ impl Gui {
         let rect = by_id.or_else(|| items().find(|item| item.widget.text() == Some(name)))?.rect;
         let [min, max] = [rect.min, rect.max].map(|corner| (corner.to_vec2() / self.layout.screen).to_pos2());
         Some(Rect { min, max })
-    }
-
-    fn is_over_messages(&self) -> bool {
-        self.messages.rect.zip(self.controls.pointer).is_some_and(|(rect, at)| rect.contains(at))
-    }
-
-    /// Whether the pointer is over an egui window that `above` added.
-    fn is_over_window(&self) -> bool {
-        let layer = self.controls.pointer.and_then(|at| self.context.layer_id_at(at));
-        layer.is_some_and(|layer| layer.order != Order::Background)
-    }
-
-    fn is_typing_above(&self) -> bool {
-        let focused = self.context.memory(|memory| memory.focused()).and_then(|id| self.context.read_response(id));
-        self.context.text_edit_focused() && focused.is_some_and(|field| field.layer_id.order != Order::Background)
     }
 }
 

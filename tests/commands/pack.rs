@@ -31,6 +31,15 @@ fn the_same_files_give_the_same_bytes_and_never_hold_the_output() {
 }
 
 #[test]
+fn a_pack_is_never_written_over_a_script_or_an_asset() {
+    let desk = counter();
+    desk.write("counter/assets/hero.png", "a picture");
+    desk.run("pack counter -o counter/scripts/main.lua").ends(2).says("the game's own files");
+    desk.run("pack counter -o counter/assets/hero.png").ends(2).says("the game's own files");
+    assert_eq!(desk.read("counter/assets/hero.png"), b"a picture");
+}
+
+#[test]
 fn a_game_with_an_error_is_not_packed() {
     let desk = counter();
     desk.write("out.zip", "the last good pack");

@@ -15,8 +15,7 @@ use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
 use rustc_hash::FxHashMap;
 
-use super::cache::{Asset, Loader};
-use super::image::damaged;
+use super::cache::{Asset, Loader, damaged};
 use super::{Image, Model};
 use crate::base::{Diagnostic, Place, Result};
 use crate::files::Bytes;
@@ -48,8 +47,15 @@ impl Asset for Model {
             return Err(problem.help("export it without compression or extensions"));
         }
         let buffers = data::buffers(loader, &root, blob)?;
-        let (images, weights, model) = Default::default();
-        let mut import = Import { loader, root: &root, buffers, images, weights, numbers: 0, model };
+        let mut import = Import {
+            loader,
+            root: &root,
+            buffers,
+            images: FxHashMap::default(),
+            weights: FxHashMap::default(),
+            numbers: 0,
+            model: Model::default(),
+        };
         for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
             import.lacks(&format!("the extension {name}"));
         }

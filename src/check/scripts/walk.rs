@@ -81,8 +81,17 @@ pub struct Walk<'a> {
 
 impl<'a> Walk<'a> {
     pub fn new(source: &'a Arc<Source>, game: &'a Game, role: Role, earlier: &'a Facts) -> Self {
-        let (facts, locals, defined) = Default::default();
-        Self { source, game, role, earlier, facts, locals, defined, depth: 0, may_fail: false }
+        Self {
+            source,
+            game,
+            role,
+            earlier,
+            facts: Facts::default(),
+            locals: Vec::new(),
+            defined: Vec::new(),
+            depth: 0,
+            may_fail: false,
+        }
     }
 
     pub fn file(mut self, tree: &Ast) -> Facts {
