@@ -1,11 +1,16 @@
 --!strict
 local Hero = { props = { speed = 6, jump = 14.5, grace = 0.1 } }
 
-type Hero = typeof(Hero.props) & { entity: Entity, start: vector, airborne: number }
+type Hero = typeof(Hero.props) & { entity: Entity, start: vector, airborne: number, hurt_at: number? }
 
 local STAND_FRAME, RUN_FRAME, JUMP_FRAME = 0, 1, 3
 
 local function hurt(self: Hero)
+    -- Two hazards that are touched in one tick cost one life.
+    if self.hurt_at == time.tick() then
+        return
+    end
+    self.hurt_at = time.tick()
     audio.play("assets/hurt.wav")
     particles.burst(self.entity.position, { color = "tomato", speed = 6, order = 2 })
     self.entity:teleport(self.start)

@@ -35,7 +35,10 @@ end
 
 -- What a click on this entity would buy, if anything.
 local function offer(entity: Entity): grades.Grade?
-    return grades[if entity:has_tag("tower") then entity.script.grade + 1 else 1]
+    if entity:has_tag("tower") then
+        return grades[entity.script.grade + 1]
+    end
+    return if entity:has_tag("plot") then grades[1] else nil
 end
 
 function Rules.validate(self: Rules): string?
