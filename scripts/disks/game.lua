@@ -42,7 +42,6 @@ type Disks = typeof(Disks.props) & screens.Game & {
     flying: { [Entity]: rules.Throw },
     -- Nil once the last trial has been thrown.
     timer: Task?,
-    aspect: number?,
 }
 
 function Disks.validate(self: Disks): string?
@@ -53,22 +52,19 @@ function Disks.validate(self: Disks): string?
         or checks.one_of(self, "flight", { "physics", "kinematic" })
 end
 
+-- Shows both towers, and the sky that the fastest disk crosses.
+local function frame(self: Disks)
+    view.frame(vec(0, 2.5, 0), self.start_x + 6, 10.5)
+end
+
 function Disks.init(self: Disks)
     self.pool = pool.new("disks/disk")
     self.shards = pool.new("disks/shard")
     self.flying = {}
     self.score, self.round, self.trial = 0, 0, 0
     self.state = "choosing"
-    Disks.frame(self)
+    frame(self)
     settings.play_music("assets/lib/music_brisk.wav")
-end
-
--- Shows both towers, and the sky that the fastest disk crosses, in a window of any shape.
-function Disks.frame(self: Disks)
-    if self.aspect ~= camera.aspect() then
-        self.aspect = camera.aspect()
-        view.frame(vec(0, 2.5, 0), self.start_x + 6, 10.5)
-    end
 end
 
 local function save_best(self: Disks)
@@ -92,11 +88,12 @@ end
 local function next_trial(self: Disks)
     self.round, self.trial = rules.advance(self, self.round, self.trial)
     local is_last = not self.endless and self.round >= self.rounds and self.trial >= self.trials
-    self.timer = if is_last
-        then nil
-        else task.delay(self.interval, function()
+    self.timer = nil
+    if not is_last then
+        self.timer = task.delay(self.interval, function()
             next_trial(self)
         end)
+    end
     if self.trial == 1 then
         audio.play("assets/lib/chime.wav", { volume = 0.5 })
     end
@@ -185,7 +182,7 @@ function Disks.on_destroy(self: Disks)
 end
 
 function Disks.ui(self: Disks)
-    Disks.frame(self)
+    frame(self)
     screens.draw(self)
 end
 

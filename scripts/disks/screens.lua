@@ -67,15 +67,17 @@ function screens.best_key(endless: boolean): string
 end
 
 local function choice(disks: Game)
+    local function normal()
+        disks:start(false)
+    end
+    local function endless()
+        disks:start(true)
+    end
     local endless_best = best.get(screens.best_key(true))
-    shared.introduction(words.about, function()
-        if style.button(words.normal, "normal", true, 140) then
-            disks:start(false)
-        end
-        if style.button(words.endless, "endless", false, 140) then
-            disks:start(true)
-        end
-    end, endless_best and string.format(words.endless_best, text.number(endless_best)))
+    shared.introduction(words.about, {
+        { text = words.normal, id = "normal", begin = normal },
+        { text = words.endless, id = "endless", begin = endless },
+    }, endless_best and string.format(words.endless_best, text.number(endless_best)))
 end
 
 function screens.draw(disks: Game)

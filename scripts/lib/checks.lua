@@ -39,10 +39,13 @@ function checks.one_of(props: any, name: string, choices: { string }): string?
 end
 
 function checks.list(props: any, name: string, item_type: "number" | "string"): string?
-    local list = props[name]
-    for index = 1, if type(list) == "table" then math.max(#list, 1) else 1 do
-        if type(list) ~= "table" or type(list[index]) ~= item_type then
-            return `{name} must be a list of one or more {item_type}s`
+    local list, problem = props[name], `{name} must be a list of one or more {item_type}s`
+    if type(list) ~= "table" or #list == 0 then
+        return problem
+    end
+    for index = 1, #list do
+        if type(list[index]) ~= item_type then
+            return problem
         end
     end
     return nil

@@ -2,11 +2,15 @@
 -- The screens that every game has: toolbar, scoreboard, pause, rules, introduction and result.
 
 local best = require("./best")
+local cursor = require("./cursor")
 local style = require("./style")
 local text = require("./text")
 
 -- What a game says about itself.
 export type About = { title: string, summary: string, rules: { string } }
+
+-- A way to begin a game.
+export type Choice = { text: string, id: string, begin: () -> () }
 
 export type Result = { won: boolean, heading: string, detail: string, best: number?, is_record: boolean }
 
@@ -41,7 +45,9 @@ local PAUSE: Panel = { anchor = "center", modal = true }
 local RULES: Panel = { anchor = "center", modal = true, width = 680, align = "left" }
 -- Out of the way of whatever has just happened in the middle of the screen.
 local RESULT: Panel = { anchor = "bottom" }
+local CHOICE_WIDTH = 140
 
+local choice_cursor = cursor.new()
 local cover: ("pause" | "rules")? = nil
 local scale_before = 1
 local scoreboard_panel: Panel = { anchor = "top_left" }
@@ -83,14 +89,6 @@ local function leaving_buttons()
     if style.button(words.menu, "menu") then
         scene.load("main")
     end
-end
-
-local function toolbar_buttons()
-    rules_button()
-    if style.button(words.pause, "pause") then
-        open("pause")
-    end
-    leaving_buttons()
 end
 
 -- Call this on every tick. It draws the pause or rules screen if one is open, and returns whether it did.
@@ -136,7 +134,11 @@ function screens.toolbar(more_buttons: (() -> ())?)
             if more_buttons then
                 more_buttons()
             end
-            toolbar_buttons()
+            rules_button()
+            if style.button(words.pause, "pause") then
+                open("pause")
+            end
+            leaving_buttons()
         end)
     end)
 end
@@ -159,7 +161,8 @@ local function best_label(value: number?)
 end
 
 -- The card that a game opens on.
-function screens.introduction(about: About, buttons: () -> (), footnote: string?)
+function screens.introduction(about: About, choices: { Choice }, footnote: string?)
+    local selected = cursor.steer(choice_cursor, { choices })
     screens.toolbar()
     ui.panel(CARD, function()
         ui.label(about.title, style.title)
@@ -169,7 +172,13 @@ function screens.introduction(about: About, buttons: () -> (), footnote: string?
             ui.label(footnote, style.quiet)
         end
         ui.space(6)
-        ui.row(buttons)
+        ui.row(function()
+            for _, choice in choices do
+                if cursor.button(choice.text, choice.id, choice == selected, CHOICE_WIDTH) then
+                    choice.begin()
+                end
+            end
+        end)
     end)
 end
 

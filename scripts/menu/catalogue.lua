@@ -34,4 +34,13 @@ function catalogue.group(scenes: { Level }, first: { string }, taken: { string }
     return games
 end
 
+-- Cuts a list of levels into rows of at most this many.
+function catalogue.rows(levels: { Level }, columns: number): { { Level } }
+    local rows = {}
+    for first = 1, #levels, columns do
+        table.insert(rows, table.move(levels, first, math.min(first + columns - 1, #levels), 1, {}))
+    end
+    return rows
+end
+
 return catalogue

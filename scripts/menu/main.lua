@@ -3,6 +3,7 @@
 
 local best = require("lib/best")
 local catalogue = require("./catalogue")
+local cursor = require("lib/cursor")
 local settings = require("lib/settings")
 local style = require("lib/style")
 local text = require("lib/text")
@@ -10,7 +11,13 @@ local words = require("./words")
 
 local Menu = { props = { first = { "river", "disks", "ufo", "patrol" }, columns = 3 } }
 
-type Menu = typeof(Menu.props) & { games: { catalogue.Game } }
+type Rows = { { catalogue.Level } }
+type Menu = typeof(Menu.props) & {
+    sections: { { heading: string, rows: Rows } },
+    -- Those of all sections, for the cursor.
+    rows: Rows,
+    cursor: cursor.Cursor,
+}
 
 local LEVELS: Panel = { anchor = "left", width = 684 }
 local TITLE: Panel = { anchor = "top_right", background = false }
@@ -26,14 +33,21 @@ function Menu.init(self: Menu)
             table.insert(scenes, { name = level.name, title = words.titles[level.title] or level.title })
         end
     end
-    self.games = catalogue.group(scenes, self.first, { words.buttons.language, words.buttons.mods, words.buttons.quit })
+    local other_buttons = { words.buttons.language, words.buttons.mods, words.buttons.quit }
+    self.sections, self.rows, self.cursor = {}, {}, cursor.new()
+    for _, listed in catalogue.group(scenes, self.first, other_buttons) do
+        local heading: string = words.games[listed.folder] or (string.gsub(listed.folder, "^%l", string.upper))
+        local rows: Rows = catalogue.rows(listed.levels, self.columns)
+        table.insert(self.sections, { heading = heading, rows = rows })
+        table.move(rows, 1, #rows, #self.rows + 1, self.rows)
+    end
     settings.play_music("assets/lib/music_calm.wav")
 end
 
-local function level_button(level: catalogue.Level, has_row_below: boolean)
+local function level_button(level: catalogue.Level, is_selected: boolean, has_row_below: boolean)
     local name: string = level.name
     ui.column(function()
-        if style.button(level.title, name, false, BUTTON_WIDTH) then
+        if cursor.button(level.title, name, is_selected, BUTTON_WIDTH) then
             scene.load(name)
         end
         local result = best.get(name)
@@ -47,14 +61,17 @@ local function level_button(level: catalogue.Level, has_row_below: boolean)
     end)
 end
 
-local function game_section(listed: catalogue.Game, columns: number)
-    ui.label(words.games[listed.folder] or (string.gsub(listed.folder, "^%l", string.upper)), style.accent)
-    for first = 1, #listed.levels, columns do
-        ui.row(function()
-            for index = first, math.min(first + columns - 1, #listed.levels) do
-                level_button(listed.levels[index], first + columns <= #listed.levels)
-            end
-        end)
+local function levels(self: Menu)
+    local selected = cursor.steer(self.cursor, self.rows)
+    for _, section in self.sections do
+        ui.label(section.heading, style.accent)
+        for index, row in section.rows do
+            ui.row(function()
+                for _, level in row do
+                    level_button(level, level == selected, index < #section.rows)
+                end
+            end)
+        end
     end
 end
 
@@ -93,9 +110,7 @@ function Menu.ui(self: Menu)
         ui.label("Coracle", TITLE_STYLE)
     end)
     ui.panel(LEVELS, function()
-        for _, listed in self.games do
-            game_section(listed, self.columns)
-        end
+        levels(self)
     end)
     ui.panel(OPTIONS, options)
 end

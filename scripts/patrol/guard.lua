@@ -29,6 +29,7 @@ type Guard = {
 
 local THINK_SECONDS = 0.1
 local SEARCH_SECONDS = 0.35
+local STROLL_TRIES = 30
 -- A straight line needs less room than a path leaves, so a guard on a path can always step off it.
 local LINE_RADIUS = 0.3
 local PATH_RADIUS = 0.44
@@ -48,7 +49,7 @@ end
 local function pick_stroll(self: Guard): vector?
     local post, from = self.post, self.entity.position
     local range = post.orders.wander_range
-    for _ = 1, 30 do
+    for _ = 1, STROLL_TRIES do
         local point = from + vec(random.range(-range, range), 0, random.range(-range, range))
         local cell = plan.cell_at(post.plan, point)
         if

@@ -53,9 +53,12 @@ end
 
 -- The cell with the least cost.
 function map.cheapest(cells: { Cell }, cost: (Cell) -> number): Cell
-    local chosen = cells[1]
+    local chosen, least = cells[1], math.huge
     for _, cell in cells do
-        chosen = if cost(cell) < cost(chosen) then cell else chosen
+        local price = cost(cell)
+        if price < least then
+            chosen, least = cell, price
+        end
     end
     return chosen
 end
@@ -135,9 +138,11 @@ end
 
 local function check_reach(self: Map): string?
     local reached = flood(self, self.start, function(cell)
-        local is_new = cell.symbol ~= "#" and not cell.reached
-        cell.reached = cell.reached or is_new
-        return is_new
+        if cell.symbol == "#" or cell.reached then
+            return false
+        end
+        cell.reached = true
+        return true
     end)
     for _, cell in reached do
         if cell.row == 1 or cell.column == 1 or cell.row == self.rows or cell.column == self.columns then
@@ -152,19 +157,24 @@ local function check_reach(self: Map): string?
     return nil
 end
 
-local function find_rooms(self: Map)
-    if #marked(self.cells, "+") == 0 then
-        for _, cell in marked(self.cells, ".") do
-            local column, row = cell.column, cell.row
-            local pinched = map.is_wall(self, column - 1, row) and map.is_wall(self, column + 1, row)
-                or map.is_wall(self, column, row - 1) and map.is_wall(self, column, row + 1)
-            cell.symbol = if pinched then "+" else "."
+local function make_gaps_doorways(self: Map)
+    for _, cell in marked(self.cells, ".") do
+        local column, row = cell.column, cell.row
+        local walls_beside = map.is_wall(self, column - 1, row) and map.is_wall(self, column + 1, row)
+        local walls_above_and_below = map.is_wall(self, column, row - 1) and map.is_wall(self, column, row + 1)
+        if walls_beside or walls_above_and_below then
+            cell.symbol = "+"
         end
     end
+end
+
+local function find_rooms(self: Map)
     local function claim(cell: Cell): boolean
-        local is_new = cell.reached == true and cell.symbol ~= "+" and not cell.room
-        cell.room = if is_new then #self.rooms + 1 else cell.room
-        return is_new
+        if not cell.reached or cell.symbol == "+" or cell.room then
+            return false
+        end
+        cell.room = #self.rooms + 1
+        return true
     end
     for _, cell in self.cells do
         local room = flood(self, cell, claim)
@@ -196,6 +206,9 @@ function map.read(drawing: unknown): (Map?, string?)
     local problem = read_cells(self, drawing) or find_start(self) or check_reach(self)
     if problem then
         return nil, problem
+    end
+    if #marked(self.cells, "+") == 0 then
+        make_gaps_doorways(self)
     end
     find_rooms(self)
     post_guards(self)

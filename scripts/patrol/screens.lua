@@ -1,9 +1,9 @@
 --!strict
 
 local best = require("lib/best")
+local cursor = require("lib/cursor")
 local effects = require("lib/effects")
 local shared = require("lib/screens")
-local style = require("lib/style")
 local text = require("lib/text")
 
 -- What the screens read from the scene script, and what they ask of it.
@@ -51,13 +51,19 @@ local words = text.choose({
 local screens = {}
 
 local function controls(patrol: Game)
+    local function start()
+        patrol:start()
+    end
     local function start_button()
-        if style.button(words.start, "start", true, 120) or input.pressed("space") or input.pressed("pad_a") then
-            patrol:start()
+        if cursor.button(words.start, "start", true, 120) then
+            start()
         end
     end
+    if patrol.state ~= "playing" and input.pressed("space") then
+        start()
+    end
     if patrol.state == "waiting" then
-        shared.introduction(words.about, start_button)
+        shared.introduction(words.about, { { text = words.start, id = "start", begin = start } })
     elseif patrol.state == "caught" then
         shared.result({
             won = false,

@@ -8,6 +8,8 @@ export type Cone = { sight_range: number, sight_angle: number }
 local CALM, ALARMED = "#fff08ab0", "#ff3b2e99"
 -- Rays run at ankle height, so a wall of any height hides what is behind it.
 local ANKLE = vec(0, -0.8, 0)
+-- The shader takes a square of this many cells a side, as four rows to a param.
+local WALL_CELLS = 16
 
 local sight = {}
 
@@ -27,9 +29,9 @@ function sight.show(cone: Cone, guard: Entity, layout: plan.Plan, is_alarmed: bo
     if not light or cone.sight_range == 0 then
         return
     end
-    local corner: vector, rows: { number } = plan.wall_bits(layout, guard.position, 16)
+    local corner: vector, rows: { number } = plan.wall_bits(layout, guard.position, WALL_CELLS)
     local params: { [string]: any } = { angle = cone.sight_angle, cell = layout.cell, corner = { corner.x, corner.z } }
-    for group = 1, 4 do
+    for group = 1, WALL_CELLS / 4 do
         params[`rows_{group}`] = { table.unpack(rows, group * 4 - 3, group * 4) }
     end
     light:set({

@@ -22,7 +22,11 @@ local function build_walls(props: Props, layout: plan.Plan)
             { position = box.centre + vec(0, FLOOR_Y, 0) + height / 2, scale = box.size + height }
         )
     end
+end
 
+-- One where walls meet, but none inside a solid block.
+local function place_lanterns(props: Props, layout: plan.Plan)
+    local top = vec(0, FLOOR_Y + props.wall_height, 0)
     local cells: { map.Cell } = layout.map.cells
     local function has_wall(column: number, row: number): boolean
         return map.at(layout.map, column, row) ~= nil and map.is_wall(layout.map, column, row)
@@ -32,7 +36,7 @@ local function build_walls(props: Props, layout: plan.Plan)
         local east, south = has_wall(column + 1, row), has_wall(column, row + 1)
         local is_junction = (east or has_wall(column - 1, row)) and (south or has_wall(column, row - 1))
         if cell.symbol == "#" and is_junction and not (east and south and has_wall(column + 1, row + 1)) then
-            scene.spawn("patrol/lantern", { position = plan.centre(layout, cell) + vec(0, FLOOR_Y, 0) + height })
+            scene.spawn("patrol/lantern", { position = plan.centre(layout, cell) + top })
         end
     end
 end
@@ -86,6 +90,7 @@ function yard.build(props: Props, layout: plan.Plan): { Entity }
         scene.spawn("patrol/floor", { position = box.centre + vec(0, FLOOR_Y, 0), scale = box.size + vec(0, 1, 0) })
     end
     build_walls(props, layout)
+    place_lanterns(props, layout)
     plant_trees(layout)
     local drawn: { { map.Cell } } = layout.map.rooms
     local rooms = {}

@@ -26,7 +26,6 @@ export type Stage = {
     dock: number,
     edge: number,
     reach: number,
-    aspect: number?,
 }
 
 -- The height of a passenger's centre in the boat.
@@ -82,9 +81,8 @@ end
 
 local function lay_out(self: Stage)
     local props = self.props
-    local hull = self.puzzle.level.seats * props.spacing + 1
     local classic_hull = 2 * props.spacing + 1
-    hull = math.max(hull, classic_hull)
+    local hull = math.max(self.puzzle.level.seats * props.spacing + 1, classic_hull)
     self.dock = props.dock_x + (hull - classic_hull) / 2
     self.edge = self.dock + hull / 2
 
@@ -122,10 +120,7 @@ end
 
 -- Keeps both banks in view when the window changes shape.
 function stage.frame(self: Stage)
-    if self.aspect ~= camera.aspect() then
-        self.aspect = camera.aspect()
-        view.frame(vec(0, 2.5, 0), self.reach, 8)
-    end
+    view.frame(vec(0, 2.5, 0), self.reach, 8)
 end
 
 function stage.new(props: Props, puzzle: rules.Puzzle): Stage
@@ -140,10 +135,8 @@ function stage.new(props: Props, puzzle: rules.Puzzle): Stage
         reach = 0,
     }
     for _, figure in puzzle.figures do
-        table.insert(
-            self.figures,
-            scene.spawn(if figure.kind == "priest" then props.priest_prefab else props.devil_prefab)
-        )
+        local prefab = if figure.kind == "priest" then props.priest_prefab else props.devil_prefab
+        table.insert(self.figures, scene.spawn(prefab))
     end
     lay_out(self)
     stage.snap(self)
@@ -209,9 +202,12 @@ end
 function stage.mourn(self: Stage, side: rules.Side?)
     local place = self.boat.position
     for index, figure in self.puzzle.figures do
-        if side == nil or figure.side == side then
-            animate(self.figures[index], if figure.kind == "priest" then "death" else "cheer")
-            place = if figure.kind == "priest" then self.figures[index].world_position else place
+        local entity, is_there = self.figures[index], side == nil or figure.side == side
+        if is_there and figure.kind == "priest" then
+            animate(entity, "death")
+            place = entity.world_position
+        elseif is_there then
+            animate(entity, "cheer")
         end
     end
     effects.loss(place)

@@ -2,7 +2,6 @@
 
 local effects = require("lib/effects")
 local shared = require("lib/screens")
-local style = require("lib/style")
 local text = require("lib/text")
 
 -- What the screens read from the scene script, and what they ask of it.
@@ -51,11 +50,10 @@ shared.clear_the_sky(true)
 
 local function controls(ufo: Game)
     if ufo.state == "waiting" then
-        shared.introduction(words.about, function()
-            if style.button(words.start, "start", true, 160) then
-                ufo:start()
-            end
-        end)
+        local function start()
+            ufo:start()
+        end
+        shared.introduction(words.about, { { text = words.start, id = "start", begin = start } })
     elseif ufo.state == "over" then
         shared.final_score(ufo.score, ufo.is_record)
     else

@@ -5,6 +5,7 @@ mod check_files;
 mod check_scripts;
 mod docs;
 mod examples;
+mod menu;
 mod mods;
 mod mods_screen;
 mod new;

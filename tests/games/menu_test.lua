@@ -94,6 +94,8 @@ test("every screen has the same button ids in both languages, and no text in com
                 all_texts[text] = true
             end
         end
+        t:load("main", { locale = locale })
+        look()
         for _, entry in GAMES do
             t:load(entry.scene, { locale = locale })
             for _, id in { entry.begin, "pause", "rules", "resume" } do
@@ -108,13 +110,44 @@ test("every screen has the same button ids in both languages, and no text in com
     local english_ids, english = tour("en")
     local chinese_ids, chinese = tour("zh-CN")
     assert(english_ids == chinese_ids)
-    -- A mod's level keeps the title that its author gave it.
+    -- A mod's level keeps the title that its author gave it. tests/commands/menu.rs holds the bundled ones to more.
     for _, level in scene.list("") do
-        english[level.title] = english[level.title] and require("menu/words").titles[level.title] ~= nil or nil
+        if not require("menu/words").titles[level.title] then
+            english[level.title], english[`{level.title} ({level.name})`] = nil, nil
+        end
     end
     for text in english do
         assert(not chinese[text], `{text} is not translated`)
     end
+end)
+
+test("the arrows and a pad choose a level at once, and stop at the edges", function(t: Test)
+    t:load("main")
+    for _, key in { "up", "left", "pad_right", "down", "pad_up", "enter" } do
+        tap(t, key)
+    end
+    assert(scene.name() == scene.list("river/")[2].name)
+end)
+
+test("Enter or the pad's A starts a game from its card", function(t: Test)
+    for _, level in { "disks/classic", "ufo/classic", "patrol/classic" } do
+        for _, key in { "enter", "pad_a" } do
+            t:load(level)
+            tap(t, key)
+            assert(scene.script().state == "playing" and not scene.script().endless, level)
+        end
+    end
+    t:load("disks/classic")
+    tap(t, "right")
+    tap(t, "enter")
+    assert(scene.script().endless)
+end)
+
+test("the press that opens a level does not also start it", function(t: Test)
+    t:load("main", { props = { first = { "ufo" } } })
+    t:key("enter", true)
+    t:step(5)
+    assert(scene.name() == scene.list("ufo/")[1].name and scene.script().state == "waiting")
 end)
 
 test("the volumes are kept", function(t: Test)

@@ -1,4 +1,5 @@
 local best = require("lib/best")
+local cursor = require("lib/cursor")
 local style = require("lib/style")
 local text = require("lib/text")
 
@@ -9,8 +10,19 @@ local words = text.choose(
 
 local Menu = {}
 
-local function level_button(level: Listing)
-    if style.button(level.title, level.name, false, 280) then
+function Menu:init()
+    self.cursor = cursor.new()
+    -- One level in each.
+    self.rows = {}
+    for _, level in scene.list() do
+        if level.name ~= scene.name() then
+            table.insert(self.rows, { level })
+        end
+    end
+end
+
+local function level_button(level: Listing, is_selected: boolean)
+    if cursor.button(level.title, level.name, is_selected, 280) then
         scene.load(level.name)
     end
     local result = best.get(level.name)
@@ -20,12 +32,11 @@ local function level_button(level: Listing)
 end
 
 function Menu:ui()
+    local selected = cursor.steer(self.cursor, self.rows)
     ui.panel({ anchor = "center" }, function()
         ui.label(scene.get("title"), style.title)
-        for _, level in scene.list() do
-            if level.name ~= scene.name() then
-                level_button(level)
-            end
+        for _, row in self.rows do
+            level_button(row[1], row[1] == selected)
         end
         ui.separator()
         ui.row(function()
