@@ -19,12 +19,12 @@ type Menu = typeof(Menu.props) & {
     cursor: cursor.Cursor,
 }
 
-local LEVELS: Panel = { anchor = "left", width = 684 }
+local LEVELS: Panel = { anchor = "left", width = 708 }
 local TITLE: Panel = { anchor = "top_right", background = false }
 local TITLE_STYLE: TextStyle = { size = 72, bold = true, color = "white" }
 local OPTIONS: Panel = { anchor = "bottom_right", align = "left" }
 local BEST_STYLE: TextStyle = { size = 15, color = "#8fe0b0" }
-local BUTTON_WIDTH = 204
+local BUTTON_WIDTH = 212
 
 function Menu.init(self: Menu)
     local scenes = {}
