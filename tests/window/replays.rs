@@ -16,6 +16,12 @@ function Witness:ui()
 end
 return Witness"#;
 
+/// The top left of the first primary button. Headings have its colour too, but no letter is as wide.
+fn first_button(picture: &image::RgbImage) -> Option<(u32, u32)> {
+    let is_accent = |x, y| picture.get_pixel_checked(x, y).is_some_and(|pixel| pixel.0 == ACCENT);
+    picture.enumerate_pixels().map(|(x, y, _)| (x, y)).find(|&(x, y)| (x..x + 16).all(|x| is_accent(x, y)))
+}
+
 #[test]
 fn each_game_recorded_in_a_window_replays_in_twenty_processes() {
     let witness = folder(&[("mod.ron", r#"(attach: {"*": ["witness"]})"#), ("scripts/witness.lua", WITNESS)]);
@@ -28,9 +34,8 @@ fn each_game_recorded_in_a_window_replays_in_twenty_processes() {
         let mut window = Window::open(&mut run(&["--scene", scene, "--size", "480x270", "--record", &replay]));
         if scene != "river/classic" {
             // Disks has two such buttons, so this aims just inside the first.
-            let is_accent = |pixel: &image::Rgb<u8>| pixel.0 == ACCENT;
-            let picture = window.until_picture("a primary button", |picture| picture.pixels().any(is_accent));
-            let (x, y, _) = picture.enumerate_pixels().find(|(.., pixel)| is_accent(pixel)).unwrap();
+            let picture = window.until_picture("a primary button", |picture| first_button(picture).is_some());
+            let (x, y) = first_button(&picture).unwrap();
             window.click([(x + 4) as f32 / 480.0, (y + 5) as f32 / 270.0]);
             window.game.expect("state\tplaying");
         }
