@@ -40,7 +40,7 @@ export type Settings = {
 --- The scene's settings that affect the picture.
 export type Environment = {
 	--- What is behind everything: one colour, or a gradient.
-	read sky: (Sky | string)?,
+	read sky: (Sky | Color)?,
 	--- Haze that grows with distance.
 	read fog: (Fog | false)?,
 	--- How strongly the sky lights every surface.

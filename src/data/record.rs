@@ -2,11 +2,11 @@
 //! its lines in the reference and the type definitions.
 
 /// A struct of named fields: `name: Type = default`, with `=> range` after a number that has one.
-/// The literal says what it is in messages. `by path` names a function that reads a short form, such as a bare colour.
+/// The literal says what it is in messages. `by function as "Luau type"` adds a short form, such as a bare colour.
 macro_rules! record {
     (
         $(#[doc = $about:literal])*
-        $vis:vis struct $name:ident($what:literal $(by $short:path)?) {
+        $vis:vis struct $name:ident($what:literal $(by $short:ident as $short_type:literal)?) {
             $($(#[doc = $doc:literal])* $field:ident: $type:ty = $default:expr $(=> $range:expr)?,)*
         }
     ) => {
@@ -76,13 +76,12 @@ macro_rules! record {
                 if records.iter().all(|known| known.name != stringify!($name)) {
                     records.push($crate::data::RecordInfo { name: stringify!($name), summary, fields });
                 }
-                concat!(stringify!($name) $(, $crate::data::record!(@short $short))?).into()
+                concat!(stringify!($name) $(, " | ", $short_type)?).into()
             }
         }
     };
     (@read $reader:ident, $key:ident, $field:expr, $node:expr) => { $reader.read($key, $field, $node) };
     (@read $reader:ident, $key:ident, $field:expr, $node:expr, $range:expr) => { $reader.read_within($key, $field, $node, $range) };
-    (@short $short:path) => { " | string" };
 }
 
 /// An enum that is written as one of a few names. The first is the default.

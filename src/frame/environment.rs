@@ -19,7 +19,7 @@ record! {
 
 record! {
     /// A gradient from straight up to straight down.
-    pub struct Sky("the sky" by one_color) {
+    pub struct Sky("the sky" by one_color as "Color") {
         /// The colour overhead.
         top: Color = Color::hex(0x4f8fd6),
         /// The colour at eye level.

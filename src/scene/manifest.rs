@@ -18,7 +18,7 @@ record! {
         start: Name = "main".into(),
         /// The window at the start: its fields, or just a width and a height.
         window: Window = Window::default(),
-        /// Whether edges are smoothed.
+        /// Whether edges are smoothed. A count of samples above 1 means the same as `true`.
         msaa: bool = true,
         /// TTF or OTF files for the UI, tried in order before the built-in and system fonts.
         fonts: Vec<FontPath> = Vec::new(),
@@ -31,7 +31,7 @@ record! {
 
 record! {
     /// The window when the game starts.
-    pub struct Window("the window" by width_and_height) {
+    pub struct Window("the window" by width_and_height as "{ number }") {
         /// In logical pixels.
         width: u32 = 1280 => 1.0..=16384.0,
         /// In logical pixels.

@@ -2,7 +2,7 @@
 
 use super::types::{CALLBACKS, RESULTS, manifest_records, option_records, scene_records};
 use super::{Entry, entries};
-use crate::data::{RecordInfo, Value};
+use crate::data::{Node, RecordInfo, Value};
 use crate::input::Button;
 
 const NOTICE: &str = "Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.";
@@ -27,11 +27,19 @@ fn cell(text: &str) -> String {
     text.replace('|', "\\|")
 }
 
+/// A colour's numbers as hex digits, without an alpha of 1.
+fn hex(parts: &[Node]) -> String {
+    let bytes = parts.iter().map(|part| (part.number().unwrap_or(0.0) * 255.0).round() as u8);
+    bytes.enumerate().filter(|&part| part != (3, 255)).map(|(_, byte)| format!("{byte:02x}")).collect()
+}
+
 fn record_tables(records: &[RecordInfo]) -> String {
     let table = |record: &RecordInfo| {
         let row = |field: &crate::data::FieldInfo| {
             let default = match &field.default {
                 Value::Nil | Value::Map(_) => String::new(),
+                Value::List(parts) if field.luau == "Color" => format!("`\"#{}\"`", hex(parts)),
+                Value::Number(number) => format!("`{}`", (number * 1e4).round() / 1e4),
                 value => format!("`{value}`"),
             };
             format!(
@@ -99,7 +107,7 @@ pub fn api_page() -> String {
 /// `docs/fields.md`
 pub fn fields_page() -> String {
     let (scenes, manifests) = (record_tables(&scene_records()), record_tables(&manifest_records()));
-    let intro = "Every field of every RON file. [Scenes](scenes.md) explains the format, and the fields that shape a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an entity.";
+    let intro = "Every field of a game's RON files. [Scenes](scenes.md) explains the format, and the fields that shape a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an entity.";
     format!("# Fields\n\n<!-- {NOTICE} -->\n\n{intro}\n\n## Scenes and entities\n{scenes}\n## Manifests\n{manifests}")
 }
 
