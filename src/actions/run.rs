@@ -19,6 +19,8 @@ pub(super) struct Run {
     since: f64,
     speed: f64,
     finishing: bool,
+    /// The passes that its loops have made in this tick, while its walk stops for scripts and is made again.
+    passes: u32,
 }
 
 impl Run {
@@ -30,7 +32,7 @@ impl Run {
             node
         };
         let (nodes, channels) = (steps.iter().map(node).collect(), program::channels(steps));
-        Self { id, entity, nodes, channels, clock: 0.0, since: now, speed: 1.0, finishing: false }
+        Self { id, entity, nodes, channels, clock: 0.0, since: now, speed: 1.0, finishing: false, passes: 0 }
     }
 
     pub fn len(&self) -> usize {
@@ -63,8 +65,10 @@ impl Run {
         self.finishing |= to_end;
         let (clock, entity, finishing) = (self.clock_at(now), self.entity, self.finishing);
         let mut walk =
-            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, legs, passes: 0 };
-        if walk.advance(0, 0.0, false)?.is_some() {
+            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, legs, passes: self.passes };
+        let progress = walk.advance(0, 0.0, false);
+        self.passes = if progress.is_err() { walk.passes } else { 0 };
+        if progress?.is_some() {
             return Ok(true);
         }
         for leg in legs {

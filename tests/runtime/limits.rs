@@ -119,6 +119,10 @@ fn each_limit_is_a_clear_error() {
         ("local t = {} for _ = 1, 25 do t = { children = { t, t } } end scene.spawn(t)", "limit of 1000000 values"),
         ("local a = action.wait(1) for _ = 1, 40 do a = action.sequence({ a, a }) end", "100000 steps"),
         ("local a = action.wait(1) for _ = 1, 99 do a = action.loop(a) end", "limit of 64"),
+        (
+            "scene.spawn({}):run(action.loop(action.sequence({ action.wait(1e-8), action.call(function() end) })))",
+            "100000 passes in one tick",
+        ),
         ("local function go() task.spawn(go) end go()", "64 deep"),
         ("local function go() return 1 + go() end go()", "stack overflow"),
         ("scene.spawn({ name = string.rep('x', 1000) })", "256 bytes"),

@@ -76,7 +76,8 @@ fn the_api_survives_any_call_from_any_callback() {
                 // The only errors that a script's `pcall` does not see are those that a system finds later.
                 if let Err(problem) = runtime.tick(&[Event::Click(click)]) {
                     assert!(
-                        problem.message.contains("loop") || problem.message.contains("limit of"),
+                        !problem.message.contains("time limit")
+                            && ["loop", "limit of"].iter().any(|part| problem.message.contains(part)),
                         "seed {seed}: {problem}"
                     );
                 }
