@@ -40,6 +40,11 @@ impl Color {
         self.0.w
     }
 
+    /// The nearest byte for each channel.
+    pub fn bytes(self) -> [u8; 4] {
+        (self.0 * 255.0).round().to_array().map(|channel| channel as u8)
+    }
+
     /// In linear light. Alpha is unchanged.
     pub fn linear(self) -> Vec4 {
         Vec4::from_array(csscolorparser::Color::from(self.0.to_array()).to_linear_rgba())

@@ -91,7 +91,7 @@ fn vector(ui: &mut Ui, present: DVec3, speed: f64) -> Option<Value> {
 
 fn color(ui: &mut Ui, present: &Value) -> Option<Value> {
     let present = read_as::<Color>(&present.clone().into()).unwrap_or_default();
-    let mut picked = (present.0 * 255.0).round().to_array().map(|channel| channel as u8);
+    let mut picked = present.bytes();
     ui.spacing_mut().interact_size.x = 36.0;
     let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut picked).changed();
     let typed = text_field(ui, &hex(present), "", f32::INFINITY);

@@ -97,7 +97,7 @@ pub fn font(size: f32, family: FontFamily) -> FontId {
 }
 
 pub fn color(color: Color) -> Color32 {
-    let [red, green, blue, alpha] = (color.0 * 255.0).round().to_array().map(|channel| channel as u8);
+    let [red, green, blue, alpha] = color.bytes();
     Color32::from_rgba_unmultiplied(red, green, blue, alpha)
 }
 

@@ -8,7 +8,7 @@ use crate::scene::{Blueprint, Library};
 
 /// The nearest `#rrggbb`, or `#rrggbbaa`.
 pub fn hex(color: Color) -> String {
-    let bytes = (color.0 * 255.0).round().to_array().map(|channel| channel as u8);
+    let bytes = color.bytes();
     let shown = if bytes[3] == u8::MAX { &bytes[..3] } else { &bytes };
     shown.iter().fold("#".into(), |text, byte| format!("{text}{byte:02x}"))
 }
