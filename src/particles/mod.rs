@@ -12,7 +12,7 @@ use std::rc::Rc;
 use glam::{Quat, Vec3};
 use puff::Puff;
 
-use crate::base::{Entity, Random, Result, Sparse, limits};
+use crate::base::{Entity, Random, Sparse, limits};
 use crate::frame::{Emitter, Particle};
 use crate::world::World;
 
@@ -42,7 +42,7 @@ impl Default for Particles {
 
 impl Particles {
     /// Emits `emitter.count` particles at once, or as many as the limit leaves room for.
-    pub fn burst(&mut self, emitter: &Emitter, position: Vec3, orientation: Quat) -> Result<()> {
+    pub fn burst(&mut self, emitter: &Emitter, position: Vec3, orientation: Quat) {
         self.add(Puff {
             emitter: Rc::new(emitter.clone()),
             count: emitter.count,
@@ -52,7 +52,6 @@ impl Particles {
             path: [position; 2],
             orientation,
         });
-        Ok(())
     }
 
     /// Lets `dt` seconds pass, and runs the world's emitters.

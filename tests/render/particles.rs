@@ -15,7 +15,7 @@ fn shown(particles: &Particles, behind: f64) -> Vec<Particle> {
 
 fn burst(emitter: &str, seconds: f64) -> Particles {
     let mut particles = Particles::default();
-    particles.burst(&ron(emitter), Vec3::ZERO, Quat::IDENTITY).unwrap();
+    particles.burst(&ron(emitter), Vec3::ZERO, Quat::IDENTITY);
     particles.step(&World::default(), seconds);
     particles
 }
@@ -65,7 +65,7 @@ fn a_moving_emitter_leaves_an_even_trail_and_a_hidden_one_stops() {
 fn live_particles_are_capped_and_room_comes_back() {
     let (mut particles, emitter) = (Particles::default(), ron("(count: 90000)"));
     for _ in 0..2 {
-        (0..5).for_each(|_| particles.burst(&emitter, Vec3::ZERO, Quat::IDENTITY).unwrap());
+        (0..5).for_each(|_| particles.burst(&emitter, Vec3::ZERO, Quat::IDENTITY));
         assert_eq!(shown(&particles, 0.0).len(), limits::PARTICLES);
         (0..2).for_each(|_| particles.step(&World::default(), 1.0));
         assert!(particles.is_empty());

@@ -79,5 +79,6 @@ fn stop(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn burst(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let (position, emitter) = (stack.vector(1)?, host.read::<Emitter>(stack, 2)?);
-    host.stage.particles.burst(&emitter, position, Quat::IDENTITY)
+    host.stage.particles.burst(&emitter, position, Quat::IDENTITY);
+    Ok(())
 }
