@@ -201,7 +201,7 @@ export type Body = {
 export type Camera = {
 	--- The vertical field of view, in degrees.
 	read fov: (number)?,
-	--- The full height of the view in metres. Setting it makes the camera orthographic.
+	--- The full height of the view in metres. Setting it makes the camera orthographic, and `false` undoes that.
 	read ortho_height: (number | false)?,
 	--- Nothing nearer is drawn through a perspective camera.
 	read near: (number)?,
@@ -725,7 +725,7 @@ declare input: {
 	axis: (name: string) -> number,
 	--- Where the pointer is: x and y from 0 to 1, from the top left.
 	pointer: () -> (number, number),
-	--- How far it moved in this tick, in the same units, even while it is locked.
+	--- How far it moved in this tick, in the same units. While it is locked, the screen counts as 720 pixels high at any size.
 	pointer_delta: () -> (number, number),
 	--- Hides the pointer and holds it in the middle, for mouse look. Loading a scene frees it.
 	lock_pointer: (on: boolean) -> (),

@@ -72,7 +72,7 @@ impl Leg {
         let left = self.ends_at - now;
         match self.channel {
             _ if left <= NEAR_ENOUGH => return false,
-            Some(Channel::Position) => world.set_position(self.entity, self.value(left)),
+            Some(Channel::Position) => world.steer(self.entity, self.value(left)),
             Some(channel) => channel.write(world, self.entity, self.value(left)),
             None => {}
         }

@@ -41,7 +41,7 @@ impl Channel {
         let paint = |world: &mut World, color: Vec4| world.set_color(entity, Color(color.clamp(Vec4::ZERO, Vec4::ONE)));
         match self {
             _ if !value.is_finite() => {}
-            Self::Position => world.set_position(entity, value),
+            Self::Position => world.steer(entity, value),
             Self::Rotation => world.set_rotation(entity, value),
             Self::Scale => world.set_scale(entity, value),
             Self::Color => paint(world, value.extend(world.color(entity).alpha())),

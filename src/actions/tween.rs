@@ -113,7 +113,7 @@ impl Walk<'_> {
             self.nodes[at].span = if last == at { 0.0 } else { motion.pace.duration(length) };
         }
         if let Some(end) = self.reached(self.nodes[at].time + self.nodes[at].span) {
-            self.world.set_position(self.entity, point_of(&self.nodes[if backward { at } else { last }]));
+            self.world.steer(self.entity, point_of(&self.nodes[if backward { at } else { last }]));
             self.nodes[at + 1..=last].iter_mut().for_each(|point| point.phase = Phase::Done);
             return Some(end);
         }

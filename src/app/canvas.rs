@@ -1,5 +1,6 @@
 //! Draws a frame and its UI into one texture.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 
 use super::play::Play;
@@ -40,8 +41,13 @@ impl Canvas {
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         renderer.draw(gpu, &mut encoder, world, size, play.frame(), &play.session.assets());
         gpu.queue.submit([encoder.finish()]);
-        if !gpu.is_lost() {
-            self.painter.paint(&gpu.device, &gpu.queue, target, picture);
+        // egui's painter panics on a lost device, and one can be lost while it paints. The window then opens another.
+        let paint = AssertUnwindSafe(|| self.painter.paint(&gpu.device, &gpu.queue, target, picture));
+        if !gpu.is_lost()
+            && let Err(panic) = catch_unwind(paint)
+            && !gpu.is_lost()
+        {
+            resume_unwind(panic);
         }
         play.report(renderer.take_problems());
     }
@@ -58,7 +64,8 @@ pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Re
     play.gui.pass(egui::RawInput { screen_rect, max_texture_side, ..Default::default() }, |_| {});
     Canvas::new(Offscreen::FORMAT).draw(gpu, &target.view, play);
     let picture = image::DynamicImage::from(target.read(gpu)?).into_rgb8();
-    picture.save_with_format(path, image::ImageFormat::Png).map_err(|cause| {
+    let format = image::ImageFormat::from_path(path).ok().filter(image::ImageFormat::writing_enabled);
+    picture.save_with_format(path, format.unwrap_or(image::ImageFormat::Png)).map_err(|cause| {
         Diagnostic::new(format!("cannot save the screenshot as {}: {cause}", path.display()))
             .help("name a file in a folder that exists and can be written to")
     })

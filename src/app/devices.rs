@@ -12,6 +12,8 @@ use crate::ui::{Gui, Stroke};
 
 /// What a touchpad scrolls for one notch of a wheel.
 const NOTCH_PIXELS: f32 = 60.0;
+/// A locked pointer moves as if on a screen this many pixels high, so that mouse look is as fast in any window.
+const LOOK_HEIGHT: f32 = 720.0;
 
 pub struct Devices {
     /// The window's, in pixels, which is also the unit of the pointer's position at any scale factor.
@@ -41,7 +43,8 @@ impl Devices {
     pub fn hear_motion(&mut self, pixels: (f64, f64), collector: &mut Collector) {
         if self.unechoed.take() != Some(pixels) {
             self.unechoed = self.echoes_motion.then_some(pixels);
-            collector.move_mouse(self.fraction(pixels.into()));
+            let windows_high = self.size[1] as f32 / LOOK_HEIGHT;
+            collector.move_mouse(self.fraction(pixels.into()) * windows_high);
         }
     }
 

@@ -11,6 +11,9 @@ use super::settle::{Change, Found, Settle};
 use crate::assets::kind_of;
 use crate::files::{FOLDERS, is_game_file, is_text};
 
+/// Between two looks for a folder that is gone.
+const RETRY: Duration = Duration::from_millis(200);
+
 /// None asks the thread to end.
 type Message = Option<notify::Event>;
 
@@ -27,7 +30,7 @@ impl Watcher {
         let (sender, folders) = (messages.clone(), roots.clone());
         if !roots.is_empty() {
             std::thread::spawn(move || {
-                if let Err(cause) = watch(&folders, sender, &inbox, saved) {
+                if let Err(cause) = keep_watching(&folders, &sender, &inbox, &saved) {
                     eprintln!("warning: saved edits will not apply, as the game's files cannot be watched: {cause}");
                     if cfg!(target_os = "linux") {
                         eprintln!("  help: raise fs.inotify.max_user_watches and max_user_instances with sysctl");
@@ -45,17 +48,41 @@ impl Drop for Watcher {
     }
 }
 
+/// A folder that is deleted or moved takes its watch with it, so the one that comes in its place gets a new one.
+fn keep_watching(
+    roots: &[PathBuf],
+    sender: &Sender<Message>,
+    inbox: &Receiver<Message>,
+    saved: &impl Fn(),
+) -> notify::Result<()> {
+    while watch(roots, sender.clone(), inbox, saved)? == Ended::RootReplaced {
+        // What fills a new folder is given a moment to finish.
+        std::thread::sleep(RETRY);
+        if inbox.try_iter().any(|message| message.is_none()) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+#[derive(PartialEq)]
+enum Ended {
+    Asked,
+    RootReplaced,
+}
+
 fn watch(
     roots: &[PathBuf],
     sender: Sender<Message>,
     inbox: &Receiver<Message>,
     saved: impl Fn(),
-) -> notify::Result<()> {
+) -> notify::Result<Ended> {
     let forward = move |event: notify::Result<_>| _ = event.map(|event| sender.send(Some(event)));
     // Links are not followed, as one could lead to the whole disk. What they may point to is watched anyway.
     let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
     let config = notify::Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
     let mut watcher = RecommendedWatcher::new(forward, config)?;
+    let (roots, missing): (Vec<_>, Vec<_>) = roots.iter().partition(|root| root.is_dir());
     let roots: Vec<_> = roots.iter().filter_map(|root| root.canonicalize().ok()).collect();
     let mut settle = Settle::default();
     for root in &roots {
@@ -66,8 +93,14 @@ fn watch(
         settle.note(root.clone(), Change::Moved, Found::Filled, Instant::now());
     }
     loop {
-        let wait = settle.due().map_or(Duration::MAX, |due| due.saturating_duration_since(Instant::now()));
+        let idle = if missing.is_empty() { Duration::MAX } else { RETRY };
+        let wait = settle.due().map_or(idle, |due| due.saturating_duration_since(Instant::now()));
         match inbox.recv_timeout(wait) {
+            Ok(Some(event)) if takes_away(&event, &roots) => return Ok(Ended::RootReplaced),
+            Err(RecvTimeoutError::Timeout) if missing.iter().any(|root| root.is_dir()) => {
+                return Ok(Ended::RootReplaced);
+            }
+            Err(RecvTimeoutError::Timeout) if settle.due().is_none() => {}
             Ok(Some(event)) => {
                 let is_top_folder = |path: &&PathBuf| names(&roots, path).any(|name| FOLDERS.contains(&&*name));
                 // Windows reports each save as a change to its folder too, and renewing a watch can lose events.
@@ -82,9 +115,14 @@ fn watch(
                 settle = Settle::default();
                 saved();
             }
-            Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(()),
+            Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(Ended::Asked),
         }
     }
+}
+
+fn takes_away(event: &notify::Event, roots: &[PathBuf]) -> bool {
+    matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
+        && event.paths.iter().any(|path| roots.contains(path))
 }
 
 fn is_plain_folder(path: &Path) -> bool {

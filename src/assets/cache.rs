@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::Store;
-use crate::base::{Diagnostic, Name, Place, Result, limits};
+use crate::base::{Diagnostic, Fault, Name, Place, Result, limits};
 use crate::files::{Bytes, Files, resolve};
 
 pub(super) trait Asset: Sized {
@@ -58,6 +58,7 @@ pub(super) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
 pub(super) fn blame<T: Asset>(path: &str, mut problem: Diagnostic) -> Diagnostic {
     if problem.place.line().is_none() {
         problem.message = format!("cannot load the {} {path:?}: {}", T::NOUN, problem.message);
+        problem.kind = Some(Fault::Asset);
     }
     problem.at(&Place::file(path))
 }

@@ -45,6 +45,11 @@ impl Color {
         (self.0 * 255.0).round().to_array().map(|channel| channel as u8)
     }
 
+    /// The nearest `#rrggbb`, or `#rrggbbaa`.
+    pub fn to_hex(self) -> String {
+        csscolorparser::Color::from(self.0.to_array()).to_css_hex().to_string()
+    }
+
     /// In linear light. Alpha is unchanged.
     pub fn linear(self) -> Vec4 {
         Vec4::from_array(csscolorparser::Color::from(self.0.to_array()).to_linear_rgba())

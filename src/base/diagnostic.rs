@@ -18,6 +18,24 @@ pub struct Details {
     pub trace: Vec<String>,
     /// The game still runs as its author wrote it.
     pub is_warning: bool,
+    pub kind: Option<Fault>,
+}
+
+/// The kinds of problem that some caller treats apart from the rest.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fault {
+    /// A script was stopped at the limit of time or memory.
+    Runaway,
+    /// Luau could not use a value as the script asked.
+    WrongValue,
+    /// A prop that is not declared, or has another type than its default.
+    Prop,
+    /// A script's `validate` refused its props.
+    Rejection,
+    /// An asset that cannot be loaded.
+    Asset,
+    /// An edit in the overlay and one in a text editor changed the same thing.
+    Conflict,
 }
 
 impl Diagnostic {
@@ -37,6 +55,15 @@ impl Diagnostic {
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
+    }
+
+    pub fn of_kind(mut self, kind: Fault) -> Self {
+        self.kind = Some(kind);
+        self
+    }
+
+    pub fn is(&self, kind: Fault) -> bool {
+        self.kind == Some(kind)
     }
 
     pub fn warning(mut self) -> Self {

@@ -1,8 +1,9 @@
-//! What every other module shares: diagnostics, colours, handles, limits and seeded random numbers.
+//! What every other module shares: diagnostics, colours, handles, limits, flight under drag and seeded random numbers.
 
 mod color;
 mod diagnostic;
 mod entity;
+mod flight;
 pub mod limits;
 pub mod memory;
 mod place;
@@ -11,8 +12,9 @@ mod sparse;
 mod suggest;
 
 pub use color::Color;
-pub use diagnostic::{Diagnostic, Problems, Result};
+pub use diagnostic::{Diagnostic, Fault, Problems, Result};
 pub use entity::Entity;
+pub use flight::Flight;
 pub use place::{Place, Source};
 pub use random::Random;
 pub use sparse::Sparse;

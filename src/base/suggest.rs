@@ -15,7 +15,14 @@ pub fn closest<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -
 pub fn advice<S: AsRef<str>>(given: &str, known: impl IntoIterator<Item = S>) -> String {
     const SHOWN: usize = 32;
     let known: Vec<S> = known.into_iter().collect();
-    if let Some(name) = closest(given, known.iter().map(S::as_ref)) {
+    // As `pos` for `position`, or `rigidbody` for `body`.
+    let overlaps = |name: &&str| {
+        let (short, long) = if name.len() < given.len() { (*name, given) } else { (given, *name) };
+        short.len() >= 3 && (long.starts_with(short) || short.len() > 3 && long.ends_with(short))
+    };
+    let overlapping: Vec<&str> = known.iter().map(S::as_ref).filter(overlaps).take(2).collect();
+    let only_overlapping = overlapping.first().copied().filter(|_| overlapping.len() == 1);
+    if let Some(name) = closest(given, known.iter().map(S::as_ref)).or(only_overlapping) {
         return format!("did you mean `{name}`?");
     }
     let names: Vec<String> = known.iter().take(SHOWN).map(|name| format!("`{}`", name.as_ref())).collect();

@@ -26,6 +26,7 @@ pub fn check(files: &Files, known: Vec<Diagnostic>) -> Report {
     let mut found = known;
     let manifest = library.manifest().map_err(|problems| found.extend(problems.0)).ok().map(Rc::new);
     found.extend(manifest.iter().filter_map(|manifest| scenes::check_start(files, manifest)));
+    found.extend(files.strays());
     found.extend(mods::conflicts(files));
     found.extend((0..files.layers().len()).flat_map(|layer| scenes::check_mod(&library, layer)));
 

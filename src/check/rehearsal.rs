@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scenes::add_scripts;
-use crate::base::{Diagnostic, Name, Problems, Result};
+use crate::base::{Diagnostic, Fault, Name, Problems, Result};
 use crate::data::Entry;
 use crate::frame::Mesh;
 use crate::runtime::Runtime;
@@ -27,19 +27,11 @@ pub struct Rehearsal {
     pub problems: Vec<Diagnostic>,
 }
 
-fn is_runaway(problem: &Diagnostic) -> bool {
-    problem.message.contains("past the time limit") || problem.message.contains("ran out of memory")
-}
-
-fn is_rejection(problem: &Diagnostic) -> bool {
-    problem.help.as_ref().is_some_and(|help| help.contains("`validate` rejects"))
-}
-
 /// Whether it may be due only to the empty scene that a prefab is tried in.
 fn needs_a_scene(problem: &Diagnostic) -> bool {
     let looks_around =
         |text: &str| ["scene.find", "scene.tagged", "scene.script"].iter().any(|name| text.contains(name));
-    problem.message.starts_with("attempt to") && problem.place.source().is_some_and(|source| looks_around(&source.text))
+    problem.is(Fault::WrongValue) && problem.place.source().is_some_and(|source| looks_around(&source.text))
 }
 
 impl Rehearsal {
@@ -60,7 +52,7 @@ impl Rehearsal {
         // A prefab that sets no props may leave them to whoever spawns it.
         let is_complete = !prefab.fields.props().is_empty();
         let mut problems = self.entity_problems(prefab);
-        problems.retain(|problem| (is_complete || !is_rejection(problem)) && !needs_a_scene(problem));
+        problems.retain(|problem| (is_complete || !problem.is(Fault::Rejection)) && !needs_a_scene(problem));
         self.problems.extend(problems.into_iter().map(|problem| problem.at(&place)));
     }
 
@@ -104,8 +96,13 @@ impl Rehearsal {
             return Vec::new();
         }
         let start = Start { props, ..Start::new(&scene.name, 1) };
-        let (runaways, problems): (Vec<_>, _) =
-            self.run(scene, start).err().unwrap_or_default().0.into_iter().partition(is_runaway);
+        let (runaways, problems): (Vec<_>, _) = self
+            .run(scene, start)
+            .err()
+            .unwrap_or_default()
+            .0
+            .into_iter()
+            .partition(|problem| problem.is(Fault::Runaway));
         if !runaways.is_empty() {
             self.runtime = None;
             self.runaways.push(scripts);

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::base::{Diagnostic, Place, Source};
+use crate::base::{Diagnostic, Fault, Place, Source};
 use crate::files::{Files, is_text};
 
 pub struct Report {
@@ -34,13 +34,14 @@ impl Report {
             let line = line_of(problem);
             line.0.ends_with(".ron") || !lines.contains(&line)
         };
+        // A doubt about a line of code can wait until its errors are fixed.
+        read.retain(|problem| !problem.is_warning || is_news(problem));
         read.extend(run.into_iter().filter(is_news));
 
         let mut seen = FxHashSet::default();
         let is_first = |problem: &Diagnostic| {
             // A broken asset is one problem, however many lines name it.
-            let is_asset = problem.message.starts_with("cannot load the ");
-            let place = (!is_asset).then(|| (line_of(problem), problem.place.column()));
+            let place = (!problem.is(Fault::Asset)).then(|| (line_of(problem), problem.place.column()));
             seen.insert((place, problem.message.clone()))
         };
         let mut problems: Vec<_> = read.into_iter().map(|problem| with_line(files, problem)).filter(is_first).collect();

@@ -6,11 +6,11 @@ use rustc_hash::FxHashSet;
 use wildmatch::WildMatch;
 
 use super::Rehearsal;
-use crate::base::{Diagnostic, Name, Place, Source, advice};
+use crate::base::{Diagnostic, Name, Place, Source, advice, limits};
 use crate::data::Value;
 use crate::files::{self, Files};
 use crate::runtime::mods;
-use crate::scene::{Blueprint, Library, Manifest, ModManifest};
+use crate::scene::{Blueprint, Collider, Library, Manifest, ModManifest, Shape};
 
 pub fn check_start(files: &Files, manifest: &Manifest) -> Option<Diagnostic> {
     let problem = files.named(&files::SCENE, &manifest.start, None).err()?;
@@ -46,13 +46,20 @@ pub fn check_mod(library: &Library, layer: usize) -> Vec<Diagnostic> {
     found
 }
 
-/// Adds the scripts of these entities and all below them. A prefab's children are shared, and are visited once.
 pub fn add_scripts(entities: &[Rc<Blueprint>], scripts: &mut FxHashSet<Name>) {
-    let (mut pending, mut seen): (Vec<_>, FxHashSet<_>) = (entities.iter().collect(), FxHashSet::default());
-    while let Some(entity) = pending.pop() {
-        scripts.extend(entity.fields.script.clone());
-        pending.extend(entity.children.iter().filter(|child| seen.insert(Rc::as_ptr(child))));
-    }
+    scripts.extend(Blueprint::with_descendants(entities).filter_map(|entity| entity.fields.script.clone()));
+}
+
+/// A radius that does nothing, as the collider is a box for lack of a `shape`.
+fn idle_radii(entities: &[Rc<Blueprint>]) -> impl Iterator<Item = Diagnostic> {
+    let warning = |entity: &Rc<Blueprint>| {
+        let collider = entity.fields.collider.as_deref()?;
+        let is_idle = collider.shape == Shape::Box && collider.radius != Collider::default().radius;
+        let place = entity.written.last().filter(|_| is_idle && collider.size == Collider::default().size)?;
+        let problem = Diagnostic::new("this collider is a box, so its `radius` does nothing").at(place);
+        Some(problem.help("add `shape: \"sphere\"`, or give the box a `size`").warning())
+    };
+    Blueprint::with_descendants(entities).filter_map(warning).take(limits::PROBLEMS)
 }
 
 /// Returns the names of the scripts that scenes and prefabs use.
@@ -62,6 +69,7 @@ pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, found: &mut Vec<D
         let (scene, problems) = library.scene_with_problems(name);
         attached.extend(scene.scripts.iter().map(|(script, _)| script.clone()));
         add_scripts(&scene.entities, &mut attached);
+        found.extend(idle_radii(&scene.entities));
         rehearsal.check_scene(scene, &problems.0);
         found.extend(problems.0);
     }
@@ -69,6 +77,7 @@ pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, found: &mut Vec<D
         match library.prefab(&Value::Text(name.into()).into()) {
             Ok(prefab) => {
                 add_scripts(std::slice::from_ref(&prefab), &mut attached);
+                found.extend(idle_radii(std::slice::from_ref(&prefab)));
                 rehearsal.check_prefab(prefab);
             }
             Err(problems) => found.extend(problems.0),

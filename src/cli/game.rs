@@ -3,12 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use super::Failure;
-use crate::base::{Diagnostic, Name, Problems};
+use crate::base::{Diagnostic, Problems};
 use crate::files::{self, Files, Layer};
 
 #[derive(clap::Args)]
 pub struct Selection {
-    /// A game's folder or zip, a scene file inside a game, or a mod of the bundled games
+    /// A game's folder or zip, a scene or script inside a game, or a mod of the bundled games
     pub path: Option<PathBuf>,
     /// Lay a mod's folder or zip over the game. The last one wins
     #[arg(long = "mod", value_name = "PATH")]
@@ -17,8 +17,8 @@ pub struct Selection {
 
 pub struct Game {
     pub files: Files,
-    /// The scene, if the path named one.
-    pub scene: Option<Name>,
+    /// The game's own path for the file that was named, if one was.
+    pub file: Option<String>,
     /// Whether the path named a mod, which is then the first.
     pub is_mod: bool,
     /// Mods that could not even be opened.
@@ -44,24 +44,28 @@ impl Selection {
         self.open_path(self.path.as_deref())
     }
 
-    /// With no path, this is the game or mod in the present folder if there is one.
+    /// With no path, this is the game or mod that the present folder is in, if there is one.
     pub fn open_or_here(&self) -> Result<Game, Failure> {
-        let is_here = ["game.ron", "mod.ron", "scenes"].iter().any(|name| Path::new(name).exists());
-        self.open_path(self.path.as_deref().or(is_here.then_some(Path::new("."))))
+        let is_here = is_root(Path::new("."));
+        let around = || root_above(&std::env::current_dir().ok()?).map(Path::to_owned);
+        let path = self.path.clone().or(is_here.then(|| ".".into())).or_else(around);
+        if path.is_none() && self.mods.is_empty() {
+            super::say("note: there is no game in this folder, so this is about the built-in one");
+        }
+        self.open_path(path.as_deref())
     }
 
     fn open_path(&self, path: Option<&Path>) -> Result<Game, Failure> {
         path.into_iter().chain(self.mods.iter().map(PathBuf::as_path)).try_for_each(must_exist)?;
-        let (layer, scene) = match path {
+        let (layer, file) = match path {
             None => (built_in()?, None),
-            Some(path) if path.is_file() && path.extension().is_some_and(|ending| ending == "ron") => {
-                open_around(path)?
-            }
+            Some(path) if path.is_file() && files::is_text(&path.to_string_lossy()) => open_around(path)?,
             Some(path) => (Layer::open(path)?, None),
         };
-        if let (Some(path), None) = (path, layer.paths().next()) {
+        if let Some(path) = path.filter(|_| layer.paths().len() == 0) {
             let problem = Diagnostic::new(format!("{} holds no game", path.display()));
-            return Err(problem.help("a game has `scenes/main.ron`; `coracle new DIR` makes one").into());
+            let problem = problem.help("a game has `scenes/main.ron`; `coracle new DIR` makes one");
+            return Err(Problems([Files::new(layer).strays(), vec![problem]].concat()).into());
         }
         let is_mod = layer.holds("mod.ron") && !layer.holds("game.ron");
         let mut files = if is_mod { Files::new(built_in()?).with_mod(layer) } else { Files::new(layer) };
@@ -72,21 +76,32 @@ impl Selection {
                 Err(problem) => unopened.push(problem),
             }
         }
-        Ok(Game { files, scene, is_mod, unopened })
+        Ok(Game { files, file, is_mod, unopened })
     }
 }
 
-/// The game that a scene file or a manifest is in.
-fn open_around(file: &Path) -> Result<(Layer, Option<Name>), Failure> {
+/// The root of the game that has this path in one of its folders.
+fn root_above(path: &Path) -> Option<&Path> {
+    let roots = path.ancestors().filter(|folder| files::FOLDERS.iter().any(|name| folder.ends_with(name)));
+    roots.filter_map(Path::parent).find(|root| is_root(root))
+}
+
+fn is_root(folder: &Path) -> bool {
+    ["game.ron", "mod.ron", "scenes"].iter().any(|name| folder.join(name).exists())
+}
+
+/// The game that a text file is in.
+fn open_around(file: &Path) -> Result<(Layer, Option<String>), Failure> {
     let file = std::path::absolute(file)
         .map_err(|cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display())))?;
     if let (true, Some(root)) = (file.ends_with("game.ron") || file.ends_with("mod.ron"), file.parent()) {
         return Ok((Layer::open(root)?, None));
     }
-    let Some(root) = file.ancestors().find(|folder| folder.ends_with("scenes")).and_then(Path::parent) else {
+    let Some(root) = root_above(&file) else {
         let problem = Diagnostic::new(format!("{} is not inside a game", file.display()));
-        return Err(Failure::Usage(problem.help("a scene file goes under the game's `scenes` folder")));
+        return Err(Failure::Usage(
+            problem.help("a game keeps its scenes under `scenes`, and its scripts under `scripts`"),
+        ));
     };
-    let path = file.strip_prefix(root).map(super::with_slashes).unwrap_or_default();
-    Ok((Layer::open(root)?, files::SCENE.name_of(&path).map(Name::from)))
+    Ok((Layer::open(root)?, file.strip_prefix(root).ok().map(super::with_slashes)))
 }

@@ -95,7 +95,8 @@ fn write(folder: &Path, contents: &Contents) -> std::io::Result<()> {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let folder = &arguments.folder;
-    let is_empty = || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
+    let is_unseen = |entry: &std::fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".DS_Store";
+    let is_empty = || folder.read_dir().is_ok_and(|entries| entries.flatten().all(|entry| is_unseen(&entry)));
     if folder.symlink_metadata().is_ok() && !is_empty() {
         let problem = Diagnostic::new(format!("{} already exists, and is not an empty folder", folder.display()));
         return Err(Failure::Usage(problem.help("nothing is ever overwritten: choose another name")));

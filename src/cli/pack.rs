@@ -53,6 +53,10 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         return wrong(message, "name a new file, as in `-o game.zip`");
     }
     conclude(&check(&files, Vec::new()), Format::Text)?;
+    if *exe {
+        let library = Library::new(files.clone());
+        library.scene(&library.manifest()?.start)?;
+    }
 
     let paths = layer.paths().filter(|path| Some(*path) != own_path.as_deref());
     let mut contents = paths.map(|path| Ok((path, layer.bytes(path)?))).collect::<Result<Vec<_>>>()?;

@@ -3,8 +3,9 @@ use std::path::PathBuf;
 use super::Failure;
 use super::game::{Selection, must_exist};
 use crate::app::{self, App};
-use crate::base::{Problems, Random, Source};
+use crate::base::{Diagnostic, Problems, Random, Source};
 use crate::data::{Entry, merge_entries, parse};
+use crate::files;
 use crate::runtime::{ModFolder, Options, Recording, Session};
 
 #[derive(clap::Args)]
@@ -72,12 +73,16 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         screenshot: arguments.screenshot,
     });
     arguments.replay.as_deref().map_or(Ok(()), must_exist)?;
+    if let Some(path) = arguments.record.as_ref().filter(|path| Recording::would_destroy(path)) {
+        let problem = Diagnostic::new(format!("{} is not a replay, and recording would overwrite it", path.display()));
+        return Err(Failure::Usage(problem.help("name a new file, as in `--record bug.replay`")));
+    }
     let game = arguments.game.open()?;
     let (named_mods, has_unopened_mod) = (game.files.layers().len() - 1, !game.unopened.0.is_empty());
     let mut props = Vec::new();
     arguments.props.chunks(1).for_each(|prop| merge_entries(&mut props, prop));
     let options = Options {
-        scene: arguments.scene.map(Into::into).or(game.scene),
+        scene: arguments.scene.map(Into::into).or_else(|| files::SCENE.name_of(game.file.as_ref()?).map(Into::into)),
         props,
         seed: arguments.seed.unwrap_or_else(Random::fresh_seed),
         locale: sys_locale::get_locale().filter(|tag| !["", "C", "POSIX"].contains(&tag.as_str())).map(Into::into),
@@ -98,6 +103,9 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     session.report(left_out);
     session.report(game.unopened);
     app.run(&mut session)?;
+    if session.wants_quit() || !arguments.headless && arguments.ticks.is_none() {
+        session.finish();
+    }
     if arguments.timings {
         eprintln!("{}", session.timings());
     }

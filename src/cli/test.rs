@@ -41,9 +41,11 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     // A mod changes the game on purpose, so the game's own tests run only when the game is what was named.
     let beneath = game.files.layers()[0].paths().filter(|_| game.is_mod);
     let skipped: Vec<String> = beneath.map(|path| game.files.chunk_name(path, 0)).collect();
+    let only = game.file.filter(|file| file.contains("_test.lua"));
+    let is_wanted = |file: &String| !skipped.contains(file) && only.as_ref().is_none_or(|only| only == file);
     let suite = Suite::new(Library::new(game.unopened.or(game.files)?))?;
     let (filter, mut tally) = (arguments.filter.as_deref().unwrap_or_default(), Tally::default());
-    for file in suite.files().into_iter().filter(|file| !skipped.contains(file)) {
+    for file in suite.files().into_iter().filter(is_wanted) {
         match suite.names(&file) {
             Ok(names) => {
                 for (index, name) in

@@ -1,7 +1,7 @@
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, Entity, Name, Place, Result};
+use crate::base::{Diagnostic, Entity, Name, Place, Result, advice};
 
 /// A value and where it was written. Equality ignores the place.
 #[derive(Clone, Debug, Default)]
@@ -181,6 +181,16 @@ impl Node {
             Value::List(items) if items.is_empty() => Ok(&[]),
             _ => Err(self.expected("named fields")),
         }
+    }
+
+    /// As `entries`, with help that shows how to write the fields of these names.
+    pub fn fields(&self, names: &[&str]) -> Result<&[Entry]> {
+        self.entries().map_err(|problem| {
+            let first = names.first().copied().unwrap_or_default();
+            let example =
+                if self.place.source().is_some() { format!("({first}: ...)") } else { format!("{{ {first} = ... }}") };
+            problem.help(format!("name each value, as in `{example}`; {}", advice("", names)))
+        })
     }
 
     pub fn get(&self, key: &str) -> Option<&Node> {

@@ -77,6 +77,7 @@ impl<'a> Parser<'a> {
             '“' | '”' | '‘' | '’' => error.help("use straight double quotes"),
             '，' | '：' | '（' | '）' => error.help("this is a full-width character: type the plain one"),
             '-' if self.rest().starts_with("--") => error.help("in RON a comment starts with `//`"),
+            '/' | '*' | '+' => error.help("RON has no arithmetic: write the result, as in 0.5"),
             '#' => error.help("a colour goes in quotes, and a comment starts with `//`"),
             _ => error,
         }
@@ -143,7 +144,15 @@ impl<'a> Parser<'a> {
             _ => {
                 self.skip_blank()?;
                 if self.peek() != Some(b'(') {
-                    let help = format!("text goes in quotes: \"{}\"", word.to_lowercase());
+                    let help = match word.to_lowercase().as_str() {
+                        _ if self.rest().starts_with('：') => return Err(self.unexpected("`:`")),
+                        _ if self.rest().starts_with([':', '=']) => {
+                            "fields go inside round brackets, as in `(name: value)`".into()
+                        }
+                        plain @ ("true" | "false") => format!("write `{plain}`"),
+                        "null" | "nil" | "none" => "leave the field out, or write `None`".into(),
+                        plain => format!("text goes in quotes: \"{plain}\""),
+                    };
                     return Err(Diagnostic::new(format!("`{word}` is not a value")).at(&place).help(help));
                 }
                 // A name in front, as in `Scene(` or `Some(`, says nothing that the field does not.
@@ -183,7 +192,13 @@ impl<'a> Parser<'a> {
         let key = match self.peek() {
             Some(b'"' | b'0'..=b'9' | b'-') => self.value()?,
             _ => match self.word() {
-                "" => return Err(self.unexpected("a field's name")),
+                "" => {
+                    let mut error = self.unexpected("a field's name");
+                    error.help.get_or_insert_with(|| {
+                        "look for a missing `)` before this, or put the value's name in front".into()
+                    });
+                    return Err(error);
+                }
                 word => Node { value: Value::Text(word.into()), place: self.since(start) },
             },
         };
@@ -224,7 +239,14 @@ impl<'a> Parser<'a> {
                 (_, Some(end)) => {
                     let mut error = self.unexpected(&format!("`,` or `{close}`"));
                     error.help.get_or_insert_with(|| {
-                        format!("add a comma after the value on line {}", self.source.line_of(end))
+                        // The quote that was to open the next text has closed this one.
+                        let is_inside_text = self.at == end && self.text[..end].ends_with('"');
+                        match is_inside_text {
+                            true => {
+                                "look for a missing quote before this, or write a quote inside text as `\\\"`".into()
+                            }
+                            false => format!("add a comma after the value on line {}", self.source.line_of(end)),
+                        }
                     });
                     return Err(error);
                 }

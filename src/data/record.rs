@@ -50,7 +50,7 @@ macro_rules! record {
                 $(if node.entries().is_err() {
                     return $short(self, node, reader);
                 })?
-                for entry in node.entries()? {
+                for entry in node.fields(Self::NAMES)? {
                     if !self.read_entry(entry, reader) {
                         reader.unknown(entry, $what, Self::NAMES.iter().copied());
                     }

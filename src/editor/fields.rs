@@ -10,7 +10,7 @@ use crate::data::{AssetKind, Field, Value, read_as};
 use crate::files::{Files, SCRIPT};
 use crate::frame::Primitive;
 use crate::scene::edit::schema::{Kind, Member};
-use crate::scene::edit::{hex, sheet};
+use crate::scene::edit::sheet;
 
 /// A list or a map of up to so many bytes fits beside its name.
 const SHORT_LIST: usize = 28;
@@ -94,9 +94,9 @@ fn color(ui: &mut Ui, present: &Value) -> Option<Value> {
     let mut picked = present.bytes();
     ui.spacing_mut().interact_size.x = 36.0;
     let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut picked).changed();
-    let typed = text_field(ui, &hex(present), "", f32::INFINITY);
+    let typed = text_field(ui, &present.to_hex(), "", f32::INFINITY);
     let picked = Color(picked.map(|byte| f32::from(byte) / 255.0).into());
-    typed.or(is_picked.then(|| hex(picked))).map(|text| Value::Text(text.into()))
+    typed.or(is_picked.then(|| picked.to_hex())).map(|text| Value::Text(text.into()))
 }
 
 /// Whether it needs the panel's whole width.

@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText, Ui, vec2};
 
 use super::theme::{self, ACCENT, BAD, GOOD, HIGHLIGHT};
-use crate::base::{Diagnostic, Place, Result};
+use crate::base::{Diagnostic, Fault, Place, Result};
 
 const SHOWN_SECONDS: f64 = 6.0;
 const SHOWN_PROBLEMS: usize = 2;
@@ -43,7 +43,7 @@ impl Status {
 
     pub fn refuse_save(&mut self, problem: &Diagnostic) {
         self.say(format!("Not saved, and your edits are kept: {}", explain(problem)), BAD);
-        self.is_refusal = problem.help.as_ref().is_some_and(|help| help.contains("save anyway"));
+        self.is_refusal = problem.is(Fault::Conflict);
     }
 
     pub fn is_saying(&self, words: &str) -> bool {

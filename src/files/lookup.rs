@@ -19,6 +19,11 @@ pub const PREFAB: Kind = Kind { noun: "prefab", folder: "scenes/prefabs/", endin
 pub const SCRIPT: Kind = Kind { noun: "script", folder: "scripts/", endings: &[".lua", ".luau"] };
 
 impl Kind {
+    /// The paths that a name may stand for.
+    pub fn paths_of(&self, name: &str) -> Vec<String> {
+        self.endings.iter().map(|ending| format!("{}{name}{ending}", self.folder)).collect()
+    }
+
     /// The name of the file at a path, if it is of this kind.
     pub fn name_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let inside = path.strip_prefix(self.folder)?;
@@ -45,8 +50,7 @@ impl Files {
 
     /// The file behind a scene's, prefab's or script's name. A mod's file that names itself gets the layer beneath.
     pub fn named(&self, kind: &Kind, name: &str, asker: Option<&Source>) -> Result<Arc<Source>> {
-        let stem = format!("{}{}", kind.folder, resolve("", name)?);
-        let paths: Vec<String> = kind.endings.iter().map(|ending| format!("{stem}{ending}")).collect();
+        let paths = kind.paths_of(&resolve("", name)?);
         let own_layer = asker.filter(|asker| asker.layer > 0 && paths.contains(&asker.path)).map(|asker| asker.layer);
         let limit = own_layer.unwrap_or(self.layers.len());
         // Within one layer, the first ending wins.
@@ -70,8 +74,9 @@ impl Files {
 
     /// Help for a name whose file, at `path`, does not exist.
     fn likely_name(&self, kind: &Kind, name: &str, path: &str) -> String {
-        let names = self.names(kind.folder, kind.endings);
-        let inside = name.trim_start_matches(kind.folder);
+        let mut names = self.names(kind.folder, kind.endings);
+        names.retain(|name| !format!("{}{name}", kind.folder).starts_with(PREFAB.folder) || kind.noun == PREFAB.noun);
+        let inside = kind.folder.split_inclusive('/').fold(name, |rest, part| rest.strip_prefix(part).unwrap_or(rest));
         let bare = inside.rsplit_once('.').map_or(inside, |(stem, _)| stem);
         if names.contains(bare) {
             format!("did you mean `{bare}`? Leave out the folder and the ending")

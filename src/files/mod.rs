@@ -10,6 +10,7 @@ mod layer;
 mod lookup;
 pub mod packed;
 mod path;
+mod strays;
 
 use std::cell::Cell;
 use std::collections::BTreeSet;

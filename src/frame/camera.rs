@@ -7,7 +7,7 @@ record! {
     pub struct Camera("a camera") {
         /// The vertical field of view, in degrees.
         fov: f32 = 60.0 => 1.0..=179.0,
-        /// The full height of the view in metres. Setting it makes the camera orthographic.
+        /// The full height of the view in metres. Setting it makes the camera orthographic, and `false` undoes that.
         ortho_height: Option<f32> = None => 1e-3..=1e9,
         /// Nothing nearer is drawn through a perspective camera.
         near: f32 = 0.1 => 1e-4..=1e6,

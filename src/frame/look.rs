@@ -53,7 +53,9 @@ impl Field for Mesh {
             path.read(node, reader)?;
             *self = Self::Model(path);
         } else {
-            return Err(node.error(format!("unknown mesh {name:?}")).help(advice(name, Primitive::NAMES)));
+            return Err(node
+                .error(format!("unknown mesh {name:?}"))
+                .help(advice(if name == "box" { "cube" } else { name }, Primitive::NAMES)));
         }
         Ok(())
     }

@@ -3,7 +3,7 @@ use std::rc::Rc;
 
 use glam::{Quat, Vec3};
 
-use crate::base::{Color, Random};
+use crate::base::{Color, Flight, Random};
 use crate::frame::{Emitter, Particle};
 
 /// The particles of one burst, or of one emitter in one step.
@@ -23,15 +23,6 @@ fn direction(height: f32, turn: f32, lowest: f32) -> Vec3 {
     let z = 1.0 - height * (1.0 - lowest);
     let ((sin, cos), out) = ((turn * TAU).sin_cos(), (1.0 - z * z).max(0.0).sqrt());
     Vec3::new(cos * out, sin * out, z)
-}
-
-/// How far a unit of velocity, and a unit of acceleration, carry a particle against drag.
-fn travel(age: f32, drag: f32) -> (f32, f32) {
-    if drag * age < 1e-3 {
-        return (age, age * age / 2.0);
-    }
-    let coasted = -(-drag * age).exp_m1() / drag;
-    (coasted, (age - coasted) / drag)
 }
 
 impl Puff {
@@ -56,10 +47,10 @@ impl Puff {
             if emitter.radius > 0.0 {
                 birth += direction(start[0], start[1], -1.0) * start[2].cbrt() * emitter.radius;
             }
-            let (coasted, fallen) = travel(age, emitter.drag);
             let velocity = aim * direction(height, turn, lowest) * emitter.speed * speed;
             into.push(Particle {
-                position: birth + velocity * coasted + emitter.gravity * fallen,
+                position: birth
+                    + Vec3::from(Flight::new(emitter.drag, age).delta(velocity.into(), emitter.gravity.into())),
                 size: (emitter.size + (end_size - emitter.size) * life) * size,
                 color: Color(emitter.color.0.lerp(end_color, life)),
                 texture: emitter.texture.clone(),

@@ -3,10 +3,10 @@
 use glam::Vec3A;
 use smallvec::SmallVec;
 
-use super::flight::Flight;
 use super::mover::{GRAZE, LONGEST_MOVE, Mover, Plane, Planes, SURFACES, constrain, tame};
 use super::sweep::{Impact, slop, sweep};
 use super::volume::REACH;
+use crate::base::Flight;
 use crate::scene::Body;
 
 /// A rebound slower than this, in metres a second, is none.

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::author::Authored;
+use super::live::SceneStart;
 use crate::base::{Problems, Result};
 use crate::input::{Edit, Event};
 use crate::scene::{Library, Manifest, Scene};
@@ -21,6 +22,7 @@ pub struct Runtime {
     pub(super) authored: Authored,
     /// What the scene printed as it began.
     pub(super) opening: String,
+    pub(super) scene_start: SceneStart,
     epoch: u32,
     /// Of every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
@@ -35,11 +37,13 @@ pub struct Runtime {
 impl Runtime {
     /// With an empty scene.
     pub fn new(library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
+        let scene_start = SceneStart::under(library.clone());
         let vm = Vm::new(Stage::new(library, manifest, Rc::default(), start, 0))?;
         Ok(Self {
             vm,
             authored: Authored::default(),
             opening: String::new(),
+            scene_start,
             epoch: 0,
             checksum: 0,
             landings: Vec::new(),
@@ -95,6 +99,7 @@ impl Runtime {
             stage.output.continue_from(before.output);
             stage.populate()?;
         }
+        self.scene_start = SceneStart::under(self.vm.stage().library.clone());
         self.authored = Authored::beginning(&self.vm.stage());
         let printed = self.stage().output.printed.len();
         let result = self.vm.timed(|| self.vm.begin_scene(run_init));

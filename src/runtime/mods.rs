@@ -52,7 +52,9 @@ pub fn replaced_by(files: &Files, position: usize) -> impl Iterator<Item = (&str
     let layer = &files.layers()[position];
     let paths = layer.paths().filter(|path| !path.starts_with("tests/") && !["mod.ron", "game.ron"].contains(path));
     paths.filter_map(move |path| {
-        let beneath = files.layer_of(path, position).filter(|beneath| *beneath > 0)?;
+        let twins = files::SCRIPT.name_of(path).into_iter().flat_map(|name| files::SCRIPT.paths_of(name));
+        let held = twins.chain([path.to_owned()]).filter_map(|path| files.layer_of(&path, position));
+        let beneath = held.max().filter(|beneath| *beneath > 0)?;
         let builds = files.text_in(path, position).is_ok_and(|source| builds_on_itself(files, &source));
         (!builds && layer.bytes(path).ok() != files.layers()[beneath].bytes(path).ok()).then_some((path, beneath))
     })
@@ -80,7 +82,8 @@ fn builds_on_itself(files: &Files, source: &std::sync::Arc<Source>) -> bool {
     }
     let mut required = source.text.split("require").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
     required.any(|name| {
-        locate_module(files, name, Some(source))
-            .is_ok_and(|found| found.path == source.path && found.layer < source.layer)
+        locate_module(files, name, Some(source)).is_ok_and(|found| {
+            files::SCRIPT.name_of(&found.path) == files::SCRIPT.name_of(&source.path) && found.layer < source.layer
+        })
     })
 }

@@ -1,6 +1,7 @@
 //! A run as its start and its input. The bytes in memory are the bytes of a replay file, which only ever grows at the
 //! end, so a crash can cut it short but not spoil it.
 
+use std::io::Read;
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -122,6 +123,15 @@ impl Recording {
         _ = postcard::to_io(&header, &mut bytes);
         bytes.extend(&self.body);
         bytes
+    }
+
+    /// Whether there is a file at this path that holds something other than a replay.
+    pub fn would_destroy(path: &Path) -> bool {
+        let mut start = Vec::new();
+        let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
+        file.is_some_and(|file| {
+            file.take(MAGIC.len() as u64).read_to_end(&mut start).is_ok() && !MAGIC.starts_with(&start)
+        })
     }
 
     pub fn open(path: &Path) -> Result<Self> {

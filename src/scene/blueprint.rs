@@ -1,6 +1,7 @@
 use std::rc::Rc;
 
 use glam::Vec3;
+use rustc_hash::FxHashSet;
 
 use crate::base::{Color, Name, Place, Result, limits};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, record};
@@ -70,6 +71,16 @@ impl Blueprint {
     /// The fields that shape the tree, beside `Fields::NAMES`.
     pub const STRUCTURE: [&str; 3] = ["prefab", "children", "remove"];
 
+    /// These entities and all below them. A prefab's children are shared, and come once.
+    pub fn with_descendants(entities: &[Rc<Self>]) -> impl Iterator<Item = &Rc<Self>> {
+        let (mut pending, mut seen): (Vec<_>, FxHashSet<_>) = (entities.iter().collect(), FxHashSet::default());
+        std::iter::from_fn(move || {
+            let entity = pending.pop()?;
+            pending.extend(entity.children.iter().filter(|child| seen.insert(Rc::as_ptr(child))));
+            Some(entity)
+        })
+    }
+
     /// A clone that reuses the lists of `spare`.
     pub(super) fn copy_into(&self, spare: Self) -> Self {
         let Self { mut children, mut written, .. } = spare;
@@ -85,6 +96,9 @@ impl Fields {
     pub fn lay(&mut self, node: &Node, reader: &mut Reader, also: &[&str]) {
         let entries = match node.entries() {
             Ok(entries) => entries,
+            Err(problem) if node.place.source().is_none() => {
+                return reader.note("", problem.help("name each field, as in `{ position = vec(0, 1, 0) }`"));
+            }
             Err(problem) => {
                 return reader.note("", problem.help("an entity is written like (name: \"box\", mesh: \"cube\")"));
             }
@@ -95,6 +109,8 @@ impl Fields {
                 unknown_field(entry, reader);
             } else if name == "rotation" && node.get("look_at").is_none() {
                 self.look_at = None;
+            } else if name == "script" && self.script.is_none() && node.get("props").is_none() {
+                self.props = None;
             }
         }
     }
@@ -117,6 +133,7 @@ impl Fields {
 
 fn unknown_field(entry: &Entry, reader: &mut Reader) {
     let help = match (entry.name(), Fields::component_with(entry.name())) {
+        ("size", _) => "use `scale`; a collider's `size` goes inside `collider`".into(),
         (_, Some(component)) => format!("it goes inside `{component}`"),
         ("alpha", _) => {
             "it is the fourth part of `color`, as in \"#ffffff80\"; a script can also assign `entity.alpha`".into()

@@ -105,6 +105,10 @@ record! {
         title: Option<Name> = None,
         /// A line about it in that list.
         description: Option<Name> = None,
+        /// Who made it, shown in that list.
+        author: Option<Name> = None,
+        /// Any text, shown in that list.
+        version: Option<Name> = None,
         /// Scripts to add to scenes, as in `{"levels/*": ["combo"]}`. A `*` stands for any text.
         attach: Vec<Entry> = Vec::new(),
     }

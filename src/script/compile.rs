@@ -4,6 +4,7 @@ use full_moon::LuaVersion;
 use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 use mlua::chunk::Compiler;
 
+use super::foreign;
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::files::{self, Files, Kind};
 
@@ -18,18 +19,23 @@ pub struct Bytecode {
 }
 
 impl Bytecode {
+    pub fn of_script(source: &Arc<Source>) -> Result<Self> {
+        Self::of_script_with(Compiler::new(), source)
+    }
+
+    pub fn counting_calls(source: &Arc<Source>) -> Result<Self> {
+        Self::of_script_with(Compiler::new().set_coverage_level(1), source)
+    }
+
     /// Level 1 keeps every function a closure of its own, and level 2 of debugging keeps the names of upvalues:
     /// a live edit needs both.
-    pub fn of_script(source: &Arc<Source>) -> Result<Self> {
+    fn of_script_with(compiler: Compiler, source: &Arc<Source>) -> Result<Self> {
         if source.text.starts_with(|first: char| first.is_control() && !first.is_whitespace()) {
             let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
             return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
         }
-        let compiler = Compiler::new()
-            .set_optimization_level(1)
-            .set_debug_level(2)
-            .set_vector_ctor("vec")
-            .set_vector_type("vector");
+        let compiler =
+            compiler.set_optimization_level(1).set_debug_level(2).set_vector_ctor("vec").set_vector_type("vector");
         Self::compile(compiler.set_disabled_builtins(["pcall", "xpcall"]), source, &without_directives(&source.text))
     }
 
@@ -45,7 +51,10 @@ impl Bytecode {
         compiler.compile(text).map(bytecode).map_err(|cause| {
             let text = if let mlua::Error::SyntaxError { message, .. } = cause { message } else { cause.to_string() };
             let (line, message) = text.trim_start_matches(':').split_once(": ").unwrap_or(("1", &text));
-            Diagnostic::new(format!("syntax error: {message}")).at(&Place::on_line(source, line.parse().unwrap_or(1)))
+            let place = Place::on_line(source, line.parse().unwrap_or(1));
+            let mut problem = Diagnostic::new(format!("syntax error: {message}")).at(&place);
+            problem.help = foreign::syntax_help(&source.text[place.span()]).map(String::from);
+            problem
         })
     }
 

@@ -3,12 +3,16 @@
 use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
+use wildmatch::WildMatch;
 
+use super::culprit::name_the_nil;
 use super::raw::ScriptFrame;
-use crate::base::{Diagnostic, Place, Problems, Source, limits};
+use crate::base::{Diagnostic, Fault, Place, Problems, Source, limits};
 
 pub const OUT_OF_MEMORY: &str = "not enough memory";
 const FRAMES_SHOWN: usize = 12;
+/// Finding which value was nil parses a file, so of many errors in one load only the first get that.
+const NILS_NAMED: usize = 8;
 
 #[derive(Default)]
 pub struct Errors {
@@ -98,7 +102,8 @@ impl Errors {
 
     pub fn stop(&mut self, problem: Diagnostic, frames: Vec<ScriptFrame>) {
         if self.fatal.is_none() {
-            self.fatal = Some(self.with_frames(problem, &frames[..frames.len().min(FRAMES_SHOWN)]));
+            self.fatal =
+                Some(self.with_frames(problem.of_kind(Fault::Runaway), &frames[..frames.len().min(FRAMES_SHOWN)]));
         }
     }
 
@@ -114,7 +119,12 @@ impl Errors {
             Some((raised, problem)) if raised == text => problem,
             _ => self.parse(text),
         };
-        self.with_frames(problem, &frames)
+        let mut problem = self.with_frames(problem, &frames);
+        problem.help = colon_for_dot(&problem).or(problem.help.take());
+        if self.kept.0.len() < NILS_NAMED {
+            name_the_nil(&mut problem, self.located.values());
+        }
+        problem
     }
 
     /// From Luau's `chunk:line: message`.
@@ -130,7 +140,7 @@ impl Errors {
         let (place, message) = located.unwrap_or((Place::default(), text));
         let mut problem = Diagnostic::new(message.chars().take(4000).collect::<String>()).at(&place);
         problem.help = likely_fix(message).map(String::from);
-        problem
+        if problem.help.is_some() { problem.of_kind(Fault::WrongValue) } else { problem }
     }
 
     fn with_frames(&self, problem: Diagnostic, frames: &[ScriptFrame]) -> Diagnostic {
@@ -165,8 +175,15 @@ fn line_in(newer: &Source, older: &Source, line: usize) -> Option<usize> {
     })
 }
 
+/// The API names the function that refused its arguments, as in `scene.find: ...`, and the line may say `scene:find(`.
+fn colon_for_dot(problem: &Diagnostic) -> Option<String> {
+    let (function, _) = problem.message.split_once(": ").filter(|(function, _)| function.contains('.'))?;
+    let line = problem.place.source()?.text.get(problem.place.span())?;
+    line.contains(&format!("{}(", function.replace('.', ":"))).then(|| format!("call it with a dot: `{function}(...)`"))
+}
+
 fn likely_fix(message: &str) -> Option<&'static str> {
-    const FIXES: [(&str, &str); 9] = [
+    const FIXES: [(&str, &str); 15] = [
         (
             "attempt to index nil",
             "the value before the `.` or `:` is nil: check its spelling, that it is set by now, and that a method is called with `:`",
@@ -180,8 +197,20 @@ fn likely_fix(message: &str) -> Option<&'static str> {
             "attempt to index vector",
             "a vector has only x, y and z, and cannot be changed: make a new one with `vec`, and use `vector.magnitude` and the like",
         ),
+        (
+            "attempt to index userdata with '",
+            "an action only describes a change: start it with `entity:run(action)`, which gives a run",
+        ),
+        (
+            "attempt to perform arithmetic*table",
+            "a table is not a number: if it is a callback's first argument, declare the callback with a colon, as in `function Script:update(dt)`",
+        ),
+        ("attempt to perform arithmetic (add)*string", "join text with `..`, or put values in a `{}` string"),
         ("attempt to perform arithmetic", "check that each value is set, and is a number or a vector"),
+        ("attempt to iterate over", "check that the value after `in` is set, and is a table"),
+        ("attempt to get length", "check that the value after `#` is set, and is a table or a string"),
         ("attempt to compare", "check that both values are set, and are of one type"),
+        ("attempt to concatenate*nil", "check its spelling, and that it is set by now"),
         ("attempt to concatenate", "write `tostring(value)`, or put the value in a `{}` string"),
         (
             "attempt to modify a readonly",
@@ -189,5 +218,5 @@ fn likely_fix(message: &str) -> Option<&'static str> {
         ),
         ("stack overflow", "a function keeps calling itself: give it a case that ends"),
     ];
-    FIXES.iter().find(|(start, _)| message.starts_with(start)).map(|(_, fix)| *fix)
+    FIXES.iter().find(|(start, _)| WildMatch::new(&format!("{start}*")).matches(message)).map(|(_, fix)| *fix)
 }

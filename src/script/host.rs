@@ -33,6 +33,8 @@ pub struct Host {
     pub scene_requested_at: Place,
     /// By chunk name, with the text that each was made from.
     pub compiled: FxHashMap<String, (Arc<Source>, Rc<Bytecode>)>,
+    /// Whether scripts are compiled to count their calls, for a `Trace`.
+    pub counts_calls: bool,
     /// The clicks of this tick that scripts have yet to hear, oldest last.
     pub clicks: Vec<Aim>,
     /// Props to lay over entities' running scripts.
@@ -69,6 +71,7 @@ impl Host {
             is_loading: false,
             scene_requested_at: Place::default(),
             compiled: FxHashMap::default(),
+            counts_calls: false,
             clicks: Vec::new(),
             new_props: Vec::new(),
             loop_sites: Vec::new(),

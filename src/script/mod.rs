@@ -5,15 +5,19 @@
 
 pub mod api;
 mod compile;
+mod culprit;
 mod errors;
+pub mod foreign;
 mod host;
 mod patch;
 mod raw;
 pub mod syntax;
+mod trace;
 mod vm;
 mod watchdog;
 
 pub use compile::{check_syntax, locate_module};
 pub use host::{TestRequest, Testing};
 pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
+pub use trace::Trace;
 pub use vm::{Phase, StateRow, Vm};

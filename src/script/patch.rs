@@ -47,6 +47,10 @@ pub struct ModulePatch {
     /// the file's own locals.
     pub old_lines: BTreeMap<String, Vec<usize>>,
     pub new_lines: Vec<usize>,
+    /// The names that its top level requires into locals.
+    pub requires: Vec<String>,
+    /// Whether its top level could change a table that it has not made.
+    pub may_act: bool,
 }
 
 /// Props that an entity's script, or the scene's scripts, must be given anew.
@@ -76,6 +80,8 @@ impl IntoLua for Versioned<'_> {
         table.set("kinds", lua.create_table_from(patch.kinds.iter().map(|(path, kind)| (&**path, kind.name())))?)?;
         table.set("changed", patch.changed.clone())?;
         table.set("aliases", patch.aliases.clone())?;
+        table.set("requires", patch.requires.clone())?;
+        table.set("may_act", patch.may_act)?;
         table.set("locals", patch.locals.clone())?;
         table.set(
             "lines",
@@ -116,12 +122,18 @@ impl Vm {
         Ok(functions)
     }
 
-    pub fn patch_modules(&self, patches: &[ModulePatch]) -> Result<()> {
+    /// Returns what the patches have turned out to leave old.
+    pub fn patch_modules(&self, patches: &[ModulePatch]) -> Result<Vec<String>> {
         self.call::<()>("load_patching", ())?;
-        patches.iter().try_for_each(|patch| {
+        let mut stale = Vec::new();
+        for patch in patches {
             let version = self.errors().add_version(&patch.chunk, patch.source.clone());
-            self.call("patch_module", Versioned(patch, version))
-        })
+            let lists: BTreeSet<String> = self.call("patch_module", Versioned(patch, version))?;
+            stale.extend(
+                lists.iter().map(|list| format!("the items of `{list}` in {} that are in use", patch.source.path)),
+            );
+        }
+        Ok(stale)
     }
 
     /// Starts and ends the scripts of entities that an edit added and removed, hands out props, and calls `on_reload`.

@@ -91,6 +91,10 @@ impl Vm {
         self.shared.errors.borrow_mut()
     }
 
+    pub(super) fn count_calls(&self) {
+        self.shared.host.borrow_mut().counts_calls = true;
+    }
+
     pub fn testing(&self) -> RefMut<'_, Testing> {
         RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.testing)
     }
@@ -115,7 +119,7 @@ impl Vm {
             (clock.now(), clock.dt())
         };
         let (succeeded, message): (bool, mlua::Value) =
-            self.outcome(self.enter.call((&self.phases[phase as usize], dt, now)))?;
+            self.outcome(self.enter((&self.phases[phase as usize], dt, now)))?;
         if succeeded { Ok(()) } else { Err(self.explain(&message)) }
     }
 
@@ -126,12 +130,19 @@ impl Vm {
 
     /// Calls a function of the kernel. Call it inside `timed`.
     pub fn call<R: FromLuaMulti>(&self, function: &str, arguments: impl IntoLuaMulti) -> Result<R> {
-        let called = self.kernel.get::<Function>(function).and_then(|function| self.enter.call((function, arguments)));
+        let called = self.kernel.get::<Function>(function).and_then(|function| self.enter((function, arguments)));
         let (succeeded, results): (bool, MultiValue) = self.outcome(called)?;
         if !succeeded {
             return Err(self.explain(results.front().unwrap_or(&mlua::Nil)));
         }
         self.outcome(R::from_lua_multi(results, &self.lua))
+    }
+
+    fn enter<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
+        self.shared.watchdog.set_in_script(true);
+        let results = self.enter.call(arguments);
+        self.shared.watchdog.set_in_script(false);
+        results
     }
 
     fn outcome<T>(&self, called: mlua::Result<T>) -> Result<T> {
@@ -160,13 +171,13 @@ impl Vm {
 
     /// Loads the scripts of a populated stage, and checks their props. If all is well and `start` is set, runs each `init`.
     pub fn begin_scene(&self, start: bool) -> Result<(), Problems> {
+        // Props that `scene.load` gave have no place of their own.
+        let caller = std::mem::take(&mut self.shared.host.borrow_mut().scene_requested_at);
         self.shared.host.borrow_mut().is_loading = true;
         let result = self.call::<()>("begin_scene", start);
         self.shared.host.borrow_mut().is_loading = false;
         let mut problems = std::mem::take(&mut self.errors().kept);
         problems.extend(Problems::from_iter(result.err()));
-        // Props that `scene.load` gave have no place of their own.
-        let caller = std::mem::take(&mut self.shared.host.borrow_mut().scene_requested_at);
         problems.at(&caller).or(())
     }
 

@@ -132,8 +132,9 @@ impl Stage {
     }
 
     pub fn step_physics(&mut self) -> Result<()> {
-        self.physics.step(&mut self.world, self.settings.gravity, self.clock.dt(), &mut self.reports);
-        self.particles.step(&self.world, self.clock.dt());
+        let (gravity, dt) = (self.settings.gravity, self.clock.dt());
+        self.world.holding_steered(|world| self.physics.step(world, gravity, dt, &mut self.reports));
+        self.particles.step(&self.world, dt);
         self.physics.check_limits()
     }
 }

@@ -70,6 +70,8 @@ pub struct World {
     arrivals: Sparse<Vec3>,
     /// New colliders, whose arrival is not yet fixed.
     placing: Sparse<()>,
+    /// Bodies that an action has moved since physics last ran.
+    steered: Vec<Entity>,
     live: usize,
     spawned: u64,
 }

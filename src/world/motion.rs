@@ -52,6 +52,33 @@ impl World {
         !self.moved.is_empty()
     }
 
+    /// Sets a position for an action.
+    #[inline]
+    pub fn steer(&mut self, entity: Entity, position: Vec3) {
+        self.set_position(entity, position);
+        if !self.bodies.is_empty() && self.bodies.get(entity.slot()).is_some() {
+            self.steered.push(entity);
+        }
+    }
+
+    /// Runs `step` with the bodies that actions have moved at a standstill, or they would fall ever faster unseen.
+    pub fn holding_steered(&mut self, step: impl FnOnce(&mut Self)) {
+        let mut held = Vec::new();
+        for entity in std::mem::take(&mut self.steered) {
+            if let (true, Some(body)) = (self.is_alive(entity), self.bodies.get_mut(entity.slot())) {
+                held.push((entity.slot(), std::mem::take(&mut body.velocity), std::mem::take(&mut body.gravity_scale)));
+            }
+        }
+        step(self);
+        // A body that moved twice is listed twice, and the first entry has its own values.
+        for (slot, velocity, gravity_scale) in held.into_iter().rev() {
+            self.bodies
+                .get_mut(slot)
+                .into_iter()
+                .for_each(|body| (body.velocity, body.gravity_scale) = (velocity, gravity_scale));
+        }
+    }
+
     /// Moves an entity by a vector of the world, unless that leaves it nowhere.
     pub fn shift(&mut self, entity: Entity, delta: Vec3) {
         let in_parent = |parent| self.pose(parent).transform.matrix3.inverse() * delta;

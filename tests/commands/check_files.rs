@@ -7,7 +7,10 @@ const RULES: &str = "local Rules = { props = { speed = 1 } }
 
 #[test]
 fn the_bundled_games_have_no_problems() {
-    assert_eq!(Desk::new().run("check").ends(0).errors, "no problems found\n");
+    assert_eq!(
+        Desk::new().run("check").ends(0).errors,
+        "note: there is no game in this folder, so this is about the built-in one\nno problems found\n"
+    );
 }
 
 #[test]
@@ -98,4 +101,51 @@ fn a_runaway_script_is_run_once_and_the_rest_is_still_checked() {
     (0..100).for_each(|number| desk.write(&format!("scenes/{number}.ron"), "(script: \"spin\")"));
     desk.write("scenes/main.ron", "(script: \"rules\", props: (speed: 10))");
     desk.run("check").ends(1).says("scripts/spin.lua:2: ").says("too fast").says("\n2 errors");
+}
+
+#[test]
+fn a_slip_in_ron_gets_the_fix_that_fits_it() {
+    for scene in [
+        r#"title: "a" // ! inside round brackets"#,
+        r#"(title： "a") // ! full-width"#,
+        "(entities: [(visible: True)]) // ! write `true`",
+        "(entities: [(scale: 1/2)]) // ! no arithmetic",
+        r#"(title: "a, script: "b") // ! missing quote"#,
+        "(entities: [(pos: (1, 2, 3))]) // ! did you mean `position`",
+        r#"(entities: [(mesh: "box")]) // ! did you mean `cube`"#,
+        r#"(entities: [(prefab: "prefabs/crate")]) // ! did you mean `crate`"#,
+        "(entities: [(collider: (radius: 2))]) // ! `radius` does nothing",
+    ] {
+        check_marked(&[("scenes/main.ron", scene), ("scenes/prefabs/crate.ron", "()")]);
+    }
+}
+
+#[test]
+fn a_slip_in_a_shader_is_told_in_its_own_terms() {
+    for line in [
+        "s.metal = 1.0; // ! var out = s",
+        "var o = s; o.metal = time; // ! `scene.time`",
+        "var o = s; o.colour = vec4f(1.0); // ! did you mean `color`",
+        "var o = s; o.color = vec3f(1.0); // ! another type",
+    ] {
+        check_marked(&[("shaders/a.wgsl", &format!("fn surface(s: Surface) -> Surface {{\n{line}\nreturn s; }}"))]);
+    }
+}
+
+#[test]
+fn a_file_that_was_meant_for_the_game_and_is_not_read_is_named() {
+    for (path, help) in [
+        ("Game.ron", "rename it to `game.ron`"),
+        ("scenes/two.ron.txt", "rename it to `scenes/two.ron`"),
+        ("Scripts/a.lua", "rename it to `scripts`"),
+        ("rules.lua", "move it into `scripts/`"),
+        ("prefabs/crate.ron", "move it into `scenes/`"),
+    ] {
+        let desk = Desk::with(&[("scenes/main.ron", "()"), (path, "()")]);
+        desk.run("check .").ends(0).says(help);
+        desk.run("run . --headless --ticks 1").ends(0).says(help);
+    }
+    Desk::with(&[("main.ron", "()")]).run("check .").ends(1).says("move it into `scenes/`");
+    let desk = Desk::with(&[("scenes/main.ron", "()"), ("night/scenes/Main.ron", "()")]);
+    desk.run("check . --mod night").says("name this `scenes/main.ron`");
 }

@@ -111,7 +111,7 @@ fn what_is_not_literal_is_not_blamed() {
         scene.load("main", { level = x }); scene.load("levels/" .. x)
         self.entity:set({ props = { anything = 1 }, body = false, [x] = 1 })
         physics.raycast(x, x, { ignore = { x, "a" }, distance = -x })
-        local options = { speed = 0 }; options.speed = x; action.move_to(x, options)
+        local options = { speed = 0 }; options.speed = x; x(action.move_to(x, options))
         local name = "none"; name = x; scene.load(name)
         pcall(function() return require("optional") end)"#,
     );
@@ -172,4 +172,47 @@ fn a_library_for_any_lua_loads_and_raises_no_alarm() {
         return M";
     let script = "assert(require('any').join({ 1, 2 }) == '12')\nreturn {}";
     check_marked(&[SCENE, ("scripts/any.lua", library), ("scripts/main.lua", script)]);
+}
+
+#[test]
+fn calls_and_assignments_that_cannot_work() {
+    check_code(
+        "self.entity.position.x = 1 -- ! cannot be changed in place
+        self.entity.forward = x -- ! read-only
+        scene.spawn('crate', vec(0, 1, 0)) -- ! argument 2 of `scene.spawn` cannot be a vector
+        self.entity:move(1, 0, 0) -- ! argument 1 of `Entity.move` cannot be a number
+        task.delay(function() end, 1) -- ! cannot be a function
+        action.move_to(x, { speed = 1 }) -- ! never run
+        print(self.props.level) -- ! read `self.level`
+        print(null) -- ! use `nil`
+        self.entity:move({ 1, 0, 0 })
+        ui.panel(function() ui.label(3) end)
+        pcall(function() self.entity.position.x = 1 end)",
+    );
+}
+
+#[test]
+fn callbacks_that_cannot_work() {
+    let script = "local Main = {}
+        function Main.update(dt) end -- ! with a colon
+        function on_click() end -- ! global function
+        function Main:late_update()
+            task.wait(1) -- ! cannot wait in `late_update`
+            ui.label('a') -- ! move this to the script's `ui`
+            task.spawn(function() task.wait(1) end)
+        end
+        function Main:on_enter() task.wait(1) end
+        function Main:on_enter() end -- ! replaces the one on line 9
+        function Main:start() end -- ! did you mean `init`
+        return Main";
+    check_marked(&[SCENE, ("scripts/main.lua", script)]);
+}
+
+#[test]
+fn syntax_from_another_language_is_told_the_way_here() {
+    for line in
+        ["// a -- ! starts with `--`", "x++ -- ! `+= 1`", "var x = 1 -- ! `local`", "local a = [1] -- ! in braces"]
+    {
+        check_marked(&[("scripts/a.lua", line)]);
+    }
 }

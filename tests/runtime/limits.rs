@@ -227,3 +227,14 @@ fn zips_from_windows_play_or_say_why_not() {
     assert_eq!(run_with_name("Twice/Twice/", b"caf\x82").out, "found\n");
     run_with_name("", b"\xb9\xd8\xbf\xa8").fails_with(&["mod.zip", "not UTF-8", "coracle pack"]);
 }
+
+#[test]
+fn l2_comparing_long_strings_is_stopped_too() {
+    let strings = "local a = string.rep('a', 5e7) local b = a .. 'b' local x";
+    let sort = init(&format!("{strings} x = table.create(2e5, a) for i = 1, #x, 2 do x[i] = b end table.sort(x)"));
+    let straight = init(&format!("{strings} {}", "x = a < b ".repeat(50_000)));
+    std::thread::scope(|scope| {
+        scope.spawn(|| sort.run("--ticks 1").fails_with(&["scripts/main.lua:2", "time limit"]));
+        straight.run("--ticks 1").fails_with(&["time limit", "cannot be interrupted"]);
+    });
+}

@@ -104,3 +104,67 @@ fn a_failed_assertion_tells_what_the_screen_showed() {
     let errors = String::from_utf8(folder.command("test .").output().unwrap().stderr).unwrap();
     has_all(&errors, &["in tick 5", r#"["Lives 3"]"#]);
 }
+
+#[test]
+fn a_nil_is_named_with_its_likely_fix() {
+    let cases: [(&str, &[&str]); 14] = [
+        ("self.gone += self.sped * dt", &["main.lua:3:14", "`self.sped` is nil", "did you mean `speed`?"]),
+        ("self.gonne += dt", &["`self.gonne` is nil", "did you mean `gone`?"]),
+        ("print(math.floor(dt) * self.later)", &["`self.later` is nil", "check that each value is set"]),
+        ("print(self.later + 1, self.gone + 1)", &["`self.gone` or `self.later` is nil"]),
+        ("if self.gone > self.limit then end", &["`self.limit` is nil"]),
+        ("print('score ' .. scroe .. '!')", &["`scroe` is nil", "did you mean `score`?"]),
+        ("print(self.target.position.x)", &["`self.target` is nil"]),
+        ("scene.find('hero'):destroy()", &["`scene.find('hero')` is nil", "no living entity has this name"]),
+        ("self.entity:destroy()", &["only an entity's script has `self.entity`"]),
+        ("self.fire()", &["main.lua:2", "`self` is nil", "with a colon"]),
+        ("self:frie()", &["missing method 'frie'", "did you mean `fire`?"]),
+        ("print(math.flor(dt))", &["`math.flor` is nil"]),
+        ("for _ in self.items do end", &["`self.items` is nil"]),
+        ("print(vec(self.sped, 0, 0))", &["`self.sped` is nil", "did you mean `speed`?"]),
+    ];
+    for (code, parts) in cases {
+        let script = format!(
+            "local Main, score = {{ props = {{ speed = 1, gone = 0 }} }}, 0\nfunction Main:fire() self.gone = 1 end \
+             function Main:update(dt)\n{code}\nend return Main"
+        );
+        Folder::with_script(&script).run("--ticks 1").fails_with(parts);
+    }
+}
+
+#[test]
+fn a_callback_that_a_script_gives_itself_in_play_is_called_once_a_tick() {
+    let script = "local Main = {}
+        function Main:init()
+            self.count = 0
+            task.every(0.1, function() self.update = nil self.update = self.chase end)
+        end
+        function Main:chase() self.count += 1 print(self.count) end
+        return Main";
+    for scene in [r#"(script: "main")"#, r#"(entities: [(script: "main")])"#] {
+        let mut game = Folder::with(&[("scenes/main.ron", scene), ("scripts/main.lua", script)]).play();
+        assert_eq!(game.step(5), "");
+        assert_eq!(game.step(25), "25");
+    }
+}
+
+#[test]
+fn a_wrong_call_is_told_the_right_one() {
+    for (code, help) in [
+        ("scene:find('a')", "call it with a dot: `scene.find(...)`"),
+        ("e:move(1, 0, 0)", "argument 1 should be a finite vector"),
+        ("action.move_to(e.position, 2)", "as in `{ speed = ... }`"),
+        ("scene.spawn('crate', e.position)", "`{ position = vec(0, 1, 0) }`"),
+        ("action.wait(1):wait()", "`entity:run(action)`"),
+        ("wait(1)", "use `task.wait`"),
+        ("e.hp = 3", "keep your own values"),
+        ("print('a' + 1)", "join text with `..`"),
+        ("self.ui = {}", "`self.ui` is a table, but `ui` is a callback"),
+        ("scene.load('other', { sped = 1 })", "the prop `sped`"),
+    ] {
+        let script = format!("return {{ ui = print, init = function(self) local e = scene.spawn({{}}) {code} end }}");
+        let folder = Folder::with_script(&script);
+        ["scenes/other.ron", "scenes/prefabs/crate.ron"].iter().for_each(|path| folder.write(path, "()"));
+        folder.run("--ticks 2").fails_with(&["scripts/main.lua:1", help]);
+    }
+}

@@ -5,6 +5,7 @@ mod game;
 mod limits;
 mod live_scenes;
 mod live_scripts;
+mod live_styles;
 mod mistakes;
 mod replays;
 mod saves;

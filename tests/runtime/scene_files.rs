@@ -141,3 +141,16 @@ fn a_missing_start_scene_is_blamed_on_the_manifest() {
     let folder = Folder::with(&[("game.ron", "(\nstart: \"titel\")"), ("scenes/title.ron", "()")]);
     folder.run("--ticks 1").fails_with(&["game.ron:2", "`title`"]);
 }
+
+#[test]
+fn a_script_that_is_dropped_takes_its_props_with_it() {
+    let scripted = r#"script: "a", props: (speed: 2)"#;
+    let folder = Folder::with(&[
+        ("scripts/a.lua", "return { props = { speed = 1 }, init = function() print('ran') end }"),
+        ("scenes/prefabs/a.ron", &format!("({scripted})")),
+        ("scenes/base.ron", &format!("({scripted})")),
+        ("scenes/main.ron", r#"(extends: "base", script: false, entities: [(prefab: "a", script: false)])"#),
+    ]);
+    let ran = folder.run("--ticks 1");
+    assert_eq!((ran.status, &*ran.out, &*ran.err), (Some(0), "", ""));
+}

@@ -125,12 +125,12 @@ fn a_change_with_no_movement_is_drawn() {
 }
 
 #[test]
-fn a_locked_pointer_counts_each_movement_once() {
+fn a_locked_pointer_counts_each_movement_once_and_alike_in_a_small_window() {
     let script = r#"
     local Main = { pixels = 0 }
     function Main:init() input.lock_pointer(true) end
     function Main:update()
-        self.pixels += input.pointer_delta() * 640
+        self.pixels += input.pointer_delta() * 1280
         if input.pressed("space") then print("ready") end
         if input.pressed("a") then print("moved", math.round(self.pixels)) end
         if input.pressed("b") then self.pixels = 0 end

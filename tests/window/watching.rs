@@ -97,3 +97,18 @@ fn a_folder_that_is_made_later_is_watched() {
         while watched.reload() != text {}
     }
 }
+
+#[test]
+fn r1_a_game_whose_folder_is_replaced_is_still_watched() {
+    let (watched, elsewhere) = (Watched::start("scripts/main.lua"), tempfile::tempdir().unwrap());
+    for way in ["deleted", "moved"] {
+        match way {
+            "deleted" => fs::remove_dir_all(watched.game.path()).unwrap(),
+            _ => fs::rename(watched.game.path(), elsewhere.path().join("old")).unwrap(),
+        }
+        for text in [way, "and edited"] {
+            write(&watched.path("scripts/main.lua"), text);
+            while watched.reload() != text {}
+        }
+    }
+}

@@ -73,7 +73,8 @@ impl ModsScreen {
         let manifest = files.and_then(|files| ModManifest::of_layer(&files, 1).ok()).unwrap_or_default();
         let (title, fault) =
             (manifest.title.unwrap_or_else(|| (&choice.file).into()), layer.as_ref().err().map(one_line));
-        Listed { title, description: manifest.description, fault, layer: layer.ok() }
+        let about = [manifest.description, manifest.author, manifest.version].into_iter().flatten().collect::<Vec<_>>();
+        Listed { title, description: (!about.is_empty()).then(|| about.join(" · ").into()), fault, layer: layer.ok() }
     }
 
     /// A mod may attach another's script, so whether it is broken depends on the rest.

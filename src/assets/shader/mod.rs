@@ -1,10 +1,10 @@
 //! A game's WGSL material, checked with no GPU against the runtime's own mesh shader.
 
+mod advice;
 mod bounds;
 mod expansion;
 mod params;
 
-use std::error::Error;
 use std::sync::Arc;
 
 use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
@@ -138,8 +138,10 @@ impl GameText<'_> {
             let (span, label) = label.unwrap_or_default();
             let hints = [label].into_iter().chain(cause.notes()).filter(|hint| !cause.message().contains(hint));
             let hints = hints.collect::<Vec<_>>().join("; ");
-            let problem = self.error(span, cause.message());
-            if hints.is_empty() { problem } else { problem.help(hints) }
+            let mut problem = self.error(span, cause.message());
+            let marked = text.get(problem.place.span()).unwrap_or_default();
+            problem.help = advice::for_name(cause.message(), marked, text).or((!hints.is_empty()).then_some(hints));
+            problem
         })
     }
 
@@ -155,10 +157,8 @@ impl GameText<'_> {
             let problem = Diagnostic::new("`vertex` cannot use `texture_at`, derivatives or `discard`");
             return Err(problem.help(format!("keep those out of `{}`", HOOKS[1].1)));
         }
-        let causes = std::iter::successors(Some(cause.as_inner() as &dyn Error), |&cause| cause.source());
-        let message = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
         let narrowest = cause.spans().filter_map(|(span, _)| self.place(*span)).min_by_key(|place| place.span().len());
-        Err(Diagnostic::new(message).at(&narrowest.unwrap_or_default()))
+        Err(advice::for_invalid(cause.as_inner()).at(&narrowest.unwrap_or_default()))
     }
 
     fn check_globals(&self, module: &Module) -> Result<()> {

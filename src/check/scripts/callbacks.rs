@@ -17,6 +17,9 @@ const ELSEWHERE: &[(&str, &str)] = &[
     ("onmousedown mousepressed", "on_click"),
 ];
 
+/// These are callbacks elsewhere, and also natural names for a method that only a mod calls.
+const MAYBE_ELSEWHERE: &[(&str, &str)] = &[("start", "init"), ("load", "init"), ("draw", "ui")];
+
 fn meant(name: &str) -> Option<&'static str> {
     let plain = |name: &str| name.to_lowercase().replace('_', "");
     let names = || CALLBACKS.iter().map(|callback| callback.name);
@@ -44,6 +47,19 @@ impl Walk<'_> {
         }
     }
 
+    pub fn check_repeated(&mut self, key: &Word) {
+        if self.depth > 0 || CALLBACKS.iter().all(|callback| callback.name != key.name) {
+            return;
+        }
+        self.report(|walk| {
+            let (earlier, _) = walk.defined.iter().find(|(word, is_function)| *is_function && word.name == key.name)?;
+            let message = format!("this `{}` replaces the one on line {}", key.name, earlier.place.line()?);
+            let problem = Diagnostic::new(message).at(&key.place).help("join the two into one function");
+            // An override may keep the earlier one, to call it.
+            (walk.role == Role::Script && !walk.earlier.mentioned.contains(&key.name)).then(|| problem.warning())
+        });
+    }
+
     fn stray(&self, word: &Word, is_function: bool, defined: &FxHashSet<&str>) -> Option<Diagnostic> {
         let name = word.name.as_str();
         // A file that nothing uses yet may be a script or a library, so only a slip of one letter counts.
@@ -61,6 +77,9 @@ impl Walk<'_> {
         match meant(name) {
             Some(callback) => {
                 (!defined.contains(callback)).then(|| problem.help(format!("did you mean `{callback}`?")))
+            }
+            None if let Some((_, ours)) = MAYBE_ELSEWHERE.iter().find(|(other, _)| *other == name) => {
+                (!defined.contains(ours)).then(|| problem.help(format!("did you mean `{ours}`?")).warning())
             }
             // A script may build such names, as in `self["on_" .. event]`.
             None if name.starts_with("on_") && !self.source.text.contains("self[") => {

@@ -67,7 +67,7 @@ impl Walk<'_> {
                 callee.is_global("test").then_some(Known::Typed("Test")).into_iter().collect(),
             );
             self.may_fail = before;
-            Known::Nothing
+            Known::Plain("function")
         };
         list.iter().map(argument).collect()
     }
@@ -84,13 +84,14 @@ impl Walk<'_> {
                     return Known::Nothing;
                 }
                 given.drain(..given.len().min(1));
-                return self.api_call(entry, given);
+                return self.api_call(entry, word, given);
             }
-            Known::Function(entry) => return self.api_call(entry, given),
+            Known::Function(entry) => return self.api_call(entry, word, given),
             Known::Global(name) => match (name.as_str(), &first) {
                 ("require", Known::Data(name)) if name.text().is_ok_and(|name| STANDARD_GLOBALS.contains(&&**name)) => {
                 }
                 ("require", _) => self.facts.calls.push(Call::new(self, "require", given)),
+                ("vec", _) => return Known::Plain("vector"),
                 ("assert" | "ipairs" | "pairs", Known::Typed(_)) => return first,
                 ("rawget", _) => self.facts.probed.extend(Call::new(self, "rawget", given).text(1).cloned()),
                 ("rawset", _) => self.facts.has_open_globals |= first.is_global("_G"),
@@ -103,18 +104,20 @@ impl Walk<'_> {
 
     pub fn method_call(&mut self, receiver: &Known, word: &Word, arguments: &FunctionArgs) -> Known {
         self.facts.mentioned.insert(word.name.clone());
+        self.facts.called.insert(word.name.clone());
         let callee = self.member(receiver, word, Use::Plain);
         let given = self.arguments(&callee, arguments);
         let Known::Function(entry) = callee else { return Known::Nothing };
         if is_method(entry) {
-            return self.api_call(entry, given);
+            return self.api_call(entry, Some(word), given);
         }
         let problem = Diagnostic::new(format!("`{}` is a plain function, but is called with a colon", entry.name));
         self.report(|_| Some(problem.at(&word.place).help(format!("write `{}(...)`", entry.name))));
         Known::Nothing
     }
 
-    fn api_call(&mut self, entry: &'static Entry, given: Vec<Known>) -> Known {
+    fn api_call(&mut self, entry: &'static Entry, word: Option<&Word>, given: Vec<Known>) -> Known {
+        word.into_iter().for_each(|word| self.check_call(entry, word, &given));
         if given.iter().any(|argument| argument.node().is_some()) {
             self.facts.calls.push(Call::new(self, entry.name, given));
         }

@@ -21,8 +21,12 @@ pub enum Known {
     Function(&'static Entry),
     /// One of the API's types, such as `Entity`, `Hit` or `{ Entity }`.
     Typed(&'static str),
+    /// Some "vector", or some "function".
+    Plain(&'static str),
     /// The `self` of the script's own functions.
     Own,
+    /// Its `props`.
+    Defaults,
 }
 
 static ENTRIES: LazyLock<FxHashMap<(&str, &str), &Entry>> =
@@ -70,7 +74,11 @@ pub fn fields(name: &str) -> Vec<(&'static str, &'static str)> {
 impl Known {
     pub fn of_type(luau: &'static str) -> Self {
         let luau = luau.trim_end_matches('?');
-        if luau.trim_start_matches("{ ").starts_with(char::is_uppercase) { Self::Typed(luau) } else { Self::Nothing }
+        match luau {
+            "vector" => Self::Plain(luau),
+            _ if luau.trim_start_matches("{ ").starts_with(char::is_uppercase) => Self::Typed(luau),
+            _ => Self::Nothing,
+        }
     }
 
     pub fn result_of(entry: &Entry) -> Self {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::calls::Call;
 use super::known;
 use super::walk::Role;
-use crate::base::{Diagnostic, Result, Source, closest};
+use crate::base::{Diagnostic, Fault, Result, Source, closest};
 use crate::check::Rehearsal;
 use crate::data::{AssetKind, Node, Reader, Reference, Value};
 use crate::files;
@@ -112,7 +112,7 @@ impl Literals<'_> {
         let Some(props) = fields.get("props") else { return Vec::new() };
         let mut found = self.rehearsal.entity_problems(Rc::new(entity));
         let span = props.place.span();
-        found.retain(|problem| problem.message.starts_with("the prop ") && span.contains(&problem.place.span().start));
+        found.retain(|problem| problem.is(Fault::Prop) && span.contains(&problem.place.span().start));
         found
     }
 }

@@ -6,7 +6,7 @@
 mod callbacks;
 mod calls;
 mod expressions;
-mod foreign;
+mod habits;
 mod known;
 mod literals;
 mod names;
@@ -34,6 +34,8 @@ struct Game {
     standard: FxHashMap<String, Vec<String>>,
     /// Every field that is read and every string, either of which may be how a function is reached.
     mentioned: FxHashSet<Name>,
+    /// The methods that are called.
+    called: FxHashSet<Name>,
     /// The first file that sets each global.
     globals: FxHashMap<Name, String>,
     /// The paths of the files that are required.
@@ -79,6 +81,7 @@ pub fn check_all(
             game.required.extend(module.map(|module| module.path.clone()));
         }
         game.mentioned.extend(facts.mentioned.iter().cloned());
+        game.called.extend(facts.called.iter().cloned());
         for name in &facts.assigned {
             game.globals.entry(name.clone()).or_insert_with(|| source.path.clone());
         }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use super::calls::Call;
 use super::expressions::Use;
-use super::foreign;
 use super::known::{self, Known};
 use super::walk::{Role, Walk, Word};
 use crate::base::{Diagnostic, Name, advice, closest};
 use crate::data::{Entry, Node, Value};
 use crate::script::api::{self, STANDARD_GLOBALS};
+use crate::script::foreign;
 
 impl Walk<'_> {
     pub fn name(&mut self, word: &Word, usage: Use) -> Known {
@@ -17,6 +17,7 @@ impl Walk<'_> {
         if let Some(local) = self.local(name) {
             return local.known.clone();
         }
+        self.facts.read.insert(word.name.clone());
         if usage == Use::Probe {
             self.facts.probed.insert(word.name.clone());
         }
@@ -75,6 +76,7 @@ impl Walk<'_> {
             _ if name == "self" => {
                 "`self` exists only in a function declared with a colon, as in `function Script:update(dt)`".into()
             }
+            _ if name == "dt" => "take it as an argument, as in `function Script:update(dt)`".into(),
             (_, Some(path)) => {
                 format!("{path} sets it, but each script's globals are its own: share it through `require`")
             }
@@ -107,6 +109,10 @@ impl Walk<'_> {
                     Some(problem.at(&word.place).help(format!("did you mean `{near}`?")))
                 });
             }
+            Known::Own if word.name == "props" && !self.earlier.own_fields.contains_key("props") => {
+                return Known::Defaults;
+            }
+            Known::Defaults => self.check_default_read(word),
             Known::Own => {
                 let held = self.earlier.own_fields.get(&word.name).copied();
                 return held
@@ -156,6 +162,7 @@ impl Walk<'_> {
     }
 
     pub fn set_member(&mut self, owner: &Known, key: &Word, value: &Known) {
+        self.check_assignment(owner, key);
         match owner {
             Known::Global(table) if table == "_G" => _ = self.facts.assigned.insert(key.name.clone()),
             Known::Global(table) if !known::is_module(table) => {

@@ -48,7 +48,10 @@ impl Walk<'_> {
             Stmt::LocalFunction(local) => self.local_function(local.name(), local.body()),
             Stmt::ConstFunction(local) => self.local_function(local.name(), local.body()),
             Stmt::FunctionDeclaration(declaration) => self.declared_function(declaration),
-            Stmt::FunctionCall(call) => _ = self.chain(call.prefix(), call.suffixes(), Use::Plain),
+            Stmt::FunctionCall(call) => {
+                let result = self.chain(call.prefix(), call.suffixes(), Use::Plain);
+                self.check_unused(&result, self.root(call.prefix()));
+            }
             Stmt::Assignment(assignment) => {
                 let mut values = assignment.expressions().iter();
                 assignment.variables().iter().for_each(|target| self.assign(target, values.next()));
@@ -129,6 +132,11 @@ impl Walk<'_> {
 
     /// `given` is what is known of its arguments.
     pub fn function(&mut self, body: &FunctionBody, given: Vec<Known>) {
+        self.function_for(None, body, given);
+    }
+
+    fn function_for(&mut self, callback: Option<&'static str>, body: &FunctionBody, given: Vec<Known>) {
+        let outer = std::mem::replace(&mut self.callback, callback);
         self.scope(|walk| {
             let mut given = given.into_iter();
             for parameter in body.parameters() {
@@ -138,6 +146,7 @@ impl Walk<'_> {
             }
             walk.statements(body.block());
         });
+        self.callback = outer;
     }
 
     fn declared_function(&mut self, declaration: &FunctionDeclaration) {
@@ -151,37 +160,45 @@ impl Walk<'_> {
                 let table = path.iter().fold(table, |table, step| self.member(&table, step, Use::Plain));
                 self.set_member(&table, key, &Known::Nothing);
             }
-            _ => words.iter().for_each(|word| self.set_name(word)),
+            [name] => {
+                self.check_global_function(name);
+                self.set_name(name);
+            }
+            [] => {}
         }
-        self.method(body, is_method.then_some(Known::Nothing), Vec::new());
+        self.method(None, body, is_method.then_some(Known::Nothing), Vec::new());
     }
 
     /// `own` is the `self` that a colon declares.
-    fn method(&mut self, body: &FunctionBody, own: Option<Known>, given: Vec<Known>) {
+    fn method(&mut self, callback: Option<&'static str>, body: &FunctionBody, own: Option<Known>, given: Vec<Known>) {
         self.scope(|walk| {
             if let Some(own) = own {
                 let (open, _) = body.parameters_parentheses().tokens();
                 walk.declare(Word { name: "self".into(), place: walk.place(open, open) }, own);
             }
-            walk.function(body, given);
+            walk.function_for(callback, body, given);
         });
     }
 
     /// A function of the table that the file returns.
     pub fn script_function(&mut self, key: &Word, body: &FunctionBody, is_method: bool) {
+        self.check_repeated(key);
         self.defined.push((key.clone(), true));
         if self.role != super::Role::Script {
-            return self.method(body, is_method.then_some(Known::Nothing), Vec::new());
+            return self.method(None, body, is_method.then_some(Known::Nothing), Vec::new());
         }
-        let callback = CALLBACKS.iter().filter(|callback| callback.name == key.name);
+        let callback = CALLBACKS.iter().find(|callback| callback.name == key.name);
         let mut given: Vec<_> =
-            callback.flat_map(|entry| known::parameters(entry.signature)).map(Known::of_type).collect();
+            callback.iter().flat_map(|entry| known::parameters(entry.signature)).map(Known::of_type).collect();
         if !is_method {
+            callback.into_iter().for_each(|callback| self.check_missing_self(callback, key, body));
             let first = body.parameters().iter().next();
             let takes_self = matches!(first, Some(Parameter::Name(name)) if self.word(name).name == "self");
             given = if takes_self { [vec![Known::Own], given].concat() } else { Vec::new() };
         }
-        self.method(body, is_method.then_some(Known::Own), given);
+        // One that the game calls itself may be called from anywhere.
+        let only_called_back = callback.map(|entry| entry.name).filter(|name| !self.game.called.contains(*name));
+        self.method(only_called_back, body, is_method.then_some(Known::Own), given);
     }
 
     fn assign(&mut self, target: &Var, value: Option<&Expression>) {

@@ -38,6 +38,8 @@ pub struct Facts {
     pub returned: Option<LocalId>,
     /// Globals that the file sets, and members such as `string.trim` that it adds.
     pub assigned: FxHashSet<Name>,
+    /// Globals that it reads.
+    pub read: FxHashSet<Name>,
     /// Those that it tests for, as in `jit and jit.version`.
     pub probed: FxHashSet<Name>,
     /// It sets globals by computed names, or swaps them for another table.
@@ -46,6 +48,7 @@ pub struct Facts {
     /// It reads `self.entity`, or has a table with `props`. A library may too.
     pub looks_like_script: bool,
     pub mentioned: FxHashSet<Name>,
+    pub called: FxHashSet<Name>,
     /// The type that is put in each field of `self`, or None if there is no one type.
     pub own_fields: FxHashMap<Name, Option<&'static str>>,
 }
@@ -77,6 +80,8 @@ pub struct Walk<'a> {
     pub depth: usize,
     /// Inside code that expects errors, such as a function given to `pcall`.
     pub may_fail: bool,
+    /// The callback whose own body this is.
+    pub callback: Option<&'static str>,
 }
 
 impl<'a> Walk<'a> {
@@ -91,6 +96,7 @@ impl<'a> Walk<'a> {
             defined: Vec::new(),
             depth: 0,
             may_fail: false,
+            callback: None,
         }
     }
 

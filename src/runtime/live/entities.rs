@@ -6,10 +6,11 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::merge::{changed_names, merge, merge_fields, pair};
-use crate::base::{Entity, Name, Problems, Result};
+use super::start::changes_member;
+use crate::base::{Entity, Name, Problems, Result, limits};
 use crate::data::{Node, Reader, merge_entries};
 use crate::scene::{Blueprint, Library, Scene};
-use crate::script::NewProps;
+use crate::script::{NewProps, Trace};
 use crate::stage::Stage;
 
 type Key = *const Blueprint;
@@ -20,6 +21,9 @@ pub struct ScenePatch {
     newer: FxHashMap<Key, (Rc<Blueprint>, Rc<Blueprint>)>,
     scene_props: Vec<Name>,
     entity_props: BTreeSet<String>,
+    /// The tags and the names for which a search would now find other entities.
+    regrouped: BTreeSet<Name>,
+    new_names: BTreeSet<Name>,
     pub swaps_scripts: bool,
     pub touches_scripts: bool,
 }
@@ -37,6 +41,8 @@ impl ScenePatch {
             newer: FxHashMap::default(),
             scene_props,
             entity_props: BTreeSet::new(),
+            regrouped: BTreeSet::new(),
+            new_names: BTreeSet::new(),
             swaps_scripts,
             touches_scripts,
         };
@@ -53,11 +59,24 @@ impl ScenePatch {
     }
 
     fn follow_all(&mut self, older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) {
+        let mut removed: Vec<Option<&Rc<Blueprint>>> = older.iter().map(Some).collect();
         for (new, old) in newer.iter().zip(pair(older, newer)) {
-            match old {
-                Some(at) => self.follow(&older[at], new),
-                None => self.touches_scripts |= new.fields.script.is_some() || !new.children.is_empty(),
+            match old.and_then(|at| removed[at].take()) {
+                Some(old) => self.follow(old, new),
+                None => {
+                    self.touches_scripts |= new.fields.script.is_some() || !new.children.is_empty();
+                    self.note_labels(new, true);
+                }
             }
+        }
+        removed.into_iter().flatten().for_each(|old| self.note_labels(old, false));
+    }
+
+    /// Of an entity that comes or goes, with all below it.
+    fn note_labels(&mut self, root: &Rc<Blueprint>, is_new: bool) {
+        for entity in Blueprint::with_descendants(std::slice::from_ref(root)) {
+            self.regrouped.extend(entity.fields.tags.names().iter().cloned());
+            self.new_names.extend(entity.fields.name.clone().filter(|_| is_new));
         }
     }
 
@@ -66,6 +85,9 @@ impl ScenePatch {
         if earlier.is_some_and(|(_, known)| Rc::ptr_eq(&known, new)) {
             return;
         }
+        let tags = old.fields.tags.names().iter().chain(new.fields.tags.names());
+        self.regrouped.extend(tags.filter(|tag| old.fields.tags.has(tag) != new.fields.tags.has(tag)).cloned());
+        self.new_names.extend(new.fields.name.clone().filter(|_| old.fields.name != new.fields.name));
         let props = changed_names(old.fields.props(), new.fields.props());
         self.touches_scripts |= !props.is_empty() || old.fields.script != new.fields.script;
         self.entity_props
@@ -75,6 +97,36 @@ impl ScenePatch {
 
     pub fn changed_props(&self) -> BTreeSet<String> {
         self.scene_props.iter().map(Name::to_string).chain(self.entity_props.iter().cloned()).collect()
+    }
+
+    /// What scripts looked at as the scene started, and would now find otherwise.
+    pub fn read_at_start<'a>(&self, stage: &Stage, trace: impl Fn() -> &'a Trace) -> Vec<String> {
+        if stage.scene.scripts.is_empty() && stage.scripts.is_empty() {
+            return Vec::new();
+        }
+        let tags = self.regrouped.iter().filter(|tag| trace().tags.contains(tag.as_str()));
+        let names = self.new_names.iter().filter(|name| trace().names.contains(name.as_str()));
+        let mut read: Vec<String> = tags.map(|tag| format!("the tag {tag:?}")).collect();
+        read.extend(names.map(|name| format!("the name {name:?}")));
+        let [before, after] =
+            [&stage.scene, &self.scene].map(|scene| Node::from(scene.settings.write_with(&scene.environment)));
+        let settings = changed_names(before.entries().unwrap_or_default(), after.entries().unwrap_or_default());
+        read.extend(
+            settings.iter().filter(|name| trace().settings.contains(name.as_str())).map(|name| format!("`{name}`")),
+        );
+        for entity in stage.world.entities() {
+            let versions = stage.world.origin(entity).and_then(|origin| self.newer.get(&Rc::as_ptr(origin)));
+            let is_edited = |(old, new): &&(Rc<Blueprint>, Rc<Blueprint>)| {
+                old.fields != new.fields || old.descendants != new.descendants
+            };
+            let Some((old, new)) = versions.filter(is_edited).filter(|_| read.len() < limits::PROBLEMS) else {
+                continue;
+            };
+            let members = trace().members.get(&entity.id()).into_iter().flatten();
+            let changed = members.filter(|member| changes_member(old, new, member));
+            read.extend(changed.map(|member| format!("`{}.{member}`", stage.label(entity))));
+        }
+        read.into_iter().map(|what| format!("what `init` made of {what}")).collect()
     }
 
     /// Returns the props that scripts must be given anew.

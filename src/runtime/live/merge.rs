@@ -41,8 +41,8 @@ impl Pairing<'_> {
     }
 }
 
-/// For each newer entity, the older one that it continues: by being unchanged, by name and position, by name, and
-/// last, among those with no name, by prefab.
+/// For each newer entity, the older one that it continues: by being unchanged, by name and position, by name, by
+/// all but its name, and last, among those with no name, by prefab.
 pub fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> {
     let mut pairing = Pairing { older, newer, pairs: vec![None; newer.len()], taken: vec![false; older.len()] };
     let placed =
@@ -50,6 +50,8 @@ pub fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usiz
     pairing.pass(placed, |old, new| old == new);
     pairing.pass(placed, |_, _| true);
     pairing.pass(|entity| entity.fields.name.clone(), |_, _| true);
+    let is_renamed = |old: &Fields, new: &Fields| *old == Fields { name: old.name.clone(), ..new.clone() };
+    pairing.pass(|entity| Some(entity.fields.position.to_array().map(f32::to_bits)), is_renamed);
     pairing.pass(|entity| entity.fields.name.is_none().then(|| entity.prefab.clone()), |_, _| true);
     pairing.pairs
 }

@@ -1,8 +1,8 @@
 //! Brings a running game to newer files with its state kept, and says what cannot be brought.
 //!
-//! `outline` reads what a script's top level defines, `scripts` compares two versions of each, `reach` finds the code
-//! that an edit affects, `holders` finds what a patch cannot get at, and `entities` compares scenes and prefabs,
-//! with `merge`.
+//! `outline` reads what a script's top level defines, and `scripts` compares the two `versions` of each. `spread` and
+//! `reach` find the code that an edit affects, `holders` what a patch cannot get at, and `start` what the scene's start
+//! ran and read. `entities` compares scenes and prefabs, with `merge`.
 
 mod entities;
 mod holders;
@@ -10,11 +10,15 @@ mod merge;
 mod outline;
 mod reach;
 mod scripts;
+mod spread;
+mod start;
 mod tokens;
+mod versions;
 
 use std::rc::Rc;
 
-pub use scripts::Outlines;
+pub use start::SceneStart;
+pub use versions::Outlines;
 
 use super::Runtime;
 use crate::base::{Problems, Result};
@@ -29,6 +33,12 @@ pub struct Plan {
 }
 
 impl Plan {
+    /// For a game that has been patched already.
+    pub fn only_stale(runtime: &Runtime, stale: Vec<String>) -> Self {
+        let stage = runtime.stage();
+        Self { stale, modules: Vec::new(), scene: entities::ScenePatch::between(&stage, &stage.library, &stage.scene) }
+    }
+
     /// Whether scripts or their props change, and so could be rejected.
     pub fn touches_scripts(&self) -> bool {
         !self.modules.is_empty() || !self.stale.is_empty() || self.scene.touches_scripts
@@ -38,33 +48,34 @@ impl Plan {
     pub fn edited_chunks(&self) -> impl Iterator<Item = (&str, bool)> {
         self.modules.iter().map(|module| (module.chunk.as_str(), module.is_script))
     }
-
-    pub fn summary(&self) -> String {
-        match &self.stale[..] {
-            [first, second, rest @ ..] if !rest.is_empty() => format!("{first}, {second}, and {} more", rest.len()),
-            few => few.join(" and "),
-        }
-    }
 }
 
 /// Changes nothing.
 pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outlines: &mut Outlines) -> Result<Plan> {
     let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
-    let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines)?;
+    let trace = || runtime.scene_start.trace(&runtime.stage());
+    let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines, trace)?;
+    stale.extend(scene.read_at_start(&runtime.stage(), trace));
     if scene.swaps_scripts {
         stale.push("which scripts the scene has".into());
     }
     Ok(Plan { stale, modules, scene })
 }
 
-pub fn apply(runtime: &Runtime, library: Rc<Library>, manifest: Rc<Manifest>, plan: Plan) -> Result<(), Problems> {
+/// Returns what only patching has shown to stay old.
+pub fn apply(
+    runtime: &Runtime,
+    library: Rc<Library>,
+    manifest: Rc<Manifest>,
+    plan: Plan,
+) -> Result<Vec<String>, Problems> {
     let vm = &runtime.vm;
     let (random, save, newest) = {
         let mut stage = vm.stage_mut();
         (stage.library, stage.manifest) = (library, manifest);
         (stage.random.clone(), stage.save.clone(), stage.world.spawned())
     };
-    vm.timed(|| vm.patch_modules(&plan.modules))?;
+    let stale = vm.timed(|| vm.patch_modules(&plan.modules))?;
     // A file's top level has run again, for its definitions only. What else it did is taken back.
     let new_props = {
         let mut stage = vm.stage_mut();
@@ -73,5 +84,13 @@ pub fn apply(runtime: &Runtime, library: Rc<Library>, manifest: Rc<Manifest>, pl
         doubled.into_iter().for_each(|entity| stage.destroy(entity));
         plan.scene.apply(&mut stage)?
     };
-    Ok(vm.timed(|| vm.finish_patch(new_props))?)
+    vm.timed(|| vm.finish_patch(new_props))?;
+    Ok(stale)
+}
+
+pub fn summary(stale: &[String]) -> String {
+    match stale {
+        [first, second, rest @ ..] if !rest.is_empty() => format!("{first}, {second}, and {} more", rest.len()),
+        few => few.join(" and "),
+    }
 }

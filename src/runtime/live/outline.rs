@@ -7,7 +7,7 @@ use std::ops::Range;
 use full_moon::ast::{self, Expression, Field, LastStmt, Stmt};
 use full_moon::visitors::Visitor;
 
-use super::tokens::{Code, Tokens, Use, text_of};
+use super::tokens::{Code, Tokens, Use, module_name, text_of};
 use crate::base::Source;
 use crate::script::{Definition as Kind, syntax};
 
@@ -23,6 +23,10 @@ pub struct Outline {
     pub locals: BTreeSet<String>,
     /// Names that some function assigns to.
     pub reassigned: BTreeSet<String>,
+    /// Names that have a field assigned to, anywhere.
+    pub altered: BTreeSet<String>,
+    /// The locals that hold what `require` gave, each with the name that was asked for.
+    pub modules: BTreeMap<String, String>,
 }
 
 pub struct Definition {
@@ -37,6 +41,8 @@ pub struct Function {
     /// The path of the definition that it stands in, or "".
     pub within: String,
     pub is_top_level: bool,
+    /// The arguments before it, if it is handed to a timer or an event.
+    pub terms: Code,
 }
 
 #[derive(Default)]
@@ -46,11 +52,13 @@ struct Scan<'a> {
     types: Vec<Range<usize>>,
     depth: usize,
     reassigned: BTreeSet<String>,
+    altered: BTreeSet<String>,
 }
 
 impl Scan<'_> {
     fn assigns(&mut self, target: &impl full_moon::node::Node) {
         let name = self.tokens.and_then(|tokens| tokens.path(tokens.span(target)));
+        self.altered.extend(name.as_ref().and_then(|name| Some(name.split_once('.')?.0.to_owned())));
         self.reassigned.extend(name.filter(|name| self.depth > 0 && !name.contains('.')));
     }
 }
@@ -84,8 +92,6 @@ struct Builder {
     outline: Outline,
     /// The tokens of each definition that is no table, in order.
     spans: Vec<(Range<usize>, String, Kind)>,
-    /// The locals that hold what `require` gave.
-    modules: BTreeMap<String, String>,
 }
 
 impl Outline {
@@ -95,21 +101,41 @@ impl Outline {
             let mut tokens = Tokens::of(tree.nodes());
             let mut scan = Scan { tokens: Some(&tokens), ..Scan::default() };
             scan.visit_ast(tree);
-            let Scan { bodies, types, reassigned, .. } = scan;
+            let Scan { bodies, types, reassigned, altered, .. } = scan;
             tokens.note_types(types);
             tokens.note_functions(bodies);
-            let mut builder = Builder {
-                tokens,
-                outline: Self { reassigned, ..Self::default() },
-                spans: Vec::new(),
-                modules: BTreeMap::new(),
-            };
+            let mut builder =
+                Builder { tokens, outline: Self { reassigned, altered, ..Self::default() }, spans: Vec::new() };
             tree.nodes().stmts().for_each(|statement| builder.statement(statement));
             if let Some(LastStmt::Return(result)) = tree.nodes().last_stmt() {
                 result.returns().iter().take(1).for_each(|value| builder.value("return".into(), value));
             }
             builder.finish()
         })
+    }
+
+    /// Whether Luau may have copied this field of a local table into the functions that read it, as it does a constant.
+    pub fn may_be_folded(&self, path: &str) -> bool {
+        let Some((table, _)) = path.split_once('.').filter(|(_, field)| !field.contains('.')) else { return false };
+        let is_written_out = self.definitions.get(table).is_some_and(|definition| definition.kind == Kind::Table);
+        is_written_out && self.locals.contains(table) && !self.altered.contains(table) && !self.is_returned(path)
+    }
+
+    /// Whether code calls something of the game's own.
+    pub fn calls_game_code(&self, code: &Code) -> bool {
+        let is_ours = |name: &String| {
+            self.modules.contains_key(name) || self.definitions.get(name).is_some_and(|it| it.kind == Kind::Function)
+        };
+        code.has_call && code.uses.iter().any(|used| matches!(used, Use::Name { name, .. } if is_ours(name)))
+    }
+
+    /// Whether running the top level could change a table that it has not made.
+    pub fn may_act(&self) -> bool {
+        let acts = |(path, definition): (&String, &Definition)| match path.split_once('.') {
+            Some((root, _)) if self.definitions.get(root).is_none_or(|table| table.kind == Kind::Value) => true,
+            _ => definition.kind != Kind::Function && definition.code.has_call && !self.modules.contains_key(path),
+        };
+        !self.effects.is_empty() || self.definitions.iter().any(acts)
     }
 
     /// Whether a path lies in what the file returns.
@@ -208,7 +234,7 @@ impl Builder {
                 {
                     self.outline.aliases.insert(path.clone(), local);
                 }
-                self.modules.extend(self.tokens.required(span.clone()).map(|module| (path.clone(), module)));
+                self.outline.modules.extend(self.tokens.required(span.clone()).map(|module| (path.clone(), module)));
                 self.define(path, Kind::Value, self.tokens.code(span.clone(), false), span);
             }
         }
@@ -250,11 +276,12 @@ impl Builder {
                 home,
                 within,
                 is_top_level,
+                terms: self.tokens.code(self.tokens.terms_before(span.start), true),
             });
         }
         let module_use = |used: &Use| {
             if let Use::Name { name, whole } = used {
-                Some(Use::Module { name: self.modules.get(name)?.clone(), whole: *whole })
+                Some(Use::Module { name: module_name(self.outline.modules.get(name)?), whole: *whole })
             } else {
                 None
             }

@@ -24,6 +24,11 @@ impl Reach {
         self.untouched_props.extend(names.map(|name| (file, name.to_owned())));
     }
 
+    /// Notes that a path has come or gone, which a loop through its table would notice.
+    pub fn add_key(&mut self, defined: &str) {
+        self.anywhere.extend(defined.rsplit('.').nth(1).map(|name| Use::Keys { name: name.into() }));
+    }
+
     pub fn add_prop(&mut self, name: &str) {
         self.untouched_props.retain(|(_, prop)| prop != name);
         self.anywhere.insert(Use::Member { name: name.into(), whole: false });
@@ -55,7 +60,9 @@ impl Reach {
         }
         // What the file exports under another name is reached by that name too.
         for (alias, _) in outline.aliases.iter().filter(|(alias, local)| *local == defined && alias.contains('.')) {
-            self.anywhere.extend(alias.rsplit('.').next().map(|name| Use::Member { name: name.into(), whole: false }));
+            let name = alias.rsplit('.').next().unwrap_or_default().to_owned();
+            self.untouched_props.remove(&(file, name.clone()));
+            self.anywhere.insert(Use::Member { name, whole: false });
         }
     }
 

@@ -1,117 +1,22 @@
 //! Compares the scripts that are running with their newer files.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 use std::sync::Arc;
 
-use super::holders::out_of_reach;
-use super::outline::{Definition, Function, Outline};
-use super::reach::Reach;
-use super::tokens::module_name;
-use crate::base::{Result, Source};
+use super::spread::Spread;
+use super::tokens::{Code, module_name};
+use super::versions::{File, Outlines, candidates, edited_paths};
+use crate::base::{Diagnostic, Place, Result, Source};
 use crate::files::Files;
-use crate::script::{Definition as Kind, LiveFunction, LoadedModule, ModulePatch, Vm};
-
-/// A definition that calls one of these cannot simply be made again.
-const WORLDLY: [&str; 5] = ["scene", "pool", "events", "task", "audio"];
-
-/// Parsing is the slow part of an edit, so each text is parsed once.
-#[derive(Default)]
-pub struct Outlines(Vec<(Arc<Source>, Option<Rc<Outline>>)>);
-
-impl Outlines {
-    fn of(&mut self, source: &Arc<Source>) -> Option<Rc<Outline>> {
-        if let Some((_, outline)) = self.0.iter().find(|(known, _)| Arc::ptr_eq(known, source)) {
-            return outline.clone();
-        }
-        self.0.retain(|(known, _)| Arc::strong_count(known) > 1);
-        self.0.push((source.clone(), Outline::of(source).map(Rc::new)));
-        self.of(source)
-    }
-}
-
-/// A loaded script, in its running version and its newest.
-struct File {
-    loaded: LoadedModule,
-    source: Arc<Source>,
-    before: Rc<Outline>,
-    after: Rc<Outline>,
-    /// The paths that take their new value, or go.
-    changed: BTreeSet<String>,
-    /// Locals that the new functions cannot share with the old.
-    parted: BTreeSet<String>,
-}
-
-impl File {
-    fn about(&self) -> (&str, &Outline, bool) {
-        (&self.source.path, &self.after, self.loaded.is_script)
-    }
-
-    fn kind(&self, path: &str) -> Kind {
-        let kind_in = |outline: &Outline| outline.definitions.get(path).map(|definition| definition.kind);
-        let root = path.split('.').next().unwrap_or(path);
-        match (kind_in(&self.before), kind_in(&self.after)) {
-            // A local that is assigned to may hold anyone's table by now.
-            _ if path == root && self.after.reassigned.contains(root) => Kind::Value,
-            (Some(before), Some(after)) if before != after => Kind::Value,
-            (before, after) => after.or(before).unwrap_or(Kind::Value),
-        }
-    }
-
-    fn name(&self, what: &str, line: usize) -> String {
-        format!("{what} at {}:{line}", self.source.path)
-    }
-
-    /// Luau copies a constant into each function that uses it, and cannot make two versions of a function share a
-    /// variable. So those functions are replaced together.
-    fn replace_sharers(&mut self) {
-        let is_new_value = |path: &&String| self.after.locals.contains(*path) && self.kind(path) == Kind::Value;
-        self.parted = self.changed.iter().filter(is_new_value).cloned().collect();
-        loop {
-            let sizes = (self.changed.len(), self.parted.len());
-            for (path, definition) in
-                self.after.definitions.iter().filter(|(_, definition)| definition.kind == Kind::Function)
-            {
-                if self.changed.contains(path) || !definition.code.names.is_disjoint(&self.parted) {
-                    let is_variable = |name: &&String| {
-                        self.after.locals.contains(*name)
-                            && (self.after.reassigned.contains(*name) || self.before.reassigned.contains(*name))
-                    };
-                    self.parted.extend(definition.code.names.iter().filter(is_variable).cloned());
-                    self.changed.insert(path.clone());
-                }
-            }
-            if sizes == (self.changed.len(), self.parted.len()) {
-                return;
-            }
-        }
-    }
-
-    /// Why a function that the game still holds, or is waiting inside, would stay old.
-    fn staleness(&self, function: &Function, is_waiting: bool) -> Option<String> {
-        if function.home.is_some() && !is_waiting {
-            return None;
-        }
-        let what = if is_waiting { "the waiting task" } else { "the closure" };
-        let twin = self
-            .after
-            .functions
-            .iter()
-            .find(|newer| newer.within == function.within && newer.code.hash == function.code.hash);
-        match (twin, function.code.names.intersection(&self.parted).next()) {
-            (None, _) => Some(self.name(what, function.code.line)),
-            (Some(twin), Some(local)) => Some(format!("the `{local}` of {}", self.name(what, twin.code.line))),
-            _ => None,
-        }
-    }
-}
+use crate::script::{LiveFunction, LoadedModule, ModulePatch, Trace, Vm};
 
 /// The patches, and what they leave old. `props` are the props whose values have changed in scene files.
-pub fn plan(
+pub fn plan<'a>(
     vm: &Vm,
     newer: &Files,
     props: &BTreeSet<String>,
     outlines: &mut Outlines,
+    trace: impl Fn() -> &'a Trace,
 ) -> Result<(Vec<ModulePatch>, Vec<String>)> {
     let is_deleted = |module: &LoadedModule| newer.top_layer(&module.source.path).is_none();
     let (deleted, loaded): (Vec<_>, Vec<_>) = vm.timed(|| vm.loaded_modules())?.into_iter().partition(is_deleted);
@@ -145,18 +50,58 @@ pub fn plan(
             _ => {}
         }
     }
+    check_results(&files)?;
     let spread = Spread::through(&mut files, props);
     for (at, file) in files.iter().enumerate() {
         spread.find_what_has_run(at, file, &mut stale);
     }
+    if stale.is_empty() && !(spread.reached.is_empty() && props.is_empty()) {
+        stale.extend(trace().functions.iter().filter_map(|ran| spread.what_the_start_did(ran, &files, outlines)));
+    }
+    stale.extend(covered_by_others(&files));
     files.iter_mut().for_each(File::replace_sharers);
-    files.retain(|file| !file.changed.is_empty() || is_edited(&file.loaded, &file.source));
 
-    let live = if files.is_empty() { Vec::new() } else { vm.timed(|| vm.live_functions())? };
-    let top_lines = trace_functions(live, &files, outlines, &mut stale);
+    let live = vm.timed(|| vm.live_functions())?;
+    let top_lines = trace_functions(live, &files, &spread, outlines, &mut stale);
     let mut seen = BTreeSet::new();
     stale.retain(|reason| seen.insert(reason.clone()));
+    files.retain(|file| !file.changed.is_empty() || is_edited(&file.loaded, &file.source));
     Ok((files.iter().map(|file| patch_of(file, &top_lines)).collect(), stale))
+}
+
+/// A module that is saved half written, with no `return`, must not lose its users.
+fn check_results(files: &[File]) -> Result<()> {
+    let has_lost_result =
+        |file: &&File| file.before.definitions.contains_key("return") && !file.after.definitions.contains_key("return");
+    for file in files.iter().filter(has_lost_result) {
+        let mut required = files.iter().flat_map(|user| user.after.modules.values());
+        if required.any(|name| module_name(name) == module_name(&file.source.path)) {
+            let last_line = Place::on_line(&file.source, file.source.line_of(file.source.text.trim_end().len()));
+            let problem =
+                Diagnostic::new("this module no longer returns the value that other files use").at(&last_line);
+            return Err(problem.help("end the file with `return` and that value"));
+        }
+    }
+    Ok(())
+}
+
+/// The edited fields of modules that another file has assigned to, as a mod that wraps a function does.
+fn covered_by_others(files: &[File]) -> Vec<String> {
+    let mut covered = Vec::new();
+    for user in files {
+        for (path, definition) in &user.after.definitions {
+            let Some((local, field)) = path.split_once('.') else { continue };
+            let Some(name) = user.after.modules.get(local).map(|name| module_name(name)) else { continue };
+            let is_edited = |file: &File| {
+                let is_field = |path: &String| {
+                    file.after.is_returned(path) && path.split_once('.').is_some_and(|(_, own)| own == field)
+                };
+                module_name(&file.source.path) == name && file.changed.iter().any(is_field)
+            };
+            covered.extend(files.iter().any(is_edited).then(|| user.name(&format!("`{path}`"), definition.code.line)));
+        }
+    }
+    covered
 }
 
 /// Finds each live function in its text, and adds those that would stay old to `stale`. Returns the lines of the
@@ -164,122 +109,24 @@ pub fn plan(
 fn trace_functions(
     live: Vec<LiveFunction>,
     files: &[File],
+    spread: &Spread,
     outlines: &mut Outlines,
     stale: &mut Vec<String>,
 ) -> BTreeMap<String, Vec<usize>> {
     let mut top_lines: BTreeMap<String, Vec<usize>> = BTreeMap::new();
-    for LiveFunction { chunk, version, source, line, name, is_waiting } in live {
-        let (Some(file), Some(outline)) = (files.iter().find(|file| file.loaded.chunk == chunk), outlines.of(&source))
+    for live in live {
+        let (Some(at), Some(outline)) =
+            (files.iter().position(|file| file.loaded.chunk == live.chunk), outlines.of(&live.source))
         else {
             continue;
         };
-        let on_line: Vec<&Function> = outline.functions.iter().filter(|function| function.code.line == line).collect();
-        let has_name = |function: &&Function| {
-            function.home.as_deref().and_then(|home| home.rsplit('.').next()).unwrap_or("") == name
-        };
-        let named: Vec<&Function> = on_line.iter().copied().filter(has_name).collect();
-        let candidates = if named.is_empty() { &on_line } else { &named };
-        // Of several closures on one line, there is no telling which this is.
-        stale.extend(candidates.iter().find_map(|function| file.staleness(function, is_waiting)));
+        let (candidates, reads_edit) = (candidates(&outline, &live), |code: &Code| spread.all.touches(at, code));
+        stale.extend(candidates.iter().find_map(|function| files[at].staleness(function, live.is_waiting, reads_edit)));
         if candidates.iter().any(|function| function.is_top_level) {
-            top_lines.entry(version).or_default().push(line);
+            top_lines.entry(live.version).or_default().push(live.line);
         }
     }
     top_lines
-}
-
-fn edited_paths(before: &Outline, after: &Outline) -> BTreeSet<String> {
-    let look = |outline: &Outline, path: &str| {
-        outline.definitions.get(path).map(|definition| (definition.kind, definition.code.hash))
-    };
-    before
-        .definitions
-        .keys()
-        .chain(after.definitions.keys())
-        .filter(|path| look(before, path) != look(after, path))
-        .cloned()
-        .collect()
-}
-
-/// How far an edit reaches.
-#[derive(Default)]
-struct Spread {
-    /// The uses of all that is affected, and those of changed data alone.
-    all: Reach,
-    data: Reach,
-    /// The affected definitions, each with the index of its file.
-    reached: BTreeSet<(usize, String)>,
-}
-
-impl Spread {
-    /// Follows the edit until it reaches no further. A plain value that follows from an edited one is made again.
-    fn through(files: &mut [File], props: &BTreeSet<String>) -> Self {
-        let mut spread = Self::default();
-        let requires: Vec<&str> =
-            files.iter().flat_map(|file| file.source.text.lines()).filter(|line| line.contains("require")).collect();
-        for (at, file) in files.iter().enumerate() {
-            // A script that another requires may lend it its functions.
-            let name = module_name(&file.source.path);
-            if file.loaded.is_script && !requires.iter().any(|line| line.contains(&name)) {
-                spread.all.declare_props(at, &file.after);
-            }
-            spread.reached.extend(file.changed.iter().map(|path| (at, path.clone())));
-        }
-        props.iter().for_each(|prop| spread.all.add_prop(prop));
-        while spread.widen(files) {}
-        spread
-    }
-
-    /// Goes on to the definitions that use what has been reached. Returns whether it found anything new.
-    fn widen(&mut self, files: &mut [File]) -> bool {
-        for (at, path) in &self.reached {
-            let file = &files[*at];
-            let is_data = file.kind(path) != Kind::Function;
-            self.all.add(*at, file.about(), path, is_data);
-            if is_data && file.changed.contains(path) {
-                self.data.add(*at, file.about(), path, true);
-            }
-        }
-        let mut has_grown = false;
-        for (at, file) in files.iter_mut().enumerate() {
-            for (path, Definition { kind, code }) in &file.after.definitions {
-                if !self.all.touches(at, code) || file.after.aliases.contains_key(path) {
-                    continue;
-                }
-                has_grown |= self.reached.insert((at, path.clone()));
-                let is_plain = *kind != Kind::Function && !code.has_call && !file.after.reassigned.contains(path);
-                if is_plain && self.data.touches(at, code) {
-                    has_grown |= file.changed.insert(path.clone());
-                }
-            }
-        }
-        has_grown
-    }
-
-    /// Adds what ran once in the file at `at`, and would now run differently.
-    fn find_what_has_run(&self, at: usize, file: &File, stale: &mut Vec<String>) {
-        for (path, Definition { code, .. }) in &file.after.definitions {
-            let is_stale = match file.kind(path) {
-                _ if !self.reached.contains(&(at, path.clone())) => false,
-                Kind::Function => path.ends_with(".init"),
-                Kind::Value if path == "return" => true,
-                _ if file.changed.contains(path) => code.has_call && WORLDLY.iter().any(|name| code.uses_name(name)),
-                _ => code.has_call || self.data.touches(at, code),
-            };
-            stale.extend(is_stale.then(|| file.name(&format!("what `{path}` did"), code.line)));
-        }
-        let is_deleted_init = |path: &&String| path.ends_with(".init") && !file.after.definitions.contains_key(*path);
-        stale.extend(file.changed.iter().filter(is_deleted_init).map(|path| format!("what `{path}` did")));
-        let lost = out_of_reach(&file.after, &file.changed);
-        stale.extend(lost.iter().map(|path| format!("`{path}` in {}", file.source.path)));
-
-        let hashes = |outline: &Outline| outline.effects.iter().map(|code| code.hash).collect::<Vec<_>>();
-        let (before, after) = (hashes(&file.before), hashes(&file.after));
-        let affected =
-            file.after.effects.iter().find(|code| self.all.touches(at, code) || !before.contains(&code.hash));
-        let line = affected.map(|code| code.line).or((before != after).then_some(1));
-        stale.extend(line.map(|line| file.name("what the top level did", line)));
-    }
 }
 
 fn patch_of(file: &File, top_lines: &BTreeMap<String, Vec<usize>>) -> ModulePatch {
@@ -292,6 +139,8 @@ fn patch_of(file: &File, top_lines: &BTreeMap<String, Vec<usize>>) -> ModulePatc
         changed: file.changed.clone(),
         aliases: file.after.aliases.clone(),
         locals: file.after.locals.clone(),
+        requires: file.after.modules.values().cloned().collect(),
+        may_act: file.after.may_act(),
         old_lines: top_lines.clone(),
         new_lines: file
             .after

@@ -13,6 +13,10 @@ use crate::script::api;
 /// A function given to one of these runs later, and not as part of the code that holds it.
 const DEFERRING: [&str; 7] = ["on", "once", "every", "delay", "call", "custom", "run"];
 
+/// These go on for good under the terms that they were given.
+const STANDING: [&str; 3] = ["on", "once", "every"];
+const LONGEST_TERMS: usize = 64;
+
 /// A way to refer to something. `whole` means that no `.field` follows, so any part of it may be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Use {
@@ -23,6 +27,10 @@ pub enum Use {
     Member {
         name: String,
         whole: bool,
+    },
+    /// A table that a loop goes through, by its name or its last member.
+    Keys {
+        name: String,
     },
     /// A member of `self`.
     Own {
@@ -129,6 +137,18 @@ impl Tokens {
         self.functions = functions;
     }
 
+    /// In `task.every(2, function ... end)`, the tokens of `2` for the function that starts at `function`.
+    pub fn terms_before(&self, function: usize) -> Range<usize> {
+        let mut depth = 0;
+        let mut before = (0..function).rev().take(LONGEST_TERMS).take_while(|_| self.text(function - 1) == ",");
+        let open = before.find(|&at| {
+            depth += i32::from(self.text(at) == ")") - i32::from(self.text(at) == "(");
+            depth < 0
+        });
+        let open = open.filter(|open| STANDING.contains(&self.text(open.wrapping_sub(1))));
+        open.map_or(0..0, |open| open + 1..function)
+    }
+
     /// `a.b.c`, if the tokens are just that.
     pub fn path(&self, span: Range<usize>) -> Option<String> {
         let fits = |(place, token): (usize, &Token)| {
@@ -139,11 +159,11 @@ impl Tokens {
             .then(|| tokens.iter().step_by(2).map(|token| &*token.text).collect::<Vec<_>>().join("."))
     }
 
-    /// The last part of the file's name, if the tokens are a `require` of it.
+    /// The name that is asked for, if the tokens are a `require`.
     pub fn required(&self, span: Range<usize>) -> Option<String> {
         let literal = (span.len() <= 4 && self.text(span.start) == "require")
             .then(|| span.map(|at| self.text(at)).find(|text| text.starts_with(['"', '\''])))??;
-        Some(module_name(literal.trim_matches(['"', '\''])))
+        Some(literal.trim_matches(['"', '\'']).into())
     }
 
     /// `runs_functions` is false for a value that only holds the functions in it.
@@ -168,6 +188,11 @@ impl Tokens {
             }
             if !token.is_name || at < quiet_until || after == "=" {
                 continue;
+            }
+            if token.text == "pairs" || self.text(at.wrapping_sub(1)) == "in" {
+                let first = if token.text == "pairs" { at + 2 } else { at };
+                let last = (first..span.end).step_by(2).find(|name| self.text(name + 1) != ".").unwrap_or(first);
+                code.uses.insert(Use::Keys { name: self.text(last).into() });
             }
             code.has_call |= is_called && at + 1 < span.end && token.text != "vec";
             let is_api = before == "."

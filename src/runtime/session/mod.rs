@@ -50,6 +50,13 @@ pub struct Options {
     pub listener: Option<Listener>,
 }
 
+impl Options {
+    /// A replay leaves the user's data alone.
+    fn data_folder(&self, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+        data_folder(files, manifest).filter(|_| self.uses_data_folder && self.replay.is_none())
+    }
+}
+
 pub type Listener = Rc<dyn Fn(Message)>;
 
 pub enum Message<'a> {
@@ -71,8 +78,11 @@ enum Halt {
 
 /// What F5 would do.
 enum Offer {
-    /// Rebuild this moment, as the code or data that this names is still old.
-    Rebuild(String),
+    /// Rebuild this moment, as some code or data is still old. `reason` is why that was not done unasked.
+    Rebuild {
+        stale: Vec<String>,
+        reason: String,
+    },
     SwitchOffMod(usize),
 }
 
@@ -112,13 +122,12 @@ impl Session {
         let mods_off = (1..seen.layers().len())
             .filter(|&layer| !Rc::ptr_eq(&files.layers()[layer], &seen.layers()[layer]))
             .collect();
-        reported.extend(Problems(mods::conflicts(&files)));
+        reported.extend(Problems([files.strays(), mods::conflicts(&files)].concat()));
         let library = Rc::new(Library::new(files));
         let read = library.manifest();
         let manifest = Rc::new(read.clone().unwrap_or_default());
 
-        let folder = data_folder(&seen, &manifest)
-            .filter(|_| options.uses_data_folder && options.replay.is_none() && read.is_ok());
+        let folder = options.data_folder(&seen, &manifest).filter(|_| read.is_ok());
         let (save_file, warning) = SaveFile::open(folder.as_deref());
         reported.extend(Problems::from_iter(warning));
         let mod_names = library.files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();

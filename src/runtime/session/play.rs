@@ -33,6 +33,16 @@ impl Session {
         self.is_behind_devices = true;
     }
 
+    /// Ends the scene as the player leaves, so that its scripts can save in `on_destroy`.
+    pub fn finish(&mut self) {
+        if self.halt.is_none() {
+            let vm = self.runtime.vm();
+            let ended = vm.timed(|| vm.end_scene(true));
+            self.deliver();
+            ended.unwrap_or_else(|problem| self.stop(Halt::Tick { lost_work: true }, problem.into()));
+        }
+    }
+
     fn play(&mut self, mut events: TickInput) {
         if std::mem::take(&mut self.is_behind_devices) {
             let mut caught_up = self.runtime.stage().input.clone();

@@ -6,10 +6,10 @@ use std::time::Duration;
 
 use super::rebuild::Purpose;
 use super::{Halt, Message, Offer, Session, first_start};
-use crate::base::{Problems, Result};
+use crate::base::{Problems, Result, limits};
 use crate::files::{self, Files};
 use crate::runtime::live::{self, Plan};
-use crate::runtime::{Runtime, SaveFile, data_folder, mods};
+use crate::runtime::{Runtime, SaveFile, mods};
 use crate::scene::{Library, Manifest};
 
 /// Most rebuilds fit in this, and then no frame shows the game between two versions.
@@ -72,8 +72,7 @@ impl Session {
         };
         if self.history.is_before_first_tick() && self.options.replay.is_none() {
             // The manifest may have been the broken file, and it names the save and the first scene.
-            let (save_file, warning) =
-                SaveFile::open(data_folder(&self.seen, &manifest).filter(|_| self.options.uses_data_folder).as_deref());
+            let (save_file, warning) = SaveFile::open(self.options.data_folder(&self.seen, &manifest).as_deref());
             self.halt = Some(Halt::Load(first_start(&self.options, &manifest, save_file.data.clone()).into()));
             self.save_file = save_file;
             self.report(Problems::from_iter(warning));
@@ -134,10 +133,9 @@ impl Session {
         if matches!(self.halt, Some(Halt::Tick { lost_work: true } | Halt::Departure)) {
             update.plan.stale.push("what the error cut short".into());
         }
-        if let Some(Offer::Rebuild(old)) = &self.offer
-            && update.plan.stale.is_empty()
-        {
-            update.plan.stale.push(old.split(" (").next().unwrap_or_default().into());
+        if let Some(Offer::Rebuild { stale, .. }) = &self.offer {
+            update.plan.stale.retain(|new| !stale.contains(new));
+            update.plan.stale.splice(..0, stale.iter().take(limits::PROBLEMS).cloned());
         }
         if update.plan.stale.is_empty() {
             return self.patch(update, None);
@@ -150,15 +148,24 @@ impl Session {
     pub(super) fn patch(&mut self, update: Update, no_rebuild: Option<String>) {
         self.say(Message::Note(&format!("reloaded {}", update.names())));
         self.manifest = update.manifest.clone();
-        self.offer = no_rebuild.map(|reason| Offer::Rebuild(format!("{} ({reason})", update.plan.summary())));
+        self.offer = no_rebuild.map(|reason| Offer::Rebuild { stale: update.plan.stale.clone(), reason });
         self.halt = None;
-        let patched = live::apply(&self.runtime, update.library, update.manifest, update.plan);
+        let Update { library, manifest, changed, plan } = update;
+        let patched = live::apply(&self.runtime, library.clone(), manifest.clone(), plan);
         self.deliver();
+        if let (Ok(more), Some(Offer::Rebuild { stale, .. })) = (&patched, &mut self.offer) {
+            stale.extend(more.iter().cloned());
+        }
         if let Some(notice) = self.notice() {
             self.say(Message::Note(&notice));
         }
-        if let Err(problems) = patched {
-            self.stop(Halt::Tick { lost_work: true }, problems);
+        match patched {
+            Ok(stale) if stale.is_empty() || self.offer.is_some() => {}
+            Ok(stale) => {
+                let plan = Plan::only_stale(&self.runtime, stale);
+                self.apply(Update { library, manifest, changed, plan });
+            }
+            Err(problems) => self.stop(Halt::Tick { lost_work: true }, problems),
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Halt, Message, Offer, Session};
 use crate::base::{Diagnostic, Problems};
-use crate::runtime::data_folder;
+use crate::runtime::live;
 
 impl Session {
     pub(super) fn stop(&mut self, halt: Halt, problems: Problems) {
@@ -14,10 +14,13 @@ impl Session {
         self.offer = in_mod.map(Offer::SwitchOffMod).or(self.offer.take());
         self.halt = Some(halt);
         self.report(problems);
-        let folder = data_folder(&self.seen, &self.manifest)
-            .filter(|_| self.options.uses_data_folder && self.options.replay.is_none());
+        let folder = self.options.data_folder(&self.seen, &self.manifest);
         if let Some(folder) = folder.filter(|_| is_script_error) {
             self.say(Message::Note(&match self.history.keep_error(&folder.join("replays")) {
+                Ok(path) if self.runtime.scene_start.is_patched(&self.runtime.stage()) => format!(
+                    "a replay of this run is at {}, but files were edited during it, so it may take another course",
+                    path.display()
+                ),
                 Ok(path) => format!("a replay of this run, for `--replay`, is at {}", path.display()),
                 Err(cause) => format!("cannot keep a replay of this run: {cause}"),
             }));
@@ -65,8 +68,9 @@ impl Session {
     pub fn notice(&self) -> Option<String> {
         match (&self.rebuild, &self.offer) {
             (Some(rebuild), _) => rebuild.notice(),
-            (_, Some(Offer::Rebuild(old))) => {
-                Some(format!("Still old: {old}. Press F5 to replay this scene under the new code."))
+            (_, Some(Offer::Rebuild { stale, reason })) => {
+                let old = live::summary(stale);
+                Some(format!("Still old: {old} ({reason}). Press F5 to replay this scene under the new code."))
             }
             (_, Some(Offer::SwitchOffMod(layer))) => {
                 Some(format!("Press F5 to go on without the mod `{}`.", self.seen.layers()[*layer].name))

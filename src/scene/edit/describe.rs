@@ -6,13 +6,6 @@ use crate::base::Color;
 use crate::data::{Entry, Node, Value, read_as};
 use crate::scene::{Blueprint, Library};
 
-/// The nearest `#rrggbb`, or `#rrggbbaa`.
-pub fn hex(color: Color) -> String {
-    let bytes = color.bytes();
-    let shown = if bytes[3] == u8::MAX { &bytes[..3] } else { &bytes };
-    shown.iter().fold("#".into(), |text, byte| format!("{text}{byte:02x}"))
-}
-
 /// What to write for a field so that `from` becomes `to`.
 pub(super) fn spelled(member: &Member, from: &Value, to: &Value) -> Value {
     match (&member.kind, to) {
@@ -27,8 +20,9 @@ pub(super) fn spelled(member: &Member, from: &Value, to: &Value) -> Value {
         }
         (Kind::Sizes, Value::Vector(sizes)) if sizes.min_element() == sizes.max_element() => Value::Number(sizes.x),
         (Kind::Color, _) => {
-            let exact = read_as(&to.clone().into()).ok().filter(|color| Color::parse(&hex(*color)) == Some(*color));
-            exact.map_or(to.clone(), |color| Value::Text(hex(color).into()))
+            let exact =
+                read_as(&to.clone().into()).ok().filter(|color: &Color| Color::parse(&color.to_hex()) == Some(*color));
+            exact.map_or(to.clone(), |color| Value::Text(color.to_hex().into()))
         }
         _ if member.name == "tags" => {
             Value::List(items(to).iter().filter(|tag| !items(from).contains(tag)).cloned().collect())

@@ -9,5 +9,5 @@ pub mod schema;
 pub mod sheet;
 mod splice;
 
-pub use describe::{describe, hex};
+pub use describe::describe;
 pub use draft::{Change, Draft, Part, Slot, blueprint_of};

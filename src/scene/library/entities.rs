@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
 use super::{Library, check_cycle, check_size};
-use crate::base::{Diagnostic, Name, Problems, Result, advice, limits};
+use crate::base::{Diagnostic, Fault, Name, Problems, Result, advice, limits};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files;
 use crate::scene::Blueprint;
@@ -93,7 +93,7 @@ impl Library {
         if let (true, None, Some(prop)) = (is_whole, &blueprint.fields.script, blueprint.fields.props().first()) {
             let problem =
                 prop.key.error(format!("the prop `{}` is not declared, as this entity has no script", prop.name()));
-            reader.note("", problem.help("give it a `script` that declares the prop"));
+            reader.note("", problem.help("give it a `script` that declares the prop").of_kind(Fault::Prop));
         }
         let mut lists = nodes.iter().filter_map(|node| node.get("children")).peekable();
         if let Some(&first) = lists.peek()

@@ -63,6 +63,9 @@ impl Library {
         let mut script = None;
         for node in &chain {
             let is_own = is_file_of(node, name);
+            if node.get("script").is_some_and(|script| script.value == Value::Bool(false)) {
+                scene.props.clear();
+            }
             for entry in node.entries().unwrap_or_default() {
                 match entry.name() {
                     "props" => reader.read("props", &mut scene.props, &entry.value),

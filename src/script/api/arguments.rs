@@ -36,7 +36,11 @@ pub fn destroyed(world: &World, entity: Entity) -> Diagnostic {
 impl Stack {
     #[cold]
     pub fn wrong(&self, index: usize, wanted: &str) -> Diagnostic {
-        Diagnostic::new(format!("argument {index} should be {wanted}, but it is {}", self.argument(index).describe()))
+        let subject = match index - usize::from(self.is_method) {
+            0 => "what it is called on".into(),
+            written => format!("argument {written}"),
+        };
+        Diagnostic::new(format!("{subject} should be {wanted}, but it is {}", self.argument(index).describe()))
     }
 
     pub fn is_nil(&self, index: usize) -> bool {

@@ -117,6 +117,10 @@ impl Field {
         })
     }
 
+    fn is_read_only(self) -> bool {
+        matches!(self, Self::Forward | Self::Right | Self::Up | Self::Alive | Self::Ground)
+    }
+
     /// Writes a vector to a field that holds one. Returns false if it is not such a case, or not a sound one.
     #[inline(always)]
     fn write_vector(self, stage: &mut Stage, entity: Entity, value: Vec3) -> bool {
@@ -145,7 +149,7 @@ impl Field {
             |wanted: &str| Diagnostic::new(format!("`{}` should be {wanted}, but it is {}", name(), value.describe()));
         match (self, value) {
             _ if !world.is_alive(entity) => return Err(destroyed(world, entity)),
-            (Self::Forward | Self::Right | Self::Up | Self::Alive | Self::Ground, _) => return Err(read_only(name())),
+            _ if self.is_read_only() => return Err(read_only(name())),
             (Self::Velocity, _) if world.bodies.get(entity.slot()).is_none() => {
                 return Err(Diagnostic::new("this entity has no body, and so no `velocity`")
                     .help("give it one: `entity:set({ body = {} })`"));
@@ -184,8 +188,17 @@ impl Field {
     }
 }
 
-fn read_only(name: &str) -> Diagnostic {
-    Diagnostic::new(format!("`{name}` is read-only"))
+pub fn is_read_only(name: &str) -> bool {
+    Field::named(name.into()).is_some_and(Field::is_read_only)
+}
+
+pub fn read_only(name: &str) -> Diagnostic {
+    let problem = Diagnostic::new(format!("`{name}` is read-only"));
+    match name {
+        "forward" | "right" | "up" => problem.help("set `rotation`, or call `look_at`"),
+        "alive" => problem.help("call `destroy`"),
+        _ => problem,
+    }
 }
 
 #[cold]
@@ -207,7 +220,9 @@ fn unknown(key: Item, setting: bool) -> Diagnostic {
             true => format!("use `entity:set({{ {component} = {{ {name} = ... }} }})`"),
             false => format!("use `entity:get(\"{component}.{name}\")`"),
         },
-        _ if crate::base::closest(name, members_of("Entity")).is_some() => advice(name, members_of("Entity")),
+        _ if name.len() > 2 && crate::base::closest(name, members_of("Entity")).is_some() => {
+            advice(name, members_of("Entity"))
+        }
         _ => "keep your own values on a script's `self`, or in a table keyed by the entity".into(),
     };
     Diagnostic::new(format!("an entity has no field `{name}` to {}", if setting { "set" } else { "read" })).help(help)

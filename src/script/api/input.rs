@@ -15,7 +15,7 @@ pub const ENTRIES: &[Entry] = describe! {
     "input.axis": "(name: string) -> number" = axis, r#"entity:move(vec(input.axis("horizontal"), 0, 0) * 0.1)"#;
     /// Where the pointer is: x and y from 0 to 1, from the top left.
     "input.pointer": "() -> (number, number)" = pointer, "local origin, direction = camera.ray(input.pointer())";
-    /// How far it moved in this tick, in the same units, even while it is locked.
+    /// How far it moved in this tick, in the same units. While it is locked, the screen counts as 720 pixels high at any size.
     "input.pointer_delta": "() -> (number, number)" = pointer_delta, "local dx, dy = input.pointer_delta()";
     /// Hides the pointer and holds it in the middle, for mouse look. Loading a scene frees it.
     "input.lock_pointer": "(on: boolean) -> ()" = lock_pointer, "input.lock_pointer(true)";

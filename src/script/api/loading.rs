@@ -20,7 +20,7 @@ macro_rules! kernel {
 
 const KERNEL: &[(&str, &str)] = kernel![
     "owners", "tasks", "events", "modules", "actions", "scripts", "entities", "screen", "inspect", "testing",
-    "sandbox", "patching"
+    "sandbox", "heap", "patching", "tracing"
 ];
 
 fn push_chunk(stack: &Stack, bytecode: &Bytecode, name: &str, globals: usize) -> Result<()> {
@@ -75,6 +75,7 @@ fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
         host.errors.borrow_mut().begin_loading(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
     let bytecode = match host.compiled.get(unversioned(name)) {
         Some((compiled, bytecode)) if Arc::ptr_eq(compiled, &source) => bytecode.clone(),
+        _ if host.counts_calls => Rc::new(Bytecode::counting_calls(&source)?),
         _ => Rc::new(Bytecode::of_script(&source)?),
     };
     host.compiled.insert(unversioned(name).into(), (source, bytecode.clone()));

@@ -7,7 +7,7 @@ mod audio;
 mod data;
 mod entity;
 mod events;
-pub(super) mod fields;
+pub(crate) mod fields;
 mod game;
 mod input;
 mod inspecting;

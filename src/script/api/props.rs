@@ -1,7 +1,7 @@
 //! Hands the kernel the scripts to start and end, and checks their props against what they declare.
 
 use super::{Entry, private};
-use crate::base::{Diagnostic, Place, Problems, Result, advice};
+use crate::base::{Diagnostic, Fault, Place, Problems, Result, advice};
 use crate::data::{self, Node, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
@@ -64,7 +64,7 @@ fn undeclared(prop: &data::Entry, script: &str, declared: &[String]) -> Diagnost
         [] => format!("declare it with a default, as in `local Script = {{ props = {{ {} = ... }} }}`", prop.name()),
         _ => advice(prop.name(), declared),
     };
-    prop.key.error(format!("the prop `{}` is not declared by {script}", prop.name())).help(help)
+    prop.key.error(format!("the prop `{}` is not declared by {script}", prop.name())).help(help).of_kind(Fault::Prop)
 }
 
 /// The value as the type of its default, or None if it is that already.
@@ -107,7 +107,7 @@ fn lay(stack: &mut Stack, props: &[data::Entry], script: Option<&str>) -> Result
             (Some(Err(mut problem)), _) => {
                 problem.message = format!("the prop `{}`: {}", prop.name(), problem.message);
                 problem.help.get_or_insert_with(|| "a prop has the type of its default in the script".into());
-                problems.push(problem);
+                problems.push(problem.of_kind(Fault::Prop));
             }
             (None, Some(script)) => {
                 problems.push(undeclared(prop, &format!("the script {script:?}"), &declared_names(stack, 2)))
@@ -193,5 +193,8 @@ fn reject(host: &mut Host, stack: &mut Stack) -> Result<()> {
         |place: &&Place| place.source().map(|source| &source.path) == whole.source().map(|source| &source.path);
     let own = props.iter().map(|prop| &prop.key.place).filter(is_own);
     let place = own.min_by_key(|place| place.span().start).unwrap_or(&whole);
-    Err(Diagnostic::new(stack.label(2)?).at(place).help("the script's `validate` rejects these props"))
+    Err(Diagnostic::new(stack.label(2)?)
+        .at(place)
+        .help("the script's `validate` rejects these props")
+        .of_kind(Fault::Rejection))
 }

@@ -17,11 +17,14 @@ fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
     Err(problem)
 }
 
-/// `(chunk, message, help)`, for a fault of a whole file.
+/// `(chunk, message, help, line?)`. A fault of a whole file is on its last line.
 fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let last_line = |source: Arc<Source>| Place::on_line(&source, source.line_of(source.text.trim_end().len()));
+    let place = |source: Arc<Source>| {
+        let last = source.line_of(source.text.trim_end().len());
+        Place::on_line(&source, stack.whole(4).map_or(last, |line| line as usize))
+    };
     Err(Diagnostic::new(stack.label(2)?)
-        .at(&host.chunk(stack.text(1)?).map(last_line).unwrap_or_default())
+        .at(&host.chunk(stack.text(1)?).map(place).unwrap_or_default())
         .help(stack.label(3)?))
 }
 

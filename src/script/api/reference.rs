@@ -2,7 +2,8 @@
 
 use super::types::{CALLBACKS, RESULTS, manifest_records, option_records, scene_records};
 use super::{Entry, entries};
-use crate::data::{Node, RecordInfo, Value};
+use crate::base::Color;
+use crate::data::{RecordInfo, Value, read_as};
 use crate::input::Button;
 
 const NOTICE: &str = "Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.";
@@ -27,18 +28,17 @@ fn cell(text: &str) -> String {
     text.replace('|', "\\|")
 }
 
-/// A colour's numbers as hex digits, without an alpha of 1.
-fn hex(parts: &[Node]) -> String {
-    let bytes = parts.iter().map(|part| (part.number().unwrap_or(0.0) * 255.0).round() as u8);
-    bytes.enumerate().filter(|&part| part != (3, 255)).map(|(_, byte)| format!("{byte:02x}")).collect()
-}
-
 fn record_tables(records: &[RecordInfo]) -> String {
     let table = |record: &RecordInfo| {
         let row = |field: &crate::data::FieldInfo| {
             let default = match &field.default {
                 Value::Nil | Value::Map(_) => String::new(),
-                Value::List(parts) if field.luau == "Color" => format!("`\"#{}\"`", hex(parts)),
+                value
+                    if field.luau == "Color"
+                        && let Ok(color) = read_as::<Color>(&value.clone().into()) =>
+                {
+                    format!("`{:?}`", color.to_hex())
+                }
                 Value::Number(number) => format!("`{}`", (number * 1e4).round() / 1e4),
                 value => format!("`{value}`"),
             };

@@ -28,7 +28,7 @@ pub const CALLBACKS: &[Entry] = describe! {
     "on_collide": "(other: Entity, contact: Contact) -> ()", "";
     /// The script's file was edited, and the edit has taken effect. It may wait.
     "on_reload": "() -> ()", "";
-    /// The entity was destroyed or released, or the scene is ending.
+    /// The entity was destroyed or released, or the scene is ending, as it also does when the player quits.
     "on_destroy": "() -> ()", "";
     /// Before `init`, and in `coracle check`, with only the props on `self`. Return a message to reject them.
     "validate": "() -> string?", "";

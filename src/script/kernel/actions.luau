@@ -173,7 +173,7 @@ local start_run, start_clip = Entity.run, Entity.animate
 
 function Entity.run(entity: any, whole: Action, on_end: any): Run
     if on_end ~= nil then
-        expect(on_end, "function", "Entity.run", 3)
+        expect(on_end, "function", "Entity.run", 2)
     end
     local steps, functions = parts(whole)
     return track(start_run(entity, steps), entity, functions, on_end)

@@ -26,11 +26,16 @@ do
     host.load_kernel(name, globals)(host, api, kernel)
 end
 
--- Most runs never edit a script, so this part loads when it is first needed.
+-- Most runs never edit a script, so these parts load when they are first needed.
 function kernel.load_patching()
     if not kernel.patch_module then
+        host.load_kernel("heap", globals)(host, api, kernel)
         host.load_kernel("patching", globals)(host, api, kernel)
     end
+end
+
+function kernel.load_tracing()
+    host.load_kernel("tracing", globals)(host, api, kernel)
 end
 
 return kernel

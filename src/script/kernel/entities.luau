@@ -96,7 +96,7 @@ function settle(spawned: any)
     local entity = host.next_new_props()
     while entity do
         local use = by_entity[entity]
-        host.apply_new_props(use and use.self, use and use.module.value.props, use and use.name)
+        host.apply_new_props(use and use.self, use and kernel.declared_props(use.module), use and use.name)
         entity = host.next_new_props()
     end
     if starting then

@@ -38,7 +38,7 @@ function kernel.script_state(entity: any): { { string } }
     local rows: { { string } } = {}
     local uses: { any } = if entity then { kernel.by_entity[entity] } else kernel.scene_uses
     for _, use in uses do
-        local declared = use.module.value.props or {}
+        local declared = kernel.declared_props(use.module)
         for key, value in next, use.self do
             if key ~= "entity" and type(key) == "string" and #rows < 1000 then
                 local ron: any = if declared[key] ~= nil then host.ron_text(value) else nil
@@ -56,7 +56,7 @@ end
 function kernel.renew_scene_prop(name: string)
     for _, use in kernel.scene_uses do
         local fresh: { [string]: any } = {}
-        host.apply_props(fresh, use.module.value.props, nil, use.name)
+        host.apply_props(fresh, kernel.declared_props(use.module), nil, use.name)
         if fresh[name] ~= nil then
             use.self[name] = fresh[name]
         end

@@ -19,6 +19,9 @@ type Module = {
     class: any,
 }
 
+local NESTING: number = host.nesting_limit()
+local NO_PROPS = table.freeze({})
+
 -- By chunk name, and by the name that scenes give a script.
 local modules: { [string]: Module } = {}
 local scripts: { [string]: Module } = {}
@@ -114,12 +117,47 @@ local function expect_script(module: Module)
     end
 end
 
+-- The table that this one inherits from, as a Lua class does.
+local function base_of(class: any): any
+    local metatable: any = getmetatable(class)
+    local base = type(metatable) == "table" and rawget(metatable, "__index")
+    return if type(base) == "table" and base ~= class then base else nil
+end
+
+local function gather_props(script: any, into: any, depth: number)
+    if script and depth < NESTING then
+        gather_props(base_of(script), into, depth + 1)
+        local props, chain = rawget(script, "props"), {}
+        while type(props) == "table" and #chain < NESTING do
+            table.insert(chain, 1, props)
+            props = base_of(props)
+        end
+        for _, layer in chain do
+            for name, default in next, layer do
+                into[name] = default
+            end
+        end
+    end
+end
+
+-- A script's props and their defaults, laid over those of the scripts that it inherits from.
+function kernel.declared_props(module: Module): any
+    local script = module.value
+    local props = script.props
+    if not (base_of(script) or base_of(props)) then
+        return props or NO_PROPS
+    end
+    local all = {}
+    gather_props(script, all, 0)
+    return if next(all) then all else props or NO_PROPS
+end
+
 function kernel.load_script(name: string): Module
     local module = scripts[name]
     if not module then
         module = load_module(host.locate_script(name), name)
         expect_script(module)
-        module.class = module.class or { __index = module.value }
+        module.class = module.class or { __index = module.value, __newindex = kernel.add_field }
         scripts[name] = module
     end
     return module

@@ -12,65 +12,13 @@ type Patch = {
     aliases: { [string]: string },
     locals: Set,
     lines: { [string]: Set },
+    requires: { string },
+    may_act: boolean,
 }
-type Visitor = { on_table: ((any) -> ())?, on_function: ((any, boolean) -> ())?, enters_kernel: boolean }
 
-local is_game_function = host.is_game_function
+local is_game_function, walk, each_upvalue = host.is_game_function, kernel.walk, kernel.each_upvalue
 local collect = (_G :: any).collectgarbage
 local info: (any, string) -> ...any = debug.info :: any
-
-local function each_upvalue(fn: any, visit: (number, any, string) -> ())
-    for number = 1, 255 do
-        local value, name = host.upvalue(fn, number)
-        if not name then
-            return
-        end
-        visit(number, value, name)
-    end
-end
-
--- Visits each table and function that can be reached from the roots, once.
-local function walk(roots: { any }, visitor: Visitor)
-    local seen: Set, pending = { [api] = true, [host] = true }, {}
-    local function reach(value: any)
-        local kind = type(value)
-        if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then
-            seen[value] = true
-            table.insert(pending, value)
-        end
-    end
-    local function reach_upvalue(_: number, value: any)
-        reach(value)
-    end
-    reach(roots)
-    while #pending > 0 do
-        local value = table.remove(pending)
-        if type(value) == "table" then
-            if visitor.on_table then
-                visitor.on_table(value)
-            end
-            for key, inner in next, value do
-                reach(key)
-                reach(inner)
-            end
-            reach((getmetatable :: any)(value))
-        elseif type(value) == "thread" then
-            local functions, locals = host.thread_contents(value)
-            for _, fn in functions do
-                if visitor.on_function and is_game_function(fn) then
-                    visitor.on_function(fn, true)
-                end
-            end
-            reach(functions)
-            reach(locals)
-        elseif visitor.enters_kernel or is_game_function(value) then
-            if visitor.on_function then
-                visitor.on_function(value, false)
-            end
-            each_upvalue(value, reach_upvalue)
-        end
-    end
-end
 
 function kernel.loaded_modules(): ({ string }, { string }, { boolean })
     local chunks, versions, scripts = {}, {}, {}
@@ -94,17 +42,67 @@ function kernel.live_functions(): Set
     return found
 end
 
+local function ignore() end
+
+-- Keeps a top level that runs again from changing entities. Returns a function that ends that.
+local function shield_entities(): () -> ()
+    local metatable, methods = kernel.entity_metatable, kernel.classes.Entity
+    local write, before = metatable.__newindex, table.clone(methods)
+    metatable.__newindex = ignore
+    for _, name in { "set", "destroy", "move", "teleport", "look_at", "add_tag", "remove_tag", "cancel_actions" } do
+        methods[name] = ignore
+    end
+    return function()
+        metatable.__newindex = write
+        for name, method in before do
+            methods[name] = method
+        end
+    end
+end
+
+-- What a top level has done to other files' tables, and to its own globals', it must not do twice. Only the fields
+-- that the edit assigns keep what they are given. Returns the function that takes the rest back.
+local function shield_tables(module: any, patch: Patch): () -> { { any } }
+    local roots: { any }, assigned = {}, {}
+    if patch.may_act then
+        roots = { api.scene.script() }
+        for _, value in module.globals do
+            table.insert(roots, value)
+        end
+        -- A file that the edit requires for the first time loads now, so that what it does is kept.
+        for _, name in patch.requires do
+            table.insert(roots, (module.globals.require(name)))
+        end
+        for _, chunk in module.required do
+            table.insert(roots, kernel.modules[chunk] and kernel.modules[chunk].value)
+        end
+    end
+    for path in patch.changed do
+        assigned[string.match(path, "%.([^.]*)$") or ""] = true
+    end
+    return kernel.snapshot(roots, assigned, module.globals)
+end
+
 -- Runs the file for its definitions. Its owner has ended, so it subscribes to nothing and starts no task.
-local function run_again(module: any, patch: Patch): (any, any)
+-- Returns its value, its globals, and the old and new value of each field that it has assigned in others' tables.
+local function run_again(module: any, patch: Patch): (any, any, { { any } })
     local globals, ghost = module.globals, kernel.new_owner(module.chunk)
-    local running = table.clone(globals)
+    local running, fn = table.clone(globals), host.load(patch.version, globals)
     ghost.alive, ghost.is_ghost = false, true
+    local restore_tables, restore_entities = shield_tables(module, patch), shield_entities()
+    -- Or a global function that the edit has deleted would seem to be defined still.
+    for path in patch.changed do
+        if patch.kinds[path] == "function" then
+            globals[path] = nil
+        end
+    end
     kernel.watch_events("ghost", true)
-    local fn = host.load(patch.version, globals)
     local succeeded, value = host.guarded(kernel.call_now, ghost, "a file's top level", fn, module.name)
     kernel.watch_events("ghost", false)
+    restore_entities()
     kernel.close_pools(ghost)
-    local fresh = table.clone(globals)
+    value = if succeeded then kernel.module_value(module, value) else value
+    local fresh, assigned = table.clone(globals), restore_tables()
     table.clear(globals)
     for name, kept in running do
         globals[name] = kept
@@ -112,7 +110,7 @@ local function run_again(module: any, patch: Patch): (any, any)
     if not succeeded then
         error(value, 0)
     end
-    return kernel.module_value(module, value), fresh
+    return value, fresh, assigned
 end
 
 -- The file's locals as its old and its new functions see them, each boxed so that nil is a value, and the new functions.
@@ -137,8 +135,9 @@ local function gather(module: any, patch: Patch, roots: { any }): (any, any, { a
     return old, new, functions
 end
 
--- Returns a function that gives the value to keep for a path, and fills `replace` with what stands for what.
-local function merger(patch: Patch, replace: { [any]: any }): (any, any, string) -> any
+-- Returns a function that gives the value to keep for a path, and fills `replace` with what stands for what, and
+-- `dropped` with the tables that an edited list no longer holds.
+local function merger(patch: Patch, replace: { [any]: any }, dropped: { [any]: string }): (any, any, string) -> any
     local fields: { [string]: { string } } = {}
     for path in patch.kinds do
         local parent, key = string.match(path, "^(.*)%.([^.]*)$")
@@ -163,9 +162,17 @@ local function merger(patch: Patch, replace: { [any]: any }): (any, any, string)
                 replace[new] = old
                 local was_frozen = host.set_frozen(old, false)
                 if is_refilled then
+                    for _, item in next, old do
+                        if type(item) == "table" then
+                            dropped[item] = path
+                        end
+                    end
                     table.clear(old)
                     for key, value in next, new do
                         rawset(old, key, value)
+                        if type(value) == "table" then
+                            dropped[value] = nil
+                        end
                     end
                 else
                     for _, key in fields[path] or {} do
@@ -181,44 +188,32 @@ local function merger(patch: Patch, replace: { [any]: any }): (any, any, string)
     return merge
 end
 
-local function substitute(replace: { [any]: any }, fresh: { any })
-    local function on_table(holder: any)
-        if holder == replace then
-            return
-        end
-        local metatable = getmetatable(holder)
-        if metatable and replace[metatable] and not table.isfrozen(holder) then
-            setmetatable(holder, replace[metatable])
-        end
-        for key, value in next, holder do
-            if replace[value] then
-                local was_frozen = host.set_frozen(holder, false)
-                rawset(holder, key, replace[value])
-                host.set_frozen(holder, was_frozen)
-            end
-        end
-    end
-    local function on_function(fn: any)
-        each_upvalue(fn, function(number: number, value: any)
-            if replace[value] then
-                host.set_upvalue(fn, number, replace[value])
-            end
-        end)
-    end
-    walk({ kernel, fresh }, { on_table = on_table, on_function = on_function, enters_kernel = true })
-end
+-- The modules patched so far by this edit, and each script's defaults from before it.
+local patched: Set = {}
+local old_defaults: { [any]: any } = {}
 
--- The modules patched so far by this edit, each with the props whose defaults changed.
-local patched: { [any]: { string } } = {}
-
-function kernel.patch_module(patch: Patch)
+-- Returns the lists whose old items the game still holds.
+function kernel.patch_module(patch: Patch): Set
     local module = kernel.modules[patch.chunk]
-    local defaults = module.class and kernel.copy(module.value.props or {}, 0)
-    local value, globals = run_again(module, patch)
-    local old, new, functions = gather(module, patch, { module.value, module.globals, module.owner, value, globals })
+    for _, other in kernel.modules do
+        old_defaults[other] = old_defaults[other] or other.class and kernel.copy(kernel.declared_props(other), 0)
+    end
+    local value, globals, assigned = run_again(module, patch)
+    local roots: { any } = { module.value, module.globals, module.owner, value, globals, assigned }
+    local old, new, functions = gather(module, patch, roots)
 
     local replace = {}
-    local merge = merger(patch, replace)
+    for _, pair in assigned do
+        if
+            type(pair[1]) == "function"
+            and type(pair[2]) == "function"
+            and host.globals_of(pair[1]) == module.globals
+        then
+            replace[pair[1]] = pair[2]
+        end
+    end
+    local dropped: { [any]: string } = {}
+    local merge = merger(patch, replace, dropped)
     module.value, module.version = merge(module.value, value, "return"), patch.version
     for name, box in new do
         if old[name] then
@@ -237,24 +232,35 @@ function kernel.patch_module(patch: Patch)
             end
         end)
     end
-    substitute(replace, functions)
+    -- An item that only names another definition is the same table as before.
+    for _, same in replace do
+        dropped[same] = nil
+    end
+    local still_held = kernel.substitute(replace, functions, dropped)
     -- A collection that is under way can overlook a value that was put in a shared upvalue. This starts it afresh.
     collect("collect")
 
-    patched[module] = {}
+    patched[module] = true
     if module.class and type(module.value) == "table" then
         module.class.__index = module.value
-        for name, default in (module.value :: any).props or {} do
-            if host.ron_text(default) ~= host.ron_text(defaults[name]) then
-                table.insert(patched[module], name)
-            end
+    end
+    return still_held
+end
+
+-- A script's defaults change with those of the scripts that it inherits from, too.
+local function changed_defaults(module: any): { string }
+    local names, before = {}, old_defaults[module]
+    for name, default in if before then kernel.declared_props(module) else {} do
+        if host.ron_text(default) ~= host.ron_text(before[name]) then
+            table.insert(names, name)
         end
     end
+    return names
 end
 
 -- Returns whether any value changed.
 local function give_props(use: any, names: { string }, from_defaults: boolean): boolean
-    local declared, given, has_changed = use.module.value.props or {}, {}, false
+    local declared, given, has_changed = kernel.declared_props(use.module), {}, false
     if #names > 0 then
         host.apply_props(given, declared, use.entity, use.name)
     end
@@ -282,6 +288,7 @@ end
 
 function kernel.finish_patch(new_props: { any })
     local uses, reloaded, affected = kernel.all_uses(), {}, {}
+    local changed: { [any]: { string } } = {}
     kernel.settle(nil)
     for _, names in new_props do
         for _, use in if names.entity then { kernel.by_entity[names.entity] } else kernel.scene_uses do
@@ -290,13 +297,14 @@ function kernel.finish_patch(new_props: { any })
     end
     for _, use in uses do
         if use.alive then
-            give_props(use, patched[use.module] or {}, true)
             if affected[use.module] == nil then
-                affected[use.module] = uses_patched(use.module, {})
+                affected[use.module], changed[use.module] = uses_patched(use.module, {}), changed_defaults(use.module)
             end
+            give_props(use, changed[use.module], true)
         end
     end
     table.clear(patched)
+    table.clear(old_defaults)
     kernel.relist()
     for _, use in uses do
         if reloaded[use] or affected[use.module] then
@@ -310,7 +318,7 @@ function kernel.finish_rebuild(paths: { string })
     for _, path in paths do
         local module = kernel.modules[host.locate_file(path)]
         if module then
-            patched[module] = {}
+            patched[module] = true
         end
     end
     kernel.finish_patch({})

@@ -66,6 +66,31 @@ for _, name in { "find", "split" } do
     end
 end
 
+-- And a sort, unless it calls a function to compare.
+local function is_less(one: any, other: any): boolean
+    return one < other
+end
+
+local function may_sort_for_long(list: any): boolean
+    if type(list) ~= "table" then
+        return false
+    end
+    local work = rawlen(list) * 64
+    for index = 1, if type(rawget(list, 1)) == "string" then rawlen(list) else 0 do
+        local item = rawget(list, index)
+        work += if type(item) == "string" then #item else 0
+    end
+    return work > 2 ^ 26
+end
+
+function api.table.sort(list: any, comes_first: any)
+    if comes_first == nil then
+        standard.table.sort(list, if may_sort_for_long(list) then is_less else nil)
+    else
+        standard.table.sort(list, comes_first)
+    end
+end
+
 api.math = table.clone(math)
 api.math.random, api.math.randomseed = host.math_random, host.math_randomseed
 

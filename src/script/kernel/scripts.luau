@@ -64,11 +64,9 @@ end
 -- Makes a `self` with checked props. `has_props` is false for an entity that overrides none.
 local function prepare(name: string, entity: any, has_props: boolean): Use
     local module = kernel.load_script(name)
-    local self, declared = {}, module.value.props
-    if declared then
-        for key, default in declared do
-            self[key] = copy(default, 0)
-        end
+    local self, declared = {}, kernel.declared_props(module)
+    for key, default in declared do
+        self[key] = copy(default, 0)
     end
     if has_props then
         host.apply_props(self, declared, entity, name)
@@ -93,6 +91,20 @@ local function enlist(use: Use)
                 use.listed += loop.bit
                 table.insert(loop.uses, use)
                 table.insert(loop.selves, self)
+            end
+        end
+    end
+end
+
+local IS_LOOP: { [any]: boolean } = { update = true, late_update = true, ui = true }
+
+-- The `__newindex` of every `self`, as a state machine may give itself an `update` at any time.
+function kernel.add_field(self: any, key: any, value: any)
+    rawset(self, key, value)
+    if IS_LOOP[key] then
+        for _, use in if rawget(self, "entity") then { by_entity[self.entity] } else scene_uses do
+            if use.self == self and use.alive then
+                enlist(use)
             end
         end
     end
@@ -127,6 +139,18 @@ local function compact(loop: Loop)
     loop.has_ended = false
 end
 
+local function refuse_as_callback(use: Use, name: string)
+    local hidden = use.module.value[name]
+    host.fail_in(
+        use.name,
+        `\`self.{name}\` is {host.describe(use.self[name])}, but \`{name}\` is a callback`,
+        "give the field another name",
+        type(hidden) == "function"
+            and host.globals_of(hidden) == use.module.globals
+            and (debug.info :: any)(hidden, "l")
+    )
+end
+
 local function run_loop(loop: Loop, what: string, dt: number?)
     if loop.has_ended then
         compact(loop)
@@ -137,6 +161,9 @@ local function run_loop(loop: Loop, what: string, dt: number?)
         local use, self = uses[index], listed[index]
         local fn: ((any, number?) -> ())? = self[name]
         if fn and (not loop.has_ended or use.alive) then
+            if type(fn) ~= "function" then
+                refuse_as_callback(use, name)
+            end
             local began = profiling and host.clock()
             state.owner = use
             fn(self, dt)
@@ -223,7 +250,7 @@ function kernel.begin_scene(start: boolean)
         local use = attempt(name, nil, true)
         table.insert(scene_uses, use :: Use)
         scene_self = if use and index == 1 and has_own then use.self else scene_self
-        table.insert(declared, not failed[name] and (kernel.load_script(name).value.props or {}))
+        table.insert(declared, not failed[name] and kernel.declared_props(kernel.load_script(name)))
     end
     is_sound = host.check_scene_props(declared) and is_sound
     for index = 1, #list, 3 do

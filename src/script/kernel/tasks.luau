@@ -11,6 +11,7 @@ local state, call, hold, drop, expect = kernel.state, kernel.call, kernel.hold, 
 -- Something due this soon, in seconds, is due now, so that rounding never costs it a tick.
 local NEAR_ENOUGH = 1e-7
 local SHORTEST_INTERVAL = 1e-4
+local WEAK_KEYS = { __mode = "k" }
 
 -- Ordered by `due`, and then by `order`. Each knows its `place`, so that cancelling frees it at once.
 local heap: { Timed } = {}
@@ -19,7 +20,7 @@ local scheduled = 0
 local next_tick: { Timed } = {}
 local waiting: { [thread]: Timed } = {}
 -- The threads of tasks that were cancelled while they ran.
-local doomed: any = setmetatable({}, { __mode = "k" })
+local doomed: any = setmetatable({}, WEAK_KEYS)
 
 local function precedes(one: Timed, other: Timed): boolean
     return one.due < other.due or one.due == other.due and one.order < other.order
@@ -146,11 +147,18 @@ local function finish_task(task: Timed, thread: thread)
     doomed[thread] = nil
     if task.thread == thread then
         task.thread = false
+    else
+        task.earlier[thread] = nil
     end
 end
 
 local function run_task(task: Timed, fn: any, ...: any)
     local thread = coroutine.running()
+    -- A timer may fire again while its last call still waits.
+    if task.thread then
+        task.earlier = rawget(task, "earlier") or setmetatable({}, WEAK_KEYS)
+        task.earlier[task.thread] = true
+    end
     task.thread = thread
     fn(...)
     finish_task(task, thread)
@@ -252,6 +260,13 @@ function task.every(seconds: number, fn: any): Timed
     return start_timer(seconds, fn, true)
 end
 
+local function doom(thread: thread)
+    doomed[thread] = true
+    if waiting[thread] then
+        drop(waiting[thread])
+    end
+end
+
 function task.cancel(handle: any)
     if handle == nil then
         return
@@ -262,12 +277,11 @@ function task.cancel(handle: any)
         )
     end
     drop(handle)
-    local thread = handle.thread
-    if thread then
-        doomed[thread] = true
-        if waiting[thread] then
-            drop(waiting[thread])
-        end
+    if handle.thread then
+        doom(handle.thread)
+    end
+    for thread in rawget(handle, "earlier") or {} do
+        doom(thread)
     end
 end
 

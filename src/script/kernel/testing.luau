@@ -63,7 +63,7 @@ function Test.seconds(_: any, seconds: number)
 end
 
 function Test.wait_until(_: any, condition: any, timeout: number?): any
-    expect(condition, "function", "Test.wait_until", 2)
+    expect(condition, "function", "Test.wait_until", 1)
     local seconds = kernel.seconds_of(timeout or PATIENCE, "Test.wait_until")
     for _ = 1, ticks_in(seconds) do
         local result = condition()

@@ -24,6 +24,7 @@ unsafe fn shared<'a>(state: State) -> &'a Shared {
 #[inline(always)]
 unsafe fn serve(state: State, label: &str, native: impl FnOnce(&mut Host, &mut Stack) -> Result<()>) -> c_int {
     let mut stack = unsafe { Stack::new(state) };
+    stack.is_method = label.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
     // The host is borrowed only while a chunk loads, when Luau tries the names in it and ignores any error.
     let result = match unsafe { shared(state) }.host.try_borrow_mut() {
         Ok(mut host) => native(&mut host, &mut stack),
@@ -46,7 +47,12 @@ unsafe fn raise(stack: &Stack, label: &str, problem: Diagnostic) -> ! {
 unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
     unsafe {
         let entry: &Entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast();
-        serve(state, entry.name, |host, stack| entry.native.map_or(Ok(()), |native| native(host, stack)))
+        serve(state, entry.name, |host, stack| {
+            host.watchdog.set_in_script(false);
+            let result = entry.native.map_or(Ok(()), |native| native(host, stack));
+            host.watchdog.set_in_script(true);
+            result
+        })
     }
 }
 
@@ -104,7 +110,7 @@ unsafe fn drive(state: State, expected: c_int) -> c_int {
         ffi::lua_xmove(state, thread, values);
         let status = ffi::lua_resume_(thread, state, values - c_int::from(expected == ffi::LUA_COFIN));
         if status == ffi::LUA_OK || status == ffi::LUA_YIELD {
-            Stack { state: thread, arguments: 0 }.truncate(0);
+            Stack { state: thread, arguments: 0, is_method: false }.truncate(0);
             stack.push(Item::Bool(true));
             return c_int::from(status == ffi::LUA_OK);
         }

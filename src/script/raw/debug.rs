@@ -109,10 +109,11 @@ impl Stack {
         }
     }
 
-    /// Pushes a Lua function's upvalue, counted from 1, and returns its name.
+    /// Pushes a function's upvalue, counted from 1, and returns its name. That of `coroutine.wrap`'s thread is empty.
     pub fn push_upvalue(&self, function: usize, number: u8) -> Option<String> {
         self.make_room();
-        unsafe { owned(ffi::lua_getupvalue(self.state, self.lua_function(function)?, number.into())) }
+        let function = (self.get(function) == Item::Function).then_some(function as c_int)?;
+        unsafe { owned(ffi::lua_getupvalue(self.state, function, number.into())) }
     }
 
     /// Compiled code checks the type of an upvalue as it reads it. Luau's barrier here is on the function, and misses an

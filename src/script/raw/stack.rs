@@ -73,6 +73,8 @@ impl Item<'_> {
 pub struct Stack {
     pub(super) state: *mut ffi::lua_State,
     pub(super) arguments: usize,
+    /// The first argument is what stood before a colon.
+    pub is_method: bool,
 }
 
 impl Stack {
@@ -80,7 +82,7 @@ impl Stack {
     /// `state` is in a call to a C function, which the result does not outlive.
     #[inline(always)]
     pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
-        let mut stack = Self { state, arguments: 0 };
+        let mut stack = Self { state, arguments: 0, is_method: false };
         stack.arguments = stack.top();
         stack
     }

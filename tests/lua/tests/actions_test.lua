@@ -260,3 +260,17 @@ test("L3: a custom step may wait, and is not called meanwhile", function(t)
     t:seconds(0.5)
     expect.equal(`{calls} {run.status}`, "2 finished")
 end)
+
+test("a body does not fall while an action moves it", function(t)
+    t:load("empty")
+    for _, collider in { false, {} } do
+        local crate = scene.spawn({ body = { velocity = vec(0, 0, 1) }, collider = collider })
+        crate:run(action.move_to(vec(6, 0, 0), { duration = 1 }))
+        t:step(30)
+        t:near(crate.position, vec(3, 0, 0))
+        t:step(30)
+        expect.equal(crate.position, vec(6, 0, 0))
+        t:seconds(1)
+        t:near(crate.position, vec(6, -9.81 / 2, 1), 0.001)
+    end
+end)

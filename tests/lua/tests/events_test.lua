@@ -175,3 +175,16 @@ test("a pause stops all but input, ui and the tick count", function(t)
     t:load("main")
     expect.equal(time.scale(), 1)
 end)
+
+test("cancelling a timer ends each of its calls that still waits", function(t)
+    t:load("empty")
+    local finished = 0
+    local timer = task.every(0.1, function()
+        task.wait(0.25)
+        finished += 1
+    end)
+    t:seconds(0.5)
+    timer:cancel()
+    t:seconds(1)
+    expect.equal(finished, 2)
+end)

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::undo::Act;
 use super::{Session, Subject};
-use crate::base::{Diagnostic, Place, Result};
+use crate::base::{Diagnostic, Fault, Place, Result};
 use crate::data::Value;
 use crate::files::{Files, Layer};
 use crate::input::Step;
@@ -100,9 +100,9 @@ impl Session {
     fn checked_draft(&mut self, overrules: bool, wanted: impl Fn(&Change) -> bool) -> Result<Draft> {
         let mut draft = self.blank_draft();
         for (_, address, change) in self.book().unsaved.iter().filter(|(.., change)| wanted(change)) {
-            if let (Err(mut problem), false) = (draft.apply(address, change, overrules), overrules) {
-                problem.help.get_or_insert_with(|| "undo the edit to keep the file's version, or save anyway".into());
-                return Err(problem);
+            if let (Err(problem), false) = (draft.apply(address, change, overrules), overrules) {
+                let help = "undo the edit to keep the file's version, or save anyway";
+                return Err(if problem.help.is_some() { problem } else { problem.help(help).of_kind(Fault::Conflict) });
             }
         }
         Ok(draft)

@@ -1,4 +1,6 @@
-//! Names that other Lua hosts have, and what to use here.
+//! Names and syntax from other hosts and languages, and what to use here.
+
+use wildmatch::WildMatch;
 
 const FOREIGN: &[(&str, &str)] = &[
     (
@@ -12,6 +14,9 @@ const FOREIGN: &[(&str, &str)] = &[
     ("love lovr", "that is another runtime's API: docs/api.md lists this one's"),
     ("workspace script Instance Enum shared plugin", "that is Roblox's API: docs/api.md lists this one's"),
     ("Vector3 Vector2 vec2 vec3 vmath", "make a vector with `vec(x, y, z)`"),
+    ("null None undefined", "use `nil`"),
+    ("True False", "write `true` and `false` in lower case"),
+    ("this", "use `self`"),
     ("wait sleep", "use `task.wait`"),
     ("spawn delay", "use `scene.spawn` for an entity, and `task.spawn` or `task.delay` for a function"),
     ("tick", "use `time.now()`"),
@@ -31,4 +36,28 @@ const FOREIGN: &[(&str, &str)] = &[
 
 pub fn help(name: &str) -> Option<&'static str> {
     FOREIGN.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, help)| *help)
+}
+
+/// Patterns of a line that does not parse.
+const SYNTAX: &[(&[&str], &str)] = &[
+    (&["//*", "/?*?/", "#*"], "a comment starts with `--`"),
+    (&["var *", "let *", "int *", "float *"], "declare a variable with `local`"),
+    (&["def *", "func *", "fn *"], "declare a function with `function`, and close it with `end`"),
+    (&["elif *"], "write `elseif`"),
+    (&["*++*"], "write `+= 1`"),
+    (&["*!=*"], "write `~=` for \"not equal\""),
+    (&["*&&*", "*||*"], "write `and` and `or`"),
+    (&["*= [*"], "a list goes in braces, as in `{ 1, 2 }`"),
+    (&["*{*?: *}*"], "a table's fields are written `{ name = value }`"),
+    (
+        &["if *{", "while *{", "for *{", "function *{"],
+        "a block has no braces: it starts with `then` or `do` where needed, and closes with `end`",
+    ),
+    (&["*) // *"], "a comment starts with `--`"),
+];
+
+pub fn syntax_help(line: &str) -> Option<&'static str> {
+    let code = line.split("--").next().filter(|code| code.len() < 200)?.trim();
+    let fits = |patterns: &[&str]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(code));
+    SYNTAX.iter().find(|(patterns, _)| fits(patterns)).map(|(_, help)| *help)
 }

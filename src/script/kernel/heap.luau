@@ -1,0 +1,152 @@
+--!strict
+-- Walks the tables and functions of a running game, to change them for a live edit or to put them back as they were.
+local host: any, api: any, kernel: any = ...
+
+type Set = { [any]: boolean }
+type Visitor = { on_table: ((any) -> ())?, on_function: ((any, boolean) -> ())?, enters_kernel: boolean }
+
+local is_game_function = host.is_game_function
+
+local function each_upvalue(fn: any, visit: (number, any, string) -> ())
+    for number = 1, 255 do
+        local value, name = host.upvalue(fn, number)
+        if not name then
+            return
+        end
+        visit(number, value, name)
+    end
+end
+
+-- Visits each table and function that can be reached from the roots, once.
+local function walk(roots: { any }, visitor: Visitor)
+    local seen: Set, pending = { [api] = true, [host] = true }, {}
+    local function reach(value: any)
+        local kind = type(value)
+        if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then
+            seen[value] = true
+            table.insert(pending, value)
+        end
+    end
+    local function reach_upvalue(_: number, value: any)
+        reach(value)
+    end
+    reach(roots)
+    while #pending > 0 do
+        local value = table.remove(pending)
+        if type(value) == "table" then
+            if visitor.on_table then
+                visitor.on_table(value)
+            end
+            for key, inner in next, value do
+                reach(key)
+                reach(inner)
+            end
+            reach((getmetatable :: any)(value))
+        elseif type(value) == "thread" then
+            local functions, locals = host.thread_contents(value)
+            for _, fn in functions do
+                if visitor.on_function and is_game_function(fn) then
+                    visitor.on_function(fn, true)
+                end
+            end
+            reach(functions)
+            reach(locals)
+        elseif visitor.enters_kernel or is_game_function(value) then
+            if visitor.on_function then
+                visitor.on_function(value, false)
+            end
+            each_upvalue(value, reach_upvalue)
+        end
+    end
+end
+
+-- Puts each value of `replace` wherever its key is held. Returns the labels of the `sought` tables that it met.
+function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [any]: string }): Set
+    local met = {}
+    local function on_table(holder: any)
+        if sought[holder] then
+            met[sought[holder]] = true
+        end
+        if holder == replace then
+            return
+        end
+        local metatable = getmetatable(holder)
+        if metatable and replace[metatable] and not table.isfrozen(holder) then
+            setmetatable(holder, replace[metatable])
+        end
+        for key, value in next, holder do
+            if replace[value] then
+                local was_frozen = host.set_frozen(holder, false)
+                rawset(holder, key, replace[value])
+                host.set_frozen(holder, was_frozen)
+            end
+        end
+    end
+    local function on_function(fn: any)
+        each_upvalue(fn, function(number: number, value: any)
+            if replace[value] then
+                host.set_upvalue(fn, number, replace[value])
+            end
+        end)
+    end
+    walk({ kernel, fresh }, { on_table = on_table, on_function = on_function, enters_kernel = true })
+    return met
+end
+
+-- Notes all that the roots lead to, `except` one table. The result puts it back, but for the fields named in `kept`,
+-- and gives the old and the new value of each of those that has changed.
+function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> { { any } }
+    local tables: { [any]: any }, upvalues: { [any]: { any } } = {}, {}
+    local function on_table(holder: any)
+        if holder ~= except and not table.isfrozen(holder) then
+            -- `table.clone` refuses a table whose metatable is protected, and keeps any other.
+            -- selene: allow(manual_table_clone)
+            local copy = {}
+            for key, value in next, holder do
+                copy[key] = value
+            end
+            tables[holder] = copy
+        end
+    end
+    local function on_function(fn: any)
+        upvalues[fn] = {}
+        each_upvalue(fn, function(number: number, value: any)
+            upvalues[fn][number] = value
+        end)
+    end
+    walk(roots, { on_table = on_table, on_function = on_function, enters_kernel = false })
+
+    return function(): { { any } }
+        local written = {}
+        local function put_back(holder: any, key: any, before: any)
+            local now = rawget(holder, key)
+            if rawequal(now, before) or table.isfrozen(holder) then
+                return
+            elseif kept[key] then
+                table.insert(written, { before, now })
+            else
+                rawset(holder, key, before)
+            end
+        end
+        for holder, before in tables do
+            for key in next, holder :: { [any]: any } do
+                if before[key] == nil then
+                    put_back(holder, key, nil)
+                end
+            end
+            for key, value in before do
+                put_back(holder, key, value)
+            end
+        end
+        for fn, before in upvalues do
+            each_upvalue(fn, function(number: number, value: any)
+                if not rawequal(value, before[number]) then
+                    host.set_upvalue(fn, number, before[number])
+                end
+            end)
+        end
+        return written
+    end
+end
+
+kernel.walk, kernel.each_upvalue = walk, each_upvalue

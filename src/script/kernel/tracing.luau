@@ -1,0 +1,52 @@
+--!strict
+-- Notes what scripts look at while a scene starts. It is loaded only into a runtime that is started for that alone.
+local host: any, api: any, kernel: any = ...
+
+type Set = { [string]: boolean }
+
+local chunks: { [string]: any } = {}
+local fields: { [any]: Set } = {}
+local asked: { [string]: Set } = { tagged = {}, find = {}, get = {} }
+
+local function first_name(path: any): string
+    return type(path) == "string" and string.match(path, "^[%w_]*") or ""
+end
+
+local function note_field(entity: any, path: any)
+    if typeof(entity) == "Entity" then
+        fields[entity] = fields[entity] or {}
+        fields[entity][first_name(path)] = true
+    end
+end
+
+local function listen(owner: any, name: string, hear: (any, any) -> ())
+    local original, was_frozen = owner[name], host.set_frozen(owner, false)
+    owner[name] = function(first: any, second: any, ...: any): ...any
+        hear(first, second)
+        return original(first, second, ...)
+    end
+    host.set_frozen(owner, was_frozen)
+end
+
+listen(kernel.entity_metatable, "__index", note_field)
+listen(kernel.classes.Entity, "get", note_field)
+listen(api.scene, "read", function(entities: any, field: any)
+    for _, entity in if type(entities) == "table" then entities else {} do
+        note_field(entity, field)
+    end
+end)
+for name, given in asked do
+    listen(api.scene, name, function(text: any)
+        given[if name == "get" then first_name(text) else tostring(text)] = true
+    end)
+end
+
+local load = host.load
+function host.load(chunk: string, globals: any): any
+    chunks[chunk] = load(chunk, globals)
+    return chunks[chunk]
+end
+
+function kernel.take_trace(): (any, any, Set, Set, Set)
+    return chunks, fields, asked.tagged, asked.find, asked.get
+end

@@ -1,0 +1,183 @@
+//! Edits to games written in many styles. After each, the game must be as if it had been started under the new files.
+
+use super::game::{Folder, Game, has_all};
+
+const MAIN: &str = "scripts/main.lua";
+const SCENE: &str = "scenes/main.ron";
+
+/// `«old¦new»` marks an edit.
+fn version(text: &str, side: usize) -> String {
+    let parts = text.split(['«', '»']).enumerate();
+    parts.map(|(at, part)| if at % 2 == 0 { part } else { part.split('¦').nth(side).unwrap() }).collect()
+}
+
+/// `body` defines `M.show`, whose results are printed in each tick.
+fn start(body: &str, others: &[(&str, &str)], side: usize) -> Game {
+    let main = format!("local M = {{}}\n{body}\nfunction M:ui() print(self:show()) end\nreturn M");
+    let folder = Folder::with_script(&version(&main, side));
+    others.iter().for_each(|(path, text)| folder.write(path, version(text, side)));
+    folder.play()
+}
+
+/// Returns what was reported.
+#[track_caller]
+fn edit_and_compare(body: &str, others: &[(&str, &str)]) -> String {
+    let (mut live, mut fresh) = (start(body, others, 0), start(body, others, 1));
+    live.step(10);
+    others.iter().for_each(|(path, text)| live.folder.write(path, version(text, 1)));
+    let reported = live.save(MAIN, &std::fs::read_to_string(fresh.folder.path().join(MAIN)).unwrap());
+    let expected = fresh.step(40);
+    assert!(!expected.is_empty(), "{body}\n{}", fresh.reported());
+    assert_eq!(live.step(30), expected, "{body}\n{reported}");
+    reported
+}
+
+#[track_caller]
+fn is_patched(body: &str, others: &[(&str, &str)]) {
+    let reported = edit_and_compare(body, others);
+    assert!(reported.starts_with("reloaded") && !reported.contains("replay"), "{body}\n{reported}");
+}
+
+#[track_caller]
+fn is_rebuilt(body: &str, others: &[(&str, &str)]) {
+    has_all(&edit_and_compare(body, others), &["by replaying"]);
+}
+
+#[test]
+fn a_table_of_constants_that_the_compiler_folds_takes_its_edits() {
+    is_patched("local TUNING = { speed = «1¦2», name = 'a' }\nfunction M:show() return TUNING.speed end", &[]);
+    is_patched("local TUNING = { speed = 1«¦, jump = 2» }\nfunction M:show() return TUNING.jump end", &[]);
+    is_rebuilt(
+        "local TUNING = { speed = «1¦2» }
+        function M:init() task.every(0.1, function() self.speed = TUNING.speed end) end
+        function M:show() return self.speed end",
+        &[],
+    );
+}
+
+#[test]
+fn a_top_level_that_runs_again_does_nothing_twice() {
+    let shared = "local S, count = { list = {}, speed = 1, score = 0 }, 0
+        function S.add(item) count += 1 table.insert(S.list, item) end
+        function S.count() return count end
+        return S";
+    let show = "function M:update() S.score += 1 scene.find('box').position += vec(1, 0, 0) end
+        function M:show() return «1¦2», #S.list, S.count(), S.speed, S.score, scene.find('box').position.x, #(seen or {}) end";
+    let others = [("scripts/shared.lua", shared), (SCENE, r#"(script: "main", entities: [(name: "box")])"#)];
+    for statement in [
+        "S.add('sword')",
+        "table.insert(S.list, 'sword')",
+        "local id = S.add('sword')",
+        "S.speed *= 2",
+        "S.score = 0",
+        "scene.find('box').position = vec(5, 0, 0)",
+        "scene.find('box'):set({ position = vec(5, 0, 0) })",
+        "seen = seen or {} table.insert(seen, 1)",
+    ] {
+        is_patched(&format!("local S = require('shared')\n{statement}\n{show}"), &others);
+    }
+}
+
+#[test]
+fn a_field_that_one_file_gives_another_takes_its_edits() {
+    let shared = ("scripts/shared.lua", "return { speed = 1, word = function() return 'a' end }");
+    is_patched("local S = require('shared')\nS.speed = «2¦3»\nfunction M:show() return S.speed end", &[shared]);
+    let wraps = "local S = require('shared')\nlocal inner = S.word\nfunction S.word() return inner() .. '«b¦c»' end
+        function M:show() return S.word() end";
+    is_patched(wraps, &[shared]);
+    is_rebuilt(&wraps.replace("«b¦c»", "b"), &[(shared.0, &shared.1.replace("'a'", "'«a¦z»'"))]);
+}
+
+#[test]
+fn what_ran_at_the_start_is_rebuilt_whatever_called_it() {
+    for body in [
+        "function M:reset() self.lives = «3¦5» end\nM.init = M.reset",
+        "function M:set_up() self.lives = «3¦5» end
+        function M:init() events.on('go', function() self:set_up() end) events.emit('go') end",
+        "local Hero = setmetatable({}, { __call = function(class) return class:new() end })
+        function Hero:new() return «3¦5» end\nfunction M:init() self.lives = Hero() end",
+        "function M:build() self.lives = «3¦5» end\nfunction M:init() self['bu' .. 'ild'](self) end",
+        "local LIVES = «3¦5»\nM.props = { most = LIVES }\nfunction M:init() self.lives = self.most end",
+        "local on = { hit = print«¦, heal = print» }
+        function M:init() self.lives = 0 for _ in pairs(on) do self.lives += 1 end end",
+    ] {
+        is_rebuilt(&format!("{body}\nfunction M:show() return self.lives end"), &[]);
+    }
+}
+
+#[test]
+fn what_the_start_read_of_the_scene_is_rebuilt_and_the_rest_is_patched() {
+    let with = |entities: &str| format!(r#"(script: "main", gravity: (0, «-1¦-1», 0), entities: [{entities}])"#);
+    let reads = "function M:init()
+            self.home, self.posts = scene.find('box').position, #scene.tagged('post')
+            self.gate, self.fall = scene.find('gate') ~= nil, scene.get('gravity') end
+        function M:show() return self.home, self.posts, self.gate, self.fall end";
+    for scene in [
+        with(r#"(name: "box", position: («1¦2», 0, 0))"#),
+        with(r#"(name: "box")«¦, (tags: ["post"])»"#),
+        with(r#"(name: "box")«, (children: [(tags: ["post"])])¦»"#),
+        with(r#"(name: "box")«¦, (name: "gate")»"#),
+        with(r#"(name: "box")"#).replace("¦-1", "¦-2"),
+    ] {
+        is_rebuilt(reads, &[(SCENE, &scene)]);
+    }
+    for entities in
+        [r#"(name: "box", color: "«red¦blue»")"#, r#"(name: "box"), (position: («1¦2», 0, 0))«¦, (tags: ["tree"])»"#]
+    {
+        is_patched(reads, &[(SCENE, &with(entities))]);
+    }
+}
+
+#[test]
+fn a_renamed_entity_stays_the_same_one() {
+    let body = "function M:update() scene.tagged('it')[1].position += vec(1, 0, 0) end
+        function M:show() return scene.tagged('it')[1].name, scene.tagged('it')[1].position.x end";
+    is_patched(body, &[(SCENE, r#"(script: "main", entities: [(«¦name: "box", »tags: ["it"])])"#)]);
+}
+
+#[test]
+fn what_play_has_started_or_picked_is_rebuilt() {
+    let later = |code: &str| format!("function M:update() if time.tick() == 2 then {code} end end");
+    let count = "function() self.count = (self.count or 0) + 1 end";
+    let show =
+        "function M:show() return self.count, self.weapon and self.weapon.damage, self.story and self.story() end";
+    for (top, code) in [
+        ("", format!("task.every(«0.1¦0.2», {count})")),
+        ("local PACE = «0.1¦0.2»", format!("task.every(PACE, {count})")),
+        ("M.props = { pace = «0.1¦0.2» }", format!("task.every(self.pace, {count})")),
+        ("local WEAPONS = { { damage = «1¦2» } }", "self.weapon = WEAPONS[1]".into()),
+        ("", "self.story = coroutine.wrap(function() while true do coroutine.yield(«1¦2») end end)".into()),
+    ] {
+        is_rebuilt(&format!("{top}\n{}\n{show}", later(&code)), &[]);
+    }
+    is_patched("local WEAPONS = { { damage = «1¦2» } }\nfunction M:show() return WEAPONS[1].damage end", &[]);
+}
+
+#[test]
+fn a_script_has_the_props_of_one_that_it_inherits_from_and_their_edits() {
+    let base = ("scripts/base.lua", "return { props = { health = «1¦2» } }");
+    let show = "function M:show() return self.health, self.mana end";
+    for props in [
+        "setmetatable(M, { __index = Base })\nM.props = { mana = 7 }",
+        "M.props = setmetatable({ mana = 7 }, { __index = Base.props })",
+    ] {
+        let body = format!("local Base = require('base')\n{props}\n{show}");
+        assert_eq!(start(&body, &[base], 0).step(1), "1\t7");
+        edit_and_compare(&body, &[base]);
+    }
+}
+
+#[test]
+fn a_module_that_is_saved_empty_keeps_its_users() {
+    let mut game =
+        start("local m = require('m')\nfunction M:show() return m.v end", &[("scripts/m.lua", "return { v = 1 }")], 0);
+    has_all(&game.save("scripts/m.lua", ""), &["scripts/m.lua", "no longer returns"]);
+    assert_eq!(game.step(1), "1");
+    game.save("scripts/m.lua", "return { v = 2 }");
+    assert_eq!(game.step(1), "2");
+}
+
+#[test]
+fn a_deleted_global_function_is_gone() {
+    is_patched("«function helper() end¦»\nfunction M:show() return helper ~= nil end", &[]);
+}
