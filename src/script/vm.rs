@@ -62,7 +62,8 @@ impl Vm {
             }
             api.get::<Table>(module)?.set(name, function)
         })?;
-        let metatable = lua.create_table()?;
+        // Luau looks `__index` up for each use of a field, and in a roomy table that takes one step.
+        let metatable = lua.create_table_with_capacity(0, 64)?;
         lua.set_type_metatable::<mlua::LightUserData>(Some(metatable.clone()));
         lua.enable_jit(false);
         let kernel: Table =

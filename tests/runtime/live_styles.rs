@@ -181,3 +181,12 @@ fn a_module_that_is_saved_empty_keeps_its_users() {
 fn a_deleted_global_function_is_gone() {
     is_patched("«function helper() end¦»\nfunction M:show() return helper ~= nil end", &[]);
 }
+
+#[test]
+fn a_handler_that_an_edit_makes_wait_does_not_hold_up_its_emit() {
+    let body = "local seen = {}
+        local function hear() seen.n = 1 «¦task.wait(9)» end
+        function M:update() if time.tick() == 1 then events.on('go', hear) end events.emit('go') seen.n = time.tick() end
+        function M:show() return seen.n end";
+    is_patched(body, &[]);
+}

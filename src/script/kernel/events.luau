@@ -5,8 +5,8 @@ local host: any, api: any, kernel: any = ...
 
 type Subscription = { owner: any, index: number, release: any, handler: any, name: string }
 -- Cancelled subscriptions stay in `list`, with no handler, until they are half of it. Then a new list is made, so
--- that an emit in progress can go on through the old one.
-type Channel = { list: { Subscription }, cancelled: number }
+-- that an emit in progress can go on through the old one. Handlers that cannot wait need no thread of their own.
+type Channel = { list: { Subscription }, cancelled: number, may_wait: boolean }
 
 local state, workers, hold, drop, expect = kernel.state, kernel.workers, kernel.hold, kernel.drop, kernel.expect
 local start = host.start
@@ -22,18 +22,29 @@ local events = {}
 api.events, api.Subscription = events, {}
 local Subscription = kernel.class("Subscription", api.Subscription)
 
+local function add(subscription: Subscription)
+    local channel = channels[subscription.name] or { list = {}, cancelled = 0, may_wait = false }
+    channels[subscription.name] = channel
+    channel.may_wait = channel.may_wait or host.may_yield(subscription.handler)
+    table.insert(channel.list, subscription)
+end
+
+local function renew(name: string)
+    local list = channels[name].list
+    channels[name] = nil
+    for _, subscription in list do
+        if subscription.handler then
+            add(subscription)
+        end
+    end
+end
+
 local function unsubscribe(subscription: Subscription)
     subscription.handler = false
     local channel = channels[subscription.name]
     channel.cancelled += 1
     if channel.cancelled * 2 > #channel.list then
-        local kept = {}
-        for _, other in channel.list do
-            if other.handler then
-                table.insert(kept, other)
-            end
-        end
-        channels[subscription.name] = if #kept > 0 then { list = kept, cancelled = 0 } else nil :: any
+        renew(subscription.name)
     end
 end
 
@@ -42,8 +53,7 @@ local function subscribe(where: string, name: string, handler: any): Subscriptio
     expect(handler, "function", where, 2)
     local subscription: any = { owner = false, index = 0, release = unsubscribe, handler = handler, name = name }
     if hold(subscription) then
-        channels[name] = channels[name] or { list = {}, cancelled = 0 }
-        table.insert(channels[name].list, subscription :: Subscription)
+        add(subscription)
     end
     return setmetatable(subscription, Subscription) :: any
 end
@@ -53,11 +63,12 @@ function events.on(name: string, handler: any): Subscription
 end
 
 function events.once(name: string, handler: any): Subscription
-    local subscription = subscribe("events.once", name, handler)
-    subscription.handler = function(...: any)
+    expect(handler, "function", "events.once", 2)
+    local subscription: Subscription
+    subscription = subscribe("events.once", name, function(...: any)
         drop(subscription)
         handler(...)
-    end
+    end)
     return subscription
 end
 
@@ -74,8 +85,20 @@ end
 -- the innermost emit, and how many have ever waited.
 local reached, waits = 0, 0
 
--- One thread serves all the handlers of an emit, until one of them waits and keeps it.
 -- Passing `...` on costs more than a small handler does, so two arguments come as `a` and `b`, and more in a list `a`.
+local function hand_over(handler: (...any) -> (), count: number, a: any, b: any)
+    if count == 2 then
+        handler(a, b)
+    elseif count == 1 then
+        handler(a)
+    elseif count == 0 then
+        handler()
+    else
+        handler(table.unpack(a, 1, count))
+    end
+end
+
+-- One thread serves all the handlers of an emit, until one of them waits and keeps it.
 local function deliver(worker: any, list: { Subscription }, last: number, count: number, a: any, b: any)
     local earlier_waits = waits
     for position = 1, last do
@@ -83,15 +106,7 @@ local function deliver(worker: any, list: { Subscription }, last: number, count:
         local handler: ((...any) -> ())? = subscription.handler
         if handler then
             reached, state.owner = position, subscription.owner
-            if count == 2 then
-                handler(a, b)
-            elseif count == 1 then
-                handler(a)
-            elseif count == 0 then
-                handler()
-            else
-                handler(table.unpack(a, 1, count))
-            end
+            hand_over(handler, count, a, b)
             if waits ~= earlier_waits and worker.retired then
                 return
             end
@@ -112,18 +127,29 @@ function events.emit(name: string, ...: any)
         expect(name, "string", "events.emit", 1)
         return
     end
-    local outer, depth = state.owner, state.depth + 1
+    local outer, list = state.owner, channel.list
+    local count, a: any, b = select("#", ...), ...
+    if count > 2 then
+        a = { ... }
+    end
+    if not channel.may_wait then
+        for position = 1, #list do
+            local subscription = list[position]
+            local handler: ((...any) -> ())? = subscription.handler
+            if handler then
+                state.owner = subscription.owner
+                hand_over(handler, count, a, b)
+            end
+        end
+        state.owner = outer
+        return
+    end
+    local depth, last, outer_reached = state.depth + 1, #list, reached
     if depth > NESTING then
         host.fail(
             `the event "{name}" is emitted from its own handlers past the limit of {NESTING} deep`,
             "give the handler a case that ends"
         )
-    end
-    local list = channel.list
-    local last, outer_reached = #list, reached
-    local count, a: any, b = select("#", ...), ...
-    if count > 2 then
-        a = { ... }
     end
     local worker = workers[depth] or kernel.worker_at(depth)
     state.depth = depth
@@ -150,6 +176,13 @@ end
 function api.Subscription.cancel(subscription: Subscription)
     kernel.expect_self(subscription, "Subscription", "cancel")
     drop(subscription)
+end
+
+-- An edit may have given a handler something to wait for.
+function kernel.review_handlers()
+    for name in table.clone(channels) do
+        renew(name)
+    end
 end
 
 function kernel.watch_events(watcher: string, on: boolean)

@@ -3,6 +3,7 @@
 local host: any, api: any, kernel: any = ...
 
 local standard: any = _G
+local state = kernel.state
 local KEPT = {
     "_VERSION assert error getmetatable ipairs newproxy next pairs rawequal rawget rawlen rawset select setmetatable",
     "tonumber tostring type typeof unpack bit32 buffer debug string utf8 vector",
@@ -21,15 +22,17 @@ function api.print(...: any)
 end
 
 -- Running out of memory stops a script for good, so each way to catch an error lets the host see it first.
-local function caught(succeeded: boolean, ...: any): (boolean, ...any)
+-- The error may also have come from another script's handler, and the script that catches it is running again.
+local function caught(owner: any, succeeded: boolean, ...: any): (boolean, ...any)
     if not succeeded then
+        state.owner = owner
         host.caught((...))
     end
     return succeeded, ...
 end
 
 function api.pcall(...: any): (boolean, ...any)
-    return caught(standard.pcall(...))
+    return caught(state.owner, standard.pcall(...))
 end
 
 function api.xpcall(fn: any, handler: any, ...: any): (boolean, ...any)
@@ -38,12 +41,12 @@ function api.xpcall(fn: any, handler: any, ...: any): (boolean, ...any)
         host.caught(problem)
         return handler(problem)
     end
-    return caught(xpcall(fn, handle, ...))
+    return caught(state.owner, xpcall(fn, handle, ...))
 end
 
 api.coroutine = table.clone(coroutine)
 function api.coroutine.resume(thread: thread, ...: any): (boolean, ...any)
-    return caught(coroutine.resume(thread, ...))
+    return caught(state.owner, coroutine.resume(thread, ...))
 end
 
 -- This loops in C, where the watchdog cannot stop it.

@@ -188,3 +188,21 @@ test("cancelling a timer ends each of its calls that still waits", function(t)
     t:seconds(1)
     expect.equal(finished, 2)
 end)
+
+test("a script that catches another's failing handler still owns what it starts", function(t)
+    t:load("main")
+    local crate, fired = scene.spawn("crate"), false
+    crate.script.also_update = function()
+        events.on("bad", function(nothing)
+            nothing.x = 1
+        end)
+    end
+    t:step()
+    assert(not pcall(events.emit, "bad"))
+    task.delay(0.1, function()
+        fired = true
+    end)
+    crate:destroy()
+    t:seconds(1)
+    assert(fired)
+end)
