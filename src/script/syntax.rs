@@ -1,9 +1,12 @@
 //! The syntax tree of a script, for tools that read code without running it.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::thread;
 
 use full_moon::LuaVersion;
 use full_moon::ast::Ast;
+use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 
 use super::check_syntax;
 use crate::base::Source;
@@ -11,18 +14,70 @@ use crate::base::Source;
 /// Parsing, walking and dropping a tree all recurse. Only the pages that they touch take memory.
 const STACK_BYTES: usize = 256 << 20;
 
+/// A table of this many bytes that holds only literals is data, such as an exported map.
+const BULK: usize = 64 << 10;
+
 /// Parses a script and lets `look` read it. `None` if it is not valid Luau.
 ///
 /// Luau's own parser goes first: it refuses a tree more than 1,000 deep, which this one would not.
 pub fn with_tree<T: Send>(source: &Source, look: impl FnOnce(&Ast) -> T + Send) -> Option<T> {
     let parse = || {
         check_syntax(&Source::new(&*source.path, &*source.text)).ok()?;
-        let tree = full_moon::parse_fallible(&source.text, LuaVersion::luau()).into_result().ok()?;
+        let tree =
+            full_moon::parse_fallible(&without_bulk_data(&source.text), LuaVersion::luau()).into_result().ok()?;
         Some(look(&tree))
     };
     thread::scope(|scope| {
         thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse).ok()?.join().ok()?
     })
+}
+
+/// The outermost tables of bulk data.
+fn bulk_data(text: &str) -> Vec<Range<usize>> {
+    let mut lexer = Lexer::new_lazy(text, LuaVersion::luau());
+    // The braces that are open, and have held only data so far.
+    let (mut open, mut found, mut is_after_name) = (Vec::new(), Vec::<Range<usize>>::new(), false);
+    while let Some(LexerResult::Ok(token)) = lexer.process_next() {
+        let symbol = if let TokenType::Symbol { symbol } = token.token_type() { Some(*symbol) } else { None };
+        if token.token_type().is_trivia() {
+            continue;
+        }
+        // A name is data only as a key.
+        if std::mem::take(&mut is_after_name) && symbol != Some(Symbol::Equal) {
+            open.clear();
+        }
+        match (token.token_type(), symbol) {
+            (TokenType::Number { .. } | TokenType::StringLiteral { .. }, _) => {}
+            (TokenType::Identifier { .. }, _) => is_after_name = true,
+            (_, Some(Symbol::LeftBrace)) => open.push(token.start_position().bytes()),
+            (_, Some(Symbol::RightBrace)) => {
+                let table = open.pop().map(|start| start..token.end_position().bytes());
+                if let Some(table) = table.filter(|table| table.len() >= BULK) {
+                    found.retain(|inner| inner.start < table.start);
+                    found.push(table);
+                }
+            }
+            (_, Some(Symbol::Comma | Symbol::Semicolon | Symbol::Equal | Symbol::Minus)) => {}
+            (_, Some(Symbol::LeftBracket | Symbol::RightBracket | Symbol::True | Symbol::False | Symbol::Nil)) => {}
+            _ => open.clear(),
+        }
+    }
+    found
+}
+
+/// A tree takes hundreds of bytes for each token, so each such table becomes a list of one number: a hash of its text.
+/// All else keeps its offset and its line.
+fn without_bulk_data(text: &str) -> Cow<'_, str> {
+    let mut shorter = Cow::from(text);
+    for table in if text.len() < BULK { Vec::new() } else { bulk_data(text) } {
+        let data = &text[table.clone()];
+        let (hash, lines) = (xxhash_rust::xxh3::xxh3_64(data.as_bytes()), data.matches('\n').count());
+        let start = format!("{{{hash}--[[{}", "\n".repeat(lines));
+        if let Some(room) = data.len().checked_sub(start.len() + "]]}".len()) {
+            shorter.to_mut().replace_range(table, &format!("{start}{}]]}}", " ".repeat(room)));
+        }
+    }
+    shorter
 }
 
 #[cfg(test)]
@@ -63,6 +118,17 @@ mod tests {
             assert!(expressions(nested(990)).is_none_or(|count| count > 990), "{open}");
             assert_eq!(expressions(nested(100_000)), None, "{open}");
         }
+    }
+
+    #[test]
+    fn bulk_data_is_left_out_of_the_tree_and_code_is_not() {
+        let rows = "{ id = -1, [2] = 'é', true },\n".repeat(3000);
+        assert_eq!(expressions(format!("return {{ {rows} }}")), Some(2));
+        assert!(expressions(format!("return {{ {rows} name }}")).unwrap() > 3000);
+        let [one, other] = [1, 2].map(|last| format!("local a = {{ {rows} {last} }} f(a)"));
+        let shorter = without_bulk_data(&one);
+        assert_eq!((shorter.find("f(a)"), shorter.lines().count()), (one.find("f(a)"), one.lines().count()));
+        assert_ne!(shorter, without_bulk_data(&other));
     }
 
     #[test]
