@@ -176,7 +176,8 @@ impl Form<'_> {
             }
             _ if member.is_optional => {
                 let mut is_set = *value != Value::Nil;
-                if ui.checkbox(&mut is_set, "").changed() {
+                let text = theme::dim(if is_set { "" } else { "not set" });
+                if ui.checkbox(&mut is_set, text).changed() {
                     return Some(Ok(if is_set { first_value(member) } else { Value::Nil }));
                 }
                 is_set.then(|| self.control(ui, member.name, &member.kind, value))?

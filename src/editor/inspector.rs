@@ -114,7 +114,7 @@ fn sections(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value, own
     for member in present {
         let (value, mut drops) = (at(sheet, &[member.name]), false);
         let beside = |ui: &mut Ui| match member.kind {
-            Kind::Free => remark(ui, "a save reruns init if it must"),
+            Kind::Free => remark(ui, "save to rerun init"),
             _ => drops = member.is_optional && ui.small_button("Drop").on_hover_text(member.summary).clicked(),
         };
         if !fields::is_empty(value) {

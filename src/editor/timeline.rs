@@ -114,12 +114,9 @@ impl Bar {
         }
         painter.rect_filled(between(tick, tick).expand(2.0), 2, ACCENT);
         let text = format!("{:.2} s   tick {tick} of {}", tick as f64 * TICK, timeline.length);
-        painter.with_clip_rect(rect).text(
-            rect.left_center() + vec2(10.0, 0.0),
-            Align2::LEFT_CENTER,
-            text,
-            theme::font(11.5),
-            TEXT,
-        );
+        // The text keeps out of the handle's way.
+        let side = if x_of(tick) > rect.center().x { Align2::LEFT_CENTER } else { Align2::RIGHT_CENTER };
+        let at = side.pos_in_rect(&rect.shrink2(vec2(10.0, 0.0)));
+        painter.with_clip_rect(rect).text(at, side, text, theme::font(11.5), TEXT);
     }
 }

@@ -8,6 +8,9 @@ use super::status::explain;
 use super::theme::{self, HIGHLIGHT, WELL};
 use crate::runtime::{Session, Standing};
 
+/// What all the tools take, side by side.
+const FULL_WIDTH: f32 = 960.0;
+
 fn toggle(ui: &mut Ui, on: &mut bool, name: &str, hint: &str) {
     ui.toggle_value(on, name).on_hover_text(hint);
 }
@@ -15,6 +18,7 @@ fn toggle(ui: &mut Ui, on: &mut bool, name: &str, hint: &str) {
 impl Editor {
     pub(super) fn toolbar(&mut self, ui: &mut Ui, session: &mut Session, standing: &Standing) {
         self.save_button(ui, session, standing);
+        let is_narrow = ui.available_width() < FULL_WIDTH;
         ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
             ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
                 let modes = [
@@ -29,9 +33,14 @@ impl Editor {
                 ui.separator();
                 self.gizmo_tools(ui);
                 ui.separator();
+                if is_narrow {
+                    ui.menu_button("View…", |ui| self.view_tools(ui));
+                }
                 self.entity_tools(ui, session, standing);
-                ui.separator();
-                self.view_tools(ui);
+                if !is_narrow {
+                    ui.separator();
+                    self.view_tools(ui);
+                }
             });
         });
     }

@@ -24,7 +24,10 @@ fn badges(stage: &Stage, lens: &Lens, blend: f32) -> Vec<(Entity, Pos2, &'static
     let emitters = world.emitters.iter().map(|(slot, _)| (slot, "P"));
     let triggers = world.colliders().filter(|(_, collider)| collider.trigger).map(|(entity, _)| (entity.slot(), "T"));
     let all = cameras.chain(lights).chain(emitters).chain(triggers);
-    let bare = all.filter(|(slot, _)| world.looks.get(*slot).is_none()).take(BADGES);
+    let draws = |entity: Entity| world.looks.get(entity.slot()).is_some();
+    // A badge would hide a small thing whose mesh is its child.
+    let is_bare = |entity| !draws(entity) && !world.children(entity).take(BADGES).any(draws);
+    let bare = all.filter(|(slot, _)| is_bare(world.at(*slot))).take(BADGES);
     let place = |(slot, letter)| {
         Some((world.at(slot), lens.project(world.drawn_pose(world.at(slot), blend).position())?, letter))
     };

@@ -75,7 +75,7 @@ impl Session {
             (_, Some(Offer::SwitchOffMod(layer))) => {
                 Some(format!("Press F5 to go on without the mod `{}`.", self.seen.layers()[*layer].name))
             }
-            _ => None,
+            _ => self.halt.as_ref().map(|_| "The game is paused. Save a fix, and it goes on.".into()),
         }
     }
 }
