@@ -6,7 +6,7 @@ use std::sync::Arc;
 use mlua::{IntoLua, Lua};
 
 use super::Vm;
-use crate::base::{Entity, Name, Result, Source};
+use crate::base::{Entity, Fault, Name, Result, Source};
 use crate::data::choice;
 
 choice! {
@@ -21,6 +21,8 @@ pub struct LoadedModule {
     pub source: Arc<Source>,
     /// Whether a scene or an entity uses it as its script.
     pub is_script: bool,
+    /// Whether one of those was spawned, and was not in the scene's file as that started.
+    pub has_late_uses: bool,
 }
 
 /// A function that the game can still reach, or is waiting inside.
@@ -95,11 +97,13 @@ impl Vm {
     /// In the order in which they finished loading, so each comes after those that it requires.
     pub fn loaded_modules(&self) -> Result<Vec<LoadedModule>> {
         self.call::<()>("load_patching", ())?;
-        let (chunks, versions, scripts): (Vec<String>, Vec<String>, Vec<bool>) = self.call("loaded_modules", ())?;
-        let module = |((chunk, version), is_script): ((String, String), bool)| {
-            Some(LoadedModule { chunk, source: self.errors().chunks.get(&version)?.clone(), is_script })
+        let (chunks, versions, scripts, late): (Vec<String>, Vec<String>, Vec<bool>, Vec<bool>) =
+            self.call("loaded_modules", ())?;
+        let module = |(at, chunk): (usize, String)| {
+            let source = self.errors().chunks.get(versions.get(at)?)?.clone();
+            Some(LoadedModule { chunk, source, is_script: *scripts.get(at)?, has_late_uses: *late.get(at)? })
         };
-        Ok(chunks.into_iter().zip(versions).zip(scripts).filter_map(module).collect())
+        Ok(chunks.into_iter().enumerate().filter_map(module).collect())
     }
 
     pub fn live_functions(&self) -> Result<Vec<LiveFunction>> {
@@ -128,10 +132,15 @@ impl Vm {
         let mut stale = Vec::new();
         for patch in patches {
             let version = self.errors().add_version(&patch.chunk, patch.source.clone());
-            let lists: BTreeSet<String> = self.call("patch_module", Versioned(patch, version))?;
-            stale.extend(
-                lists.iter().map(|list| format!("the items of `{list}` in {} that are in use", patch.source.path)),
-            );
+            let path = &patch.source.path;
+            match self.call::<BTreeSet<String>>("patch_module", Versioned(patch, version)) {
+                Ok(lists) => {
+                    stale.extend(lists.iter().map(|list| format!("the items of `{list}` in {path} that are in use")))
+                }
+                // It has run well at the scene's start, so it needs something that play has changed since.
+                Err(problem) if !problem.is(Fault::Runaway) => stale.push(path.clone()),
+                Err(problem) => return Err(problem),
+            }
         }
         Ok(stale)
     }

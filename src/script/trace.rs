@@ -9,7 +9,11 @@ use crate::base::{Entity, Result};
 
 #[derive(Default)]
 pub struct Trace {
-    pub functions: Vec<LiveFunction>,
+    /// False if the start could not be followed to its end.
+    pub is_whole: bool,
+    pub ran: Vec<LiveFunction>,
+    /// These have no statement to count, so they may have run.
+    pub empty: Vec<LiveFunction>,
     /// The fields and methods used on each entity, by its `Entity::id`.
     pub members: HashMap<u64, BTreeSet<String>>,
     /// What `scene.tagged`, `scene.find` and `scene.get` were asked for.
@@ -25,15 +29,16 @@ impl Vm {
         self.timed(|| self.call("load_tracing", ()))
     }
 
-    pub fn take_trace(&self) -> Result<Trace> {
+    pub fn take_trace(&self, is_whole: bool) -> Result<Trace> {
         let (chunks, members, tags, names, settings): (BTreeMap<String, Function>, mlua::Table, _, _, _) =
             self.timed(|| self.call("take_trace", ()))?;
-        let mut functions = Vec::new();
+        let (mut ran, mut empty) = (Vec::new(), Vec::new());
         for (chunk, function) in chunks {
             let Some(source) = self.errors().chunks.get(&chunk).cloned() else { continue };
             function.coverage(|counted| {
-                if counted.depth > 0 && counted.hits.iter().any(|hits| *hits > 0) {
-                    functions.push(LiveFunction {
+                let most = counted.hits.iter().copied().max().unwrap_or(-1);
+                if counted.depth > 0 && most != 0 {
+                    (if most > 0 { &mut ran } else { &mut empty }).push(LiveFunction {
                         chunk: chunk.clone(),
                         version: chunk.clone(),
                         source: source.clone(),
@@ -45,6 +50,14 @@ impl Vm {
             });
         }
         let by_id = |(handle, used): (LightUserData, _)| (Entity(handle.0 as u64).id(), used);
-        Ok(Trace { functions, members: members.pairs().flatten().map(by_id).collect(), tags, names, settings })
+        Ok(Trace {
+            is_whole,
+            ran,
+            empty,
+            members: members.pairs().flatten().map(by_id).collect(),
+            tags,
+            names,
+            settings,
+        })
     }
 }

@@ -106,6 +106,15 @@ fn what_ran_at_the_start_is_rebuilt_whatever_called_it() {
 }
 
 #[test]
+fn a_module_that_init_read_whole_is_rebuilt() {
+    let body = "local level = require('level')\nfunction M:init() self.copy = table.clone(level) end
+        function M:show() return self.copy.size, self.copy[1] end";
+    for level in ["return { size = «1¦2» }", "return { «1¦2» }"] {
+        is_rebuilt(body, &[("scripts/level.lua", level)]);
+    }
+}
+
+#[test]
 fn what_the_start_read_of_the_scene_is_rebuilt_and_the_rest_is_patched() {
     let with = |entities: &str| format!(r#"(script: "main", gravity: (0, «-1¦-1», 0), entities: [{entities}])"#);
     let reads = "function M:init()
@@ -145,6 +154,10 @@ fn what_play_has_started_or_picked_is_rebuilt() {
         ("", format!("task.every(«0.1¦0.2», {count})")),
         ("local PACE = «0.1¦0.2»", format!("task.every(PACE, {count})")),
         ("M.props = { pace = «0.1¦0.2» }", format!("task.every(self.pace, {count})")),
+        (
+            &*format!("local function tick() ({count})() end").replace("self.", "M."),
+            "task.every(«0.1¦0.2», tick)".into(),
+        ),
         ("local WEAPONS = { { damage = «1¦2» } }", "self.weapon = WEAPONS[1]".into()),
         ("", "self.story = coroutine.wrap(function() while true do coroutine.yield(«1¦2») end end)".into()),
     ] {
@@ -189,4 +202,82 @@ fn a_handler_that_an_edit_makes_wait_does_not_hold_up_its_emit() {
         function M:update() if time.tick() == 1 then events.on('go', hear) end events.emit('go') seen.n = time.tick() end
         function M:show() return seen.n end";
     is_patched(body, &[]);
+}
+
+#[test]
+fn a_closure_that_the_top_level_registered_gets_the_new_helpers_and_keeps_the_state() {
+    let bus =
+        ("scripts/bus.lua", "local all = {} return { all = all, on = function(_, fn) table.insert(all, fn) end }");
+    for register in ["events.on('hit', FN)", "task.every(0.1, FN)", "bus.on('hit', FN)"] {
+        let body = "local bus, score, last, LIST = require('bus'), 0, nil, { «1¦2» }
+            local function points() return «1¦2» + LIST[1] end
+            local function add() score += 1 last = points() end
+            REGISTER
+            function M:update() events.emit('hit') for _, fn in bus.all do fn() end end
+            function M:show() return '«a¦b»', score, last end";
+        is_patched(&body.replace("REGISTER", &register.replace("FN", "function() add() end")), &[bus]);
+    }
+}
+
+#[test]
+fn state_is_kept_when_a_field_of_the_same_name_is_edited() {
+    let config = ("scripts/config.lua", "return { hero = { health = 100 }, foe = { health = «5¦6» } }");
+    let body = "local config = require('config')\nlocal hero = { health = config.hero.health }
+        function M:update() hero.health -= 1 end\nfunction M:show() return hero.health, config.foe.health end";
+    edit_and_compare(body, &[config]);
+    let body = "local G = require('g')\nG.score = 0\nlocal LABELS = { score = '«a¦b»' }
+        function M:update() G.score += 1 end\nfunction M:show() return LABELS.score, G.score end";
+    is_patched(body, &[("scripts/g.lua", "return {}")]);
+    let body = "local MOST = «100¦200»\nlocal health = MOST\nfunction M:update() health -= 1 end\nfunction M:show() return health end";
+    is_rebuilt(body, &[]);
+}
+
+#[test]
+fn a_top_level_that_needs_the_scene_as_it_started_is_rebuilt() {
+    let scene = (SCENE, r#"(script: "main", entities: [(name: "box", position: (1, 0, 0))])"#);
+    let top = "local HOME = scene.find('box').position";
+    let play = |change: &str| format!("function M:update() if time.tick() == 2 then scene.find('box'){change} end end");
+    is_rebuilt(&format!("{top}\n{}\nfunction M:show() return HOME, «1¦2» end", play(":destroy()")), &[scene]);
+    is_rebuilt(&format!("{top}\n{}\nfunction M:show() return «1¦HOME» end", play(".position *= 2")), &[scene]);
+    let body =
+        "scene.set({ ambient = 2 })\nfunction M:update() if time.tick() == 2 then scene.set({ ambient = 3 }) end end
+        function M:show() return scene.get('ambient'), «1¦2» end";
+    is_patched(body, &[]);
+}
+
+#[test]
+fn a_function_that_init_only_stores_is_patched() {
+    let rest = "function M:update() events.emit('hit', self) for fn in self.set or {} do fn(self) end end
+        function M:show() return self.value end";
+    for init in [
+        "events.on('hit', hit)",
+        "self.set = { [hit] = true }",
+        "task.spawn(function() while true do task.wait() hit(self) end end)",
+    ] {
+        is_patched(
+            &format!("local function hit(self) self.value = «1¦2» end\nfunction M:init() {init} end\n{rest}"),
+            &[],
+        );
+    }
+    let body = "local WIND = { x = «1¦2» }\nfunction M:init() self.x = vec(3, 0, 0).x end\nfunction M:show() return self.x, WIND.x end";
+    is_patched(body, &[]);
+    is_rebuilt(&format!("function M:set_up() «¦self.value = 1» end\nfunction M:init() self:set_up() end\n{rest}"), &[]);
+    is_rebuilt(
+        &format!("function M:set_up() self.value = «1¦2» end\nfunction M:init() task.wait() self:set_up() end\n{rest}"),
+        &[],
+    );
+}
+
+#[test]
+fn an_entity_that_is_added_and_then_moved_starts_from_its_new_place() {
+    let keeper = "return { init = function(self) self.home = self.entity.position end }";
+    let mut game = start(
+        "function M:show() return scene.find('a') and scene.find('a').script.home.x end",
+        &[("scripts/keeper.lua", keeper)],
+        0,
+    );
+    game.step(2);
+    game.patch(SCENE, ")", r#", entities: [(name: "a", script: "keeper", position: (1, 0, 0))])"#);
+    game.rebuild(SCENE, "(1, 0", "(2, 0");
+    assert_eq!(game.step(1), "2");
 }

@@ -99,8 +99,14 @@ impl ScenePatch {
         self.scene_props.iter().map(Name::to_string).chain(self.entity_props.iter().cloned()).collect()
     }
 
-    /// What scripts looked at as the scene started, and would now find otherwise.
-    pub fn read_at_start<'a>(&self, stage: &Stage, trace: impl Fn() -> &'a Trace) -> Vec<String> {
+    /// What scripts looked at as the scene started, and would now find otherwise. `init_reads` gives what the text
+    /// of a script's `init` reads of its own entity, which holds for an entity that came later too.
+    pub fn read_at_start<'a>(
+        &self,
+        stage: &Stage,
+        trace: impl Fn() -> &'a Trace,
+        mut init_reads: impl FnMut(&str) -> Option<BTreeSet<String>>,
+    ) -> Vec<String> {
         if stage.scene.scripts.is_empty() && stage.scripts.is_empty() {
             return Vec::new();
         }
@@ -114,6 +120,7 @@ impl ScenePatch {
         read.extend(
             settings.iter().filter(|name| trace().settings.contains(name.as_str())).map(|name| format!("`{name}`")),
         );
+        let mut by_script = FxHashMap::default();
         for entity in stage.world.entities() {
             let versions = stage.world.origin(entity).and_then(|origin| self.newer.get(&Rc::as_ptr(origin)));
             let is_edited = |(old, new): &&(Rc<Blueprint>, Rc<Blueprint>)| {
@@ -122,10 +129,14 @@ impl ScenePatch {
             let Some((old, new)) = versions.filter(is_edited).filter(|_| read.len() < limits::PROBLEMS) else {
                 continue;
             };
-            let members = trace().members.get(&entity.id()).into_iter().flatten();
+            let own = stage.scripts.get(entity.slot()).and_then(|attached| {
+                by_script.entry(&attached.script).or_insert_with(|| init_reads(&attached.script)).as_ref()
+            });
+            let members = [trace().members.get(&entity.id()), own].into_iter().flatten().flatten();
             let changed = members.filter(|member| changes_member(old, new, member));
             read.extend(changed.map(|member| format!("`{}.{member}`", stage.label(entity))));
         }
+        read.dedup();
         read.into_iter().map(|what| format!("what `init` made of {what}")).collect()
     }
 

@@ -22,6 +22,7 @@ pub use versions::Outlines;
 
 use super::Runtime;
 use crate::base::{Problems, Result};
+use crate::files;
 use crate::scene::{Library, Manifest, Scene};
 use crate::script::ModulePatch;
 
@@ -55,7 +56,11 @@ pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outline
     let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
     let trace = || runtime.scene_start.trace(&runtime.stage());
     let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines, trace)?;
-    stale.extend(scene.read_at_start(&runtime.stage(), trace));
+    let init_reads = |script: &str| {
+        let outline = outlines.of(&library.files.named(&files::SCRIPT, script, None).ok()?)?;
+        Some(outline.members_of_own_entity_in_init())
+    };
+    stale.extend(scene.read_at_start(&runtime.stage(), trace, init_reads));
     if scene.swaps_scripts {
         stale.push("which scripts the scene has".into());
     }
@@ -70,19 +75,22 @@ pub fn apply(
     plan: Plan,
 ) -> Result<Vec<String>, Problems> {
     let vm = &runtime.vm;
-    let (random, save, newest) = {
+    let (kept, newest, sounds) = {
         let mut stage = vm.stage_mut();
         (stage.library, stage.manifest) = (library, manifest);
-        (stage.random.clone(), stage.save.clone(), stage.world.spawned())
+        let (settings, course) =
+            ((stage.settings.clone(), stage.environment.clone()), (stage.clock.clone(), stage.next_scene.clone()));
+        ((stage.random.clone(), stage.save.clone(), settings, course), stage.world.spawned(), stage.output.sounds.len())
     };
     let stale = vm.timed(|| vm.patch_modules(&plan.modules))?;
     // A file's top level has run again, for its definitions only. What else it did is taken back.
     let new_props = {
-        let mut stage = vm.stage_mut();
-        (stage.random, stage.save) = (random, save);
+        let stage = &mut *vm.stage_mut();
+        (stage.random, stage.save, (stage.settings, stage.environment), (stage.clock, stage.next_scene)) = kept;
+        stage.output.sounds.truncate(sounds);
         let doubled: Vec<_> = stage.world.entities().filter(|entity| stage.world.serial(*entity) > newest).collect();
         doubled.into_iter().for_each(|entity| stage.destroy(entity));
-        plan.scene.apply(&mut stage)?
+        plan.scene.apply(stage)?
     };
     vm.timed(|| vm.finish_patch(new_props))?;
     Ok(stale)

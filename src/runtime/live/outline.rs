@@ -16,6 +16,8 @@ pub struct Outline {
     pub definitions: BTreeMap<String, Definition>,
     /// The top-level statements that define nothing.
     pub effects: Vec<Code>,
+    /// What each timer, subscription and pool is set up with.
+    pub terms: Vec<Code>,
     /// Every function, at any depth.
     pub functions: Vec<Function>,
     /// Paths whose value is just a top-level local, as in `return Rules`.
@@ -25,6 +27,8 @@ pub struct Outline {
     pub reassigned: BTreeSet<String>,
     /// Names that have a field assigned to, anywhere.
     pub altered: BTreeSet<String>,
+    /// The names of the fields that some function assigns to.
+    pub state: BTreeSet<String>,
     /// The locals that hold what `require` gave, each with the name that was asked for.
     pub modules: BTreeMap<String, String>,
 }
@@ -41,8 +45,6 @@ pub struct Function {
     /// The path of the definition that it stands in, or "".
     pub within: String,
     pub is_top_level: bool,
-    /// The arguments before it, if it is handed to a timer or an event.
-    pub terms: Code,
 }
 
 #[derive(Default)]
@@ -53,12 +55,16 @@ struct Scan<'a> {
     depth: usize,
     reassigned: BTreeSet<String>,
     altered: BTreeSet<String>,
+    state: BTreeSet<String>,
 }
 
 impl Scan<'_> {
     fn assigns(&mut self, target: &impl full_moon::node::Node) {
         let name = self.tokens.and_then(|tokens| tokens.path(tokens.span(target)));
         self.altered.extend(name.as_ref().and_then(|name| Some(name.split_once('.')?.0.to_owned())));
+        self.state.extend(
+            name.as_ref().filter(|_| self.depth > 0).and_then(|name| Some(name.rsplit_once('.')?.1.to_owned())),
+        );
         self.reassigned.extend(name.filter(|name| self.depth > 0 && !name.contains('.')));
     }
 }
@@ -101,11 +107,11 @@ impl Outline {
             let mut tokens = Tokens::of(tree.nodes());
             let mut scan = Scan { tokens: Some(&tokens), ..Scan::default() };
             scan.visit_ast(tree);
-            let Scan { bodies, types, reassigned, altered, .. } = scan;
+            let Scan { bodies, types, reassigned, altered, state, .. } = scan;
             tokens.note_types(types);
             tokens.note_functions(bodies);
             let mut builder =
-                Builder { tokens, outline: Self { reassigned, altered, ..Self::default() }, spans: Vec::new() };
+                Builder { tokens, outline: Self { reassigned, altered, state, ..Self::default() }, spans: Vec::new() };
             tree.nodes().stmts().for_each(|statement| builder.statement(statement));
             if let Some(LastStmt::Return(result)) = tree.nodes().last_stmt() {
                 result.returns().iter().take(1).for_each(|value| builder.value("return".into(), value));
@@ -119,6 +125,32 @@ impl Outline {
         let Some((table, _)) = path.split_once('.').filter(|(_, field)| !field.contains('.')) else { return false };
         let is_written_out = self.definitions.get(table).is_some_and(|definition| definition.kind == Kind::Table);
         is_written_out && self.locals.contains(table) && !self.altered.contains(table) && !self.is_returned(path)
+    }
+
+    /// Whether play may have changed what is at this path.
+    pub fn is_state(&self, path: &str) -> bool {
+        match path.rsplit_once('.') {
+            Some((table, field)) => self.state.contains(field) && !table.ends_with(".props"),
+            None => self.reassigned.contains(path),
+        }
+    }
+
+    /// Whether a local table holds only data and is never handed on, so that its fields are read by its name alone.
+    pub fn is_private(&self, table: &str) -> bool {
+        let (whole, start) = (Use::Name { name: table.into(), whole: true }, format!("{table}."));
+        let defined = self.definitions.values().map(|definition| &definition.code);
+        let mut all = defined.chain(&self.effects).chain(self.functions.iter().map(|function| &function.code));
+        let mut fields = self.definitions.range(start.clone()..).take_while(|(path, _)| path.starts_with(&start));
+        self.locals.contains(table)
+            && self.definitions.get(table).is_some_and(|definition| definition.kind == Kind::Table)
+            && fields.all(|(path, field)| field.kind == Kind::Value && !path[start.len()..].contains('.'))
+            && !all.any(|code| code.uses.contains(&whole))
+    }
+
+    pub fn members_of_own_entity_in_init(&self) -> BTreeSet<String> {
+        let inits = self.definitions.iter().filter(|(path, _)| path.ends_with(".init"));
+        let member = |used: &Use| if let Use::OfEntity { name } = used { Some(name.clone()) } else { None };
+        inits.flat_map(|(_, init)| &init.code.uses).filter_map(member).collect()
     }
 
     /// Whether code calls something of the game's own.
@@ -232,7 +264,12 @@ impl Builder {
                 if let Some(local) =
                     self.tokens.path(span.clone()).filter(|name| self.outline.locals.contains(name) && *name != path)
                 {
-                    self.outline.aliases.insert(path.clone(), local);
+                    // A variable that only starts from another's value is not that other.
+                    if !self.outline.is_state(&path)
+                        || self.outline.definitions.get(&local).is_some_and(|it| it.kind != Kind::Value)
+                    {
+                        self.outline.aliases.insert(path.clone(), local);
+                    }
                 }
                 self.outline.modules.extend(self.tokens.required(span.clone()).map(|module| (path.clone(), module)));
                 self.define(path, Kind::Value, self.tokens.code(span.clone(), false), span);
@@ -261,6 +298,7 @@ impl Builder {
 
     fn finish(mut self) -> Outline {
         self.spans.sort_by_key(|(span, ..)| span.start);
+        self.outline.terms = self.tokens.terms().map(|span| self.tokens.code(span, false)).collect();
         let mut outer_end = 0;
         for (span, _) in &self.tokens.functions {
             let around = self.spans[..self.spans.partition_point(|(own, ..)| own.start <= span.start)]
@@ -276,7 +314,6 @@ impl Builder {
                 home,
                 within,
                 is_top_level,
-                terms: self.tokens.code(self.tokens.terms_before(span.start), true),
             });
         }
         let module_use = |used: &Use| {
@@ -286,13 +323,9 @@ impl Builder {
                 None
             }
         };
-        for code in self
-            .outline
-            .definitions
-            .values_mut()
-            .map(|definition| &mut definition.code)
-            .chain(&mut self.outline.effects)
-        {
+        let defined = self.outline.definitions.values_mut().map(|definition| &mut definition.code);
+        let functions = self.outline.functions.iter_mut().map(|function| &mut function.code);
+        for code in defined.chain(functions).chain(&mut self.outline.effects).chain(&mut self.outline.terms) {
             let through_modules: Vec<Use> = code.uses.iter().filter_map(module_use).collect();
             code.uses.extend(through_modules);
         }

@@ -12,6 +12,8 @@ use crate::script::api::CALLBACKS;
 pub struct Reach {
     anywhere: BTreeSet<Use>,
     in_file: BTreeSet<(usize, Use)>,
+    /// Fields of private tables, each with its file and its table.
+    private: BTreeSet<(usize, String, String)>,
     /// Props that a file declares and the edit has not reached. There, `self.speed` is no other script's `speed`.
     untouched_props: BTreeSet<(usize, String)>,
 }
@@ -43,6 +45,12 @@ impl Reach {
         is_data: bool,
     ) {
         let parts: Vec<&str> = defined.split('.').collect();
+        if let [table, field] = parts[..]
+            && (self.private.contains(&(file, table.into(), field.into())) || outline.is_private(table))
+        {
+            self.private.insert((file, table.into(), field.into()));
+            return;
+        }
         parts.iter().for_each(|part| _ = self.untouched_props.remove(&(file, part.to_string())));
         for (depth, part) in parts.iter().enumerate().filter(|(depth, _)| is_data || depth + 1 == parts.len()) {
             let (name, whole) = (part.to_string(), depth + 1 < parts.len());
@@ -66,14 +74,25 @@ impl Reach {
         }
     }
 
+    /// Whether the code loops through a table that has gained or lost a field.
+    pub fn has_key_of(&self, code: &Code) -> bool {
+        code.uses.iter().any(|used| matches!(used, Use::Keys { .. }) && self.anywhere.contains(used))
+    }
+
     pub fn touches(&self, file: usize, code: &Code) -> bool {
         let has = |used: &Use| self.anywhere.contains(used) || self.in_file.contains(&(file, used.clone()));
-        code.uses.iter().any(|used| match used {
-            Use::Own { name, whole } => {
-                has(&Use::Member { name: name.clone(), whole: *whole })
-                    && !self.untouched_props.contains(&(file, name.clone()))
-            }
-            _ => has(used),
-        })
+        let reads_private = |(owner, table, field): &(usize, String, String)| {
+            *owner == file
+                && code.uses_name(table)
+                && code.uses.contains(&Use::Member { name: field.clone(), whole: false })
+        };
+        self.private.iter().any(reads_private)
+            || code.uses.iter().any(|used| match used {
+                Use::Own { name, whole } => {
+                    has(&Use::Member { name: name.clone(), whole: *whole })
+                        && !self.untouched_props.contains(&(file, name.clone()))
+                }
+                _ => has(used),
+            })
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::spread::Spread;
-use super::tokens::{Code, module_name};
+use super::tokens::module_name;
 use super::versions::{File, Outlines, candidates, edited_paths};
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::files::Files;
@@ -56,13 +56,13 @@ pub fn plan<'a>(
         spread.find_what_has_run(at, file, &mut stale);
     }
     if stale.is_empty() && !(spread.reached.is_empty() && props.is_empty()) {
-        stale.extend(trace().functions.iter().filter_map(|ran| spread.what_the_start_did(ran, &files, outlines)));
+        stale.extend(spread.what_the_start_did(trace(), &files, outlines));
     }
     stale.extend(covered_by_others(&files));
     files.iter_mut().for_each(File::replace_sharers);
 
     let live = vm.timed(|| vm.live_functions())?;
-    let top_lines = trace_functions(live, &files, &spread, outlines, &mut stale);
+    let top_lines = trace_functions(live, &files, outlines, &mut stale);
     let mut seen = BTreeSet::new();
     stale.retain(|reason| seen.insert(reason.clone()));
     files.retain(|file| !file.changed.is_empty() || is_edited(&file.loaded, &file.source));
@@ -109,7 +109,6 @@ fn covered_by_others(files: &[File]) -> Vec<String> {
 fn trace_functions(
     live: Vec<LiveFunction>,
     files: &[File],
-    spread: &Spread,
     outlines: &mut Outlines,
     stale: &mut Vec<String>,
 ) -> BTreeMap<String, Vec<usize>> {
@@ -120,8 +119,8 @@ fn trace_functions(
         else {
             continue;
         };
-        let (candidates, reads_edit) = (candidates(&outline, &live), |code: &Code| spread.all.touches(at, code));
-        stale.extend(candidates.iter().find_map(|function| files[at].staleness(function, live.is_waiting, reads_edit)));
+        let candidates = candidates(&outline, &live);
+        stale.extend(candidates.iter().find_map(|function| files[at].staleness(function, live.is_waiting)));
         if candidates.iter().any(|function| function.is_top_level) {
             top_lines.entry(live.version).or_default().push(live.line);
         }

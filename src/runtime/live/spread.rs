@@ -7,19 +7,25 @@ use super::outline::{Definition, Function, Outline};
 use super::reach::Reach;
 use super::tokens::{Code, module_name};
 use super::versions::{File, Outlines, candidates};
-use crate::script::{Definition as Kind, LiveFunction};
+use crate::script::{Definition as Kind, LiveFunction, Trace};
 
 /// A definition that calls one of these cannot simply be made again.
 const WORLDLY: [&str; 5] = ["scene", "pool", "events", "task", "audio"];
+
+fn is_worldly(code: &Code) -> bool {
+    code.has_call && WORLDLY.iter().any(|name| code.uses_name(name))
+}
 
 /// How far an edit reaches.
 #[derive(Default)]
 pub struct Spread {
     /// The uses of all that is affected, and those of changed data alone.
-    pub all: Reach,
+    all: Reach,
     data: Reach,
-    /// The uses of props that a scene file has changed.
-    given: Reach,
+    /// The uses of props that a scene file has changed, and of all affected data.
+    values: Reach,
+    /// The scripts that no file requires, and whose functions so run with no other's `self`.
+    standing_alone: BTreeSet<usize>,
     /// The affected definitions, each with the index of its file.
     pub reached: BTreeSet<(usize, String)>,
 }
@@ -35,6 +41,7 @@ impl Spread {
             let name = module_name(&file.source.path);
             if file.loaded.is_script && !requires.iter().any(|line| line.contains(&name)) {
                 spread.all.declare_props(at, &file.after);
+                spread.standing_alone.insert(at);
             }
             let is_in = |outline: &Outline, path: &str| outline.definitions.contains_key(path);
             for path in file.changed.iter().filter(|path| is_in(&file.before, path) != is_in(&file.after, path)) {
@@ -44,7 +51,7 @@ impl Spread {
         }
         for prop in props {
             spread.all.add_prop(prop);
-            spread.given.add_prop(prop);
+            spread.values.add_prop(prop);
         }
         while spread.widen(files) {}
         spread
@@ -56,6 +63,9 @@ impl Spread {
             let file = &files[*at];
             let is_data = file.kind(path) != Kind::Function;
             self.all.add(*at, file.about(), path, is_data);
+            if is_data {
+                self.values.add(*at, file.about(), path, true);
+            }
             if is_data && file.changed.contains(path) {
                 self.data.add(*at, file.about(), path, true);
             }
@@ -67,7 +77,7 @@ impl Spread {
                     continue;
                 }
                 has_grown |= self.reached.insert((at, path.clone()));
-                let is_plain = *kind != Kind::Function && !code.has_call && !file.after.reassigned.contains(path);
+                let is_plain = *kind != Kind::Function && !code.has_call && !file.after.is_state(path);
                 if is_plain && self.data.touches(at, code) {
                     has_grown |= file.changed.insert(path.clone());
                 }
@@ -76,19 +86,37 @@ impl Spread {
         has_grown
     }
 
-    /// Why a function that ran as the scene started would now run differently. It finds what `init` reached
-    /// without naming it.
-    pub fn what_the_start_did(&self, ran: &LiveFunction, files: &[File], outlines: &mut Outlines) -> Option<String> {
-        let (at, outline) = (files.iter().position(|file| file.loaded.chunk == ran.chunk)?, outlines.of(&ran.source)?);
-        let reads_edit =
-            |code: &Code| self.all.touches(at, code) && (self.data.touches(at, code) || self.given.touches(at, code));
-        let differs = |function: &&Function| {
-            ![".init", ".validate"].iter().any(|name| function.within.ends_with(name))
-                && files[at].twin(function).is_none_or(|twin| reads_edit(&twin.code))
+    /// What ran as the scene started, whatever called it, and would now run differently.
+    pub fn what_the_start_did(&self, trace: &Trace, files: &[File], outlines: &mut Outlines) -> Vec<String> {
+        let mut differing = |live: &LiveFunction| {
+            let (at, outline) =
+                (files.iter().position(|file| file.loaded.chunk == live.chunk)?, outlines.of(&live.source)?);
+            let reads_edit = |code: &Code| {
+                self.all.touches(at, code) && (self.values.touches(at, code) || self.all.has_key_of(code))
+            };
+            let differs = |function: &&Function| {
+                !function.within.ends_with(".validate")
+                    && files[at].twin(function).is_none_or(|twin| reads_edit(&twin.code))
+            };
+            let function = candidates(&outline, live).into_iter().find(differs)?;
+            let line = files[at].after.definitions.get(&function.within).map_or(function.code.line, |it| it.code.line);
+            Some(files[at].name(&format!("what `{}` did", function.within), line))
         };
-        let function = candidates(&outline, ran).into_iter().find(differs)?;
-        let line = files[at].after.definitions.get(&function.within).map_or(function.code.line, |it| it.code.line);
-        Some(files[at].name(&format!("what `{}` did as the scene started", function.within), line))
+        let mut stale: Vec<String> = trace.ran.iter().filter_map(&mut differing).collect();
+        // Where the trace cannot tell, the names in each `init` do.
+        if !trace.is_whole || trace.empty.iter().any(|function| differing(function).is_some()) {
+            let inits = self.reached.iter().filter(|(_, path)| path.ends_with(".init"));
+            let named = |(at, path): &(usize, String)| {
+                Some(files[*at].name(&format!("what `{path}` did"), files[*at].after.definitions.get(path)?.code.line))
+            };
+            stale.extend(inits.filter_map(named));
+        }
+        stale
+    }
+
+    /// Whether all that a script's `init` has done was done as the scene started.
+    fn is_traced(&self, at: usize, file: &File, init: &Code) -> bool {
+        self.standing_alone.contains(&at) && !file.loaded.has_late_uses && !init.waits
     }
 
     /// Adds what ran once in the file at `at`, and would now run differently.
@@ -96,15 +124,27 @@ impl Spread {
         for (path, Definition { code, .. }) in &file.after.definitions {
             let is_stale = match file.kind(path) {
                 _ if !self.reached.contains(&(at, path.clone())) => false,
-                _ if path.ends_with(".init") => true,
+                _ if path.ends_with(".init") => file.changed.contains(path) || !self.is_traced(at, file, code),
                 Kind::Function => false,
                 Kind::Value if path == "return" => true,
-                _ if file.changed.contains(path) => {
-                    file.after.calls_game_code(code) || code.has_call && WORLDLY.iter().any(|name| code.uses_name(name))
-                }
+                _ if file.changed.contains(path) => file.after.calls_game_code(code) || is_worldly(code),
                 _ => code.has_call || self.data.touches(at, code),
             };
             stale.extend(is_stale.then(|| file.name(&format!("what `{path}` did"), code.line)));
+        }
+        let is_gone = |terms: &&Code| file.after.terms.iter().all(|newer| newer.hash != terms.hash);
+        let reads_edit = |terms: &&Code| self.all.touches(at, terms);
+        let terms = file.before.terms.iter().filter(is_gone).chain(file.after.terms.iter().filter(reads_edit));
+        stale.extend(terms.map(|terms| file.name("the timer, subscription or pool", terms.line)));
+        // A patch keeps a local through the old functions that use it, and making this one again would give another value.
+        let is_used_in =
+            |outline: &Outline, local: &str| outline.functions.iter().any(|it| it.code.names.contains(local));
+        for (local, Definition { code, .. }) in file.after.definitions.iter().filter(|(_, it)| is_worldly(&it.code)) {
+            let is_lost =
+                file.after.locals.contains(local) && is_used_in(&file.after, local) && !is_used_in(&file.before, local);
+            stale.extend(
+                (is_lost && file.kind(local) != Kind::Function).then(|| file.name(&format!("`{local}`"), code.line)),
+            );
         }
         let is_deleted_init = |path: &&String| path.ends_with(".init") && !file.after.definitions.contains_key(*path);
         stale.extend(file.changed.iter().filter(is_deleted_init).map(|path| format!("what `{path}` did")));

@@ -30,9 +30,8 @@ impl SceneStart {
         let listen = || -> Result<Trace> {
             let mut runtime = Runtime::new(self.library.clone(), stage.manifest.clone(), stage.start.clone())?;
             runtime.vm.start_tracing()?;
-            // What it did up to an error is still what it did.
-            _ = runtime.load(stage.start.clone());
-            runtime.vm.take_trace()
+            let has_loaded = runtime.load(stage.start.clone()).is_ok();
+            runtime.vm.take_trace(has_loaded)
         };
         self.trace.get_or_init(|| listen().unwrap_or_default())
     }

@@ -13,9 +13,9 @@ use crate::script::api;
 /// A function given to one of these runs later, and not as part of the code that holds it.
 const DEFERRING: [&str; 7] = ["on", "once", "every", "delay", "call", "custom", "run"];
 
-/// These go on for good under the terms that they were given.
-const STANDING: [&str; 3] = ["on", "once", "every"];
-const LONGEST_TERMS: usize = 64;
+/// Each with the tokens that can end its terms.
+const STANDING: [(&str, &[&str]); 4] =
+    [("task.every", &[",", ")"]), ("events.on", &[",", ")"]), ("events.once", &[",", ")"]), ("pool.new", &[")"])];
 
 /// A way to refer to something. `whole` means that no `.field` follows, so any part of it may be read.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,6 +30,10 @@ pub enum Use {
     },
     /// A table that a loop goes through, by its name or its last member.
     Keys {
+        name: String,
+    },
+    /// A member of `self.entity`.
+    OfEntity {
         name: String,
     },
     /// A member of `self`.
@@ -53,6 +57,8 @@ pub struct Code {
     /// Every plain name in it, in functions that run later too.
     pub names: BTreeSet<String>,
     pub has_call: bool,
+    /// Whether it calls a `wait` outside the functions that it holds.
+    pub waits: bool,
     pub line: usize,
 }
 
@@ -62,6 +68,7 @@ impl Code {
         self.uses.extend(other.uses);
         self.names.extend(other.names);
         self.has_call |= other.has_call;
+        self.waits |= other.waits;
     }
 
     pub fn uses_name(&self, name: &str) -> bool {
@@ -137,16 +144,22 @@ impl Tokens {
         self.functions = functions;
     }
 
-    /// In `task.every(2, function ... end)`, the tokens of `2` for the function that starts at `function`.
-    pub fn terms_before(&self, function: usize) -> Range<usize> {
-        let mut depth = 0;
-        let mut before = (0..function).rev().take(LONGEST_TERMS).take_while(|_| self.text(function - 1) == ",");
-        let open = before.find(|&at| {
-            depth += i32::from(self.text(at) == ")") - i32::from(self.text(at) == "(");
-            depth < 0
-        });
-        let open = open.filter(|open| STANDING.contains(&self.text(open.wrapping_sub(1))));
-        open.map_or(0..0, |open| open + 1..function)
+    /// The arguments under which each timer, subscription and pool goes on for good, such as the `2` of
+    /// `task.every(2, tick)`.
+    pub fn terms(&self) -> impl Iterator<Item = Range<usize>> {
+        let terms_after = |open: usize| {
+            let (_, closers) =
+                STANDING.iter().find(|(name, _)| self.path(open.saturating_sub(3)..open).as_deref() == Some(name))?;
+            let mut depth = 0;
+            let end = (open + 1..self.all.len()).find(|&at| {
+                let ends = depth == 0 && closers.contains(&self.text(at));
+                depth +=
+                    i32::from(["(", "{"].contains(&self.text(at))) - i32::from([")", "}"].contains(&self.text(at)));
+                ends
+            });
+            Some(open + 1..end?)
+        };
+        (0..self.all.len()).filter(|&at| self.text(at) == "(").filter_map(terms_after)
     }
 
     /// `a.b.c`, if the tokens are just that.
@@ -164,6 +177,12 @@ impl Tokens {
         let literal = (span.len() <= 4 && self.text(span.start) == "require")
             .then(|| span.map(|at| self.text(at)).find(|text| text.starts_with(['"', '\''])))??;
         Some(literal.trim_matches(['"', '\'']).into())
+    }
+
+    /// Whether a token is inside a function that starts after `start`.
+    fn is_in_closure(&self, at: usize, start: usize) -> bool {
+        let first = self.functions.partition_point(|(span, _)| span.start <= start);
+        self.functions[first..].iter().take_while(|(span, _)| span.start < at).any(|(span, _)| span.contains(&at))
     }
 
     /// `runs_functions` is false for a value that only holds the functions in it.
@@ -194,6 +213,13 @@ impl Tokens {
                 let last = (first..span.end).step_by(2).find(|name| self.text(name + 1) != ".").unwrap_or(first);
                 code.uses.insert(Use::Keys { name: self.text(last).into() });
             }
+            if is_member
+                && self.text(at.wrapping_sub(2)) == "entity"
+                && self.path(at.saturating_sub(4)..at - 1).as_deref() == Some("self.entity")
+            {
+                code.uses.insert(Use::OfEntity { name: token.text.clone() });
+            }
+            code.waits |= token.text == "wait" && is_called && !self.is_in_closure(at, span.start);
             code.has_call |= is_called && at + 1 < span.end && token.text != "vec";
             let is_api = before == "."
                 && self.text(at.wrapping_sub(3)) != "."

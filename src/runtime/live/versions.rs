@@ -5,7 +5,6 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::outline::{Function, Outline};
-use super::tokens::Code;
 use crate::base::Source;
 use crate::script::{Definition as Kind, LiveFunction, LoadedModule};
 
@@ -84,17 +83,14 @@ impl File {
 
     /// The same function in the newest text, if the edit has left it as it was.
     pub fn twin(&self, function: &Function) -> Option<&Function> {
-        let key = |function: &Function| (function.code.hash, function.terms.hash);
-        self.after.functions.iter().find(|newer| newer.within == function.within && key(newer) == key(function))
+        self.after
+            .functions
+            .iter()
+            .find(|newer| newer.within == function.within && newer.code.hash == function.code.hash)
     }
 
     /// Why a function that the game still holds, or is waiting inside, would stay old.
-    pub fn staleness(
-        &self,
-        function: &Function,
-        is_waiting: bool,
-        reads_edit: impl Fn(&Code) -> bool,
-    ) -> Option<String> {
+    pub fn staleness(&self, function: &Function, is_waiting: bool) -> Option<String> {
         if function.home.is_some() && !is_waiting {
             return None;
         }
@@ -102,7 +98,6 @@ impl File {
         match (self.twin(function), function.code.names.intersection(&self.parted).next()) {
             (None, _) => Some(self.name(what, function.code.line)),
             (Some(twin), Some(local)) => Some(format!("the `{local}` of {}", self.name(what, twin.code.line))),
-            (Some(twin), _) if reads_edit(&twin.terms) => Some(self.name("the timer or subscription", twin.code.line)),
             _ => None,
         }
     }

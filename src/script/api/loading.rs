@@ -20,7 +20,7 @@ macro_rules! kernel {
 
 const KERNEL: &[(&str, &str)] = kernel![
     "owners", "tasks", "events", "modules", "actions", "scripts", "entities", "screen", "inspect", "testing",
-    "sandbox", "heap", "patching", "tracing"
+    "sandbox", "heap", "ghost", "patching", "tracing"
 ];
 
 fn push_chunk(stack: &Stack, bytecode: &Bytecode, name: &str, globals: usize) -> Result<()> {

@@ -29,8 +29,9 @@ end
 -- Most runs never edit a script, so these parts load when they are first needed.
 function kernel.load_patching()
     if not kernel.patch_module then
-        host.load_kernel("heap", globals)(host, api, kernel)
-        host.load_kernel("patching", globals)(host, api, kernel)
+        for _, name in { "heap", "ghost", "patching" } do
+            host.load_kernel(name, globals)(host, api, kernel)
+        end
     end
 end
 

@@ -175,7 +175,9 @@ end
 
 function api.Subscription.cancel(subscription: Subscription)
     kernel.expect_self(subscription, "Subscription", "cancel")
-    drop(subscription)
+    if not state.owner.is_ghost then
+        drop(subscription)
+    end
 end
 
 -- An edit may have given a handler something to wait for.

@@ -60,6 +60,12 @@ local function walk(roots: { any }, visitor: Visitor)
     end
 end
 
+local function put(holder: any, key: any, value: any)
+    local was_frozen = host.set_frozen(holder, false)
+    rawset(holder, key, value)
+    host.set_frozen(holder, was_frozen)
+end
+
 -- Puts each value of `replace` wherever its key is held. Returns the labels of the `sought` tables that it met.
 function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [any]: string }): Set
     local met = {}
@@ -74,11 +80,21 @@ function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [a
         if metatable and replace[metatable] and not table.isfrozen(holder) then
             setmetatable(holder, replace[metatable])
         end
+        -- A key cannot be added during a loop through its table.
+        local old_keys: { any }? = nil
         for key, value in next, holder do
             if replace[value] then
-                local was_frozen = host.set_frozen(holder, false)
-                rawset(holder, key, replace[value])
-                host.set_frozen(holder, was_frozen)
+                put(holder, key, replace[value])
+            end
+            if replace[key] then
+                old_keys = old_keys or {}
+                table.insert(old_keys :: { any }, key)
+            end
+        end
+        if old_keys then
+            for _, key in old_keys do
+                put(holder, replace[key], rawget(holder, key))
+                put(holder, key, nil)
             end
         end
     end
@@ -94,8 +110,8 @@ function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [a
 end
 
 -- Notes all that the roots lead to, `except` one table. The result puts it back, but for the fields named in `kept`,
--- and gives the old and the new value of each of those that has changed.
-function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> { { any } }
+-- and gives the old and the new value of each of those that has changed, and then all that it has taken back.
+function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> ({ { any } }, { any })
     local tables: { [any]: any }, upvalues: { [any]: { any } } = {}, {}
     local function on_table(holder: any)
         if holder ~= except and not table.isfrozen(holder) then
@@ -116,8 +132,8 @@ function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> { { any 
     end
     walk(roots, { on_table = on_table, on_function = on_function, enters_kernel = false })
 
-    return function(): { { any } }
-        local written = {}
+    return function(): ({ { any } }, { any })
+        local written, taken_back = {}, {}
         local function put_back(holder: any, key: any, before: any)
             local now = rawget(holder, key)
             if rawequal(now, before) or table.isfrozen(holder) then
@@ -126,6 +142,7 @@ function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> { { any 
                 table.insert(written, { before, now })
             else
                 rawset(holder, key, before)
+                table.insert(taken_back, { key, now })
             end
         end
         for holder, before in tables do
@@ -142,10 +159,11 @@ function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> { { any 
             each_upvalue(fn, function(number: number, value: any)
                 if not rawequal(value, before[number]) then
                     host.set_upvalue(fn, number, before[number])
+                    table.insert(taken_back, { value })
                 end
             end)
         end
-        return written
+        return written, taken_back
     end
 end
 

@@ -97,10 +97,19 @@ local function call_now(owner: Owner, what: string, fn: any, ...: any): ...any
     return restore(outer, hurried, guarded(fn, ...))
 end
 
+-- A top level that runs again for a patch starts nothing, but the patch must still find the functions that it made.
+function kernel.note_refused(value: any)
+    local refused = (state.owner :: any).refused
+    if refused then
+        table.insert(refused, value)
+    end
+end
+
 -- Gives a holding to the running script. Returns false if that has ended.
 local function hold(holding: Holding): boolean
     local owner = state.owner
     if not owner.alive then
+        kernel.note_refused(holding)
         return false
     end
     local held = owner.held or {}

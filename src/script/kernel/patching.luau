@@ -1,7 +1,7 @@
 --!strict
 -- Patches an edited file into the running game. The file runs again, and then each definition keeps its running value
 -- or takes the new one, as Rust has decided from the two texts.
-local host: any, api: any, kernel: any = ...
+local host: any, _api: any, kernel: any = ...
 
 type Set = { [any]: boolean }
 type Patch = {
@@ -12,21 +12,19 @@ type Patch = {
     aliases: { [string]: string },
     locals: Set,
     lines: { [string]: Set },
-    requires: { string },
-    may_act: boolean,
 }
 
 local is_game_function, walk, each_upvalue = host.is_game_function, kernel.walk, kernel.each_upvalue
 local collect = (_G :: any).collectgarbage
 local info: (any, string) -> ...any = debug.info :: any
 
-function kernel.loaded_modules(): ({ string }, { string }, { boolean })
-    local chunks, versions, scripts = {}, {}, {}
+function kernel.loaded_modules(): ({ string }, { string }, { boolean }, { boolean })
+    local chunks, versions, scripts, late = {}, {}, {}, {}
     for _, module in kernel.modules do
         chunks[module.position], versions[module.position] = module.chunk, module.version
-        scripts[module.position] = module.class ~= nil
+        scripts[module.position], late[module.position] = module.class ~= nil, module.has_late_uses == true
     end
-    return chunks, versions, scripts
+    return chunks, versions, scripts, late
 end
 
 -- Each as its chunk, line, name and state, with a zero byte between them.
@@ -40,77 +38,6 @@ function kernel.live_functions(): Set
     end
     walk({ kernel }, { on_function = note, enters_kernel = true })
     return found
-end
-
-local function ignore() end
-
--- Keeps a top level that runs again from changing entities. Returns a function that ends that.
-local function shield_entities(): () -> ()
-    local metatable, methods = kernel.entity_metatable, kernel.classes.Entity
-    local write, before = metatable.__newindex, table.clone(methods)
-    metatable.__newindex = ignore
-    for _, name in { "set", "destroy", "move", "teleport", "look_at", "add_tag", "remove_tag", "cancel_actions" } do
-        methods[name] = ignore
-    end
-    return function()
-        metatable.__newindex = write
-        for name, method in before do
-            methods[name] = method
-        end
-    end
-end
-
--- What a top level has done to other files' tables, and to its own globals', it must not do twice. Only the fields
--- that the edit assigns keep what they are given. Returns the function that takes the rest back.
-local function shield_tables(module: any, patch: Patch): () -> { { any } }
-    local roots: { any }, assigned = {}, {}
-    if patch.may_act then
-        roots = { api.scene.script() }
-        for _, value in module.globals do
-            table.insert(roots, value)
-        end
-        -- A file that the edit requires for the first time loads now, so that what it does is kept.
-        for _, name in patch.requires do
-            table.insert(roots, (module.globals.require(name)))
-        end
-        for _, chunk in module.required do
-            table.insert(roots, kernel.modules[chunk] and kernel.modules[chunk].value)
-        end
-    end
-    for path in patch.changed do
-        assigned[string.match(path, "%.([^.]*)$") or ""] = true
-    end
-    return kernel.snapshot(roots, assigned, module.globals)
-end
-
--- Runs the file for its definitions. Its owner has ended, so it subscribes to nothing and starts no task.
--- Returns its value, its globals, and the old and new value of each field that it has assigned in others' tables.
-local function run_again(module: any, patch: Patch): (any, any, { { any } })
-    local globals, ghost = module.globals, kernel.new_owner(module.chunk)
-    local running, fn = table.clone(globals), host.load(patch.version, globals)
-    ghost.alive, ghost.is_ghost = false, true
-    local restore_tables, restore_entities = shield_tables(module, patch), shield_entities()
-    -- Or a global function that the edit has deleted would seem to be defined still.
-    for path in patch.changed do
-        if patch.kinds[path] == "function" then
-            globals[path] = nil
-        end
-    end
-    kernel.watch_events("ghost", true)
-    local succeeded, value = host.guarded(kernel.call_now, ghost, "a file's top level", fn, module.name)
-    kernel.watch_events("ghost", false)
-    restore_entities()
-    kernel.close_pools(ghost)
-    value = if succeeded then kernel.module_value(module, value) else value
-    local fresh, assigned = table.clone(globals), restore_tables()
-    table.clear(globals)
-    for name, kept in running do
-        globals[name] = kept
-    end
-    if not succeeded then
-        error(value, 0)
-    end
-    return value, fresh, assigned
 end
 
 -- The file's locals as its old and its new functions see them, each boxed so that nil is a value, and the new functions.
@@ -198,8 +125,8 @@ function kernel.patch_module(patch: Patch): Set
     for _, other in kernel.modules do
         old_defaults[other] = old_defaults[other] or other.class and kernel.copy(kernel.declared_props(other), 0)
     end
-    local value, globals, assigned = run_again(module, patch)
-    local roots: { any } = { module.value, module.globals, module.owner, value, globals, assigned }
+    local value, globals, assigned, touched = kernel.run_again(module, patch)
+    local roots: { any } = { module.value, module.globals, module.owner, value, globals, assigned, touched }
     local old, new, functions = gather(module, patch, roots)
 
     local replace = {}

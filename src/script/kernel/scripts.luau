@@ -218,6 +218,7 @@ function kernel.start_scripts(list: { any }, undo: any)
         end
     end
     for _, use in uses do
+        use.module.has_late_uses = true
         begin(use)
     end
 end

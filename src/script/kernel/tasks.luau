@@ -231,7 +231,9 @@ end
 function task.spawn(fn: any, ...: any): Timed
     expect(fn, "function", "task.spawn", 1)
     local handle: any = setmetatable({ index = 0, thread = false }, Task)
-    if not state.owner.is_ghost then
+    if state.owner.is_ghost then
+        kernel.note_refused({ fn, ... })
+    else
         call(state.owner, run_task, handle, fn, ...)
     end
     return handle
@@ -268,7 +270,7 @@ local function doom(thread: thread)
 end
 
 function task.cancel(handle: any)
-    if handle == nil then
+    if handle == nil or state.owner.is_ghost then
         return
     elseif getmetatable(handle) ~= "Task" then
         local given = host.describe(handle)

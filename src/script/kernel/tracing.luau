@@ -4,6 +4,7 @@ local host: any, api: any, kernel: any = ...
 
 type Set = { [string]: boolean }
 
+local read_field = kernel.entity_metatable.__index
 local chunks: { [string]: any } = {}
 local fields: { [any]: Set } = {}
 local asked: { [string]: Set } = { tagged = {}, find = {}, get = {} }
@@ -16,6 +17,12 @@ local function note_field(entity: any, path: any)
     if typeof(entity) == "Entity" then
         fields[entity] = fields[entity] or {}
         fields[entity][first_name(path)] = true
+        local parent = path == "world_position" and read_field(entity, "alive") and read_field(entity, "parent")
+        if parent then
+            note_field(parent, path)
+            note_field(parent, "rotation")
+            note_field(parent, "scale")
+        end
     end
 end
 
