@@ -40,6 +40,8 @@ struct Piece<'a> {
     color: Color,
     shape: Shape<'a>,
     first_joint: Option<u32>,
+    /// Its skin turns it inside out, as under a mirrored node.
+    has_mirrored_skin: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -64,7 +66,14 @@ impl Collector<'_> {
                 &Mesh::Primitive(primitive) => {
                     let (transform, shape) = (draw.transform, Shape::Primitive(primitive));
                     let bounds = primitive.bounds().transformed(&transform);
-                    let piece = Piece { transform, bounds, color: draw.color, shape, first_joint: None };
+                    let piece = Piece {
+                        transform,
+                        bounds,
+                        color: draw.color,
+                        shape,
+                        first_joint: None,
+                        has_mirrored_skin: false,
+                    };
                     self.offer(&piece, material, None, &mut recent);
                 }
                 Mesh::Model(path) => {
@@ -103,6 +112,7 @@ impl Collector<'_> {
                 color: draw.color,
                 shape: Shape::Part(geometry),
                 first_joint: part.skin.map(|_| first_joint as u32),
+                has_mirrored_skin: part.skin.is_some() && pose.nodes[part.node].matrix3.determinant() < 0.0,
             };
             if !self.offer(&piece, material, Some(&part.material), recent) {
                 self.queue.joints.truncate(first_joint);
@@ -166,7 +176,7 @@ impl Collector<'_> {
         features |= feature::when(!is_solid, feature::BLENDED)
             | feature::when(piece.first_joint.is_some(), feature::SKINNED)
             | feature::when(primitive.is_some_and(primitives::is_flat), feature::TWO_SIDED);
-        let is_mirrored = axes.determinant() < 0.0;
+        let is_mirrored = (axes.determinant() < 0.0) != piece.has_mirrored_skin;
         let mut instance = Instance {
             transform: piece.transform.to_cols_array(),
             color: (Vec4::from(style.instance.color) * linear(piece.color)).into(),

@@ -116,5 +116,10 @@ fn sampler(gpu: &Gpu, sampling: Sampling) -> wgpu::Sampler {
         anisotropy_clamp: if gpu.is_software() { 1 } else { 8 },
         ..nearest.clone()
     };
-    gpu.device.create_sampler(if sampling.nearest { &nearest } else { &smooth })
+    // The smaller levels are blends, and pixel art should show only its own colours.
+    gpu.device.create_sampler(&if sampling.nearest {
+        wgpu::SamplerDescriptor { lod_max_clamp: 0.0, ..nearest }
+    } else {
+        smooth
+    })
 }

@@ -92,3 +92,10 @@ fn each_map_of_a_material_shows() {
         super::studio::assert_reference(name, &with, &without);
     }
 }
+
+#[test]
+fn a_skin_under_a_mirrored_node_keeps_its_front() {
+    let (plain, mut mirrored) = (Gltf::arm(), Gltf::arm());
+    mirrored.json["nodes"].as_array_mut().unwrap().push(json!({ "scale": [-1, 1, 1], "children": [0, 1] }));
+    assert!(alike(&studio(&mirrored).shoot(&figure("")), &studio(&plain).shoot(&figure("scale: (-1, 1, 1)"))));
+}

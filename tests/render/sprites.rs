@@ -23,7 +23,9 @@ fn sprite(material: &str) -> Frame {
 fn pixel_art_is_crisp_and_cut_out() {
     let mut studio = studio();
     studio.compare("pixel_art", &sprite(r#"filter: "nearest""#), &sprite(""));
-    assert!(studio.shoot(&sprite(r#"filter: "nearest""#)).iter().all(|level| matches!(level, 0 | 255)));
+    for material in [r#"filter: "nearest""#, r#"filter: "nearest", tiling: (101, 101)"#] {
+        assert!(studio.shoot(&sprite(material)).iter().all(|level| matches!(level, 0 | 255)), "{material}");
+    }
 }
 
 #[test]
