@@ -42,6 +42,9 @@ impl Controls {
             "page_up" if is_driving => self.scroll(layout, -0.8),
             "page_down" if is_driving => self.scroll(layout, 0.8),
             "left_shift" | "right_shift" => false,
+            // The control that has the focus is hidden for a while, and the player has been too quick.
+            "enter" | "numpad_enter" | "pad_a" | "up" | "down" | "left" | "right" => false,
+            "pad_up" | "pad_down" | "pad_left" | "pad_right" => false,
             _ => {
                 // The player has gone back to playing.
                 self.focus.take_if(|_| !layout.has_modal());
@@ -75,6 +78,11 @@ impl Controls {
     }
 
     fn steer(&mut self, layout: &mut Layout, direction: Vec2) -> bool {
+        // A primary button looks chosen already, and Enter would press it.
+        if self.focused(layout).is_none() {
+            let is_lit = |id: &Name| layout.control(id).is_some_and(|(item, _)| is_primary(&item.widget));
+            self.focus = default_control(layout).filter(is_lit);
+        }
         let next = match self.focused(layout) {
             Some(item) if direction.y == 0.0 && matches!(item.widget, Widget::Slider { .. }) => {
                 self.nudge(item, direction.x.into());

@@ -76,3 +76,24 @@ fn closing_a_modal_panel_gives_the_keys_back_though_its_button_lives_on() {
     screen.tap("up space");
     assert_eq!(screen.heard(), ["key up", "key space"]);
 }
+
+#[test]
+fn a_key_that_comes_while_the_control_is_hidden_leaves_it_the_focus() {
+    let shown = || vec![(at(Anchor::Top), vec![button("Go")])];
+    let mut screen = Screen::showing(shown());
+    screen.tap("tab");
+    screen.show(Vec::new());
+    screen.tap("enter right");
+    assert_eq!(screen.heard(), ["key tab", "key enter", "key right"]);
+    screen.show(shown());
+    screen.tap("enter");
+    assert_eq!(screen.heard(), ["Go"]);
+}
+
+#[test]
+fn the_first_arrow_moves_on_from_a_primary_button() {
+    let primary = button_with("Resume", ButtonOptions { primary: true, ..Default::default() });
+    let mut screen = Screen::showing(vec![(modal(), vec![primary, button("Rules")])]);
+    screen.tap("down enter");
+    assert_eq!(screen.heard(), ["Rules"]);
+}
