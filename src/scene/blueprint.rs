@@ -111,6 +111,8 @@ impl Fields {
                 self.look_at = None;
             } else if name == "script" && self.script.is_none() && node.get("props").is_none() {
                 self.props = None;
+            } else if name == "mesh" && !matches!(self.mesh, Some(Mesh::Model(_))) && node.get("animation").is_none() {
+                self.animation = None;
             }
         }
     }

@@ -274,3 +274,10 @@ test("a body does not fall while an action moves it", function(t)
         t:near(crate.position, vec(6, -9.81 / 2, 1), 0.001)
     end
 end)
+
+test("a plain shape in place of a model takes its clip away", function(t)
+    t:load("empty")
+    local walker = scene.spawn({ mesh = "assets/walker.gltf", animation = "run" })
+    walker:set({ mesh = "cube" })
+    expect.equal(walker:get("animation"), nil)
+end)
