@@ -83,6 +83,10 @@ local function message(river: Game)
                 ui.label(words.notices[notice])
             end
         end)
+    elseif river.crossings == 0 and not river.outcome then
+        ui.panel(MESSAGE, function()
+            ui.label(words.about.summary)
+        end)
     end
 end
 

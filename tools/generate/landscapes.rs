@@ -127,6 +127,9 @@ fn desert(random: &mut Pcg32) -> Mesh {
         let at = ground(random.random_range(-1.0..1.0) * (26.0 - z), z);
         land += planted(if plant % 2 == 0 { cactus(0x93a06b) } else { rock(0xbf9c78).scaled(1.4) }, at, random);
     }
+    // The camera backs away in a tall window, and then sees this.
+    land += sheet(25, 13, |column, row| ground((column as f32 - 12.0) * 3.5, 118.0 - row as f32 * 8.0))
+        .painted(|_| mix(0xe2bf88, 0xedd2a0, random.random()));
     land
 }
 
