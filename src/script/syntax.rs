@@ -17,14 +17,14 @@ const STACK_BYTES: usize = 256 << 20;
 /// A table of this many bytes that holds only literals is data, such as an exported map.
 const BULK: usize = 64 << 10;
 
-/// Parses a script and lets `look` read it. `None` if it is not valid Luau.
+/// Parses a script and lets `look` read it. `None` if its code is not valid Luau.
 ///
 /// Luau's own parser goes first: it refuses a tree more than 1,000 deep, which this one would not.
 pub fn with_tree<T: Send>(source: &Source, look: impl FnOnce(&Ast) -> T + Send) -> Option<T> {
     let parse = || {
-        check_syntax(&Source::new(&*source.path, &*source.text)).ok()?;
-        let tree =
-            full_moon::parse_fallible(&without_bulk_data(&source.text), LuaVersion::luau()).into_result().ok()?;
+        let text = without_bulk_data(&source.text);
+        check_syntax(&Source::new(&*source.path, &*text)).ok()?;
+        let tree = full_moon::parse_fallible(&text, LuaVersion::luau()).into_result().ok()?;
         Some(look(&tree))
     };
     thread::scope(|scope| {

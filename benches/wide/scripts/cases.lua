@@ -117,6 +117,24 @@ function cases.sleeping(count)
     return nil
 end
 
+-- As many emits in each tick, to three handlers that call a function and so might wait.
+function cases.events(count)
+    local total = 0
+    local function add(amount: number)
+        total += amount
+    end
+    for _ = 1, 3 do
+        events.on("hit", function(amount: number)
+            add(amount)
+        end)
+    end
+    return function()
+        for index = 1, count do
+            events.emit("hit", index)
+        end
+    end
+end
+
 -- One path of about twenty metres in each tick, among a tenth as many pillars.
 function cases.paths(count)
     for index = 1, count // 10 do
