@@ -65,14 +65,14 @@ fn bulk_data(text: &str) -> Vec<Range<usize>> {
     found
 }
 
-/// A tree takes hundreds of bytes for each token, so each such table becomes a list of one number: a hash of its text.
+/// A tree takes hundreds of bytes for each token, so each such table becomes one with a single entry: a hash of its text.
 /// All else keeps its offset and its line.
 fn without_bulk_data(text: &str) -> Cow<'_, str> {
     let mut shorter = Cow::from(text);
     for table in if text.len() < BULK { Vec::new() } else { bulk_data(text) } {
         let data = &text[table.clone()];
         let (hash, lines) = (xxhash_rust::xxh3::xxh3_64(data.as_bytes()), data.matches('\n').count());
-        let start = format!("{{{hash}--[[{}", "\n".repeat(lines));
+        let start = format!("{{[0]={hash}--[[{}", "\n".repeat(lines));
         if let Some(room) = data.len().checked_sub(start.len() + "]]}".len()) {
             shorter.to_mut().replace_range(table, &format!("{start}{}]]}}", " ".repeat(room)));
         }
@@ -123,7 +123,7 @@ mod tests {
     #[test]
     fn bulk_data_is_left_out_of_the_tree_and_code_is_not() {
         let rows = "{ id = -1, [2] = 'é', true },\n".repeat(3000);
-        assert_eq!(expressions(format!("return {{ {rows} }}")), Some(2));
+        assert_eq!(expressions(format!("return {{ {rows} }}")), Some(3));
         assert!(expressions(format!("return {{ {rows} name }}")).unwrap() > 3000);
         let [one, other] = [1, 2].map(|last| format!("local a = {{ {rows} {last} }} f(a)"));
         let shorter = without_bulk_data(&one);

@@ -47,6 +47,10 @@ fn is_rebuilt(body: &str, others: &[(&str, &str)]) {
 fn a_table_of_constants_that_the_compiler_folds_takes_its_edits() {
     is_patched("local TUNING = { speed = «1¦2», name = 'a' }\nfunction M:show() return TUNING.speed end", &[]);
     is_patched("local TUNING = { speed = 1«¦, jump = 2» }\nfunction M:show() return TUNING.jump end", &[]);
+    let filler: String = (0..9000).map(|number| format!("k{number} = 1, ")).collect();
+    for fields in ["7, speed = «1¦2»".into(), "['speed'] = «1¦2»".into(), filler + "speed = «1¦2»"] {
+        is_patched(&format!("local TUNING = {{ {fields} }}\nfunction M:show() return TUNING.speed end"), &[]);
+    }
     is_rebuilt(
         "local TUNING = { speed = «1¦2» }
         function M:init() task.every(0.1, function() self.speed = TUNING.speed end) end

@@ -1,14 +1,15 @@
 //! Brings a running game to newer files with its state kept, and says what cannot be brought.
 //!
-//! `outline` reads what a script's top level defines, and `scripts` compares the two `versions` of each. `spread` and
-//! `reach` find the code that an edit affects, `holders` what a patch cannot get at, and `start` what the scene's start
-//! ran and read. `entities` compares scenes and prefabs, with `merge`.
+//! `reading` makes an `outline` of what a script's top level defines, and `scripts` compares the two `versions` of each.
+//! `spread` and `reach` find the code that an edit affects, `holders` what a patch cannot get at, and `start` what the
+//! scene's start ran and read. `entities` compares scenes and prefabs, with `merge`.
 
 mod entities;
 mod holders;
 mod merge;
 mod outline;
 mod reach;
+mod reading;
 mod scripts;
 mod spread;
 mod start;

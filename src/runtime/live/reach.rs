@@ -1,7 +1,7 @@
 //! Follows an edit, by name, to the code that uses what it changed. Going by name can find too much, which costs a
 //! replay; it cannot see a name that is put together while the game runs.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::outline::Outline;
 use super::tokens::{Code, Use, module_name};
@@ -12,8 +12,8 @@ use crate::script::api::CALLBACKS;
 pub struct Reach {
     anywhere: BTreeSet<Use>,
     in_file: BTreeSet<(usize, Use)>,
-    /// Fields of private tables, each with its file and its table.
-    private: BTreeSet<(usize, String, String)>,
+    /// The affected fields of each private table, by its file and its name.
+    private: BTreeMap<(usize, String), BTreeSet<String>>,
     /// Props that a file declares and the edit has not reached. There, `self.speed` is no other script's `speed`.
     untouched_props: BTreeSet<(usize, String)>,
 }
@@ -46,9 +46,9 @@ impl Reach {
     ) {
         let parts: Vec<&str> = defined.split('.').collect();
         if let [table, field] = parts[..]
-            && (self.private.contains(&(file, table.into(), field.into())) || outline.is_private(table))
+            && outline.private.contains(table)
         {
-            self.private.insert((file, table.into(), field.into()));
+            self.private.entry((file, table.into())).or_default().insert(field.into());
             return;
         }
         parts.iter().for_each(|part| _ = self.untouched_props.remove(&(file, part.to_string())));
@@ -81,10 +81,9 @@ impl Reach {
 
     pub fn touches(&self, file: usize, code: &Code) -> bool {
         let has = |used: &Use| self.anywhere.contains(used) || self.in_file.contains(&(file, used.clone()));
-        let reads_private = |(owner, table, field): &(usize, String, String)| {
-            *owner == file
-                && code.uses_name(table)
-                && code.uses.contains(&Use::Member { name: field.clone(), whole: false })
+        let reads_private = |((owner, table), fields): (&(usize, String), &BTreeSet<String>)| {
+            let is_field = |used: &Use| matches!(used, Use::Member { name, .. } if fields.contains(name));
+            *owner == file && code.uses_name(table) && code.uses.iter().any(is_field)
         };
         self.private.iter().any(reads_private)
             || code.uses.iter().any(|used| match used {

@@ -58,8 +58,8 @@ impl File {
     /// variable. So those functions are replaced together.
     pub fn replace_sharers(&mut self) {
         let is_new_value = |path: &&String| self.after.locals.contains(*path) && self.kind(path) == Kind::Value;
-        let is_folded = |path: &&String| self.before.may_be_folded(path) && self.kind(path) != Kind::Function;
-        let tables = self.changed.iter().filter(is_folded).filter_map(|path| Some(path.split_once('.')?.0.to_owned()));
+        let data = self.changed.iter().filter(|path| self.kind(path) != Kind::Function);
+        let tables = data.filter_map(|path| self.before.folded_table(path)).map(String::from);
         self.parted = self.changed.iter().filter(is_new_value).cloned().chain(tables).collect();
         loop {
             let sizes = (self.changed.len(), self.parted.len());
