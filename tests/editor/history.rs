@@ -174,3 +174,21 @@ fn undo_reaches_back_past_a_save() {
     bench.save();
     assert_eq!(bench.saved_world(), after);
 }
+
+#[test]
+fn saved_edits_reach_what_init_read_of_the_scene() {
+    let scene = r#"(entities: [(name: "a", tags: ["post"], script: "post"), (name: "b", tags: ["post"])])"#;
+    let post = "return {
+        init = function(self) self.home = self.entity.position + vec(0, #scene.tagged('post'), 0) end,
+        update = function(self) self.entity.position = self.home end,
+    }";
+    let mut bench = Bench::new(&[(MAIN, scene), ("scripts/post.lua", post)]);
+    bench.play(3);
+    bench.set("a", "position", "(5, 2, 0)");
+    bench.session.duplicate(&bench.subject("b")).unwrap();
+    bench.play(3);
+    bench.save();
+    bench.play(1);
+    assert_eq!(bench.get("a", "position"), "(5, 3, 0)");
+    assert_eq!(bench.session.runtime().stage().world.count_tagged("post"), 3);
+}

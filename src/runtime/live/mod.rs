@@ -57,15 +57,30 @@ pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outline
     let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
     let trace = || runtime.scene_start.trace(&runtime.stage());
     let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines, trace)?;
-    let init_reads = |script: &str| {
-        let outline = outlines.of(&library.files.named(&files::SCRIPT, script, None).ok()?)?;
-        Some(outline.members_of_own_entity_in_init())
-    };
-    stale.extend(scene.read_at_start(&runtime.stage(), trace, init_reads));
+    stale.extend(read_at_start(runtime, library, &scene, outlines));
     if scene.swaps_scripts {
         stale.push("which scripts the scene has".into());
     }
     Ok(Plan { stale, modules, scene })
+}
+
+/// What would stay old if the game took a newer scene as it is, as it does one that the overlay has saved.
+pub fn stale_under(runtime: &Runtime, library: &Library, scene: &Rc<Scene>, outlines: &mut Outlines) -> Vec<String> {
+    read_at_start(runtime, library, &entities::ScenePatch::between(&runtime.stage(), library, scene), outlines)
+}
+
+fn read_at_start(
+    runtime: &Runtime,
+    library: &Library,
+    edit: &entities::ScenePatch,
+    outlines: &mut Outlines,
+) -> Vec<String> {
+    let stage = runtime.stage();
+    let init_reads = |script: &str| {
+        let outline = outlines.of(&library.files.named(&files::SCRIPT, script, None).ok()?)?;
+        Some(outline.members_of_own_entity_in_init())
+    };
+    edit.read_at_start(&stage, || runtime.scene_start.trace(&stage), init_reads)
 }
 
 /// Returns what only patching has shown to stay old.

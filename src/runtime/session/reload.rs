@@ -144,6 +144,14 @@ impl Session {
         self.work(FIRST_SLICE);
     }
 
+    /// The game has the `changed` files already, but what is `stale`, if anything, needs a rebuild.
+    pub(super) fn rebuild_for(&mut self, stale: Vec<String>, changed: BTreeSet<String>) {
+        if !stale.is_empty() {
+            let (library, manifest) = (self.runtime.stage().library.clone(), self.manifest.clone());
+            self.apply(Update { library, manifest, changed, plan: Plan::only_stale(&self.runtime, stale) });
+        }
+    }
+
     /// Patches in what can be. `no_rebuild` says why the rest was not rebuilt.
     pub(super) fn patch(&mut self, update: Update, no_rebuild: Option<String>) {
         self.say(Message::Note(&format!("reloaded {}", update.names())));
@@ -151,7 +159,7 @@ impl Session {
         self.offer = no_rebuild.map(|reason| Offer::Rebuild { stale: update.plan.stale.clone(), reason });
         self.halt = None;
         let Update { library, manifest, changed, plan } = update;
-        let patched = live::apply(&self.runtime, library.clone(), manifest.clone(), plan);
+        let patched = live::apply(&self.runtime, library, manifest, plan);
         self.deliver();
         if let (Ok(more), Some(Offer::Rebuild { stale, .. })) = (&patched, &mut self.offer) {
             stale.extend(more.iter().cloned());
@@ -160,11 +168,8 @@ impl Session {
             self.say(Message::Note(&notice));
         }
         match patched {
-            Ok(stale) if stale.is_empty() || self.offer.is_some() => {}
-            Ok(stale) => {
-                let plan = Plan::only_stale(&self.runtime, stale);
-                self.apply(Update { library, manifest, changed, plan });
-            }
+            Ok(_) if self.offer.is_some() => {}
+            Ok(stale) => self.rebuild_for(stale, changed),
             Err(problems) => self.stop(Halt::Tick { lost_work: true }, problems),
         }
     }

@@ -13,7 +13,7 @@ use crate::data::Value;
 use crate::files::{Files, Layer};
 use crate::input::Step;
 use crate::runtime::session::Message;
-use crate::runtime::{Runtime, data_folder, write_atomically};
+use crate::runtime::{Runtime, data_folder, live, write_atomically};
 use crate::scene::edit::address::mark;
 use crate::scene::edit::{Change, Draft};
 use crate::scene::{Library, Scene};
@@ -77,13 +77,15 @@ impl Session {
         self.prepare_to_edit()?;
         let draft = self.checked_draft(overrules, |_| true)?;
         self.restate(overrules);
-        let path = draft.root.is_changed().then(|| self.write(&draft)).transpose()?;
+        let written = draft.root.is_changed().then(|| self.write(&draft)).transpose()?;
         self.book().unsaved.clear();
-        if let Some(path) = &path {
-            self.say(Message::Note(&format!("saved {}", path.display())));
-            self.reload();
-        }
-        Ok(path)
+        let Some((to, stale)) = written else { return Ok(None) };
+        let file = to.folder.join(&to.path);
+        self.say(Message::Note(&format!("saved {}", file.display())));
+        self.rebuild_for(stale, [to.path].into());
+        self.work(Duration::MAX);
+        self.reload();
+        Ok(Some(file))
     }
 
     /// A reload gives a field the text's value, and so may have taken an edit that is about to be saved out of the game.
@@ -108,7 +110,8 @@ impl Session {
         Ok(draft)
     }
 
-    fn write(&mut self, draft: &Draft) -> Result<PathBuf> {
+    /// Returns where it wrote, and what scripts have made of the scene as it was.
+    fn write(&mut self, draft: &Draft) -> Result<(Destination, Vec<String>)> {
         let (to, running) = (self.destination()?, self.runtime.stage().library.clone());
         let file = to.folder.join(&to.path);
         let is_new_mod = to.layer == running.files.layers().len();
@@ -144,6 +147,7 @@ impl Session {
         }
         let (bytes, library, scene) = known;
         self.seen = self.seen.with_file(to.layer, &to.path, bytes);
+        let stale = live::stale_under(&self.runtime, &library, &scene, &mut self.outlines);
         self.runtime.adopt(&draft.root, scene);
         self.runtime.stage_mut().library = library;
         self.forget_saved_edits();
@@ -155,7 +159,7 @@ impl Session {
             }
         }
         self.revision += 1;
-        Ok(file)
+        Ok((to, stale))
     }
 
     fn load_with(&self, files: &Files, to: &Destination, bytes: &[u8]) -> Result<(Rc<Library>, Rc<Scene>)> {
