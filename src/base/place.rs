@@ -39,6 +39,11 @@ impl Source {
         self.line_starts().partition_point(|&start| start <= offset)
     }
 
+    /// The last line that is not blank.
+    pub fn last_line(&self) -> usize {
+        self.line_of(self.text.trim_end().len())
+    }
+
     /// The bytes of a line, without its line end. A line past the end is the last one.
     pub fn line_span(&self, line: usize) -> Range<usize> {
         let starts = self.line_starts();

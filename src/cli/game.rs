@@ -87,14 +87,14 @@ fn root_above(path: &Path) -> Option<&Path> {
 }
 
 fn is_root(folder: &Path) -> bool {
-    ["game.ron", "mod.ron", "scenes"].iter().any(|name| folder.join(name).exists())
+    files::MANIFESTS.iter().chain(&["scenes"]).any(|name| folder.join(name).exists())
 }
 
 /// The game that a text file is in.
 fn open_around(file: &Path) -> Result<(Layer, Option<String>), Failure> {
     let file = std::path::absolute(file)
         .map_err(|cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display())))?;
-    if let (true, Some(root)) = (file.ends_with("game.ron") || file.ends_with("mod.ron"), file.parent()) {
+    if let Some(root) = file.parent().filter(|_| files::MANIFESTS.iter().any(|name| file.ends_with(name))) {
         return Ok((Layer::open(root)?, None));
     }
     let Some(root) = root_above(&file) else {

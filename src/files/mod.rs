@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use layer::{Bytes, Layer};
 pub use lookup::{Kind, PREFAB, SCENE, SCRIPT};
-pub use path::{FOLDERS, is_game_file, is_text, resolve};
+pub use path::{FOLDERS, MANIFESTS, is_game_file, is_text, resolve};
 
 use crate::base::{Result, Source};
 

@@ -4,7 +4,7 @@ use crate::base::{Diagnostic, Result, limits};
 
 /// The folders of a game. Nothing else under its root is read, but for the manifests.
 pub const FOLDERS: [&str; 5] = ["scenes", "scripts", "shaders", "assets", "tests"];
-pub(super) const MANIFESTS: [&str; 2] = ["game.ron", "mod.ron"];
+pub const MANIFESTS: [&str; 2] = ["game.ron", "mod.ron"];
 
 /// `path` as seen from `folder`, with no `.` or `..` left. Accents are composed, as macOS stores them apart.
 pub fn resolve(folder: &str, path: &str) -> Result<String> {

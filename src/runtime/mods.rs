@@ -50,7 +50,7 @@ pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Fi
 /// The files of earlier mods that a mod replaces and does not build on, each with the layer that loses it.
 pub fn replaced_by(files: &Files, position: usize) -> impl Iterator<Item = (&str, usize)> {
     let layer = &files.layers()[position];
-    let paths = layer.paths().filter(|path| !path.starts_with("tests/") && !["mod.ron", "game.ron"].contains(path));
+    let paths = layer.paths().filter(|path| !path.starts_with("tests/") && !files::MANIFESTS.contains(path));
     paths.filter_map(move |path| {
         let twins = files::SCRIPT.name_of(path).into_iter().flat_map(|name| files::SCRIPT.paths_of(name));
         let held = twins.chain([path.to_owned()]).filter_map(|path| files.layer_of(&path, position));

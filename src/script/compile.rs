@@ -129,7 +129,6 @@ pub fn locate_module(files: &Files, name: &str, asker: Option<&Source>) -> Resul
         let slashed = files::resolve("", name)?.replace('.', "/");
         (&files::SCRIPT, vec![slashed.clone(), name.to_owned(), format!("{slashed}/init")])
     };
-    let exists =
-        |name: &&String| kind.endings.iter().any(|ending| files.exists(&format!("{}{name}{ending}", kind.folder)));
+    let exists = |name: &&String| kind.paths_of(name).iter().any(|path| files.exists(path));
     files.named(kind, candidates.iter().find(exists).unwrap_or(&candidates[0]), asker)
 }

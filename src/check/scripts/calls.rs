@@ -42,10 +42,6 @@ impl Call {
     }
 }
 
-fn is_method(entry: &Entry) -> bool {
-    entry.name.starts_with(char::is_uppercase)
-}
-
 impl Walk<'_> {
     fn arguments(&mut self, callee: &Known, arguments: &FunctionArgs) -> Vec<Known> {
         let list = match arguments {
@@ -77,7 +73,7 @@ impl Walk<'_> {
         let mut given = self.arguments(callee, arguments);
         let first = given.first().cloned().unwrap_or_default();
         match callee {
-            Known::Function(entry) if is_method(entry) => {
+            Known::Function(entry) if entry.is_method() => {
                 if let Some(word) = word.filter(|_| given.is_empty() || first.node().is_some()) {
                     let problem = Diagnostic::new(format!("`{}` is a method, but is called with a dot", word.name));
                     self.report(|_| Some(problem.at(&word.place).help(format!("write `:{}(...)`", word.name))));
@@ -108,7 +104,7 @@ impl Walk<'_> {
         let callee = self.member(receiver, word, Use::Plain);
         let given = self.arguments(&callee, arguments);
         let Known::Function(entry) = callee else { return Known::Nothing };
-        if is_method(entry) {
+        if entry.is_method() {
             return self.api_call(entry, Some(word), given);
         }
         let problem = Diagnostic::new(format!("`{}` is a plain function, but is called with a colon", entry.name));

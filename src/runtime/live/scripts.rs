@@ -76,7 +76,7 @@ fn check_results(files: &[File]) -> Result<()> {
     for file in files.iter().filter(has_lost_result) {
         let mut required = files.iter().flat_map(|user| user.after.modules.values());
         if required.any(|name| module_name(name) == module_name(&file.source.path)) {
-            let last_line = Place::on_line(&file.source, file.source.line_of(file.source.text.trim_end().len()));
+            let last_line = Place::on_line(&file.source, file.source.last_line());
             let problem =
                 Diagnostic::new("this module no longer returns the value that other files use").at(&last_line);
             return Err(problem.help("end the file with `return` and that value"));

@@ -46,6 +46,11 @@ impl Entry {
         self.signature.starts_with(['(', '<'])
     }
 
+    /// Handles are named with a capital, and modules without.
+    pub fn is_method(&self) -> bool {
+        self.name.as_bytes().first().is_some_and(u8::is_ascii_uppercase)
+    }
+
     /// The module or handle, which is empty for a global, and the member.
     pub fn parts(&self) -> (&'static str, &'static str) {
         self.name.split_once('.').unwrap_or(("", self.name))

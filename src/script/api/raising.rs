@@ -19,10 +19,8 @@ fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
 
 /// `(chunk, message, help, line?)`. A fault of a whole file is on its last line.
 fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let place = |source: Arc<Source>| {
-        let last = source.line_of(source.text.trim_end().len());
-        Place::on_line(&source, stack.whole(4).map_or(last, |line| line as usize))
-    };
+    let place =
+        |source: Arc<Source>| Place::on_line(&source, stack.whole(4).map_or(source.last_line(), |line| line as usize));
     Err(Diagnostic::new(stack.label(2)?)
         .at(&host.chunk(stack.text(1)?).map(place).unwrap_or_default())
         .help(stack.label(3)?))

@@ -96,7 +96,10 @@ local function enlist(use: Use)
     end
 end
 
-local IS_LOOP: { [any]: boolean } = { update = true, late_update = true, ui = true }
+local IS_LOOP: { [any]: boolean } = {}
+for _, loop in LOOPS do
+    IS_LOOP[loop.callback] = true
+end
 
 -- The `__newindex` of every `self`, as a state machine may give itself an `update` at any time.
 function kernel.add_field(self: any, key: any, value: any)

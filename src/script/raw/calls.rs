@@ -24,7 +24,6 @@ unsafe fn shared<'a>(state: State) -> &'a Shared {
 #[inline(always)]
 unsafe fn serve(state: State, label: &str, native: impl FnOnce(&mut Host, &mut Stack) -> Result<()>) -> c_int {
     let mut stack = unsafe { Stack::new(state) };
-    stack.is_method = label.as_bytes().first().is_some_and(u8::is_ascii_uppercase);
     // The host is borrowed only while a chunk loads, when Luau tries the names in it and ignores any error.
     let result = match unsafe { shared(state) }.host.try_borrow_mut() {
         Ok(mut host) => native(&mut host, &mut stack),
@@ -48,6 +47,7 @@ unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
     unsafe {
         let entry: &Entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast();
         serve(state, entry.name, |host, stack| {
+            stack.is_method = entry.is_method();
             host.watchdog.set_in_script(false);
             let result = entry.native.map_or(Ok(()), |native| native(host, stack));
             host.watchdog.set_in_script(true);
