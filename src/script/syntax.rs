@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::thread;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use full_moon::LuaVersion;
 use full_moon::ast::Ast;
@@ -11,25 +11,30 @@ use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 use super::check_syntax;
 use crate::base::Source;
 
-/// Parsing, walking and dropping a tree all recurse. Only the pages that they touch take memory.
+/// The size of the stack that a tree is parsed, walked and dropped on, as all three recurse.
+/// The system gives memory only to the pages that they touch.
 const STACK_BYTES: usize = 256 << 20;
 
 /// A table of this many bytes that holds only literals is data, such as an exported map.
 const BULK: usize = 64 << 10;
 
-/// Parses a script and lets `look` read it. `None` if its code is not valid Luau.
+/// Parses a script, passes its tree to `read`, and returns the result. It runs on the calling thread.
 ///
-/// Luau's own parser goes first: it refuses a tree more than 1,000 deep, which this one would not.
-pub fn with_tree<T: Send>(source: &Source, look: impl FnOnce(&Ast) -> T + Send) -> Option<T> {
-    let parse = || {
-        let text = without_bulk_data(&source.text);
-        check_syntax(&Source::new(&*source.path, &*text)).ok()?;
-        let tree = full_moon::parse_fallible(&text, LuaVersion::luau()).into_result().ok()?;
-        Some(look(&tree))
-    };
-    thread::scope(|scope| {
-        thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, parse).ok()?.join().ok()?
-    })
+/// Returns `None` if the code is not valid Luau, or if the parser or `read` panics.
+pub fn with_tree<T>(source: &Source, read: impl FnOnce(&Ast) -> T) -> Option<T> {
+    let parse_and_read = || parse(source).map(|tree| read(&tree));
+
+    // `grow` itself panics if there is no room for the stack, so it goes inside `catch_unwind`.
+    let on_deep_stack = AssertUnwindSafe(|| stacker::grow(STACK_BYTES, parse_and_read));
+    catch_unwind(on_deep_stack).unwrap_or(None)
+}
+
+fn parse(source: &Source) -> Option<Ast> {
+    let text = without_bulk_data(&source.text);
+
+    // Luau's own parser goes first. It refuses a tree more than 1,000 deep, which `full_moon` would not.
+    check_syntax(&Source::new(&*source.path, &*text)).ok()?;
+    full_moon::parse_fallible(&text, LuaVersion::luau()).into_result().ok()
 }
 
 /// The outermost tables of bulk data.
@@ -129,6 +134,18 @@ mod tests {
         let shorter = without_bulk_data(&one);
         assert_eq!((shorter.find("f(a)"), shorter.lines().count()), (one.find("f(a)"), one.lines().count()));
         assert_ne!(shorter, without_bulk_data(&other));
+    }
+
+    #[test]
+    fn the_tree_is_read_on_the_calling_thread() {
+        let reader = with_tree(&Source::new("scripts/a.lua", "return 1"), |_| std::thread::current().id());
+        assert_eq!(reader, Some(std::thread::current().id()));
+    }
+
+    #[test]
+    fn a_panic_gives_no_result() {
+        let result: Option<()> = with_tree(&Source::new("scripts/a.lua", "return 1"), |_| panic!("on purpose"));
+        assert_eq!(result, None);
     }
 
     #[test]
