@@ -1,8 +1,13 @@
-//! Names and syntax from other hosts and languages, and what to use here.
+//! Advice for authors who write a name or a syntax from another engine or language. Both run-time errors and
+//! `coracle check` give it.
 
 use wildmatch::WildMatch;
 
-const FOREIGN: &[(&str, &str)] = &[
+/// A line of this many bytes or more gets no advice on its syntax.
+const LINE_LIMIT: usize = 200;
+
+/// Names that scripts do not have, separated by spaces, and the advice for any of them.
+const FOREIGN_NAMES: &[(&str, &str)] = &[
     (
         "io os.remove os.rename os.tmpname lfs",
         "scripts cannot reach files: keep data with `save.set`, and write with `print`",
@@ -34,12 +39,8 @@ const FOREIGN: &[(&str, &str)] = &[
     ),
 ];
 
-pub fn help(name: &str) -> Option<&'static str> {
-    FOREIGN.iter().find(|(names, _)| names.split(' ').any(|known| known == name)).map(|(_, help)| *help)
-}
-
-/// Patterns of a line that does not parse.
-const SYNTAX: &[(&[&str], &str)] = &[
+/// Wildcard patterns for a line that does not parse, and the advice for a line that matches one. The first match wins.
+const FOREIGN_SYNTAX: &[(&[&str], &str)] = &[
     (&["//*", "/?*?/", "#*"], "a comment starts with `--`"),
     (&["var *", "let *", "int *", "float *"], "declare a variable with `local`"),
     (&["def *", "func *", "fn *"], "declare a function with `function`, and close it with `end`"),
@@ -56,8 +57,28 @@ const SYNTAX: &[(&[&str], &str)] = &[
     (&["*) // *"], "a comment starts with `--`"),
 ];
 
+/// Returns what to use in place of a name that another Lua or engine has, such as `os.exit`.
+pub fn help(name: &str) -> Option<&'static str> {
+    for (names, advice) in FOREIGN_NAMES {
+        if names.split(' ').any(|foreign| foreign == name) {
+            return Some(advice);
+        }
+    }
+    None
+}
+
+/// Returns advice for a line with a syntax error, if the line looks like another language.
 pub fn syntax_help(line: &str) -> Option<&'static str> {
-    let code = line.split("--").next().filter(|code| code.len() < 200)?.trim();
-    let fits = |patterns: &[&str]| patterns.iter().any(|pattern| WildMatch::new(pattern).matches(code));
-    SYNTAX.iter().find(|(patterns, _)| fits(patterns)).map(|(_, help)| *help)
+    let before_comment = line.split("--").next()?;
+    if before_comment.len() >= LINE_LIMIT {
+        return None;
+    }
+
+    let code = before_comment.trim();
+    for (patterns, advice) in FOREIGN_SYNTAX {
+        if patterns.iter().any(|pattern| WildMatch::new(pattern).matches(code)) {
+            return Some(advice);
+        }
+    }
+    None
 }

@@ -1,4 +1,5 @@
-//! The syntax tree of a script, for tools that read code without running it.
+//! Parses a script to a syntax tree, for the tools that read code without running it: `check`, live edits, and the
+//! search for which value was nil.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -15,8 +16,8 @@ use crate::base::Source;
 /// The system gives memory only to the pages that they touch.
 const STACK_BYTES: usize = 256 << 20;
 
-/// A table of this many bytes that holds only literals is data, such as an exported map.
-const BULK: usize = 64 << 10;
+/// A table of this many bytes or more that holds only literals is bulk data, such as an exported map.
+const BULK_DATA_BYTES: usize = 64 << 10;
 
 /// Parses a script, passes its tree to `read`, and returns the result. It runs on the calling thread.
 ///
@@ -37,52 +38,78 @@ fn parse(source: &Source) -> Option<Ast> {
     full_moon::parse_fallible(&text, LuaVersion::luau()).into_result().ok()
 }
 
-/// The outermost tables of bulk data.
-fn bulk_data(text: &str) -> Vec<Range<usize>> {
+/// Replaces each table of bulk data with a stand-in, because a tree takes hundreds of bytes for each token.
+/// All other code keeps its offset and its line.
+fn without_bulk_data(text: &str) -> Cow<'_, str> {
+    let mut result = Cow::from(text);
+    if text.len() < BULK_DATA_BYTES {
+        return result;
+    }
+
+    for span in find_bulk_data(text) {
+        if let Some(replacement) = stand_in_for(&text[span.clone()]) {
+            result.to_mut().replace_range(span, &replacement);
+        }
+    }
+    result
+}
+
+/// Returns a table with as many bytes and lines as `table`, or `None` if one does not fit.
+///
+/// Its one entry is a hash of `table`, so that an edit to the data still changes the tree. A comment pads it out.
+fn stand_in_for(table: &str) -> Option<String> {
+    let hash = xxhash_rust::xxh3::xxh3_64(table.as_bytes());
+    let line_breaks = "\n".repeat(table.matches('\n').count());
+    let start = format!("{{[0]={hash}--[[{line_breaks}");
+    let end = "]]}";
+
+    let padding = " ".repeat(table.len().checked_sub(start.len() + end.len())?);
+    Some(format!("{start}{padding}{end}"))
+}
+
+/// Returns the byte ranges of the outermost tables of bulk data.
+fn find_bulk_data(text: &str) -> Vec<Range<usize>> {
+    let mut found: Vec<Range<usize>> = Vec::new();
+    // Where each table starts that is still open, and has held only data so far.
+    let mut open_tables = Vec::new();
+    let mut follows_name = false;
+
     let mut lexer = Lexer::new_lazy(text, LuaVersion::luau());
-    // The braces that are open, and have held only data so far.
-    let (mut open, mut found, mut is_after_name) = (Vec::new(), Vec::<Range<usize>>::new(), false);
     while let Some(LexerResult::Ok(token)) = lexer.process_next() {
-        let symbol = if let TokenType::Symbol { symbol } = token.token_type() { Some(*symbol) } else { None };
-        if token.token_type().is_trivia() {
+        let kind = token.token_type();
+        if kind.is_trivia() {
             continue;
         }
-        // A name is data only as a key.
-        if std::mem::take(&mut is_after_name) && symbol != Some(Symbol::Equal) {
-            open.clear();
+
+        // A name is data only as a key, which `=` follows.
+        if follows_name && !matches!(kind, TokenType::Symbol { symbol: Symbol::Equal }) {
+            open_tables.clear();
         }
-        match (token.token_type(), symbol) {
-            (TokenType::Number { .. } | TokenType::StringLiteral { .. }, _) => {}
-            (TokenType::Identifier { .. }, _) => is_after_name = true,
-            (_, Some(Symbol::LeftBrace)) => open.push(token.start_position().bytes()),
-            (_, Some(Symbol::RightBrace)) => {
-                let table = open.pop().map(|start| start..token.end_position().bytes());
-                if let Some(table) = table.filter(|table| table.len() >= BULK) {
-                    found.retain(|inner| inner.start < table.start);
-                    found.push(table);
+        follows_name = matches!(kind, TokenType::Identifier { .. });
+
+        match kind {
+            TokenType::Symbol { symbol: Symbol::LeftBrace } => open_tables.push(token.start_position().bytes()),
+            TokenType::Symbol { symbol: Symbol::RightBrace } => {
+                let Some(start) = open_tables.pop() else { continue };
+                let span = start..token.end_position().bytes();
+                if span.len() >= BULK_DATA_BYTES {
+                    // This table takes the place of those inside it.
+                    found.retain(|earlier| earlier.start < span.start);
+                    found.push(span);
                 }
             }
-            (_, Some(Symbol::Comma | Symbol::Semicolon | Symbol::Equal | Symbol::Minus)) => {}
-            (_, Some(Symbol::LeftBracket | Symbol::RightBracket | Symbol::True | Symbol::False | Symbol::Nil)) => {}
-            _ => open.clear(),
+            TokenType::Symbol { symbol } if is_data_symbol(*symbol) => {}
+            TokenType::Number { .. } | TokenType::StringLiteral { .. } | TokenType::Identifier { .. } => {}
+            _ => open_tables.clear(),
         }
     }
     found
 }
 
-/// A tree takes hundreds of bytes for each token, so each such table becomes one with a single entry: a hash of its text.
-/// All else keeps its offset and its line.
-fn without_bulk_data(text: &str) -> Cow<'_, str> {
-    let mut shorter = Cow::from(text);
-    for table in if text.len() < BULK { Vec::new() } else { bulk_data(text) } {
-        let data = &text[table.clone()];
-        let (hash, lines) = (xxhash_rust::xxh3::xxh3_64(data.as_bytes()), data.matches('\n').count());
-        let start = format!("{{[0]={hash}--[[{}", "\n".repeat(lines));
-        if let Some(room) = data.len().checked_sub(start.len() + "]]}".len()) {
-            shorter.to_mut().replace_range(table, &format!("{start}{}]]}}", " ".repeat(room)));
-        }
-    }
-    shorter
+/// Whether a table of literals may hold this symbol between its braces.
+fn is_data_symbol(symbol: Symbol) -> bool {
+    use Symbol::{Comma, Equal, False, LeftBracket, Minus, Nil, RightBracket, Semicolon, True};
+    matches!(symbol, Comma | Semicolon | Equal | Minus | LeftBracket | RightBracket | True | False | Nil)
 }
 
 #[cfg(test)]
@@ -92,7 +119,7 @@ mod tests {
 
     use super::*;
 
-    fn expressions(text: String) -> Option<usize> {
+    fn count_expressions(text: String) -> Option<usize> {
         struct Count(usize);
         impl Visitor for Count {
             fn visit_expression(&mut self, _: &Expression) {
@@ -119,21 +146,24 @@ mod tests {
         ];
         for (open, close) in shapes {
             let nested = |depth| format!("return {}x{}", open.repeat(depth), close.repeat(depth));
-            assert!(expressions(nested(100)).is_some_and(|count| count > 100), "{open}");
-            assert!(expressions(nested(990)).is_none_or(|count| count > 990), "{open}");
-            assert_eq!(expressions(nested(100_000)), None, "{open}");
+            assert!(count_expressions(nested(100)).is_some_and(|count| count > 100), "{open}");
+            assert!(count_expressions(nested(990)).is_none_or(|count| count > 990), "{open}");
+            assert_eq!(count_expressions(nested(100_000)), None, "{open}");
         }
     }
 
     #[test]
     fn bulk_data_is_left_out_of_the_tree_and_code_is_not() {
         let rows = "{ id = -1, [2] = 'é', true },\n".repeat(3000);
-        assert_eq!(expressions(format!("return {{ {rows} }}")), Some(3));
-        assert!(expressions(format!("return {{ {rows} name }}")).unwrap() > 3000);
-        let [one, other] = [1, 2].map(|last| format!("local a = {{ {rows} {last} }} f(a)"));
-        let shorter = without_bulk_data(&one);
-        assert_eq!((shorter.find("f(a)"), shorter.lines().count()), (one.find("f(a)"), one.lines().count()));
-        assert_ne!(shorter, without_bulk_data(&other));
+        assert_eq!(count_expressions(format!("return {{ {rows} }}")), Some(3));
+        assert!(count_expressions(format!("return {{ {rows} name }}")).unwrap() > 3000);
+
+        let original = format!("local a = {{ {rows} 1 }} f(a)");
+        let edited = format!("local a = {{ {rows} 2 }} f(a)");
+        let replaced = without_bulk_data(&original);
+        assert_eq!(replaced.find("f(a)"), original.find("f(a)"));
+        assert_eq!(replaced.lines().count(), original.lines().count());
+        assert_ne!(replaced, without_bulk_data(&edited));
     }
 
     #[test]
@@ -150,6 +180,6 @@ mod tests {
 
     #[test]
     fn a_line_for_the_shell_is_skipped() {
-        assert_eq!(expressions("#!/usr/bin/lua\nreturn 1".into()), Some(1));
+        assert_eq!(count_expressions("#!/usr/bin/lua\nreturn 1".into()), Some(1));
     }
 }

@@ -1,0 +1,115 @@
+//! Compiles the text of a script, or of the kernel, to the bytecode that the VM loads.
+
+mod directives;
+mod require;
+
+use std::sync::Arc;
+
+use mlua::chunk::Compiler;
+
+use self::directives::without_directives;
+pub use self::require::locate_module;
+use super::foreign;
+use crate::base::{Diagnostic, Place, Result, Source};
+
+/// Bytecode of this many bytes or more is only interpreted. Making machine code cannot be interrupted, and so large a
+/// chunk is data anyway.
+const NATIVE_CODE_LIMIT: usize = 512 << 10;
+
+/// The output of Luau's compiler. Nothing else can make one, so no game can hand bytecode to the VM.
+pub struct Bytecode {
+    bytes: Vec<u8>,
+    /// Whether it is compiled on to machine code when it is loaded.
+    is_native: bool,
+    /// Whether other code may set its globals, so that it must look each one up as it runs.
+    pub shares_globals: bool,
+}
+
+impl Bytecode {
+    /// Compiles a game's script.
+    pub fn of_script(source: &Arc<Source>) -> Result<Self> {
+        Self::of_script_with(Compiler::new(), source)
+    }
+
+    /// Compiles a game's script with Luau's coverage counters, which tell a `Trace` which functions have run.
+    pub fn counting_calls(source: &Arc<Source>) -> Result<Self> {
+        Self::of_script_with(Compiler::new().set_coverage_level(1), source)
+    }
+
+    fn of_script_with(compiler: Compiler, source: &Arc<Source>) -> Result<Self> {
+        let looks_like_bytecode = source.text.starts_with(|first: char| first.is_control() && !first.is_whitespace());
+        if looks_like_bytecode {
+            let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
+            return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
+        }
+
+        let compiler = compiler
+            // A live edit needs every function to stay a closure of its own, and level 2 would inline some.
+            .set_optimization_level(1)
+            // It also needs the names of upvalues.
+            .set_debug_level(2)
+            .set_vector_ctor("vec")
+            .set_vector_type("vector")
+            // The sandbox replaces these two, and a fast call would go around the replacement.
+            .set_disabled_builtins(["pcall", "xpcall"]);
+        Self::compile(compiler, source, &without_directives(&source.text))
+    }
+
+    /// Compiles a file of the kernel.
+    ///
+    /// Only a file marked `--!native` gets machine code. Those are the ones that games call in their inner loops, and
+    /// the rest would just slow the start.
+    pub fn of_kernel(source: &Arc<Source>) -> Result<Self> {
+        let bytecode = Self::compile(Compiler::new().set_optimization_level(2), source, &source.text)?;
+        if source.text.contains("--!native") { Ok(bytecode) } else { Ok(bytecode.interpreted()) }
+    }
+
+    /// Compiles `text`, which has the same lines as `source`. An error points into `source`.
+    fn compile(compiler: Compiler, source: &Arc<Source>, text: &str) -> Result<Self> {
+        let bytes = compiler.compile(text).map_err(|cause| syntax_error(cause, source))?;
+        let is_native = bytes.len() < NATIVE_CODE_LIMIT;
+        Ok(Self { bytes, is_native, shares_globals: false })
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// Marks it to be loaded with no machine code.
+    pub fn interpreted(self) -> Self {
+        Self { is_native: false, ..self }
+    }
+
+    /// Marks it as code from `loadstring`, which is interpreted and shares its globals with other code.
+    pub fn for_loadstring(self) -> Self {
+        Self { shares_globals: true, ..self.interpreted() }
+    }
+
+    /// Whether the VM should make machine code of it.
+    pub fn is_worth_compiling(&self) -> bool {
+        self.is_native
+    }
+}
+
+/// Returns the first syntax error of a script, if it has any.
+pub fn check_syntax(source: &Arc<Source>) -> Result<()> {
+    Bytecode::of_script(source)?;
+    Ok(())
+}
+
+/// Makes a diagnostic of the compiler's error, whose text is `:line: message`.
+fn syntax_error(cause: mlua::Error, source: &Arc<Source>) -> Diagnostic {
+    let text = match cause {
+        mlua::Error::SyntaxError { message, .. } => message,
+        other => other.to_string(),
+    };
+    let (line, message) = match text.trim_start_matches(':').split_once(": ") {
+        Some((line, message)) => (line.parse().unwrap_or(1), message),
+        None => (1, text.as_str()),
+    };
+
+    let place = Place::on_line(source, line);
+    let mut problem = Diagnostic::new(format!("syntax error: {message}")).at(&place);
+    problem.help = foreign::syntax_help(&source.text[place.span()]).map(String::from);
+    problem
+}
