@@ -1,0 +1,98 @@
+//! Knows which names the API and the game define, in order to tell a misspelt name from a value that is not set yet.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use full_moon::LuaVersion;
+use full_moon::tokenizer::{Lexer, LexerResult, TokenType};
+
+use crate::base::{Source, closest};
+use crate::script::api::{self, STANDARD_GLOBALS};
+
+/// A shorter name than this, in bytes, is close to too many others to be corrected.
+const SHORTEST_CORRECTED: usize = 3;
+
+/// Every name that the API has, or that one of the game's files assigns to or declares. Scopes are ignored.
+pub struct KnownNames(BTreeSet<String>);
+
+impl KnownNames {
+    pub fn collect<'a>(files: impl Iterator<Item = &'a Arc<Source>>) -> Self {
+        let api_names = api::entries().flat_map(|entry| entry.name.split('.'));
+        let built_in = api_names.chain(STANDARD_GLOBALS.iter().copied()).chain(["self", "entity"]);
+
+        let mut known = Self(built_in.map(String::from).collect());
+        for file in files {
+            known.add_names_in(&file.text);
+        }
+        known
+    }
+
+    /// Adds the names that a script assigns to or declares. It reads only tokens, so the script need not parse.
+    fn add_names_in(&mut self, text: &str) {
+        // True from `function`, `local` or `for` to the end of the names that these declare.
+        let mut is_declaring = false;
+        // The token before this one, if that was a name.
+        let mut previous_name = None;
+
+        let mut lexer = Lexer::new_lazy(text, LuaVersion::luau());
+        while let Some(LexerResult::Ok(token)) = lexer.process_next() {
+            if token.token_type().is_trivia() {
+                continue;
+            }
+            let name = match token.token_type() {
+                TokenType::Identifier { identifier } => Some(identifier.to_string()),
+                _ => None,
+            };
+
+            match token.to_string().as_str() {
+                "function" | "local" | "for" => is_declaring = true,
+                ")" | "in" => is_declaring = false,
+                "=" => {
+                    is_declaring = false;
+                    if let Some(assigned) = previous_name {
+                        self.0.insert(assigned);
+                    }
+                }
+                _ => {
+                    if is_declaring && let Some(declared) = &name {
+                        self.0.insert(declared.clone());
+                    }
+                }
+            }
+            previous_name = name;
+        }
+    }
+
+    pub fn contains(&self, name: &str) -> bool {
+        self.0.contains(name)
+    }
+
+    /// Returns the known name that an unknown one is probably a typo of.
+    pub fn correction(&self, name: &str) -> Option<String> {
+        if name.len() < SHORTEST_CORRECTED || self.contains(name) {
+            return None;
+        }
+        closest(name, &self.0).map(|meant| meant.to_string())
+    }
+}
+
+/// Whether an expression is one of the runtime's globals, or a member of one, such as `math.floor`.
+pub fn is_built_in(expression: &str) -> bool {
+    let has_call_or_index = expression.contains(['(', '[']);
+    let root = first_name(expression);
+    // The API's names with a capital are types of handle, and not globals.
+    if has_call_or_index || !root.starts_with(char::is_lowercase) {
+        return false;
+    }
+    STANDARD_GLOBALS.contains(&root) || api::entries().any(|entry| first_name(entry.name) == root)
+}
+
+/// Returns `a` for `a.b.c`.
+fn first_name(path: &str) -> &str {
+    path.split('.').next().unwrap_or_default()
+}
+
+/// Returns `c` for `a.b.c`, and "" for an expression that ends in a call or an index.
+pub fn last_name(expression: &str) -> &str {
+    expression.rsplit(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').next().unwrap_or_default()
+}
