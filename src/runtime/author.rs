@@ -169,7 +169,7 @@ impl Runtime {
                 self.entity_at(target)?.into_iter().for_each(|entity| self.stage_mut().destroy(entity))
             }
         }
-        self.vm.timed(|| self.vm.settle(new_props))
+        self.vm.settle(new_props)
     }
 
     fn spawn_text(&self, parent: Option<Entity>, text: &str) -> Result<(Entity, Rc<Blueprint>)> {
@@ -240,7 +240,7 @@ impl Runtime {
         // The kernel reads the scene's props from here. A restart must not take the edit for one of them.
         let (name, given) = (prop[0].name().to_owned(), std::mem::replace(&mut stage.start.props, prop));
         drop(stage);
-        let result = self.vm.timed(|| self.vm.call("renew_scene_prop", name));
+        let result = self.vm.renew_scene_prop(&name);
         self.stage_mut().start.props = given;
         result
     }

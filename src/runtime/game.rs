@@ -10,7 +10,7 @@ use super::live::SceneStart;
 use crate::base::{Problems, Result};
 use crate::input::{Edit, Event};
 use crate::scene::{Library, Manifest, Scene};
-use crate::script::{Phase, Vm};
+use crate::script::{Phase, Startup, Vm};
 use crate::stage::{Aim, Stage, Start, UiBuilder};
 
 /// The parts of a tick, in order.
@@ -68,29 +68,29 @@ impl Runtime {
     /// Ends the scene in play and begins another. Its `init`s run, and no tick.
     pub fn load(&mut self, start: Start) -> Result<(), Problems> {
         let scene = self.stage().library.scene(&start.scene)?;
-        self.vm.timed(|| self.vm.end_scene(true))?;
-        self.begin(scene, start, true)
+        self.vm.end_scene()?;
+        self.begin(scene, start, Startup::RunInit)
     }
 
     /// Loads a scene's scripts, and checks its props and `validate`, but runs no `init`.
     pub fn rehearse(&mut self, scene: Rc<Scene>, start: Start) -> Result<(), Problems> {
-        self.vm.timed(|| self.vm.end_scene(false))?;
-        self.begin(scene, start, false)
+        self.vm.discard_scene()?;
+        self.begin(scene, start, Startup::CheckOnly)
     }
 
     /// Loads the scene that a script has asked for, if any. Call it after each tick.
     pub fn load_next(&mut self) -> Result<bool, Problems> {
         let Some((name, props)) = self.stage_mut().next_scene.take() else { return Ok(false) };
         let scene = self.stage().library.scene(&name)?;
-        self.vm.timed(|| self.vm.end_scene(true))?;
+        self.vm.end_scene()?;
         let start = self.stage_mut().hand_over(name, props);
         let shown = self.stage().ui.shown().clone();
-        self.begin(scene, start, true)?;
+        self.begin(scene, start, Startup::RunInit)?;
         self.stage_mut().ui = UiBuilder::showing(shown);
         Ok(true)
     }
 
-    fn begin(&mut self, scene: Rc<Scene>, start: Start, run_init: bool) -> Result<(), Problems> {
+    fn begin(&mut self, scene: Rc<Scene>, start: Start, startup: Startup) -> Result<(), Problems> {
         (self.epoch, self.checksum) = (self.epoch.wrapping_add(1), 0);
         {
             let mut stage = self.stage_mut();
@@ -102,7 +102,7 @@ impl Runtime {
         self.scene_start = SceneStart::under(self.vm.stage().library.clone());
         self.authored = Authored::beginning(&self.vm.stage());
         let printed = self.stage().output.printed.len();
-        let result = self.vm.timed(|| self.vm.begin_scene(run_init));
+        let result = self.vm.begin_scene(startup);
         self.opening = self.vm.stage().output.printed[printed..].into();
         result
     }
@@ -190,14 +190,14 @@ impl Runtime {
     /// Makes a change between two ticks.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Problems> {
         Ok(match edit {
-            Edit::Console(line) => self.vm.timed(|| self.vm.call("run_console", line.as_str())),
+            Edit::Console(line) => self.vm.run_console(line),
             Edit::Author { serial, target, deed } => self.author(*serial, target, deed),
         }?)
     }
 
     /// Turns on the timing of systems and scripts, and the log of events. The game is the same either way.
     pub fn set_profiling(&mut self, on: bool) {
-        if self.times.is_some() != on && self.vm.timed(|| self.vm.call::<()>("set_profiling", on)).is_ok() {
+        if self.times.is_some() != on && self.vm.set_profiling(on).is_ok() {
             (self.times, self.timed_ticks) = (on.then(Default::default), 0);
             self.vm.take_script_times();
         }

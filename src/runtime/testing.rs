@@ -33,7 +33,7 @@ impl Suite {
 
     fn open(&self, file: &str) -> Result<(Runtime, Vec<String>)> {
         let runtime = Runtime::new(self.library.clone(), self.manifest.clone(), Start::new("", 1))?;
-        let names = runtime.vm.timed(|| runtime.vm.call("collect_tests", file))?;
+        let names = runtime.vm.collect_tests(file)?;
         Ok((runtime, names))
     }
 
@@ -63,9 +63,9 @@ struct Test<'a> {
 
 impl Test<'_> {
     fn play(&mut self, index: usize) -> Result<(), Problems> {
-        self.runtime.vm.call::<()>("start_test", index + 1)?;
+        self.runtime.vm.start_test(index)?;
         let mut ticks = 0;
-        while !self.runtime.vm.timed(|| self.runtime.vm.call("resume_test", ()))? {
+        while self.runtime.vm.resume_test()? == crate::script::TestProgress::Waiting {
             let request = self.runtime.vm.testing().request.take();
             match request {
                 // The test raises this itself, so it names the test's line too, and a test of bad files can catch it.
@@ -124,9 +124,7 @@ impl Test<'_> {
 
     /// Adds the line at which the test stands.
     fn blame_test(&self, mut problems: Problems) -> Problems {
-        if let (Some(problem), Ok(Some(line))) =
-            (problems.0.last_mut(), self.runtime.vm.call::<Option<String>>("test_line", ()))
-        {
+        if let (Some(problem), Ok(Some(line))) = (problems.0.last_mut(), self.runtime.vm.test_line()) {
             problem.trace.push(format!("{line} in the test"));
         }
         problems

@@ -1,3 +1,5 @@
+//! The state that the API's natives share: the stage, and what waits to pass between it and the kernel.
+
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -15,23 +17,24 @@ use crate::data::Node;
 use crate::input::TickInput;
 use crate::stage::{Aim, Stage, Start};
 
-/// What the VM's callbacks can reach.
+/// Everything that Luau's callbacks can reach. `errors` and `watchdog` are the host's own, and are here too so that
+/// they can be used while the host is borrowed.
 pub struct Shared {
     pub host: RefCell<Host>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
 }
 
-/// What the API's functions work on.
+/// The state that natives work on. Each native borrows it for the length of its call.
 pub struct Host {
     pub stage: Stage,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
-    /// Whether a scene's scripts are being checked, so that every problem is wanted.
+    /// Whether a scene's scripts are loading, when every problem is reported and not only the first.
     pub is_loading: bool,
-    /// The call that asked for the next scene.
+    /// The place of the `scene.load` that asked for the next scene.
     pub scene_requested_at: Place,
-    /// By chunk name, with the text that each was made from.
+    /// The cache of compiled files, by chunk name. Each entry keeps the text that it was compiled from.
     pub compiled: FxHashMap<String, (Arc<Source>, Rc<Bytecode>)>,
     /// Whether scripts are compiled to count their calls, for a `Trace`.
     pub counts_calls: bool,
@@ -39,9 +42,10 @@ pub struct Host {
     pub clicks: Vec<Aim>,
     /// Props to lay over entities' running scripts.
     pub new_props: Vec<(Entity, Node)>,
-    /// Where each `action.loop` was made.
+    /// The places that have called `action.loop`, so that a loop that never advances can be reported at its own.
     pub loop_sites: Vec<Option<ScriptFrame>>,
     pub spare: Spare,
+    /// The checksum of the scene scripts' fields, which the kernel adds to after `ui`.
     pub state_sum: u64,
     /// Time spent in each script, while the overlay asks for it.
     pub script_times: FxHashMap<Name, Duration>,
@@ -53,8 +57,9 @@ pub struct Host {
 pub struct Testing {
     /// What the test is waiting for the runner to do.
     pub request: Option<TestRequest>,
-    /// Input for the next tick, and for the one after.
+    /// Input for the next tick.
     pub input: TickInput,
+    /// Input for the tick after that, such as the release of a click.
     pub later_input: TickInput,
     /// Whether each use of a widget in the last tick reached its script.
     pub widgets_answered: bool,
@@ -83,7 +88,10 @@ impl Host {
     }
 }
 
+/// What a Lua test asks its runner to do before it goes on.
 pub enum TestRequest {
+    /// Load a scene.
     Load(Box<Start>),
+    /// Run this many ticks.
     Step(u64),
 }

@@ -6,6 +6,7 @@
 pub mod api;
 mod compile;
 mod culprit;
+mod entry_points;
 mod errors;
 pub mod foreign;
 mod host;
@@ -17,7 +18,8 @@ mod vm;
 mod watchdog;
 
 pub use compile::{check_syntax, locate_module};
+pub use entry_points::{ResourceCounts, Startup, StateRow, TestProgress};
 pub use host::{TestRequest, Testing};
 pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
 pub use trace::Trace;
-pub use vm::{Phase, StateRow, Vm};
+pub use vm::{Phase, Vm};

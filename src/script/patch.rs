@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use mlua::{IntoLua, Lua};
 
-use super::Vm;
+use super::vm::{Vm, entity_handle};
 use crate::base::{Entity, Fault, Name, Result, Source};
 use crate::data::choice;
 
@@ -64,7 +64,7 @@ pub struct NewProps {
 impl IntoLua for NewProps {
     fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
         let table = lua.create_sequence_from(self.names.iter().map(Name::as_str))?;
-        table.set("entity", self.entity.map(|entity| mlua::LightUserData(entity.0 as _)))?;
+        table.set("entity", self.entity.map(entity_handle))?;
         table.into_lua(lua)
     }
 }
@@ -126,6 +126,11 @@ impl Vm {
         Ok(functions)
     }
 
+    /// Runs the top level of a patch's file, if the scene has not loaded it, to find its errors. Use it on a trial VM.
+    pub fn try_module(&self, patch: &ModulePatch) -> Result<()> {
+        self.call("run_module", (patch.chunk.as_str(), patch.is_script))
+    }
+
     /// Returns what the patches have turned out to leave old.
     pub fn patch_modules(&self, patches: &[ModulePatch]) -> Result<Vec<String>> {
         self.call::<()>("load_patching", ())?;
@@ -148,5 +153,11 @@ impl Vm {
     /// Starts and ends the scripts of entities that an edit added and removed, hands out props, and calls `on_reload`.
     pub fn finish_patch(&self, new_props: Vec<NewProps>) -> Result<()> {
         self.call("finish_patch", new_props)
+    }
+
+    /// Calls `on_reload` in the scripts that use these files, after a rebuild has loaded them afresh.
+    pub fn finish_rebuild(&self, edited_paths: &[String]) -> Result<()> {
+        self.call::<()>("load_patching", ())?;
+        self.call("finish_rebuild", edited_paths)
     }
 }

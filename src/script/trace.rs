@@ -25,13 +25,13 @@ pub struct Trace {
 impl Vm {
     /// Call it before any script has loaded.
     pub fn start_tracing(&self) -> Result<()> {
-        self.count_calls();
-        self.timed(|| self.call("load_tracing", ()))
+        self.host().counts_calls = true;
+        self.call("load_tracing", ())
     }
 
     pub fn take_trace(&self, is_whole: bool) -> Result<Trace> {
         let (chunks, members, tags, names, settings): (BTreeMap<String, Function>, mlua::Table, _, _, _) =
-            self.timed(|| self.call("take_trace", ()))?;
+            self.call("take_trace", ())?;
         let (mut ran, mut empty) = (Vec::new(), Vec::new());
         for (chunk, function) in chunks {
             let Some(source) = self.errors().chunks.get(&chunk).cloned() else { continue };

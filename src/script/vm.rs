@@ -1,18 +1,29 @@
+//! The `Vm`: how it starts, and how a call enters the kernel and comes back with its results or a diagnostic.
+//!
+//! The calls themselves are the methods in `entry_points`, `patch` and `trace`.
+
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 use std::time::Duration;
 
-use mlua::{FromLuaMulti, Function, IntoLuaMulti, Lua, MultiValue, Table, VmState};
+use mlua::{FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, MultiValue, Table, VmState};
 
+use super::errors::Errors;
 use super::host::{Host, Shared, Testing};
 use super::raw::{self, ScriptFrame};
-use crate::base::{Diagnostic, Entity, Name, Problems, Result, limits};
-use crate::data::Node;
+use crate::base::{Diagnostic, Entity, Name, Result, limits};
 use crate::stage::{Aim, Stage};
+
+/// Luau looks up `__index` for each use of an entity's field, and in a table with spare room that takes one step.
+const ENTITY_METATABLE_CAPACITY: usize = 64;
+
+/// How many levels of the call stack are searched for the place of a script that is stopped.
+const LEVELS_SEARCHED: usize = 32;
 
 /// The parts of a tick that run scripts.
 #[derive(Clone, Copy)]
 pub enum Phase {
+    /// Sets the kernel's clock, and delivers clicks.
     Begin,
     Tasks,
     Update,
@@ -22,85 +33,112 @@ pub enum Phase {
     Ui,
 }
 
-/// The kernel's function for each `Phase`, in the same order.
-const PHASES: [&str; 7] = ["begin_tick", "run_tasks", "update", "run_actions", "deliver_contacts", "late_update", "ui"];
+impl Phase {
+    /// Every phase, in the order of their declaration.
+    const ALL: [Self; 7] =
+        [Self::Begin, Self::Tasks, Self::Update, Self::Actions, Self::Contacts, Self::LateUpdate, Self::Ui];
 
-/// One field of a script's `self`.
-pub struct StateRow {
-    pub name: String,
-    pub shown: String,
-    /// The value as RON, if it is a prop.
-    pub prop: Option<String>,
+    /// The name of the kernel's function that runs this phase.
+    fn entry_point(self) -> &'static str {
+        match self {
+            Self::Begin => "begin_tick",
+            Self::Tasks => "run_tasks",
+            Self::Update => "update",
+            Self::Actions => "run_actions",
+            Self::Contacts => "deliver_contacts",
+            Self::LateUpdate => "late_update",
+            Self::Ui => "ui",
+        }
+    }
 }
 
 /// One Luau VM, and the stage that its scripts play on.
 pub struct Vm {
-    /// Calls a function of the kernel, and gives false and a message if that fails.
+    /// The kernel's `enter`, which calls an entry point and returns true with its results, or false with a message.
     enter: Function,
+    /// The entry point of each `Phase`, looked up once as they run in every tick.
     phases: Vec<Function>,
-    kernel: Table,
+    /// The kernel's functions that Rust may call, by name.
+    entry_points: Table,
     lua: Lua,
     shared: Rc<Shared>,
 }
 
 impl Vm {
+    /// Starts a VM. It loads no script until `begin_scene`.
     pub fn new(stage: Stage) -> Result<Self> {
         let host = Host::new(stage);
-        let shared =
-            Rc::new(Shared { errors: host.errors.clone(), watchdog: host.watchdog.clone(), host: RefCell::new(host) });
+        let errors = host.errors.clone();
+        let watchdog = host.watchdog.clone();
+        let shared = Rc::new(Shared { host: RefCell::new(host), errors, watchdog });
         Self::boot(shared).map_err(|cause| Diagnostic::new(format!("cannot start Luau: {cause}")))
     }
 
     fn boot(shared: Rc<Shared>) -> mlua::Result<Self> {
         let lua = Lua::new();
-        let (api, methods, selves) = (lua.create_table()?, lua.create_table()?, lua.create_table()?);
-        api.set("Entity", &methods)?;
-        raw::install(&lua, &shared, [&methods, &selves], |name, function| {
-            let Some((module, name)) = name.split_once('.') else { return api.set(name, function) };
-            if !api.contains_key(module)? {
-                api.set(module, lua.create_table()?)?;
-            }
-            api.get::<Table>(module)?.set(name, function)
-        })?;
-        // Luau looks `__index` up for each use of a field, and in a roomy table that takes one step.
-        let metatable = lua.create_table_with_capacity(0, 64)?;
-        lua.set_type_metatable::<mlua::LightUserData>(Some(metatable.clone()));
-        lua.enable_jit(false);
-        let kernel: Table =
-            lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call((api, selves, metatable))?;
-
-        let weak = Rc::downgrade(&shared);
-        let interrupt = lua.set_interrupt_oneshot(move |lua| match weak.upgrade() {
-            Some(shared) if shared.watchdog.must_stop() => Err(stop(lua, &shared)),
-            _ => Ok(VmState::Continue),
-        });
-        shared.watchdog.start(interrupt)?;
+        let entry_points = load_kernel(&lua, &shared)?;
+        start_watchdog(&lua, &shared)?;
         lua.set_memory_limit(limits::SCRIPT_MEMORY)?;
-        let phases = PHASES.iter().map(|name| kernel.get(*name)).collect::<mlua::Result<_>>()?;
-        Ok(Self { enter: kernel.get("enter")?, phases, kernel, lua, shared })
+
+        let enter = entry_points.get("enter")?;
+        let phases = Phase::ALL.iter().map(|phase| entry_points.get(phase.entry_point()));
+        let phases = phases.collect::<mlua::Result<_>>()?;
+        Ok(Self { enter, phases, entry_points, lua, shared })
     }
 
     pub fn stage(&self) -> Ref<'_, Stage> {
         Ref::map(self.shared.host.borrow(), |host| &host.stage)
     }
 
+    /// Borrows the stage. Drop the borrow before any call that runs scripts.
     pub fn stage_mut(&self) -> RefMut<'_, Stage> {
-        RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.stage)
+        RefMut::map(self.host(), |host| &mut host.stage)
     }
 
-    pub(super) fn errors(&self) -> RefMut<'_, super::errors::Errors> {
+    /// Borrows what a Lua test and its runner pass to each other.
+    pub fn testing(&self) -> RefMut<'_, Testing> {
+        RefMut::map(self.host(), |host| &mut host.testing)
+    }
+
+    pub(super) fn host(&self) -> RefMut<'_, Host> {
+        self.shared.host.borrow_mut()
+    }
+
+    pub(super) fn errors(&self) -> RefMut<'_, Errors> {
         self.shared.errors.borrow_mut()
     }
 
-    pub(super) fn count_calls(&self) {
-        self.shared.host.borrow_mut().counts_calls = true;
+    /// Sets the clicks that `Phase::Begin` delivers, oldest first.
+    pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = Aim>) {
+        let pending = &mut self.host().clicks;
+        pending.clear();
+        pending.extend(clicks.rev());
     }
 
-    pub fn testing(&self) -> RefMut<'_, Testing> {
-        RefMut::map(self.shared.host.borrow_mut(), |host| &mut host.testing)
+    /// Returns a checksum of the plain fields of the scene's scripts, as they were after the last `Phase::Ui`.
+    pub fn take_state_sum(&self) -> u64 {
+        std::mem::take(&mut self.host().state_sum)
     }
 
-    /// Runs `work` under one limit of time.
+    /// Returns the time spent in each script since the last call. It is measured only while profiling is on.
+    pub fn take_script_times(&self) -> Vec<(Name, Duration)> {
+        self.host().script_times.drain().collect()
+    }
+
+    /// Returns the size of Luau's heap in bytes. With `collect`, garbage is collected first.
+    pub fn memory(&self, collect: bool) -> usize {
+        if collect {
+            self.collect_garbage();
+        }
+        self.lua.used_memory()
+    }
+
+    fn collect_garbage(&self) {
+        // Luau has no finalizers, so a collection runs no code that could fail.
+        self.lua.gc_collect().ok();
+    }
+
+    /// Runs `work` under one time limit. A tick's phases share one in this way, and every other call has its own.
     pub fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
         self.shared.watchdog.begin();
         let result = work();
@@ -108,37 +146,29 @@ impl Vm {
         result
     }
 
-    pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = Aim>) {
-        let pending = &mut self.shared.host.borrow_mut().clicks;
-        pending.clear();
-        pending.extend(clicks.rev());
-    }
-
+    /// Runs one phase of a tick. Call it inside `timed`.
     pub fn run(&self, phase: Phase) -> Result<()> {
-        let (now, dt) = {
-            let clock = &self.stage().clock;
-            (clock.now(), clock.dt())
-        };
-        let (succeeded, message): (bool, mlua::Value) =
-            self.outcome(self.enter((&self.phases[phase as usize], dt, now)))?;
+        let dt = self.stage().clock.dt();
+        let now = self.stage().clock.now();
+        let entry_point = &self.phases[phase as usize];
+
+        let (succeeded, message): (bool, mlua::Value) = self.diagnose(self.enter((entry_point, dt, now)))?;
         if succeeded { Ok(()) } else { Err(self.explain(&message)) }
     }
 
-    /// A sum of the plain fields of the scene's scripts, as they were after the last `ui`.
-    pub fn take_state_sum(&self) -> u64 {
-        std::mem::take(&mut self.shared.host.borrow_mut().state_sum)
+    /// Calls one of the kernel's entry points, under a time limit of its own.
+    pub(super) fn call<R: FromLuaMulti>(&self, name: &str, arguments: impl IntoLuaMulti) -> Result<R> {
+        self.timed(|| {
+            let entry_point: Function = self.diagnose(self.entry_points.get(name))?;
+            let (succeeded, results): (bool, MultiValue) = self.diagnose(self.enter((entry_point, arguments)))?;
+            if !succeeded {
+                return Err(self.explain(results.front().unwrap_or(&mlua::Nil)));
+            }
+            self.diagnose(R::from_lua_multi(results, &self.lua))
+        })
     }
 
-    /// Calls a function of the kernel. Call it inside `timed`.
-    pub fn call<R: FromLuaMulti>(&self, function: &str, arguments: impl IntoLuaMulti) -> Result<R> {
-        let called = self.kernel.get::<Function>(function).and_then(|function| self.enter((function, arguments)));
-        let (succeeded, results): (bool, MultiValue) = self.outcome(called)?;
-        if !succeeded {
-            return Err(self.explain(results.front().unwrap_or(&mlua::Nil)));
-        }
-        self.outcome(R::from_lua_multi(results, &self.lua))
-    }
-
+    /// Hands the thread to Luau, and tells the watchdog so.
     fn enter<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
         self.shared.watchdog.set_in_script(true);
         let results = self.enter.call(arguments);
@@ -146,87 +176,85 @@ impl Vm {
         results
     }
 
-    fn outcome<T>(&self, called: mlua::Result<T>) -> Result<T> {
-        if let Err(mlua::Error::MemoryError(message)) = &called {
+    /// Turns mlua's error into a diagnostic. A limit that a script has passed outranks the result, whatever that is.
+    fn diagnose<T>(&self, result: mlua::Result<T>) -> Result<T> {
+        if let Err(mlua::Error::MemoryError(message)) = &result {
             self.errors().note(message, std::iter::empty());
         }
         let fatal = self.errors().take_fatal();
         if let Some(problem) = fatal {
             // What the stopped script left behind must not count against the next.
-            _ = self.lua.gc_collect();
+            self.collect_garbage();
             return Err(problem);
         }
-        called.map_err(|cause| Diagnostic::new(cause.to_string()))
+        result.map_err(|cause| Diagnostic::new(cause.to_string()))
     }
 
+    /// Returns the diagnostic for the message of an error that no script caught.
     fn explain(&self, message: &mlua::Value) -> Diagnostic {
         let text = message.as_string().map(|text| text.to_string_lossy()).unwrap_or_default();
         self.errors().explain(&text)
     }
-
-    /// Ends the scripts of the scene in play. Call it before the stage is replaced.
-    pub fn end_scene(&self, with_callbacks: bool) -> Result<()> {
-        self.shared.host.borrow_mut().loop_sites.clear();
-        self.call("end_scene", with_callbacks)
-    }
-
-    /// Loads the scripts of a populated stage, and checks their props. If all is well and `start` is set, runs each `init`.
-    pub fn begin_scene(&self, start: bool) -> Result<(), Problems> {
-        // Props that `scene.load` gave have no place of their own.
-        let caller = std::mem::take(&mut self.shared.host.borrow_mut().scene_requested_at);
-        self.shared.host.borrow_mut().is_loading = true;
-        let result = self.call::<()>("begin_scene", start);
-        self.shared.host.borrow_mut().is_loading = false;
-        let mut problems = std::mem::take(&mut self.errors().kept);
-        problems.extend(Problems::from_iter(result.err()));
-        problems.at(&caller).or(())
-    }
-
-    /// Starts and ends scripts, and tells them, after the stage was changed from outside.
-    pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
-        self.shared.host.borrow_mut().new_props.extend(new_props);
-        self.call("settle", ())
-    }
-
-    /// The fields of an entity's `self`, or with None those of the scene's scripts, by name.
-    pub fn script_state(&self, entity: Option<Entity>) -> Vec<StateRow> {
-        let handle = entity.map(|entity| mlua::LightUserData(entity.0 as _));
-        let rows: Vec<Vec<mlua::LuaString>> = self.timed(|| self.call("script_state", handle)).unwrap_or_default();
-        let row = |texts: Vec<mlua::LuaString>| {
-            let mut texts = texts.iter().map(|text| text.to_string_lossy());
-            Some(StateRow { name: texts.next()?, shown: texts.next()?, prop: texts.next() })
-        };
-        rows.into_iter().filter_map(row).collect()
-    }
-
-    /// The time spent in each script since the last call.
-    pub fn take_script_times(&self) -> Vec<(Name, Duration)> {
-        self.shared.host.borrow_mut().script_times.drain().collect()
-    }
-
-    /// Bytes of Luau's heap. With `collect`, only those still in use.
-    pub fn memory(&self, collect: bool) -> usize {
-        if collect {
-            _ = self.lua.gc_collect();
-        }
-        self.lua.used_memory()
-    }
 }
 
-/// The interrupt's error. It is raised again at every step, until the script has unwound.
-fn stop(lua: &Lua, shared: &Shared) -> mlua::Error {
-    let frame = |call: &mlua::debug::Debug| {
-        let chunk = call.source().source?.strip_prefix('=')?.to_owned();
-        Some(ScriptFrame { chunk, line: call.current_line()?, function: call.names().name.map(String::from) })
+/// Returns an entity as scripts hold it.
+pub(super) fn entity_handle(entity: Entity) -> LightUserData {
+    LightUserData(entity.0 as _)
+}
+
+/// Installs the natives and runs the kernel. Returns its entry points.
+fn load_kernel(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
+    let api = lua.create_table()?;
+    let entity_methods = lua.create_table()?;
+    let selves = lua.create_table()?;
+    api.set("Entity", &entity_methods)?;
+    raw::install(lua, shared, [&entity_methods, &selves], |name, native| add_native(lua, &api, name, native))?;
+
+    let entity_metatable = lua.create_table_with_capacity(0, ENTITY_METATABLE_CAPACITY)?;
+    lua.set_type_metatable::<LightUserData>(Some(entity_metatable.clone()));
+
+    // `Stack::load` chooses which chunks become machine code.
+    lua.enable_jit(false);
+    lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call((api, selves, entity_metatable))
+}
+
+/// Puts a native in `api` under a name such as `vec` or `scene.find`.
+fn add_native(lua: &Lua, api: &Table, name: &str, native: Function) -> mlua::Result<()> {
+    let Some((module, member)) = name.split_once('.') else {
+        return api.set(name, native);
     };
-    let frames = (0..32).map_while(|level| lua.inspect_stack(level, frame)).flatten().collect();
-    let message = format!(
-        "this script was stopped, as it ran past the time limit of {} seconds in one tick",
-        limits::SCRIPT_TIME.as_secs()
-    );
+    if !api.contains_key(module)? {
+        api.set(module, lua.create_table()?)?;
+    }
+    api.get::<Table>(module)?.set(member, native)
+}
+
+/// Gives the watchdog an interrupt with which to stop scripts.
+fn start_watchdog(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
+    let weak = Rc::downgrade(shared);
+    let interrupt = lua.set_interrupt_oneshot(move |lua| match weak.upgrade() {
+        Some(shared) if shared.watchdog.must_stop() => Err(stop_script(lua, &shared)),
+        _ => Ok(VmState::Continue),
+    });
+    Ok(shared.watchdog.start(interrupt)?)
+}
+
+/// Notes where the running script is, and returns the error that stops it. The interrupt raises that again at every
+/// step until the script has unwound, so `pcall` cannot catch it.
+fn stop_script(lua: &Lua, shared: &Shared) -> mlua::Error {
+    let seconds = limits::SCRIPT_TIME.as_secs();
+    let message = format!("this script was stopped, as it ran past the time limit of {seconds} seconds in one tick");
     let problem =
         Diagnostic::new(message).help("look for an endless loop, or spread long work over ticks with `task.wait`");
+    let frames = (0..LEVELS_SEARCHED).map_while(|level| lua.inspect_stack(level, script_frame)).flatten().collect();
+
     shared.errors.borrow_mut().stop(problem, frames);
     shared.watchdog.abort();
     mlua::Error::runtime("stopped")
+}
+
+/// Describes a call in progress, if it is in game code. Only a game's chunks have names that start with `=`.
+fn script_frame(call: &mlua::debug::Debug) -> Option<ScriptFrame> {
+    let chunk = call.source().source?.strip_prefix('=')?.to_owned();
+    Some(ScriptFrame { chunk, line: call.current_line()?, function: call.names().name.map(String::from) })
 }

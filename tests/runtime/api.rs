@@ -34,8 +34,7 @@ fn the_lua_tests_of_the_api_pass() {
 #[test]
 fn the_vm_has_exactly_the_names_that_are_described() {
     let mut game = Folder::with_script("return {}").play();
-    let live: BTreeSet<String> =
-        game.session.runtime().vm().call::<Vec<String>>("api_names", ()).unwrap().into_iter().collect();
+    let live: BTreeSet<String> = game.session.runtime().vm().api_names().unwrap().into_iter().collect();
     assert_eq!(live, entries().filter(|entry| entry.is_function()).map(|entry| entry.name.to_owned()).collect());
     for field in entries().filter(|entry| !entry.is_function()).map(|entry| entry.parts()) {
         let holder = if field.0 == "Run" { "scene.spawn({}):run(action.wait(1))" } else { "scene.spawn({})" };

@@ -125,8 +125,7 @@ fn r4_fifty_reloads_double_no_handler_timer_or_task() {
         "events.on('top', function() print('top') end)\ntask.spawn(function() scene.spawn({{ tags = {{ 'once' }} }}) task.wait(99) end)\n{LISTENER}"
     );
     let mut game = Folder::with_script(&script).play();
-    let holdings =
-        |game: &super::game::Game| game.session.runtime().vm().call::<(usize, usize)>("count_holdings", ()).unwrap();
+    let holdings = |game: &super::game::Game| game.session.runtime().vm().count_resources().unwrap();
     let before = holdings(&game);
     for edit in 0..50 {
         game.patch(
@@ -136,7 +135,8 @@ fn r4_fifty_reloads_double_no_handler_timer_or_task() {
         );
         game.step(1);
     }
-    assert_eq!((before, holdings(&game)), ((2, 4), (2, 4)));
+    assert_eq!(before, coracle::script::ResourceCounts { handlers: 2, resources: 4 });
+    assert_eq!(holdings(&game), before);
     assert_eq!(game.step(10), "60\t2");
     assert_eq!(game.ask("#scene.tagged('once'), events.emit('top')"), "1");
     assert_eq!(game.session.runtime().stage().output.printed, "top\n");

@@ -45,7 +45,7 @@ struct Game {
 fn standard_library() -> Option<FxHashMap<String, Vec<String>>> {
     let library = Library::new(Files::from_texts(&[]));
     let runtime = Runtime::new(library.into(), Default::default(), Start::new("", 0)).ok()?;
-    runtime.vm().call("standard_library", ()).ok()
+    runtime.vm().standard_library().ok()
 }
 
 fn sources(files: &Files, found: &mut Vec<Diagnostic>) -> Vec<Arc<Source>> {

@@ -46,9 +46,8 @@ impl Plan {
         !self.modules.is_empty() || !self.stale.is_empty() || self.scene.touches_scripts
     }
 
-    /// Each with whether it is in use as a script.
-    pub fn edited_chunks(&self) -> impl Iterator<Item = (&str, bool)> {
-        self.modules.iter().map(|module| (module.chunk.as_str(), module.is_script))
+    pub fn edited_modules(&self) -> &[ModulePatch] {
+        &self.modules
     }
 }
 
@@ -98,7 +97,7 @@ pub fn apply(
             ((stage.settings.clone(), stage.environment.clone()), (stage.clock.clone(), stage.next_scene.clone()));
         ((stage.random.clone(), stage.save.clone(), settings, course), stage.world.spawned(), stage.output.sounds.len())
     };
-    let stale = vm.timed(|| vm.patch_modules(&plan.modules))?;
+    let stale = vm.patch_modules(&plan.modules)?;
     // A file's top level has run again, for its definitions only. What else it did is taken back.
     let new_props = {
         let stage = &mut *vm.stage_mut();
@@ -108,7 +107,7 @@ pub fn apply(
         doubled.into_iter().for_each(|entity| stage.destroy(entity));
         plan.scene.apply(stage)?
     };
-    vm.timed(|| vm.finish_patch(new_props))?;
+    vm.finish_patch(new_props)?;
     Ok(stale)
 }
 

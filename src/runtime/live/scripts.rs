@@ -19,7 +19,7 @@ pub fn plan<'a>(
     trace: impl Fn() -> &'a Trace,
 ) -> Result<(Vec<ModulePatch>, Vec<String>)> {
     let is_deleted = |module: &LoadedModule| newer.top_layer(&module.source.path).is_none();
-    let (deleted, loaded): (Vec<_>, Vec<_>) = vm.timed(|| vm.loaded_modules())?.into_iter().partition(is_deleted);
+    let (deleted, loaded): (Vec<_>, Vec<_>) = vm.loaded_modules()?.into_iter().partition(is_deleted);
     let mut stale: Vec<String> = deleted.iter().map(|module| format!("the deleted {}", module.source.path)).collect();
     let sources: Vec<Arc<Source>> =
         loaded.iter().map(|module| newer.text_of_chunk(&module.chunk)).collect::<Result<_>>()?;
@@ -61,7 +61,7 @@ pub fn plan<'a>(
     stale.extend(covered_by_others(&files));
     files.iter_mut().for_each(File::replace_sharers);
 
-    let live = vm.timed(|| vm.live_functions())?;
+    let live = vm.live_functions()?;
     let top_lines = trace_functions(live, &files, outlines, &mut stale);
     let mut seen = BTreeSet::new();
     stale.retain(|reason| seen.insert(reason.clone()));

@@ -37,9 +37,9 @@ impl Session {
     pub fn finish(&mut self) {
         if self.halt.is_none() {
             let vm = self.runtime.vm();
-            let ended = vm.timed(|| vm.end_scene(true));
+            let ended = vm.end_scene();
             self.deliver();
-            ended.unwrap_or_else(|problem| self.stop(Halt::Tick { lost_work: true }, problem.into()));
+            ended.unwrap_or_else(|problems| self.stop(Halt::Tick { lost_work: true }, problems));
         }
     }
 

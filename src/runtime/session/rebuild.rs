@@ -254,7 +254,7 @@ impl Session {
         let (vm, files) = (self.runtime.vm(), self.runtime.stage().library.files.clone());
         let mut edited = Vec::from_iter(files.changes_since(&before.stage().library.files));
         edited.retain(|path| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some());
-        vm.timed(|| vm.call::<()>("load_patching", ()).and_then(|()| vm.call("finish_rebuild", edited)))
+        vm.finish_rebuild(&edited)
     }
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.

@@ -123,7 +123,7 @@ impl Session {
         if plan.touches_scripts() {
             let mut trial = Runtime::new(library.clone(), manifest.clone(), start.clone())?;
             trial.rehearse(scene, start)?;
-            plan.edited_chunks().try_for_each(|chunk| trial.vm.timed(|| trial.vm.call::<()>("run_module", chunk)))?;
+            plan.edited_modules().iter().try_for_each(|patch| trial.vm.try_module(patch))?;
         }
         Ok((manifest, plan))
     }

@@ -1,0 +1,155 @@
+//! The kernel's entry points as typed methods of `Vm`: a scene's start and end, the overlay, and a game's tests.
+//!
+//! Each method runs under a time limit of its own.
+
+use mlua::LuaString;
+use rustc_hash::FxHashMap;
+
+use super::vm::{Vm, entity_handle};
+use crate::base::{Entity, Problems, Result};
+use crate::data::Node;
+
+/// How far `Vm::begin_scene` takes a scene's scripts.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Startup {
+    /// Loads them, checks their props and, if all is well, runs each `init`.
+    RunInit,
+    /// Loads them and checks their props.
+    CheckOnly,
+}
+
+/// One field of a script's `self`, as the overlay shows it.
+pub struct StateRow {
+    pub name: String,
+    /// The value as short text.
+    pub shown: String,
+    /// The value as RON, if it is a prop.
+    pub prop: Option<String>,
+}
+
+/// Where a Lua test stands after it has been resumed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum TestProgress {
+    /// It has yielded, and `Vm::testing` holds what it asks for.
+    Waiting,
+    Finished,
+}
+
+/// How much the scripts have registered with the kernel, for tests of leaks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ResourceCounts {
+    /// The handlers of events, with those that are cancelled but still listed.
+    pub handlers: usize,
+    /// The subscriptions, timers and waiting tasks that scripts own.
+    pub resources: usize,
+}
+
+/// A scene's start and end.
+impl Vm {
+    /// Starts the scripts of a stage that has just been populated. Returns every problem that it finds.
+    pub fn begin_scene(&self, startup: Startup) -> Result<(), Problems> {
+        let requested_at = std::mem::take(&mut self.host().scene_requested_at);
+
+        self.host().is_loading = true;
+        let result = self.call::<()>("begin_scene", startup == Startup::RunInit);
+        self.host().is_loading = false;
+
+        let mut problems = std::mem::take(&mut self.errors().kept);
+        if let Err(problem) = result {
+            problems.push(problem);
+        }
+        // Props that `scene.load` gave have no place of their own, so their problems point at that call.
+        problems.at(&requested_at).or(())
+    }
+
+    /// Ends the scripts of the scene in play, and calls each `on_destroy`. Call it before the stage is replaced.
+    pub fn end_scene(&self) -> Result<(), Problems> {
+        self.host().loop_sites.clear();
+        Ok(self.call("end_scene", true)?)
+    }
+
+    /// Ends the scripts of the scene in play, and calls no `on_destroy`.
+    pub fn discard_scene(&self) -> Result<()> {
+        self.host().loop_sites.clear();
+        self.call("end_scene", false)
+    }
+
+    /// Catches the scripts up with a change that was made to the stage from outside: starts and ends them, delivers
+    /// contacts, and lays new props over those that are running.
+    pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
+        self.host().new_props.extend(new_props);
+        self.call("settle", ())
+    }
+}
+
+/// The overlay.
+impl Vm {
+    /// Returns the fields of an entity's `self`, or with None those of the scene's scripts, sorted by name.
+    pub fn script_state(&self, entity: Option<Entity>) -> Vec<StateRow> {
+        let rows: Vec<Vec<LuaString>> = self.call("script_state", entity.map(entity_handle)).unwrap_or_default();
+        rows.iter().filter_map(|row| state_row(row)).collect()
+    }
+
+    /// Gives the scene's scripts one prop anew from the stage, and leaves their other fields as play has made them.
+    pub fn renew_scene_prop(&self, name: &str) -> Result<()> {
+        self.call("renew_scene_prop", name)
+    }
+
+    /// Runs a line of the console. Its results, or its error, go to the stage's output.
+    pub fn run_console(&self, line: &str) -> Result<()> {
+        self.call("run_console", line)
+    }
+
+    /// Turns the timing of scripts and the log of events on or off.
+    pub fn set_profiling(&self, on: bool) -> Result<()> {
+        self.call("set_profiling", on)
+    }
+}
+
+/// Reads a row that the kernel gives as its name, its text and perhaps its RON.
+fn state_row(texts: &[LuaString]) -> Option<StateRow> {
+    let mut texts = texts.iter().map(LuaString::to_string_lossy);
+    Some(StateRow { name: texts.next()?, shown: texts.next()?, prop: texts.next() })
+}
+
+/// A game's Lua tests.
+impl Vm {
+    /// Runs a test file's top level, and returns the names of its tests.
+    pub fn collect_tests(&self, path: &str) -> Result<Vec<String>> {
+        self.call("collect_tests", path)
+    }
+
+    /// Chooses the test that `resume_test` runs, by its index in the list from `collect_tests`.
+    pub fn start_test(&self, index: usize) -> Result<()> {
+        self.call("start_test", index + 1)
+    }
+
+    /// Runs the test until it yields or returns.
+    pub fn resume_test(&self) -> Result<TestProgress> {
+        let has_finished: bool = self.call("resume_test", ())?;
+        Ok(if has_finished { TestProgress::Finished } else { TestProgress::Waiting })
+    }
+
+    /// Returns `file:line` for where the test is waiting.
+    pub fn test_line(&self) -> Result<Option<String>> {
+        self.call("test_line", ())
+    }
+}
+
+/// Questions about the VM itself.
+impl Vm {
+    /// Returns the sorted members of each table of Luau's standard library, as games see it.
+    pub fn standard_library(&self) -> Result<FxHashMap<String, Vec<String>>> {
+        self.call("standard_library", ())
+    }
+
+    /// Returns the name of every function of the API that games can reach, such as `scene.find`.
+    pub fn api_names(&self) -> Result<Vec<String>> {
+        self.call("api_names", ())
+    }
+
+    pub fn count_resources(&self) -> Result<ResourceCounts> {
+        let (handlers, resources) = self.call("count_holdings", ())?;
+        Ok(ResourceCounts { handlers, resources })
+    }
+}
