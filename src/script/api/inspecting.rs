@@ -13,7 +13,6 @@ use crate::script::raw::{Item, Stack};
 
 pub const PRIVATE: &[Entry] = private![
     is_game_function,
-    may_yield,
     globals_of,
     upvalue,
     set_upvalue,
@@ -29,10 +28,6 @@ pub const PRIVATE: &[Entry] = private![
 
 fn is_game_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.is_game_function(1))
-}
-
-fn may_yield(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(stack.may_yield(1))
 }
 
 fn globals_of(_: &mut Host, stack: &mut Stack) -> Result<()> {

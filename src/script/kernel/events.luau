@@ -5,8 +5,8 @@ local host: any, api: any, kernel: any = ...
 
 type Subscription = { owner: any, index: number, release: any, handler: any, name: string }
 -- Cancelled subscriptions stay in `list`, with no handler, until they are half of it. Then a new list is made, so
--- that an emit in progress can go on through the old one. Handlers that cannot wait need no thread of their own.
-type Channel = { list: { Subscription }, cancelled: number, may_wait: boolean }
+-- that an emit in progress can go on through the old one.
+type Channel = { list: { Subscription }, cancelled: number }
 
 local state, workers, hold, drop, expect = kernel.state, kernel.workers, kernel.hold, kernel.drop, kernel.expect
 local start = host.start
@@ -23,9 +23,8 @@ api.events, api.Subscription = events, {}
 local Subscription = kernel.class("Subscription", api.Subscription)
 
 local function add(subscription: Subscription)
-    local channel = channels[subscription.name] or { list = {}, cancelled = 0, may_wait = false }
+    local channel = channels[subscription.name] or { list = {}, cancelled = 0 }
     channels[subscription.name] = channel
-    channel.may_wait = channel.may_wait or host.may_yield(subscription.handler)
     table.insert(channel.list, subscription)
 end
 
@@ -132,18 +131,6 @@ function events.emit(name: string, ...: any)
     if count > 2 then
         a = { ... }
     end
-    if not channel.may_wait then
-        for position = 1, #list do
-            local subscription = list[position]
-            local handler: ((...any) -> ())? = subscription.handler
-            if handler then
-                state.owner = subscription.owner
-                hand_over(handler, count, a, b)
-            end
-        end
-        state.owner = outer
-        return
-    end
     local depth, last, outer_reached = state.depth + 1, #list, reached
     if depth > NESTING then
         host.fail(
@@ -177,13 +164,6 @@ function api.Subscription.cancel(subscription: Subscription)
     kernel.expect_self(subscription, "Subscription", "cancel")
     if not state.owner.is_ghost then
         drop(subscription)
-    end
-end
-
--- An edit may have given a handler something to wait for.
-function kernel.review_handlers()
-    for name in table.clone(channels) do
-        renew(name)
     end
 end
 

@@ -164,7 +164,6 @@ function kernel.patch_module(patch: Patch): Set
         dropped[same] = nil
     end
     local still_held = kernel.substitute(replace, functions, dropped)
-    kernel.review_handlers()
     -- A collection that is under way can overlook a value that was put in a shared upvalue. This starts it afresh.
     collect("collect")
 

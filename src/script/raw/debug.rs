@@ -4,7 +4,7 @@ use std::ffi::{CStr, CString, c_char, c_int};
 
 use mlua::ffi;
 
-use super::layout::{Closure, Thread};
+use super::layout::Thread;
 use super::{Item, Stack};
 
 /// A call in progress, or a function's first line.
@@ -90,18 +90,6 @@ impl Stack {
         }
     }
 
-    /// False if the function has no instruction that could yield. A metamethod never can.
-    pub fn may_yield(&self, index: usize) -> bool {
-        /// `LOP_CALL`, `LOP_FORGLOOP` and `LOP_CALLFB`. An operand that looks like one only costs time.
-        const YIELDING: [u8; 3] = [21, 58, 87];
-        let Some(function) = self.lua_function(index) else { return true };
-        let code = unsafe {
-            let prototype = &*(*ffi::lua_topointer(self.state, function).cast::<Closure>()).prototype;
-            std::slice::from_raw_parts(prototype.code, prototype.code_length as usize)
-        };
-        code.iter().any(|word| YIELDING.contains(&(*word as u8)))
-    }
-
     /// Returns whether the table was frozen.
     pub fn set_frozen(&self, table: usize, frozen: bool) -> bool {
         let table = self.typed(table, ffi::LUA_TTABLE);
@@ -155,31 +143,6 @@ impl Stack {
             };
             unsafe { self.push_slot(slot) };
             self.pop_into_item(table, self.length(table) + 1);
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_a_function_that_calls_or_iterates_may_yield() {
-        let lua = mlua::Lua::new();
-        let filler = "x.n += 1 ".repeat(300);
-        let bodies = [
-            ("", false),
-            ("x.n += 1", false),
-            ("x()", true),
-            ("x:y()", true),
-            ("pcall(x)", true),
-            ("for _ in x do end", true),
-        ];
-        for (body, expected) in bodies.map(|(body, expected)| (format!("{filler}{body}"), expected)) {
-            let function: mlua::Function = lua.load(format!("return function(x) {body} end")).eval().unwrap();
-            let check =
-                |state| assert_eq!(unsafe { Stack::new(state) }.may_yield(1), expected, "{}", &body[filler.len()..]);
-            unsafe { lua.exec_raw::<()>(function, check).unwrap() };
         }
     }
 }

@@ -34,24 +34,6 @@ pub struct Table {
     pub array: *mut Slot,
 }
 
-/// `Closure`, of a Lua function.
-#[repr(C)]
-pub struct Closure {
-    header: [u8; 8],
-    list_and_globals: [*const c_void; 2],
-    pub prototype: *const Prototype,
-}
-
-/// `Proto`.
-#[repr(C)]
-pub struct Prototype {
-    header: [u8; 8],
-    constants: *const c_void,
-    pub code: *const u32,
-    others: [usize; 15],
-    pub code_length: i32,
-}
-
 /// `TString`. Its bytes follow it.
 #[repr(C)]
 pub struct Text {
