@@ -8,6 +8,7 @@ fn generated_files_match_the_source() {
         ("docs/api.md", reference::api_page()),
         ("docs/fields.md", reference::fields_page()),
         ("types/coracle.d.luau", reference::definitions()),
+        ("src/script/kernel/natives.luau", reference::kernel_types()),
         ("coracle.yml", reference::selene_library()),
     ];
     for (path, text) in files {

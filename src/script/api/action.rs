@@ -24,15 +24,15 @@ pub const ENTRIES: &[Entry] = describe! {
     /// Does nothing for some seconds.
     "action.wait": "(seconds: number) -> Action" = wait, "entity:run(action.wait(0.2))";
     /// Calls a function, and goes straight on. The function may wait without holding up the action.
-    "action.call": "(fn: (entity: Entity) -> ()) -> Action" = call, r#"entity:run(action.call(function() events.emit("landed") end))"#;
+    "action.call": "(fn: (entity: Entity) -> ()) -> Action" = call => "() -> Steps", r#"entity:run(action.call(function() events.emit("landed") end))"#;
     /// Calls a function every tick, until it returns true.
-    "action.custom": "(fn: (entity: Entity, elapsed: number, dt: number) -> boolean?) -> Action" = custom, "entity:run(action.custom(function(_, elapsed) return elapsed > 1 end))";
+    "action.custom": "(fn: (entity: Entity, elapsed: number, dt: number) -> boolean?) -> Action" = custom => "() -> Steps", "entity:run(action.custom(function(_, elapsed) return elapsed > 1 end))";
     /// One after another. Time left over from one goes to the next.
-    "action.sequence": "(actions: { Action }) -> Action" = sequence, "entity:run(action.sequence({ action.wait(1), action.to({ scale = 0 }, { duration = 1 }) }))";
+    "action.sequence": "(actions: { Action }) -> Action" = sequence => "(steps: { unknown }) -> Steps", "entity:run(action.sequence({ action.wait(1), action.to({ scale = 0 }, { duration = 1 }) }))";
     /// All at once. It ends with the last.
-    "action.parallel": "(actions: { Action }) -> Action" = parallel, "entity:run(action.parallel({ action.wait(1), action.to({ alpha = 0 }, { duration = 1 }) }))";
+    "action.parallel": "(actions: { Action }) -> Action" = parallel => "(steps: { unknown }) -> Steps", "entity:run(action.parallel({ action.wait(1), action.to({ alpha = 0 }, { duration = 1 }) }))";
     /// Repeats an action, for ever by default.
-    "action.loop": "(action: Action, options: LoopOptions?) -> Action" = repeat, "entity:run(action.loop(action.move_by(vec(0, 1, 0), { duration = 1 }), { yoyo = true }))";
+    "action.loop": "(action: Action, options: LoopOptions?) -> Action" = repeat => "(steps: unknown, options: unknown) -> Steps", "entity:run(action.loop(action.move_by(vec(0, 1, 0), { duration = 1 }), { yoyo = true }))";
     /// "running", or how it ended. Read-only.
     "Run.status": r#""running" | Outcome"#, r#"assert(run.status == "running")"#;
     /// Multiplies its pace. At 0 it holds still.
@@ -45,7 +45,22 @@ pub const ENTRIES: &[Entry] = describe! {
     "Run.finish": "() -> ()", "run:finish()";
 };
 
-pub const PRIVATE: &[Entry] = private![next_request, next_ended, complete_step, cancel_run, finish_run, set_run_speed];
+pub const PRIVATE: &[Entry] = private! {
+    /// Advances the runs until one needs the kernel, and returns its id, or nothing when all are done. The id alone means
+    /// that runs have ended. Otherwise a request follows, as for `finish_run`.
+    "next_action_request": "() -> (RunId?, number?, number?, number?, number?)" = next_action_request;
+    /// Returns the id and the outcome of the next run that has ended, or nothing.
+    "next_ended_run": "() -> (RunId?, Outcome)" = next_ended_run;
+    /// Marks a custom step as finished, after its function has returned true.
+    "complete_step": "(run: RunId, step: number) -> ()" = complete_step;
+    /// Ends a run where it is.
+    "cancel_run": "(run: RunId) -> ()" = cancel_run;
+    /// Skips a run to its next request, or to its end, where it returns nothing. A request is the position of the
+    /// function to call and, for a custom step, the step, the elapsed seconds and `dt`.
+    "finish_run": "(run: RunId) -> (number?, number?, number?, number?)" = finish_run;
+    /// Checks and sets the number that multiplies a run's pace.
+    "set_run_speed": "(run: RunId, speed: unknown) -> ()" = set_run_speed;
+};
 
 record! {
     /// The pace of a move or a tween. Give `speed` or `duration`.
@@ -244,7 +259,7 @@ fn push_request(stack: &Stack, request: Request) {
     }
 }
 
-fn next_request(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn next_action_request(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let next = host.stage.actions.next_request(&mut host.stage.world);
     if let Some((id, request)) = next.map_err(|cause| stuck(host, cause))? {
         stack.push(id.0.into());
@@ -259,7 +274,7 @@ fn finish_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-fn next_ended(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn next_ended_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let Some(ended) = host.stage.next_ended_run() else { return Ok(()) };
     stack.push(ended.id.0.into());
     stack.give(ended.outcome.name())

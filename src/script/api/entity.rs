@@ -10,11 +10,11 @@ use crate::script::raw::{Item, Stack};
 
 pub const ENTRIES: &[Entry] = describe! {
     /// Changes any of the fields that a scene file has. Components merge, and `false` drops one.
-    "Entity.set": "(fields: Fields) -> ()" = set, r#"entity:set({ body = { bounce = 0.5 }, collider = false })"#;
+    "Entity.set": "(fields: Fields) -> ()" = set => "(entity: Entity, fields: unknown) -> MustSettle", r#"entity:set({ body = { bounce = 0.5 }, collider = false })"#;
     /// Any field that a scene file has. A dot reaches inside a component.
     "Entity.get": "(field: string) -> any" = get, r#"local bounce = entity:get("body.bounce")"#;
     /// Destroys it and its children, or returns it to its pool. A second call does nothing.
-    "Entity.destroy": "() -> ()" = destroy, "entity:destroy()";
+    "Entity.destroy": "() -> ()" = destroy => "(entity: Entity) -> MustSettle", "entity:destroy()";
     /// Whether it has this tag.
     "Entity.has_tag": "(tag: string) -> boolean" = has_tag, r#"if entity:has_tag("crate") then entity:destroy() end"#;
     /// Gives it a tag.
@@ -32,14 +32,17 @@ pub const ENTRIES: &[Entry] = describe! {
     /// Sets `position` with no sweep through triggers, and no streak on screen.
     "Entity.teleport": "(position: vector) -> ()" = teleport, "entity:teleport(vec(0, 1, 0))";
     /// Starts an action. `on_end` hears how it ended, whatever the way.
-    "Entity.run": "(action: Action, on_end: ((outcome: Outcome) -> ())?) -> Run" = run, "entity:run(action.move_by(vec(1, 0, 0), { speed = 2 }))";
+    "Entity.run": "(action: Action, on_end: ((outcome: Outcome) -> ())?) -> Run" = run => "(entity: Entity, steps: unknown) -> RunId", "entity:run(action.move_by(vec(1, 0, 0), { speed = 2 }))";
     /// Cancels all of its runs.
-    "Entity.cancel_actions": "() -> ()" = cancel_actions, "entity:cancel_actions()";
+    "Entity.cancel_actions": "() -> ()" = cancel_actions => "(entity: Entity) -> MustSettle", "entity:cancel_actions()";
     /// Plays a clip of its model, fading from the one before. The run of a clip that does not loop ends with the clip.
-    "Entity.animate": "(clip: string, options: ClipOptions?) -> Run" = animate, r#"entity:animate("run", { fade = 0.1 })"#;
+    "Entity.animate": "(clip: string, options: ClipOptions?) -> Run" = animate => "(entity: Entity, clip: unknown, options: unknown) -> RunId", r#"entity:animate("run", { fade = 0.1 })"#;
 };
 
-pub const PRIVATE: &[Entry] = private![entity_text];
+pub const PRIVATE: &[Entry] = private! {
+    /// Returns what `tostring` shows for an entity.
+    "entity_to_string": "(entity: Entity) -> string" = entity_to_string;
+};
 
 fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
@@ -143,7 +146,7 @@ fn animate(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.stage.animate(entity, &clip, &options)?.0)
 }
 
-fn entity_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn entity_to_string(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let (entity, world) = (stack.handle(1)?, &host.stage.world);
     let label = match world.is_alive(entity).then(|| world.name(entity)) {
         Some(Some(name)) => format!("{name:?}, "),

@@ -11,12 +11,12 @@ pub const GLOBALS: &[Entry] = describe! {
     /// Makes a vector. Luau's `vector` library has `magnitude`, `normalize`, `dot`, `cross` and more.
     "vec": "(x: number, y: number, z: number?) -> vector" = vector, "local up = vec(0, 1, 0)";
     /// Writes a line to standard output.
-    "print": "(...any) -> ()" = print, r#"print("position", entity.position)"#;
+    "print": "(...any) -> ()" = print => "(line: string) -> ()", r#"print("position", entity.position)"#;
 };
 
 pub const ENTRIES: &[Entry] = describe! {
     /// Seconds of game time since the scene began.
-    "time.now": "() -> number" = now, "local bob = math.sin(time.now())";
+    "time.now": "() -> number" = now => "() -> number", "local bob = math.sin(time.now())";
     /// Ticks since the scene began, paused ones too. The first is 1, and `init` sees 0.
     "time.tick": "() -> number" = tick, "local blink = time.tick() % 60 < 30";
     /// What `dt` is multiplied by.
@@ -36,7 +36,7 @@ pub const ENTRIES: &[Entry] = describe! {
     /// A copy of a saved value, or the default.
     "save.get": "(key: string, default: any) -> any" = get, r#"local best = save.get("best", 0)"#;
     /// Saves plain data at the end of this tick. Nil removes the key.
-    "save.set": "(key: string, value: any) -> ()" = set, r#"save.set("best", 120)"#;
+    "save.set": "(key: string, value: any) -> ()" = set => "(key: unknown, value: unknown, script: string) -> ()", r#"save.set("best", 120)"#;
 };
 
 fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {

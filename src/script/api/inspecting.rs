@@ -11,20 +11,32 @@ use crate::base::{Result, limits};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
-pub const PRIVATE: &[Entry] = private![
-    is_game_function,
-    globals_of,
-    upvalue,
-    set_upvalue,
-    set_frozen,
-    thread_contents,
-    clock,
-    note_time,
-    log_event,
-    console_reply,
-    ron_text,
-    sum_fields
-];
+pub const PRIVATE: &[Entry] = private! {
+    /// Returns whether a value is a function that a game's code defined.
+    "is_game_function": "(value: unknown) -> boolean" = is_game_function;
+    /// Returns the globals of a function written in Lua, and nil for any other value.
+    "globals_of": "(fn: unknown) -> Table" = globals_of;
+    /// Returns a function's upvalue and its name, or nothing past the last.
+    "upvalue": "(fn: unknown, position: number) -> (unknown, string?)" = upvalue;
+    /// Sets an upvalue. Keep the value reachable until a full collection has run.
+    "set_upvalue": "(fn: unknown, position: number, value: unknown) -> ()" = set_upvalue;
+    /// Freezes or thaws a table, and returns whether it was frozen.
+    "set_frozen": "(holder: unknown, frozen: boolean) -> boolean" = set_frozen;
+    /// Returns the functions on a waiting thread's stack, and then the tables and threads there.
+    "thread_contents": "(thread: thread) -> ({ unknown }, { unknown })" = thread_contents;
+    /// Returns the wall clock in seconds, for the overlay's profile only.
+    "clock": "() -> number" = clock;
+    /// Adds the time since `began`, which `clock` gave, to a script's share of the profile.
+    "note_time": "(script: string, began: number) -> ()" = note_time;
+    /// Adds a line to the overlay's log of events.
+    "log_event": "(text: string) -> ()" = log_event;
+    /// Shows a result or an error in the overlay's console.
+    "console_reply": "(text: string, is_error: boolean) -> ()" = console_reply;
+    /// Returns a value as RON, or nothing if RON cannot hold it.
+    "ron_text": "(value: unknown) -> string?" = ron_text;
+    /// Adds a table's numbers, booleans and strings to the tick's checksum.
+    "sum_fields": "(self: Table) -> ()" = sum_fields;
+};
 
 fn is_game_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.is_game_function(1))

@@ -11,8 +11,24 @@ use crate::script::errors::unversioned;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
-pub const PRIVATE: &[Entry] =
-    private![load_kernel, locate, locate_script, locate_file, load, load_text, thread, nesting_limit];
+pub const PRIVATE: &[Entry] = private! {
+    /// Loads one of the kernel's modules as a function.
+    "load_kernel": "(name: string, globals: Table) -> Function" = load_kernel;
+    /// Returns the chunk name of the file that `require(name)` means in another file.
+    "locate_required": "(name: string, from_chunk: string) -> string" = locate_required;
+    /// Returns the chunk name of the script that a scene or an entity names.
+    "locate_script": "(name: string) -> string" = locate_script;
+    /// Returns the chunk name of the file at a path.
+    "locate_file": "(path: string) -> string" = locate_file;
+    /// Loads a file that has been located as a function, with these globals.
+    "load": "(chunk: string, globals: Table) -> Function" = load;
+    /// Loads text as a function, or returns nil and the syntax error.
+    "load_text": "(text: string, name: string, globals: Table) -> (Function?, string?)" = load_text;
+    /// Returns a thread that has nothing to run yet, for `start`.
+    "new_thread": "() -> thread" = new_thread;
+    /// Returns how deep callbacks and data may nest.
+    "nesting_limit": "() -> number" = nesting_limit;
+};
 
 macro_rules! kernel {
     ($($name:literal),*) => { &[$(($name, include_str!(concat!("../kernel/", $name, ".luau")))),*] };
@@ -49,7 +65,7 @@ impl Host {
 }
 
 /// `(name, chunk of the file that requires it)`
-fn locate(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let source = locate_module(&host.stage.library.files, stack.text(1)?, host.chunk(stack.text(2)?).as_deref());
     let source = source.map_err(|mut problem| {
         if problem.place.source().is_none() {
@@ -97,7 +113,7 @@ fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
     }
 }
 
-fn thread(_: &mut Host, stack: &mut Stack) -> Result<()> {
+fn new_thread(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.new_thread();
     Ok(())
 }

@@ -1,5 +1,8 @@
-//! The Lua API. Each name is described once, here, beside its code; the reference, the type definitions and `check`
-//! all read these entries. An entry with no native is written in the kernel, which may also wrap one that has.
+//! The Lua API. Each name is described once, as an [`Entry`] beside its code. The reference, the type definitions and
+//! `coracle check` all read these entries.
+//!
+//! A *native* is a function of the API that is written in Rust. An entry with no native is written in the kernel. The
+//! kernel also wraps some natives, when game code must run before the call returns.
 
 mod action;
 mod arguments;
@@ -11,6 +14,7 @@ pub(crate) mod fields;
 mod game;
 mod input;
 mod inspecting;
+mod kernel_types;
 mod loading;
 mod physics;
 mod pool;
@@ -35,58 +39,71 @@ pub struct Entry {
     pub name: &'static str,
     /// Its Luau type. A method's leaves out `self`.
     pub signature: &'static str,
+    /// What it does, in a sentence or two.
     pub summary: &'static str,
-    /// Runs with `entity`, `other`, `run`, `crates` and `t` in scope.
+    /// A line of Lua that uses it. A test runs this with `entity`, `other`, `run`, `crates` and `t` in scope.
     pub example: &'static str,
     pub(super) native: Option<Native>,
+    /// The native's own Luau type, if the kernel wraps or calls it. A method's includes `self`.
+    pub(super) native_signature: Option<&'static str>,
 }
 
 impl Entry {
+    /// Returns false for a field, such as `Entity.position`.
     pub fn is_function(&self) -> bool {
         self.signature.starts_with(['(', '<'])
     }
 
-    /// Handles are named with a capital, and modules without.
+    /// Returns whether this belongs to a handle. Handles are named with a capital, and modules without.
     pub fn is_method(&self) -> bool {
         self.name.as_bytes().first().is_some_and(u8::is_ascii_uppercase)
     }
 
-    /// The module or handle, which is empty for a global, and the member.
+    /// Splits the name into its module or handle, which is empty for a global, and its member.
     pub fn parts(&self) -> (&'static str, &'static str) {
         self.name.split_once('.').unwrap_or(("", self.name))
     }
 }
 
-/// `/// Summary` then `"name": "signature" = native, "example";`, where `= native` may be left out.
+/// Lists public entries. Each is a doc comment and then `"name": "signature" = native => "native signature", "example";`.
+///
+/// Leave out `= native` for a function that is written in the kernel. Give `=> "native signature"` only for a native
+/// that the kernel wraps or calls.
 macro_rules! describe {
-    ($($(#[doc = $doc:literal])* $name:literal: $signature:literal $(= $native:expr)?, $example:literal;)*) => {
+    ($(
+        $(#[doc = $doc:literal])*
+        $name:literal: $signature:literal $(= $native:expr $(=> $native_signature:literal)?)?, $example:literal;
+    )*) => {
         &[$($crate::script::api::Entry {
             name: $name,
             signature: $signature,
             summary: concat!($($doc,)* "").trim_ascii(),
             example: $example,
-            native: $crate::script::api::describe!(@native $($native)?),
+            native: $crate::script::api::describe!(@optional $($native)?),
+            native_signature: $crate::script::api::describe!(@optional $($($native_signature)?)?),
         },)*]
     };
-    (@native) => { None };
-    (@native $native:expr) => { Some($native) };
+    (@optional) => { None };
+    (@optional $value:expr) => { Some($value) };
 }
 
-/// Natives that only the kernel sees, as `host.name`.
+/// Lists the natives that only the kernel sees, as `host.name`. Each is a doc comment and then
+/// `"name": "signature" = native;`. The kernel's `Host` type is generated from these.
 macro_rules! private {
-    ($($native:ident),* $(,)?) => {
+    ($($(#[doc = $doc:literal])+ $name:literal: $signature:literal $(= $native:expr)?;)*) => {
         &[$($crate::script::api::Entry {
-            name: concat!("host.", stringify!($native)),
-            signature: "",
-            summary: "",
+            name: concat!("host.", $name),
+            signature: $signature,
+            summary: concat!($($doc),+).trim_ascii(),
             example: "",
-            native: Some($native),
+            native: $crate::script::api::describe!(@optional $($native)?),
+            native_signature: None,
         },)*]
     };
 }
 use {describe, private};
 
-/// In the order of the reference.
+/// Returns the names that games see, in the order of the reference.
 pub fn entries() -> impl Iterator<Item = &'static Entry> {
     let modules = [
         game::GLOBALS,
@@ -107,8 +124,26 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
     modules.into_iter().flatten()
 }
 
+/// The kernel's functions that `raw::install` provides itself, as they call Lua or must be as fast as can be.
+const RAW_FUNCTIONS: &[Entry] = private! {
+    /// Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report.
+    /// After false, the second result is the error.
+    "guarded": "<A..., R...>(fn: (A...) -> R..., A...) -> (boolean, R...)";
+    /// Runs a function on a thread that is new or has finished. Returns true if it finished, nothing if it is waiting,
+    /// and false with the error if it failed.
+    "start": "<A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown)";
+    /// Continues a waiting thread. Its results are those of `start`.
+    "resume": "(thread: thread, ...unknown) -> (boolean?, unknown)";
+    /// The `__index` of entities.
+    "read_field": "(entity: Entity, key: unknown) -> unknown";
+    /// The `__newindex` of entities.
+    "write_field": "(entity: Entity, key: unknown, value: unknown) -> ()";
+};
+
+/// Returns the natives that only the kernel sees.
 pub(super) fn private_entries() -> impl Iterator<Item = &'static Entry> {
-    [
+    let modules = [
+        RAW_FUNCTIONS,
         loading::PRIVATE,
         raising::PRIVATE,
         inspecting::PRIVATE,
@@ -120,12 +155,11 @@ pub(super) fn private_entries() -> impl Iterator<Item = &'static Entry> {
         ui::PRIVATE,
         random::PRIVATE,
         test::PRIVATE,
-    ]
-    .into_iter()
-    .flatten()
+    ];
+    modules.into_iter().flatten()
 }
 
-/// The members of a module or handle.
+/// Returns the names of the members of a module or handle.
 pub fn members_of(owner: &str) -> impl Iterator<Item = &'static str> {
     entries().map(Entry::parts).filter(move |(module, _)| *module == owner).map(|(_, member)| member)
 }

@@ -27,7 +27,13 @@ pub const ENTRIES: &[Entry] = describe! {
     "nav.path": "(from: vector, to: vector, options: PathOptions?) -> { vector }?" = path, "local points = nav.path(entity.position, vec(5, 0, 5), { radius = 0.4 })";
 };
 
-pub const PRIVATE: &[Entry] = private![take_reports, next_click];
+pub const PRIVATE: &[Entry] = private! {
+    /// Takes the contacts that a script may hear, as a flat list with six values for each: the kind (1 enter, 2 exit,
+    /// 3 collide), two entities and, for a collision, the point, the normal and the speed. Returns nothing if there are none.
+    "take_contacts": "() -> { number | Entity | vector | false }?" = take_contacts;
+    /// Returns the next click of this tick, or nothing.
+    "next_click": "() -> Click?" = next_click;
+};
 
 record! {
     /// What a ray or an overlap sees.
@@ -161,7 +167,7 @@ fn path(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 /// Six values for each report that a script may hear, or nothing. The kinds are 1 for enter, 2 for exit and 3 for collide.
-fn take_reports(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn take_contacts(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let stage = &mut host.stage;
     let mut items = stage.reports.drain(..).filter_map(|report| {
         let (kind, one, other, contact) = match report {

@@ -9,18 +9,21 @@ use crate::world::{PoolId, PoolStats};
 
 pub const ENTRIES: &[Entry] = describe! {
     /// A pool of entities made from a prefab or from fields. When its script ends, so do its entities.
-    "pool.new": "(prefab_or_fields: string | Fields, options: PoolOptions?) -> Pool" = new, r#"local bullets = pool.new("crate", { prewarm = 20, max = 100 })"#;
+    "pool.new": "(prefab_or_fields: string | Fields, options: PoolOptions?) -> Pool" = new => "(prefab_or_fields: unknown, options: unknown) -> PoolId", r#"local bullets = pool.new("crate", { prewarm = 20, max = 100 })"#;
     /// An entity that cannot be told from a fresh one, with a new `self`. Nil if the pool is at its `max`.
-    "Pool.get": "(fields: Fields?) -> Entity?" = get, "local crate = crates:get({ position = vec(0, 8, 0) })";
+    "Pool.get": "(fields: Fields?) -> Entity?" = get => "(pool: PoolId, fields: unknown) -> (Entity?, MustSettle?)", "local crate = crates:get({ position = vec(0, 8, 0) })";
     /// Takes an entity back, as `destroy` does. Its handle is dead from then on.
-    "Pool.release": "(entity: Entity) -> ()" = release, "crates:release(assert(crates:get()))";
+    "Pool.release": "(entity: Entity) -> ()" = release => "(pool: PoolId, entity: Entity) -> MustSettle", "crates:release(assert(crates:get()))";
     /// Takes back all of its entities.
-    "Pool.release_all": "() -> ()" = members, "crates:release_all()";
+    "Pool.release_all": "() -> ()" = members => "(pool: PoolId) -> { Entity }", "crates:release_all()";
     /// How many are out, how many are ready for reuse, and how many it has had to create.
-    "Pool.stats": "() -> PoolStats" = stats, "local out = crates:stats().live";
+    "Pool.stats": "() -> PoolStats" = stats => "(pool: PoolId) -> PoolStats", "local out = crates:stats().live";
 };
 
-pub const PRIVATE: &[Entry] = private![close_pool];
+pub const PRIVATE: &[Entry] = private! {
+    /// Frees a pool whose entities have all been released.
+    "close_pool": "(pool: PoolId) -> ()" = close_pool;
+};
 
 record! {
     /// A pool's sizes.

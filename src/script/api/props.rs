@@ -7,16 +7,26 @@ use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::Attached;
 
-pub const PRIVATE: &[Entry] = private![
-    take_starting,
-    take_ending,
-    scene_scripts,
-    apply_props,
-    check_scene_props,
-    next_new_props,
-    apply_new_props,
-    reject
-];
+pub const PRIVATE: &[Entry] = private! {
+    /// Takes the entities whose scripts must start, as a flat list with three values for each: the entity, its script's
+    /// name, and whether it overrides any props. Returns nothing if there are none.
+    "take_starting": "() -> { Entity | string | boolean }?" = take_starting;
+    /// Takes the entities whose scripts must end. Returns nothing if there are none.
+    "take_ending": "() -> { Entity }?" = take_ending;
+    /// Returns the names of the scene's scripts, and whether the first is the scene's own and not a mod's.
+    "scene_scripts": "() -> ({ string }, boolean)" = scene_scripts;
+    /// Checks an entity's props, or with nil the scene's, against the declared defaults, and writes them into `self`.
+    "apply_props": "(self: Table, declared: Table, entity: Entity?, script: string) -> ()" = apply_props;
+    /// Keeps a problem for each of the scene's props that none of its scripts declares, and returns whether all are valid.
+    /// An item is false for a script that did not load.
+    "check_scene_props": "(declared: { Table | false }) -> boolean" = check_scene_props;
+    /// Returns the next entity whose running script has been given new props, or nil.
+    "next_new_props": "() -> Entity?" = next_new_props;
+    /// Writes that entity's new props into `self`, and moves on to the next. Give nil if its script has ended.
+    "apply_new_props": "(self: Table?, declared: Table?, script: string?) -> ()" = apply_new_props;
+    /// Raises the message that `validate` returned, at the props of an entity or, with nil, of the scene.
+    "reject_props": "(entity: Entity?, message: string) -> never" = reject_props;
+};
 
 /// Each new entity, its script's name, and whether it has props; or nothing.
 fn take_starting(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -180,7 +190,7 @@ fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 /// `validate` has rejected an entity's props, or the scene's. The place is the props that were written last.
-fn reject(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn reject_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let stage = &host.stage;
     let written = match stack.argument(1) {
         Item::Entity(entity) => {

@@ -8,7 +8,22 @@ use crate::script::errors::OUT_OF_MEMORY;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
-pub const PRIVATE: &[Entry] = private![fail, fail_in, describe, unknown_member, error_text, keep_problem, caught];
+pub const PRIVATE: &[Entry] = private! {
+    /// Raises an error at the game code that is running.
+    "fail": "(message: string, help: string?) -> never" = fail;
+    /// Raises an error at a line of a file, by default its last.
+    "fail_in": "(chunk: string, message: string, help: string, line: number?) -> never" = fail_in;
+    /// Describes a value for a message.
+    "describe": "(value: unknown) -> string" = describe;
+    /// Raises the error for a name that a module or a handle of the API does not have.
+    "unknown_member": "(owner: string, key: unknown) -> never" = unknown_member;
+    /// Returns what was raised as text.
+    "error_text": "(raised: unknown) -> string" = error_text;
+    /// Keeps an error to be reported later, so that the kernel can go on and find more.
+    "keep_problem": "(raised: unknown) -> ()" = keep_problem;
+    /// Hears of an error that a script has caught, and stops the script if memory ran out.
+    "note_caught_error": "(raised: unknown) -> ()" = note_caught_error;
+};
 
 /// `(message, help?)`
 fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -57,7 +72,7 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 /// A script has caught an error, which it may not if that was for lack of memory.
-fn caught(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn note_caught_error(host: &mut Host, stack: &mut Stack) -> Result<()> {
     if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes())) {
         host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();

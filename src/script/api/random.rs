@@ -14,7 +14,12 @@ pub const ENTRIES: &[Entry] = describe! {
     "random.shuffle": "<T>(list: { T }) -> { T }" = shuffle, "local lanes = random.shuffle({ 1, 2, 3, 4 })";
 };
 
-pub const PRIVATE: &[Entry] = private![math_random, math_randomseed];
+pub const PRIVATE: &[Entry] = private! {
+    /// The `math.random` that games see. It follows the run's seed.
+    "math_random": "(low: number?, high: number?) -> number" = math_random;
+    /// The `math.randomseed` that games see.
+    "math_randomseed": "(seed: number) -> ()" = math_randomseed;
+};
 
 fn range(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.stage.random.range(stack.number_within(1, -1e300, 1e300)?, stack.number_within(2, -1e300, 1e300)?))

@@ -1,12 +1,13 @@
 //! The API's entries as the manual's reference pages, and as definitions for editors and linters.
 
+pub use super::kernel_types::kernel_types;
 use super::types::{CALLBACKS, RESULTS, manifest_records, option_records, scene_records};
 use super::{Entry, entries};
 use crate::base::Color;
 use crate::data::{RecordInfo, Value, read_as};
 use crate::input::Button;
 
-const NOTICE: &str = "Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.";
+pub(super) const NOTICE: &str = "Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.";
 
 fn is_handle(owner: &str) -> bool {
     owner.starts_with(char::is_uppercase)

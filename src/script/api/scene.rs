@@ -11,7 +11,7 @@ use crate::script::raw::{Item, Stack};
 pub const ENTRIES: &[Entry] = describe! {
     /// Creates an entity from a prefab, from fields, or from both. The fields are those of a scene file, and `parent`.
     /// Its script's `init` runs before this returns.
-    "scene.spawn": "(prefab_or_fields: string | Fields, fields: Fields?) -> Entity" = spawn, r#"scene.spawn("crate", { position = vec(0, 5, 0) })"#;
+    "scene.spawn": "(prefab_or_fields: string | Fields, fields: Fields?) -> Entity" = spawn => "(prefab_or_fields: unknown, fields: unknown) -> (Entity, MustSettle)", r#"scene.spawn("crate", { position = vec(0, 5, 0) })"#;
     /// The oldest entity with this name, or nil.
     "scene.find": "(name: string) -> Entity?" = find, r#"local floor = scene.find("floor")"#;
     /// The entities with this tag, oldest first, in a new list.
@@ -33,7 +33,7 @@ pub const ENTRIES: &[Entry] = describe! {
     /// Changes the scene's own settings.
     "scene.set": "(fields: Settings & Environment) -> ()" = set, r#"scene.set({ gravity = vec(0, -2, 0), sky = "black" })"#;
     /// One field of every entity in a list, far faster than one by one. It fills `into`, if given.
-    "scene.read": "(entities: { Entity }, field: string, into: { any }?) -> { any }" = fields::read_all, r#"local places = scene.read({ entity, other }, "position")"#;
+    "scene.read": "(entities: { Entity }, field: string, into: { any }?) -> { any }" = fields::read_all => "(entities: { Entity }, field: unknown, into: unknown) -> { unknown }", r#"local places = scene.read({ entity, other }, "position")"#;
     /// Sets one field of every entity in a list, from a list of the same length.
     "scene.write": "(entities: { Entity }, field: string, values: { any }) -> ()" = fields::write_all, r#"scene.write({ entity, other }, "scale", { 1, 2 })"#;
 };

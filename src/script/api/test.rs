@@ -13,7 +13,7 @@ use crate::stage::Start;
 
 pub const ENTRIES: &[Entry] = describe! {
     /// Loads a scene and runs its `init`s. No tick has run yet.
-    "Test.load": "(scene: string, options: LoadOptions?) -> ()" = load, r#"t:load("main", { seed = 7, props = { interval = 0.25 } })"#;
+    "Test.load": "(scene: string, options: LoadOptions?) -> ()" = load => "(t: unknown, ...unknown) -> ()", r#"t:load("main", { seed = 7, props = { interval = 0.25 } })"#;
     /// Runs one tick, or several.
     "Test.step": "(ticks: number?) -> ()", "t:step(2)";
     /// Runs the ticks of some seconds.
@@ -21,17 +21,17 @@ pub const ENTRIES: &[Entry] = describe! {
     /// Runs ticks until the function returns something, and returns that. It fails after the timeout, 60 s by default.
     "Test.wait_until": "(condition: () -> any, timeout: number?) -> any", "t:wait_until(function() return time.now() > 1 end)";
     /// Clicks through the camera at an entity's centre, and runs one tick. Whatever is nearest takes the click.
-    "Test.click": r#"(entity: Entity, button: ("left" | "right" | "middle")?) -> ()"# = click, "t:click(entity)";
+    "Test.click": r#"(entity: Entity, button: ("left" | "right" | "middle")?) -> ()"# = click => "(t: unknown, ...unknown) -> ()", "t:click(entity)";
     /// Clicks at a screen point, and runs one tick.
-    "Test.click_at": r#"(x: number, y: number, button: ("left" | "right" | "middle")?) -> ()"# = click_at, "t:click_at(0.5, 0.5)";
+    "Test.click_at": r#"(x: number, y: number, button: ("left" | "right" | "middle")?) -> ()"# = click_at => "(t: unknown, ...unknown) -> ()", "t:click_at(0.5, 0.5)";
     /// Moves the pointer to a screen point, from the next tick on. `input.pointer_delta` sees the move.
     "Test.point_at": "(x: number, y: number) -> ()" = point_at, "t:point_at(0.25, 0.5)";
     /// Turns the wheel in the next tick.
     "Test.wheel": "(notches: number) -> ()" = wheel, "t:wheel(-1)";
     /// Presses a visible, enabled button, and runs until the script has seen it.
-    "Test.press_button": "(text_or_id: string) -> ()" = use_control, r#"t:press_button("Restart")"#;
+    "Test.press_button": "(text_or_id: string) -> ()" = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean", r#"t:press_button("Restart")"#;
     /// Gives a checkbox, slider or text field a value, and runs until the script has seen it.
-    "Test.change": "(text_or_id: string, value: boolean | number | string) -> ()" = use_control, r#"t:change("Volume", 0.5)"#;
+    "Test.change": "(text_or_id: string, value: boolean | number | string) -> ()" = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean", r#"t:change("Volume", 0.5)"#;
     /// Holds or releases a key, or a name bound in `game.ron`, from the next tick on.
     "Test.key": "(name: string, down: boolean) -> ()" = key, r#"t:key("space", true)"#;
     /// Whether any widget of the last tick contains the text.
@@ -42,7 +42,16 @@ pub const ENTRIES: &[Entry] = describe! {
     "Test.near": "(actual: any, expected: any, tolerance: number?) -> ()", "t:near(entity.scale, vec(1, 1, 1))";
 };
 
-pub const PRIVATE: &[Entry] = private![request_steps, raise_failure, widget_answered, line_of_thread];
+pub const PRIVATE: &[Entry] = private! {
+    /// Asks the runner for some ticks, which it runs when the test next yields.
+    "request_steps": "(ticks: unknown) -> ()" = request_steps;
+    /// Raises the error of the test's last request, if it failed.
+    "raise_test_failure": "() -> ()" = raise_test_failure;
+    /// Returns whether each use of a widget in the last tick reached its script.
+    "widget_answered": "() -> boolean" = widget_answered;
+    /// Returns `chunk:line` for the game code that a thread is waiting in.
+    "line_of_thread": "(thread: thread?) -> string?" = line_of_thread;
+};
 
 record! {
     /// How a test loads a scene.
@@ -76,7 +85,7 @@ fn request_steps(host: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-fn raise_failure(host: &mut Host, _: &mut Stack) -> Result<()> {
+fn raise_test_failure(host: &mut Host, _: &mut Stack) -> Result<()> {
     host.testing.failure.take().map_or(Ok(()), Err)
 }
 

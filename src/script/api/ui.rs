@@ -9,11 +9,11 @@ use crate::stage::Group;
 
 pub const ENTRIES: &[Entry] = describe! {
     /// A box that holds the widgets that its function adds. Widgets outside any panel go to the top left.
-    "ui.panel": "(options: Panel, contents: () -> ()) -> ()" = panel, r#"ui.panel({ anchor = "top_right" }, function() ui.label("Hello") end)"#;
+    "ui.panel": "(options: Panel, contents: () -> ()) -> ()" = panel => "(options: unknown) -> GroupLevel", r#"ui.panel({ anchor = "top_right" }, function() ui.label("Hello") end)"#;
     /// Puts widgets side by side.
-    "ui.row": "(contents: () -> ()) -> ()" = row, r#"ui.row(function() ui.button("Yes") ui.button("No") end)"#;
+    "ui.row": "(contents: () -> ()) -> ()" = row => "() -> GroupLevel", r#"ui.row(function() ui.button("Yes") ui.button("No") end)"#;
     /// Puts widgets one above the other, inside a row.
-    "ui.column": "(contents: () -> ()) -> ()" = column, r#"ui.column(function() ui.label("Score") ui.label(12) end)"#;
+    "ui.column": "(contents: () -> ()) -> ()" = column => "() -> GroupLevel", r#"ui.column(function() ui.label("Score") ui.label(12) end)"#;
     /// Shows text.
     "ui.label": "(text: string | number, style: TextStyle?) -> ()" = label, r#"ui.label("Game over", { size = 48, color = "gold" })"#;
     /// Returns true in the tick after it was pressed.
@@ -38,7 +38,10 @@ pub const ENTRIES: &[Entry] = describe! {
     "ui.separator": "() -> ()" = separator, "ui.separator()";
 };
 
-pub const PRIVATE: &[Entry] = private![close_group];
+pub const PRIVATE: &[Entry] = private! {
+    /// Closes the panel, row or column that was opened at a level, and any that are still open inside it.
+    "close_ui_group": "(level: GroupLevel) -> ()" = close_ui_group;
+};
 
 fn panel(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let panel = host.read(stack, 1)?;
@@ -53,7 +56,7 @@ fn column(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.stage.ui.open(Group::Column)?)
 }
 
-fn close_group(host: &mut Host, stack: &mut Stack) -> Result<()> {
+fn close_ui_group(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.ui.close(stack.number(1)? as usize);
     Ok(())
 }

@@ -8,7 +8,7 @@ type Run = any
 
 local state, call, expect = kernel.state, kernel.call, kernel.expect
 local action, Entity = api.action, api.Entity
-local next_request, next_ended = host.next_request, host.next_ended
+local next_request, next_ended = host.next_action_request, host.next_ended_run
 
 local Calling = table.freeze({ __metatable = "Action" })
 local runs: { [number]: Run } = {}

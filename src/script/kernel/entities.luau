@@ -37,7 +37,7 @@ end
 
 -- Each report is six values: its kind, two entities and, for a collision, a point, a normal and a speed.
 local function deliver_contacts()
-    local reports = host.take_reports()
+    local reports = host.take_contacts()
     for index = 1, if reports then #reports else 0, 6 do
         local kind, one, other = reports[index], reports[index + 1], reports[index + 2]
         if kind == EXIT then
@@ -187,6 +187,6 @@ end
 
 local metatable = kernel.entity_metatable
 metatable.__index, metatable.__newindex = host.read_field, host.write_field
-metatable.__tostring, metatable.__metatable = host.entity_text, "Entity"
+metatable.__tostring, metatable.__metatable = host.entity_to_string, "Entity"
 
 kernel.settle, kernel.deliver_contacts, kernel.close_pools = settle, deliver_contacts, close_pools

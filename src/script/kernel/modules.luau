@@ -38,10 +38,15 @@ local function new_globals(chunk: string): (any, { [string]: string })
     function globals.require(name: string): any
         kernel.expect(name, "string", "require", 1)
         -- Some libraries ask for the standard ones by name.
-        if type(_G[name]) == "table" and not found[name] and not pcall(host.locate, name, chunk) and api[name] then
+        if
+            type(_G[name]) == "table"
+            and not found[name]
+            and not pcall(host.locate_required, name, chunk)
+            and api[name]
+        then
             return globals[name]
         end
-        found[name] = found[name] or host.locate(name, chunk)
+        found[name] = found[name] or host.locate_required(name, chunk)
         return load_module(found[name], name, true).value
     end
     function globals.loadstring(text: string, name: string?): (any, string?)

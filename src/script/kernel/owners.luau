@@ -10,7 +10,7 @@ type Owner = { alive: boolean, name: string, held: { Holding }? }
 -- A thread for the callbacks at one depth. It is replaced when one of them waits.
 type Worker = { thread: thread, retired: boolean }
 
-local start, resume, guarded, new_thread = host.start, host.resume, host.guarded, host.thread
+local start, resume, guarded, new_thread = host.start, host.resume, host.guarded, host.new_thread
 local NESTING: number = host.nesting_limit()
 
 local function new_owner(name: string): Owner

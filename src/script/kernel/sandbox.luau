@@ -26,7 +26,7 @@ end
 local function caught(owner: any, succeeded: boolean, ...: any): (boolean, ...any)
     if not succeeded then
         state.owner = owner
-        host.caught((...))
+        host.note_caught_error((...))
     end
     return succeeded, ...
 end
@@ -38,7 +38,7 @@ end
 function api.xpcall(fn: any, handler: any, ...: any): (boolean, ...any)
     kernel.expect(handler, "function", "xpcall", 2)
     local function handle(problem: any): any
-        host.caught(problem)
+        host.note_caught_error(problem)
         return handler(problem)
     end
     return caught(state.owner, xpcall(fn, handle, ...))

@@ -3,7 +3,7 @@
 local host: any, api: any, kernel: any = ...
 
 local ui, audio = api.ui, api.audio
-local open_panel, close = ui.panel, host.close_group
+local open_panel, close = ui.panel, host.close_ui_group
 
 function ui.panel(options: any, contents: any)
     if contents == nil then

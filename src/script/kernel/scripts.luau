@@ -56,7 +56,7 @@ local function validate(use: Use)
         local props = setmetatable(copy(use.self, 0), use.module.class)
         local message = call_now(use, "`validate`", check, props, props)
         if type(message) == "string" then
-            host.reject(use.entity, message)
+            host.reject_props(use.entity, message)
         end
     end
 end

@@ -19,7 +19,7 @@ local function hand_over()
         )
     end
     coroutine.yield()
-    host.raise_failure()
+    host.raise_test_failure()
 end
 
 -- Rounded up, unless the excess is only a rounding error.

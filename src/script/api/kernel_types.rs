@@ -1,0 +1,49 @@
+//! Generates `kernel/natives.luau`, which gives the kernel the types of the functions that Rust provides.
+
+use super::reference::NOTICE;
+use super::{Entry, entries, private_entries};
+
+/// The names that the natives' signatures use, besides those of `types/coracle.d.luau`.
+const VOCABULARY: &str = "\
+export type Table = { [unknown]: unknown }
+export type Function = (...unknown) -> ...unknown
+-- The part of an action that Rust runs. It is a userdata.
+export type Steps = Action
+export type RunId = number
+export type PoolId = number
+export type SoundId = number
+-- How many groups of widgets are open.
+export type GroupLevel = number
+-- Whether a change has left scripts to start or end, or something for them to hear.
+export type MustSettle = boolean
+";
+
+/// Returns the text of `src/script/kernel/natives.luau`.
+pub fn kernel_types() -> String {
+    let mut text = format!("--!strict\n-- The functions that Rust gives the kernel.\n-- {NOTICE}\n\n{VOCABULARY}");
+    text += &host_type();
+    text += &wrapped_type();
+    text + "\nreturn {}\n"
+}
+
+/// Returns the type of the table of private natives.
+fn host_type() -> String {
+    let mut text = String::from("\n-- The natives that only the kernel sees.\nexport type Host = {\n");
+    for entry in private_entries() {
+        let (_, name) = entry.parts();
+        text += &format!("    -- {}\n    read {name}: {},\n", entry.summary, entry.signature);
+    }
+    text + "}\n"
+}
+
+/// Returns the type of the table of public natives that the kernel wraps or calls.
+fn wrapped_type() -> String {
+    let mut text = String::from("\n-- The natives behind the API's functions that the kernel wraps or calls.\n");
+    text += "export type Wrapped = {\n";
+    for Entry { name, native_signature, .. } in entries() {
+        if let Some(signature) = native_signature {
+            text += &format!("    read [\"{name}\"]: {signature},\n");
+        }
+    }
+    text + "}\n"
+}
