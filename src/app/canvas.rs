@@ -56,7 +56,7 @@ impl Canvas {
 /// Saves the game as it stands after its last tick.
 pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Result<()> {
     let target = Offscreen::new(gpu, size.into())?;
-    play.editor = Default::default();
+    play.editor.reset_overlay();
     play.renew_gui();
     play.look(1.0);
     let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size.map(|side| side as f32).into()));

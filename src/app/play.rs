@@ -91,7 +91,7 @@ impl<'a> Play<'a> {
         if self.mods_screen.is_some() {
             return self.tick_mods_screen(&input);
         }
-        self.session.tick(input);
+        self.session.tick_with(input, |session| self.editor.authoring.carry_edits(session));
         if self.session.take_mods_request() && self.is_timed() {
             // They would cover the screen, which shows what is wrong with each mod.
             self.session.dismiss_problems();

@@ -22,7 +22,6 @@ use super::play::Play;
 use super::swapchain::Swapchain;
 use crate::audio::Audio;
 use crate::base::{Diagnostic, Result};
-use crate::runtime::Session;
 
 /// Events that may wait for egui's next pass while the screen is still.
 const BACKLOG: usize = 64;
@@ -48,7 +47,7 @@ pub struct GameWindow {
 
 impl GameWindow {
     pub fn open(events: &ActiveEventLoop, app: &mut App, play: &mut Play) -> Result<Self> {
-        let (wanted, title) = (&play.session.manifest().window, title_of(play.session).into_owned());
+        let (wanted, title) = (&play.session.manifest().window, title_of(play).into_owned());
         let size: Size = match app.options.size {
             Some(pixels) => PhysicalSize::<u32>::from(pixels).into(),
             None => LogicalSize::new(wanted.width, wanted.height).into(),
@@ -192,8 +191,8 @@ impl GameWindow {
 
     /// Gives the window the title, the size and the pointer that the game asks for.
     fn follow_game(&mut self, play: &mut Play) {
-        if self.title != title_of(play.session) {
-            self.title = title_of(play.session).into_owned();
+        if self.title != title_of(play) {
+            self.title = title_of(play).into_owned();
             self.window.set_title(&self.title);
         }
         if self.wants_fullscreen != play.session.wants_fullscreen() {
@@ -221,7 +220,7 @@ impl GameWindow {
         let gpu = &self.swapchain.surface.gpu;
         let size = self.devices.size.map(|side| side.max(1));
         let saved = screenshot.map_or(Ok(()), |path| canvas::screenshot(gpu, play, size, path));
-        if play.session.has_unsaved_edits() {
+        if play.editor.authoring.has_unsaved_edits() {
             eprintln!("note: the game has ended with edits from the overlay that were not saved");
         }
         self.audio.finish();
@@ -239,9 +238,9 @@ fn egui_for(window: &Window, display: &Display, play: &Play) -> egui_winit::Stat
     egui_winit::State::new(play.gui.context().clone(), egui::ViewportId::ROOT, window, None, None, largest)
 }
 
-fn title_of(session: &Session) -> Cow<'_, str> {
-    let title = session.manifest().title.as_deref().unwrap_or("Coracle");
-    if session.has_unsaved_edits() { format!("{title} (unsaved edits)").into() } else { title.into() }
+fn title_of<'a>(play: &'a Play) -> Cow<'a, str> {
+    let title = play.session.manifest().title.as_deref().unwrap_or("Coracle");
+    if play.editor.authoring.has_unsaved_edits() { format!("{title} (unsaved edits)").into() } else { title.into() }
 }
 
 fn refresh_of(window: &Window) -> Duration {

@@ -3,12 +3,13 @@
 use egui::{ScrollArea, Ui};
 use glam::Vec3;
 
+use super::authoring::Subject;
 use super::lens::Lens;
 use super::{Editor, Selection, pick, theme};
 use crate::data::{Field, Value};
 use crate::files::PREFAB;
 use crate::frame::Primitive;
-use crate::runtime::{Session, Subject};
+use crate::runtime::Session;
 
 /// How far ahead an entity appears when the middle of the view shows nothing to put it on.
 const AHEAD: f32 = 10.0;
@@ -49,7 +50,7 @@ impl Editor {
         });
         ui.label(theme::dim("Shift-click adds it as a child of the selection").small());
         let Some(fields) = chosen else { return };
-        let selection = Selection::of(session);
+        let selection = Selection::of(&mut self.authoring, session);
         let (parent, position) = match selection.entity {
             Some(_) if ui.input(|input| input.modifiers.shift) => (selection.subject, Vec3::ZERO),
             _ => {
@@ -58,7 +59,11 @@ impl Editor {
             }
         };
         self.set_playing(false);
-        self.status.check(session.add_entity(&parent, &format!("({fields}, position: {})", position.write())));
+        self.status.check(self.authoring.add_entity(
+            session,
+            &parent,
+            &format!("({fields}, position: {})", position.write()),
+        ));
     }
 
     /// On what the middle of the view shows, or else on the ground, or else straight ahead.

@@ -2,11 +2,12 @@
 
 use egui::{Context, Key, Modifiers};
 
+use super::authoring::{Authoring, OnConflict, Subject, UnsavableStep};
 use super::gizmo::Tool;
 use super::theme::{ACCENT, HIGHLIGHT};
 use super::{Drawer, Editor, Selection, pick, timeline};
 use crate::base::Result;
-use crate::runtime::{Session, Subject};
+use crate::runtime::Session;
 
 impl Editor {
     /// Returns whether to save. That waits for the panels, which have yet to hand over what was being typed.
@@ -24,7 +25,7 @@ impl Editor {
         } else if pressed(Modifiers::COMMAND, Key::Z) {
             self.undo(session);
         } else if pressed(Modifiers::COMMAND, Key::D) {
-            self.on_selection(session, Session::duplicate);
+            self.on_selection(session, Authoring::duplicate);
         }
         self.take_plain_keys(context, session);
         saves
@@ -36,14 +37,14 @@ impl Editor {
         let keys = [Key::W, Key::E, Key::R, Key::F, Key::Delete, Key::Backspace, Key::Space, Key::Comma, Key::Period];
         let escapes = !egui::Popup::is_any_open(context) && pressed(Key::Escape);
         match keys.into_iter().chain([Key::Tab, Key::Backtick]).find(|key| pressed(*key)) {
-            _ if escapes && self.gizmo.release() => session.cancel_drag(),
-            _ if escapes => session.select(Subject::SCENE),
+            _ if escapes && self.gizmo.release() => self.authoring.cancel_drag(session),
+            _ if escapes => self.authoring.select(session, Subject::SCENE),
             _ if context.input(|input| input.pointer.any_down()) => {}
             Some(Key::W) => self.gizmo.tool = Tool::Move,
             Some(Key::E) => self.gizmo.tool = Tool::Turn,
             Some(Key::R) => self.gizmo.tool = Tool::Scale,
             Some(Key::F) => self.frame_selection(session),
-            Some(Key::Delete | Key::Backspace) => self.on_selection(session, Session::delete),
+            Some(Key::Delete | Key::Backspace) => self.on_selection(session, Authoring::delete),
             Some(Key::Space) => session.set_paused(!session.timeline().is_paused),
             Some(Key::Comma) => timeline::step_back(session),
             Some(Key::Period) => session.step(),
@@ -69,36 +70,40 @@ impl Editor {
         self.camera.view.take_if(|_| plays);
     }
 
-    pub(super) fn on_selection(&mut self, session: &mut Session, command: fn(&mut Session, &Subject) -> Result<()>) {
-        if let Selection { subject, entity: Some(_) } = Selection::of(session) {
+    pub(super) fn on_selection(
+        &mut self,
+        session: &mut Session,
+        command: fn(&mut Authoring, &mut Session, &Subject) -> Result<()>,
+    ) {
+        if let Selection { subject, entity: Some(_) } = Selection::of(&mut self.authoring, session) {
             self.gizmo.release();
-            self.status.check(command(session, &subject));
+            self.status.check(command(&mut self.authoring, session, &subject));
         }
     }
 
     pub(super) fn undo(&mut self, session: &mut Session) {
         self.gizmo.release();
-        if let Some(step) = self.status.check(session.undo()) {
+        if let Some(step) = self.status.check(self.authoring.undo(session)) {
             self.status.say(format!("Undid {step}"), ACCENT);
         }
     }
 
     pub(super) fn redo(&mut self, session: &mut Session) {
         self.gizmo.release();
-        if let Some(step) = self.status.check(session.redo()) {
+        if let Some(step) = self.status.check(self.authoring.redo(session)) {
             self.status.say(format!("Redid {step}"), ACCENT);
         }
     }
 
-    pub(super) fn save(&mut self, session: &mut Session, overrules: bool) {
+    pub(super) fn save(&mut self, session: &mut Session, on_conflict: OnConflict) {
         self.gizmo.release();
-        let saved = match session.save_scene(overrules) {
+        let saved = match self.authoring.save_scene(session, on_conflict) {
             Ok(saved) => saved.map_or("Nothing to save".into(), |path| format!("Saved {}", path.display())),
             Err(problem) => return self.status.refuse_save(&problem),
         };
-        match session.standing().passing.split_last() {
+        match self.authoring.summary(session).unsavable.split_last() {
             None => self.status.done(saved),
-            Some(((step, reason), others)) => {
+            Some((UnsavableStep { label: step, reason }, others)) => {
                 let others = if others.is_empty() { String::new() } else { format!(" (and {} more)", others.len()) };
                 let reason = super::status::explain(reason);
                 self.status
@@ -108,7 +113,7 @@ impl Editor {
     }
 
     pub(super) fn frame_selection(&mut self, session: &mut Session) {
-        if let Some(entity) = Selection::of(session).entity {
+        if let Some(entity) = Selection::of(&mut self.authoring, session).entity {
             let stage = session.runtime().stage();
             let bounds = pick::bounds(&stage, entity, self.blend).transformed(&stage.world.pose(entity).transform);
             self.is_playing = false;

@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use egui::text::{CCursor, CCursorRange};
 use egui::{Align, Color32, Id, Key, Layout, Modifiers, RichText, TextEdit, Ui};
 
+use super::authoring::Authoring;
 use super::status::explain;
 use super::theme::{self, ACCENT, BAD, TEXT};
 use crate::runtime::Session;
@@ -26,7 +27,7 @@ pub struct Console {
 }
 
 impl Console {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) {
+    pub fn show(&mut self, ui: &mut Ui, authoring: &mut Authoring, session: &mut Session) {
         let id = Id::unique("console line");
         if !ui.is_sizing_pass() && std::mem::take(&mut self.wants_focus) {
             ui.memory_mut(|memory| memory.request_focus(id));
@@ -41,7 +42,7 @@ impl Console {
             let field = TextEdit::singleline(&mut self.typed).id(id).font(egui::TextStyle::Monospace).hint_text(hint);
             let response = ui.add(field.desired_width(f32::INFINITY));
             if response.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-                self.run(session);
+                self.run(authoring, session);
                 self.wants_focus = true;
             }
             let line = |row: usize| RichText::new(&self.lines[row].0).monospace().color(self.lines[row].1).into();
@@ -66,13 +67,13 @@ impl Console {
         TextEdit::store_state(ui.ctx(), id, state);
     }
 
-    fn run(&mut self, session: &mut Session) {
+    fn run(&mut self, authoring: &mut Authoring, session: &mut Session) {
         let line = std::mem::take(&mut self.typed);
         if line.trim().is_empty() {
             return;
         }
         self.add(&format!("> {line}"), ACCENT);
-        match session.run_console(&line) {
+        match authoring.run_console(session, &line) {
             Ok(replies) => replies.iter().for_each(|reply| self.add(reply, TEXT)),
             Err(problem) => self.add(&explain(&problem), BAD),
         }

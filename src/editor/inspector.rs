@@ -4,12 +4,13 @@ use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::Selection;
+use super::authoring::{Authoring, Subject};
 use super::fields::{self, Form};
 use super::status::{Status, explain, is_in_file};
 use super::theme::{self, ACCENT, HIGHLIGHT};
 use crate::base::{Diagnostic, Entity, Result};
 use crate::data::Value;
-use crate::runtime::{Session, Subject};
+use crate::runtime::Session;
 use crate::scene::edit::schema::{self, Kind, Member};
 use crate::scene::edit::sheet::at;
 use crate::stage::Stage;
@@ -21,14 +22,15 @@ pub struct Inspector {
 }
 
 impl Inspector {
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session, status: &mut Status) {
-        let Selection { subject, entity } = Selection::of(session);
-        let Some(sheet) = session.fields_of(&subject) else {
+    pub fn show(&mut self, ui: &mut Ui, authoring: &mut Authoring, session: &mut Session, status: &mut Status) {
+        let Selection { subject, entity } = Selection::of(authoring, session);
+        let Some(sheet) = authoring.fields_of(session, &subject) else {
             ui.label(theme::dim("The selected entity does not exist at this moment."));
             return;
         };
         self.unsavable.take_if(|(known, _)| *known != subject);
-        let (_, unsavable) = self.unsavable.get_or_insert_with(|| (subject.clone(), session.why_unsavable(&subject)));
+        let (_, unsavable) =
+            self.unsavable.get_or_insert_with(|| (subject.clone(), authoring.why_unsavable(session, &subject)));
         let stage = session.runtime().stage();
         heading(ui, &stage, entity);
         if let Some(reason) = unsavable {
@@ -52,9 +54,9 @@ impl Inspector {
         let is_dragging = ui.input(|input| input.pointer.any_down());
         status.check(value.and_then(|value| {
             if is_dragging {
-                drag(session, &subject, &path, at(&sheet, &path), &value)
+                drag(authoring, session, &subject, &path, at(&sheet, &path), &value)
             } else {
-                session.set_field(&subject, &path, &value)
+                authoring.set_field(session, &subject, &path, &value)
             }
         }));
     }
@@ -74,11 +76,18 @@ fn heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
 }
 
 /// A drag that overshoots the end of a range stops on it, which is mostly a whole number.
-fn drag(session: &mut Session, subject: &Subject, path: &[&str], present: &Value, wanted: &Value) -> Result<()> {
-    let dragged = session.drag_field(subject, path, wanted);
+fn drag(
+    authoring: &mut Authoring,
+    session: &mut Session,
+    subject: &Subject,
+    path: &[&str],
+    present: &Value,
+    wanted: &Value,
+) -> Result<()> {
+    let dragged = authoring.drag_field(session, subject, path, wanted);
     let (Value::Number(present), Value::Number(wanted), Err(_)) = (present, wanted, &dragged) else { return dragged };
     let end = if wanted < present { present.floor().max(*wanted) } else { present.ceil().min(*wanted) };
-    session.drag_field(subject, path, &Value::Number(end)).or(dragged)
+    authoring.drag_field(session, subject, path, &Value::Number(end)).or(dragged)
 }
 
 fn is_section(member: &Member) -> bool {

@@ -1,7 +1,8 @@
-//! The overlay on F1. It shows a session and asks it for changes; the session keeps the selection, the undo stack and
-//! the unsaved edits.
+//! The overlay on F1. Its panels show a session, and change it through `authoring`, which keeps the selection, the
+//! undo stack and the unsaved edits.
 
 mod add;
+pub mod authoring;
 mod camera;
 mod commands;
 mod console;
@@ -21,10 +22,11 @@ mod viewport;
 
 use egui::{Context, Rect, Ui};
 
+use self::authoring::{Authoring, OnConflict, Subject};
 use self::layout::Layout;
 use crate::base::{Color, Diagnostic, Entity};
 use crate::frame::{Frame, Line, View};
-use crate::runtime::{Session, Standing, Subject};
+use crate::runtime::Session;
 use crate::stage::Stage;
 use crate::ui::Inset;
 
@@ -35,6 +37,7 @@ const SETTLING: f64 = 1.0;
 
 #[derive(Default)]
 pub struct Editor {
+    pub authoring: Authoring,
     is_open: bool,
     /// Whether clicks and keys outside the panels go to the game.
     is_playing: bool,
@@ -78,9 +81,9 @@ struct Selection {
 }
 
 impl Selection {
-    fn of(session: &mut Session) -> Self {
-        let subject = session.selected();
-        Self { entity: session.locate(&subject), subject }
+    fn of(authoring: &mut Authoring, session: &Session) -> Self {
+        let subject = authoring.selected(session);
+        Self { entity: subject.entity(session), subject }
     }
 }
 
@@ -89,20 +92,25 @@ impl Editor {
         self.is_open
     }
 
+    /// Closes the overlay and forgets its layout. The edits stay.
+    pub fn reset_overlay(&mut self) {
+        *self = Self { authoring: std::mem::take(&mut self.authoring), ..Self::default() };
+    }
+
     pub fn toggle(&mut self, session: &mut Session, window: Rect) {
         self.is_open = !self.is_open;
         self.is_restless = true;
         self.window = Some(layout::usable(window));
         if !self.is_open {
             self.gizmo.release();
-            self.status.check(session.end_drag());
+            self.status.check(self.authoring.end_drag(session));
             session.runtime_mut().set_profiling(false);
         }
     }
 
     /// The first try at closing the window over unsaved edits only opens the overlay, to say so.
     pub fn lets_window_close(&mut self, session: &mut Session, window: Rect) -> bool {
-        if !session.has_unsaved_edits() || self.status.is_saying(UNSAVED) {
+        if !self.authoring.has_unsaved_edits() || self.status.is_saying(UNSAVED) {
             return true;
         }
         if !self.is_open {
@@ -166,10 +174,10 @@ impl Editor {
         let saves = self.take_keys(context, session);
         self.panels(context, layout::usable(ui.max_rect()), session);
         if !context.input(|input| input.pointer.any_down()) {
-            self.status.check(session.end_drag());
+            self.status.check(self.authoring.end_drag(session));
         }
         if saves {
-            self.save(session, false);
+            self.save(session, OnConflict::Fail);
         }
         self.is_typing = context.text_edit_focused();
         context.set_global_style(games_style);
@@ -189,13 +197,17 @@ impl Editor {
         self.window = Some(window);
         // The inspector goes first, so that what was typed there reaches the entity that was selected at the time.
         if !self.hides_panels {
-            theme::panel(context, "inspector", right, |ui| self.inspector.show(ui, session, &mut self.status));
+            theme::panel(context, "inspector", right, |ui| {
+                self.inspector.show(ui, &mut self.authoring, session, &mut self.status)
+            });
         }
         self.viewport(context, session);
-        if !self.hides_panels && theme::panel(context, "tree", left, |ui| self.tree.show(ui, session)) {
+        if !self.hides_panels
+            && theme::panel(context, "tree", left, |ui| self.tree.show(ui, &mut self.authoring, session))
+        {
             self.frame_selection(session);
         }
-        let standing: Standing = session.standing();
+        let standing = self.authoring.summary(session);
         theme::bar(context, "toolbar", top, |ui| self.toolbar(ui, session, &standing));
         theme::bar(context, "timeline", bottom, |ui| {
             self.drawer_tabs(ui);
@@ -203,14 +215,14 @@ impl Editor {
         });
         if let Some(shown) = self.drawer {
             theme::panel(context, "drawer", drawer, |ui| match shown {
-                Drawer::Console => self.console.show(ui, session),
+                Drawer::Console => self.console.show(ui, &mut self.authoring, session),
                 Drawer::Events => self.monitor.events(ui),
                 Drawer::Times => self.monitor.times(ui),
             });
         }
         status::messages(context, clear, &self.messages);
         if self.status.show(context, clear) {
-            self.save(session, true);
+            self.save(session, OnConflict::Overwrite);
         }
     }
 

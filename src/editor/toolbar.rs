@@ -3,10 +3,11 @@
 use egui::{Align, Button, DragValue, Layout, RichText, ScrollArea, Ui};
 
 use super::Editor;
+use super::authoring::{Authoring, EditSummary, OnConflict, UnsavableStep, save_path};
 use super::gizmo::Tool;
 use super::status::explain;
 use super::theme::{self, HIGHLIGHT, WELL};
-use crate::runtime::{Session, Standing};
+use crate::runtime::Session;
 
 /// What all the tools take, side by side.
 const FULL_WIDTH: f32 = 960.0;
@@ -16,7 +17,7 @@ fn toggle(ui: &mut Ui, on: &mut bool, name: &str, hint: &str) {
 }
 
 impl Editor {
-    pub(super) fn toolbar(&mut self, ui: &mut Ui, session: &mut Session, standing: &Standing) {
+    pub(super) fn toolbar(&mut self, ui: &mut Ui, session: &mut Session, standing: &EditSummary) {
         self.save_button(ui, session, standing);
         let is_narrow = ui.available_width() < FULL_WIDTH;
         ScrollArea::horizontal().auto_shrink(false).show(ui, |ui| {
@@ -57,17 +58,17 @@ impl Editor {
         ui.add(step.max_decimals(3)).on_hover_text("The size of a step");
     }
 
-    fn entity_tools(&mut self, ui: &mut Ui, session: &mut Session, standing: &Standing) {
+    fn entity_tools(&mut self, ui: &mut Ui, session: &mut Session, standing: &EditSummary) {
         ui.menu_button("Add…", |ui| self.add_menu(ui, session));
-        let has_entity = super::Selection::of(session).entity.is_some();
+        let has_entity = super::Selection::of(&mut self.authoring, session).entity.is_some();
         let mut button = |name, hint: Option<String>| {
             ui.add_enabled(hint.is_some(), Button::new(name)).on_hover_text(hint.unwrap_or_default()).clicked()
         };
         if button("Duplicate", has_entity.then(|| "Ctrl+D".into())) {
-            self.on_selection(session, Session::duplicate);
+            self.on_selection(session, Authoring::duplicate);
         }
         if button("Delete", has_entity.then(|| "Delete".into())) {
-            self.on_selection(session, Session::delete);
+            self.on_selection(session, Authoring::delete);
         }
         if button("Undo", standing.undo.as_ref().map(|step| format!("Undo {step} (Ctrl+Z)"))) {
             self.undo(session);
@@ -94,28 +95,28 @@ impl Editor {
         toggle(ui, &mut self.hides_panels, "Wide", "Puts the tree and the inspector away (Tab)");
     }
 
-    fn save_button(&mut self, ui: &mut Ui, session: &mut Session, standing: &Standing) {
+    fn save_button(&mut self, ui: &mut Ui, session: &mut Session, standing: &EditSummary) {
         let button = match standing.unsaved {
             0 => Button::new(theme::dim("Saved")),
             1 => Button::new(RichText::new("Save 1 edit").color(WELL)).fill(HIGHLIGHT),
             count => Button::new(RichText::new(format!("Save {count} edits")).color(WELL)).fill(HIGHLIGHT),
         };
-        let destination = |ui: &mut Ui| match session.save_path() {
+        let destination = |ui: &mut Ui| match save_path(session) {
             Ok(path) => _ = ui.label(format!("Ctrl+S saves to {}", path.display())),
             Err(problem) => _ = ui.label(explain(&problem)),
         };
         if ui.add(button).on_hover_ui(destination).clicked() {
-            self.save(session, false);
+            self.save(session, OnConflict::Fail);
         }
-        if !standing.passing.is_empty() {
-            ui.colored_label(HIGHLIGHT, format!("{} for this run only", standing.passing.len())).on_hover_ui(|ui| {
-                for (step, reason) in standing.passing.iter().rev().take(8) {
+        if !standing.unsavable.is_empty() {
+            ui.colored_label(HIGHLIGHT, format!("{} for this run only", standing.unsavable.len())).on_hover_ui(|ui| {
+                for UnsavableStep { label: step, reason } in standing.unsavable.iter().rev().take(8) {
                     ui.label(format!("{step}: {}", explain(reason)));
                 }
             });
         }
-        if !standing.elsewhere.is_empty() {
-            ui.colored_label(HIGHLIGHT, format!("Unsaved: {}", standing.elsewhere.join(", ")))
+        if !standing.other_scenes.is_empty() {
+            ui.colored_label(HIGHLIGHT, format!("Unsaved: {}", standing.other_scenes.join(", ")))
                 .on_hover_text("These scenes keep their edits. Go back to one to save it");
         }
     }

@@ -4,9 +4,10 @@ use egui::{Align2, Rect, ScrollArea, Sense, Shape, Stroke, TextEdit, Ui, vec2};
 use rustc_hash::FxHashSet;
 
 use super::Selection;
+use super::authoring::{Authoring, Subject, is_authored};
 use super::theme::{self, CHOSEN, DIM, RAISED, ROW, TEXT};
 use crate::base::Entity;
-use crate::runtime::{Session, Subject};
+use crate::runtime::Session;
 use crate::stage::Stage;
 
 /// A world with more entities than this is listed afresh only now and then while it plays.
@@ -56,8 +57,8 @@ impl Tree {
     }
 
     /// Returns whether a row was double-clicked.
-    pub fn show(&mut self, ui: &mut Ui, session: &mut Session) -> bool {
-        let selection = Selection::of(session);
+    pub fn show(&mut self, ui: &mut Ui, authoring: &mut Authoring, session: &Session) -> bool {
+        let selection = Selection::of(authoring, session);
         let stage = session.runtime().stage();
         let count = stage.world.count();
         let hint = format!("Search {count} entities");
@@ -92,7 +93,7 @@ impl Tree {
                     continue;
                 }
                 let indent = (depth + 1) as f32 * INDENT;
-                let ink = if session.is_authored(entity) { TEXT } else { DIM };
+                let ink = if is_authored(session, entity) { TEXT } else { DIM };
                 let response = row(ui, stage.label(entity), indent, selection.entity == Some(entity), ink);
                 let arrow = response.rect.left_center() + vec2(indent - 3.0, 0.0);
                 let opens = world.children(entity).next().is_some() && self.search.trim().is_empty();
@@ -113,7 +114,7 @@ impl Tree {
         });
         drop(stage);
         if let Some(entity) = chosen {
-            session.select(entity.map_or(Subject::SCENE, |entity| session.subject(entity)));
+            authoring.select(session, Subject::of_entity_or_scene(session, entity));
         }
         frames
     }

@@ -3,13 +3,14 @@
 use egui::{Align2, Color32, Context, LayerId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, vec2};
 use glam::Vec3A;
 
+use super::authoring::Subject;
 use super::gizmo::Placement;
 use super::lens::Lens;
 use super::theme::{self, ACCENT, GOOD, HIGHLIGHT, PANEL, TEXT};
 use super::{Editor, Selection, pick};
 use crate::base::Entity;
 use crate::data::Field;
-use crate::runtime::{Session, Subject};
+use crate::runtime::Session;
 use crate::stage::Stage;
 use crate::ui::Inset;
 
@@ -83,7 +84,7 @@ fn banner(painter: &Painter, clear: Rect, is_playing: bool) {
 impl Editor {
     pub(super) fn viewport(&mut self, context: &Context, session: &mut Session) {
         let Some((lens, inset)) = self.lens().zip(self.inset) else { return };
-        let (clear, selection) = (inset.world, Selection::of(session));
+        let (clear, selection) = (inset.world, Selection::of(&mut self.authoring, session));
         let response = (!self.is_playing)
             .then(|| theme::layer(context, "viewport", clear, |ui| ui.allocate_rect(clear, Sense::click_and_drag())));
         let layer = response.as_ref().map_or(LayerId::background(), |response| response.layer_id);
@@ -118,9 +119,9 @@ impl Editor {
         });
         drop(stage);
         if let Some((field, value)) = dragged {
-            self.status.check(session.drag_field(&selection.subject, &[field], &value.write()));
+            self.status.check(self.authoring.drag_field(session, &selection.subject, &[field], &value.write()));
         } else if let Some(entity) = clicked.filter(|entity| entity.is_some() || !was_held) {
-            session.select(entity.map_or(Subject::SCENE, |entity| session.subject(entity)));
+            self.authoring.select(session, Subject::of_entity_or_scene(session, entity));
         }
     }
 }

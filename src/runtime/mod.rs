@@ -10,8 +10,9 @@ mod save_file;
 mod session;
 pub mod testing;
 
+pub use author::{Placed, SceneRun, missing_entity};
 pub use game::{Runtime, SYSTEMS};
 pub use mod_folder::{Choice, ModFolder};
 pub use recording::{Record, Recording};
 pub use save_file::{SaveFile, data_folder, write_atomically};
-pub use session::{Message, Options, Session, Standing, Subject, Timeline};
+pub use session::{Message, Options, SavedScene, Session, Timeline};

@@ -1,9 +1,9 @@
 //! Edits across undo, rewinds, restarts, reloads and replays.
 
 use coracle::data::Value;
-use coracle::runtime::{Options, Subject};
+use coracle::runtime::Options;
 
-use super::{Bench, MAIN, open};
+use super::{Bench, MAIN, Subject, open};
 
 const ROW: &str = r#"(script: "rules", entities: [
     (mesh: "cube", position: (1, 0, 0)),
@@ -26,12 +26,12 @@ fn count(bench: &Bench, name: &str) -> usize {
 fn a_saved_entity_is_never_doubled() {
     let mut bench = row();
     bench.play(5);
-    bench.session.add_entity(&Subject::SCENE, "(name: \"new\")").unwrap();
-    bench.session.delete(&bench.nth(0)).unwrap();
+    bench.add_entity(&Subject::SCENE, "(name: \"new\")").unwrap();
+    bench.delete(&bench.nth(0)).unwrap();
     bench.play(5);
-    let before = (bench.world(), bench.session.locate(&bench.subject("new")));
+    let before = (bench.world(), bench.subject("new").entity(&bench.session));
     bench.save();
-    assert_eq!((bench.world(), bench.session.locate(&bench.subject("new"))), before);
+    assert_eq!((bench.world(), bench.subject("new").entity(&bench.session)), before);
     for tick in [10, 2, 8] {
         bench.seek(tick);
         assert_eq!(["new", "b", "ball"].map(|name| count(&bench, name)), [1; 3]);
@@ -43,7 +43,7 @@ fn a_saved_entity_is_never_doubled() {
 
 #[test]
 fn a_replayed_edit_never_undoes_a_later_one_in_the_text() {
-    for finish in [|bench: &mut Bench| _ = bench.save(), |bench: &mut Bench| _ = bench.session.undo().unwrap()] {
+    for finish in [|bench: &mut Bench| _ = bench.save(), |bench: &mut Bench| _ = bench.undo().unwrap()] {
         let mut bench = row();
         bench.play(3);
         bench.set("b", "position", "(2, 0, 4)");
@@ -67,17 +67,17 @@ fn edits_the_selection_and_undo_follow_entities_whose_ids_have_shifted() {
     bench.reload();
     bench.seek(2);
     assert_eq!(bench.get("made1", "scale"), "(3, 3, 3)");
-    let selected = bench.session.selected();
+    let selected = bench.selected();
     let look = |bench: &mut Bench| {
-        let fields = bench.session.fields_of(&selected).unwrap();
+        let fields = bench.fields_of(&selected).unwrap();
         ["mesh", "scale"].map(|name| super::sheet::at(&fields, &[name]).to_string()).join(" ")
     };
     assert_eq!(look(&mut bench), "\"cube\" (2, 2, 2)");
-    bench.session.undo().unwrap();
+    bench.undo().unwrap();
     assert_eq!(look(&mut bench), "\"cube\" (1, 1, 1)");
     // Which entity the script's had been can no longer be told, so no other is changed in its place.
     let before = bench.world();
-    assert!(bench.session.undo().is_err());
+    assert!(bench.undo().is_err());
     assert_eq!(bench.world(), before);
 }
 
@@ -85,7 +85,7 @@ fn edits_the_selection_and_undo_follow_entities_whose_ids_have_shifted() {
 fn unsaved_edits_outlast_a_rewind_and_a_restart() {
     let mut bench = row();
     bench.play(10);
-    bench.session.duplicate(&bench.subject("b")).unwrap();
+    bench.duplicate(&bench.subject("b")).unwrap();
     bench.set("b_2", "position", "(5, 0, 0)");
     bench.play(10);
     bench.seek(3);
@@ -93,7 +93,7 @@ fn unsaved_edits_outlast_a_rewind_and_a_restart() {
     bench.session.set_paused(false);
     bench.play(20);
     assert_eq!((count(&bench, "b_2"), bench.get("b_2", "position")), (1, "(5, 0, 0)".into()));
-    bench.session.run_console("scene.restart()").unwrap();
+    bench.run_console("scene.restart()").unwrap();
     bench.play(2);
     assert_eq!(bench.session.timeline().tick, 1);
     assert_eq!((count(&bench, "b_2"), bench.get("b_2", "position")), (1, "(5, 0, 0)".into()));
@@ -106,7 +106,7 @@ fn a_loop_plays_again_under_an_edit() {
     bench.play(40);
     bench.session.set_loop(Some(10..30));
     bench.play(12);
-    bench.session.add_entity(&Subject::SCENE, "(name: \"new\")").unwrap();
+    bench.add_entity(&Subject::SCENE, "(name: \"new\")").unwrap();
     for _ in 0..3 {
         bench.play(10);
         let timeline = bench.session.timeline();
@@ -125,21 +125,21 @@ fn a_drag_is_one_step_and_one_record_and_the_run_replays() {
     let before = size();
     for step in 0..200 {
         let position = Value::Vector([2.0, f64::from(step) / 400.0, f64::from(step % 2) / 8.0].into());
-        bench.session.drag_field(&floor, &["position"], &position).unwrap();
+        bench.drag_field(&floor, &["position"], &position).unwrap();
         bench.play(1);
     }
-    bench.session.end_drag().unwrap();
+    bench.end_drag().unwrap();
     assert!(size() - before < 200, "{} bytes", size() - before);
-    assert_eq!((bench.session.timeline().tick, bench.session.standing().unsaved), (20, 1));
+    assert_eq!((bench.session.timeline().tick, bench.summary().unsaved), (20, 1));
     bench.play(40);
-    bench.session.drag_field(&bench.subject("ball"), &["position"], &Value::Vector([9.0; 3].into())).unwrap();
-    bench.session.cancel_drag();
-    bench.session.delete(&bench.subject("made1")).unwrap();
-    bench.session.undo().unwrap();
-    bench.session.undo().unwrap();
-    assert_eq!((bench.get("b", "position"), bench.session.standing().unsaved), ("(2, 0, 0)".into(), 0));
+    bench.drag_field(&bench.subject("ball"), &["position"], &Value::Vector([9.0; 3].into())).unwrap();
+    bench.cancel_drag();
+    bench.delete(&bench.subject("made1")).unwrap();
+    bench.undo().unwrap();
+    bench.undo().unwrap();
+    assert_eq!((bench.get("b", "position"), bench.summary().unsaved), ("(2, 0, 0)".into(), 0));
     bench.set("", "gravity", "(0, -3, 0)");
-    assert_eq!(bench.session.run_console("print('a') self.count += 1 return self.count").unwrap(), ["a", "2"]);
+    assert_eq!(bench.run_console("print('a') self.count += 1 return self.count").unwrap(), ["a", "2"]);
     bench.play(40);
 
     let mut replay = open(&bench.folder, Options { replay: Some(file), ends_with_replay: true, ..Options::default() });
@@ -163,14 +163,14 @@ fn undo_reaches_back_past_a_save() {
     let mut bench = row();
     let before = bench.saved_world();
     bench.set_on(&bench.nth(0), "position", "(1, 4, 0)");
-    bench.session.delete(&bench.nth(0)).unwrap();
-    bench.session.duplicate(&bench.subject("ball")).unwrap();
+    bench.delete(&bench.nth(0)).unwrap();
+    bench.duplicate(&bench.subject("ball")).unwrap();
     bench.save();
     let after = bench.saved_world();
-    (0..3).for_each(|_| _ = bench.session.undo().unwrap());
+    (0..3).for_each(|_| _ = bench.undo().unwrap());
     bench.save();
     assert_eq!(bench.saved_world(), before);
-    (0..3).for_each(|_| _ = bench.session.redo().unwrap());
+    (0..3).for_each(|_| _ = bench.redo().unwrap());
     bench.save();
     assert_eq!(bench.saved_world(), after);
 }
@@ -185,7 +185,7 @@ fn saved_edits_reach_what_init_read_of_the_scene() {
     let mut bench = Bench::new(&[(MAIN, scene), ("scripts/post.lua", post)]);
     bench.play(3);
     bench.set("a", "position", "(5, 2, 0)");
-    bench.session.duplicate(&bench.subject("b")).unwrap();
+    bench.duplicate(&bench.subject("b")).unwrap();
     bench.play(3);
     bench.save();
     bench.play(1);

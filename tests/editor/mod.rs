@@ -10,10 +10,12 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
-use coracle::base::Entity;
+use coracle::base::{Entity, Result};
 use coracle::data::{Field, Value};
+use coracle::editor::Editor;
+use coracle::editor::authoring::{EditSummary, OnConflict, Subject};
 use coracle::files::{Files, Layer};
-use coracle::runtime::{Options, Session, Subject};
+use coracle::runtime::{Options, Session};
 use coracle::scene::edit::sheet;
 use coracle::stage::Stage;
 use tempfile::TempDir;
@@ -26,6 +28,7 @@ const MAIN: &str = "scenes/main.ron";
 struct Bench {
     folder: TempDir,
     session: Session,
+    editor: Editor,
 }
 
 fn open(folder: &TempDir, options: Options) -> Session {
@@ -38,7 +41,7 @@ fn open(folder: &TempDir, options: Options) -> Session {
 impl Bench {
     fn new(files: &[(&str, &str)]) -> Self {
         let folder = folder(files);
-        Self { session: open(&folder, Options::default()), folder }
+        Self { session: open(&folder, Options::default()), editor: Editor::default(), folder }
     }
 
     fn path(&self) -> PathBuf {
@@ -64,13 +67,13 @@ impl Bench {
     fn subject(&self, name: &str) -> Subject {
         let entity = self.session.runtime().stage().world.find(name);
         assert!(entity.is_some() || name.is_empty(), "there is no {name}");
-        entity.map_or(Subject::SCENE, |entity| self.session.subject(entity))
+        Subject::of_entity_or_scene(&self.session, entity)
     }
 
     /// By its place in the order of slots.
     fn nth(&self, index: usize) -> Subject {
         let entity = self.session.runtime().stage().world.entities().nth(index).unwrap();
-        self.session.subject(entity)
+        Subject::of(&self.session, entity)
     }
 
     #[track_caller]
@@ -80,18 +83,18 @@ impl Bench {
 
     #[track_caller]
     fn set_on(&mut self, subject: &Subject, path: &str, value: &str) {
-        self.session.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()).unwrap();
+        self.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()).unwrap();
     }
 
     fn get(&mut self, name: &str, path: &str) -> String {
-        let fields = self.session.fields_of(&self.subject(name)).unwrap();
+        let fields = self.fields_of(&self.subject(name)).unwrap();
         sheet::at(&fields, &path.split('.').collect::<Vec<_>>()).to_string()
     }
 
     /// Returns the new text.
     #[track_caller]
     fn save(&mut self) -> String {
-        self.session.save_scene(false).unwrap();
+        self.save_scene(OnConflict::Fail).unwrap();
         self.reload();
         assert!(self.session.problems().is_empty(), "{:?}", self.session.problems());
         self.text()
@@ -99,7 +102,7 @@ impl Bench {
 
     fn play(&mut self, ticks: u64) {
         for _ in 0..ticks {
-            self.session.tick(Vec::new());
+            self.session.tick_with(Vec::new(), |session| self.editor.authoring.carry_edits(session));
             self.session.work(Duration::MAX);
         }
     }
@@ -117,6 +120,65 @@ impl Bench {
     /// What a new run of the files gives.
     fn saved_world(&self) -> String {
         dump(&open(&self.folder, Options::default()))
+    }
+}
+
+/// The editor's commands, on the bench's session.
+impl Bench {
+    fn set_field(&mut self, subject: &Subject, path: &[&str], value: &Value) -> Result<()> {
+        self.editor.authoring.set_field(&mut self.session, subject, path, value)
+    }
+
+    fn drag_field(&mut self, subject: &Subject, path: &[&str], value: &Value) -> Result<()> {
+        self.editor.authoring.drag_field(&mut self.session, subject, path, value)
+    }
+
+    fn end_drag(&mut self) -> Result<()> {
+        self.editor.authoring.end_drag(&mut self.session)
+    }
+
+    fn cancel_drag(&mut self) {
+        self.editor.authoring.cancel_drag(&mut self.session);
+    }
+
+    fn add_entity(&mut self, parent: &Subject, fields: &str) -> Result<()> {
+        self.editor.authoring.add_entity(&mut self.session, parent, fields)
+    }
+
+    fn duplicate(&mut self, subject: &Subject) -> Result<()> {
+        self.editor.authoring.duplicate(&mut self.session, subject)
+    }
+
+    fn delete(&mut self, subject: &Subject) -> Result<()> {
+        self.editor.authoring.delete(&mut self.session, subject)
+    }
+
+    fn undo(&mut self) -> Result<String> {
+        self.editor.authoring.undo(&mut self.session)
+    }
+
+    fn redo(&mut self) -> Result<String> {
+        self.editor.authoring.redo(&mut self.session)
+    }
+
+    fn run_console(&mut self, line: &str) -> Result<Vec<String>> {
+        self.editor.authoring.run_console(&mut self.session, line)
+    }
+
+    fn save_scene(&mut self, on_conflict: OnConflict) -> Result<Option<PathBuf>> {
+        self.editor.authoring.save_scene(&mut self.session, on_conflict)
+    }
+
+    fn selected(&mut self) -> Subject {
+        self.editor.authoring.selected(&self.session)
+    }
+
+    fn fields_of(&self, subject: &Subject) -> Option<Value> {
+        self.editor.authoring.fields_of(&self.session, subject)
+    }
+
+    fn summary(&self) -> EditSummary {
+        self.editor.authoring.summary(&self.session)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The overlay's panels, driven with no window by the words that they show.
 
-use coracle::editor::Editor;
 use coracle::frame::Frame;
 use coracle::ui::Gui;
 use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
@@ -13,7 +12,6 @@ const MIDDLE: Pos2 = pos2(592.0, 360.0);
 
 struct Overlay {
     bench: Bench,
-    editor: Editor,
     gui: Gui,
     frame: Frame,
     seconds: f64,
@@ -24,10 +22,10 @@ impl Overlay {
     fn open(scene: &str, script: &str) -> Self {
         let post = "(children: [(name: \"cap\", mesh: \"sphere\")])";
         let mut bench = Bench::new(&[(MAIN, scene), ("scripts/rules.lua", script), ("scenes/prefabs/post.ron", post)]);
-        let (mut editor, mut gui) = (Editor::default(), Gui::new(bench.session.assets()));
+        let mut gui = Gui::new(bench.session.assets());
         gui.set_game(bench.session.assets(), &Default::default(), Vec::new());
-        editor.toggle(&mut bench.session, WINDOW);
-        let mut overlay = Self { bench, editor, gui, frame: Frame::default(), seconds: 0.0, words: Vec::new() };
+        bench.editor.toggle(&mut bench.session, WINDOW);
+        let mut overlay = Self { bench, gui, frame: Frame::default(), seconds: 0.0, words: Vec::new() };
         overlay.send([]);
         overlay
     }
@@ -35,14 +33,14 @@ impl Overlay {
     /// A pass for each event, and two more for the layout to settle.
     fn send(&mut self, events: impl IntoIterator<Item = Event>) {
         for event in events.into_iter().map(Some).chain([None, None]) {
-            let session = &mut self.bench.session;
+            let Bench { session, editor, .. } = &mut self.bench;
             session.frame(1.0, &mut self.frame);
-            self.gui.set_inset(self.editor.decorate(session, &mut self.frame));
+            self.gui.set_inset(editor.decorate(session, &mut self.frame));
             self.seconds += 0.1;
             let events = event.into_iter().collect();
             let input = RawInput { screen_rect: Some(WINDOW), time: Some(self.seconds), events, ..Default::default() };
             self.gui.pass(input, |ui| {
-                self.editor.show(ui, session);
+                editor.show(ui, session);
                 let layers: Vec<_> = ui.memory(|memory| memory.layer_ids().collect());
                 self.words = ui.ctx().graphics(|graphics| {
                     let shapes =
@@ -107,9 +105,8 @@ impl Overlay {
     }
 
     fn selected(&mut self) -> Option<String> {
-        let session = &mut self.bench.session;
-        let subject = session.selected();
-        session.locate(&subject).map(|entity| session.runtime().stage().label(entity).into())
+        let entity = self.bench.selected().entity(&self.bench.session)?;
+        Some(self.bench.session.runtime().stage().label(entity).into())
     }
 }
 
@@ -128,7 +125,7 @@ fn the_inspector_edits_fields_components_and_props() {
     overlay.fill("word", "12");
     overlay.click("ball");
     overlay.fill("position", "0.123");
-    assert_eq!(overlay.bench.session.standing().unsaved, 1, "the digits that are shown change nothing");
+    assert_eq!(overlay.bench.summary().unsaved, 1, "the digits that are shown change nothing");
     overlay.fill("tags", "a, b");
     overlay.click("+ body");
     overlay.fill("bounce", "7");
@@ -154,7 +151,7 @@ fn what_is_half_typed_is_given_up_by_escape_and_kept_by_a_save_or_a_click_elsewh
     overlay.click("ball");
     begin(&mut overlay, "lost");
     overlay.key(Modifiers::NONE, Key::Escape);
-    assert_eq!((overlay.selected().as_deref(), overlay.bench.session.standing().unsaved), (Some("ball"), 0));
+    assert_eq!((overlay.selected().as_deref(), overlay.bench.summary().unsaved), (Some("ball"), 0));
     begin(&mut overlay, "round");
     overlay.click("pole");
     begin(&mut overlay, "tall");
@@ -240,8 +237,8 @@ fn a_tree_of_a_hundred_thousand_lays_out_only_the_rows_in_view() {
 
 #[test]
 fn closing_the_window_over_unsaved_edits_takes_two_tries() {
-    let Overlay { mut bench, mut editor, .. } = Overlay::open(SCENE, RULES);
-    assert!(editor.lets_window_close(&mut bench.session, WINDOW));
+    let Overlay { mut bench, .. } = Overlay::open(SCENE, RULES);
+    assert!(bench.editor.lets_window_close(&mut bench.session, WINDOW));
     bench.set("ball", "scale", "2");
-    assert_eq!([(); 2].map(|()| editor.lets_window_close(&mut bench.session, WINDOW)), [false, true]);
+    assert_eq!([(); 2].map(|()| bench.editor.lets_window_close(&mut bench.session, WINDOW)), [false, true]);
 }

@@ -1,12 +1,11 @@
 //! Random edits to random scenes. The running game is the model: the saved file must load to the same world.
 //! `EDIT_SEEDS=1000` tries more of them.
 
-use coracle::runtime::Subject;
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg64;
 
-use super::{Bench, MAIN, sheet};
+use super::{Bench, MAIN, OnConflict, Subject, sheet};
 
 const OTHERS: [(&str, &str); 4] = [
     (
@@ -125,22 +124,22 @@ fn edit(random: &mut Pcg64, bench: &mut Bench, log: &mut Vec<String>) {
     let entity = entity.filter(|_| random.random_bool(0.9));
     let label = entity.map_or("the scene", |entity| stage.label(entity)).to_owned();
     drop(stage);
-    let (session, kind) = (&mut bench.session, random.random_range(0..16));
-    let subject = entity.map_or(Subject::SCENE, |entity| session.subject(entity));
+    let kind = random.random_range(0..16);
+    let subject = Subject::of_entity_or_scene(&bench.session, entity);
     let (path, values) = pick(random, if entity.is_some() { &EDITS[..] } else { &SETTINGS });
     let (value, added) = (pick(random, values), pick(random, &["(prefab: \"tower\")", "(mesh: \"cone\")"]));
     let outcome = match kind {
-        0 => session.add_entity(&subject, added),
-        1 => session.duplicate(&subject),
-        2 => session.delete(&subject),
-        3 | 4 => session.undo().map(drop),
-        5 => session.redo().map(drop),
-        _ => session.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()),
+        0 => bench.add_entity(&subject, added),
+        1 => bench.duplicate(&subject),
+        2 => bench.delete(&subject),
+        3 | 4 => bench.undo().map(drop),
+        5 => bench.redo().map(drop),
+        _ => bench.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()),
     };
     log.push(format!("{kind} on {label}: {path} = {value}, {added}: {outcome:?}"));
     // What cannot be saved has said so, and must not stay in the model.
-    if !session.standing().passing.is_empty() {
-        log.push(format!("passing: {:?}", session.undo()));
+    if !bench.summary().unsavable.is_empty() {
+        log.push(format!("unsavable: {:?}", bench.undo()));
     }
 }
 
@@ -154,7 +153,7 @@ fn random_edits_save_to_the_same_world_and_touch_nothing_else() {
         for _ in 0..3 {
             let before = bench.text();
             (0..random.random_range(1..8)).for_each(|_| edit(random, &mut bench, &mut log));
-            let (edited, outcome) = (bench.world(), bench.session.save_scene(false));
+            let (edited, outcome) = (bench.world(), bench.save_scene(OnConflict::Fail));
             log.push("save".into());
             let saved = bench.text();
             let story = format!("seed {seed}\n{}\n{before}\n{saved}", log.join("\n"));

@@ -1,9 +1,8 @@
 //! What a save does to the file's bytes.
 
 use coracle::data::Field;
-use coracle::runtime::Subject;
 
-use super::{Bench, MAIN};
+use super::{Bench, MAIN, OnConflict, Subject};
 
 const YARD: &str = r##"// The yard.
 Scene(
@@ -82,9 +81,9 @@ fn new_fields_follow_their_neighbours() {
 fn entities_come_and_go_by_whole_lines() {
     let text = YARD.replace("    ", "\t").replace('\n', "\r\n");
     let mut bench = yard(&text);
-    bench.session.add_entity(&Subject::SCENE, "(mesh: \"cone\")").unwrap();
+    bench.add_entity(&Subject::SCENE, "(mesh: \"cone\")").unwrap();
     bench.set("cone", "color", "\"#102030\"");
-    bench.session.delete(&bench.subject("camera")).unwrap();
+    bench.delete(&bench.subject("camera")).unwrap();
     let camera = text.split_inclusive('\n').find(|line| line.contains("camera")).unwrap();
     let added = "it falls\r\n\t\t(name: \"cone\", mesh: \"cone\", color: \"#102030\"),";
     assert_eq!(bench.save(), text.replace(camera, "").replace("it falls", added));
@@ -120,7 +119,7 @@ fn what_is_inherited_is_overridden_by_name() {
     let mut bench = level();
     bench.set("wall", "body", "false");
     bench.set("lamp", "light.intensity", "2");
-    ["gate", "sign"].into_iter().for_each(|name| bench.session.delete(&bench.subject(name)).unwrap());
+    ["gate", "sign"].into_iter().for_each(|name| bench.delete(&bench.subject(name)).unwrap());
     let expected = r#"(
   extends: "base",
   entities: [
@@ -141,22 +140,22 @@ fn what_is_inherited_is_overridden_by_name() {
 #[test]
 fn an_edit_that_no_text_can_express_says_why_and_stays_in_the_game() {
     let mut bench = level();
-    bench.session.run_console("scene.spawn({ name = 'made' })").unwrap();
+    bench.run_console("scene.spawn({ name = 'made' })").unwrap();
     bench.set_on(&bench.nth(2), "scale", "2");
     bench.set("made", "scale", "3");
     bench.set("wall", "tags", "[]");
     bench.set("gate", "name", "\"door\"");
     assert_eq!(bench.save(), LEVEL);
-    let passing = bench.session.standing().passing;
-    assert_eq!(passing.len(), 4);
+    let unsavable = bench.summary().unsavable;
+    assert_eq!(unsavable.len(), 4);
     let reasons = [
         "scenes/base.ron:4:5 is in another file, and has no name",
         "a script made",
         "inherits the tags",
         "by its name",
     ];
-    for ((_, reason), expected) in passing.iter().zip(reasons) {
-        assert!(reason.message.contains(expected), "{reason}");
+    for (step, expected) in unsavable.iter().zip(reasons) {
+        assert!(step.reason.message.contains(expected), "{}", step.reason);
     }
     assert_eq!([bench.get("made", "scale"), bench.get("door", "name")], ["(3, 3, 3)", "\"door\""]);
 }
@@ -180,11 +179,11 @@ fn a_clash_with_the_text_is_refused_and_the_edit_is_kept() {
         let mut bench = yard(YARD);
         bench.set("ball", "position", "(0, 6, 0)");
         bench.retype("[0, 5, 0]", typo);
-        let (typed, refusal) = (bench.text(), bench.session.save_scene(false).unwrap_err());
+        let (typed, refusal) = (bench.text(), bench.save_scene(OnConflict::Fail).unwrap_err());
         assert!(refusal.message.contains(reason), "{refusal}");
-        assert_eq!((bench.text(), bench.session.standing().unsaved), (typed, 1));
+        assert_eq!((bench.text(), bench.summary().unsaved), (typed, 1));
         bench.retype(typo, "[0, 9, 0]");
-        bench.session.save_scene(true).unwrap();
+        bench.save_scene(OnConflict::Overwrite).unwrap();
         assert_eq!(bench.text(), YARD.replace("[0, 5, 0]", "[0, 6, 0]"));
         assert_eq!(bench.get("ball", "position"), "(0, 6, 0)");
     }
@@ -196,8 +195,8 @@ fn undoing_an_edit_that_clashes_leaves_the_game_as_the_text_has_it() {
     bench.set("ball", "position", "(0, 6, 0)");
     bench.retype("[0, 5, 0]", "[0, 9, 0]");
     bench.reload();
-    bench.session.undo().unwrap();
-    assert_eq!((bench.get("ball", "position"), bench.session.standing().unsaved), ("(0, 9, 0)".into(), 0));
+    bench.undo().unwrap();
+    assert_eq!((bench.get("ball", "position"), bench.summary().unsaved), ("(0, 9, 0)".into(), 0));
 }
 
 #[test]
@@ -205,7 +204,7 @@ fn props_that_the_script_rejects_are_not_saved() {
     let script = "return { props = { speed = 1, waves = {} }, validate = function(p) return p.speed > 9 and 'too fast' or nil end }";
     let mut bench = Bench::new(&[(MAIN, YARD), ("scripts/rules.lua", script)]);
     bench.set("", "props.speed", "10");
-    assert_eq!(bench.session.save_scene(false).unwrap_err().message, "too fast");
+    assert_eq!(bench.save_scene(OnConflict::Fail).unwrap_err().message, "too fast");
     assert_eq!(bench.text(), YARD);
 }
 
@@ -215,8 +214,8 @@ fn a_bad_value_changes_nothing() {
     let (before, ball) = (bench.world(), bench.subject("ball"));
     for (path, value) in [(&["body", "bounce"][..], "2"), (&["mesh"], "\"assets/none.glb\""), (&["script"], "\"none\"")]
     {
-        assert!(bench.session.set_field(&ball, path, &super::sheet::typed(value).unwrap()).is_err(), "{value}");
+        assert!(bench.set_field(&ball, path, &super::sheet::typed(value).unwrap()).is_err(), "{value}");
     }
-    assert!(bench.session.set_field(&Subject::SCENE, &["props", "speed"], &true.write()).is_err());
-    assert_eq!((bench.world(), bench.session.standing().unsaved, bench.session.standing().undo), (before, 0, None));
+    assert!(bench.set_field(&Subject::SCENE, &["props", "speed"], &true.write()).is_err());
+    assert_eq!((bench.world(), bench.summary().unsaved, bench.summary().undo), (before, 0, None));
 }

@@ -1,6 +1,6 @@
 //! A game in play: a runtime with its history, its save, and its files as they change. The adapters see only this.
 
-mod authoring;
+mod editing;
 mod history;
 mod play;
 mod rebuild;
@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Instant;
 
-pub use authoring::{Standing, Subject};
+pub use editing::SavedScene;
 use history::History;
 use rebuild::Rebuild;
 use timeline::Pace;
@@ -96,7 +96,8 @@ pub struct Session {
     mods_off: Vec<usize>,
     history: History,
     pace: Pace,
-    authoring: authoring::Authoring,
+    /// Whether the game waits for an edit that is being previewed.
+    is_held_for_edit: bool,
     rebuild: Option<Rebuild>,
     /// The real devices, which the game falls behind while it is not listening.
     devices: InputState,
@@ -146,7 +147,7 @@ impl Session {
             seen,
             mods_off,
             pace: Pace::default(),
-            authoring: Default::default(),
+            is_held_for_edit: false,
             rebuild: None,
             is_behind_devices: false,
             save_file,
@@ -179,7 +180,7 @@ impl Session {
     pub fn restart_with(&mut self, files: Files) -> Result<()> {
         let mut fresh = Self::open(files, Options { replay: None, ..self.options.clone() })?;
         (fresh.devices, fresh.is_behind_devices, fresh.revision) = (self.devices.clone(), true, self.revision + 1);
-        fresh.authoring = std::mem::take(&mut self.authoring);
+        fresh.is_held_for_edit = self.is_held_for_edit;
         *self = fresh;
         Ok(())
     }

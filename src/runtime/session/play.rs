@@ -13,10 +13,15 @@ const SOUNDS_KEPT: usize = 4096;
 impl Session {
     /// Call it sixty times a second, with all that has happened since the last call.
     pub fn tick(&mut self, input: TickInput) {
+        self.tick_with(input, |_| {});
+    }
+
+    /// As `tick`, but if a live or a looped tick is about to run, it first calls `before_live_tick`, which may edit.
+    pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
         self.devices.begin_tick(&input);
         let Some(input) = self.pace(input) else { return };
         if self.pace.is_looping() || !self.history.is_following() || self.history.is_at_end() {
-            self.carry_edits();
+            before_live_tick(self);
         }
         let began = Instant::now();
         match self.history.next_recorded() {

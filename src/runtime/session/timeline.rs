@@ -95,13 +95,13 @@ impl Session {
     }
 
     pub(super) fn is_held(&self) -> bool {
-        self.halt.is_some() || self.rebuild.is_some() || self.pace.is_paused || self.authoring.is_dragging()
+        self.halt.is_some() || self.rebuild.is_some() || self.pace.is_paused || self.is_held_for_edit
     }
 
     /// The input for a tick, if one is to run now.
     pub(super) fn pace(&mut self, mut input: TickInput) -> Option<TickInput> {
         let is_stepping =
-            self.pace.steps > 0 && !self.authoring.is_dragging() && self.halt.is_none() && self.rebuild.is_none();
+            self.pace.steps > 0 && !self.is_held_for_edit && self.halt.is_none() && self.rebuild.is_none();
         if self.is_held() && !is_stepping {
             self.is_behind_devices = true;
             return None;

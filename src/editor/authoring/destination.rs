@@ -1,0 +1,110 @@
+//! Chooses the file that a scene is saved to, and writes it: the scene's own file, or one in a mod if the game has no
+//! folder.
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use crate::base::{Diagnostic, Place, Result};
+use crate::files::{Files, Layer};
+use crate::runtime::{Session, data_folder, write_atomically};
+
+/// The name of the mod that holds edits to a game with no folder. If it is taken, a number is added.
+pub const MOD_NAME: &str = "edits";
+/// How many names for that mod are tried.
+const MOD_NAMES_TRIED: u32 = 999;
+
+/// Where a scene is saved.
+pub struct Destination {
+    /// The folder of the game or the mod.
+    folder: PathBuf,
+    /// The index of that folder among the layers of the game's files. A new mod comes after the last.
+    pub layer: usize,
+    /// The file's path within the folder.
+    pub path: String,
+    /// Whether the folder is a mod that does not exist yet.
+    pub is_new_mod: bool,
+}
+
+/// Returns the file that a save of the scene in play would write.
+pub fn save_path(session: &Session) -> Result<PathBuf> {
+    Ok(Destination::of(session)?.file())
+}
+
+/// Returns the layer that holds the file of the scene in play, if that layer is a folder.
+pub fn writable_layer(session: &Session) -> Option<usize> {
+    let stage = session.runtime().stage();
+    let layer = stage.scene.written.last()?.source()?.layer;
+    let is_folder = stage.library.files.layers().get(layer)?.folder().is_some();
+    is_folder.then_some(layer)
+}
+
+impl Destination {
+    /// Returns where the scene in play is saved.
+    pub fn of(session: &Session) -> Result<Self> {
+        let stage = session.runtime().stage();
+        let Some(source) = stage.scene.written.last().and_then(Place::source) else {
+            return Err(Diagnostic::new("no scene has loaded"));
+        };
+        let layers = stage.library.files.layers();
+        let path = source.path.clone();
+        if let Some(folder) = layers.get(source.layer).and_then(|layer| layer.folder()) {
+            return Ok(Self { folder: folder.into(), layer: source.layer, path, is_new_mod: false });
+        }
+
+        let Some(data_folder) = data_folder(session.files(), session.manifest()) else {
+            return Err(Diagnostic::new("there is no data folder to keep a mod in").help("set HOME"));
+        };
+        let mods_folder = data_folder.join("mods");
+        for number in 1..=MOD_NAMES_TRIED {
+            let name = if number == 1 { MOD_NAME.to_owned() } else { format!("{MOD_NAME}-{number}") };
+            let folder = mods_folder.join(name);
+            let Ok(existing) = folder.canonicalize() else {
+                return Ok(Self { folder, layer: layers.len(), path, is_new_mod: true });
+            };
+            // A mod that exists but is not loaded, or lies under the scene's file, is left alone.
+            let mut layers_above = source.layer + 1..layers.len();
+            if let Some(layer) = layers_above.find(|&layer| layers[layer].folder() == Some(&existing)) {
+                return Ok(Self { folder: existing, layer, path, is_new_mod: false });
+            }
+        }
+        Err(Diagnostic::new(format!("{} holds too many mods", mods_folder.display())))
+    }
+
+    pub fn file(&self) -> PathBuf {
+        self.folder.join(&self.path)
+    }
+
+    /// Returns what the file holds according to `files`, or `None` if they do not have it.
+    pub fn content_in(&self, files: &Files) -> Option<Vec<u8>> {
+        let bytes = files.layers().get(self.layer)?.bytes(&self.path).ok()?;
+        Some(bytes.to_vec())
+    }
+
+    /// Writes the file atomically, provided that it still holds `expected`. `None` expects no file.
+    pub fn replace_file(&self, expected: Option<&[u8]>, content: &[u8]) -> Result<()> {
+        let file = self.file();
+        let shown = file.display();
+        if std::fs::read(&file).ok().as_deref() != expected {
+            return Err(Diagnostic::new(format!("{shown} has a change that the game has not taken in"))
+                .help("fix the problem in that file, and save again"));
+        }
+        if is_read_only(&file) {
+            return Err(Diagnostic::new(format!("{shown} is read-only")).help("make it writable, and save again"));
+        }
+
+        // A link stays a link: the file that it leads to is the one to replace.
+        let real_file = file.canonicalize().unwrap_or_else(|_| file.clone());
+        write_atomically(&real_file, content).map_err(|cause| Diagnostic::new(format!("cannot write {shown}: {cause}")))
+    }
+
+    /// Gives a new mod its manifest, and opens its folder.
+    pub fn open_new_mod(&self) -> Result<Rc<Layer>> {
+        // The mod works without a manifest, but is then listed under its folder's name.
+        _ = write_atomically(&self.folder.join("mod.ron"), b"(title: \"My edits\")\n");
+        Ok(Rc::new(Layer::open(&self.folder)?))
+    }
+}
+
+fn is_read_only(file: &Path) -> bool {
+    std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
+}

@@ -1,0 +1,240 @@
+//! Level editing in a running game: what is selected, what can be undone, and what is not yet saved. It draws nothing.
+//!
+//! Each edit is two things. It is input, which the session records at its tick like a key press. And it is a change to
+//! the level, which waits for a save: playing on from before it, or restarting the scene, carries it along. A save
+//! takes it out of the recording, because from then on the files give it.
+
+mod destination;
+mod entities;
+mod field_drag;
+mod operation;
+mod recording;
+mod saving;
+mod subject;
+mod undo;
+
+use std::collections::BTreeMap;
+use std::rc::{Rc, Weak};
+
+pub use destination::save_path;
+use field_drag::FieldDrag;
+use recording::LoggedStep;
+pub use saving::OnConflict;
+use subject::spawned_by_script;
+pub use subject::{Subject, is_authored};
+use undo::UndoStep;
+
+use crate::base::{Diagnostic, Name};
+use crate::data::{Field, Value};
+use crate::input::{Address, Step};
+use crate::runtime::Session;
+use crate::scene::Scene;
+use crate::scene::edit::address::is_within;
+use crate::scene::edit::{Change, Draft, sheet};
+
+/// The editing state of every scene that has been edited in this run. Its methods work on the scene in play.
+#[derive(Default)]
+pub struct Authoring {
+    scenes: BTreeMap<Name, SceneEdits>,
+    drag: Option<FieldDrag>,
+    /// The last number that was given to a recorded edit, an undo step or an added entity.
+    last_serial: u64,
+}
+
+/// The editing state of one scene.
+#[derive(Default)]
+struct SceneEdits {
+    selected: Subject,
+    /// The version of the scene that the address in `selected` was worked out for.
+    selected_in: Weak<Scene>,
+    undo_stack: Vec<UndoStep>,
+    redo_stack: Vec<UndoStep>,
+    /// What a save would write, oldest first.
+    unsaved: Vec<UnsavedChange>,
+    /// Every step that has been done or undone since the last save, oldest first.
+    log: Vec<LoggedStep>,
+}
+
+/// One change that a save would write to the scene's file.
+#[derive(Clone)]
+struct UnsavedChange {
+    /// The id of the undo step that made it. A step can make several.
+    step: u64,
+    address: Address,
+    change: Change,
+}
+
+/// What the overlay shows of the edits to the scene in play.
+#[derive(Default)]
+pub struct EditSummary {
+    /// How many steps a save would write.
+    pub unsaved: usize,
+    /// The other scenes that have unsaved edits.
+    pub other_scenes: Vec<Name>,
+    /// The steps that last for this run only, oldest first.
+    pub unsavable: Vec<UnsavableStep>,
+    /// The label of the step that undo would take back.
+    pub undo: Option<String>,
+    /// The label of the step that redo would do again.
+    pub redo: Option<String>,
+}
+
+/// An edit that no text in the scene's file could express.
+pub struct UnsavableStep {
+    pub label: String,
+    pub reason: Diagnostic,
+}
+
+impl SceneEdits {
+    fn unsaved_step_count(&self) -> usize {
+        self.unsaved.chunk_by(|one, other| one.step == other.step).count()
+    }
+
+    fn unsavable_steps(&self) -> Vec<UnsavableStep> {
+        let mut steps = Vec::new();
+        for step in &self.undo_stack {
+            if let Some(reason) = &step.why_unsavable {
+                steps.push(UnsavableStep { label: step.label.clone(), reason: reason.clone() });
+            }
+        }
+        steps
+    }
+
+    /// Returns every subject that the selection and the two stacks refer to.
+    fn subjects_mut(&mut self) -> impl Iterator<Item = &mut Subject> {
+        let steps = self.undo_stack.iter_mut().chain(&mut self.redo_stack);
+        steps.flat_map(UndoStep::subjects_mut).chain([&mut self.selected])
+    }
+}
+
+impl Authoring {
+    pub fn select(&mut self, session: &Session, subject: Subject) {
+        let edits = self.edits_mut(session);
+        edits.selected = subject;
+        edits.selected_in = Rc::downgrade(&session.runtime().stage().scene);
+    }
+
+    /// Returns the selection. If the scene's files have changed, its address is first brought up to date.
+    pub fn selected(&mut self, session: &Session) -> Subject {
+        let scene = Rc::downgrade(&session.runtime().stage().scene);
+        let edits = self.edits_mut(session);
+        if !edits.selected_in.ptr_eq(&scene) {
+            if let Some(entity) = edits.selected.entity(session) {
+                edits.selected = Subject::of(session, entity);
+            }
+            edits.selected_in = scene;
+        }
+        edits.selected.clone()
+    }
+
+    /// Returns every field of the scene or an entity as it is now, with each prop that its script declares. Returns
+    /// `None` for an entity that does not exist at this moment.
+    pub fn fields_of(&self, session: &Session, subject: &Subject) -> Option<Value> {
+        let entity = subject.entity(session);
+        if entity.is_none() && *subject != Subject::SCENE {
+            return None;
+        }
+
+        let mut fields = session.runtime().fields_of(entity);
+        for row in session.runtime().vm().script_state(entity) {
+            if let Some(text) = row.prop
+                && let Ok(value) = sheet::typed(&text)
+            {
+                sheet::put(&mut fields, &["props", &row.name], value);
+            }
+        }
+        if let Subject::Placed(address) = subject
+            && entity.is_some()
+        {
+            sheet::put(&mut fields, &["look_at"], self.look_at(session, address));
+        }
+        Some(fields)
+    }
+
+    /// Returns an entity's `look_at` from its unsaved edits or its file. The living entity keeps only the rotation
+    /// that the field gave it.
+    fn look_at(&self, session: &Session, address: &[Step]) -> Value {
+        for unsaved in self.unsaved(session).iter().rev() {
+            let is_same_entity = unsaved.address.len() == address.len() && is_within(&unsaved.address, address);
+            if let Change::Set { path, value, .. } = &unsaved.change
+                && is_same_entity
+                && path == &["look_at"]
+            {
+                return value.clone();
+            }
+        }
+        match session.runtime().placed_at(address) {
+            Some(placed) => placed.blueprint.fields.look_at.write(),
+            None => Value::Nil,
+        }
+    }
+
+    /// Returns why edits to a subject cannot be saved, or `None` if they can.
+    pub fn why_unsavable(&self, session: &Session, subject: &Subject) -> Option<Diagnostic> {
+        match subject {
+            Subject::Placed(address) => self.draft(session).reach(address, true).err(),
+            Subject::Spawned { .. } => Some(spawned_by_script()),
+        }
+    }
+
+    /// Returns whether any scene has unsaved edits, in play or not.
+    pub fn has_unsaved_edits(&self) -> bool {
+        self.scenes.values().any(|edits| !edits.unsaved.is_empty())
+    }
+
+    pub fn summary(&self, session: &Session) -> EditSummary {
+        let scene = scene_in_play(session);
+        let mut summary = EditSummary::default();
+        for (name, edits) in &self.scenes {
+            if *name == scene {
+                summary.unsaved = edits.unsaved_step_count();
+                summary.unsavable = edits.unsavable_steps();
+                summary.undo = edits.undo_stack.last().map(|step| step.label.clone());
+                summary.redo = edits.redo_stack.last().map(|step| step.label.clone());
+            } else if !edits.unsaved.is_empty() {
+                summary.other_scenes.push(name.clone());
+            }
+        }
+        summary
+    }
+
+    /// Returns the editing state of the scene in play.
+    fn edits_mut(&mut self, session: &Session) -> &mut SceneEdits {
+        self.scenes.entry(scene_in_play(session)).or_default()
+    }
+
+    /// Returns the unsaved changes of the scene in play.
+    fn unsaved(&self, session: &Session) -> &[UnsavedChange] {
+        match self.scenes.get(&scene_in_play(session)) {
+            Some(edits) => &edits.unsaved,
+            None => &[],
+        }
+    }
+
+    /// Returns a number above all that this run has used, and above those of the edits in a replay that it follows.
+    fn next_serial(&mut self, session: &Session) -> u64 {
+        self.last_serial = self.last_serial.max(session.runtime().last_edit_serial()) + 1;
+        self.last_serial
+    }
+
+    /// Returns the scene in play with its unsaved changes laid over it. A change wins where the files now contradict
+    /// it, and is left out where they have lost its entity.
+    fn draft(&self, session: &Session) -> Draft {
+        let mut draft = unchanged_draft(session);
+        for unsaved in self.unsaved(session) {
+            _ = draft.apply(&unsaved.address, &unsaved.change, true);
+        }
+        draft
+    }
+}
+
+fn scene_in_play(session: &Session) -> Name {
+    session.runtime().stage().start.scene.clone()
+}
+
+/// Returns a draft of the scene in play just as its files have it.
+fn unchanged_draft(session: &Session) -> Draft {
+    let stage = session.runtime().stage();
+    let is_writable = destination::writable_layer(session).is_some();
+    Draft::new(stage.library.clone(), stage.scene.clone(), is_writable)
+}

@@ -1,0 +1,185 @@
+//! Saves a scene's unsaved edits: checks the new text, writes it, and hands it to the running game.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::destination::{self, Destination};
+use super::operation::Operation;
+use super::recording::record_temporary;
+use super::{Authoring, Subject, UnsavedChange, unchanged_draft};
+use crate::base::{Fault, Result};
+use crate::files::{Files, Layer};
+use crate::input::Step;
+use crate::runtime::{SavedScene, Session};
+use crate::scene::edit::address::mark;
+use crate::scene::edit::{Change, Draft};
+use crate::scene::{Library, Scene};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// What a save does where the text has changed in the same place as an edit.
+#[derive(Clone, Copy, PartialEq)]
+pub enum OnConflict {
+    Fail,
+    /// The edit wins. An edit whose entity is no longer in the text is dropped.
+    Overwrite,
+}
+
+/// The content of a scene's file, and what it loads as.
+struct LoadedFile {
+    bytes: Vec<u8>,
+    library: Rc<Library>,
+    scene: Rc<Scene>,
+}
+
+impl Authoring {
+    /// Saves the scene in play. Returns its file, or `None` if there was nothing to write. After a failure, the file
+    /// and the edits are as they were.
+    pub fn save_scene(&mut self, session: &mut Session, on_conflict: OnConflict) -> Result<Option<PathBuf>> {
+        self.end_drag(session)?;
+        session.reload_now();
+        self.prepare_to_edit(session)?;
+
+        let draft = checked_draft(session, self.unsaved(session), on_conflict)?;
+        self.reapply_overwritten_fields(session, on_conflict);
+        if !draft.root.is_changed() {
+            self.edits_mut(session).unsaved.clear();
+            return Ok(None);
+        }
+        self.write_draft(session, &draft).map(Some)
+    }
+
+    /// Gives the game the unsaved fields again. A reload sets a field to the text's value, and so may have taken an
+    /// edit that is about to be saved out of the game.
+    fn reapply_overwritten_fields(&self, session: &mut Session, on_conflict: OnConflict) {
+        for UnsavedChange { address, change, .. } in self.unsaved(session) {
+            let Change::Set { path, value, .. } = change else { continue };
+            if on_conflict == OnConflict::Overwrite || has_new_text(session, address) {
+                let operation = Operation::set_in_game(Subject::Placed(address.clone()), path.clone(), value.clone());
+                _ = record_temporary(session, &operation);
+            }
+        }
+    }
+
+    /// Checks and writes the draft's text, and makes the game and the undo stacks refer to it. Returns the file.
+    fn write_draft(&mut self, session: &mut Session, draft: &Draft) -> Result<PathBuf> {
+        let destination = Destination::of(session)?;
+        let running_files = session.runtime().stage().library.files.clone();
+        let old_bytes = destination.content_in(&running_files);
+        let old_bytes = old_bytes.as_deref();
+
+        let mut files = running_files.clone();
+        if destination.is_new_mod {
+            files = files.with_mod(Layer::in_memory(destination::MOD_NAME, []));
+        }
+        let saved = load(session, &files, &destination, file_content(draft, old_bytes)?)?;
+        draft.check(&saved.scene)?;
+        session.try_scene(&saved.library, &saved.scene)?;
+        destination.replace_file(old_bytes, &saved.bytes)?;
+
+        let mut new_mod = None;
+        if destination.is_new_mod {
+            let layer = destination.open_new_mod()?;
+            files = running_files.with_mod(layer.clone());
+            new_mod = Some(layer);
+        }
+
+        // The game already has the edits, so it takes the new file as it is. Props are left for the reload to find, as
+        // that knows which of them `init` has read.
+        let saved_scene = saved.scene.clone();
+        let mut adopted = saved;
+        let unsaved = self.unsaved(session);
+        if destination.is_new_mod || unsaved.iter().any(sets_prop) {
+            let without_props = unsaved.iter().filter(|unsaved| !sets_prop(unsaved));
+            let bytes = file_content(&checked_draft(session, without_props, OnConflict::Overwrite)?, old_bytes)?;
+            adopted = match load(session, &files, &destination, bytes) {
+                Ok(loaded) => loaded,
+                Err(_) => load(session, &files, &destination, adopted.bytes)?,
+            };
+        }
+
+        self.translate_addresses(session, draft, &saved_scene);
+        let edits = self.edits_mut(session);
+        edits.unsaved.clear();
+        let serials = edits.take_logged_serials();
+
+        let file = destination.file();
+        session.note(&format!("saved {}", file.display()));
+        session.adopt_saved_scene(SavedScene {
+            new_mod,
+            layer: destination.layer,
+            path: destination.path,
+            bytes: adopted.bytes,
+            library: adopted.library,
+            scene: adopted.scene,
+            changes: &draft.root,
+            serials,
+        });
+        Ok(file)
+    }
+
+    /// Points the selection and the undo steps at the entries of `saved`, the scene that `draft` was written as.
+    fn translate_addresses(&mut self, session: &Session, draft: &Draft, saved: &Scene) {
+        let mut cache = FxHashMap::default();
+        for subject in self.edits_mut(session).subjects_mut() {
+            if let Subject::Placed(address) = subject {
+                let translated = cache.entry(address.clone()).or_insert_with(|| draft.translate(address, saved));
+                *address = translated.clone();
+            }
+        }
+    }
+}
+
+/// Lays changes over the scene in play. With [`OnConflict::Fail`], it fails at the first that does not fit.
+fn checked_draft<'a>(
+    session: &Session,
+    changes: impl IntoIterator<Item = &'a UnsavedChange>,
+    on_conflict: OnConflict,
+) -> Result<Draft> {
+    let mut draft = unchanged_draft(session);
+    for unsaved in changes {
+        let applied = draft.apply(&unsaved.address, &unsaved.change, on_conflict == OnConflict::Overwrite);
+        if let Err(problem) = applied
+            && on_conflict == OnConflict::Fail
+        {
+            // A problem that has help of its own is one that saving anyway would not solve.
+            if problem.help.is_some() {
+                return Err(problem);
+            }
+            let help = "undo the edit to keep the file's version, or save anyway";
+            return Err(problem.help(help).of_kind(Fault::Conflict));
+        }
+    }
+    Ok(draft)
+}
+
+/// Returns whether the text of an entity has changed since its address was worked out.
+fn has_new_text(session: &Session, address: &[Step]) -> bool {
+    let Some(Step::Written(sibling)) = address.last() else { return false };
+    session.runtime().placed_at(address).is_none_or(|placed| mark(&placed.blueprint) != sibling.mark)
+}
+
+fn sets_prop(unsaved: &UnsavedChange) -> bool {
+    matches!(&unsaved.change, Change::Set { path, .. } if path.len() > 1 && path[0] == "props")
+}
+
+/// Returns the bytes to write for a draft. They start with a byte order mark if the old ones did.
+fn file_content(draft: &Draft, old_bytes: Option<&[u8]>) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if old_bytes.is_some_and(|old| old.starts_with(BYTE_ORDER_MARK)) {
+        bytes.extend(BYTE_ORDER_MARK);
+    }
+    bytes.extend(draft.text()?.as_bytes());
+    Ok(bytes)
+}
+
+/// Loads the scene in play from `files`, as it would be if the destination held `bytes`.
+fn load(session: &Session, files: &Files, destination: &Destination, bytes: Vec<u8>) -> Result<LoadedFile> {
+    let stage = session.runtime().stage();
+    let files = files.with_file(destination.layer, &destination.path, bytes.clone());
+    let library = Rc::new(stage.library.with_same_prefabs(files));
+    let scene = library.scene(&stage.scene.name)?;
+    Ok(LoadedFile { bytes, library, scene })
+}

@@ -1,0 +1,176 @@
+//! Carries out one recorded edit between two ticks: sets a field, adds an entity, or removes one.
+
+use std::rc::Rc;
+
+use super::{AddedEntity, missing_entity};
+use crate::base::{Entity, Result};
+use crate::data::{Entry, Node, Value};
+use crate::input::{Deed, Step, Target};
+use crate::runtime::Runtime;
+use crate::scene::edit::address::find;
+use crate::scene::edit::{blueprint_of, sheet};
+use crate::scene::{Blueprint, Tags};
+
+/// The fields whose change makes an entity jump, so that it is neither drawn nor swept on its way there.
+const TRANSFORM_FIELDS: [&str; 4] = ["position", "rotation", "look_at", "scale"];
+
+/// Props that an edit has given to entities, and that their scripts have yet to take into `self`.
+type NewProps = Vec<(Entity, Node)>;
+
+impl Runtime {
+    /// Returns the present fields of an entity, or of the scene for `None`. Props are as they were given, without the
+    /// defaults of the script.
+    pub fn fields_of(&self, entity: Option<Entity>) -> Value {
+        let stage = self.stage();
+        match entity {
+            Some(entity) => sheet::of_entity(&stage.describe(entity)),
+            None => sheet::of_scene(&stage.settings, &stage.environment, &stage.props()),
+        }
+    }
+
+    /// Returns the value that the files give a field, as RON text, with only the parts of a vector that `mask` has.
+    /// Returns `None` for an entity that is in no file.
+    pub fn value_in_files(&self, target: &Target, path: &[String], mask: &Value) -> Option<String> {
+        let Target::Placed(address) = target else { return None };
+        let scene = self.stage().scene.clone();
+        let fields = match address.last() {
+            None => sheet::of_scene(&scene.settings, &scene.environment, &scene.props),
+            Some(Step::Written(_)) => sheet::of_entity(&self.placed_at(address)?.blueprint.fields),
+            Some(Step::Added(_)) => return None,
+        };
+        Some(sheet::masked(sheet::at(&fields, path), mask).to_string())
+    }
+
+    /// Carries out an edit. One with a `serial` above 0 is an edit to the level, and happens only once however often it
+    /// is recorded.
+    pub(in crate::runtime) fn author(&mut self, serial: u64, target: &Target, deed: &Deed) -> Result<()> {
+        if serial > 0 {
+            if serial <= self.authored.last_serial {
+                return Ok(());
+            }
+            self.authored.last_serial = serial;
+        }
+
+        let mut new_props = NewProps::new();
+        match (deed, target) {
+            (Deed::Set { path, value, over }, _) => {
+                let entity = self.entity_at(target)?;
+                let value = sheet::typed(value)?;
+                // If the files have changed the field since the edit was made, theirs is the newer value.
+                let is_outdated = over.is_some() && *over != self.value_in_files(target, path, &value);
+                if !is_outdated {
+                    match entity {
+                        Some(entity) => self.set_entity_field(entity, path, &value, &mut new_props)?,
+                        None => self.set_scene_field(path, &value)?,
+                    }
+                }
+            }
+            (Deed::Add(text), Target::Placed(address)) => self.add_at(address, text)?,
+            (Deed::Add(text) | Deed::Spawn(text), _) => {
+                let parent = self.entity_at(target)?;
+                self.spawn_from_text(parent, text)?;
+            }
+            (Deed::Remove, _) => {
+                if let Some(entity) = self.entity_at(target)? {
+                    self.stage_mut().destroy(entity);
+                }
+            }
+        }
+        self.vm.settle(new_props)
+    }
+
+    fn spawn_from_text(&self, parent: Option<Entity>, text: &str) -> Result<AddedEntity> {
+        let library = self.stage().library.clone();
+        let blueprint = blueprint_of(&library, text)?;
+        let prefab = blueprint.prefab.as_ref().and_then(|name| library.prefab_named(name).ok());
+        let entity = self.stage_mut().spawn(&blueprint, prefab.as_ref(), parent)?;
+        Ok(AddedEntity { entity, blueprint })
+    }
+
+    /// Makes the entity at an address exist, if it does not: from its file if it is in one, or else from `text`.
+    fn add_at(&mut self, address: &[Step], text: &str) -> Result<()> {
+        let (last_step, parent_address) = address.split_last().ok_or_else(missing_entity)?;
+        let parent = self.entity_at(&Target::Placed(parent_address.into()))?;
+        let placed = self.placed_at(address);
+        if placed.as_ref().is_some_and(|placed| placed.entity.is_some()) {
+            return Ok(());
+        }
+
+        match last_step {
+            Step::Added(key) => {
+                let added = self.spawn_from_text(parent, text)?;
+                self.authored.added.insert(*key, added);
+            }
+            Step::Written(sibling) => {
+                let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;
+                let mut stage = self.stage_mut();
+                let entity = stage.spawn(&blueprint, Some(&blueprint), parent)?;
+                if parent_address.is_empty()
+                    && let Some(index) = find(&stage.scene.entities, sibling)
+                    && let Some(root) = stage.roots.get_mut(index)
+                {
+                    *root = entity;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn set_entity_field(&self, entity: Entity, path: &[String], value: &Value, new_props: &mut NewProps) -> Result<()> {
+        let field = path.first().map_or("", String::as_str);
+        let changed_fields = sheet::with(&self.fields_of(Some(entity)), false, path, value)?;
+
+        let mut stage = self.stage_mut();
+        let mut present = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
+        // These fields would merge with what the entity has, and an edit replaces them.
+        match field {
+            "tags" => present.fields.tags = Tags::default(),
+            "material" => present.fields.material = None,
+            "props" => present.fields.props = None,
+            _ => {}
+        }
+        let entry = Entry::new(field, sheet::at(&changed_fields, &[field]).clone());
+        let wanted = stage.library.blueprint(Some(&present), &Node::from(Value::Map(vec![entry])))?;
+
+        let keeps_script = stage.become_like(entity, &wanted)?;
+        if keeps_script && gives_props(path, value) {
+            let props = match path.get(1) {
+                Some(name) => Value::Map(vec![Entry::new(name, value.clone())]),
+                None => value.clone(),
+            };
+            new_props.push((entity, props.into()));
+        }
+        if TRANSFORM_FIELDS.contains(&field) {
+            stage.world.jump(entity);
+        }
+        Ok(())
+    }
+
+    fn set_scene_field(&self, path: &[String], value: &Value) -> Result<()> {
+        let changed_fields = sheet::with(&self.fields_of(None), true, path, value)?;
+        let (settings, environment, _) = sheet::read_scene(&[changed_fields.into()])?;
+        self.stage_mut().settings = settings;
+        self.stage_mut().environment = environment;
+
+        match path.get(1) {
+            Some(name) if gives_props(path, value) => self.set_scene_prop(name, value),
+            _ => Ok(()),
+        }
+    }
+
+    /// Gives the scene's script a new value for one prop.
+    fn set_scene_prop(&self, name: &str, value: &Value) -> Result<()> {
+        // The kernel reads the scene's props from its start. They are put back, so that a restart does not take the
+        // edit for one of them.
+        let edited_props = vec![Entry::new(name, value.clone())];
+        let start_props = std::mem::replace(&mut self.stage_mut().start.props, edited_props);
+        let result = self.vm.renew_scene_prop(name);
+        self.stage_mut().start.props = start_props;
+        result
+    }
+}
+
+/// Returns whether setting this field gives a script props. Taking a prop away leaves the script's `self` as it is.
+fn gives_props(path: &[String], value: &Value) -> bool {
+    path.first().is_some_and(|field| field == "props") && *value != Value::Nil
+}

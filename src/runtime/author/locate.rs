@@ -1,0 +1,124 @@
+//! Leads from an entity to the name that a recorded edit has for it, and back. No such name holds an entity's id, as
+//! ids shift when the files change.
+
+use std::hash::{Hash, Hasher};
+use std::rc::Rc;
+
+use rustc_hash::FxHasher;
+
+use super::missing_entity;
+use crate::base::{Entity, Result};
+use crate::input::{Address, Step, Target};
+use crate::runtime::Runtime;
+use crate::scene::Blueprint;
+use crate::scene::edit::address::{find, step_to};
+use crate::world::World;
+
+/// What an address leads to.
+pub struct Placed {
+    /// The entity, if it is alive.
+    pub entity: Option<Entity>,
+    /// What the entity is made from.
+    pub blueprint: Rc<Blueprint>,
+}
+
+impl Runtime {
+    /// Returns the address of an entity, or `None` if a script made it or took it from its parent.
+    pub fn address_of(&self, entity: Entity) -> Option<Address> {
+        let stage = self.stage();
+        if let Some(index) = stage.roots.iter().position(|root| *root == entity)
+            && index < stage.scene.entities.len()
+        {
+            return Some(vec![step_to(&stage.scene.entities, index)]);
+        }
+
+        let parent_address = stage.world.parent(entity).and_then(|parent| self.address_of(parent));
+        if let Some(key) = self.authored.key_of(entity) {
+            let mut address = parent_address.unwrap_or_default();
+            address.push(Step::Added(key));
+            return Some(address);
+        }
+
+        let mut address = parent_address?;
+        let parent = self.placed_at(&address)?.blueprint;
+        let index = parent.children.iter().position(|child| is_made_from(&stage.world, entity, child, &address))?;
+        address.push(step_to(&parent.children, index));
+        Some(address)
+    }
+
+    /// Returns what an address leads to. That is `None` for the scene itself, and for an entry that cannot be found.
+    pub fn placed_at(&self, address: &[Step]) -> Option<Placed> {
+        let stage = self.stage();
+        let (last_step, parent_address) = address.split_last()?;
+        let mut placed = match last_step {
+            Step::Added(key) => {
+                let added = self.authored.added.get(key)?;
+                Placed { entity: Some(added.entity), blueprint: added.blueprint.clone() }
+            }
+            Step::Written(sibling) if parent_address.is_empty() => {
+                let index = find(&stage.scene.entities, sibling)?;
+                Placed { entity: stage.roots.get(index).copied(), blueprint: stage.scene.entities[index].clone() }
+            }
+            Step::Written(sibling) => {
+                let parent = self.placed_at(parent_address)?;
+                let index = find(&parent.blueprint.children, sibling)?;
+                let blueprint = parent.blueprint.children[index].clone();
+                let entity = parent.entity.and_then(|parent| {
+                    let mut children = stage.world.children(parent);
+                    children.find(|child| is_made_from(&stage.world, *child, &blueprint, parent_address))
+                });
+                Placed { entity, blueprint }
+            }
+        };
+        placed.entity = placed.entity.filter(|entity| stage.world.is_alive(*entity));
+        Some(placed)
+    }
+
+    /// Returns the target that names an entity that a script made.
+    pub fn target_of_spawned(&self, entity: Entity) -> Target {
+        let world = &self.stage().world;
+        let look = look_of(world, entity);
+        let rank = entities_with_look(world, look).iter().take_while(|other| **other != entity).count();
+        Target::Spawned { look, rank }
+    }
+
+    /// Returns the entity that a target names, or `None` if it names the scene. It fails if the entity is not alive.
+    pub(super) fn entity_at(&self, target: &Target) -> Result<Option<Entity>> {
+        let entity = match target {
+            Target::Placed(address) if address.is_empty() => return Ok(None),
+            Target::Placed(address) => self.placed_at(address).and_then(|placed| placed.entity),
+            Target::Spawned { look, rank } => entities_with_look(&self.stage().world, *look).get(*rank).copied(),
+        };
+        match entity {
+            Some(entity) => Ok(Some(entity)),
+            None => Err(missing_entity()),
+        }
+    }
+}
+
+/// Returns whether a child of the entity at `parent_address` was made from this blueprint.
+fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_address: &[Step]) -> bool {
+    let Some(origin) = world.origin(child) else { return false };
+    if Rc::ptr_eq(origin, blueprint) {
+        return true;
+    }
+    // An edit to a prefab replaces the blueprints of an unsaved instance's children, and then the name has to do.
+    let is_in_unsaved_instance = parent_address.iter().any(|step| matches!(step, Step::Added(_)));
+    is_in_unsaved_instance && origin.fields.name.is_some() && origin.fields.name == blueprint.fields.name
+}
+
+/// Returns a hash of an entity's name, tags and prefab. Replays store it.
+fn look_of(world: &World, entity: Entity) -> u64 {
+    let mut hasher = FxHasher::default();
+    world.name(entity).hash(&mut hasher);
+    world.tags(entity).names().hash(&mut hasher);
+    world.origin(entity).map(|origin| &origin.prefab).hash(&mut hasher);
+    hasher.finish()
+}
+
+/// Returns the living entities for which `look_of` gives this hash, oldest first.
+fn entities_with_look(world: &World, look: u64) -> Vec<Entity> {
+    let mut entities: Vec<Entity> = world.entities().filter(|entity| look_of(world, *entity) == look).collect();
+    entities.sort_by_key(|entity| world.serial(*entity));
+    entities
+}

@@ -1,0 +1,175 @@
+//! The operations that a level editor needs from a session. The selection, undo and unsaved changes are the editor's.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use rustc_hash::FxHashSet;
+
+use super::{Halt, Message, Session};
+use crate::base::{Diagnostic, Result};
+use crate::files::Layer;
+use crate::input::{Deed, Edit, Target};
+use crate::runtime::recording::Record;
+use crate::runtime::{Runtime, live};
+use crate::scene::edit::Part;
+use crate::scene::{Library, Scene};
+
+/// How long an edit waits for a rebuild. A loop is rebuilt at each turn, and an edit should not fail for meeting that.
+const WAIT_FOR_REBUILD: Duration = Duration::from_millis(250);
+
+/// A file that has just been written for the scene in play, from edits that the game already has.
+pub struct SavedScene<'a> {
+    /// The mod that was made to hold the file, if one was.
+    pub new_mod: Option<Rc<Layer>>,
+    /// The index of the layer that holds the file.
+    pub layer: usize,
+    pub path: String,
+    /// The content that the game is to take as its own. Whatever else the file holds arrives as an ordinary reload.
+    pub bytes: Vec<u8>,
+    /// The library and the scene that `bytes` load as.
+    pub library: Rc<Library>,
+    pub scene: Rc<Scene>,
+    /// How the entries of the new scene follow from those of the old.
+    pub changes: &'a Part,
+    /// The serials of the recorded edits that the file now holds.
+    pub serials: FxHashSet<u64>,
+}
+
+impl Session {
+    /// Finishes a short rebuild, and checks that the scene has loaded. Call it before each edit.
+    pub fn prepare_to_edit(&mut self) -> Result<()> {
+        let is_rebuilding = self.work(WAIT_FOR_REBUILD);
+        if is_rebuilding {
+            return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
+        }
+        if matches!(self.halt, Some(Halt::Load(_))) {
+            return Err(Diagnostic::new("the scene has not loaded").help("fix the problem in its files first"));
+        }
+        Ok(())
+    }
+
+    /// Carries out an edit, and records it at the present tick. One that fails is recorded too, as it may have got
+    /// halfway.
+    pub fn record_edit(&mut self, edit: &Edit) -> Result<()> {
+        let result = self.apply_and_record(edit);
+        self.deliver();
+        result
+    }
+
+    /// Carries out an edit and records nothing. The caller holds the game, and takes the edit back before the next tick.
+    pub fn preview_edit(&mut self, target: &Target, deed: &Deed) -> Result<()> {
+        self.revision += 1;
+        self.runtime.author(0, target, deed)
+    }
+
+    /// Stops the game from ticking, or stepping, until `release_edit_hold`.
+    pub fn hold_for_edit(&mut self) {
+        self.is_held_for_edit = true;
+    }
+
+    pub fn release_edit_hold(&mut self) {
+        self.is_held_for_edit = false;
+    }
+
+    /// Runs and records a line of Lua. Returns the lines that it printed, and then its results.
+    pub fn run_console(&mut self, line: &str) -> Result<Vec<String>> {
+        self.prepare_to_edit()?;
+        self.runtime.stage_mut().output.replies.clear();
+        self.runtime.stage_mut().output.reply_is_error = false;
+
+        let result = self.apply_and_record(&Edit::Console(line.into()));
+        let mut lines: Vec<String> = self.runtime.stage().output.printed.lines().map(String::from).collect();
+        lines.append(&mut self.runtime.stage_mut().output.replies);
+        self.deliver();
+
+        result?;
+        if self.runtime.stage().output.reply_is_error {
+            return Err(Diagnostic::new(lines.join("\n")));
+        }
+        Ok(lines)
+    }
+
+    /// Tells the user something, in the way that the session's own notes go.
+    pub fn note(&self, text: &str) {
+        self.say(Message::Note(text));
+    }
+
+    /// Takes in what has changed in the files, and finishes any rebuild.
+    pub fn reload_now(&mut self) {
+        self.reload();
+        self.work(Duration::MAX);
+    }
+
+    /// Checks, in a runtime of its own, that another version of the scene in play loads and passes `validate`.
+    pub fn try_scene(&self, library: &Rc<Library>, scene: &Rc<Scene>) -> Result<()> {
+        let start = self.history.scene_start().clone();
+        let mut trial = Runtime::new(library.clone(), self.manifest.clone(), start.clone())?;
+        trial.rehearse(scene.clone(), start)?;
+        Ok(())
+    }
+
+    /// Takes a saved file for the scene in play, with no change to any entity. The scene is rebuilt only if its start
+    /// has read something that the edits changed.
+    pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
+        if let Some(layer) = saved.new_mod {
+            self.seen = self.seen.clone().with_mod(layer);
+        }
+        self.seen = self.seen.with_file(saved.layer, &saved.path, saved.bytes);
+
+        let stale = live::stale_under(&self.runtime, &saved.library, &saved.scene, &mut self.outlines);
+        self.runtime.adopt_scene(saved.changes, saved.scene);
+        self.runtime.stage_mut().library = saved.library;
+        self.drop_recorded_edits(&saved.serials);
+        self.revision += 1;
+
+        self.rebuild_for(stale, [saved.path].into());
+        self.work(Duration::MAX);
+        self.reload();
+    }
+
+    /// The ticks that lie ahead are kept, so that a loop, or scrubbing forward, shows them under the edit.
+    fn apply_and_record(&mut self, edit: &Edit) -> Result<()> {
+        let result = self.runtime.edit(edit);
+
+        let record = Record::Edit(edit.clone());
+        if self.history.is_following() && !self.history.is_at_end() {
+            let played = self.history.scene_bytes_played();
+            let mut records = self.history.scene_bytes()[..played].to_vec();
+            record.write(&mut records);
+            self.history.splice(self.history.scene_start().clone(), played, records);
+            self.history.note_edit();
+        } else {
+            self.history.append(&record);
+        }
+        self.revision += 1;
+        Ok(result?)
+    }
+
+    /// Takes saved edits out of the recording, or a replay under the new file would make them twice.
+    fn drop_recorded_edits(&mut self, serials: &FxHashSet<u64>) {
+        let start = self.history.scene_start().clone();
+        let old_length = self.history.scene_bytes().len();
+        let (played, ahead) = self.history.scene_bytes().split_at(self.history.scene_bytes_played());
+        let played = without_edits(played, serials);
+        let ahead = without_edits(ahead, serials);
+
+        // The first splice replaces the whole scene. The second changes no byte, and puts the cursor back.
+        self.history.splice(start.clone(), old_length, [&played[..], &ahead].concat());
+        self.history.splice(start, played.len(), played);
+        self.history.note_edit();
+    }
+}
+
+/// Returns encoded records without the edits that have one of these serials.
+fn without_edits(records: &[u8], serials: &FxHashSet<u64>) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut offset = 0;
+    while let Some((record, next_offset)) = Record::read(records, offset) {
+        let is_dropped = matches!(&record, Record::Edit(Edit::Author { serial, .. }) if serials.contains(serial));
+        if !is_dropped {
+            kept.extend(&records[offset..next_offset]);
+        }
+        offset = next_offset;
+    }
+    kept
+}
