@@ -1,43 +1,30 @@
+//! Reads nodes into Rust values, and carries on after a problem so that one pass reports them all.
+
 use std::ops::{Bound, RangeBounds};
 
 use smallvec::SmallVec;
 
-use super::{Entry, Field, Node, Value};
-use crate::base::{Diagnostic, Name, Place, Problems, Result, advice};
+use super::{Entry, Field, Node, Reference, Value};
+use crate::base::{Diagnostic, Problems, Result, advice};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum AssetKind {
-    Image,
-    Model,
-    Sound,
-    Shader,
-    Font,
-}
-
-/// A file that some data names. Whoever owns the reader checks that it loads.
-#[derive(Clone, Debug)]
-pub struct Reference {
-    pub kind: AssetKind,
-    pub path: Name,
-    pub place: Place,
-}
-
-/// Collects what reading finds, so that one pass reports every problem.
+/// Collects what is found while nodes are read into [`Field`]s.
 #[derive(Default)]
 pub struct Reader {
     pub problems: Problems,
+    /// The asset paths that were read. The reader's owner must check that they load.
     pub references: SmallVec<[Reference; 2]>,
 }
 
-/// Reads a value that names no files, over its defaults.
+/// Reads `node` as a `T`, starting from `T`'s defaults. Asset paths go unchecked, so use it for types that have none.
 pub fn read_as<T: Field + Default>(node: &Node) -> Result<T, Problems> {
-    let (mut value, mut reader) = (T::default(), Reader::default());
+    let mut value = T::default();
+    let mut reader = Reader::default();
     reader.read("", &mut value, node);
     reader.problems.or(value)
 }
 
 impl Reader {
-    /// Lays `node` over `field`. A problem is noted under the field's name.
+    /// Updates `field` from `node`. If that fails, the problem is recorded under the field's `name`.
     #[inline]
     pub fn read<T: Field>(&mut self, name: &str, field: &mut T, node: &Node) {
         if let Err(problem) = field.read(node, self) {
@@ -45,21 +32,18 @@ impl Reader {
         }
     }
 
-    /// As `read`, for a number that must lie in a range.
+    /// Does the same as [`Reader::read`], but refuses a number outside `range`.
     pub fn read_within<T: Field>(&mut self, name: &str, field: &mut T, node: &Node, range: impl RangeBounds<f64>) {
-        let Value::Number(number) = node.value else { return self.read(name, field, node) };
-        if range.contains(&number) {
-            return self.read(name, field, node);
+        match node.value {
+            Value::Number(number) if !range.contains(&number) => {
+                let allowed = describe_range(&range);
+                self.note(name, node.expected(&format!("a number {allowed}")));
+            }
+            _ => self.read(name, field, node),
         }
-        let allowed = match (range.start_bound(), range.end_bound()) {
-            (Bound::Included(low), Bound::Unbounded) if *low == f64::MIN_POSITIVE => "above 0".into(),
-            (Bound::Included(low), Bound::Included(high) | Bound::Excluded(high)) => format!("from {low} to {high}"),
-            (Bound::Included(low) | Bound::Excluded(low), _) => format!("of {low} or more"),
-            (Bound::Unbounded, _) => "that is smaller".into(),
-        };
-        self.note(name, node.expected(&format!("a number {allowed}")));
     }
 
+    /// Records a problem, with the name of its field in front of the message. Pass "" if it belongs to no field.
     #[cold]
     pub fn note(&mut self, name: &str, mut problem: Diagnostic) {
         if !name.is_empty() {
@@ -68,10 +52,25 @@ impl Reader {
         self.problems.push(problem);
     }
 
+    /// Records that the key of `entry` is none of the `known` fields. `owner` is a phrase such as "a scene".
     #[cold]
     pub fn unknown<'a>(&mut self, entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) {
-        let key = if entry.name().is_empty() { entry.key.value.to_string() } else { entry.name().into() };
+        let key = match entry.name() {
+            "" => entry.key.value.to_string(),
+            name => name.into(),
+        };
         let problem = entry.key.error(format!("unknown field `{key}` in {owner}"));
         self.problems.push(problem.help(advice(entry.name(), known)));
+    }
+}
+
+/// Returns the words that follow "a number" in a message, such as "from 0 to 1".
+fn describe_range(range: &impl RangeBounds<f64>) -> String {
+    match (range.start_bound(), range.end_bound()) {
+        // Rust has no syntax for a range that excludes its start, so `f64::MIN_POSITIVE..` stands for one.
+        (Bound::Included(low), Bound::Unbounded) if *low == f64::MIN_POSITIVE => "above 0".into(),
+        (Bound::Included(low), Bound::Included(high) | Bound::Excluded(high)) => format!("from {low} to {high}"),
+        (Bound::Included(low) | Bound::Excluded(low), _) => format!("of {low} or more"),
+        (Bound::Unbounded, _) => "that is smaller".into(),
     }
 }

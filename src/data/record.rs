@@ -1,19 +1,43 @@
-//! Macros that declare a set of fields once. From that come its defaults, its reader for RON and Lua, its writer, and
-//! its lines in the reference and the type definitions.
+//! The macros `record!` and `choice!`, which declare the structs and enums that RON files and Lua tables can hold.
+//!
+//! A type is declared once. Its defaults, its [`Field`](super::Field) implementation, and its lines in the reference
+//! and the Luau type definitions all come from that declaration.
 
-/// A struct of named fields: `name: Type = default`, with `=> range` after a number that has one.
-/// The literal says what it is in messages. `by function as "Luau type"` adds a short form, such as a bare colour.
+/// Declares a struct of named fields, and implements `Default` and `Field` for it.
+///
+/// ```text
+/// record! {
+///     /// A lamp.
+///     pub struct Lamp("a lamp" by color_only as "Color") {
+///         color: Color = Color::WHITE,
+///         /// How far it shines.
+///         range: f32 = 10.0 => 0.0..,
+///     }
+/// }
+/// ```
+///
+/// - `"a lamp"` is what messages call the struct.
+/// - `by color_only as "Color"` is optional, and allows a short form. A value that is not a map is passed to that
+///   function, which has the signature of `Field::read`. The literal is the Luau type of the short form.
+/// - Each field is `name: Type = default`. A number may be followed by `=> range`, the values that it may take.
+/// - The doc comments are for users: they are copied into the reference.
 macro_rules! record {
     (
-        $(#[doc = $about:literal])*
-        $vis:vis struct $name:ident($what:literal $(by $short:ident as $short_type:literal)?) {
-            $($(#[doc = $doc:literal])* $field:ident: $type:ty = $default:expr $(=> $range:expr)?,)*
+        $(#[doc = $struct_doc:literal])*
+        $vis:vis struct $name:ident($noun:literal $(by $read_short_form:ident as $short_form_type:literal)?) {
+            $(
+                $(#[doc = $field_doc:literal])*
+                $field:ident: $type:ty = $default:expr $(=> $range:expr)?,
+            )*
         }
     ) => {
-        $(#[doc = $about])*
+        $(#[doc = $struct_doc])*
         #[derive(Clone, Debug, PartialEq)]
         $vis struct $name {
-            $($(#[doc = $doc])* pub $field: $type,)*
+            $(
+                $(#[doc = $field_doc])*
+                pub $field: $type,
+            )*
         }
 
         impl Default for $name {
@@ -23,36 +47,49 @@ macro_rules! record {
         }
 
         impl $name {
-            /// Reads one entry, or returns false if no field has its name.
+            /// The names of the fields, in the order of declaration.
+            pub const NAMES: &[&str] = &[$($crate::data::record!(@name_of $field),)*];
+
+            /// Reads `entry` into the field of the same name. Returns false if there is no such field.
             pub fn read_entry(&mut self, entry: &$crate::data::Entry, reader: &mut $crate::data::Reader) -> bool {
                 let key = entry.name();
-                $(if key == const { $crate::data::FieldInfo::name_of(stringify!($field)) } {
-                    $crate::data::record!(@read reader, key, &mut self.$field, &entry.value $(, $range)?);
-                    return true;
-                })*
+                $(
+                    if key == $crate::data::record!(@name_of $field) {
+                        $crate::data::record!(@read reader, key, &mut self.$field, &entry.value $(, $range)?);
+                        return true;
+                    }
+                )*
                 false
             }
 
-            /// One field's value, or None if no field has this name.
+            /// Returns the value of the field called `name`, or `None` if there is no such field.
             #[allow(dead_code, reason = "few records are read field by field")]
             pub fn write_entry(&self, name: &str) -> Option<$crate::data::Value> {
-                $(if name == const { $crate::data::FieldInfo::name_of(stringify!($field)) } {
-                    return Some($crate::data::Field::write(&self.$field));
-                })*
+                $(
+                    if name == $crate::data::record!(@name_of $field) {
+                        return Some($crate::data::Field::write(&self.$field));
+                    }
+                )*
                 None
             }
-
-            pub const NAMES: &[&str] = &[$($crate::data::FieldInfo::name_of(stringify!($field)),)*];
         }
 
         impl $crate::data::Field for $name {
-            fn read(&mut self, node: &$crate::data::Node, reader: &mut $crate::data::Reader) -> $crate::base::Result<()> {
-                $(if node.entries().is_err() {
-                    return $short(self, node, reader);
-                })?
+            fn read(
+                &mut self,
+                node: &$crate::data::Node,
+                reader: &mut $crate::data::Reader,
+            ) -> $crate::base::Result<()> {
+                $(
+                    if node.entries().is_err() {
+                        return $read_short_form(self, node, reader);
+                    }
+                )?
+
                 for entry in node.fields(Self::NAMES)? {
-                    if !self.read_entry(entry, reader) {
-                        reader.unknown(entry, $what, Self::NAMES.iter().copied());
+                    let is_known = self.read_entry(entry, reader);
+                    if !is_known {
+                        reader.unknown(entry, $noun, Self::NAMES.iter().copied());
                     }
                 }
                 Ok(())
@@ -66,28 +103,60 @@ macro_rules! record {
 
             fn luau(records: &mut Vec<$crate::data::RecordInfo>) -> String {
                 let defaults = Self::default();
-                let fields = vec![$($crate::data::FieldInfo {
-                    name: $crate::data::FieldInfo::name_of(stringify!($field)),
-                    summary: concat!($($doc,)* "").trim(),
-                    luau: <$type as $crate::data::Field>::luau(records),
-                    default: $crate::data::Field::write(&defaults.$field),
-                },)*];
-                let summary = concat!($($about,)* "").trim();
-                if records.iter().all(|known| known.name != stringify!($name)) {
-                    records.push($crate::data::RecordInfo { name: stringify!($name), summary, fields });
+                let fields = vec![$(
+                    $crate::data::FieldInfo {
+                        name: $crate::data::record!(@name_of $field),
+                        summary: concat!($($field_doc,)* "").trim(),
+                        luau: <$type as $crate::data::Field>::luau(records),
+                        default: $crate::data::Field::write(&defaults.$field),
+                    },
+                )*];
+
+                let name = stringify!($name);
+                let is_listed = records.iter().any(|record| record.name == name);
+                if !is_listed {
+                    let summary = concat!($($struct_doc,)* "").trim();
+                    records.push($crate::data::RecordInfo { name, summary, fields });
                 }
-                concat!(stringify!($name) $(, " | ", $short_type)?).into()
+
+                concat!(stringify!($name) $(, " | ", $short_form_type)?).into()
             }
         }
     };
-    (@read $reader:ident, $key:ident, $field:expr, $node:expr) => { $reader.read($key, $field, $node) };
-    (@read $reader:ident, $key:ident, $field:expr, $node:expr, $range:expr) => { $reader.read_within($key, $field, $node, $range) };
+
+    // Internal: a field's name as a constant string.
+    (@name_of $field:ident) => {
+        const { $crate::data::FieldInfo::name_of(stringify!($field)) }
+    };
+
+    // Internal: reads one field, without or with a range.
+    (@read $reader:ident, $key:ident, $field:expr, $node:expr) => {
+        $reader.read($key, $field, $node)
+    };
+    (@read $reader:ident, $key:ident, $field:expr, $node:expr, $range:expr) => {
+        $reader.read_within($key, $field, $node, $range)
+    };
 }
 
-/// An enum that is written as one of a few names. The first is the default.
+/// Declares an enum whose variants are written as text, and implements `Field` for it. The first variant is the default.
+///
+/// ```text
+/// choice! {
+///     pub enum Side {
+///         Left = "left",
+///         Right = "right",
+///     }
+/// }
+/// ```
 macro_rules! choice {
-    ($(#[doc = $about:literal])* $vis:vis enum $name:ident { $first:ident = $first_text:literal, $($variant:ident = $text:literal,)* }) => {
-        $(#[doc = $about])*
+    (
+        $(#[doc = $enum_doc:literal])*
+        $vis:vis enum $name:ident {
+            $first:ident = $first_text:literal,
+            $($variant:ident = $text:literal,)*
+        }
+    ) => {
+        $(#[doc = $enum_doc])*
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
         $vis enum $name {
             #[default]
@@ -96,7 +165,9 @@ macro_rules! choice {
         }
 
         impl $name {
+            /// Every variant, in the order of declaration.
             pub const ALL: &[Self] = &[Self::$first, $(Self::$variant,)*];
+            /// How each variant is written, in the same order as `ALL`.
             pub const NAMES: &[&str] = &[$first_text, $($text,)*];
 
             pub fn name(self) -> &'static str {
@@ -104,15 +175,19 @@ macro_rules! choice {
             }
 
             pub fn from_name(name: &str) -> Option<Self> {
-                Self::NAMES.iter().position(|known| *known == name).map(|index| Self::ALL[index])
+                let index = Self::NAMES.iter().position(|known| *known == name)?;
+                Some(Self::ALL[index])
             }
         }
 
         impl $crate::data::Field for $name {
             fn read(&mut self, node: &$crate::data::Node, _: &mut $crate::data::Reader) -> $crate::base::Result<()> {
                 let name = node.text()?;
-                let unknown = || node.error(format!("unknown choice {name:?}")).help($crate::base::advice(name, Self::NAMES));
-                *self = Self::from_name(name).ok_or_else(unknown)?;
+                let Some(variant) = Self::from_name(name) else {
+                    let help = $crate::base::advice(name, Self::NAMES);
+                    return Err(node.error(format!("unknown choice {name:?}")).help(help));
+                };
+                *self = variant;
                 Ok(())
             }
 
@@ -121,7 +196,8 @@ macro_rules! choice {
             }
 
             fn luau(_: &mut Vec<$crate::data::RecordInfo>) -> String {
-                Self::NAMES.iter().map(|name| format!("{name:?}")).collect::<Vec<_>>().join(" | ")
+                let quoted_names: Vec<String> = Self::NAMES.iter().map(|name| format!("{name:?}")).collect();
+                quoted_names.join(" | ")
             }
         }
     };
