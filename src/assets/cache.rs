@@ -1,110 +1,19 @@
-//! Loads each asset once, and remembers which files it came from so that a reload can keep it.
+//! The cache for one kind of asset. It loads each path once, and carries what did not change across a reload.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::Store;
-use crate::base::{Diagnostic, Fault, Name, Place, Result, limits};
-use crate::files::{Bytes, Files, resolve};
+use super::loader::{Asset, Footprint, Loader, Store, attribute_to_asset};
+use crate::base::{Diagnostic, Name, Place, Result, limits};
+use crate::files::resolve;
 
-pub(super) trait Asset: Sized {
-    /// What it is called in messages.
-    const NOUN: &str;
-    fn load(loader: &mut Loader, bytes: Bytes) -> Result<Self>;
-}
-
-/// The loading of one asset.
-pub(super) struct Loader<'a> {
-    pub path: &'a str,
-    store: &'a Store,
-    cost: Cost,
-}
-
-#[derive(Clone, Default)]
-struct Cost {
-    inputs: Vec<(Name, Bytes)>,
-    decoded: usize,
-}
-
-impl Loader<'_> {
-    pub fn files(&self) -> &Files {
-        &self.store.files
-    }
-
-    pub fn read(&mut self, path: &str) -> Result<Bytes> {
-        let bytes = self.store.files.bytes(path)?;
-        self.cost.inputs.push((path.into(), bytes.clone()));
-        Ok(bytes)
-    }
-
-    /// Asks for memory before it is used, as a small file can decode to a great deal.
-    pub fn reserve(&mut self, bytes: usize) -> Result<()> {
-        self.cost.decoded = self.cost.decoded.saturating_add(bytes);
-        if self.store.decoded.get().saturating_add(self.cost.decoded) <= limits::DECODED {
-            return Ok(());
-        }
-        let message = format!("it takes the game's assets past the limit of {} MiB in memory", limits::DECODED >> 20);
-        Err(Diagnostic::new(message).help("use smaller images and shorter sounds"))
-    }
-}
-
-pub(super) fn damaged(cause: impl std::fmt::Display) -> Diagnostic {
-    Diagnostic::new(format!("the file is damaged: {cause}")).help("export it again")
-}
-
-/// Names the asset in a problem that has no line to show.
-pub(super) fn blame<T: Asset>(path: &str, mut problem: Diagnostic) -> Diagnostic {
-    if problem.place.line().is_none() {
-        problem.message = format!("cannot load the {} {path:?}: {}", T::NOUN, problem.message);
-        problem.kind = Some(Fault::Asset);
-    }
-    problem.at(&Place::file(path))
-}
-
-struct Slot<T> {
-    asset: Result<Rc<T>>,
-    cost: Cost,
-    /// Why the file's present content is not what is served.
-    stale: Option<Diagnostic>,
-    wanted: Cell<bool>,
-}
-
-impl<T: Asset> Slot<T> {
-    /// Fails only if the file cannot be read. A broken one is remembered, so that it is not decoded again.
-    fn load(store: &Store, path: &str) -> Result<Self> {
-        let mut loader = Loader { path, store, cost: Cost::default() };
-        let bytes = loader.read(path)?;
-        let asset = T::load(&mut loader, bytes).map(Rc::new).map_err(|problem| blame::<T>(path, problem));
-        if asset.is_ok() {
-            store.decoded.set(store.decoded.get() + loader.cost.decoded);
-        }
-        Ok(Self { asset, cost: loader.cost, stale: None, wanted: Cell::new(true) })
-    }
-
-    fn reloaded(&self, store: &Store, path: &str) -> Self {
-        let kept = |stale, wanted| {
-            store.decoded.set(store.decoded.get().saturating_add(self.cost.decoded));
-            Self { asset: self.asset.clone(), cost: self.cost.clone(), stale, wanted: Cell::new(wanted) }
-        };
-        let same = |(path, before): &(Name, Bytes)| {
-            store.files.bytes(path).is_ok_and(|now| Rc::ptr_eq(&now, before) || now == *before)
-        };
-        if self.cost.inputs.iter().all(same) {
-            return kept(None, true);
-        }
-        match Self::load(store, path) {
-            Ok(Self { asset: Err(problem), .. }) => kept(Some(problem), true),
-            Ok(fresh) => fresh,
-            Err(missing) => kept(Some(missing.at(&Place::file(path))), false),
-        }
-    }
-}
-
+/// The assets of type `T` that have been asked for so far.
 pub(super) struct Cache<T> {
+    /// The assets, by canonical path.
     slots: RefCell<FxHashMap<Name, Slot<T>>>,
-    /// Other spellings of paths, such as `./assets/a.png`.
+    /// The canonical path for each other spelling that has been used, such as `./assets/a.png`.
     aliases: RefCell<FxHashMap<Name, Name>>,
 }
 
@@ -115,35 +24,124 @@ impl<T> Default for Cache<T> {
 }
 
 impl<T: Asset> Cache<T> {
+    /// Returns the asset at `path`, and loads it if this is the first request.
     pub fn get(&self, store: &Store, path: &str) -> Result<Rc<T>> {
-        if let Some(known) = self.known(path).or_else(|| self.known(self.aliases.borrow().get(path)?)) {
-            return known;
+        if let Some(asset) = self.cached(path) {
+            return asset;
         }
-        let resolved = Name::from(resolve("", path)?);
-        if resolved != path && self.aliases.borrow().len() < limits::FILES {
-            self.aliases.borrow_mut().insert(path.into(), resolved.clone());
+        if let Some(asset) = self.cached_by_alias(path) {
+            return asset;
         }
-        self.known(&resolved).unwrap_or_else(|| {
-            let slot = Slot::load(store, &resolved)?;
-            self.slots.borrow_mut().entry(resolved).or_insert(slot).asset.clone()
-        })
+
+        let canonical_path = Name::from(resolve("", path)?);
+        if canonical_path != path {
+            self.add_alias(path, &canonical_path);
+        }
+        if let Some(asset) = self.cached(&canonical_path) {
+            return asset;
+        }
+
+        let slot = Slot::load(store, &canonical_path)?;
+        let asset = slot.asset.clone();
+        self.slots.borrow_mut().insert(canonical_path, slot);
+        asset
     }
 
-    fn known(&self, path: &str) -> Option<Result<Rc<T>>> {
+    /// Returns the cache for the newer files in `store`. Assets that never loaded are dropped, so they are tried afresh.
+    pub fn reloaded(&self, store: &Store) -> Self {
+        let old_slots = self.slots.borrow();
+        let new_slots = old_slots
+            .iter()
+            .filter(|(_, slot)| slot.asset.is_ok())
+            .map(|(path, slot)| (path.clone(), slot.reloaded(store, path)))
+            .collect();
+        Self { slots: RefCell::new(new_slots), aliases: RefCell::default() }
+    }
+
+    /// Returns the errors of the assets that failed to reload and are still in use.
+    pub fn reload_problems(&self) -> Vec<Diagnostic> {
         let slots = self.slots.borrow();
-        let slot = slots.get(path)?;
-        slot.wanted.set(true);
+        slots.values().filter(|slot| slot.is_in_use.get()).filter_map(|slot| slot.reload_problem.clone()).collect()
+    }
+
+    /// Returns the outcome of an earlier load, if there was one, and marks the asset as in use.
+    fn cached(&self, canonical_path: &str) -> Option<Result<Rc<T>>> {
+        let slots = self.slots.borrow();
+        let slot = slots.get(canonical_path)?;
+        slot.is_in_use.set(true);
         Some(slot.asset.clone())
     }
 
-    pub fn reloaded(&self, store: &Store) -> Self {
-        let slots = self.slots.borrow();
-        let good = slots.iter().filter(|(_, slot)| slot.asset.is_ok());
-        let slots = good.map(|(path, slot)| (path.clone(), slot.reloaded(store, path))).collect();
-        Self { slots: RefCell::new(slots), aliases: RefCell::default() }
+    fn cached_by_alias(&self, alias: &str) -> Option<Result<Rc<T>>> {
+        let aliases = self.aliases.borrow();
+        let canonical_path = aliases.get(alias)?;
+        self.cached(canonical_path)
     }
 
-    pub fn stale(&self) -> Vec<Diagnostic> {
-        self.slots.borrow().values().filter(|slot| slot.wanted.get()).filter_map(|slot| slot.stale.clone()).collect()
+    fn add_alias(&self, alias: &str, canonical_path: &Name) {
+        // A script can make up any number of spellings. Past the limit, they are resolved on every request.
+        let mut aliases = self.aliases.borrow_mut();
+        if aliases.len() < limits::FILES {
+            aliases.insert(alias.into(), canonical_path.clone());
+        }
+    }
+}
+
+/// The outcome of loading one path.
+struct Slot<T> {
+    /// The asset, or why its file is broken. Keeping the error saves decoding that file again.
+    asset: Result<Rc<T>>,
+    footprint: Footprint,
+    /// Why the last reload failed, if it did. `asset` is then the last good version.
+    reload_problem: Option<Diagnostic>,
+    /// False from when a reload cannot read the file until the next request for it. This way, deleting a file that the
+    /// game no longer uses is not an error.
+    is_in_use: Cell<bool>,
+}
+
+impl<T: Asset> Slot<T> {
+    /// Loads the asset at `path`. Fails only if the file cannot be read: an error in decoding goes into the slot.
+    fn load(store: &Store, path: &str) -> Result<Self> {
+        let mut loader = Loader::new(store, path);
+        let bytes = loader.read(path)?;
+        let decoded = T::load(&mut loader, bytes);
+        let footprint = loader.into_footprint();
+
+        let asset = match decoded {
+            Ok(asset) => {
+                store.charge(&footprint);
+                Ok(Rc::new(asset))
+            }
+            Err(problem) => Err(attribute_to_asset::<T>(path, problem)),
+        };
+        Ok(Self { asset, footprint, reload_problem: None, is_in_use: Cell::new(true) })
+    }
+
+    /// Returns the slot for the newer files in `store`. It has a new asset only if the files changed and still load.
+    fn reloaded(&self, store: &Store, path: &str) -> Self {
+        if store.has_same_inputs(&self.footprint) {
+            return self.carry_over(store, None);
+        }
+
+        match Self::load(store, path) {
+            Ok(Self { asset: Err(broken), .. }) => self.carry_over(store, Some(broken)),
+            Ok(fresh) => fresh,
+            Err(unreadable) => {
+                let slot = self.carry_over(store, Some(unreadable.at(&Place::file(path))));
+                slot.is_in_use.set(false);
+                slot
+            }
+        }
+    }
+
+    /// Returns a slot that shares this one's asset, and counts its memory in the newer `store`.
+    fn carry_over(&self, store: &Store, reload_problem: Option<Diagnostic>) -> Self {
+        store.charge(&self.footprint);
+        Self {
+            asset: self.asset.clone(),
+            footprint: self.footprint.clone(),
+            reload_problem,
+            is_in_use: Cell::new(true),
+        }
     }
 }

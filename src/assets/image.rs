@@ -1,65 +1,83 @@
+//! Decodes PNG and JPEG images to RGBA pixels, whether they are files of their own or textures inside a model.
+
 use std::io::Cursor;
 
 use glam::{Vec2, Vec2Swizzles, Vec4};
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use super::cache::{Asset, Loader, damaged};
+use super::loader::{Asset, Loader, damaged};
 use crate::base::{Diagnostic, Result, limits};
 use crate::files::Bytes;
 
-/// The markers that start a run of pixels, and that end the file.
-const JPEG_SCAN: [u8; 2] = [0xff, 0xda];
-const JPEG_END: [u8; 2] = [0xff, 0xd9];
+const BYTES_PER_PIXEL: usize = 4;
 
+/// The JPEG marker that starts a run of pixel data.
+const JPEG_START_OF_SCAN: [u8; 2] = [0xff, 0xda];
+/// The JPEG marker that ends the file.
+const JPEG_END_OF_IMAGE: [u8; 2] = [0xff, 0xd9];
+
+/// A decoded image. Its size is in pixels.
 pub struct Image {
     pub width: u32,
     pub height: u32,
-    /// Rows from the top, in sRGB, not premultiplied.
+    /// The pixels, row by row from the top. They are in sRGB, and alpha is not premultiplied.
     pub rgba: Vec<u8>,
     pub alpha: Alpha,
 }
 
-/// How much of its alpha channel an image uses.
+/// How an image uses its alpha channel, which decides whether drawing it needs blending.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alpha {
+    /// Every pixel is fully opaque.
     Opaque,
-    /// Each pixel is either solid or clear.
+    /// Every pixel is either fully opaque or fully transparent.
     Holes,
+    /// Some pixels are partly transparent.
     Graded,
 }
 
-impl Image {
-    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Self {
-        let alphas = || rgba.chunks_exact(4).map(|pixel| pixel[3]);
-        let alpha = if alphas().all(|alpha| alpha == 255) {
-            Alpha::Opaque
-        } else if alphas().all(|alpha| alpha == 255 || alpha == 0) {
-            Alpha::Holes
+impl Alpha {
+    fn of_pixels(rgba: &[u8]) -> Self {
+        let alphas = || rgba.chunks_exact(BYTES_PER_PIXEL).map(|pixel| pixel[3]);
+        if alphas().all(|alpha| alpha == u8::MAX) {
+            Self::Opaque
+        } else if alphas().all(|alpha| alpha == u8::MAX || alpha == 0) {
+            Self::Holes
         } else {
-            Alpha::Graded
-        };
+            Self::Graded
+        }
+    }
+}
+
+impl Image {
+    /// Makes an image from its pixels, and scans them to set `alpha`.
+    pub fn new(width: u32, height: u32, rgba: Vec<u8>) -> Self {
+        let alpha = Alpha::of_pixels(&rgba);
         Self { width, height, rgba, alpha }
     }
 
+    /// Decodes a PNG or a JPEG, and turns it upright if its metadata says that it is rotated.
     pub(super) fn decode(loader: &mut Loader, bytes: &[u8]) -> Result<Self> {
-        let format = image::guess_format(bytes).ok().filter(|it| matches!(it, ImageFormat::Png | ImageFormat::Jpeg));
-        let format =
-            format.ok_or_else(|| Diagnostic::new("it is not a PNG or JPEG").help("save it as one of those"))?;
-        // The JPEG decoder would fill in what is missing with grey.
-        let last = |marker: [u8; 2]| bytes.windows(2).rposition(|pair| pair == marker);
-        if format == ImageFormat::Jpeg && last(JPEG_END) <= last(JPEG_SCAN) {
+        let format = match image::guess_format(bytes) {
+            Ok(format @ (ImageFormat::Png | ImageFormat::Jpeg)) => format,
+            _ => return Err(Diagnostic::new("it is not a PNG or JPEG").help("save it as one of those")),
+        };
+        if format == ImageFormat::Jpeg && is_truncated_jpeg(bytes) {
             return Err(damaged("it ends early"));
         }
-        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(undecodable)?;
+
+        // This reads only the header, so the size is checked before the pixels take any memory.
+        let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(decode_error)?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > limits::IMAGE_SIDE {
             return Err(too_large(&format!("at {width} by {height} pixels ")));
         }
-        loader.reserve(width as usize * height as usize * 4)?;
-        let orientation = decoder.orientation().map_err(undecodable)?;
-        let mut picture = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
-        picture.apply_orientation(orientation);
-        Ok(Self::new(picture.width(), picture.height(), picture.into_rgba8().into_raw()))
+        loader.reserve(width as usize * height as usize * BYTES_PER_PIXEL)?;
+
+        let orientation = decoder.orientation().map_err(decode_error)?;
+        let mut decoded = DynamicImage::from_decoder(decoder).map_err(decode_error)?;
+        decoded.apply_orientation(orientation);
+        Ok(Self::new(decoded.width(), decoded.height(), decoded.into_rgba8().into_raw()))
     }
 }
 
@@ -71,16 +89,34 @@ impl Asset for Image {
     }
 }
 
-/// The part of an image that a `region` names, in fractions. One with a number above 1 is in pixels.
+/// Converts a `region` field to fractions of the image's size. `None` is the whole image. A region with any number
+/// above 1 is taken to be in pixels, and any other to be in fractions already.
 pub fn region_in_fractions(region: Option<Vec4>, image_size: Vec2) -> Vec4 {
-    let region = region.unwrap_or(Vec4::new(0.0, 0.0, 1.0, 1.0));
-    if region.max_element() > 1.0 { region / image_size.xyxy() } else { region }
+    const WHOLE_IMAGE: Vec4 = Vec4::new(0.0, 0.0, 1.0, 1.0);
+
+    let region = region.unwrap_or(WHOLE_IMAGE);
+    let is_in_pixels = region.max_element() > 1.0;
+    if is_in_pixels { region / image_size.xyxy() } else { region }
 }
 
-fn too_large(size: &str) -> Diagnostic {
-    Diagnostic::new(format!("{size}it is past the limit of {} pixels a side", limits::IMAGE_SIDE)).help("scale it down")
+/// Returns whether a JPEG has no end marker after its last scan. The decoder would fill the missing part with grey.
+fn is_truncated_jpeg(bytes: &[u8]) -> bool {
+    let last_offset_of = |marker: [u8; 2]| bytes.windows(2).rposition(|pair| pair == marker);
+    let Some(end) = last_offset_of(JPEG_END_OF_IMAGE) else {
+        return true;
+    };
+    last_offset_of(JPEG_START_OF_SCAN).is_some_and(|scan| scan > end)
 }
 
-fn undecodable(cause: ImageError) -> Diagnostic {
-    if matches!(cause, ImageError::Limits(_)) { too_large("") } else { damaged(cause) }
+/// Makes the error for an image with too many pixels. `prefix` gives its size, or is empty if that is not known.
+fn too_large(prefix: &str) -> Diagnostic {
+    let message = format!("{prefix}it is past the limit of {} pixels a side", limits::IMAGE_SIDE);
+    Diagnostic::new(message).help("scale it down")
+}
+
+fn decode_error(cause: ImageError) -> Diagnostic {
+    match cause {
+        ImageError::Limits(_) => too_large(""),
+        cause => damaged(cause),
+    }
 }

@@ -1,64 +1,65 @@
 //! Decoded images, models, sounds, fonts and shaders, loaded once and shared.
+//!
+//! [`Assets`] is the entry point. It has one cache for each kind of asset, and decodes a file the first time that
+//! someone asks for it. Nothing here touches the GPU or the sound device, so a game can be checked without either.
+//!
+//! The files may come from a stranger. Each loader checks its input, and counts its memory before it allocates it.
 
 mod cache;
 mod font;
 mod gltf;
 mod image;
+mod loader;
 mod model;
-mod morph;
-mod pose;
 mod shader;
 mod sound;
-mod stream;
 
-use std::cell::Cell;
 use std::rc::Rc;
 
 use cache::Cache;
+use font::Font;
 pub use image::{Alpha, Image, region_in_fractions};
 use kira::sound::static_sound::StaticSoundData;
-pub use model::{AlphaMode, Bounds, Clip, Geometry, Influence, Model, ModelMaterial, Part, Sampling, Vertex, Wrap};
-pub use morph::Morph;
-pub use pose::{ClipAt, Pose, Poser};
+use loader::Store;
+pub use model::{
+    AlphaMode, Bounds, Clip, ClipAt, Geometry, Influence, Model, ModelMaterial, Morph, Part, Pose, Poser, Sampling,
+    Vertex, Wrap,
+};
 pub use shader::{PackedParams, Shader, mesh_shader};
-pub use stream::Stream;
+use sound::Sound;
+pub use sound::Stream;
 
 use crate::base::{Diagnostic, Result};
 use crate::data::{AssetKind, Entry, Reference};
 use crate::files::{Bytes, Files};
 
-/// What a file is, by its ending in any case.
+/// Returns the kind of asset that the extension of `path` stands for, in upper or lower case.
 pub fn kind_of(path: &str) -> Option<AssetKind> {
-    Some(match path.rsplit_once('.')?.1.to_lowercase().as_str() {
-        "png" | "jpg" | "jpeg" => AssetKind::Image,
-        "glb" | "gltf" => AssetKind::Model,
-        "wav" | "ogg" | "mp3" => AssetKind::Sound,
-        "ttf" | "otf" | "ttc" => AssetKind::Font,
-        "wgsl" => AssetKind::Shader,
-        _ => return None,
-    })
+    let (_, extension) = path.rsplit_once('.')?;
+    match extension.to_lowercase().as_str() {
+        "png" | "jpg" | "jpeg" => Some(AssetKind::Image),
+        "glb" | "gltf" => Some(AssetKind::Model),
+        "wav" | "ogg" | "mp3" => Some(AssetKind::Sound),
+        "ttf" | "otf" | "ttc" => Some(AssetKind::Font),
+        "wgsl" => Some(AssetKind::Shader),
+        _ => None,
+    }
 }
 
+/// The assets of one version of a game's files. Paths are relative to the game's folder.
 pub struct Assets {
     store: Store,
     images: Cache<Image>,
     models: Cache<Model>,
-    sounds: Cache<sound::Sound>,
-    fonts: Cache<font::Font>,
+    sounds: Cache<Sound>,
+    fonts: Cache<Font>,
     shaders: Cache<Shader>,
-}
-
-/// What the caches share.
-struct Store {
-    files: Files,
-    /// Bytes that everything decoded so far takes up.
-    decoded: Cell<usize>,
 }
 
 impl Assets {
     pub fn new(files: Files) -> Self {
         Self {
-            store: Store { files, decoded: Cell::new(0) },
+            store: Store::new(files),
             images: Cache::default(),
             models: Cache::default(),
             sounds: Cache::default(),
@@ -67,9 +68,12 @@ impl Assets {
         }
     }
 
-    /// The assets of newer files. What did not change is shared, so `Rc::ptr_eq` tells an adapter what to upload again.
+    /// Returns the assets of a newer version of the files.
+    ///
+    /// An asset whose files did not change is shared with `self`, so `Rc::ptr_eq` tells an adapter what to upload
+    /// again. An asset whose file is now broken or missing keeps its last good version: see [`Self::reload_problems`].
     pub fn reloaded(&self, files: Files) -> Self {
-        let store = Store { files, decoded: Cell::new(0) };
+        let store = Store::new(files);
         Self {
             images: self.images.reloaded(&store),
             models: self.models.reloaded(&store),
@@ -80,34 +84,35 @@ impl Assets {
         }
     }
 
-    /// Why some assets are still served as they were before a reload. A deleted file counts once it is asked for again.
+    /// Returns the errors of the assets that failed to reload, and so still have their earlier content. A deleted file
+    /// is reported only once something asks for it again.
     pub fn reload_problems(&self) -> Vec<Diagnostic> {
-        let Self { images, models, sounds, fonts, shaders, .. } = self;
-        [images.stale(), models.stale(), sounds.stale(), fonts.stale(), shaders.stale()].concat()
+        let mut problems = self.images.reload_problems();
+        problems.extend(self.models.reload_problems());
+        problems.extend(self.sounds.reload_problems());
+        problems.extend(self.fonts.reload_problems());
+        problems.extend(self.shaders.reload_problems());
+        problems
     }
 
-    /// Loads what a scene or script names, and reports a missing or broken file at that place.
+    /// Loads an asset that a scene or script names, and reports a missing or broken file at the place that names it.
     pub fn check(&self, reference: &Reference) -> Result<()> {
-        let (store, path) = (&self.store, &reference.path);
-        match reference.kind {
-            AssetKind::Image => self.images.get(store, path).map(drop),
-            AssetKind::Model => self.models.get(store, path).map(drop),
-            AssetKind::Sound => self.sounds.get(store, path).map(drop),
-            AssetKind::Shader => self.shaders.get(store, path).map(drop),
-            AssetKind::Font => self.fonts.get(store, path).map(drop),
+        let Err(mut problem) = self.load(reference.kind, &reference.path) else {
+            return Ok(());
+        };
+
+        // A problem with a line of its own, as in a shader, keeps it. Any other already names its file in the message.
+        if problem.place.line().is_none() && reference.place.source().is_some() {
+            problem.place = reference.place.clone();
         }
-        .map_err(|mut problem| {
-            // A file with no lines is named in the message, so the line that asks for it is the better place.
-            if problem.place.line().is_none() && reference.place.source().is_some() {
-                problem.place = reference.place.clone();
-            }
-            problem
-        })
+        Err(problem)
     }
 
     /// Checks a material's `params` against its shader's `Params`.
     pub fn check_params(&self, shader_path: &str, params: &[Entry]) -> Result<()> {
-        self.shader(shader_path)?.pack(params).1
+        let shader = self.shader(shader_path)?;
+        let (_, outcome) = shader.pack(params);
+        outcome
     }
 
     pub fn image(&self, path: &str) -> Result<Rc<Image>> {
@@ -122,18 +127,34 @@ impl Assets {
         self.shaders.get(&self.store, path)
     }
 
-    /// A TrueType or OpenType file, or a collection, whose first face parses.
+    /// Returns the bytes of a TrueType or OpenType font, or of a collection. Its first face is known to parse.
     pub fn font(&self, path: &str) -> Result<Bytes> {
-        self.fonts.get(&self.store, path).map(|font| font.0.clone())
+        let font = self.fonts.get(&self.store, path)?;
+        Ok(font.bytes.clone())
     }
 
-    /// None for a short sound, which `sound` gives whole.
+    /// Returns a new stream that decodes a long sound as it plays. Returns `None` for a short sound, which is played
+    /// from [`Self::sound`] instead.
     pub fn stream(&self, path: &str, loops: bool) -> Result<Option<Stream>> {
-        Ok(self.sounds.get(&self.store, path)?.stream(loops))
+        let sound = self.sounds.get(&self.store, path)?;
+        Ok(sound.stream(loops))
     }
 
-    /// Decodes on the first call. `check` only reads through the file, so a run with no sound never pays for this.
+    /// Returns all the samples of a sound, which are decoded on the first call. [`Self::check`] only scans the file, so
+    /// a run without audio never pays for decoding.
     pub fn sound(&self, path: &str) -> Result<Rc<StaticSoundData>> {
-        self.sounds.get(&self.store, path)?.decoded()
+        let sound = self.sounds.get(&self.store, path)?;
+        sound.decoded()
+    }
+
+    /// Brings an asset into its cache.
+    fn load(&self, kind: AssetKind, path: &str) -> Result<()> {
+        match kind {
+            AssetKind::Image => self.images.get(&self.store, path).map(drop),
+            AssetKind::Model => self.models.get(&self.store, path).map(drop),
+            AssetKind::Sound => self.sounds.get(&self.store, path).map(drop),
+            AssetKind::Shader => self.shaders.get(&self.store, path).map(drop),
+            AssetKind::Font => self.fonts.get(&self.store, path).map(drop),
+        }
     }
 }

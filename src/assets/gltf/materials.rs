@@ -1,124 +1,150 @@
-use std::rc::Rc;
+//! Imports a file's materials.
+//!
+//! glTF gives each texture of a material its own coordinates and sampler. The renderer has one of each for the whole
+//! material, so all the textures follow the first.
 
 use glam::{Affine2, Vec3, Vec4};
 use gltf::json::extensions::texture::TextureTransform;
-use gltf::json::texture::{Info, MagFilter, Texture, WrappingMode};
-use gltf::json::validation::Checked;
+use gltf::json::texture::{Info, Texture};
 use gltf::json::{Index, Material, material};
 
-use super::{Import, damaged, data, item, known};
-use crate::assets::{AlphaMode, Image, ModelMaterial, Sampling, Wrap};
+use super::{Importer, look_up, require_valid};
+use crate::assets::{AlphaMode, ModelMaterial};
 use crate::base::Result;
 
-/// Which texture coordinates a material uses, and how it moves them. All its textures follow the first.
+/// The specification's threshold for a cutout material that gives none.
+const DEFAULT_ALPHA_CUTOFF: f32 = 0.5;
+
+/// The image index that the `gltf` crate gives to a texture that names no image, as when an extension supplies it.
+const NO_IMAGE: usize = u32::MAX as usize;
+
+/// Which texture coordinates a material uses, and how it transforms them. This is baked into the mesh's vertices.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Mapping {
+pub(super) struct UvMapping {
+    /// The `n` of the attribute `TEXCOORD_n`.
     pub set: u32,
     pub transform: Affine2,
 }
 
-fn mapping_of(set: u32, moved: Option<&TextureTransform>) -> Mapping {
-    let Some(moved) = moved else { return Mapping { set, transform: Affine2::IDENTITY } };
-    let transform =
-        Affine2::from_scale_angle_translation(moved.scale.0.into(), -moved.rotation.0, moved.offset.0.into());
-    Mapping { set: moved.tex_coord.unwrap_or(set), transform }
-}
+impl UvMapping {
+    /// Combines a texture's own set of coordinates with its `KHR_texture_transform`, which may name another set.
+    fn new(set: u32, extension: Option<&TextureTransform>) -> Self {
+        let Some(extension) = extension else {
+            return Self { set, transform: Affine2::IDENTITY };
+        };
 
-/// A texture, its mapping, and how much its bumps are scaled.
-type Map = (Index<Texture>, Mapping, f32);
-
-fn plain_map(info: &Info) -> Map {
-    let moved = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref());
-    (info.index, mapping_of(info.tex_coord, moved), 1.0)
-}
-
-fn normal_map(normals: &material::NormalTexture) -> Map {
-    let moved = normals.extensions.as_ref().and_then(|extensions| extensions.others.get("KHR_texture_transform"));
-    let moved = moved.and_then(|moved| serde_json::from_value(moved.clone()).ok());
-    (normals.index, mapping_of(normals.tex_coord, moved.as_ref()), normals.scale)
-}
-
-fn scale_bumps(image: &mut Image, scale: f32) {
-    for [x, y, z, _] in image.rgba.as_chunks_mut().0 {
-        let normal = (Vec3::from([*x, *y, *z].map(f32::from)) / 127.5 - 1.0) * Vec3::new(scale, scale, 1.0);
-        [*x, *y, *z] = normal.normalize_or(Vec3::Z).to_array().map(|part| (part * 127.5 + 128.0) as u8);
+        let scale = extension.scale.0.into();
+        // The v axis points down, so glTF's anticlockwise angle is a negative one here.
+        let angle = -extension.rotation.0;
+        let offset = extension.offset.0.into();
+        Self {
+            set: extension.tex_coord.unwrap_or(set),
+            transform: Affine2::from_scale_angle_translation(scale, angle, offset),
+        }
     }
 }
 
-impl Import<'_, '_> {
-    pub(super) fn material(&mut self, index: Option<Index<Material>>) -> Result<(ModelMaterial, Mapping)> {
+/// A material's use of a texture.
+#[derive(Clone, Copy)]
+struct TextureUse {
+    texture: Index<Texture>,
+    mapping: UvMapping,
+    /// The strength of a normal map. It is 1 for any other texture.
+    normal_scale: f32,
+}
+
+impl TextureUse {
+    fn from_info(info: &Info) -> Self {
+        let transform = info.extensions.as_ref().and_then(|extensions| extensions.texture_transform.as_ref());
+        Self { texture: info.index, mapping: UvMapping::new(info.tex_coord, transform), normal_scale: 1.0 }
+    }
+
+    fn from_normal_map(info: &material::NormalTexture) -> Self {
+        let transform = normal_map_transform(info);
+        let mapping = UvMapping::new(info.tex_coord, transform.as_ref());
+        Self { texture: info.index, mapping, normal_scale: info.scale }
+    }
+}
+
+/// Returns the `KHR_texture_transform` of a normal map, which the `gltf` crate leaves as raw JSON.
+fn normal_map_transform(info: &material::NormalTexture) -> Option<TextureTransform> {
+    let extensions = info.extensions.as_ref()?;
+    let json = extensions.others.get("KHR_texture_transform")?;
+    serde_json::from_value(json.clone()).ok()
+}
+
+impl Importer<'_, '_> {
+    /// Returns the material of a primitive, and the mapping to apply to that primitive's texture coordinates.
+    pub(super) fn import_material(&mut self, index: Option<Index<Material>>) -> Result<(ModelMaterial, UvMapping)> {
         let Some(index) = index else {
-            // Such files come from simple tools, which often wind their triangles the wrong way.
-            return Ok((ModelMaterial { double_sided: true, ..ModelMaterial::default() }, Mapping::default()));
+            // Files without materials come from simple tools, which often wind their triangles the wrong way.
+            let material = ModelMaterial { double_sided: true, ..ModelMaterial::default() };
+            return Ok((material, UvMapping::default()));
         };
-        let source = item(&self.root.materials, index, "material")?;
-        let (pbr, extensions) = (&source.pbr_metallic_roughness, source.extensions.as_ref());
-        let infos = [&pbr.base_color_texture, &source.emissive_texture, &pbr.metallic_roughness_texture];
-        let [color, emission, finish] = infos.map(|info| info.as_ref().map(plain_map));
-        let maps = [color, emission, finish, source.normal_texture.as_ref().map(normal_map)];
-        let mapping = maps.iter().flatten().next().map(|map| map.1).unwrap_or_default();
-        if maps.iter().flatten().any(|map| map.1 != mapping) {
-            self.lacks("a second set of texture coordinates");
+        let source = look_up(&self.root.materials, index, "material")?;
+
+        let texture_uses = texture_uses_of(source);
+        let mut mappings = texture_uses.iter().flatten().map(|texture_use| texture_use.mapping);
+        let mapping = mappings.clone().next().unwrap_or_default();
+        if mappings.any(|other| other != mapping) {
+            self.warn_unsupported("a second set of texture coordinates");
         }
-        let strength = extensions.and_then(|extensions| extensions.emissive_strength.as_ref());
-        let mut material = ModelMaterial {
-            color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
-            roughness: pbr.roughness_factor.0,
-            metal: pbr.metallic_factor.0,
-            emission: Vec3::from(source.emissive_factor.0) * strength.map_or(1.0, |it| it.emissive_strength.0),
-            unlit: extensions.is_some_and(|extensions| extensions.unlit.is_some()),
-            double_sided: source.double_sided,
-            alpha: match known(source.alpha_mode, "alpha mode")? {
-                material::AlphaMode::Opaque => AlphaMode::Opaque,
-                material::AlphaMode::Mask => AlphaMode::Cutout(source.alpha_cutoff.map_or(0.5, |cutoff| cutoff.0)),
-                material::AlphaMode::Blend => AlphaMode::Blend,
-            },
-            ..ModelMaterial::default()
-        };
-        for (image, map) in material.maps.iter_mut().zip(maps).rev() {
-            let Some((texture, _, bump_scale)) = map else { continue };
-            let texture = item(&self.root.textures, texture, "texture")?;
-            // That is how the `gltf` crate marks a texture that names no image.
-            if texture.source.value() == u32::MAX as usize {
-                self.lacks("a texture that is not a PNG or JPEG");
+
+        // Going backwards leaves the material with the sampling of its first texture.
+        let mut material = untextured_material(source)?;
+        for (map, texture_use) in material.maps.iter_mut().zip(texture_uses).rev() {
+            let Some(texture_use) = texture_use else {
+                continue;
+            };
+            let texture = look_up(&self.root.textures, texture_use.texture, "texture")?;
+            if texture.source.value() == NO_IMAGE {
+                self.warn_unsupported("a texture that is not a PNG or JPEG");
                 continue;
             }
-            *image = Some(self.image(texture.source, bump_scale)?);
-            material.sampling = self.sampling(texture)?;
+            *map = Some(self.import_image(texture.source, texture_use.normal_scale)?);
+            material.sampling = self.sampling_of(texture)?;
         }
         Ok((material, mapping))
     }
+}
 
-    fn sampling(&self, texture: &Texture) -> Result<Sampling> {
-        let Some(index) = texture.sampler else { return Ok(Sampling::default()) };
-        let sampler = item(&self.root.samplers, index, "sampler")?;
-        let wrap = [sampler.wrap_s, sampler.wrap_t].map(|mode| match mode {
-            Checked::Valid(WrappingMode::ClampToEdge) => Wrap::Clamp,
-            Checked::Valid(WrappingMode::MirroredRepeat) => Wrap::Mirror,
-            _ => Wrap::Repeat,
-        });
-        Ok(Sampling { nearest: sampler.mag_filter == Some(Checked::Valid(MagFilter::Nearest)), wrap })
-    }
+/// Returns the textures that a material uses, in the order of [`ModelMaterial::maps`].
+fn texture_uses_of(source: &Material) -> [Option<TextureUse>; 4] {
+    let pbr = &source.pbr_metallic_roughness;
+    [
+        pbr.base_color_texture.as_ref().map(TextureUse::from_info),
+        source.emissive_texture.as_ref().map(TextureUse::from_info),
+        pbr.metallic_roughness_texture.as_ref().map(TextureUse::from_info),
+        source.normal_texture.as_ref().map(TextureUse::from_normal_map),
+    ]
+}
 
-    fn image(&mut self, index: Index<gltf::json::Image>, bump_scale: f32) -> Result<Rc<Image>> {
-        let key = (index.value(), bump_scale.to_bits());
-        if let Some(image) = self.images.get(&key) {
-            return Ok(image.clone());
+/// Converts all of a material except its textures.
+fn untextured_material(source: &Material) -> Result<ModelMaterial> {
+    let pbr = &source.pbr_metallic_roughness;
+    let extensions = source.extensions.as_ref();
+
+    let emission_strength = match extensions.and_then(|extensions| extensions.emissive_strength.as_ref()) {
+        Some(extension) => extension.emissive_strength.0,
+        None => 1.0,
+    };
+    let alpha = match require_valid(source.alpha_mode, "alpha mode")? {
+        material::AlphaMode::Opaque => AlphaMode::Opaque,
+        material::AlphaMode::Mask => {
+            let cutoff = source.alpha_cutoff.map_or(DEFAULT_ALPHA_CUTOFF, |cutoff| cutoff.0);
+            AlphaMode::Cutout(cutoff)
         }
-        let source = item(&self.root.images, index, "image")?;
-        let (bytes, range) = match (&source.uri, source.buffer_view) {
-            (Some(uri), _) => data::fetch(self.loader, uri).map(|bytes| (bytes.clone(), 0..bytes.len()))?,
-            (None, Some(view)) => self.view(view)?,
-            (None, None) => return Err(damaged(format!("image {index} has no data"))),
-        };
-        let mut image = Image::decode(self.loader, &bytes[range]).map_err(|mut problem| {
-            let file = source.uri.as_ref().filter(|uri| !uri.starts_with("data:"));
-            problem.message = format!("image {}: {}", file.map_or(index.to_string(), String::clone), problem.message);
-            problem
-        })?;
-        if bump_scale != 1.0 {
-            scale_bumps(&mut image, bump_scale);
-        }
-        Ok(self.images.entry(key).or_insert(Rc::new(image)).clone())
-    }
+        material::AlphaMode::Blend => AlphaMode::Blend,
+    };
+
+    Ok(ModelMaterial {
+        color: Vec4::from(pbr.base_color_factor.0).clamp(Vec4::ZERO, Vec4::ONE),
+        roughness: pbr.roughness_factor.0,
+        metal: pbr.metallic_factor.0,
+        emission: Vec3::from(source.emissive_factor.0) * emission_strength,
+        unlit: extensions.is_some_and(|extensions| extensions.unlit.is_some()),
+        double_sided: source.double_sided,
+        alpha,
+        ..ModelMaterial::default()
+    })
 }

@@ -1,12 +1,19 @@
-//! Reads glTF 2.0. Only the JSON types of the `gltf` crate are used: its validator and its readers index and slice
-//! by what the file says, and panic when that is wrong.
+//! Imports a glTF 2.0 file, `.gltf` or `.glb`, as a [`Model`].
+//!
+//! Only the JSON types of the `gltf` crate are used. Its validator and its readers index and slice by what the file
+//! says, and panic when that is wrong. Here every index from the file goes through [`look_up`] instead.
+//!
+//! `container` and `buffers` get the JSON and the binary data. The other files each add methods to [`Importer`].
 
+mod accessors;
+mod buffers;
 mod clips;
 mod container;
-mod data;
 mod materials;
 mod meshes;
 mod nodes;
+mod parts;
+mod textures;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -14,85 +21,118 @@ use std::rc::Rc;
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
 use rustc_hash::FxHashMap;
+use textures::ImageKey;
 
-use super::cache::{Asset, Loader, damaged};
+use super::loader::{Asset, Loader, damaged};
 use super::{Image, Model};
-use crate::base::{Diagnostic, Place, Result};
+use crate::base::{Diagnostic, Place, Result, limits};
 use crate::files::Bytes;
 
-const EXTENSIONS: [&str; 4] =
+const SUPPORTED_EXTENSIONS: [&str; 4] =
     ["KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_texture_transform", "KHR_mesh_quantization"];
 
-/// One file on its way to being a model.
-struct Import<'a, 'b> {
-    loader: &'a mut Loader<'b>,
-    root: &'a Root,
-    buffers: Vec<Bytes>,
-    /// By index, and by the bits of a normal map's scale.
-    images: FxHashMap<(usize, u32), Rc<Image>>,
-    /// Where each node's morph weights lie among the model's.
-    weights: FxHashMap<usize, Range<usize>>,
-    /// How many numbers have been read.
-    numbers: usize,
-    model: Model,
-}
+/// The most warnings that one model keeps.
+const MAX_WARNINGS: usize = 8;
 
 impl Asset for Model {
     const NOUN: &str = "model";
 
     fn load(loader: &mut Loader, bytes: Bytes) -> Result<Self> {
-        let (root, blob) = container::split(&bytes)?;
-        if let Some(name) = root.extensions_required.iter().find(|name| !EXTENSIONS.contains(&name.as_str())) {
+        let (root, binary_chunk) = container::parse(&bytes)?;
+        if let Some(name) = unsupported(&root.extensions_required).next() {
             let problem = Diagnostic::new(format!("it needs the extension {name}, which is not supported"));
             return Err(problem.help("export it without compression or extensions"));
         }
-        let buffers = data::buffers(loader, &root, blob)?;
-        let mut import = Import {
+
+        let buffers = buffers::load_all(loader, &root, binary_chunk)?;
+        let mut importer = Importer {
             loader,
             root: &root,
             buffers,
             images: FxHashMap::default(),
-            weights: FxHashMap::default(),
-            numbers: 0,
+            weight_ranges: FxHashMap::default(),
+            reserved_numbers: 0,
+            placed_joints: 0,
             model: Model::default(),
         };
-        for name in root.extensions_used.iter().filter(|name| !EXTENSIONS.contains(&name.as_str())) {
-            import.lacks(&format!("the extension {name}"));
+        for name in unsupported(&root.extensions_used) {
+            importer.warn_unsupported(&format!("the extension {name}"));
         }
-        import.nodes()?;
-        import.skins()?;
-        import.parts()?;
-        import.clips()?;
-        Ok(import.model)
+
+        // The order matters: parts need the node hierarchy, and clips need the morph weights that parts add.
+        importer.import_nodes()?;
+        importer.import_skins()?;
+        importer.import_parts()?;
+        importer.import_clips()?;
+        Ok(importer.model)
     }
 }
 
-impl Import<'_, '_> {
-    /// Notes something that is left out of the picture.
-    fn lacks(&mut self, what: &str) {
-        const SHOWN: usize = 8;
-        let message = format!("the model {:?} is drawn without {what}, which is not supported", self.loader.path);
+/// The state of the import of one file.
+struct Importer<'a, 'b> {
+    loader: &'a mut Loader<'b>,
+    /// The file's JSON.
+    root: &'a Root,
+    /// The content of each of `root.buffers`.
+    buffers: Vec<Bytes>,
+    /// The images decoded so far, which materials share.
+    images: FxHashMap<ImageKey, Rc<Image>>,
+    /// The range of the model's morph weights that belongs to each node with a mesh, by the node's index.
+    weight_ranges: FxHashMap<usize, Range<usize>>,
+    /// The running total of [`Importer::reserve_numbers`].
+    reserved_numbers: usize,
+    /// The joints that the parts placed so far use, counted once for each part.
+    placed_joints: usize,
+    /// The result, as far as it is built.
+    model: Model,
+}
+
+impl Importer<'_, '_> {
+    /// Adds a warning that the model is drawn without `feature`, unless it already has that warning.
+    fn warn_unsupported(&mut self, feature: &str) {
+        let path = self.loader.path;
+        let message = format!("the model {path:?} is drawn without {feature}, which is not supported");
+
         let warnings = &mut self.model.warnings;
-        if warnings.len() < SHOWN && warnings.iter().all(|known| known.message != message) {
-            warnings.push(Diagnostic::new(message).at(&Place::file(self.loader.path)).warning());
+        let is_repeat = warnings.iter().any(|warning| warning.message == message);
+        if !is_repeat && warnings.len() < MAX_WARNINGS {
+            warnings.push(Diagnostic::new(message).at(&Place::file(path)).warning());
         }
+    }
+
+    /// Counts memory, in numbers of four bytes, against the limit for one model and the budget for all assets. Call it
+    /// before allocating anything whose size the file decides.
+    fn reserve_numbers(&mut self, count: u64) -> Result<()> {
+        let count = usize::try_from(count).unwrap_or(usize::MAX);
+        self.reserved_numbers = self.reserved_numbers.saturating_add(count);
+        check_limit(self.reserved_numbers, limits::MODEL_NUMBERS, "numbers in its meshes and clips")?;
+        self.loader.reserve(count * size_of::<f32>())
     }
 }
 
-fn item<'a, T>(list: &'a [T], index: Index<T>, noun: &str) -> Result<&'a T> {
+/// Returns those of the `extensions` that are not supported.
+fn unsupported(extensions: &[String]) -> impl Iterator<Item = &String> {
+    extensions.iter().filter(|name| !SUPPORTED_EXTENSIONS.contains(&name.as_str()))
+}
+
+/// Returns the item of `list` that an index in the file refers to. `noun` is what the error calls the item.
+fn look_up<'a, T>(list: &'a [T], index: Index<T>, noun: &str) -> Result<&'a T> {
     list.get(index.value()).ok_or_else(|| damaged(format!("it refers to {noun} {index}, which is not there")))
 }
 
-fn known<T>(value: Checked<T>, noun: &str) -> Result<T> {
+/// Returns the value of an enum in the file, or an error if the specification has no such value.
+fn require_valid<T>(value: Checked<T>, noun: &str) -> Result<T> {
     match value {
         Checked::Valid(value) => Ok(value),
         Checked::Invalid => Err(damaged(format!("it has an unknown {noun}"))),
     }
 }
 
-fn within(count: usize, limit: usize, noun: &str) -> Result<()> {
-    if count <= limit {
-        return Ok(());
+/// Fails if `count` is above `limit`. `plural_noun` says in the error what was counted.
+fn check_limit(count: usize, limit: usize, plural_noun: &str) -> Result<()> {
+    if count > limit {
+        let problem = Diagnostic::new(format!("it is past the limit of {limit} {plural_noun}"));
+        return Err(problem.help("simplify it, or split it up"));
     }
-    Err(Diagnostic::new(format!("it is past the limit of {limit} {noun}")).help("simplify it, or split it up"))
+    Ok(())
 }

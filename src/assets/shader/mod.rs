@@ -1,94 +1,98 @@
-//! A game's WGSL material, checked with no GPU against the runtime's own mesh shader.
+//! Loads a game's WGSL material, and checks it with no GPU.
+//!
+//! A game's file is not a whole shader. It defines one or two *hooks*, the functions `surface` and `vertex`, and
+//! perhaps a `struct Params`. The whole shader is the runtime's mesh shader, then generated *glue* that calls the hooks,
+//! then the game's code.
+//!
+//! A stranger's shader must not hang the compiler or the GPU. So `text_checks` and `expansion` bound its text before
+//! naga parses it, and `cost` bounds the work that it does when it runs.
 
 mod advice;
-mod bounds;
+mod cost;
 mod expansion;
+mod hooks;
 mod params;
+mod text;
+mod text_checks;
+mod validation;
 
 use std::sync::Arc;
 
-use naga::valid::{Capabilities, EntryPointError, ValidationError, ValidationFlags, Validator};
-use naga::{AddressSpace, Module, Span};
+use hooks::{Declarations, Hook};
 pub use params::PackedParams;
 use params::Params;
+use validation::CombinedSource;
 
-use super::cache::{Asset, Loader};
-use crate::base::{Diagnostic, Place, Result, Source, limits};
+use super::loader::{Asset, Loader};
+use crate::base::{Diagnostic, Result, Source};
 use crate::data::Entry;
 use crate::files::Bytes;
 
-const RUNTIME: &str = concat!(
+/// The runtime's own mesh shader.
+const RUNTIME_CODE: &str = concat!(
     include_str!("../../../shaders/runtime/contract.wgsl"),
     include_str!("../../../shaders/runtime/light.wgsl"),
     include_str!("../../../shaders/runtime/mesh.wgsl"),
 );
 
-/// Each function that a game may define, and how it is declared.
-const HOOKS: [(&str, &str); 2] =
-    [("surface", "fn surface(s: Surface) -> Surface"), ("vertex", "fn vertex(v: Vertex) -> Vertex")];
-
+/// A game's shader that has passed every check.
 pub struct Shader {
+    /// The game's file, as it was written.
     pub source: Arc<Source>,
-    /// It has a vertex function, so its meshes may leave their bounds.
+    /// Whether it has a `vertex` hook, in which case a mesh may be drawn outside its bounds.
     pub moves_vertices: bool,
-    /// The game's code with its loops bounded, and what the runtime adds to it.
+    /// The glue, then the game's code with its loops guarded.
     code: String,
     params: Params,
 }
 
-/// The whole mesh shader. `features` are the bits that `contract.wgsl` names.
+/// Returns the WGSL of a whole mesh shader, with a game's hooks or with none. `features` is a set of the bits that
+/// `contract.wgsl` names.
 pub fn mesh_shader(game: Option<&Shader>, features: u32) -> String {
-    let code = game.map_or_else(|| glue(|_| false, 0), |shader| shader.code.clone());
-    format!("const RT_FEATURES = {features}u;\n{RUNTIME}{code}")
+    match game {
+        Some(shader) => prepend_runtime(&shader.code, features),
+        None => prepend_runtime(&Declarations::default().glue(0), features),
+    }
 }
 
-/// Joins the runtime's shader to whatever the game `defines`.
-fn glue(defines: impl Fn(&str) -> bool, turns: usize) -> String {
-    let call = |name| if defines(name) { name } else { "" };
-    let params = if defines("Params") { "@group(0) @binding(1) var<uniform> params: Params;" } else { "" };
-    format!(
-        "{params}\nvar<private> rt_turns = {turns}i;\n\
-         fn rt_surface(given: Surface) -> Surface {{ return {}(given); }}\n\
-         fn rt_vertex(given: Vertex) -> Vertex {{ return {}(given); }}\n",
-        call("surface"),
-        call("vertex"),
-    )
+fn prepend_runtime(code: &str, features: u32) -> String {
+    format!("const RT_FEATURES = {features}u;\n{RUNTIME_CODE}{code}")
 }
 
 impl Shader {
-    /// The bytes of `Params`, and the first entry that did not fit. Such an entry keeps its default.
+    /// Lays out a material's `params` as the shader's `struct Params`.
+    ///
+    /// The packed values are always usable: an entry that does not fit is skipped, and its member keeps its default.
+    /// The second result is the error of the first such entry.
     pub fn pack(&self, entries: &[Entry]) -> (PackedParams, Result<()>) {
         self.params.pack(entries, &self.source.path)
     }
 
     fn compile(source: Arc<Source>) -> Result<Self> {
-        let text = bounds::without_comments(&source.text);
-        let words = bounds::words(&text);
-        bounds::check_text(&source, &text, &words)?;
-        expansion::check(&source, &text)?;
-        let declared = |name: &str| {
-            let pair = words.windows(2).find(|pair| matches!(pair[0].1, "fn" | "struct") && pair[1].1 == name)?;
-            Some(Place::new(&source, pair[1].0..pair[1].0 + name.len()))
-        };
-        let glue = |turns| glue(|name| declared(name).is_some(), turns);
-        let before = format!("const RT_FEATURES = 0u;\n{RUNTIME}{}", glue(0));
-        let game = GameText { source: &source, before: &before };
-        // What goes wrong in the runtime's part is the fault of the function that it calls.
-        let at_hook = |problem: Diagnostic| {
-            let hook = HOOKS.iter().find(|(_, form)| problem.help.as_ref().is_some_and(|help| help.contains(form)));
-            let place = hook.into_iter().chain(&HOOKS).find_map(|(name, _)| declared(name));
-            problem.at(&place.unwrap_or_else(|| Place::on_line(&source, 1)))
-        };
-        let module = game.parse(&text).map_err(at_hook)?;
-        let params = Params::of(&module, &game)?;
-        game.check_globals(&module)?;
-        game.validate(&module).map_err(at_hook)?;
-        if HOOKS.iter().all(|(name, _)| declared(name).is_none()) {
-            let problem = Diagnostic::new("this shader has no `surface` or `vertex` function");
-            return Err(at_hook(problem.help(format!("add `{} {{ return s; }}`", HOOKS[0].1))));
+        let code = text::blank_comments(&source.text);
+        let words = text::words(&code);
+        text_checks::check(&source, &code, &words)?;
+        expansion::check(&source, &code)?;
+
+        // Neither the features nor the number of loop iterations affects whether the shader is valid.
+        let declarations = Declarations::find(&source, &words);
+        let prelude = prepend_runtime(&declarations.glue(0), 0);
+        let combined = CombinedSource { prelude: &prelude, game_code: &code, source: &source };
+        let at_hook = |problem| declarations.place_at_hook(problem, &source);
+
+        let module = combined.parse().map_err(at_hook)?;
+        let params = Params::from_module(&module, &combined)?;
+        combined.check_no_resources(&module)?;
+        combined.validate(&module).map_err(at_hook)?;
+        if !declarations.has(Hook::Surface) && !declarations.has(Hook::Vertex) {
+            let help = format!("add `{} {{ return s; }}`", Hook::Surface.signature());
+            return Err(at_hook(Diagnostic::new("this shader has no `surface` or `vertex` function").help(help)));
         }
-        let code = glue(bounds::turns(&module, &game)?) + &bounds::guard_loops(&text, &words);
-        Ok(Self { moves_vertices: declared("vertex").is_some(), code, params, source: source.clone() })
+
+        let max_iterations = cost::check_and_budget_loops(&module, &combined)?;
+        let glue = declarations.glue(max_iterations);
+        let guarded_code = cost::guard_loops(&code, &words);
+        Ok(Self { source, moves_vertices: declarations.has(Hook::Vertex), code: glue + &guarded_code, params })
     }
 }
 
@@ -96,77 +100,8 @@ impl Asset for Shader {
     const NOUN: &str = "shader";
 
     fn load(loader: &mut Loader, _: Bytes) -> Result<Self> {
-        Self::compile(loader.files().text(loader.path)?)
-    }
-}
-
-/// Where the game's file lies in the text that naga sees.
-struct GameText<'a> {
-    source: &'a Arc<Source>,
-    /// The runtime's part.
-    before: &'a str,
-}
-
-impl GameText<'_> {
-    /// None for a part of the runtime's own.
-    fn place(&self, span: Span) -> Option<Place> {
-        let (range, start) = (span.to_range()?, self.before.len());
-        Some(Place::new(self.source, range.start.checked_sub(start)?..range.end - start))
-    }
-
-    /// The problem of a function that is not declared as the runtime calls it, if the span lies in that call.
-    fn misfit(&self, span: Span) -> Option<Diagnostic> {
-        let at = span.to_range()?.start;
-        let line = &self.before[self.before.get(..at)?.rfind('\n')? + 1..];
-        let (name, form) = HOOKS.iter().find(|(name, _)| line.starts_with(&format!("fn rt_{name}(")))?;
-        Some(
-            Diagnostic::new(format!("`{name}` has the wrong argument or result"))
-                .help(format!("declare it as `{form}`")),
-        )
-    }
-
-    fn error(&self, span: Span, message: impl Into<String>) -> Diagnostic {
-        Diagnostic::new(message).at(&self.place(span).unwrap_or_default())
-    }
-
-    fn parse(&self, text: &str) -> Result<Module> {
-        naga::front::wgsl::parse_str(&format!("{}{text}", self.before)).map_err(|cause| {
-            if let Some(misfit) = cause.labels().find_map(|(span, _)| self.misfit(span)) {
-                return misfit;
-            }
-            let label = cause.labels().find(|(span, _)| self.place(*span).is_some());
-            let (span, label) = label.unwrap_or_default();
-            let hints = [label].into_iter().chain(cause.notes()).filter(|hint| !cause.message().contains(hint));
-            let hints = hints.collect::<Vec<_>>().join("; ");
-            let mut problem = self.error(span, cause.message());
-            let marked = text.get(problem.place.span()).unwrap_or_default();
-            problem.help = advice::for_name(cause.message(), marked, text).or((!hints.is_empty()).then_some(hints));
-            problem
-        })
-    }
-
-    fn validate(&self, module: &Module) -> Result<()> {
-        let Err(cause) = Validator::new(ValidationFlags::all(), Capabilities::empty()).validate(module) else {
-            return Ok(());
-        };
-        if let Some(misfit) = cause.spans().find_map(|(span, _)| self.misfit(*span)) {
-            return Err(misfit);
-        }
-        if let ValidationError::EntryPoint { source: EntryPointError::ForbiddenStageOperations, .. } = cause.as_inner()
-        {
-            let problem = Diagnostic::new("`vertex` cannot use `texture_at`, derivatives or `discard`");
-            return Err(problem.help(format!("keep those out of `{}`", HOOKS[1].1)));
-        }
-        let narrowest = cause.spans().filter_map(|(span, _)| self.place(*span)).min_by_key(|place| place.span().len());
-        Err(advice::for_invalid(cause.as_inner()).at(&narrowest.unwrap_or_default()))
-    }
-
-    fn check_globals(&self, module: &Module) -> Result<()> {
-        let variables = module.global_variables.iter().filter(|(_, variable)| variable.space != AddressSpace::Private);
-        let variables = variables.map(|(handle, _)| module.global_variables.get_span(handle));
-        let overrides = module.overrides.iter().map(|(handle, _)| module.overrides.get_span(handle));
-        let Some(place) = variables.chain(overrides).find_map(|span| self.place(span)) else { return Ok(()) };
-        let help = format!("put up to {} bytes of values in `struct Params`", limits::SHADER_PARAMS);
-        Err(Diagnostic::new("a material cannot declare resources of its own").at(&place).help(help))
+        // The file is read again as text, so that errors can point at its lines.
+        let source = loader.files().text(loader.path)?;
+        Self::compile(source)
     }
 }
