@@ -47,7 +47,7 @@ impl<T: Asset> Cache<T> {
         asset
     }
 
-    /// Returns the cache for the newer files in `store`. Assets that never loaded are dropped, so they are tried afresh.
+    /// Returns the cache for the newer files in `store`. Assets that never loaded are dropped, to be tried afresh.
     pub fn reloaded(&self, store: &Store) -> Self {
         let old_slots = self.slots.borrow();
         let new_slots = old_slots

@@ -138,7 +138,7 @@ macro_rules! record {
     };
 }
 
-/// Declares an enum whose variants are written as text, and implements `Field` for it. The first variant is the default.
+/// Declares an enum whose variants are written as text, and implements `Field` for it. The first is the default.
 ///
 /// ```text
 /// choice! {

@@ -1,8 +1,8 @@
 //! Loads a game's WGSL material, and checks it with no GPU.
 //!
 //! A game's file is not a whole shader. It defines one or two *hooks*, the functions `surface` and `vertex`, and
-//! perhaps a `struct Params`. The whole shader is the runtime's mesh shader, then generated *glue* that calls the hooks,
-//! then the game's code.
+//! perhaps a `struct Params`. The whole shader is the runtime's mesh shader, then generated *glue* that calls the
+//! hooks, then the game's code.
 //!
 //! A stranger's shader must not hang the compiler or the GPU. So `text_checks` and `expansion` bound its text before
 //! naga parses it, and `cost` bounds the work that it does when it runs.
