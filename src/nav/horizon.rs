@@ -1,72 +1,110 @@
-//! How far one can see in each direction from a point. It spares the search the walls that others hide.
+//! Occlusion culling for `visibility`: a depth buffer around one point, which shows what nearer walls hide.
+//!
+//! It is conservative. What it calls hidden is certainly hidden, and the rest still needs an exact test.
+
+use std::ops::Range;
 
 use glam::DVec2;
 
-use super::outline::{Area, Outline};
+use super::outline::Outline;
+use super::rect::Rect;
 
+/// The number of sectors that a full turn is divided into.
 const SECTORS: usize = 128;
+const SECTORS_PER_QUARTER: f64 = (SECTORS / 4) as f64;
 
+/// How far one can see from `eye` in each direction.
 pub struct Horizon {
     eye: DVec2,
-    /// Nothing farther than this can be seen in the sector.
+    /// For each sector, the distance in metres beyond which nothing can be seen.
     depths: [f64; SECTORS],
 }
 
-/// Grows with the angle from 0 to `SECTORS`, evenly along the sides of a diamond, which needs no trigonometry.
-#[inline]
-fn bearing(way: DVec2) -> f64 {
-    let across = way.x / (way.x.abs() + way.y.abs());
-    (if way.y >= 0.0 { 1.0 - across } else { 3.0 + across }) * (SECTORS / 4) as f64
-}
-
-/// The direction where a sector begins.
-#[inline]
-fn border(sector: usize) -> DVec2 {
-    let quarters = (sector % SECTORS) as f64 / (SECTORS / 4) as f64;
-    let across = if quarters <= 2.0 { 1.0 - quarters } else { quarters - 3.0 };
-    DVec2::new(across, (1.0 - across.abs()).copysign(2.0 - quarters))
-}
-
 impl Horizon {
+    /// Creates a horizon that hides nothing.
     pub fn new(eye: DVec2) -> Self {
         Self { eye, depths: [f64::INFINITY; SECTORS] }
     }
 
-    /// The sectors that an area lies in. They may count on past `SECTORS`.
-    #[inline]
-    fn sectors(&self, area: &Area) -> std::ops::Range<usize> {
-        let (min, max) = (area.min - self.eye, area.max - self.eye);
-        if min.max_element() <= 0.0 && max.min_element() >= 0.0 {
-            return 0..SECTORS;
-        }
-        let straddles_zero = min.x > 0.0 && min.y < 0.0 && max.y >= 0.0;
-        let bearings = [min, max, min.with_x(max.x), max.with_x(min.x)]
-            .map(|way| bearing(way) as usize + if straddles_zero && way.y >= 0.0 { SECTORS } else { 0 });
-        bearings.into_iter().fold(usize::MAX, usize::min)..bearings.into_iter().fold(0, usize::max) + 1
-    }
-
     pub fn hides_point(&self, point: DVec2) -> bool {
-        self.depths[bearing(point - self.eye) as usize % SECTORS] < point.distance(self.eye)
+        let sector = sector_of(point - self.eye) % SECTORS;
+        self.depths[sector] < point.distance(self.eye)
     }
 
-    pub fn hides(&self, area: &Area) -> bool {
-        let distance = area.distance_to(self.eye);
-        distance > 0.0 && self.sectors(area).all(|sector| self.depths[sector % SECTORS] < distance)
+    /// Returns whether all of a rectangle is hidden.
+    pub fn hides_rect(&self, rect: &Rect) -> bool {
+        let distance = rect.distance_to(self.eye);
+        distance > 0.0 && self.sectors_covering(rect).all(|sector| self.depths[sector % SECTORS] < distance)
     }
 
-    /// A convex outline that both borders of a sector run into shuts all of it. Gives the work done.
-    pub fn add(&mut self, outline: &Outline) -> usize {
-        let sectors = self.sectors(&outline.area);
-        let depth = |sector: usize| {
-            let way = border(sector);
-            outline.entry(self.eye, way, f64::INFINITY).map_or(f64::INFINITY, |lengths| lengths * way.length())
-        };
-        let mut first = depth(sectors.start);
+    /// Makes an outline hide what lies behind it. Returns the number of sectors tested, as a measure of work.
+    ///
+    /// An outline is convex, so if both borders of a sector hit it, it blocks the whole sector beyond the farther hit.
+    pub fn add_occluder(&mut self, outline: &Outline) -> usize {
+        let sectors = self.sectors_covering(&outline.bounds);
+        let mut depth_at_start = self.depth_along_border(sectors.start, outline);
         for sector in sectors.clone() {
-            let (second, known) = (depth(sector + 1), &mut self.depths[sector % SECTORS]);
-            *known = known.min(first.max(second) + outline.give);
-            first = second;
+            let depth_at_end = self.depth_along_border(sector + 1, outline);
+            let blocked_beyond = depth_at_start.max(depth_at_end) + outline.tolerance;
+
+            let depth = &mut self.depths[sector % SECTORS];
+            *depth = depth.min(blocked_beyond);
+            depth_at_start = depth_at_end;
         }
         sectors.len()
     }
+
+    /// Returns the distance to an outline along the border where a sector starts, or infinity if that misses it.
+    fn depth_along_border(&self, sector: usize, outline: &Outline) -> f64 {
+        let direction = start_direction(sector);
+        match outline.cast_ray(self.eye, direction, f64::INFINITY) {
+            Some(t) => t * direction.length(),
+            None => f64::INFINITY,
+        }
+    }
+
+    /// Returns the sectors that a rectangle lies in. The range may run past [`SECTORS`], so index with the remainder.
+    #[inline]
+    fn sectors_covering(&self, rect: &Rect) -> Range<usize> {
+        let min = rect.min - self.eye;
+        let max = rect.max - self.eye;
+        let contains_eye = min.max_element() <= 0.0 && max.min_element() >= 0.0;
+        if contains_eye {
+            return 0..SECTORS;
+        }
+
+        // The numbering starts again at the positive x axis. For a rectangle across it, it runs on instead.
+        let crosses_x_axis = min.x > 0.0 && min.y < 0.0 && max.y >= 0.0;
+        let mut first = usize::MAX;
+        let mut last = 0;
+        for corner in [min, max, min.with_x(max.x), max.with_x(min.x)] {
+            let mut sector = sector_of(corner);
+            if crosses_x_axis && corner.y >= 0.0 {
+                sector += SECTORS;
+            }
+            first = first.min(sector);
+            last = last.max(sector);
+        }
+        first..last + 1
+    }
+}
+
+/// Returns the sector that a direction lies in, counted from the positive x axis. Rounding may give [`SECTORS`] itself.
+///
+/// It uses the "diamond angle", which needs no trigonometry: the direction is scaled onto the diamond
+/// `|x| + |y| = 1`, each of whose four sides is divided evenly.
+#[inline]
+fn sector_of(direction: DVec2) -> usize {
+    let x_on_diamond = direction.x / (direction.x.abs() + direction.y.abs());
+    let quarter_turns = if direction.y >= 0.0 { 1.0 - x_on_diamond } else { 3.0 + x_on_diamond };
+    (quarter_turns * SECTORS_PER_QUARTER) as usize
+}
+
+/// Returns the direction in which a sector starts, as a point on the diamond. It is the inverse of [`sector_of`].
+#[inline]
+fn start_direction(sector: usize) -> DVec2 {
+    let quarter_turns = (sector % SECTORS) as f64 / SECTORS_PER_QUARTER;
+    let x = if quarter_turns <= 2.0 { 1.0 - quarter_turns } else { quarter_turns - 3.0 };
+    let y = (1.0 - x.abs()).copysign(2.0 - quarter_turns);
+    DVec2::new(x, y)
 }

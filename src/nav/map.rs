@@ -1,199 +1,174 @@
-//! The corners that a walker can turn at, and which of them see each other. It is filled in only where searches go.
+//! The obstacles as one walker sees them: finds them through physics' tree, and tests points and lines against them.
+//!
+//! Nothing is computed until a search needs it. `visibility`, `search` and `nearest_free` add more methods to [`Map`].
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
+use std::ops::ControlFlow;
 use std::rc::Rc;
 
 use glam::DVec2;
 use rustc_hash::FxHashMap;
 
-use super::horizon::Horizon;
-use super::outline::{Area, Outline, Side};
+use super::outline::Outline;
+use super::rect::Rect;
+use super::visibility::{CornerId, Neighbours};
 use super::walker::Walker;
 use crate::base::limits;
-use crate::physics::{Bounds, Colliders, Layer};
+use crate::physics::{Colliders, Layer, ProxyId};
 
-/// A solid's proxy, and a side of its outline: the corner is where that side starts.
-pub type Corner = (u32, u32);
-pub type Sights = Rc<[(Corner, DVec2)]>;
+// Work is counted in units of one test of a bounding box.
+const WORK_PER_LOOKUP: usize = 2;
+const WORK_PER_NEW_SIDE: usize = 10;
 
+// These are rough sizes of the entries of a cache, without the lists that they own.
+const BYTES_PER_OBSTACLE: usize = 128;
+const BYTES_PER_CORNER: usize = 64;
+
+/// A solid that is in the walker's way.
 pub struct Obstacle {
     pub outline: Outline,
-    /// The sides that start at a corner worth turning at, once that is known.
-    corners: std::cell::OnceCell<Vec<u32>>,
+    /// The indices of the sides that start at a corner where a path can bend. `visibility` fills it in on first use.
+    pub usable_corners: OnceCell<Vec<u32>>,
 }
 
-/// What has been learnt about one set of obstacles.
+/// What has been computed about one set of obstacles. It is valid until any of them changes.
 #[derive(Default)]
-pub struct Memory {
-    obstacles: RefCell<FxHashMap<u32, Rc<Obstacle>>>,
-    sights: RefCell<FxHashMap<Corner, Sights>>,
-    /// Roughly, in bytes.
-    pub size: Cell<usize>,
+pub struct MapCache {
+    obstacles: RefCell<FxHashMap<ProxyId, Rc<Obstacle>>>,
+    /// The edges of the visibility graph, for the corners that searches have reached.
+    neighbours: RefCell<FxHashMap<CornerId, Neighbours>>,
+    bytes: Cell<usize>,
 }
 
+impl MapCache {
+    /// Returns roughly how much memory the cache takes.
+    pub fn bytes(&self) -> usize {
+        self.bytes.get()
+    }
+
+    pub fn neighbours_of(&self, corner: CornerId) -> Option<Neighbours> {
+        self.neighbours.borrow().get(&corner).cloned()
+    }
+
+    pub fn store_neighbours(&self, corner: CornerId, neighbours: Neighbours) {
+        self.add_bytes(BYTES_PER_CORNER + size_of_val(&*neighbours));
+        self.neighbours.borrow_mut().insert(corner, neighbours);
+    }
+
+    fn add_bytes(&self, bytes: usize) {
+        self.bytes.set(self.bytes.get() + bytes);
+    }
+}
+
+/// How a map treats the static solids that are known to move.
+#[derive(Clone, Copy)]
+pub enum MobileSolids<'a> {
+    /// None is an obstacle, so the map's cache stays valid while they move.
+    Ignored,
+    /// All are obstacles but these.
+    AvoidedExcept(&'a [ProxyId]),
+}
+
+/// A view of the static solids as flat obstacles, for the length of one request for a path.
 #[derive(Clone, Copy)]
 pub struct Map<'a> {
     pub colliders: &'a Colliders,
     pub walker: &'a Walker,
-    /// The roaming solids are obstacles too, but for these. None leaves them all out.
-    pub spared: Option<&'a [u32]>,
-    pub memory: &'a Memory,
+    pub mobile: MobileSolids<'a>,
+    pub cache: &'a MapCache,
+    /// The work that the request has done so far, on all its maps.
     pub work: &'a Cell<usize>,
 }
 
-/// A corner's two sides.
-#[derive(Clone, Copy)]
-pub struct Turn {
-    sides: [Side; 2],
-    give: f64,
-}
-
-impl Turn {
-    fn of(outline: &Outline, side: u32) -> Self {
-        let before = (side as usize).checked_sub(1).unwrap_or(outline.sides.len() - 1);
-        Self { sides: [outline.sides[before], outline.sides[side as usize]], give: outline.give }
-    }
-
-    pub fn point(&self) -> DVec2 {
-        self.sides[1].start
-    }
-
-    /// Whether the line from a point only grazes the corner. No shortest path takes any other.
-    pub fn is_grazed_from(&self, point: DVec2) -> bool {
-        let [first, second] = self.sides.map(|side| side.distance_to(point));
-        first.min(second) <= 2.0 * self.give && first.max(second) >= -2.0 * self.give
-    }
-
-    /// Whether `is_grazed_from` can hold for a point of an area.
-    fn may_graze(&self, area: &Area) -> bool {
-        let half = (area.max - area.min) / 2.0;
-        let spread = |side: &Side| half.dot(side.normal.abs()) + 2.0 * self.give;
-        self.sides.iter().any(|side| side.distance_to(area.min + half) <= spread(side))
-            && self.sides.iter().any(|side| side.distance_to(area.min + half) >= -spread(side))
-    }
-}
-
 impl Map<'_> {
-    pub fn spend(&self, work: usize) {
+    pub fn add_work(&self, work: usize) {
         self.work.set(self.work.get() + work);
     }
 
-    /// Once it is, answers mean nothing.
-    pub fn is_exhausted(&self) -> bool {
+    /// Returns whether the request has done more work than it may. From then on every method gives up early, and its
+    /// answers mean nothing.
+    pub fn is_over_budget(&self) -> bool {
         self.work.get() > limits::PATH_TESTS
     }
 
-    /// Visits the obstacles whose areas `admits` lets in, until `visit` gives false.
-    pub fn obstacles(&self, admits: impl Fn(&Area) -> bool, mut visit: impl FnMut(u32, &Rc<Obstacle>) -> bool) {
-        let admits = |bounds: &Bounds| {
-            self.spend(1);
-            self.walker.is_level_with(bounds) && admits(&Area::around(bounds, self.walker.radius))
-        };
-        self.colliders.tree(Layer::Static).search(admits, |id| {
-            let proxy = &self.colliders[id];
-            let counts = !proxy.roams || self.spared.is_some_and(|spared| !spared.contains(&id));
-            let is_obstacle = counts && self.walker.avoids(&proxy.bounds, &proxy.tags);
-            !self.is_exhausted() && (!is_obstacle || visit(id, &self.obstacle(id)))
-        });
+    /// Calls `visit` on obstacles until it breaks. `accepts` is given rectangles around one obstacle or around a group,
+    /// and those that it rejects are skipped.
+    pub fn visit_obstacles(
+        &self,
+        accepts: impl Fn(&Rect) -> bool,
+        mut visit: impl FnMut(ProxyId, &Rc<Obstacle>) -> ControlFlow<()>,
+    ) {
+        self.colliders.tree(Layer::Static).search(
+            |bounds| {
+                self.add_work(1);
+                self.walker.is_level_with(bounds) && accepts(&Rect::around(bounds, self.walker.radius))
+            },
+            |id| {
+                if self.is_over_budget() {
+                    return ControlFlow::Break(());
+                }
+                if !self.is_obstacle(id) {
+                    return ControlFlow::Continue(());
+                }
+                visit(id, &self.obstacle(id))
+            },
+        );
     }
 
-    fn obstacle(&self, id: u32) -> Rc<Obstacle> {
-        self.spend(2);
-        let make = || {
-            let outline = Outline::new(&self.colliders[id].volume, self.walker.radius);
-            self.spend(10 * outline.sides.len());
-            self.memory.size.update(|size| size + 128 + size_of_val(&outline.sides[..]));
-            Rc::new(Obstacle { outline, corners: Default::default() })
+    /// Returns whether a static solid is an obstacle on this map.
+    fn is_obstacle(&self, id: ProxyId) -> bool {
+        let solid = &self.colliders[id];
+        let is_on_map = match self.mobile {
+            MobileSolids::Ignored => !solid.is_mobile,
+            MobileSolids::AvoidedExcept(exempt) => !solid.is_mobile || !exempt.contains(&id),
         };
-        self.memory.obstacles.borrow_mut().entry(id).or_insert_with(make).clone()
+        is_on_map && self.walker.avoids(&solid.bounds, &solid.tags)
     }
 
+    /// Returns the obstacle of a solid, from the cache if it is there.
+    pub fn obstacle(&self, id: ProxyId) -> Rc<Obstacle> {
+        self.add_work(WORK_PER_LOOKUP);
+        let mut obstacles = self.cache.obstacles.borrow_mut();
+        obstacles.entry(id).or_insert_with(|| self.build_obstacle(id)).clone()
+    }
+
+    fn build_obstacle(&self, id: ProxyId) -> Rc<Obstacle> {
+        let outline = Outline::new(&self.colliders[id].volume, self.walker.radius);
+        self.add_work(WORK_PER_NEW_SIDE * outline.sides.len());
+        self.cache.add_bytes(BYTES_PER_OBSTACLE + size_of_val(outline.sides.as_slice()));
+        Rc::new(Obstacle { outline, usable_corners: OnceCell::new() })
+    }
+
+    /// Returns whether the walker can stand at a point.
     pub fn is_free(&self, point: DVec2) -> bool {
-        self.is_clear(point, point)
+        self.is_line_clear(point, point)
     }
 
-    pub fn is_clear(&self, from: DVec2, to: DVec2) -> bool {
+    /// Returns whether the walker can go straight from one point to another.
+    pub fn is_line_clear(&self, from: DVec2, to: DVec2) -> bool {
         let mut is_clear = true;
-        let check = |_, obstacle: &Rc<Obstacle>| {
-            is_clear = obstacle.outline.entry(from, to - from, 1.0).is_none();
-            is_clear
-        };
-        self.obstacles(|area| area.meets_line(from, to), check);
+        self.visit_obstacles(
+            |rect| rect.intersects_segment(from, to),
+            |_, obstacle| {
+                if obstacle.outline.cast_ray(from, to - from, 1.0).is_some() {
+                    is_clear = false;
+                    return ControlFlow::Break(());
+                }
+                ControlFlow::Continue(())
+            },
+        );
         is_clear
     }
 
-    pub fn turn(&self, (id, side): Corner) -> Turn {
-        Turn::of(&self.obstacle(id).outline, side)
-    }
-
-    /// A corner is of no use if one of its sides runs straight into another obstacle, as at every seam of a wall.
-    fn corners<'o>(&self, obstacle: &'o Obstacle) -> &'o [u32] {
-        let outline = &obstacle.outline;
-        let is_open = |&side: &u32| {
-            let turn = Turn::of(outline, side);
-            let ways = [-turn.sides[0].normal.perp(), turn.sides[1].normal.perp()];
-            let step = (4.0 * outline.give).min(self.walker.radius);
-            self.is_free(turn.point()) && ways.into_iter().all(|way| self.is_free(turn.point() + way * step))
-        };
-        obstacle.corners.get_or_init(|| (0..outline.sides.len() as u32).filter(is_open).collect())
-    }
-
-    /// The corners that a shortest path can go on to from a corner.
-    pub fn sights_of(&self, corner: Corner) -> Sights {
-        if let Some(sights) = self.memory.sights.borrow().get(&corner) {
-            return sights.clone();
-        }
-        let turn = self.turn(corner);
-        let sights = self.look_around(turn.point(), Some(turn));
-        self.memory.size.update(|size| size + 64 + size_of_val(&*sights));
-        self.memory.sights.borrow_mut().insert(corner, sights.clone());
-        sights
-    }
-
-    /// Looks in ever wider rings, so that near walls hide far ones before those are reached.
-    pub fn look_around(&self, eye: DVec2, turn: Option<Turn>) -> Sights {
-        let (mut horizon, mut seen, mut ring) = (Horizon::new(eye), Vec::new(), Vec::new());
-        let (mut inner, mut outer) = (-1.0, 4.0 * self.walker.radius.max(0.5));
-        while outer.is_finite() && !self.is_exhausted() {
-            let beyond = Cell::new(f64::INFINITY);
-            let is_near = |area: &Area| {
-                let distance = area.distance_to(eye);
-                if distance > outer {
-                    beyond.set(beyond.get().min(distance));
-                }
-                distance <= outer
-            };
-            let gather = |id, obstacle: &Rc<Obstacle>| {
-                let distance = obstacle.outline.area.distance_to(eye);
-                if is_near(&obstacle.outline.area) && distance > inner {
-                    ring.push((distance, id, obstacle.clone()));
-                }
-                true
-            };
-            self.obstacles(
-                |area| turn.is_none_or(|turn| turn.may_graze(area)) && !horizon.hides(area) && is_near(area),
-                gather,
-            );
-            ring.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
-            for (_, id, obstacle) in ring.drain(..) {
-                if !horizon.hides(&obstacle.outline.area) {
-                    self.spend(horizon.add(&obstacle.outline));
-                    seen.push((id, obstacle));
-                }
+    /// Returns whether the walker can go from `start` through each of `points` in turn.
+    pub fn is_path_clear(&self, start: DVec2, points: &[DVec2]) -> bool {
+        let mut from = start;
+        for &to in points {
+            if !self.is_line_clear(from, to) {
+                return false;
             }
-            (inner, outer) = (outer, beyond.get().max(2.0 * outer));
+            from = to;
         }
-        seen.sort_unstable_by_key(|(id, _)| self.colliders[*id].entity);
-        let turns = seen.iter().flat_map(|(id, obstacle)| {
-            self.spend(obstacle.outline.sides.len());
-            self.corners(obstacle).iter().map(|&side| ((*id, side), Turn::of(&obstacle.outline, side)))
-        });
-        let in_sight = turns.filter(|(_, other)| {
-            let point = other.point();
-            (other.is_grazed_from(eye) && turn.is_none_or(|turn| turn.is_grazed_from(point) && point != eye))
-                && !horizon.hides_point(point)
-                && self.is_clear(eye, point)
-        });
-        in_sight.map(|(corner, turn)| (corner, turn.point())).collect()
+        true
     }
 }

@@ -1,40 +1,62 @@
-//! Paths on the ground plane around the solids that have no body: A* over the corners that see each other.
+//! Pathfinding on the ground plane, around the static solids: A* over a visibility graph that is built on demand.
+//!
+//! Each solid in the walker's way becomes a convex polygon, grown by the walker's radius, so that the walker can be
+//! treated as a point. A shortest path then bends only at those polygons' corners. Below this file, a point is a
+//! `DVec2` that holds the world's x and z, in metres.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `walker` | decides which solids are in the way |
+//! | `outline`, `rect` | the polygon of one solid, and bounding rectangles |
+//! | `map` | finds obstacles, tests lines against them, and caches what is learnt |
+//! | `visibility`, `horizon` | finds the corners that can be seen from a point |
+//! | `search` | A* over those corners |
+//! | `nearest_free` | moves a blocked start or goal out of the obstacles |
 
 mod horizon;
 mod map;
+mod nearest_free;
 mod outline;
+mod rect;
 mod search;
+mod visibility;
 mod walker;
 
 use std::cell::Cell;
 
 use glam::{DVec2, Vec3, Vec3Swizzles};
-use map::{Map, Memory};
+use map::{Map, MapCache, MobileSolids};
 use walker::Walker;
 
 use crate::base::{Diagnostic, Result};
-use crate::physics::{Colliders, Physics, REACH};
+use crate::physics::{Colliders, Physics, WORLD_LIMIT};
 use crate::world::World;
 
-/// Kinds of walker whose maps are kept, and the bytes that those may take in all.
-const MAPS: usize = 16;
-const MAP_BYTES: usize = 64 << 20;
+/// The most kinds of walker whose caches are kept.
+const MAX_CACHES: usize = 16;
+/// The most bytes that all the caches may take when a search begins.
+const MAX_CACHE_BYTES: usize = 64 << 20;
 
+/// The pathfinder of one scene. It holds only caches.
 #[derive(Default)]
 pub struct Nav {
-    /// The one used last is last.
-    kept: Vec<Kept>,
+    /// One cache for each kind of walker, with the most recently used last.
+    caches: Vec<WalkerCache>,
 }
 
-/// A map of the solids that stay where they are.
-struct Kept {
+/// What searches have learnt about the solids that do not move, for one kind of walker.
+struct WalkerCache {
     walker: Walker,
-    memory: Memory,
+    map: MapCache,
+    /// The total of physics' edit log when the cache was last checked against it.
     edits_seen: u64,
 }
 
 impl Nav {
-    /// The points to walk through after `from`, at its height, for a walker of this radius. None if there is no way.
+    /// Returns the points to walk through after `from` to reach `to`, or `None` if there is no way.
+    ///
+    /// The path is level, at the height of `from`, and stays `radius` metres clear of the static solids. With a `tag`,
+    /// only solids that have it count. It fails if the numbers are out of range or the search costs too much.
     pub fn path(
         &mut self,
         world: &mut World,
@@ -44,53 +66,83 @@ impl Nav {
         radius: f32,
         tag: Option<&str>,
     ) -> Result<Option<Vec<Vec3>>> {
-        if !(from.abs().max(to.abs()).max_element() <= REACH && radius <= REACH) {
-            return Err(Diagnostic::new(format!("a path's ends and radius are past the limit of {REACH} metres")));
+        let largest_coordinate = from.abs().max(to.abs()).max_element();
+        let is_in_range = largest_coordinate <= WORLD_LIMIT && radius <= WORLD_LIMIT;
+        if !is_in_range {
+            let message = format!("a path's ends and radius are past the limit of {WORLD_LIMIT} metres");
+            return Err(Diagnostic::new(message));
         }
-        let colliders = physics.statics(world);
-        let (walker, spared) = Walker::new(world, colliders, [from, to], radius, tag);
-        spared.iter().for_each(|&id| colliders.set_roaming(id));
-        let kept = self.map_for(walker, colliders);
-        let (work, ends) = (Cell::new(0), [from, to].map(|end| end.xz().as_dvec2()));
-        let settled = Map { colliders, walker: &kept.walker, spared: None, memory: &kept.memory, work: &work };
-        let whole = Map { spared: Some(&spared), memory: &Memory::default(), ..settled };
 
-        let way = find_way(&settled, &whole, ends);
-        if settled.is_exhausted() {
-            self.kept.pop();
+        // The solids that are exempt from this one path must stay out of the shared cache, as mobile ones do.
+        let colliders = physics.prepare_static_solids(world);
+        let (walker, exempt) = Walker::infer(world, colliders, from, to, radius, tag);
+        for &id in &exempt {
+            colliders.mark_mobile(id);
+        }
+
+        let cache = self.cache_for(walker, colliders);
+        let work = Cell::new(0);
+        let fixed_map =
+            Map { colliders, walker: &cache.walker, mobile: MobileSolids::Ignored, cache: &cache.map, work: &work };
+        let temporary_cache = MapCache::default();
+        let full_map = Map { mobile: MobileSolids::AvoidedExcept(&exempt), cache: &temporary_cache, ..fixed_map };
+        let path = find_path(&fixed_map, &full_map, from.xz().as_dvec2(), to.xz().as_dvec2());
+
+        if fixed_map.is_over_budget() {
+            // A search that was cut short may have cached wrong answers.
+            self.caches.pop();
             let problem = Diagnostic::new("the search for this path is past the limit of what one may cost");
             return Err(problem.help("ask for a nearer goal, join small walls into long ones, or give a `tag`"));
         }
-        Ok(way.map(|way| way.into_iter().map(|point| Vec3::new(point.x as f32, from.y, point.y as f32)).collect()))
+
+        let Some(path) = path else {
+            return Ok(None);
+        };
+        Ok(Some(path.into_iter().map(|point| Vec3::new(point.x as f32, from.y, point.y as f32)).collect()))
     }
 
-    fn map_for(&mut self, walker: Walker, colliders: &Colliders) -> &Kept {
-        let known = self.kept.iter().position(|kept| kept.walker == walker).map(|index| self.kept.remove(index));
-        let mut kept = known.unwrap_or(Kept { walker, memory: Memory::default(), edits_seen: 0 });
-        let is_stale = colliders.has_edits(&mut kept.edits_seen, |bounds, tags| kept.walker.avoids(bounds, tags));
-        if is_stale || kept.memory.size.get() > MAP_BYTES {
-            kept.memory = Memory::default();
+    /// Returns a valid cache for a walker, and makes it the most recently used. Others are evicted to make room.
+    fn cache_for(&mut self, walker: Walker, colliders: &Colliders) -> &WalkerCache {
+        let mut cache = match self.caches.iter().position(|cache| cache.walker == walker) {
+            Some(index) => self.caches.remove(index),
+            None => WalkerCache { walker, map: MapCache::default(), edits_seen: 0 },
+        };
+
+        let edits = &colliders.edits;
+        let is_stale = edits.any_since(cache.edits_seen, |edit| cache.walker.avoids(&edit.bounds, &edit.tags));
+        cache.edits_seen = edits.total();
+        if is_stale || cache.map.bytes() > MAX_CACHE_BYTES {
+            cache.map = MapCache::default();
         }
-        let size = |others: &[Kept]| others.iter().chain([&kept]).map(|kept| kept.memory.size.get()).sum::<usize>();
-        while self.kept.len() >= MAPS || size(&self.kept) > MAP_BYTES {
-            self.kept.remove(0);
+
+        while self.caches.len() >= MAX_CACHES || self.cached_bytes() + cache.map.bytes() > MAX_CACHE_BYTES {
+            self.caches.remove(0);
         }
-        self.kept.push(kept);
-        &self.kept[self.kept.len() - 1]
+        self.caches.push(cache);
+        &self.caches[self.caches.len() - 1]
+    }
+
+    fn cached_bytes(&self) -> usize {
+        self.caches.iter().map(|cache| cache.map.bytes()).sum()
     }
 }
 
-/// Tries the kept map first. The solids that roam cost a search of their own only when they are in the way.
-fn find_way(settled: &Map, whole: &Map, [from, to]: [DVec2; 2]) -> Option<Vec<DVec2>> {
-    let start = whole.nearest_free(from, to)?;
-    let goal = whole.nearest_free(to, start)?;
-    let mut way = settled.route(start, goal)?;
-    let starts = std::iter::once(&start).chain(&way);
-    if !starts.zip(&way).all(|(from, to)| whole.is_clear(*from, *to)) {
-        way = whole.route(start, goal)?;
+/// Returns the points of a path after `from`.
+///
+/// It first searches `fixed_map`, which is cached and has only the solids that do not move. It searches `full_map`,
+/// which has the mobile solids too, only if one of those blocks that path.
+fn find_path(fixed_map: &Map, full_map: &Map, from: DVec2, to: DVec2) -> Option<Vec<DVec2>> {
+    let start = full_map.nearest_free_point(from, to)?;
+    let goal = full_map.nearest_free_point(to, start)?;
+
+    let mut path = fixed_map.shortest_path(start, goal)?;
+    if !full_map.is_path_clear(start, &path) {
+        path = full_map.shortest_path(start, goal)?;
     }
-    if start != from && start != way[0] {
-        way.insert(0, start);
+
+    // A walker that starts inside an obstacle first steps out of it.
+    if start != from && start != path[0] {
+        path.insert(0, start);
     }
-    Some(way)
+    Some(path)
 }

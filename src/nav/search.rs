@@ -1,148 +1,187 @@
-//! The shortest way between two free points, and the free point nearest to a blocked one.
-
-use std::cmp::Reverse;
-use std::collections::BinaryHeap;
-use std::rc::Rc;
+//! Finds the shortest path between two free points, by A* over the graph in `visibility`.
+//!
+//! A search is given a limit on how many nodes it may expand. If it runs out, it is started again with a higher one.
 
 use glam::DVec2;
 use pathfinding::prelude::astar;
-use rustc_hash::FxHashSet;
 
-use super::map::{Corner, Map, Obstacle};
-use super::outline::Outline;
+use super::map::Map;
+use super::visibility::{CornerId, Neighbours};
 
-/// Costs are whole numbers of this many to the metre.
-const COST_SCALE: f64 = 1e5;
+/// A* needs costs that are whole numbers. A metre costs this much.
+const COST_PER_METRE: f64 = 1e5;
 
-/// A search that may turn at more corners than this settles for a way that is nearly the shortest.
-const PATIENCE: usize = 512;
+/// How many nodes the first attempt may expand.
+const FIRST_EXPANSION_LIMIT: usize = 64;
+/// Each attempt may expand this many times as many nodes as the one before.
+const EXPANSION_LIMIT_GROWTH: usize = 8;
+/// The limit of a search from the goal is that of the search from the start, divided by this.
+const BACKWARD_LIMIT_DIVISOR: usize = 4;
+
+/// An attempt with a higher limit than this uses weighted A*. Among many small obstacles, countless paths are nearly
+/// as short as the best, and telling them apart costs too much.
+const MAX_EXACT_EXPANSIONS: usize = 512;
+/// The factor on the heuristic in weighted A*. The path that it finds is at most this many times the shortest.
+const HEURISTIC_WEIGHT: f64 = 1.2;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Stop {
+enum Node {
     Start,
-    Corner(Corner),
+    Corner(CornerId),
     Goal,
 }
 
-/// The search turned at as many corners as it was allowed.
-struct Unfinished;
+/// How one attempt ended.
+enum Outcome {
+    /// It found this path, which includes both ends.
+    Found(Vec<DVec2>),
+    /// It proved that there is no path.
+    Unreachable,
+    /// It expanded as many nodes as it was allowed to.
+    Unfinished,
+}
 
 impl Map<'_> {
-    /// The points after `from`.
-    pub fn route(&self, from: DVec2, to: DVec2) -> Option<Vec<DVec2>> {
-        if self.is_clear(from, to) {
+    /// Returns the points after `from` of the shortest path to `to`, or of one nearly as short if the search is long.
+    /// Both ends must be free. Returns `None` if there is no path, or if the request goes over its budget.
+    pub fn shortest_path(&self, from: DVec2, to: DVec2) -> Option<Vec<DVec2>> {
+        if self.is_line_clear(from, to) {
             return Some(vec![to]);
         }
-        // A goal that is walled in is found out quickly from its own side, however wide the start's world is.
-        let mut turns = 64;
-        while !self.is_exhausted() {
-            let backward =
-                || self.search(to, from, turns / 4).map(|way| way.map(|way| way.into_iter().rev().collect()));
-            if let Ok(way) = self.search(from, to, turns).or_else(|Unfinished| backward()) {
-                return way.map(|way| self.straightened(&way));
+
+        let mut expansion_limit = FIRST_EXPANSION_LIMIT;
+        while !self.is_over_budget() {
+            match self.search_from_both_ends(from, to, expansion_limit) {
+                Outcome::Found(path) => return Some(self.remove_needless_points(&path)),
+                Outcome::Unreachable => return None,
+                Outcome::Unfinished => expansion_limit *= EXPANSION_LIMIT_GROWTH,
             }
-            turns *= 8;
         }
         None
     }
 
-    fn search(&self, from: DVec2, to: DVec2, most_turns: usize) -> Result<Option<Vec<DVec2>>, Unfinished> {
-        let place = |stop: &Stop| match *stop {
-            Stop::Start => from,
-            Stop::Corner(corner) => self.turn(corner).point(),
-            Stop::Goal => to,
-        };
-        let mut turns = 0;
-        let next_stops = |stop: &Stop| {
-            turns += 1;
-            let here = place(stop);
-            let (sights, sees_goal) = match *stop {
-                _ if turns > most_turns || self.is_exhausted() => (Rc::default(), false),
-                Stop::Corner(at) => (self.sights_of(at), self.turn(at).is_grazed_from(to) && self.is_clear(here, to)),
-                _ => (self.look_around(from, None), false),
-            };
-            self.spend(sights.len());
-            let corners = (0..sights.len()).map(move |index| (Stop::Corner(sights[index].0), sights[index].1));
-            let stops = corners.chain(sees_goal.then_some((Stop::Goal, to)));
-            stops.map(move |(stop, point)| (stop, (here.distance(point) * COST_SCALE) as u128 + 1))
-        };
-        // Among many small obstacles countless ways are nearly as short. A long search stops telling them apart.
-        let greed = if most_turns <= PATIENCE { 1.0 } else { 1.2 };
-        let estimate = |stop: &Stop| (place(stop).distance(to) * greed * COST_SCALE) as u128;
-        let found = astar(&Stop::Start, next_stops, estimate, |stop| *stop == Stop::Goal);
-        if turns > most_turns {
-            return Err(Unfinished);
+    /// Searches from the start, and then, if that does not finish, from the goal. A goal that is walled in is found to
+    /// be so quickly from its own side, however large the start's side is.
+    fn search_from_both_ends(&self, from: DVec2, to: DVec2, expansion_limit: usize) -> Outcome {
+        let forward = Search { map: self, start: from, goal: to, expansion_limit }.run();
+        if !matches!(forward, Outcome::Unfinished) {
+            return forward;
         }
-        Ok(found.map(|(stops, _)| stops.iter().map(place).collect()))
+
+        let expansion_limit = expansion_limit / BACKWARD_LIMIT_DIVISOR;
+        let mut backward = Search { map: self, start: to, goal: from, expansion_limit }.run();
+        if let Outcome::Found(path) = &mut backward {
+            path.reverse();
+        }
+        backward
     }
 
-    /// Drops the start, and the corners that the path only passes.
-    fn straightened(&self, way: &[DVec2]) -> Vec<DVec2> {
-        let (mut kept, mut last) = (Vec::new(), way[0]);
-        for (index, &point) in way.iter().enumerate().skip(1) {
-            if way.get(index + 1).is_none_or(|&next| !self.is_clear(last, next)) {
+    /// Returns a path without its start, and without the points that a straight line can skip (string pulling).
+    fn remove_needless_points(&self, path: &[DVec2]) -> Vec<DVec2> {
+        let mut kept = Vec::new();
+        let mut last_kept = path[0];
+        for (index, &point) in path.iter().enumerate().skip(1) {
+            let can_skip = path.get(index + 1).is_some_and(|&next| self.is_line_clear(last_kept, next));
+            if !can_skip {
                 kept.push(point);
-                last = point;
+                last_kept = point;
             }
         }
         kept
     }
+}
 
-    /// Of points that are as near, it is the one nearest to `toward`.
-    ///
-    /// It lies on a side, or where two sides cross. Those of each obstacle that holds a candidate join the candidates.
-    pub fn nearest_free(&self, point: DVec2, toward: DVec2) -> Option<DVec2> {
-        // Distances sort as their bits do.
-        let ranked = |at: DVec2| {
-            let rank = at.distance(point) + 1e-5 * at.distance(toward);
-            Reverse((rank.to_bits(), at.to_array().map(f64::to_bits)))
-        };
-        let mut candidates = BinaryHeap::from([ranked(point)]);
-        let mut opened = FxHashSet::default();
-        while let Some(Reverse((_, bits))) = candidates.pop().filter(|_| !self.is_exhausted()) {
-            let (candidate, mut holders) = (DVec2::from_array(bits.map(f64::from_bits)), Vec::new());
-            let note_holder = |id, obstacle: &Rc<Obstacle>| {
-                holders.extend(obstacle.outline.holds(candidate).then(|| (id, obstacle.clone())));
-                true
-            };
-            self.obstacles(|area| area.distance_to(candidate) == 0.0, note_holder);
-            if holders.is_empty() {
-                return Some(candidate);
-            }
-            // One that is open already has put forward better candidates than this.
-            if holders.iter().any(|(id, _)| opened.contains(id)) {
-                continue;
-            }
-            let (id, holder) = holders.into_iter().min_by_key(|(id, _)| self.colliders[*id].entity)?;
-            let outline = &holder.outline;
-            candidates.extend(outline.edges().map(|(side, end)| ranked(nearest_on(side.start, end, point))));
-            let cross = |other, obstacle: &Rc<Obstacle>| {
-                if opened.contains(&other) {
-                    self.spend(outline.sides.len() * obstacle.outline.sides.len());
-                    candidates.extend(crossings(outline, &obstacle.outline).map(ranked));
-                }
-                true
-            };
-            self.obstacles(|area| area.meets(&outline.area), cross);
-            opened.insert(id);
+/// One run of A*. The straight line from `start` to `goal` is known to be blocked.
+struct Search<'a> {
+    map: &'a Map<'a>,
+    start: DVec2,
+    goal: DVec2,
+    expansion_limit: usize,
+}
+
+impl Search<'_> {
+    fn run(&self) -> Outcome {
+        let mut expansions = 0;
+        let found = astar(
+            &Node::Start,
+            |&node| {
+                expansions += 1;
+                self.expand(node, expansions).into_edges()
+            },
+            |&node| self.heuristic(node),
+            |&node| node == Node::Goal,
+        );
+
+        if expansions > self.expansion_limit {
+            return Outcome::Unfinished;
         }
-        None
+        match found {
+            Some((nodes, _cost)) => Outcome::Found(nodes.iter().map(|&node| self.position(node)).collect()),
+            None => Outcome::Unreachable,
+        }
+    }
+
+    fn position(&self, node: Node) -> DVec2 {
+        match node {
+            Node::Start => self.start,
+            Node::Corner(id) => self.map.corner(id).point(),
+            Node::Goal => self.goal,
+        }
+    }
+
+    /// Estimates the cost from a node to the goal by the straight line.
+    fn heuristic(&self, node: Node) -> u128 {
+        let weight = if self.expansion_limit <= MAX_EXACT_EXPANSIONS { 1.0 } else { HEURISTIC_WEIGHT };
+        (self.position(node).distance(self.goal) * weight * COST_PER_METRE) as u128
+    }
+
+    /// Finds where a path can go from a node. `expansions` counts the nodes expanded so far, with this one.
+    fn expand(&self, node: Node, expansions: usize) -> Successors {
+        let origin = self.position(node);
+        // `astar` cannot be interrupted, so it is starved of nodes instead.
+        if expansions > self.expansion_limit || self.map.is_over_budget() {
+            return Successors { origin, corners: Neighbours::default(), goal: None };
+        }
+
+        let successors = match node {
+            Node::Corner(id) => {
+                let corners = self.map.neighbours_of_corner(id);
+                let reaches_goal =
+                    self.map.corner(id).is_tangent_from(self.goal) && self.map.is_line_clear(origin, self.goal);
+                Successors { origin, corners, goal: reaches_goal.then_some(self.goal) }
+            }
+            Node::Start | Node::Goal => {
+                Successors { origin, corners: self.map.neighbours_of_point(origin), goal: None }
+            }
+        };
+        self.map.add_work(successors.corners.len());
+        successors
     }
 }
 
-fn nearest_on(start: DVec2, end: DVec2, point: DVec2) -> DVec2 {
-    let along = (end - start).normalize_or_zero();
-    start + along * (point - start).dot(along).clamp(0.0, start.distance(end))
+/// The places that a path can go straight to from `origin`.
+struct Successors {
+    origin: DVec2,
+    corners: Neighbours,
+    /// The goal's position, if it is one of those places.
+    goal: Option<DVec2>,
 }
 
-fn crossings(first: &Outline, second: &Outline) -> impl Iterator<Item = DVec2> {
-    first.edges().flat_map(move |(own, own_end)| {
-        second.edges().filter_map(move |(other, other_end)| {
-            let (before, after) = (other.distance_to(own.start), other.distance_to(own_end));
-            let point = own.start.lerp(own_end, before / (before - after));
-            let is_on_other = nearest_on(other.start, other_end, point).distance(point) <= first.give;
-            (before != after && before.min(after) <= first.give && before.max(after) >= -first.give && is_on_other)
-                .then_some(point)
-        })
-    })
+impl Successors {
+    /// Returns each place as a node, with the cost of going there.
+    fn into_edges(self) -> impl Iterator<Item = (Node, u128)> {
+        let Self { origin, corners, goal } = self;
+        // Going by index lets the iterator own the shared list.
+        let to_corners = (0..corners.len()).map(move |index| {
+            let neighbour = corners[index];
+            (Node::Corner(neighbour.corner), edge_cost(origin, neighbour.point))
+        });
+        let to_goal = goal.map(|goal| (Node::Goal, edge_cost(origin, goal)));
+        to_corners.chain(to_goal)
+    }
+}
+
+/// Returns the cost of a straight line. It is rounded up, so that it is never zero nor less than the heuristic.
+fn edge_cost(from: DVec2, to: DVec2) -> u128 {
+    (from.distance(to) * COST_PER_METRE) as u128 + 1
 }

@@ -1,107 +1,209 @@
-//! Works out from the ends of a path which solids are in the walker's way.
+//! Decides which solids are in the way of a path.
+//!
+//! A script gives only two points and a radius. The rest is inferred from what stands at those points: which solid is
+//! the walker itself, which is its target, where the floor is, and how tall the walker is. Lengths are in metres.
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
-use crate::base::Name;
+use crate::base::{Entity, Name};
 use crate::frame::Ray;
-use crate::physics::{Bounds, Colliders, Layer, Proxy, Volume, cast};
+use crate::physics::{Bounds, Colliders, Layer, Proxy, ProxyId, Volume, cast_ray};
 use crate::scene::{Shape, Tags};
 use crate::world::World;
 
-/// What rises no more than this above the walker's feet is floor. Heights are rounded to it, so that maps are shared.
-const STEP: f32 = 1.0 / 16.0;
-/// A start this far above or below a floor still stands on it.
-const LEGS: f32 = 1.25;
-/// With any less, a path would slip through the seams of a wall.
-const LEAST_RADIUS: f32 = 0.01;
+/// What rises no more than this above the floor is stepped over. Heights are also rounded to multiples of it, so that
+/// walkers at nearly the same height share a cache.
+const STEP_HEIGHT: f32 = 1.0 / 16.0;
+/// How far above and below a point its floor is looked for.
+const PROBE_LENGTH: f32 = 1.25;
+/// The least radius of a walker. With less, a path would slip through the seams of a wall.
+const MIN_RADIUS: f32 = 0.01;
+/// The least height above the floor of a walker that has no collider.
+const MIN_ASSUMED_HEIGHT: f32 = 1.0;
 
-/// All that a map depends on, beside the solids.
+/// All that a map depends on, apart from the solids. Equal walkers share a cache.
 #[derive(Clone, PartialEq)]
 pub struct Walker {
     pub radius: f64,
+    /// If set, only solids with this tag are obstacles.
     tag: Option<Name>,
-    feet: f32,
-    head: f32,
+    /// The world y at or below which a solid is stepped over.
+    bottom: f32,
+    /// The world y at or above which a solid is overhead.
+    top: f32,
+}
+
+/// The solid that the start of a path stands on.
+#[derive(Clone, Copy)]
+struct Floor {
+    solid: ProxyId,
+    /// The world y of its surface at the start.
+    height: f32,
 }
 
 impl Walker {
-    /// Also gives the solids that are no obstacle to this one path: the walker, its target, and a ramp that it is on.
-    pub fn new(
+    /// Infers the walker of a path from `from` to `to`. Also returns the solids that would be obstacles but are exempt
+    /// from this one path: the walker and its target, with their descendants, and a ramp that the walker stands on.
+    pub fn infer(
         world: &World,
         colliders: &Colliders,
-        [from, to]: [Vec3; 2],
+        from: Vec3,
+        to: Vec3,
         radius: f32,
         tag: Option<&str>,
-    ) -> (Self, Vec<u32>) {
-        let radius = radius.max(LEAST_RADIUS);
-        let own = figure_at(world, colliders, from, radius);
-        // A solid that has never moved, and is no capsule, is taken for a piece of the level that blocks the goal.
-        let is_target = |&id: &u32| colliders[id].roams || colliders[id].volume.shape == Shape::Capsule;
-        let target = figure_at(world, colliders, to, radius).filter(is_target);
-        let parts = own.into_iter().chain(target).flat_map(|id| world.subtree(colliders[id].entity));
-        let mut spared: Vec<u32> = parts.filter_map(|(entity, _)| colliders.id_of(entity)).collect();
+    ) -> (Self, Vec<ProxyId>) {
+        let radius = radius.max(MIN_RADIUS);
+        let own_solid = character_at(world, colliders, from, radius);
+        let target = character_at(world, colliders, to, radius).filter(|&id| can_be_target(&colliders[id]));
 
-        let floor = floor_at(colliders, from, to, &spared);
-        spared
-            .extend(floor.map(|(id, _)| id).filter(|&id| colliders[id].volume.outward(Vec3A::Y).xz().length() > 1e-3));
-        let figure = own.map(|id| colliders[id].bounds);
-        let feet = floor.map(|(_, height)| height).or(figure.map(|own| own.min.y)).unwrap_or(from.y - radius);
-        let head = figure.map_or((from.y + radius).max(feet + (2.0 * radius).max(1.0)), |own| own.max.y);
-        let feet = (feet / STEP).round() * STEP + STEP;
-        let head = ((head / STEP).round() * STEP - STEP / 2.0).max(feet);
-        let walker = Self { radius: radius.into(), tag: tag.map(Name::new), feet, head };
-        spared.retain(|&id| walker.avoids(&colliders[id].bounds, &colliders[id].tags));
-        (walker, spared)
+        let mut exempt = Vec::new();
+        for character in [own_solid, target].into_iter().flatten() {
+            let subtree = world.subtree(colliders[character].entity);
+            exempt.extend(subtree.filter_map(|(entity, _)| colliders.id_of(entity)));
+        }
+
+        let floor = floor_at(colliders, from, to, &exempt);
+        if let Some(floor) = floor
+            && is_tilted(&colliders[floor.solid].volume)
+        {
+            exempt.push(floor.solid);
+        }
+
+        let own_bounds = own_solid.map(|id| colliders[id].bounds);
+        let feet = match (floor, own_bounds) {
+            (Some(floor), _) => floor.height,
+            (None, Some(bounds)) => bounds.min.y,
+            (None, None) => from.y - radius,
+        };
+        let head = match own_bounds {
+            Some(bounds) => bounds.max.y,
+            None => (from.y + radius).max(feet + (2.0 * radius).max(MIN_ASSUMED_HEIGHT)),
+        };
+
+        // The top is lowered a little, so that a ceiling just as high as the walker is no obstacle.
+        let bottom = round_to_step(feet) + STEP_HEIGHT;
+        let top = (round_to_step(head) - STEP_HEIGHT / 2.0).max(bottom);
+        let walker = Self { radius: radius.into(), tag: tag.map(Name::new), bottom, top };
+
+        exempt.retain(|&id| walker.avoids(&colliders[id].bounds, &colliders[id].tags));
+        (walker, exempt)
     }
 
+    /// Returns whether a box reaches into the range of heights that the walker takes up.
     #[inline]
     pub fn is_level_with(&self, bounds: &Bounds) -> bool {
-        bounds.max.y > self.feet && bounds.min.y < self.head
+        bounds.max.y > self.bottom && bounds.min.y < self.top
     }
 
+    /// Returns whether the walker must go around a solid with these bounds and tags.
     #[inline]
     pub fn avoids(&self, bounds: &Bounds, tags: &Tags) -> bool {
         self.is_level_with(bounds) && self.tag.as_ref().is_none_or(|tag| tags.has(tag))
     }
 }
 
-/// The upright line through a point, as far as legs reach.
-fn plumb_line(point: Vec3) -> Bounds {
-    Volume::sphere(point.into(), 0.0).bounds().swept(Vec3A::Y * LEGS).swept(Vec3A::NEG_Y * LEGS)
+fn round_to_step(height: f32) -> f32 {
+    (height / STEP_HEIGHT).round() * STEP_HEIGHT
 }
 
-/// A solid of about a walker's size that stands at a point.
-fn figure_at(world: &World, colliders: &Colliders, point: Vec3, radius: f32) -> Option<u32> {
-    let mut best = None;
-    colliders.tree(Layer::Static).within(plumb_line(point), |id| {
-        let Proxy { bounds, volume, entity, roams, .. } = &colliders[id];
-        let half = (bounds.max - bounds.min).xz() / 2.0;
-        let is_small = half.max_element() <= (3.0 * radius).max(1.0);
-        let is_level = bounds.min.y - STEP <= point.y && point.y < bounds.max.y - STEP.min(volume.thickness() / 2.0);
-        let off_centre = volume.centre.xz().distance(point.xz()).min(world.world_position(*entity).distance(point));
-        let leeway = half.min_element() * if *roams { 1.0 } else { 0.05 };
-        let rank = (off_centre.to_bits(), *entity, id);
-        if is_small && is_level && off_centre <= leeway && best.is_none_or(|best| rank < best) {
-            best = Some(rank);
+/// Returns whether a volume's y axis is more than a thousandth of a radian from the vertical.
+fn is_tilted(volume: &Volume) -> bool {
+    volume.rotate_to_world(Vec3A::Y).xz().length() > 1e-3
+}
+
+/// Returns whether a solid at the goal is something to walk up to. One that has never moved and is not a capsule is
+/// taken for a piece of the level, which blocks the goal.
+fn can_be_target(solid: &Proxy) -> bool {
+    solid.is_mobile || solid.volume.shape == Shape::Capsule
+}
+
+/// Returns the vertical line that reaches [`PROBE_LENGTH`] above and below a point.
+fn vertical_probe(point: Vec3) -> Bounds {
+    Bounds::of_point(point.into()).swept(Vec3A::Y * PROBE_LENGTH).swept(Vec3A::NEG_Y * PROBE_LENGTH)
+}
+
+/// A solid that may be the character at a point. The least is the best, and the fields are compared in this order.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct CharacterMatch {
+    /// The bits of its distance from the point. Floats that are not negative sort as their bits do.
+    offset_bits: u32,
+    entity: Entity,
+    solid: ProxyId,
+}
+
+/// Returns the static solid of about a walker's size that stands at a point. Of several, it is the best centred.
+fn character_at(world: &World, colliders: &Colliders, point: Vec3, radius: f32) -> Option<ProxyId> {
+    let mut best: Option<CharacterMatch> = None;
+    colliders.tree(Layer::Static).visit_intersecting(vertical_probe(point), |solid| {
+        let Some(offset) = offset_as_character(world, &colliders[solid], point, radius) else {
+            return;
+        };
+        let found = CharacterMatch { offset_bits: offset.to_bits(), entity: colliders[solid].entity, solid };
+        if best.is_none_or(|best| found < best) {
+            best = Some(found);
         }
     });
-    best.map(|(.., id)| id)
+    best.map(|best| best.solid)
 }
 
-/// The solid that the start stands on, and the height of its surface there.
-fn floor_at(colliders: &Colliders, from: Vec3, to: Vec3, spared: &[u32]) -> Option<(u32, f32)> {
-    let mut best: Option<(u32, f32)> = None;
-    let ray = Ray { origin: from + Vec3::Y * LEGS, direction: Vec3::NEG_Y };
-    colliders.tree(Layer::Static).within(plumb_line(from), |id| {
-        let Proxy { bounds, volume, entity, .. } = &colliders[id];
-        let Some(hit) = cast(*entity, volume, ray, 2.0 * LEGS).filter(|_| !spared.contains(&id)) else { return };
-        // A start inside a wide slab that holds the goal too was given on the ground plane, whatever the slab's height.
-        let size = bounds.max - bounds.min;
-        let is_slab = size.xz().min_element() > 3.0 * size.y && bounds.meets(&plumb_line(to));
-        let is_higher = |(other, height): (u32, f32)| (hit.point.y, *entity) > (height, colliders[other].entity);
-        if (hit.point.y <= from.y + STEP || is_slab) && best.is_none_or(is_higher) {
-            best = Some((id, hit.point.y));
+/// Returns how far a solid is from being centred on a point, if it passes for a character that stands there.
+fn offset_as_character(world: &World, solid: &Proxy, point: Vec3, radius: f32) -> Option<f32> {
+    /// A character's half width is at most this many of the walker's radii, though a metre is always allowed.
+    const MAX_RADII: f32 = 3.0;
+    /// A solid that has never moved may be off centre by only this fraction of its half width.
+    const FIXED_OFFSET_FRACTION: f32 = 0.05;
+
+    let Proxy { bounds, volume, .. } = solid;
+    let half_widths = bounds.size().xz() / 2.0;
+    let is_small = half_widths.max_element() <= (MAX_RADII * radius).max(1.0);
+
+    // The point may be at the solid's base, but not on its top, where the solid would be a floor.
+    let lowest = bounds.min.y - STEP_HEIGHT;
+    let highest = bounds.max.y - STEP_HEIGHT.min(volume.inner_radius() / 2.0);
+    let is_level = (lowest..highest).contains(&point.y);
+
+    // A script may give either the collider's centre or the entity's position.
+    let to_centre = volume.centre.xz().distance(point.xz());
+    let to_position = world.world_position(solid.entity).distance(point);
+    let offset = to_centre.min(to_position);
+    let allowed_fraction = if solid.is_mobile { 1.0 } else { FIXED_OFFSET_FRACTION };
+    let is_centred = offset <= half_widths.min_element() * allowed_fraction;
+
+    (is_small && is_level && is_centred).then_some(offset)
+}
+
+/// Returns the highest solid that `from` stands on, other than those in `exempt`.
+fn floor_at(colliders: &Colliders, from: Vec3, to: Vec3, exempt: &[ProxyId]) -> Option<Floor> {
+    let mut best: Option<Floor> = None;
+    colliders.tree(Layer::Static).visit_intersecting(vertical_probe(from), |solid| {
+        if exempt.contains(&solid) {
+            return;
+        }
+        let Some(height) = height_as_floor(&colliders[solid], from, to) else {
+            return;
+        };
+        // Ties go by entity, so that every run agrees.
+        let rank = (height, colliders[solid].entity);
+        if best.is_none_or(|best| rank > (best.height, colliders[best.solid].entity)) {
+            best = Some(Floor { solid, height });
         }
     });
     best
+}
+
+/// Returns the world y of a solid's top at `from`, if the solid passes for the floor of a path from there to `to`.
+fn height_as_floor(solid: &Proxy, from: Vec3, to: Vec3) -> Option<f32> {
+    /// A slab is more than this many times as wide as it is thick.
+    const MIN_SLAB_RATIO: f32 = 3.0;
+
+    let downward = Ray { origin: from + Vec3::Y * PROBE_LENGTH, direction: Vec3::NEG_Y };
+    let height = cast_ray(solid.entity, &solid.volume, downward, 2.0 * PROBE_LENGTH)?.point.y;
+    let is_underfoot = height <= from.y + STEP_HEIGHT;
+
+    // A start inside a wide slab that extends to the goal was given at a nominal height, and the slab is its floor.
+    let size = solid.bounds.size();
+    let is_slab = size.xz().min_element() > MIN_SLAB_RATIO * size.y;
+    let is_shared_slab = is_slab && solid.bounds.intersects(&vertical_probe(to));
+
+    (is_underfoot || is_shared_slab).then_some(height)
 }

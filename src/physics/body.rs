@@ -1,209 +1,208 @@
-//! One tick of a solid body among static solids: pushes, impacts, friction and rest.
+//! Moves a solid body through one tick among the static solids: it is carried, pushed, and then flies or slides.
+//!
+//! This finds what the body hits and when. `motion` says how its velocity responds.
 
 use glam::Vec3A;
 use smallvec::SmallVec;
 
-use super::mover::{GRAZE, LONGEST_MOVE, Mover, Plane, Planes, SURFACES, constrain, tame};
-use super::sweep::{Impact, slop, sweep};
-use super::volume::REACH;
+use super::motion::{Forces, MAX_RATE, Motion};
+use super::mover::{MAX_MOVE, Mover};
+use super::numeric::{limit_components, slop, without_negative_zero};
+use super::planes::{MAX_IMPACTS, PARALLEL_FRACTION, Plane, Planes, clip_to_planes};
+use super::proxy::ProxyId;
+use super::sweep::{Impact, sweep};
+use super::volume::WORLD_LIMIT;
 use crate::base::Flight;
 use crate::scene::Body;
 
-/// A rebound slower than this, in metres a second, is none.
-const FAINTEST_BOUNCE: f32 = 0.01;
-/// Speeds and accelerations are cut to this, so that their squares stay finite.
-const FASTEST: f32 = 1e12;
+/// A body that moves no more than this in a tick, in metres, has not moved.
+const REST_DISTANCE: f32 = 1e-7;
+/// A body that only drag acts on stops below this speed, in metres a second. Drag alone would never stop it.
+const DRAG_STOP_SPEED: f32 = 1e-6;
 
-struct Motion<'a> {
-    body: &'a Body,
-    gravity: Vec3A,
-    /// Relative to the ground, while it has one.
-    velocity: Vec3A,
-    ground: Option<u32>,
-    /// The surfaces that it slides on.
-    planes: Planes,
+/// Whether a body needs to be moved in the next tick too.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Activity {
+    Moving,
+    AtRest,
 }
 
-impl Motion<'_> {
-    /// The acceleration that the planes and friction leave, and the time after which friction stops the body.
-    fn acceleration(&self) -> (Vec3A, f32) {
-        let free = constrain(self.gravity, &self.planes);
-        let grip = (self.body.friction * (self.gravity - free).length()).min(FASTEST);
-        if grip == 0.0 {
-            return (free, f32::INFINITY);
-        }
-        let (heading, speed) = self.velocity.normalize_and_length();
-        if speed == 0.0 {
-            return (free.normalize_or_zero() * (free.length() - grip).max(0.0), f32::INFINITY);
-        }
-        let braking = grip - free.dot(heading);
-        let stop = if braking > 0.0 { Flight::time_to_stop(self.body.drag, speed, braking) } else { f32::INFINITY };
-        (free - heading * grip, stop)
-    }
-
-    /// Answers an impact on a surface that comes at it with `surface_speed`. False if the body does not rebound.
-    fn rebound(&mut self, normal: Vec3A, surface_speed: f32, dt: f32) -> bool {
-        let outward = self.velocity.dot(normal);
-        let closing = (surface_speed - outward).max(0.0);
-        let rebound = closing * self.body.bounce;
-        // A hop that would be over in about a tick is where bouncing ends.
-        let bounces = rebound > FAINTEST_BOUNCE.max(-self.gravity.dot(normal) * dt / 2.0);
-        let after = if bounces { surface_speed + rebound } else { outward.max(0.0) };
-        let (heading, speed) = (self.velocity - normal * outward).normalize_and_length();
-        let slowed = (speed - self.body.friction * (after - outward).max(0.0)).max(0.0);
-        let sideways = if slowed == speed { self.velocity - normal * outward } else { heading * slowed };
-        let is_noise = speed < 1e-6 * outward.abs();
-        self.velocity = tame(if is_noise { Vec3A::ZERO } else { sideways } + normal * after, FASTEST);
-        bounces
-    }
-
-    /// Between two planes a body would rock from one to the other for ever, ever more faintly.
-    fn settle_in_groove(&mut self) {
-        if let [.., first, second] = self.planes[..]
-            && [first, second].iter().all(|plane| self.velocity.dot(plane.normal).abs() < FAINTEST_BOUNCE)
-            && let (crease, 0.1..) = first.normal.cross(second.normal).normalize_and_length()
-        {
-            let speed = self.velocity.dot(crease);
-            self.velocity = if speed.abs() < 1e-5 { Vec3A::ZERO } else { crease * speed };
-        }
-    }
-
-    /// When, within `time`, the body has come `depth` along `normal`, on its way in.
-    fn time_of(&self, acceleration: Vec3A, time: f32, normal: Vec3A, depth: f32) -> f32 {
-        if depth == 0.0 && self.velocity.dot(normal) <= 0.0 {
-            return 0.0;
-        }
-        let (mut early, mut late) = (0.0, time);
-        for _ in 0..24 {
-            let middle = (early + late) / 2.0;
-            let is_short = Flight::new(self.body.drag, middle).delta(self.velocity, acceleration).dot(normal) > depth;
-            if is_short {
-                early = middle;
-            } else {
-                late = middle;
-            }
-        }
-        late
-    }
+/// A moving static solid that has run into the body in this tick.
+struct Push {
+    solid: ProxyId,
+    impact: Impact,
+    /// How far the solid moved along the impact's normal in the whole tick, in metres.
+    distance: f32,
 }
 
 impl Mover<'_> {
-    /// True if the body is now at rest.
-    pub fn step_body(&mut self, body: &mut Body, gravity: Vec3A) -> bool {
-        let (gravity, start) = (tame(gravity * body.gravity_scale, FASTEST), self.volume.centre);
+    /// Moves a body through one tick under the scene's `gravity`, and updates its velocity.
+    pub fn step_body(&mut self, body: &mut Body, gravity: Vec3A) -> Activity {
+        let start = self.volume.centre;
+        let gravity = limit_components(gravity * body.gravity_scale, MAX_RATE);
         let up = (-gravity).normalize_or(Vec3A::Y);
-        let velocity = tame(body.velocity.into(), FASTEST);
-        self.look_along(tame(Flight::new(body.drag, self.dt).delta(velocity, gravity), LONGEST_MOVE));
-        let had_ground = self.contacts.footing.is_some();
-        let mut motion = Motion { body, gravity, velocity, ground: self.ride(), planes: Planes::new() };
-        self.let_go();
-        let is_disturbed = self.yield_to_solids(&mut motion);
-        self.escape();
-        if had_ground {
-            let sinking = -GRAZE * motion.velocity.length();
-            let below = self.surface_below(up, motion.velocity);
-            motion.planes.extend(below.filter(|plane| motion.velocity.dot(plane.normal) >= sinking));
-            motion.velocity = constrain(motion.velocity, &motion.planes);
+        let velocity = limit_components(body.velocity.into(), MAX_RATE);
+
+        // One search of the tree along the unobstructed flight usually serves the whole tick.
+        let expected_delta = Flight::new(body.drag, self.dt).delta(velocity, gravity);
+        self.gather_nearby(limit_components(expected_delta, MAX_MOVE));
+
+        // First come the moves that other solids force on the body.
+        let had_ground = self.contacts.ground.is_some();
+        let ground = self.follow_ground();
+        let mut motion = Motion { body, gravity, velocity, ground, planes: Planes::new() };
+        self.drop_ended_contacts();
+        let is_near_moving_solid = self.is_near_moving_solid();
+        if is_near_moving_solid {
+            self.take_pushes(&mut motion);
         }
-        self.fly(&mut motion);
+        self.depenetrate();
+
+        // Then the body moves by its own velocity, along the ground if it is still on that.
+        if had_ground {
+            if let Some(plane) = self.find_supporting_ground(up, motion.velocity) {
+                motion.planes.push(plane);
+            }
+            motion.velocity = clip_to_planes(motion.velocity, &motion.planes);
+        }
+        self.follow_trajectory(&mut motion);
 
         let velocity = motion.velocity;
-        let is_still = velocity == Vec3A::ZERO && self.volume.centre.abs_diff_eq(start, 1e-7);
-        // A body that has only come near the ground has yet to land.
-        let has_landed = |plane: &Plane| velocity.dot(plane.normal) >= -GRAZE * velocity.length();
-        let ground = self.surface_below(up, velocity).filter(has_landed);
-        self.let_go();
+        self.update_ground(up, velocity);
+        body.velocity = without_negative_zero(velocity).into();
+
+        let is_still = velocity == Vec3A::ZERO && self.volume.centre.abs_diff_eq(start, REST_DISTANCE);
+        if is_still && !is_near_moving_solid { Activity::AtRest } else { Activity::Moving }
+    }
+
+    /// Returns the ground, if the body rests or slides on it. A body that is still falling toward it has yet to land.
+    fn find_supporting_ground(&mut self, up: Vec3A, velocity: Vec3A) -> Option<Plane> {
+        let min_outward_speed = -PARALLEL_FRACTION * velocity.length();
+        self.find_ground(up, velocity).filter(|plane| velocity.dot(plane.normal) >= min_outward_speed)
+    }
+
+    /// Records the body's ground and contacts at the end of the tick.
+    fn update_ground(&mut self, up: Vec3A, velocity: Vec3A) {
+        let ground = self.find_supporting_ground(up, velocity);
+        self.drop_ended_contacts();
         if let Some(plane) = ground {
-            self.touch(plane.solid, plane.normal, 0.0);
+            self.add_contact(plane, 0.0);
         }
-        self.stand_on(ground);
-        body.velocity = (velocity + 0.0).into();
-        is_still && !is_disturbed
+        self.set_ground(ground);
     }
 
-    /// How far a solid has gone in this tick, as seen from the body's ground.
-    fn travel_past_ground(&self, solid: u32, motion: &Motion) -> Vec3A {
-        self.colliders[solid].travel() - motion.ground.map_or(Vec3A::ZERO, |ground| self.colliders[ground].travel())
+    /// Returns how far a solid has moved in this tick, as seen from the body's ground.
+    fn relative_displacement(&self, solid: ProxyId, motion: &Motion) -> Vec3A {
+        let displacement = self.colliders[solid].displacement();
+        match motion.ground {
+            Some(ground) => displacement - self.colliders[ground].displacement(),
+            None => displacement,
+        }
     }
 
-    /// Lets the solids that have moved push it. True if any is near.
-    fn yield_to_solids(&mut self, motion: &mut Motion) -> bool {
-        self.look_along(Vec3A::ZERO);
-        let movers = self.near.iter().filter(|&&id| self.colliders[id].travel() != Vec3A::ZERO);
-        let is_disturbed = movers.clone().next().is_some();
-        let pushes = movers.filter(|&&id| motion.ground != Some(id)).filter_map(|&id| {
-            // What moves with the body's ground, as the wall of a lift does, has nothing to push.
-            let (solid, travel) = (&self.colliders[id].volume, self.travel_past_ground(id, motion));
-            let impact =
-                sweep(&self.volume.at(self.volume.centre + travel), -travel, solid, slop(&self.volume, solid))?;
-            let pushes = self.colliders[id].can_stop(&self.volume) && self.colliders[id].has_face(impact.normal);
-            pushes.then_some((id, impact, travel.dot(impact.normal)))
-        });
-        // A body that has just appeared was not there to be run over.
-        let most = if self.world.has_jumped(self.colliders[self.id].entity) { 0 } else { SURFACES };
-        for (solid, Impact { touch, normal, .. }, advance) in pushes.take(most).collect::<SmallVec<[_; SURFACES]>>() {
-            self.glide(normal * advance * (1.0 - touch as f32), &[solid]);
-            let closing = advance / self.dt - motion.velocity.dot(normal);
-            self.touch(solid, normal, closing);
-            if closing > 0.0 {
-                motion.rebound(normal, (advance / self.dt).min(FASTEST), self.dt);
+    /// Gathers the solids around the body, and returns whether any of them has moved in this tick.
+    fn is_near_moving_solid(&mut self) -> bool {
+        self.gather_nearby(Vec3A::ZERO);
+        self.nearby.iter().any(|&id| self.colliders[id].displacement() != Vec3A::ZERO)
+    }
+
+    /// Lets the `nearby` solids that have run into the body push it ahead of them.
+    fn take_pushes(&mut self, motion: &mut Motion) {
+        // A body that has just appeared was not there to be run into.
+        if self.world.has_jumped(self.colliders[self.id].entity) {
+            return;
+        }
+
+        let pushes: SmallVec<[Push; MAX_IMPACTS]> =
+            self.nearby.iter().filter_map(|&id| self.push_from(id, motion)).take(MAX_IMPACTS).collect();
+        for Push { solid, impact, distance } in pushes {
+            let normal = impact.normal;
+            let fraction_after_impact = 1.0 - impact.touch_time as f32;
+            self.push(normal * distance * fraction_after_impact, solid);
+
+            let surface_speed = distance / self.dt;
+            let closing_speed = surface_speed - motion.velocity.dot(normal);
+            self.add_contact(Plane { solid, normal }, closing_speed);
+            if closing_speed > 0.0 {
+                motion.apply_impulse(normal, surface_speed.min(MAX_RATE), self.dt);
             }
         }
-        is_disturbed
     }
 
-    /// Follows the body's curve from one impact to the next. Each stretch is swept along its chord.
-    fn fly(&mut self, motion: &mut Motion) {
-        // `owed` is how far along the surface the curve was from the chord at the last impact.
-        let (mut left, mut owed) = (self.dt, Vec3A::ZERO);
-        for _ in 0..SURFACES {
-            let (acceleration, stop) = motion.acceleration();
-            let time = left.min(stop);
-            let flight = Flight::new(motion.body.drag, time);
-            let delta = tame(flight.delta(motion.velocity, acceleration) + owed, LONGEST_MOVE);
+    /// Returns the push that a solid gives the body, if it has run into it in this tick.
+    fn push_from(&self, id: ProxyId, motion: &Motion) -> Option<Push> {
+        let solid = &self.colliders[id];
+        if solid.displacement() == Vec3A::ZERO || motion.ground == Some(id) {
+            return None;
+        }
 
-            let Some((solid, Impact { touch, normal, .. })) = self.first_impact(delta, &motion.planes, &[]) else {
-                self.advance(delta, 1.0);
-                let velocity = tame(flight.velocity(motion.velocity, acceleration), FASTEST);
-                let has_stopped =
-                    stop <= left || (acceleration == Vec3A::ZERO && motion.body.drag > 0.0 && velocity.length() < 1e-6);
-                motion.velocity = if has_stopped { Vec3A::ZERO } else { velocity };
-                (left, owed) = (left - time, Vec3A::ZERO);
-                if left > 0.0 {
+        // Seen from the solid, the body has come the opposite way. A solid that moves with the body's ground, as the
+        // wall of a lift does, has no relative displacement and so pushes nothing.
+        let displacement = self.relative_displacement(id, motion);
+        let body_at_start = self.volume.moved_to(self.volume.centre + displacement);
+        let impact = sweep(&body_at_start, -displacement, &solid.volume, slop(&self.volume, &solid.volume))?;
+        if !solid.can_stop(&self.volume) || !solid.is_face_solid(impact.normal) {
+            return None;
+        }
+        Some(Push { solid: id, impact, distance: displacement.dot(impact.normal) })
+    }
+
+    /// Follows the body's curved trajectory through the tick, from one impact to the next.
+    ///
+    /// A sweep must be straight, so each arc is swept along its chord. At an impact, the chord's point on the surface
+    /// is not quite the arc's. The difference is kept in `chord_error`, and added to the next sweep.
+    fn follow_trajectory(&mut self, motion: &mut Motion) {
+        let drag = motion.body.drag;
+        let mut time_left = self.dt;
+        let mut chord_error = Vec3A::ZERO;
+
+        for _ in 0..MAX_IMPACTS {
+            let Forces { acceleration, time_to_stop } = motion.forces();
+            let duration = time_left.min(time_to_stop);
+            let arc = Flight::new(drag, duration);
+            let chord = limit_components(arc.delta(motion.velocity, acceleration) + chord_error, MAX_MOVE);
+
+            let Some((solid, impact)) = self.first_impact(chord, &motion.planes, &[]) else {
+                // The arc is clear. It ends with the tick, or earlier where friction stops the body.
+                self.advance(chord, 1.0);
+                let velocity = limit_components(arc.velocity(motion.velocity, acceleration), MAX_RATE);
+                let is_stopped_by_friction = time_to_stop <= time_left;
+                let is_stopped_by_drag =
+                    acceleration == Vec3A::ZERO && drag > 0.0 && velocity.length() < DRAG_STOP_SPEED;
+                motion.velocity = if is_stopped_by_friction || is_stopped_by_drag { Vec3A::ZERO } else { velocity };
+
+                time_left -= duration;
+                chord_error = Vec3A::ZERO;
+                if time_left > 0.0 {
                     continue;
                 }
                 return;
             };
-            self.advance(delta, touch);
-            let gone = delta * touch as f32;
-            let elapsed = motion.time_of(acceleration, time, normal, gone.dot(normal));
-            let flight = Flight::new(motion.body.drag, elapsed);
-            owed = (flight.delta(motion.velocity, acceleration) + owed - gone).reject_from_normalized(normal);
-            motion.velocity = tame(flight.velocity(motion.velocity, acceleration), FASTEST);
-            left -= elapsed;
-            self.drop_planes_behind(&mut motion.planes, gone);
-            self.strike(motion, Plane { solid, normal });
-            owed = constrain(tame(owed, REACH), &motion.planes);
+
+            // The body goes along the chord as far as the surface.
+            let normal = impact.normal;
+            self.advance(chord, impact.touch_time);
+            let moved = chord * impact.touch_time as f32;
+
+            // Its time and velocity are those with which the arc reaches that surface.
+            let elapsed = motion.time_to_reach_plane(acceleration, duration, normal, moved.dot(normal));
+            let arc_to_impact = Flight::new(drag, elapsed);
+            let intended = arc_to_impact.delta(motion.velocity, acceleration) + chord_error;
+            let error_along_surface = (intended - moved).reject_from_normalized(normal);
+            motion.velocity = limit_components(arc_to_impact.velocity(motion.velocity, acceleration), MAX_RATE);
+            time_left -= elapsed;
+
+            self.drop_passed_planes(&mut motion.planes, moved);
+            self.resolve_impact(motion, Plane { solid, normal });
+            chord_error = clip_to_planes(limit_components(error_along_surface, WORLD_LIMIT), &motion.planes);
         }
     }
 
-    fn strike(&mut self, motion: &mut Motion, plane: Plane) {
-        let surface_speed =
-            (self.travel_past_ground(plane.solid, motion).dot(plane.normal) / self.dt).clamp(-FASTEST, FASTEST);
-        let before = motion.velocity;
-        self.touch(plane.solid, plane.normal, surface_speed - before.dot(plane.normal));
-
-        if !motion.rebound(plane.normal, surface_speed, self.dt) {
-            motion.planes.push(plane);
-            // Projecting on one plane after another would leak out of a corner, so all are met at once.
-            let (sliding, unslowed) = (constrain(before, &motion.planes), before.reject_from_normalized(plane.normal));
-            let lost = (unslowed.length() - motion.velocity.length()).max(0.0);
-            motion.velocity =
-                if motion.body.friction > 0.0 { sliding.move_towards(Vec3A::ZERO, lost) } else { sliding };
-        }
-        motion.settle_in_groove();
-        let (velocity, noise) = (motion.velocity, GRAZE * motion.velocity.length());
-        motion.planes.retain(|plane| velocity.dot(plane.normal).abs() <= noise);
-        motion.velocity = constrain(velocity, &motion.planes);
+    /// Reports that the body has flown into a plane, and has it bounce or slide.
+    fn resolve_impact(&mut self, motion: &mut Motion, plane: Plane) {
+        let surface_distance = self.relative_displacement(plane.solid, motion).dot(plane.normal);
+        let surface_speed = (surface_distance / self.dt).clamp(-MAX_RATE, MAX_RATE);
+        self.add_contact(plane, surface_speed - motion.velocity.dot(plane.normal));
+        motion.hit_plane(plane, surface_speed, self.dt);
     }
 }

@@ -1,263 +1,288 @@
-//! Physics' own record of each collider, and the trees that find them.
+//! The store of every collider's proxy, with the trees that find them and the state of sleeping bodies.
+//!
+//! `sync` adds the methods that copy changes in from the world.
 
-use std::collections::VecDeque;
+use std::ops::{Index, IndexMut};
 
-use glam::{Vec3, Vec3A};
-use smallvec::SmallVec;
+use glam::Vec3;
 
-use super::sweep::slop;
+use super::bounds::Bounds;
+use super::edit_log::EditLog;
+use super::proxy::{Layer, Proxy, ProxyId};
+use super::sync::SyncScratch;
 use super::tree::Tree;
-use super::volume::{Bounds, Volume};
+use super::volume::Volume;
 use crate::base::{Entity, limits};
-use crate::scene::{Body, Tags};
-use crate::world::{Pose, World};
+use crate::scene::Body;
 
-/// Corners kept of one collider's path through a tick. Later ones are cut.
-const TRAIL: usize = 64;
+/// A sleeping body wakes when a solid moves within this many metres of it.
+const WAKE_MARGIN: f32 = 0.01;
 
-/// Each has a tree of its own, so that no search pays for what it has no use for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Layer {
-    /// Solids with no body, whether they move or not.
-    Static,
-    /// Solid bodies that are at rest.
-    Resting,
-    /// The other solid bodies.
-    Flying,
-    Trigger,
-}
-
-pub struct Proxy {
-    pub volume: Volume,
-    /// Holds the volume, and during a step its whole path.
-    pub bounds: Bounds,
-    /// The centre at the last step, or where it has jumped to since.
-    pub from: Vec3A,
-    /// From the entity's position to the centre.
-    pub lever: Vec3,
-    /// The corners of its path between `from` and the centre.
-    pub trail: SmallVec<[Vec3; 2]>,
-    pub entity: Entity,
-    pub tags: Tags,
-    /// None once the collider is dropped or out of reach.
-    pub layer: Option<Layer>,
-    /// Counts its teleports.
-    pub jumps: u32,
-    /// It is in `Colliders::changed`.
-    pub changed: bool,
-    /// It has appeared or teleported since the last step.
-    pub jumped: bool,
-    /// Its collider has an `ignore` list.
-    pub picky: bool,
-    /// It is a static solid that is known to move, so paths are not cached around it.
-    pub roams: bool,
-    /// For a one-way solid, how far its last move raised it, and so how deep what was on top may now lie in it.
-    pub one_way: Option<f32>,
-}
-
-#[derive(Clone, Copy, Default)]
-pub(super) struct Slot {
-    pub id: Option<u32>,
-    /// The gravity scale and the friction with which its body came to rest.
-    pub rest: Option<[f32; 2]>,
-}
-
+/// All the proxies, indexed by [`ProxyId`].
 #[derive(Default)]
 pub struct Colliders {
-    pub proxies: Vec<Proxy>,
-    /// Those that have moved or changed in any way since the last step.
-    pub changed: Vec<u32>,
-    /// How many pairs this step has tested.
-    pub(super) tests: usize,
-    pub(super) slots: Vec<Slot>,
-    pub(super) free: Vec<u32>,
-    pub(super) trees: [Tree; 4],
-    /// The latest changes to the static solids that do not roam, and how many there have ever been.
-    pub(super) edits: VecDeque<(Bounds, Tags)>,
-    pub(super) edit_count: u64,
-    pub(super) moved: Vec<Entity>,
-    pub(super) subtree: Vec<(Entity, usize)>,
-    pub(super) poses: Vec<Pose>,
-    pub(super) woken: Vec<u32>,
+    proxies: Vec<Proxy>,
+    /// The ids that are free to be used again.
+    free_ids: Vec<ProxyId>,
+    /// What is known of each entity, indexed by its slot in the world.
+    slots: Vec<Slot>,
+    /// One tree for each layer.
+    trees: [Tree; Layer::COUNT],
+    /// The proxies that have moved or changed in any way since the last step.
+    pub(super) changed: Vec<ProxyId>,
+    /// How many pairs of colliders this step has tested.
+    pub(super) test_count: usize,
+    pub edits: EditLog,
+    pub(super) sync_scratch: SyncScratch,
+    /// Scratch space for `wake_within`.
+    to_wake: Vec<ProxyId>,
 }
 
-impl std::ops::Index<u32> for Colliders {
+/// What is known of the entity in one slot of the world.
+#[derive(Clone, Copy, Default)]
+struct Slot {
+    id: Option<ProxyId>,
+    /// The settings with which its body fell asleep, while it sleeps.
+    asleep_with: Option<RestSettings>,
+}
+
+/// The fields of a body that decide whether it stays at rest.
+#[derive(Clone, Copy, PartialEq)]
+struct RestSettings {
+    gravity_scale: f32,
+    friction: f32,
+}
+
+impl RestSettings {
+    #[inline]
+    fn of(body: &Body) -> Self {
+        Self { gravity_scale: body.gravity_scale, friction: body.friction }
+    }
+}
+
+impl Index<ProxyId> for Colliders {
     type Output = Proxy;
 
     #[inline]
-    fn index(&self, id: u32) -> &Proxy {
+    fn index(&self, id: ProxyId) -> &Proxy {
         &self.proxies[id as usize]
     }
 }
 
-impl std::ops::IndexMut<u32> for Colliders {
+impl IndexMut<ProxyId> for Colliders {
     #[inline]
-    fn index_mut(&mut self, id: u32) -> &mut Proxy {
+    fn index_mut(&mut self, id: ProxyId) -> &mut Proxy {
         &mut self.proxies[id as usize]
     }
 }
 
-impl Proxy {
-    #[inline]
-    pub fn travel(&self) -> Vec3A {
-        self.volume.centre - self.from
-    }
-
-    #[inline]
-    pub fn is_solid(&self) -> bool {
-        self.layer.is_some_and(|layer| layer != Layer::Trigger)
-    }
-
-    /// Notes that its path turned here.
-    pub fn pass(&mut self, centre: Vec3A) {
-        if self.trail.len() < TRAIL && centre != self.trail.last().map_or(self.from, |&last| last.into()) {
-            self.trail.push(centre.into());
-        }
-    }
-
-    /// Holds all of its path since the last step.
-    #[inline]
-    pub fn swept_bounds(&self) -> Bounds {
-        let now = self.volume.bounds();
-        let with_corner = |all: Bounds, &corner: &Vec3| all.union(now.swept(Vec3A::from(corner) - self.volume.centre));
-        self.trail.iter().fold(now.swept(-self.travel()), with_corner)
-    }
-
-    /// Whether it can stop a volume that is where this one is.
-    #[inline]
-    pub fn can_stop(&self, other: &Volume) -> bool {
-        self.one_way.is_none_or(|rise| {
-            let (own, up) = (&self.volume, self.volume.up());
-            (other.centre - own.centre).dot(up) - other.extent(up) - own.extent(up) >= -rise - 4.0 * slop(other, own)
-        })
-    }
-
-    /// Whether its surface that faces this way stops things.
-    #[inline]
-    pub fn has_face(&self, normal: Vec3A) -> bool {
-        self.one_way.is_none() || normal.dot(self.volume.up()) > 0.1
-    }
-
-    /// Whether either one's `ignore` names a tag of the other.
-    #[inline]
-    pub fn shuns(&self, other: &Self, world: &World) -> bool {
-        let ignores = |own: &Self, other: &Self| {
-            own.picky && world.collider(own.entity).is_some_and(|own| own.ignore.iter().any(|tag| other.tags.has(tag)))
-        };
-        ignores(self, other) || ignores(other, self)
-    }
-}
-
+/// Finding proxies.
 impl Colliders {
+    /// Returns how many proxies there are, inactive ones included. Every id is below this.
+    pub fn proxy_count(&self) -> usize {
+        self.proxies.len()
+    }
+
+    /// Returns the id of an entity's proxy, which may be inactive.
     #[inline]
-    pub fn id_of(&self, entity: Entity) -> Option<u32> {
-        self.slots.get(entity.slot())?.id.filter(|&id| self[id].entity == entity)
+    pub fn id_of(&self, entity: Entity) -> Option<ProxyId> {
+        let id = self.slots.get(entity.slot())?.id?;
+        (self[id].entity == entity).then_some(id)
     }
 
-    /// Once it is, the rest of the step's work is left undone.
+    /// Returns the id of an entity's proxy, if that is active.
     #[inline]
-    pub(super) fn is_overloaded(&self) -> bool {
-        self.tests > limits::COLLIDER_TESTS
+    pub fn active_id_of(&self, entity: Entity) -> Option<ProxyId> {
+        self.id_of(entity).filter(|&id| self[id].is_active())
     }
 
-    /// For a step that has met another limit than that on tests.
-    pub(super) fn overload(&mut self) {
-        self.tests += limits::COLLIDER_TESTS + 1;
-    }
-
-    /// The proxy of an entity that is still a static solid.
+    /// Returns an entity's proxy, if it is a static solid.
     #[inline]
     pub fn static_solid(&self, entity: Entity) -> Option<&Proxy> {
-        self.id_of(entity).map(|id| &self[id]).filter(|proxy| proxy.layer == Some(Layer::Static))
+        let proxy = &self[self.id_of(entity)?];
+        proxy.is_static().then_some(proxy)
     }
 
-    /// Makes a layer's tree ready to search.
+    /// Brings a layer's tree up to date. Call it before searching that tree.
     #[inline]
-    pub fn prepare(&mut self, layer: Layer) {
-        let bounds_of = |id: u32| Some(&self.proxies[id as usize]).filter(|proxy| proxy.layer == Some(layer));
-        self.trees[layer as usize].update(|id| bounds_of(id).map(|proxy| proxy.bounds));
+    pub fn update_tree(&mut self, layer: Layer) {
+        self.trees[layer as usize].update(|id| {
+            let proxy = &self.proxies[id as usize];
+            (proxy.layer == Some(layer)).then_some(proxy.bounds)
+        });
     }
 
-    /// As it was at the last `prepare`.
+    /// Returns a layer's tree as the last [`Self::update_tree`] left it.
     #[inline]
     pub fn tree(&self, layer: Layer) -> &Tree {
         &self.trees[layer as usize]
     }
+}
 
-    #[inline]
-    pub fn set_bounds(&mut self, id: u32, bounds: Bounds) {
-        let proxy = &mut self.proxies[id as usize];
-        proxy.bounds = bounds;
-        if let Some(layer) = proxy.layer {
-            self.trees[layer as usize].mark(id);
+/// Adding, changing and removing proxies.
+impl Colliders {
+    /// Gives an entity an inactive proxy, reusing a free one if it can. The caller must fill it in.
+    pub(super) fn allocate(&mut self, entity: Entity, volume: Volume) -> ProxyId {
+        let id = match self.free_ids.pop() {
+            Some(id) => id,
+            None => {
+                self.proxies.push(Proxy::new(entity, volume));
+                self.proxies.len() as ProxyId - 1
+            }
+        };
+        self[id].entity = entity;
+        self[id].is_mobile = false;
+
+        if self.slots.len() <= entity.slot() {
+            self.slots.resize(entity.slot() + 1, Slot::default());
+        }
+        self.slots[entity.slot()] = Slot { id: Some(id), asleep_with: None };
+        id
+    }
+
+    /// Takes a collider out of play. Its proxy stays until [`Self::release`], for the triggers to report its exits.
+    pub(super) fn deactivate(&mut self, id: ProxyId) {
+        if self[id].is_static() {
+            self.wake_within(self[id].swept_bounds());
+        }
+        self.record_edit(id);
+        self.set_layer(id, None);
+        self.mark_changed(id);
+    }
+
+    /// Frees an inactive proxy for reuse. Releasing it a second time does nothing.
+    pub(super) fn release(&mut self, id: ProxyId) {
+        let slot = self[id].entity.slot();
+        if self.slots[slot].id == Some(id) {
+            self.slots[slot] = Slot::default();
+            self.free_ids.push(id);
         }
     }
 
+    /// Sets a proxy's bounds, and marks its leaf as stale.
     #[inline]
-    pub fn mark_changed(&mut self, id: u32) {
-        if !std::mem::replace(&mut self[id].changed, true) {
+    pub(super) fn set_bounds(&mut self, id: ProxyId, bounds: Bounds) {
+        self[id].bounds = bounds;
+        if let Some(layer) = self[id].layer {
+            self.trees[layer as usize].mark_stale(id);
+        }
+    }
+
+    /// Moves a proxy to a layer, or to none, and forgets any settings that its body slept with.
+    pub(super) fn set_layer(&mut self, id: ProxyId, layer: Option<Layer>) {
+        if let Some(old_layer) = self[id].layer {
+            self.trees[old_layer as usize].mark_stale(id);
+        }
+        if let Some(new_layer) = layer {
+            self.trees[new_layer as usize].mark_stale(id);
+        }
+        self[id].layer = layer;
+
+        let slot = self[id].entity.slot();
+        self.slots[slot].asleep_with = None;
+    }
+
+    /// Lists a proxy in `changed`, unless it is there already.
+    #[inline]
+    pub(super) fn mark_changed(&mut self, id: ProxyId) {
+        if !self[id].is_changed {
+            self[id].is_changed = true;
             self.changed.push(id);
         }
     }
 
-    pub(super) fn set_layer(&mut self, id: u32, layer: Option<Layer>) {
-        for layer in [std::mem::replace(&mut self[id].layer, layer), layer].into_iter().flatten() {
-            self.trees[layer as usize].mark(id);
-        }
+    /// Marks a solid as one that moves, which takes it out of the caches of `nav`.
+    pub fn mark_mobile(&mut self, id: ProxyId) {
+        self.record_edit(id);
+        self[id].is_mobile = true;
     }
 
-    /// Whether the body in a slot is at rest, and nothing about it has been set since.
+    /// Adds a proxy, as it stands, to the log of edits.
+    pub(super) fn record_edit(&mut self, id: ProxyId) {
+        self.edits.record(&self.proxies[id as usize]);
+    }
+}
+
+/// Sleeping and waking.
+impl Colliders {
+    /// Returns whether the body in a slot of the world is asleep, with no field set since that would make it move.
     #[inline]
-    pub fn is_resting(&self, slot: usize, body: &Body) -> bool {
-        self.slots.get(slot).is_some_and(|slot| slot.rest == Some([body.gravity_scale, body.friction]))
-            && body.velocity == Vec3::ZERO
+    pub(super) fn is_asleep(&self, slot: usize, body: &Body) -> bool {
+        let Some(slot) = self.slots.get(slot) else {
+            return false;
+        };
+        slot.asleep_with == Some(RestSettings::of(body)) && body.velocity == Vec3::ZERO
     }
 
-    pub fn put_to_rest(&mut self, id: u32, body: &Body) {
+    pub(super) fn put_to_sleep(&mut self, id: ProxyId, body: &Body) {
+        self.set_layer(id, Some(Layer::Sleeping));
         let slot = self[id].entity.slot();
-        self.slots[slot].rest = Some([body.gravity_scale, body.friction]);
-        self.set_layer(id, Some(Layer::Resting));
+        self.slots[slot].asleep_with = Some(RestSettings::of(body));
     }
 
-    pub fn wake(&mut self, id: u32) {
-        if self[id].layer == Some(Layer::Resting) {
-            let slot = self[id].entity.slot();
-            self.slots[slot].rest = None;
-            self.set_layer(id, Some(Layer::Flying));
+    /// Wakes a proxy if it is a sleeping body.
+    pub(super) fn wake(&mut self, id: ProxyId) {
+        if self[id].layer == Some(Layer::Sleeping) {
+            self.set_layer(id, Some(Layer::Awake));
             self.mark_changed(id);
         }
     }
 
-    /// Wakes the bodies that touch `bounds`.
-    pub fn wake_within(&mut self, bounds: Bounds) {
-        self.prepare(Layer::Resting);
-        self.trees[Layer::Resting as usize].within(bounds.grown(0.01), |id| self.woken.push(id));
-        while let Some(id) = self.woken.pop() {
-            self.wake(id);
+    pub(super) fn wake_all(&mut self) {
+        for id in 0..self.proxies.len() {
+            self.wake(id as ProxyId);
         }
     }
 
-    /// Stretches the bounds of the changed colliders over their paths, and wakes the bodies
-    /// that static solids went near.
-    pub fn widen(&mut self) {
+    /// Wakes the bodies in or next to `bounds`.
+    pub(super) fn wake_within(&mut self, bounds: Bounds) {
+        self.update_tree(Layer::Sleeping);
+        let sleeping = &self.trees[Layer::Sleeping as usize];
+        sleeping.visit_intersecting(bounds.grown(WAKE_MARGIN), |id| self.to_wake.push(id));
+        while let Some(id) = self.to_wake.pop() {
+            self.wake(id);
+        }
+    }
+}
+
+/// The bookkeeping of a step.
+impl Colliders {
+    /// Returns whether this step has passed a limit. The rest of its work is then left undone.
+    #[inline]
+    pub(super) fn is_overloaded(&self) -> bool {
+        self.test_count > limits::COLLIDER_TESTS
+    }
+
+    /// Makes this step count as overloaded, for when it passes some other limit than that on tests.
+    pub(super) fn mark_overloaded(&mut self) {
+        self.test_count += limits::COLLIDER_TESTS + 1;
+    }
+
+    /// Widens the bounds of the changed proxies to contain their paths, and wakes the bodies near the static ones.
+    pub(super) fn widen_bounds_to_paths(&mut self) {
+        // Waking appends to `changed`. Those bodies have not moved, so the loop need not reach them.
         for index in 0..self.changed.len() {
             let id = self.changed[index];
             self.set_bounds(id, self[id].swept_bounds());
-            if self[id].layer == Some(Layer::Static) {
+            if self[id].is_static() {
                 self.wake_within(self[id].bounds);
             }
         }
     }
 
-    /// Makes the present places the ones that the next sweeps start from.
-    pub fn end_step(&mut self) {
+    /// Starts a new path for each changed proxy from where it is, and releases the inactive ones.
+    pub(super) fn end_step(&mut self) {
         while let Some(id) = self.changed.pop() {
             let proxy = &mut self[id];
-            (proxy.from, proxy.changed, proxy.jumped) = (proxy.volume.centre, false, false);
-            proxy.trail.clear();
-            match proxy.layer {
-                Some(_) => self.set_bounds(id, self[id].volume.bounds()),
-                None => self.release(id),
+            proxy.path_start = proxy.volume.centre;
+            proxy.waypoints.clear();
+            proxy.is_changed = false;
+            proxy.has_teleported = false;
+
+            if proxy.is_active() {
+                self.set_bounds(id, self[id].volume.bounds());
+            } else {
+                self.release(id);
             }
         }
     }

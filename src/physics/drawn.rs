@@ -1,72 +1,147 @@
-//! Colliders as the player sees them, between two ticks. Nothing here changes the game.
+//! Colliders where the player sees them, between two ticks: picking with the pointer, and wireframes for the overlay.
+//!
+//! It reads the world and not the proxies, so it changes nothing in the game. `blend` is how far the picture is through
+//! the last tick, from 0 to 1.
 
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3A;
 
+use super::Hit;
+use super::ray::{by_distance, cast_ray};
 use super::volume::Volume;
-use super::{Hit, ray};
 use crate::base::{Color, Entity};
 use crate::frame::{Line, Ray};
 use crate::scene::{Collider, Shape};
 use crate::world::World;
 
-const SOLID: Color = Color::hex(0x4ade80);
-const BODY: Color = Color::hex(0x38bdf8);
-const TRIGGER: Color = Color::hex(0xfacc15);
-const LINES_IN_CIRCLE: f32 = 24.0;
+const STATIC_COLOR: Color = Color::hex(0x4ade80);
+const BODY_COLOR: Color = Color::hex(0x38bdf8);
+const TRIGGER_COLOR: Color = Color::hex(0xfacc15);
+const LINES_PER_CIRCLE: f32 = 24.0;
 
-fn drawn(world: &World, blend: f32) -> impl Iterator<Item = (Entity, &Collider, Volume)> {
+/// A collider with its volume at the pose in which its entity is drawn.
+struct DrawnCollider<'a> {
+    entity: Entity,
+    collider: &'a Collider,
+    volume: Volume,
+}
+
+fn drawn_colliders(world: &World, blend: f32) -> impl Iterator<Item = DrawnCollider<'_>> {
     world.colliders().filter_map(move |(entity, collider)| {
-        Some((entity, collider, Volume::new(collider, &world.drawn_pose(entity, blend))?))
+        let volume = Volume::new(collider, &world.drawn_pose(entity, blend))?;
+        Some(DrawnCollider { entity, collider, volume })
     })
 }
 
-/// Every solid collider along a ray, nearest first, as drawn at `blend` of the way through the last tick.
+/// Returns the hit on every solid collider along a ray, as drawn at `blend`, nearest first. It tests every collider.
 pub fn pick(world: &World, ray: Ray, blend: f32) -> Vec<Hit> {
-    let solids = drawn(world, blend).filter(|(_, collider, _)| !collider.trigger);
-    let mut hits: Vec<Hit> =
-        solids.filter_map(|(entity, _, volume)| ray::cast(entity, &volume, ray, f32::MAX)).collect();
-    hits.sort_unstable_by(ray::by_distance);
+    let mut hits: Vec<Hit> = drawn_colliders(world, blend)
+        .filter(|drawn| !drawn.collider.trigger)
+        .filter_map(|drawn| cast_ray(drawn.entity, &drawn.volume, ray, f32::MAX))
+        .collect();
+    hits.sort_unstable_by(by_distance);
     hits
 }
 
-/// The edges of every collider, as drawn at `blend`.
-pub fn outline(world: &World, blend: f32, into: &mut Vec<Line>) {
-    for (entity, collider, volume) in drawn(world, blend) {
-        let solid = if world.bodies.get(entity.slot()).is_some() { BODY } else { SOLID };
-        let color = if collider.trigger { TRIGGER } else { solid };
-        let place = |point: Vec3A| (volume.centre + volume.outward(point)).into();
-        edges(&volume, &mut |from, to| into.push(Line { from: place(from), to: place(to), color }));
+/// Appends a wireframe of every collider, as drawn at `blend`, to `lines`. The colour tells the kind of collider.
+pub fn outline(world: &World, blend: f32, lines: &mut Vec<Line>) {
+    for DrawnCollider { entity, collider, volume } in drawn_colliders(world, blend) {
+        let color = if collider.trigger {
+            TRIGGER_COLOR
+        } else if world.bodies.get(entity.slot()).is_some() {
+            BODY_COLOR
+        } else {
+            STATIC_COLOR
+        };
+        Wireframe { volume, color, lines }.draw();
     }
 }
 
-fn edges(volume: &Volume, line: &mut impl FnMut(Vec3A, Vec3A)) {
-    if volume.shape == Shape::Box {
-        let [x, y, z] = Vec3A::AXES.map(|axis| axis * volume.half);
-        for (along, a, b) in [(x, y, z), (y, z, x), (z, x, y)] {
-            [a + b, a - b, b - a, -a - b].into_iter().for_each(|middle| line(middle - along, middle + along));
-        }
-        return;
-    }
-    let (radius, top) = (volume.half.x + volume.rounding, Vec3A::Y * volume.half.y);
-    let (x, z) = (Vec3A::X * radius, Vec3A::Z * radius);
-    arc(top, x, z, TAU, line);
-    if volume.shape != Shape::Sphere {
-        arc(-top, x, z, TAU, line);
-        [x, -x, z, -z].into_iter().for_each(|side| line(side - top, side + top));
-    }
-    if volume.shape != Shape::Cylinder {
-        for (side, end) in [(x, 1.0), (z, 1.0), (x, -1.0), (z, -1.0)] {
-            arc(top * end, side, Vec3A::Y * radius * end, PI, line);
-        }
-    }
+/// Draws one volume. Its methods take points in the volume's local space, and append lines in world space.
+struct Wireframe<'a> {
+    volume: Volume,
+    color: Color,
+    lines: &'a mut Vec<Line>,
 }
 
-fn arc(centre: Vec3A, start: Vec3A, quarter: Vec3A, angle: f32, line: &mut impl FnMut(Vec3A, Vec3A)) {
-    let point = |step: u32| {
-        let (sin, cos) = (step as f32 * TAU / LINES_IN_CIRCLE).sin_cos();
-        centre + start * cos + quarter * sin
-    };
-    (0..(angle / TAU * LINES_IN_CIRCLE).round() as u32).for_each(|step| line(point(step), point(step + 1)));
+impl Wireframe<'_> {
+    fn draw(&mut self) {
+        let radius = self.volume.half_size.x + self.volume.border_radius;
+        let top = Vec3A::Y * self.volume.half_size.y;
+        match self.volume.shape {
+            Shape::Box => self.draw_box(),
+            Shape::Sphere => {
+                self.draw_circle(top, radius);
+                self.draw_domes(top, radius);
+            }
+            Shape::Cylinder => self.draw_tube(top, radius),
+            Shape::Capsule => {
+                self.draw_tube(top, radius);
+                self.draw_domes(top, radius);
+            }
+        }
+    }
+
+    /// Draws the four edges along each axis.
+    fn draw_box(&mut self) {
+        let x = Vec3A::X * self.volume.half_size;
+        let y = Vec3A::Y * self.volume.half_size;
+        let z = Vec3A::Z * self.volume.half_size;
+        self.draw_parallel_edges(x, y, z);
+        self.draw_parallel_edges(y, z, x);
+        self.draw_parallel_edges(z, x, y);
+    }
+
+    /// Draws the four edges of a box that run along one of its half axes, given the other two as `u` and `v`.
+    fn draw_parallel_edges(&mut self, along: Vec3A, u: Vec3A, v: Vec3A) {
+        for middle in [u + v, u - v, v - u, -u - v] {
+            self.draw_line(middle - along, middle + along);
+        }
+    }
+
+    /// Draws circles around `top` and `-top`, and four lines between them.
+    fn draw_tube(&mut self, top: Vec3A, radius: f32) {
+        self.draw_circle(top, radius);
+        self.draw_circle(-top, radius);
+
+        let x = Vec3A::X * radius;
+        let z = Vec3A::Z * radius;
+        for side in [x, -x, z, -z] {
+            self.draw_line(side - top, side + top);
+        }
+    }
+
+    /// Draws a hemisphere above `top` and another below `-top`, each as two crossed arches.
+    fn draw_domes(&mut self, top: Vec3A, radius: f32) {
+        for sign in [1.0, -1.0] {
+            let to_pole = Vec3A::Y * radius * sign;
+            self.draw_arc(top * sign, Vec3A::X * radius, to_pole, PI);
+            self.draw_arc(top * sign, Vec3A::Z * radius, to_pole, PI);
+        }
+    }
+
+    /// Draws a circle around the y axis.
+    fn draw_circle(&mut self, centre: Vec3A, radius: f32) {
+        self.draw_arc(centre, Vec3A::X * radius, Vec3A::Z * radius, TAU);
+    }
+
+    /// Draws `angle` radians of a circle. `to_start` and `to_quarter` lead from its centre to the arc's first point,
+    /// and to the point a quarter turn on.
+    fn draw_arc(&mut self, centre: Vec3A, to_start: Vec3A, to_quarter: Vec3A, angle: f32) {
+        let point_at = |index: u32| {
+            let (sin, cos) = (index as f32 * TAU / LINES_PER_CIRCLE).sin_cos();
+            centre + to_start * cos + to_quarter * sin
+        };
+        let line_count = (angle / TAU * LINES_PER_CIRCLE).round() as u32;
+        for index in 0..line_count {
+            self.draw_line(point_at(index), point_at(index + 1));
+        }
+    }
+
+    fn draw_line(&mut self, from: Vec3A, to: Vec3A) {
+        let from = self.volume.centre + self.volume.rotate_to_world(from);
+        let to = self.volume.centre + self.volume.rotate_to_world(to);
+        self.lines.push(Line { from: from.into(), to: to.into(), color: self.color });
+    }
 }

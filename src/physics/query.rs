@@ -1,123 +1,174 @@
-//! Raycasts and overlaps. They see every move made so far.
+//! The raycasts and overlap queries that scripts ask for. Each syncs first, and so sees every move made so far.
 
 use std::cell::Cell;
+use std::ops::ControlFlow;
 
 use glam::{Vec3, Vec3A};
 
-use super::colliders::{Layer, Proxy};
-use super::gap::gap;
-use super::volume::{Bounds, Volume, is_in_reach};
-use super::{Hit, Physics, ray};
+use super::bounds::Bounds;
+use super::numeric::without_negative_zero;
+use super::proxy::{Layer, Proxy};
+use super::ray::{by_distance, cast_ray};
+use super::separation::separation;
+use super::volume::{Volume, is_within_world_limit};
+use super::{Hit, Physics};
 use crate::base::{Entity, Name};
 use crate::frame::Ray;
 use crate::world::World;
 
-/// Which colliders a query sees.
+const SOLID_LAYERS: &[Layer] = &[Layer::Static, Layer::Sleeping, Layer::Awake];
+const ALL_LAYERS: &[Layer] = &[Layer::Static, Layer::Sleeping, Layer::Awake, Layer::Trigger];
+
+/// Chooses which colliders a query sees. The default sees every solid, and no trigger.
 #[derive(Clone, Debug, Default)]
 pub struct Filter {
+    /// If set, only entities with this tag are seen.
     pub tag: Option<Name>,
-    /// These and their descendants are skipped.
+    /// These entities and their descendants are skipped.
     pub ignored: Vec<Entity>,
+    /// Entities with any of these tags are skipped.
     pub ignored_tags: Vec<Name>,
+    /// Whether triggers are seen as well as solids.
     pub triggers: bool,
 }
 
 impl Filter {
-    fn admits(&self, world: &World, proxy: &Proxy) -> bool {
-        let is_ignored = |entity: Entity| self.ignored.contains(&entity);
-        self.tag.as_ref().is_none_or(|tag| proxy.tags.has(tag))
-            && !self.ignored_tags.iter().any(|tag| proxy.tags.has(tag))
-            && (self.ignored.is_empty() || !(is_ignored(proxy.entity) || world.ancestors(proxy.entity).any(is_ignored)))
+    /// Returns whether a proxy passes the filter. `triggers` is not checked here, since it chooses the layers.
+    fn accepts(&self, world: &World, proxy: &Proxy) -> bool {
+        if let Some(tag) = &self.tag
+            && !proxy.tags.has(tag)
+        {
+            return false;
+        }
+        if self.ignored_tags.iter().any(|tag| proxy.tags.has(tag)) {
+            return false;
+        }
+        !self.ignores_entity(world, proxy.entity)
+    }
+
+    fn ignores_entity(&self, world: &World, entity: Entity) -> bool {
+        if self.ignored.is_empty() {
+            return false;
+        }
+        self.ignored.contains(&entity) || world.ancestors(entity).any(|ancestor| self.ignored.contains(&ancestor))
     }
 }
 
 impl Physics {
-    pub fn raycast(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Option<Hit> {
-        let (nearest, probe) = (Cell::new(None::<Hit>), Probe::new(ray));
-        let reach = || nearest.get().map_or(distance, |hit| hit.distance);
-        for &layer in self.layers_for(world, filter) {
-            let visit = |id| {
-                let proxy = &self.colliders[id];
-                if let Some(hit) = ray::cast(proxy.entity, &proxy.volume, ray, reach())
-                    && nearest.get().is_none_or(|best| ray::by_distance(&hit, &best).is_lt())
-                    && filter.admits(world, proxy)
-                {
-                    nearest.set(Some(hit));
-                }
-            };
-            self.colliders.tree(layer).nearest_first(|bounds| probe.distance_to(bounds, reach()), visit);
+    /// Returns the nearest hit of a ray within `max_distance` metres. Colliders that contain its origin are skipped.
+    pub fn raycast(&mut self, world: &mut World, ray: Ray, max_distance: f32, filter: &Filter) -> Option<Hit> {
+        let box_ray = BoxRay::new(ray);
+        // Each hit shortens the ray, which prunes the rest of the search. Two closures share it, hence the cell.
+        let nearest: Cell<Option<Hit>> = Cell::new(None);
+        let ray_length = || nearest.get().map_or(max_distance, |hit| hit.distance);
+
+        for &layer in self.prepare_layers(world, filter) {
+            self.colliders.tree(layer).visit_nearest_first(
+                |bounds| box_ray.distance_to(bounds, ray_length()),
+                |id| {
+                    let proxy = &self.colliders[id];
+                    if let Some(hit) = cast_ray(proxy.entity, &proxy.volume, ray, ray_length())
+                        && nearest.get().is_none_or(|best| by_distance(&hit, &best).is_lt())
+                        && filter.accepts(world, proxy)
+                    {
+                        nearest.set(Some(hit));
+                    }
+                },
+            );
         }
         nearest.get()
     }
 
-    /// Nearest first.
-    pub fn raycast_all(&mut self, world: &mut World, ray: Ray, distance: f32, filter: &Filter) -> Vec<Hit> {
-        let (mut hits, probe) = (Vec::new(), Probe::new(ray));
-        for &layer in self.layers_for(world, filter) {
-            let visit = |id| {
-                let proxy = &self.colliders[id];
-                hits.extend(
-                    ray::cast(proxy.entity, &proxy.volume, ray, distance).filter(|_| filter.admits(world, proxy)),
-                );
-                true
-            };
-            self.colliders.tree(layer).search(|bounds| probe.distance_to(bounds, distance).is_some(), visit);
+    /// Returns every hit of a ray within `max_distance` metres, nearest first.
+    pub fn raycast_all(&mut self, world: &mut World, ray: Ray, max_distance: f32, filter: &Filter) -> Vec<Hit> {
+        let box_ray = BoxRay::new(ray);
+        let mut hits = Vec::new();
+        for &layer in self.prepare_layers(world, filter) {
+            self.colliders.tree(layer).search(
+                |bounds| box_ray.distance_to(bounds, max_distance).is_some(),
+                |id| {
+                    let proxy = &self.colliders[id];
+                    if let Some(hit) = cast_ray(proxy.entity, &proxy.volume, ray, max_distance)
+                        && filter.accepts(world, proxy)
+                    {
+                        hits.push(hit);
+                    }
+                    ControlFlow::Continue(())
+                },
+            );
         }
-        hits.sort_unstable_by(ray::by_distance);
+        hits.sort_unstable_by(by_distance);
         hits
     }
 
-    /// Nearest first, by their surfaces. Those that hold the centre come first, by their own centres.
+    /// Returns the entities whose colliders come within `radius` metres of `centre`, nearest surface first. Those that
+    /// contain `centre` lead the list, ordered by the distance to their own centres.
     pub fn overlap(&mut self, world: &mut World, centre: Vec3, radius: f32, filter: &Filter) -> Vec<Entity> {
-        let (point, mut found) = (Volume::sphere(centre.into(), 0.0), Vec::new());
-        if !is_in_reach(point.centre) {
+        let point = Volume::point(centre.into());
+        if !is_within_world_limit(point.centre) {
             return Vec::new();
         }
-        for &layer in self.layers_for(world, filter) {
-            self.colliders.tree(layer).within(point.bounds().grown(radius), |id| {
+
+        let mut found = Vec::new();
+        for &layer in self.prepare_layers(world, filter) {
+            self.colliders.tree(layer).visit_intersecting(point.bounds().grown(radius), |id| {
                 let proxy = &self.colliders[id];
-                let distance = gap(&point, &proxy.volume).distance.max(0.0) + 0.0;
-                if distance <= radius && filter.admits(world, proxy) {
-                    found.push((
-                        distance.to_bits(),
-                        proxy.volume.centre.distance(point.centre).to_bits(),
-                        proxy.entity,
-                    ));
+                let to_surface = without_negative_zero(separation(&point, &proxy.volume).distance.max(0.0));
+                if to_surface <= radius && filter.accepts(world, proxy) {
+                    found.push(Overlapped {
+                        surface_distance_bits: to_surface.to_bits(),
+                        centre_distance_bits: proxy.volume.centre.distance(point.centre).to_bits(),
+                        entity: proxy.entity,
+                    });
                 }
             });
         }
-        // Numbers that are not negative sort as their bits do.
         found.sort_unstable();
-        found.into_iter().map(|(.., entity)| entity).collect()
+        found.into_iter().map(|overlapped| overlapped.entity).collect()
     }
 
-    /// Makes ready the layers that a query looks at.
-    fn layers_for(&mut self, world: &mut World, filter: &Filter) -> &'static [Layer] {
-        const LAYERS: &[Layer] = &[Layer::Static, Layer::Resting, Layer::Flying, Layer::Trigger];
-        let layers = &LAYERS[..if filter.triggers { 4 } else { 3 }];
+    /// Returns the layers that a query must search, with their proxies and trees up to date.
+    fn prepare_layers(&mut self, world: &mut World, filter: &Filter) -> &'static [Layer] {
         self.colliders.sync(world);
-        layers.iter().for_each(|&layer| self.colliders.prepare(layer));
+        let layers = if filter.triggers { ALL_LAYERS } else { SOLID_LAYERS };
+        for &layer in layers {
+            self.colliders.update_tree(layer);
+        }
         layers
     }
 }
 
-/// A ray made ready for many boxes.
-struct Probe {
-    origin: Vec3A,
-    inverse: Vec3A,
+/// One result of `overlap`, which sorts by its fields in order. Floats that are not negative sort as their bits do.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Overlapped {
+    surface_distance_bits: u32,
+    centre_distance_bits: u32,
+    entity: Entity,
 }
 
-impl Probe {
+/// A ray that is prepared for testing against many bounding boxes, by the slab method.
+struct BoxRay {
+    origin: Vec3A,
+    /// The reciprocal of the direction, clamped to finite numbers so that multiplying it by zero gives no NaN.
+    inverse_direction: Vec3A,
+}
+
+impl BoxRay {
+    /// Distances are scaled by this, so that rounding never prunes a box that holds an equally near hit.
+    const UNDERESTIMATE: f32 = 0.999_99;
+
     fn new(ray: Ray) -> Self {
-        // Finite, so that no product below is NaN.
-        Self { origin: ray.origin.into(), inverse: Vec3A::from(ray.direction).recip().max(Vec3A::MIN).min(Vec3A::MAX) }
+        let inverse_direction = Vec3A::from(ray.direction).recip().max(Vec3A::MIN).min(Vec3A::MAX);
+        Self { origin: ray.origin.into(), inverse_direction }
     }
 
-    /// A little less than how far along the ray a box begins, if that is within `reach`.
+    /// Returns slightly less than the distance at which the ray enters a box, if it does so within `max_distance`.
     #[inline]
-    fn distance_to(&self, bounds: &Bounds, reach: f32) -> Option<f32> {
-        let (low, high) = ((bounds.min - self.origin) * self.inverse, (bounds.max - self.origin) * self.inverse);
-        let (enter, leave) = (low.min(high).max_element().max(0.0) * 0.999_99, low.max(high).min_element());
-        (enter <= leave.min(reach)).then_some(enter)
+    fn distance_to(&self, bounds: &Bounds, max_distance: f32) -> Option<f32> {
+        let to_min_faces = (bounds.min - self.origin) * self.inverse_direction;
+        let to_max_faces = (bounds.max - self.origin) * self.inverse_direction;
+        let enter = to_min_faces.min(to_max_faces).max_element().max(0.0) * Self::UNDERESTIMATE;
+        let exit = to_min_faces.max(to_max_faces).min_element();
+        (enter <= exit.min(max_distance)).then_some(enter)
     }
 }

@@ -1,83 +1,159 @@
-//! Rays against one volume, in double precision, so that a far origin loses nothing.
+//! Casts a ray against one volume. `query` and `drawn` choose the volumes.
+//!
+//! Each shape is built from slabs, spheres and endless cylinders, and the ray's intervals within those are combined.
+//! The work is in the volume's local space, and in double precision so that a far origin loses nothing.
+
+use std::cmp::Ordering;
 
 use glam::DVec3;
 
 use super::Hit;
+use super::numeric::without_negative_zero;
 use super::volume::Volume;
 use crate::base::Entity;
 use crate::frame::Ray;
 use crate::scene::Shape;
 
-/// The stretch of a line that lies within a shape, and the normal where it goes in.
+/// Returns where a ray in world space enters a volume, if it does so within `max_distance` metres.
+///
+/// A ray that starts inside the volume misses it. One that starts on the surface hits if it points inward.
+pub fn cast_ray(entity: Entity, volume: &Volume, ray: Ray, max_distance: f32) -> Option<Hit> {
+    let origin = ray.origin.as_dvec3();
+    let direction = ray.direction.as_dvec3();
+    let rotation = volume.rotation.as_dquat().normalize();
+    let local_line = Line {
+        origin: rotation.conjugate() * (origin - volume.centre.as_dvec3()),
+        direction: rotation.conjugate() * direction,
+    };
+    let interval = local_line.within_volume(volume)?;
+
+    let hit = Hit {
+        entity,
+        point: (origin + direction * interval.enter).as_vec3(),
+        normal: without_negative_zero((rotation * interval.normal).as_vec3()),
+        distance: without_negative_zero(interval.enter as f32),
+    };
+    let is_valid = interval.enter >= 0.0 && hit.distance <= max_distance && hit.point.is_finite();
+    is_valid.then_some(hit)
+}
+
+/// Orders hits nearest first. Ties go by entity, so that the order is the same in every run.
+pub fn by_distance(a: &Hit, b: &Hit) -> Ordering {
+    a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity))
+}
+
+/// The part of a line that lies within a convex shape. Its ends are distances along the line, and may be negative.
 #[derive(Clone, Copy)]
-struct Span {
+struct Interval {
     enter: f64,
-    leave: f64,
+    exit: f64,
+    /// The shape's outward normal where the line enters.
     normal: DVec3,
 }
 
-impl Span {
-    const ENDLESS: Self = Self { enter: f64::NEG_INFINITY, leave: f64::INFINITY, normal: DVec3::Y };
+impl Interval {
+    /// The interval of a line that is inside all along. Its normal means nothing.
+    const ENDLESS: Self = Self { enter: f64::NEG_INFINITY, exit: f64::INFINITY, normal: DVec3::Y };
 
-    fn within(self, other: Self) -> Option<Self> {
-        let later = if other.enter > self.enter { other } else { self };
-        Some(Self { leave: self.leave.min(other.leave), ..later }).filter(|span| span.enter <= span.leave)
+    fn intersection(self, other: Self) -> Option<Self> {
+        let last_entered = if other.enter > self.enter { other } else { self };
+        let shared = Self { exit: self.exit.min(other.exit), ..last_entered };
+        (shared.enter <= shared.exit).then_some(shared)
     }
 
-    /// For parts of one convex shape.
-    fn joined(self, other: Self) -> Self {
-        Self { leave: self.leave.max(other.leave), ..if other.enter < self.enter { other } else { self } }
+    /// Joins the intervals of two parts of one convex shape, which can have no gap between them.
+    fn union(self, other: Self) -> Self {
+        let first_entered = if other.enter < self.enter { other } else { self };
+        Self { exit: self.exit.max(other.exit), ..first_entered }
     }
 }
 
-/// None for a miss, and for a volume that holds the origin. A ray that starts on the surface hits if it points in.
-pub fn cast(entity: Entity, volume: &Volume, ray: Ray, distance: f32) -> Option<Hit> {
-    let rotation = volume.rotation.as_dquat().normalize();
-    let origin = rotation.conjugate() * (ray.origin.as_dvec3() - volume.centre.as_dvec3());
-    let direction = rotation.conjugate() * ray.direction.as_dvec3();
-    let (half, rounding) = (volume.half.as_dvec3(), f64::from(volume.rounding));
-    let slab = |axis: usize| slab(origin[axis], direction[axis], half[axis], DVec3::AXES[axis]);
-    let tube = |radius: f64| round(origin.with_y(0.0), direction.with_y(0.0), radius)?.within(slab(1)?);
-    let ball = |y: f64| round(origin - DVec3::Y * y, direction, rounding);
-    let span = match volume.shape {
-        Shape::Box => slab(0)?.within(slab(1)?)?.within(slab(2)?),
-        Shape::Sphere => ball(0.0),
-        Shape::Cylinder => tube(half.x),
-        Shape::Capsule => [ball(half.y), ball(-half.y), tube(rounding)].into_iter().flatten().reduce(Span::joined),
-    }?;
-    let hit = Hit {
-        entity,
-        point: (ray.origin.as_dvec3() + ray.direction.as_dvec3() * span.enter).as_vec3(),
-        normal: (rotation * span.normal).as_vec3() + 0.0,
-        distance: span.enter as f32 + 0.0,
-    };
-    (span.enter >= 0.0 && hit.distance <= distance && hit.point.is_finite()).then_some(hit)
+/// A ray in a volume's local space, extended both ways. Each method returns `None` if the line misses the shape.
+#[derive(Clone, Copy)]
+struct Line {
+    origin: DVec3,
+    direction: DVec3,
 }
 
-fn slab(origin: f64, direction: f64, half: f64, axis: DVec3) -> Option<Span> {
-    if direction == 0.0 {
-        return (origin.abs() <= half).then_some(Span::ENDLESS);
+impl Line {
+    const X_AXIS: usize = 0;
+    const Y_AXIS: usize = 1;
+    const Z_AXIS: usize = 2;
+
+    fn within_volume(self, volume: &Volume) -> Option<Interval> {
+        let half_size = volume.half_size.as_dvec3();
+        let border_radius = f64::from(volume.border_radius);
+        match volume.shape {
+            Shape::Box => self.within_box(half_size),
+            Shape::Sphere => self.within_sphere(border_radius),
+            Shape::Cylinder => self.within_cylinder(half_size.x, half_size.y),
+            Shape::Capsule => self.within_capsule(border_radius, half_size.y),
+        }
     }
-    let (middle, width) = (-origin / direction, half / direction.abs());
-    Some(Span { enter: middle - width, leave: middle + width, normal: axis * -direction.signum() })
-}
 
-/// A ball, or an endless tube if the line is given with no part along the tube.
-fn round(origin: DVec3, direction: DVec3, radius: f64) -> Option<Span> {
-    let pace = direction.length_squared();
-    if pace < 1e-24 {
-        return (origin.length() <= radius).then_some(Span::ENDLESS);
+    /// Intersects the line with a box by the slab method.
+    fn within_box(self, half_size: DVec3) -> Option<Interval> {
+        let x = self.within_slab(Self::X_AXIS, half_size.x)?;
+        let y = self.within_slab(Self::Y_AXIS, half_size.y)?;
+        let x_and_y = x.intersection(y)?;
+        let z = self.within_slab(Self::Z_AXIS, half_size.z)?;
+        x_and_y.intersection(z)
     }
-    let middle = -origin.dot(direction) / pace;
-    let room = radius * radius - (origin + direction * middle).length_squared();
-    (room >= 0.0).then(|| {
-        let width = (room / pace).sqrt();
-        let normal = (origin + direction * (middle - width)).normalize_or(-direction.normalize());
-        Span { enter: middle - width, leave: middle + width, normal }
-    })
-}
 
-/// Nearest first, and the same order in every run.
-pub fn by_distance(a: &Hit, b: &Hit) -> std::cmp::Ordering {
-    a.distance.total_cmp(&b.distance).then(a.entity.cmp(&b.entity))
+    fn within_cylinder(self, radius: f64, half_height: f64) -> Option<Interval> {
+        // Seen from above, an endless cylinder is the same circle as a sphere.
+        let from_above = Self { origin: self.origin.with_y(0.0), direction: self.direction.with_y(0.0) };
+        let within_side = from_above.within_sphere(radius)?;
+        let between_ends = self.within_slab(Self::Y_AXIS, half_height)?;
+        within_side.intersection(between_ends)
+    }
+
+    /// Intersects the line with a capsule whose two spheres are `half_height` above and below the origin.
+    fn within_capsule(self, radius: f64, half_height: f64) -> Option<Interval> {
+        let top = self.relative_to_height(half_height).within_sphere(radius);
+        let bottom = self.relative_to_height(-half_height).within_sphere(radius);
+        let middle = self.within_cylinder(radius, half_height);
+        [top, bottom, middle].into_iter().flatten().reduce(Interval::union)
+    }
+
+    /// Returns the line as seen from the point at `height` on the y axis.
+    fn relative_to_height(self, height: f64) -> Self {
+        Self { origin: self.origin - DVec3::Y * height, ..self }
+    }
+
+    /// Intersects the line with the space between two planes, at `half_width` either way along an axis.
+    fn within_slab(self, axis: usize, half_width: f64) -> Option<Interval> {
+        let origin = self.origin[axis];
+        let direction = self.direction[axis];
+        if direction == 0.0 {
+            return (origin.abs() <= half_width).then_some(Interval::ENDLESS);
+        }
+
+        let middle = -origin / direction;
+        let half_length = half_width / direction.abs();
+        let normal = DVec3::AXES[axis] * -direction.signum();
+        Some(Interval { enter: middle - half_length, exit: middle + half_length, normal })
+    }
+
+    /// Intersects the line with a sphere at the origin. The direction may be of any length, even zero.
+    fn within_sphere(self, radius: f64) -> Option<Interval> {
+        let Self { origin, direction } = self;
+        let length_squared = direction.length_squared();
+        if length_squared < 1e-24 {
+            return (origin.length() <= radius).then_some(Interval::ENDLESS);
+        }
+
+        // The middle of the chord is the line's closest point to the centre, and Pythagoras gives its length.
+        let middle = -origin.dot(direction) / length_squared;
+        let half_chord_squared = radius * radius - (origin + direction * middle).length_squared();
+        let is_hit = half_chord_squared >= 0.0;
+        if !is_hit {
+            return None;
+        }
+
+        let half_length = (half_chord_squared / length_squared).sqrt();
+        let enter = middle - half_length;
+        let normal = (origin + direction * enter).normalize_or(-direction.normalize());
+        Some(Interval { enter, exit: middle + half_length, normal })
+    }
 }

@@ -1,111 +1,149 @@
-//! The moving part of a step: each rider and body takes the cheapest way that is right for it.
+//! The part of a step that moves things: riders follow their ground, and bodies fly.
+//!
+//! Each body takes the cheapest way that is right for it. One that is asleep is skipped, one with no static solid near
+//! its path uses `FreeFlight`, and only the rest get a `Mover`.
 
 use glam::{Vec3, Vec3A};
 
 use super::Physics;
-use super::colliders::{Layer, Proxy};
-use super::flight::FreeFlight;
-use super::footing::Contacts;
-use super::mover::Mover;
-use super::volume::{Bounds, is_in_reach};
+use super::body::Activity;
+use super::bounds::Bounds;
+use super::free_flight::FreeFlight;
+use super::mover::{Contacts, Mover};
+use super::proxy::{Layer, Proxy, ProxyId};
+use super::volume::is_within_world_limit;
 use crate::base::{Entity, TICK};
+use crate::scene::Body;
 use crate::world::World;
 
 impl Physics {
+    /// Moves each of `riders` whose ground has moved, and forgets those that no longer stand on anything. Bodies follow
+    /// their ground in `move_bodies` instead.
     pub(super) fn carry_riders(&mut self, world: &mut World) {
-        self.slots.clear();
-        self.slots.extend(self.riders.iter().map(|(slot, _)| slot as u32));
-        for index in 0..self.slots.len() {
-            let slot = self.slots[index] as usize;
-            let footing = self.contacts.get(slot).and_then(|contacts| contacts.footing);
-            let id = self.colliders.id_of(world.at(slot)).filter(|&id| self.colliders[id].layer == Some(Layer::Static));
-            let Some((footing, id)) = footing.zip(id) else {
-                self.riders.remove(slot);
-                continue;
-            };
-            if !footing.is_still(&self.colliders) && !self.colliders.is_overloaded() {
-                let up = Vec3A::from(-self.gravity).normalize_or(Vec3A::Y);
-                self.with_mover(world, id, |mover| mover.slide(Vec3A::ZERO, up));
-                self.colliders.sync(world);
-            }
+        self.slots_to_move.clear();
+        self.slots_to_move.extend(self.riders.iter().map(|(slot, _)| slot as u32));
+        for index in 0..self.slots_to_move.len() {
+            self.carry_rider(world, self.slots_to_move[index] as usize);
         }
     }
 
+    fn carry_rider(&mut self, world: &mut World, slot: usize) {
+        let ground_contact = self.contacts.get(slot).and_then(|contacts| contacts.ground);
+        let static_id = self.colliders.id_of(world.at(slot)).filter(|&id| self.colliders[id].is_static());
+        let (Some(ground_contact), Some(id)) = (ground_contact, static_id) else {
+            self.riders.remove(slot);
+            return;
+        };
+        if ground_contact.is_ground_unchanged(&self.colliders) || self.colliders.is_overloaded() {
+            return;
+        }
+
+        // Every move begins by following the ground, so a move by nothing does just that.
+        let up = Vec3A::from(-self.gravity).normalize_or(Vec3A::Y);
+        self.with_mover(world, id, |mover| mover.move_and_slide(Vec3A::ZERO, up));
+        // This rider may be the ground of the next.
+        self.colliders.sync(world);
+    }
+
+    /// Moves every body that is awake through `dt` seconds.
     pub(super) fn move_bodies(&mut self, world: &mut World, dt: f32) {
-        let mut flight = FreeFlight::new(self.gravity.into(), dt);
-        self.slots.clear();
+        // The world moves the bodies that have no parent and no collider in one tight loop, and lists the others.
+        let mut free_flight = FreeFlight::new(self.gravity.into(), dt);
+        self.slots_to_move.clear();
         world.fly_bodies(
-            |body, position| flight.fly(body, position),
+            |body, position| free_flight.integrate(body, position),
             |slot, body| {
-                if !self.colliders.is_resting(slot, body) {
-                    self.slots.push(slot as u32);
+                if !self.colliders.is_asleep(slot, body) {
+                    self.slots_to_move.push(slot as u32);
                 }
             },
         );
-        if !self.slots.is_empty() {
-            self.colliders.prepare(Layer::Static);
+        if self.slots_to_move.is_empty() {
+            return;
         }
-        for index in 0..self.slots.len() {
+
+        self.colliders.update_tree(Layer::Static);
+        for index in 0..self.slots_to_move.len() {
             if self.colliders.is_overloaded() {
                 return;
             }
-            self.move_body(world, world.at(self.slots[index] as usize), &mut flight);
+            let entity = world.at(self.slots_to_move[index] as usize);
+            self.move_body(world, entity, &mut free_flight);
         }
     }
 
+    /// Moves one body that has a parent, or a collider on or below it.
     #[inline]
-    fn move_body(&mut self, world: &mut World, entity: Entity, flight: &mut FreeFlight) {
-        let Some(body) = world.bodies.get_mut(entity.slot()) else { return };
-        let Some(id) = self.colliders.id_of(entity).filter(|&id| self.colliders[id].layer.is_some()) else {
-            let delta = flight.fly(body, Vec3A::ZERO);
-            return world.shift(entity, delta.into());
+    fn move_body(&mut self, world: &mut World, entity: Entity, free_flight: &mut FreeFlight) {
+        let Some(body) = world.bodies.get_mut(entity.slot()) else {
+            return;
+        };
+        let Some(id) = self.colliders.active_id_of(entity) else {
+            let delta = free_flight.integrate(body, Vec3A::ZERO);
+            world.shift(entity, delta.into());
+            return;
         };
         self.colliders.wake(id);
+
+        // A trial flight, on a copy of the body, shows where it would go if nothing were in its way.
         let proxy = &self.colliders[id];
-        let (mut flown, start) = (body.clone(), proxy.volume.centre);
-        let centre = flight.fly(&mut flown, start);
-        let is_idle = centre == start && flown.velocity == Vec3::ZERO;
-        if proxy.is_solid() && (is_idle || self.is_near_solids(proxy, centre)) {
-            let (mut body, gravity) = (body.clone(), self.gravity.into());
-            if self.with_mover(world, id, |mover| mover.step_body(&mut body, gravity)) {
-                self.colliders.put_to_rest(id, &body);
-            }
-            world.bodies.insert(entity.slot(), body);
-        } else if is_idle {
+        let start = proxy.volume.centre;
+        let mut trial = body.clone();
+        let end = free_flight.integrate(&mut trial, start);
+        let is_motionless = end == start && trial.velocity == Vec3::ZERO;
+
+        // A motionless solid gets a mover too, which decides whether it may sleep.
+        if proxy.is_solid() && (is_motionless || self.may_hit_solid(proxy, end)) {
+            let body = body.clone();
+            self.move_body_among_solids(world, id, body);
+        } else if is_motionless {
             return;
         } else {
-            body.velocity = flown.velocity;
-            self.colliders[id].pass(start);
-            self.place(world, id, centre);
+            body.velocity = trial.velocity;
+            self.colliders[id].add_waypoint(start);
+            self.place_entity(world, id, end);
         }
+
         self.colliders.mark_changed(id);
         self.colliders.set_bounds(id, self.colliders[id].swept_bounds());
     }
 
-    #[inline]
-    fn is_near_solids(&self, proxy: &Proxy, end: Vec3A) -> bool {
-        let (statics, mut is_near) =
-            (self.colliders.tree(Layer::Static), self.contacts.get(proxy.entity.slot()).is_some());
-        if !is_near && !statics.is_empty() {
-            let path = proxy.volume.bounds().swept(end - proxy.volume.centre);
-            statics.search(
-                |bounds| bounds.meets(&path),
-                |_| {
-                    is_near = true;
-                    false
-                },
-            );
+    /// Steps a copy of a body with collisions, and stores it back in the world.
+    fn move_body_among_solids(&mut self, world: &mut World, id: ProxyId, mut body: Body) {
+        let gravity = Vec3A::from(self.gravity);
+        let activity = self.with_mover(world, id, |mover| mover.step_body(&mut body, gravity));
+        if activity == Activity::AtRest {
+            self.colliders.put_to_sleep(id, &body);
         }
-        is_near
+        world.bodies.insert(self.colliders[id].entity.slot(), body);
     }
 
-    /// Lets `act` move a solid, and puts its entity where that leaves it.
-    pub(super) fn with_mover<T>(&mut self, world: &mut World, id: u32, act: impl FnOnce(&mut Mover) -> T) -> T {
-        let (entity, volume) = (self.colliders[id].entity, self.colliders[id].volume);
-        let mut fresh = Contacts::default();
-        let known = self.contacts.get_mut(entity.slot());
-        let is_known = known.is_some();
-        let contacts = known.unwrap_or(&mut fresh);
+    /// Returns whether a body has a contact, or a static solid near the straight line that takes its centre to `end`.
+    #[inline]
+    fn may_hit_solid(&self, proxy: &Proxy, end: Vec3A) -> bool {
+        if self.contacts.get(proxy.entity.slot()).is_some() {
+            return true;
+        }
+        let static_solids = self.colliders.tree(Layer::Static);
+        if static_solids.is_empty() {
+            return false;
+        }
+        static_solids.intersects(proxy.volume.bounds().swept(end - proxy.volume.centre))
+    }
+
+    /// Creates a mover for a solid and calls `action` with it. Then it stores the mover's contacts, and puts the entity
+    /// where the mover ended.
+    pub(super) fn with_mover<T>(&mut self, world: &mut World, id: ProxyId, action: impl FnOnce(&mut Mover) -> T) -> T {
+        let entity = self.colliders[id].entity;
+        let volume = self.colliders[id].volume;
+        let slot = entity.slot();
+
+        // Only an entity that touches something has stored contacts. Any other starts with a temporary set.
+        let mut new_contacts = Contacts::default();
+        let stored_contacts = self.contacts.get_mut(slot);
+        let were_contacts_stored = stored_contacts.is_some();
+        let contacts = stored_contacts.unwrap_or(&mut new_contacts);
+
         let mut mover = Mover {
             world,
             colliders: &mut self.colliders,
@@ -113,36 +151,48 @@ impl Physics {
             collisions: &mut self.collisions,
             id,
             volume,
-            near: &mut self.near,
-            covered: Bounds::EMPTY,
+            nearby: &mut self.nearby,
+            nearby_bounds: Bounds::EMPTY,
             dt: self.dt.unwrap_or(TICK as f32),
         };
-        let outcome = act(&mut mover);
-        let centre = mover.volume.centre;
-        if contacts.footing.is_none() && contacts.touching.is_empty() {
-            self.contacts.remove(entity.slot());
-        } else if !is_known {
-            self.contacts.insert(entity.slot(), fresh);
+        let result = action(&mut mover);
+        let end = mover.volume.centre;
+
+        if contacts.is_empty() {
+            self.contacts.remove(slot);
+        } else if !were_contacts_stored {
+            self.contacts.insert(slot, new_contacts);
         }
-        if centre != volume.centre {
-            self.place(world, id, centre);
-            self.colliders.set_bounds(id, volume.at(centre).bounds());
+
+        if end != volume.centre {
+            self.place_entity(world, id, end);
+            self.colliders.set_bounds(id, volume.moved_to(end).bounds());
             self.colliders.mark_changed(id);
         }
-        if let Some(footing) = self.contacts.get_mut(entity.slot()).and_then(|contacts| contacts.footing.as_mut()) {
-            footing.local = world.parent(entity).map(|_| world.position(entity));
+
+        if let Some(contacts) = self.contacts.get_mut(slot)
+            && let Some(ground_contact) = &mut contacts.ground
+        {
+            let has_parent = world.parent(entity).is_some();
+            ground_contact.rider_local_position = has_parent.then(|| world.position(entity));
         }
-        outcome
+        result
     }
 
-    /// A body with no relatives, which is the usual kind, is spared the round trip through `sync`.
+    /// Moves a proxy's entity so that its collider is centred on `centre`, in world space.
     #[inline]
-    fn place(&mut self, world: &mut World, id: u32, centre: Vec3A) {
+    fn place_entity(&mut self, world: &mut World, id: ProxyId, centre: Vec3A) {
         let proxy = &mut self.colliders[id];
-        let (entity, position) = (proxy.entity, Vec3::from(centre) - proxy.lever);
-        if proxy.layer != Some(Layer::Static) && is_in_reach(centre) && world.place_alone(entity, position) {
+        let entity = proxy.entity;
+        let position = Vec3::from(centre) - proxy.centre_offset;
+
+        // The usual body has no parent and no children. Its proxy is updated here, which spares it the next sync.
+        if !proxy.is_static() && is_within_world_limit(centre) && world.place_alone(entity, position) {
             proxy.volume.centre = centre;
-        } else if world.parent(entity).is_some() {
+            return;
+        }
+
+        if world.parent(entity).is_some() {
             world.shift(entity, (centre - proxy.volume.centre).into());
         } else if position.is_finite() {
             world.set_position(entity, position);

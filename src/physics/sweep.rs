@@ -1,57 +1,64 @@
-//! Where a volume that moves in a straight line first meets another.
+//! Continuous collision detection (a shape cast): finds when a volume that moves in a straight line first hits another.
 
 use glam::Vec3A;
 
-use super::gap::{gap, gap_at};
+use super::separation::separation_at;
 use super::volume::Volume;
 
-/// Lengths below this part of a coordinate are lost to rounding.
-pub const ROUNDING: f32 = 4.0 * f32::EPSILON;
+const MAX_ITERATIONS: usize = 32;
 
+/// A move with no more than this fraction of its length going into a surface runs parallel to it.
+const PARALLEL_FRACTION: f64 = 1e-6;
+
+/// The search ends once the volumes overlap by this fraction of the depth that it looks for.
+const CONVERGED_FRACTION: f32 = 0.95;
+
+/// Each step is scaled by this, to fall a little short: the distance is rounded, and what lies ahead may be thin.
+const STEP_SCALE: f64 = 0.999_999;
+
+/// When a sweep hits. Its times are fractions of the move, from 0 at the start to 1 at the end.
 #[derive(Clone, Copy, Debug)]
 pub struct Impact {
-    /// The part of the move after which they touch.
-    pub touch: f64,
-    /// The part of the move, which may be more than all of it, after which they would overlap in earnest.
-    pub sink: f64,
+    /// The time of impact, when the surfaces touch. It is between 0 and 1.
+    pub touch_time: f64,
+    /// The time when the volumes would overlap by the sweep's `depth`. It may be past 1.
+    pub penetration_time: f64,
+    /// The unit normal in world space, pointing toward the moving volume.
     pub normal: Vec3A,
 }
 
-/// How far two volumes may overlap, or lie apart, and still count as just touching.
-#[inline]
-pub fn slop(a: &Volume, b: &Volume) -> f32 {
-    let lever = if b.turned { b.centre.abs().max_element() } else { 0.0 };
-    ((a.thickness() + b.thickness()) / 8.0).min(1e-3) + ROUNDING * a.centre.abs().max_element().max(lever)
-}
-
-/// Whether two volumes are near enough for a contact between them to last.
-#[inline]
-pub fn touches(a: &Volume, b: &Volume) -> bool {
-    gap(a, b).distance <= 4.0 * slop(a, b)
-}
-
-/// Only a line that would sink `depth` into `b` hits it, and the normal is the one found down there. So a volume that
-/// skims a floor never meets the side of the next tile.
+/// Returns the impact of `moving` on `obstacle` as it moves by `delta` in world space, if there is one.
 ///
-/// The gap is convex along the line, so Newton's method closes in from outside and cannot step over anything.
-pub fn sweep(a: &Volume, delta: Vec3A, b: &Volume, depth: f32) -> Option<Impact> {
-    let (start, line) = (a.centre.as_dvec3() - b.centre.as_dvec3(), delta.as_dvec3());
-    let parallel = 1e-6 * line.length();
-    let (mut sink, mut closest) = (0.0, None);
-    for _ in 0..32 {
-        let gap = gap_at(a, b, (start + line * sink).as_vec3a());
-        let (distance, closing) = (f64::from(gap.distance), -gap.normal.as_dvec3().dot(line));
-        let touch = sink + distance / closing;
-        if closing <= parallel || touch > 1.0 {
+/// It is a hit only if the move, continued, would go `depth` metres into the obstacle, and the normal is the one found
+/// at that depth. So a volume that skims a tiled floor never catches on the side of the next tile.
+///
+/// The method is conservative advancement, which is Newton's method on the signed distance. That distance is convex
+/// along a line, so the steps close in from outside and cannot pass through the obstacle.
+pub fn sweep(moving: &Volume, delta: Vec3A, obstacle: &Volume, depth: f32) -> Option<Impact> {
+    let start_offset = moving.centre.as_dvec3() - obstacle.centre.as_dvec3();
+    let delta = delta.as_dvec3();
+    let min_closing_rate = PARALLEL_FRACTION * delta.length();
+
+    let mut time = 0.0;
+    let mut impact = None;
+    for _ in 0..MAX_ITERATIONS {
+        let separation = separation_at(moving, obstacle, (start_offset + delta * time).as_vec3a());
+        let distance = f64::from(separation.distance);
+        // This is how far the whole move goes toward the obstacle's surface, in metres.
+        let closing_rate = -separation.normal.as_dvec3().dot(delta);
+
+        let touch_time = time + distance / closing_rate;
+        if closing_rate <= min_closing_rate || touch_time > 1.0 {
             return None;
         }
-        let step = (distance + f64::from(depth)) / closing;
-        closest = Some(Impact { touch: touch.max(0.0), sink: sink + step, normal: gap.normal });
-        if gap.distance <= -0.95 * depth {
+
+        let step = (distance + f64::from(depth)) / closing_rate;
+        impact =
+            Some(Impact { touch_time: touch_time.max(0.0), penetration_time: time + step, normal: separation.normal });
+        if separation.distance <= -CONVERGED_FRACTION * depth {
             break;
         }
-        // A little short, since the gap is rounded and what lies ahead may be thin.
-        sink += step * 0.999_999;
+        time += step * STEP_SCALE;
     }
-    closest
+    impact
 }

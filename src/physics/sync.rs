@@ -1,183 +1,219 @@
-//! Keeps the proxies in step with the world.
+//! Copies changes from the world into the proxies. Every step, move and query begins with this.
 
 use glam::{Vec3, Vec3A};
 
-use super::colliders::{Colliders, Layer, Proxy, Slot};
-use super::volume::{Bounds, Volume, is_in_reach};
+use super::colliders::Colliders;
+use super::proxy::{Layer, Proxy};
+use super::volume::{Volume, is_within_world_limit};
 use crate::base::Entity;
-use crate::scene::Tags;
+use crate::scene::{Collider, Tags};
 use crate::world::{Pose, World};
 
-/// Edits that are remembered, for caches to learn whether any concerned them.
-const EDITS: usize = 1024;
+/// Buffers that are kept between calls so that syncing does not allocate.
+#[derive(Default)]
+pub struct SyncScratch {
+    /// The entities that the world reports as changed.
+    moved: Vec<Entity>,
+    /// The descendants of one of those, parents first, each with its depth below it.
+    descendants: Vec<(Entity, usize)>,
+    /// The world poses of the current descendant's ancestors, indexed by depth.
+    pose_stack: Vec<Pose>,
+}
 
 impl Colliders {
-    /// Takes in every change since the last call.
+    /// Brings the proxies up to date with the world. It costs nothing if no collider has changed since the last call.
     #[inline]
     pub fn sync(&mut self, world: &mut World) {
         if world.has_moved() {
-            self.take_changes(world);
+            self.sync_moved(world);
         }
     }
 
-    fn take_changes(&mut self, world: &mut World) {
-        let mut moved = std::mem::take(&mut self.moved);
+    fn sync_moved(&mut self, world: &mut World) {
+        let mut moved = std::mem::take(&mut self.sync_scratch.moved);
         world.take_moved(&mut moved);
-        // A subtree is refreshed once, from the highest of its entities that is listed.
-        let is_nested = moved.len() > 1 && moved.iter().any(|&entity| world.parent(entity).is_some());
-        if is_nested {
+
+        // A subtree is synced once, from its highest listed entity. Sorting lets us look ancestors up in the list.
+        let may_be_nested = moved.len() > 1 && moved.iter().any(|&entity| world.parent(entity).is_some());
+        if may_be_nested {
             moved.sort_unstable();
         }
-        for &root in &moved {
-            if !is_nested || !world.ancestors(root).any(|ancestor| moved.binary_search(&ancestor).is_ok()) {
-                self.refresh_subtree(world, root);
+        for &entity in &moved {
+            let has_listed_ancestor =
+                may_be_nested && world.ancestors(entity).any(|ancestor| moved.binary_search(&ancestor).is_ok());
+            if !has_listed_ancestor {
+                self.sync_subtree(world, entity);
             }
         }
+
         moved.clear();
-        self.moved = moved;
+        self.sync_scratch.moved = moved;
     }
 
-    fn refresh_subtree(&mut self, world: &mut World, root: Entity) {
-        let pose = world.pose(root);
-        self.refresh(world, root, &pose);
-        self.poses.clear();
-        self.poses.push(pose);
-        self.subtree.clear();
-        self.subtree.extend(world.subtree(root).skip(1));
-        for index in 0..self.subtree.len() {
-            let (entity, depth) = self.subtree[index];
-            let pose = self.poses[depth - 1].then(&world.local_pose(entity));
-            self.poses.truncate(depth);
-            self.poses.push(pose);
-            self.refresh(world, entity, &pose);
+    /// Syncs an entity and all its descendants.
+    fn sync_subtree(&mut self, world: &mut World, root: Entity) {
+        let root_pose = world.pose(root);
+        self.sync_entity(world, root, &root_pose);
+
+        let scratch = &mut self.sync_scratch;
+        scratch.pose_stack.clear();
+        scratch.pose_stack.push(root_pose);
+        scratch.descendants.clear();
+        scratch.descendants.extend(world.subtree(root).skip(1));
+
+        for index in 0..self.sync_scratch.descendants.len() {
+            let (entity, depth) = self.sync_scratch.descendants[index];
+            let pose_stack = &mut self.sync_scratch.pose_stack;
+            let pose = pose_stack[depth - 1].then(&world.local_pose(entity));
+            pose_stack.truncate(depth);
+            pose_stack.push(pose);
+            self.sync_entity(world, entity, &pose);
         }
     }
 
-    fn refresh(&mut self, world: &mut World, entity: Entity, pose: &Pose) {
-        let (arrival, known) = (world.take_arrival(entity), self.id_of(entity));
-        let Some((collider, volume)) = world.collider(entity).and_then(|own| Some((own, Volume::new(own, pose)?)))
-        else {
-            if let Some(id) = known {
-                self.vacate(id);
+    /// Creates, updates or deactivates the proxy of one entity, whose world pose is `pose`.
+    fn sync_entity(&mut self, world: &mut World, entity: Entity, pose: &Pose) {
+        let arrival = world.take_arrival(entity);
+        let existing_id = self.id_of(entity);
+        let Some(state) = ColliderState::read(world, entity, pose, arrival) else {
+            if let Some(id) = existing_id {
+                self.deactivate(id);
             }
             return;
         };
-        let layer = match world.bodies.get(entity.slot()) {
-            _ if collider.trigger => Layer::Trigger,
-            Some(_) => Layer::Flying,
-            None => Layer::Static,
-        };
-        let id = known.unwrap_or_else(|| self.occupy(entity, volume));
-        let (old, tags) = (&self[id], world.tags(entity));
-        let is_new = old.layer.is_none() || world.is_placing(entity);
-        let (jumped, is_retagged) = (is_new || arrival.is_some(), old.tags != *tags);
-        let is_edited = old.volume != volume || old.layer != Some(layer) || is_retagged;
-        let is_being_placed = is_new || (old.jumped && arrival.is_some());
-        let starts_roaming = !is_being_placed && old.volume != volume;
-        // A sweep of its new shape will not cover the space that it leaves in any of these ways.
-        let leaves_space = jumped || layer != Layer::Static || old.volume.at(volume.centre) != volume;
-        if old.layer == Some(Layer::Static) && leaves_space {
-            self.wake_within(old.swept_bounds());
-        }
-        if is_edited {
-            self.note_edit(id);
-        }
+        let id = existing_id.unwrap_or_else(|| self.allocate(entity, state.volume));
+        let change = Change::between(&self[id], &state);
 
-        self.slots[entity.slot()].rest = None;
-        self.set_layer(id, Some(layer));
-        self.mark_changed(id);
-        let proxy = &mut self[id];
-        (proxy.volume, proxy.bounds) = (volume, volume.bounds());
-        proxy.lever = Vec3::from(volume.centre) - pose.position();
-        proxy.picky = !collider.ignore.is_empty();
-        let rise = || if jumped { 0.0 } else { proxy.travel().dot(volume.up()).max(0.0) };
-        proxy.one_way = collider.one_way.then(rise);
-        proxy.roams |= starts_roaming;
-        if is_retagged {
-            proxy.tags = tags.clone();
-        }
-        if jumped {
-            let landing = arrival.filter(|_| !world.is_placing(entity)).map(|at| Vec3A::from(at + proxy.lever));
-            let has_stayed = arrival == Some(world.world_position(entity));
-            proxy.from = landing.filter(|&at| !has_stayed && is_in_reach(at)).unwrap_or(volume.centre);
-            (proxy.jumped, proxy.jumps) = (true, proxy.jumps.wrapping_add(1));
-            proxy.trail.clear();
-        }
-        if is_edited {
-            self.note_edit(id);
-        }
-    }
-
-    fn occupy(&mut self, entity: Entity, volume: Volume) -> u32 {
-        let id = self.free.pop().unwrap_or_else(|| {
-            self.proxies.push(Proxy {
-                volume,
-                bounds: Bounds::EMPTY,
-                from: volume.centre,
-                lever: Vec3::ZERO,
-                trail: Default::default(),
-                entity,
-                tags: Tags::default(),
-                layer: None,
-                jumps: 0,
-                changed: false,
-                jumped: false,
-                picky: false,
-                roams: false,
-                one_way: None,
-            });
-            self.proxies.len() as u32 - 1
-        });
-        (self[id].entity, self[id].roams) = (entity, false);
-        if self.slots.len() <= entity.slot() {
-            self.slots.resize(entity.slot() + 1, Slot::default());
-        }
-        self.slots[entity.slot()] = Slot { id: Some(id), rest: None };
-        id
-    }
-
-    /// Takes a collider out of play. Its proxy stays until `release`, for the triggers to report their exits.
-    pub(super) fn vacate(&mut self, id: u32) {
-        if self[id].layer == Some(Layer::Static) {
+        // These two need the proxy as it was.
+        if change.uncovers_space {
             self.wake_within(self[id].swept_bounds());
         }
-        self.note_edit(id);
-        self.set_layer(id, None);
+        if change.is_edit {
+            self.record_edit(id);
+        }
+
+        self.set_layer(id, Some(state.layer));
         self.mark_changed(id);
-        let slot = self[id].entity.slot();
-        self.slots[slot].rest = None;
+        self[id].copy_state(&state, &change);
+        if change.is_teleport {
+            self[id].restart_path(world, &state);
+        }
+        if change.is_edit {
+            self.record_edit(id);
+        }
     }
+}
 
-    /// Lets a vacant proxy be used again.
-    pub(super) fn release(&mut self, id: u32) {
-        let slot = self[id].entity.slot();
-        if self.slots[slot].id == Some(id) {
-            self.slots[slot] = Slot::default();
-            self.free.push(id);
+/// What the world says about one collider.
+struct ColliderState<'a> {
+    collider: &'a Collider,
+    volume: Volume,
+    layer: Layer,
+    tags: &'a Tags,
+    /// The entity's position in world space.
+    position: Vec3,
+    /// The world position that the entity has appeared at or teleported to since the last sync, if any.
+    arrival: Option<Vec3>,
+    /// Whether the collider is so new that moving it only sets where it starts.
+    is_placing: bool,
+}
+
+impl<'a> ColliderState<'a> {
+    /// Returns `None` if the entity has no collider, or one that is past the world's limit.
+    fn read(world: &'a World, entity: Entity, pose: &Pose, arrival: Option<Vec3>) -> Option<Self> {
+        let collider = world.collider(entity)?;
+        let volume = Volume::new(collider, pose)?;
+        let layer = if collider.trigger {
+            Layer::Trigger
+        } else if world.bodies.get(entity.slot()).is_some() {
+            Layer::Awake
+        } else {
+            Layer::Static
+        };
+        Some(Self {
+            collider,
+            volume,
+            layer,
+            tags: world.tags(entity),
+            position: pose.position(),
+            arrival,
+            is_placing: world.is_placing(entity),
+        })
+    }
+}
+
+/// The ways in which a collider differs from its proxy.
+struct Change {
+    /// It has appeared or teleported, so it has no path from its old place.
+    is_teleport: bool,
+    is_retagged: bool,
+    /// Its volume, layer or tags differ, which may make the caches of `nav` invalid.
+    is_edit: bool,
+    /// It has moved or changed shape after it was first put in place.
+    becomes_mobile: bool,
+    /// It was a static solid, and has left space that its new path does not cover. Bodies may be asleep on it there.
+    uncovers_space: bool,
+}
+
+impl Change {
+    fn between(old: &Proxy, new: &ColliderState) -> Self {
+        let is_new = !old.is_active() || new.is_placing;
+        let is_teleport = is_new || new.arrival.is_some();
+        let is_retagged = old.tags != *new.tags;
+        let has_other_volume = old.volume != new.volume;
+
+        // Arriving again before a step has run is still part of being put in place.
+        let is_being_placed = is_new || (old.has_teleported && new.arrival.is_some());
+        let is_rotated_or_resized = old.volume.moved_to(new.volume.centre) != new.volume;
+        Self {
+            is_teleport,
+            is_retagged,
+            is_edit: has_other_volume || old.layer != Some(new.layer) || is_retagged,
+            becomes_mobile: has_other_volume && !is_being_placed,
+            uncovers_space: old.is_static() && (is_teleport || new.layer != Layer::Static || is_rotated_or_resized),
+        }
+    }
+}
+
+impl Proxy {
+    /// Copies all of a collider's state but its layer, which `Colliders` must set.
+    fn copy_state(&mut self, state: &ColliderState, change: &Change) {
+        self.volume = state.volume;
+        self.bounds = state.volume.bounds();
+        self.centre_offset = Vec3::from(state.volume.centre) - state.position;
+        self.has_ignore_list = !state.collider.ignore.is_empty();
+        self.one_way_rise = if !state.collider.one_way {
+            None
+        } else if change.is_teleport {
+            Some(0.0)
+        } else {
+            Some(self.displacement().dot(state.volume.up()).max(0.0))
+        };
+
+        if change.becomes_mobile {
+            self.is_mobile = true;
+        }
+        if change.is_retagged {
+            self.tags = state.tags.clone();
         }
     }
 
-    fn note_edit(&mut self, id: u32) {
-        let proxy = &self.proxies[id as usize];
-        if proxy.layer == Some(Layer::Static) && !proxy.roams {
-            if self.edits.len() == EDITS {
-                self.edits.pop_front();
+    /// Starts a new path after a teleport. Call it after [`Self::copy_state`].
+    fn restart_path(&mut self, world: &World, state: &ColliderState) {
+        self.path_start = self.volume.centre;
+        self.waypoints.clear();
+        self.has_teleported = true;
+        self.teleport_count = self.teleport_count.wrapping_add(1);
+
+        // If it has moved on since it arrived, that move is its path.
+        if let Some(arrival) = state.arrival
+            && !state.is_placing
+            && arrival != world.world_position(self.entity)
+        {
+            let centre_on_arrival = Vec3A::from(arrival + self.centre_offset);
+            if is_within_world_limit(centre_on_arrival) {
+                self.path_start = centre_on_arrival;
             }
-            self.edits.push_back((proxy.volume.bounds(), proxy.tags.clone()));
-            self.edit_count += 1;
         }
-    }
-
-    /// Counts a static solid among those that move.
-    pub fn set_roaming(&mut self, id: u32) {
-        self.note_edit(id);
-        self[id].roams = true;
-    }
-
-    /// Whether any static solid that does not roam, and that `matters`, may have come, changed or gone since `seen`
-    /// was last passed in.
-    pub fn has_edits(&self, seen: &mut u64, matters: impl Fn(&Bounds, &Tags) -> bool) -> bool {
-        let count = (self.edit_count - std::mem::replace(seen, self.edit_count)) as usize;
-        count > self.edits.len() || self.edits.iter().rev().take(count).any(|(bounds, tags)| matters(bounds, tags))
     }
 }

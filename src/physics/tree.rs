@@ -1,36 +1,56 @@
-//! The broad phase: a tree of boxes that is brought up to date only when someone searches it.
+//! The broad phase: a bounding volume hierarchy (BVH) that finds the colliders near a box or a ray.
+//!
+//! It wraps parry's `Bvh` and updates it lazily: a change is only marked, and applied before the next search.
+
+use std::ops::ControlFlow;
 
 use glam::Vec3A;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, TraversalAction};
 
-use super::sweep::ROUNDING;
-use super::volume::Bounds;
+use super::bounds::Bounds;
+use super::numeric::ROUNDING_ERROR;
+use super::proxy::ProxyId;
 
+/// The margin around a collider's bounds in a new leaf, in metres.
+const LEAF_MARGIN: f32 = 0.01;
+/// A leaf is replaced once less than this margin is left, in metres.
+const MIN_LEAF_MARGIN: f32 = 1e-3;
+/// The room that a moving leaf gets grows with its collider's least width, which counts as at least this many metres.
+const MIN_WIDTH: f32 = 0.25;
+/// The tree is rebuilt after this many insertions for each of its leaves.
+const INSERTIONS_PER_REBUILD: u64 = 8;
+
+/// A BVH with one leaf for each proxy of a layer. A leaf's box is larger than its proxy's bounds (a "fat" box), so a
+/// search may find proxies that are only nearly in range.
 #[derive(Default)]
 pub struct Tree {
     bvh: Bvh,
     workspace: BvhWorkspace,
-    stale: Vec<u32>,
+    /// The proxies whose leaves the next `update` must look at.
+    stale: Vec<ProxyId>,
+    /// Whether each proxy is in `stale`.
     is_stale: Vec<bool>,
-    /// Counts the leaves that were ever put in or moved.
+    /// How many times a leaf has been inserted or moved.
     revision: u64,
-    rebuilt_at: u64,
+    revision_at_rebuild: u64,
 }
 
 impl Tree {
-    /// Notes that a leaf has come, moved or gone.
+    /// Notes that a proxy has joined the tree's layer, moved, or left it.
     #[inline]
-    pub fn mark(&mut self, id: u32) {
-        if self.is_stale.len() <= id as usize {
-            self.is_stale.resize(id as usize + 1, false);
+    pub fn mark_stale(&mut self, id: ProxyId) {
+        let index = id as usize;
+        if self.is_stale.len() <= index {
+            self.is_stale.resize(index + 1, false);
         }
-        if !std::mem::replace(&mut self.is_stale[id as usize], true) {
+        if !self.is_stale[index] {
+            self.is_stale[index] = true;
             self.stale.push(id);
         }
     }
 
-    /// While this stays the same, a search finds nothing that the same search did not find before.
+    /// Returns a number for caches to compare. While it stays the same, a repeated search finds nothing new.
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
@@ -41,67 +61,106 @@ impl Tree {
         self.bvh.is_empty()
     }
 
-    /// `bounds_of` gives None for a leaf that has gone.
+    /// Brings the stale leaves up to date. `bounds_of` returns `None` for a proxy that is not in the tree's layer.
     #[inline]
-    pub fn update(&mut self, bounds_of: impl Fn(u32) -> Option<Bounds>) {
+    pub fn update(&mut self, bounds_of: impl Fn(ProxyId) -> Option<Bounds>) {
         if self.stale.is_empty() {
             return;
         }
-        let before = self.revision;
+
+        let revision_before = self.revision;
         while let Some(id) = self.stale.pop() {
             self.is_stale[id as usize] = false;
             match bounds_of(id) {
-                Some(bounds) => self.fit(id, bounds),
+                Some(bounds) => self.fit_leaf(id, bounds),
                 None => self.bvh.remove(id),
             }
         }
-        // Inserts leave a worse tree than a build does, so one follows a flood of them, or a long trickle.
-        let leaves = u64::from(self.bvh.leaf_count());
-        let is_first_flood = self.revision - before > leaves / 2 && self.rebuilt_at < leaves;
-        if is_first_flood || self.revision - self.rebuilt_at > 8 * leaves {
+        self.rebuild_if_degraded(self.revision - revision_before);
+    }
+
+    /// Insertions leave a worse tree than a full build does. So the tree is rebuilt when it is first filled in bulk,
+    /// as when a scene loads, and again after many insertions.
+    fn rebuild_if_degraded(&mut self, just_inserted: u64) {
+        let leaf_count = u64::from(self.bvh.leaf_count());
+        let is_bulk_load = just_inserted > leaf_count / 2 && self.revision_at_rebuild < leaf_count;
+        let inserted_since_rebuild = self.revision - self.revision_at_rebuild;
+        if is_bulk_load || inserted_since_rebuild > INSERTIONS_PER_REBUILD * leaf_count {
             self.bvh.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
-            self.rebuilt_at = self.revision;
+            self.revision_at_rebuild = self.revision;
         }
     }
 
-    /// A leaf that has moved once gets room to go on the same way.
-    fn fit(&mut self, id: u32, bounds: Bounds) {
-        let mut leaf = bounds.grown(0.01 + ROUNDING * bounds.min.abs().max(bounds.max.abs()).max_element());
-        if let Some(old) = self.bvh.leaf_node(id).map(bounds_of_node) {
-            let size = (bounds.max - bounds.min).min_element().max(0.25);
-            if old.holds(&bounds.grown(1e-3)) && leaf.grown(4.0 * size).holds(&old) {
+    /// Gives a proxy a leaf that contains `bounds`, unless the one that it has still fits.
+    fn fit_leaf(&mut self, id: ProxyId, bounds: Bounds) {
+        let largest_coordinate = bounds.min.abs().max(bounds.max.abs()).max_element();
+        let mut leaf = bounds.grown(LEAF_MARGIN + ROUNDING_ERROR * largest_coordinate);
+
+        if let Some(old_leaf) = self.bvh.leaf_node(id).map(bounds_of_node) {
+            let width = bounds.size().min_element().max(MIN_WIDTH);
+            let is_large_enough = old_leaf.contains(&bounds.grown(MIN_LEAF_MARGIN));
+            let is_tight_enough = leaf.grown(4.0 * width).contains(&old_leaf);
+            if is_large_enough && is_tight_enough {
                 return;
             }
-            let heading = (bounds.min + bounds.max - old.min - old.max).normalize_or_zero();
-            leaf = leaf.grown(size / 8.0).swept(heading * size * 1.5);
+
+            // A proxy that has moved will probably go on, so it gets room, mostly in the same direction.
+            let heading = (bounds.min + bounds.max - old_leaf.min - old_leaf.max).normalize_or_zero();
+            leaf = leaf.grown(width / 8.0).swept(heading * width * 1.5);
             self.bvh.remove(id);
         }
+
         self.bvh.insert(Aabb::new(leaf.min.into(), leaf.max.into()), id);
         self.revision += 1;
     }
 
-    /// Visits the leaves whose boxes, and whose branches' boxes, `admits` lets in, until `visit` gives false.
+    /// Walks the tree, skipping each branch or leaf whose box `accepts` rejects, and calls `visit` on the other leaves
+    /// until it breaks.
     #[inline]
-    pub fn search(&self, mut admits: impl FnMut(&Bounds) -> bool, mut visit: impl FnMut(u32) -> bool) {
-        self.bvh.traverse(|node| match admits(&bounds_of_node(node)) {
-            false => TraversalAction::Prune,
-            true if node.leaf_data().is_none_or(&mut visit) => TraversalAction::Continue,
-            true => TraversalAction::EarlyExit,
+    pub fn search(&self, mut accepts: impl FnMut(&Bounds) -> bool, mut visit: impl FnMut(ProxyId) -> ControlFlow<()>) {
+        self.bvh.traverse(|node| {
+            if !accepts(&bounds_of_node(node)) {
+                return TraversalAction::Prune;
+            }
+            let Some(id) = node.leaf_data() else {
+                return TraversalAction::Continue;
+            };
+            match visit(id) {
+                ControlFlow::Continue(()) => TraversalAction::Continue,
+                ControlFlow::Break(()) => TraversalAction::EarlyExit,
+            }
         });
     }
 
-    /// Visits at least the leaves that meet `bounds`.
+    /// Calls `visit` on every leaf that intersects `bounds`.
     #[inline]
-    pub fn within(&self, bounds: Bounds, mut visit: impl FnMut(u32)) {
-        let visit_all = |id| {
-            visit(id);
-            true
-        };
-        self.search(|node| node.meets(&bounds), visit_all);
+    pub fn visit_intersecting(&self, bounds: Bounds, mut visit: impl FnMut(ProxyId)) {
+        self.search(
+            |node| node.intersects(&bounds),
+            |id| {
+                visit(id);
+                ControlFlow::Continue(())
+            },
+        );
     }
 
-    /// Visits leaves, nearer branches first, for as long as `distance_to` gives a distance for their boxes.
-    pub fn nearest_first(&self, distance_to: impl Fn(&Bounds) -> Option<f32>, visit: impl Fn(u32)) {
+    /// Returns whether any leaf intersects `bounds`.
+    #[inline]
+    pub fn intersects(&self, bounds: Bounds) -> bool {
+        let mut is_found = false;
+        self.search(
+            |node| node.intersects(&bounds),
+            |_| {
+                is_found = true;
+                ControlFlow::Break(())
+            },
+        );
+        is_found
+    }
+
+    /// Calls `visit` on leaves, nearer branches first, skipping each box for which `distance_to` returns `None`.
+    pub fn visit_nearest_first(&self, distance_to: impl Fn(&Bounds) -> Option<f32>, visit: impl Fn(ProxyId)) {
+        // The caller keeps track of the best hit, so parry is never told of one and prunes only what costs `MAX`.
         let cost = |node: &BvhNode, _| distance_to(&bounds_of_node(node)).unwrap_or(f32::MAX);
         self.bvh.find_best(f32::MAX, cost, |id, _| {
             visit(id);

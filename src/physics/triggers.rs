@@ -1,227 +1,315 @@
-//! Which solids are in which triggers. Only pairs of which one side has changed are looked at.
+//! Works out which solids have entered and left which triggers, at the end of a step.
+//!
+//! Only pairs in which one side has changed are tested. Each changed proxy takes a *turn*, in which it ends those of
+//! its overlaps that no longer hold and then looks for new ones. If both sides have changed, the solid's turn does it.
 
 use glam::Vec3A;
 use smallvec::SmallVec;
 
 use super::Report;
-use super::colliders::{Colliders, Layer, Proxy};
-use super::gap::overlaps;
-use super::sweep::{ROUNDING, sweep};
-use super::volume::Bounds;
+use super::bounds::Bounds;
+use super::colliders::Colliders;
+use super::numeric::ROUNDING_ERROR;
+use super::overlap_graph::{OverlapGraph, Pair};
+use super::proxy::{Layer, Proxy, ProxyId};
+use super::separation::overlaps;
+use super::sweep::sweep;
+use super::tree::Tree;
 use crate::base::limits;
 use crate::world::World;
 
-/// A solid that is near more triggers than this searches for them afresh each time.
-const MOST_KEPT: usize = 32;
+/// A solid that is near more triggers than this does not cache them.
+const MAX_CACHED_TRIGGERS: usize = 32;
+/// A solid's cache covers where it would be after this many more ticks of the same motion.
+const LOOKAHEAD_TICKS: f32 = 16.0;
+/// The margin around the region that a solid's cache covers, in metres.
+const CACHE_MARGIN: f32 = 0.01;
 
-/// One end of an overlap.
-#[derive(Clone, Copy)]
-struct Link {
-    other: u32,
-    /// Where the other end is in the other's list.
-    back: u32,
-    /// Whether this end was the trigger when the overlap began.
-    is_trigger: bool,
+/// Events are ordered within a tick by *moment*. An overlap from an earlier tick ends at this one, before all others.
+const FIRST_MOMENT: u32 = 0;
+const MOMENTS_PER_TICK: f64 = 1e6;
+
+/// The overlaps between triggers and solids, and the means to update them.
+#[derive(Default)]
+pub struct Triggers {
+    overlaps: OverlapGraph,
+    /// The triggers near each solid, indexed by the solid's id.
+    caches: Vec<NearbyTriggers>,
+    /// The revision of the triggers' tree at the end of the last step.
+    last_tree_revision: u64,
+    /// The number of the current turn. It never repeats.
+    turn: u64,
+    /// For each proxy, the last turn whose owner it already overlapped. It stands in for a set that each turn clears.
+    paired_in_turn: Vec<u64>,
+    /// The events of this step, until they are sorted and reported.
+    events: Vec<Event>,
+    /// Scratch space: the proxies that the broad phase has found in this turn.
+    candidates: Vec<ProxyId>,
 }
 
-struct Watch {
-    /// While a solid stays in here and the triggers' tree stays at `revision`, it can meet only those in `near`.
-    zone: Bounds,
-    revision: u64,
-    near: SmallVec<[u32; 6]>,
-    links: SmallVec<[Link; 3]>,
+/// One solid's last search of the triggers' tree. It is valid while the solid stays within `region` and the tree stays
+/// at `tree_revision`.
+struct NearbyTriggers {
+    region: Bounds,
+    tree_revision: u64,
+    triggers: SmallVec<[ProxyId; 6]>,
 }
 
-/// A report and its place in the order: by solid, then by when in the tick, then by trigger, with an enter first.
+/// A report that waits to be sorted.
 struct Event {
-    order: (u64, u32, u64, bool),
+    order: EventOrder,
     report: Report,
 }
 
-#[derive(Default)]
-pub struct Triggers {
-    /// By proxy.
-    watches: Vec<Watch>,
-    /// By proxy: the `turn` in which it was last found linked to the proxy under review.
-    linked: Vec<u64>,
-    turn: u64,
-    /// The revision of the triggers' tree at the last step.
-    revision: u64,
-    overlaps: usize,
-    events: Vec<Event>,
-    near: Vec<u32>,
+/// The key by which events are sorted. The fields are compared in this order, and serials go by order of creation.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct EventOrder {
+    solid_serial: u64,
+    moment: u32,
+    trigger_serial: u64,
+    crossing: Crossing,
+}
+
+/// The way that a solid crosses a trigger's surface. When both happen at one moment, the enter sorts first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Crossing {
+    Enter,
+    Exit,
 }
 
 impl Triggers {
-    /// The bounds of the changed colliders must hold their paths.
+    /// Reports the enters and exits since the last step. The changed proxies' bounds must already contain their paths.
     pub fn update(&mut self, world: &World, colliders: &mut Colliders, reports: &mut Vec<Report>) {
-        colliders.prepare(Layer::Trigger);
-        let watch = || Watch { zone: Bounds::EMPTY, revision: 0, near: SmallVec::new(), links: SmallVec::new() };
-        self.watches.resize_with(colliders.proxies.len(), watch);
-        self.linked.resize(colliders.proxies.len(), 0);
+        colliders.update_tree(Layer::Trigger);
+        let proxy_count = colliders.proxy_count();
+        self.overlaps.resize(proxy_count);
+        self.caches.resize_with(proxy_count, NearbyTriggers::empty);
+        self.paired_in_turn.resize(proxy_count, 0);
+
         for index in 0..colliders.changed.len() {
             let id = colliders.changed[index];
-            self.turn += 1;
-            self.review_links(world, colliders, id);
-            if colliders.is_overloaded() {
-                continue;
-            }
-            if self.overlaps.max(self.events.len()) > limits::OVERLAPS {
-                colliders.overload();
-                continue;
-            }
-            colliders.tests += match colliders[id].layer {
-                Some(Layer::Trigger) => self.find_solids(world, colliders, id),
-                Some(_) if !colliders.tree(Layer::Trigger).is_empty() => self.find_triggers(world, colliders, id),
-                _ => 0,
-            };
+            self.take_turn(world, colliders, id);
         }
-        self.revision = colliders.tree(Layer::Trigger).revision();
+        self.last_tree_revision = colliders.tree(Layer::Trigger).revision();
+
         self.events.sort_unstable_by_key(|event| event.order);
         reports.extend(self.events.drain(..).map(|event| event.report));
     }
 
-    /// Ends every overlap of a proxy.
-    pub fn remove(&mut self, colliders: &Colliders, id: u32, reports: &mut Vec<Report>) {
-        let first = reports.len();
-        while let Some(last) = self.watches.get(id as usize).and_then(|watch| watch.links.len().checked_sub(1)) {
-            let (trigger, solid) = self.unlink(id, last);
-            reports.push(Report::Exit { trigger: colliders[trigger].entity, solid: colliders[solid].entity });
+    /// Ends every overlap of a proxy, and reports the exits at once.
+    pub fn remove(&mut self, colliders: &Colliders, id: ProxyId, reports: &mut Vec<Report>) {
+        let first_new_report = reports.len();
+        for index in (0..self.overlaps.count_of(id)).rev() {
+            let pair = self.overlaps.get(id, index);
+            self.overlaps.remove(id, index);
+            reports.push(Report::Exit { trigger: colliders[pair.trigger].entity, solid: colliders[pair.solid].entity });
         }
-        reports[first..].sort_unstable_by_key(Report::entities);
+        reports[first_new_report..].sort_unstable_by_key(Report::entities);
     }
 
-    /// When both sides of a pair have changed, it is the solid's turn that tests it.
+    /// Updates the overlaps of one changed proxy. An overloaded step still ends overlaps, but begins none.
     #[inline]
-    fn review_links(&mut self, world: &World, colliders: &Colliders, id: u32) {
-        for index in (0..self.watches[id as usize].links.len()).rev() {
-            let link = self.watches[id as usize].links[index];
-            let (own, other) = (&colliders[id], &colliders[link.other]);
-            let (trigger, solid) = if link.is_trigger { (own, other) } else { (other, own) };
-            if trigger.layer == Some(Layer::Trigger) && solid.is_solid() {
-                self.linked[link.other as usize] = self.turn;
-                let holds = || overlaps(&solid.volume, &trigger.volume, depth(solid) / 2.0);
-                if (link.is_trigger && solid.changed) || (holds() && !solid.shuns(trigger, world)) {
+    fn take_turn(&mut self, world: &World, colliders: &mut Colliders, id: ProxyId) {
+        self.turn += 1;
+        self.end_stale_overlaps(world, colliders, id);
+
+        if colliders.is_overloaded() {
+            return;
+        }
+        if self.overlaps.pair_count().max(self.events.len()) > limits::OVERLAPS {
+            colliders.mark_overloaded();
+            return;
+        }
+
+        if colliders[id].is_trigger() {
+            self.find_entering_solids(world, colliders, id);
+        } else if colliders[id].is_solid() && !colliders.tree(Layer::Trigger).is_empty() {
+            self.find_entered_triggers(world, colliders, id);
+        }
+    }
+
+    /// Ends the overlaps of a proxy that no longer hold, and marks its partners so that they are not tested as new.
+    #[inline]
+    fn end_stale_overlaps(&mut self, world: &World, colliders: &Colliders, id: ProxyId) {
+        for index in (0..self.overlaps.count_of(id)).rev() {
+            let pair = self.overlaps.get(id, index);
+            let trigger = &colliders[pair.trigger];
+            let solid = &colliders[pair.solid];
+
+            let have_same_roles = trigger.is_trigger() && solid.is_solid();
+            if have_same_roles {
+                let is_triggers_turn = pair.trigger == id;
+                let partner = if is_triggers_turn { pair.solid } else { pair.trigger };
+                self.paired_in_turn[partner as usize] = self.turn;
+
+                let is_left_to_solid = is_triggers_turn && solid.is_changed;
+                if is_left_to_solid || is_still_inside(world, trigger, solid) {
                     continue;
                 }
             }
-            self.unlink(id, index);
-            self.report(world, trigger, solid, 0, true);
+
+            self.overlaps.remove(id, index);
+            self.add_event(world, trigger, solid, FIRST_MOMENT, Crossing::Exit);
         }
     }
 
-    /// Gives the number of pairs that it looked at.
+    /// Tests a changed solid against the triggers near its path.
     #[inline]
-    fn find_triggers(&mut self, world: &World, colliders: &Colliders, id: u32) -> usize {
-        let (solid, tree, watch) = (&colliders[id], colliders.tree(Layer::Trigger), &mut self.watches[id as usize]);
-        if watch.revision != tree.revision() || !watch.zone.holds(&solid.bounds) {
-            // While triggers are on the move, no search will be good for another tick.
-            let lookahead = if self.revision == tree.revision() { 16.0 } else { 0.0 };
-            let ahead = solid.travel().clamp_length_max(solid.volume.thickness().max(0.1) / 2.0) * lookahead;
-            (watch.zone, watch.revision) = (solid.bounds.swept(ahead).grown(0.01), tree.revision());
-            watch.near.clear();
-            tree.within(watch.zone, |trigger| self.near.push(trigger));
-            if self.near.len() <= MOST_KEPT {
-                watch.near.extend_from_slice(&self.near);
-            } else {
-                watch.zone = Bounds::EMPTY;
-            }
-        } else {
-            self.near.extend(watch.near.iter().copied());
-        }
-        let count = self.near.len();
-        while let Some(trigger) = self.near.pop() {
-            if colliders[trigger].bounds.meets(&solid.bounds)
-                && self.linked[trigger as usize] != self.turn
-                && colliders[trigger].layer == Some(Layer::Trigger)
+    fn find_entered_triggers(&mut self, world: &World, colliders: &mut Colliders, solid: ProxyId) {
+        self.gather_triggers(colliders.tree(Layer::Trigger), solid, &colliders[solid]);
+        colliders.test_count += self.candidates.len();
+
+        while let Some(trigger) = self.candidates.pop() {
+            // A cached id may since have ceased to be a trigger's.
+            if colliders[trigger].bounds.intersects(&colliders[solid].bounds)
+                && !self.is_already_paired(trigger)
+                && colliders[trigger].is_trigger()
             {
-                self.meet(world, colliders, trigger, id);
+                self.test_new_pair(world, colliders, Pair { trigger, solid });
             }
         }
-        count
     }
 
-    /// Flying bodies have all changed, so they find their triggers themselves. Counts as `find_triggers` does.
-    fn find_solids(&mut self, world: &World, colliders: &mut Colliders, id: u32) -> usize {
-        for layer in [Layer::Static, Layer::Resting] {
-            colliders.prepare(layer);
-            colliders.tree(layer).within(colliders[id].bounds, |solid| self.near.push(solid));
-        }
-        let count = self.near.len();
-        while let Some(solid) = self.near.pop() {
-            if !colliders[solid].changed && self.linked[solid as usize] != self.turn {
-                self.meet(world, colliders, id, solid);
-            }
-        }
-        count
-    }
-
-    /// Tests a pair that did not overlap at the last step.
-    fn meet(&mut self, world: &World, colliders: &Colliders, trigger_id: u32, solid_id: u32) {
-        let (trigger, solid) = (&colliders[trigger_id], &colliders[solid_id]);
-        if solid.shuns(trigger, world) {
+    /// Fills `candidates` with the triggers near a solid's path, from the solid's cache if that is valid.
+    #[inline]
+    fn gather_triggers(&mut self, tree: &Tree, id: ProxyId, solid: &Proxy) {
+        let cache = &mut self.caches[id as usize];
+        if cache.tree_revision == tree.revision() && cache.region.contains(&solid.bounds) {
+            self.candidates.extend_from_slice(&cache.triggers);
             return;
         }
-        let is_inside = overlaps(&solid.volume, &trigger.volume, depth(solid));
-        let Some(time) = entry_time(trigger, solid).or(is_inside.then_some(1.0)) else { return };
-        let moment = 1 + (time * 1e6) as u32;
-        self.report(world, trigger, solid, moment, false);
-        if !is_inside {
-            return self.report(world, trigger, solid, moment, true);
-        }
-        self.overlaps += 1;
-        let ends = [trigger_id, solid_id].map(|id| self.watches[id as usize].links.len() as u32);
-        self.watches[trigger_id as usize].links.push(Link { other: solid_id, back: ends[1], is_trigger: true });
-        self.watches[solid_id as usize].links.push(Link { other: trigger_id, back: ends[0], is_trigger: false });
+
+        // While triggers are moving, no cache outlasts the tick, so looking ahead would be wasted.
+        let are_triggers_still = self.last_tree_revision == tree.revision();
+        let lookahead_ticks = if are_triggers_still { LOOKAHEAD_TICKS } else { 0.0 };
+        // The step is limited by the solid's size, or a fast one would gather every trigger on a long line.
+        let max_step = solid.volume.inner_radius().max(0.1) / 2.0;
+        let lookahead = solid.displacement().clamp_length_max(max_step) * lookahead_ticks;
+        let region = solid.bounds.swept(lookahead).grown(CACHE_MARGIN);
+        tree.visit_intersecting(region, |trigger| self.candidates.push(trigger));
+
+        cache.store(region, tree.revision(), &self.candidates);
     }
 
-    /// Gives the trigger and the solid.
-    fn unlink(&mut self, id: u32, index: usize) -> (u32, u32) {
-        self.overlaps -= 1;
-        let link = self.watches[id as usize].links[index];
-        for (owner, index) in [(id, index), (link.other, link.back as usize)] {
-            let links = &mut self.watches[owner as usize].links;
-            links.swap_remove(index);
-            if let Some(&moved) = links.get(index) {
-                self.watches[moved.other as usize].links[moved.back as usize].back = index as u32;
+    /// Tests a changed trigger against the unchanged solids near its path.
+    fn find_entering_solids(&mut self, world: &World, colliders: &mut Colliders, trigger: ProxyId) {
+        // Every awake body has changed, and so finds the trigger in its own turn.
+        for layer in [Layer::Static, Layer::Sleeping] {
+            colliders.update_tree(layer);
+            colliders.tree(layer).visit_intersecting(colliders[trigger].bounds, |solid| self.candidates.push(solid));
+        }
+        colliders.test_count += self.candidates.len();
+
+        while let Some(solid) = self.candidates.pop() {
+            if !colliders[solid].is_changed && !self.is_already_paired(solid) {
+                self.test_new_pair(world, colliders, Pair { trigger, solid });
             }
         }
-        if link.is_trigger { (id, link.other) } else { (link.other, id) }
     }
 
-    fn report(&mut self, world: &World, trigger: &Proxy, solid: &Proxy, moment: u32, is_exit: bool) {
-        let (trigger, solid) = (trigger.entity, solid.entity);
-        self.events.push(Event {
-            order: (world.serial(solid), moment, world.serial(trigger), is_exit),
-            report: if is_exit { Report::Exit { trigger, solid } } else { Report::Enter { trigger, solid } },
-        });
+    /// Returns whether `other` overlapped the proxy whose turn it is when that turn began.
+    #[inline]
+    fn is_already_paired(&self, other: ProxyId) -> bool {
+        self.paired_in_turn[other as usize] == self.turn
     }
-}
 
-/// How far in a solid must be to count. One that lies flush with a trigger is outside, however it is rounded.
-#[inline]
-fn depth(solid: &Proxy) -> f32 {
-    1e-5 + ROUNDING * solid.volume.centre.abs().max_element()
-}
-
-/// The part of the tick after which their paths first brought them to overlap.
-fn entry_time(trigger: &Proxy, solid: &Proxy) -> Option<f64> {
-    let (mover, other) = if trigger.trail.len() > solid.trail.len() { (trigger, solid) } else { (solid, trigger) };
-    let (depth, legs) = (2.0 * depth(solid), mover.trail.len() + 1);
-    let mut start = mover.volume.at(mover.from + other.travel());
-    // If neither has jumped, what looks like an overlap at the start comes of a turn or a change of size since.
-    if overlaps(&start, &other.volume, depth) {
-        return (trigger.jumped || solid.jumped).then_some(0.0);
-    }
-    let corners = mover.trail.iter().map(|&corner| Vec3A::from(corner)).chain([mover.volume.centre]);
-    for (leg, corner) in corners.enumerate() {
-        let end = corner + other.travel() * (1.0 - (leg + 1) as f32 / legs as f32);
-        if let Some(impact) = sweep(&start, end - start.centre, &other.volume, depth)
-            && impact.sink <= 1.0
-        {
-            return Some((leg as f64 + impact.sink) / legs as f64);
+    /// Tests a pair that did not overlap at the last step. A solid that has passed right through enters and exits.
+    fn test_new_pair(&mut self, world: &World, colliders: &Colliders, pair: Pair) {
+        let trigger = &colliders[pair.trigger];
+        let solid = &colliders[pair.solid];
+        if solid.ignores(trigger, world) {
+            return;
         }
-        start.centre = end;
+
+        let ends_inside = overlaps(&solid.volume, &trigger.volume, entry_depth(solid));
+        let time = match entry_time(trigger, solid) {
+            Some(time) => time,
+            None if ends_inside => 1.0,
+            None => return,
+        };
+
+        let moment = FIRST_MOMENT + 1 + (time * MOMENTS_PER_TICK) as u32;
+        self.add_event(world, trigger, solid, moment, Crossing::Enter);
+        if ends_inside {
+            self.overlaps.insert(pair);
+        } else {
+            self.add_event(world, trigger, solid, moment, Crossing::Exit);
+        }
+    }
+
+    fn add_event(&mut self, world: &World, trigger: &Proxy, solid: &Proxy, moment: u32, crossing: Crossing) {
+        let trigger = trigger.entity;
+        let solid = solid.entity;
+        let order =
+            EventOrder { solid_serial: world.serial(solid), moment, trigger_serial: world.serial(trigger), crossing };
+        let report = match crossing {
+            Crossing::Enter => Report::Enter { trigger, solid },
+            Crossing::Exit => Report::Exit { trigger, solid },
+        };
+        self.events.push(Event { order, report });
+    }
+}
+
+impl NearbyTriggers {
+    /// Returns a cache that is valid nowhere.
+    fn empty() -> Self {
+        Self { region: Bounds::EMPTY, tree_revision: 0, triggers: SmallVec::new() }
+    }
+
+    /// Stores the result of a search, or leaves the cache invalid if it found too many triggers.
+    #[inline]
+    fn store(&mut self, region: Bounds, tree_revision: u64, triggers: &[ProxyId]) {
+        self.tree_revision = tree_revision;
+        self.triggers.clear();
+        if triggers.len() <= MAX_CACHED_TRIGGERS {
+            self.region = region;
+            self.triggers.extend_from_slice(triggers);
+        } else {
+            self.region = Bounds::EMPTY;
+        }
+    }
+}
+
+/// Returns how deep a solid must be in a trigger to have entered it, in metres. It is just enough that one which lies
+/// flush with the trigger is outside, however it is rounded.
+#[inline]
+fn entry_depth(solid: &Proxy) -> f32 {
+    1e-5 + ROUNDING_ERROR * solid.volume.centre.abs().max_element()
+}
+
+/// Returns whether an overlap goes on. It takes half the depth that entering does, so that rounding causes no flicker.
+#[inline]
+fn is_still_inside(world: &World, trigger: &Proxy, solid: &Proxy) -> bool {
+    overlaps(&solid.volume, &trigger.volume, entry_depth(solid) / 2.0) && !solid.ignores(trigger, world)
+}
+
+/// Returns when the paths of a trigger and a solid first brought them to overlap, as a fraction of the tick.
+///
+/// The one with more waypoints is swept along its path, each segment of which counts as an equal part of the tick. The
+/// other is taken to move straight and evenly, and the sweep is done as seen from it, at its final place.
+fn entry_time(trigger: &Proxy, solid: &Proxy) -> Option<f64> {
+    let (moving, other) =
+        if trigger.waypoints.len() > solid.waypoints.len() { (trigger, solid) } else { (solid, trigger) };
+    let depth = 2.0 * entry_depth(solid);
+
+    let mut swept = moving.volume.moved_to(moving.path_start + other.displacement());
+    if overlaps(&swept, &other.volume, depth) {
+        // Unless one has just arrived, they did not really start this way: one has been rotated or resized since.
+        let has_either_teleported = trigger.has_teleported || solid.has_teleported;
+        return has_either_teleported.then_some(0.0);
+    }
+
+    let segment_count = moving.waypoints.len() + 1;
+    let segment_ends = moving.waypoints.iter().map(|&waypoint| Vec3A::from(waypoint)).chain([moving.volume.centre]);
+    for (segment, end) in segment_ends.enumerate() {
+        let fraction_left = 1.0 - (segment + 1) as f32 / segment_count as f32;
+        let relative_end = end + other.displacement() * fraction_left;
+        if let Some(impact) = sweep(&swept, relative_end - swept.centre, &other.volume, depth)
+            && impact.penetration_time <= 1.0
+        {
+            return Some((segment as f64 + impact.penetration_time) / segment_count as f64);
+        }
+        swept.centre = relative_end;
     }
     None
 }

@@ -1,105 +1,134 @@
-//! A collider at its place and size in the world.
+//! A collider's shape at its position, rotation and size in the world. All the geometry of physics works on these.
 
 use glam::{Mat3A, Quat, Vec3A};
 
+use super::bounds::Bounds;
 use crate::scene::{Collider, Shape};
 use crate::world::Pose;
 
-/// No collider is larger than this, and one farther from the origin meets nothing. It keeps every product finite.
-pub const REACH: f32 = 1e9;
+/// The largest coordinate and the largest radius or half size of a collider, in metres. It keeps every product finite.
+/// A collider whose centre is farther out takes no part in physics.
+pub const WORLD_LIMIT: f32 = 1e9;
 
-/// A box or a cylinder (the core), grown by `rounding`. A sphere's core is a point, and a capsule's a line.
+/// A convex shape in world space, in metres: a *core* plus all that lies within `border_radius` of it.
+///
+/// | Shape | Core | Border |
+/// |---|---|---|
+/// | box, cylinder | the shape itself | none |
+/// | sphere | a point | its radius |
+/// | capsule | a segment along local y | its radius |
+///
+/// The volume's *local space* has its origin at `centre` and is rotated by `rotation`. It is never scaled.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Volume {
     pub centre: Vec3A,
     pub rotation: Quat,
-    /// Half the size of the core. A cylinder's radius is both x and z.
-    pub half: Vec3A,
-    pub rounding: f32,
+    /// Half the size of the core along the local axes. A cylinder has its radius in both x and z.
+    pub half_size: Vec3A,
+    pub border_radius: f32,
     pub shape: Shape,
-    /// Whether `rotation` changes the space that it takes up.
-    pub turned: bool,
-}
-
-/// A box along the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    pub min: Vec3A,
-    pub max: Vec3A,
+    /// Whether `rotation` changes the space that the volume takes up. If not, the world's axes serve as its local ones.
+    pub is_rotated: bool,
 }
 
 impl Volume {
     pub fn sphere(centre: Vec3A, radius: f32) -> Self {
-        let (rotation, half) = (Quat::IDENTITY, Vec3A::ZERO);
-        Self { centre, rotation, half, rounding: within_reach(radius), shape: Shape::Sphere, turned: false }
+        Self {
+            centre,
+            rotation: Quat::IDENTITY,
+            half_size: Vec3A::ZERO,
+            border_radius: limit_length(radius),
+            shape: Shape::Sphere,
+            is_rotated: false,
+        }
     }
 
-    /// None if it lies out of reach.
+    /// Returns a sphere with no radius.
+    pub fn point(point: Vec3A) -> Self {
+        Self::sphere(point, 0.0)
+    }
+
+    /// Places a collider at its entity's world pose. Returns `None` if its centre is past [`WORLD_LIMIT`].
     pub fn new(collider: &Collider, pose: &Pose) -> Option<Self> {
         let centre = pose.transform.transform_point3a(collider.offset.into());
-        if !is_in_reach(centre) {
+        if !is_within_world_limit(centre) {
             return None;
         }
-        let scale = Vec3A::from_array(pose.scale().to_array().map(within_reach));
-        let radius = within_reach(collider.radius * scale.x.max(scale.z));
-        let rise = within_reach(collider.full_height() * scale.y / 2.0);
-        let (half, rounding) = match collider.shape {
+
+        let scale = Vec3A::from_array(pose.scale().to_array().map(limit_length));
+        let radius = limit_length(collider.radius * scale.x.max(scale.z));
+        let half_height = limit_length(collider.full_height() * scale.y / 2.0);
+        let (half_size, border_radius) = match collider.shape {
             Shape::Sphere => return Some(Self::sphere(centre, collider.radius * scale.max_element())),
-            Shape::Capsule if rise <= radius => return Some(Self::sphere(centre, radius)),
-            Shape::Capsule => (Vec3A::new(0.0, rise - radius, 0.0), radius),
-            Shape::Cylinder => (Vec3A::new(radius, rise, radius), 0.0),
-            Shape::Box => ((Vec3A::from(collider.size.0).abs() * scale / 2.0).min(Vec3A::splat(REACH)), 0.0),
+            Shape::Capsule if half_height <= radius => return Some(Self::sphere(centre, radius)),
+            Shape::Capsule => (Vec3A::new(0.0, half_height - radius, 0.0), radius),
+            Shape::Cylinder => (Vec3A::new(radius, half_height, radius), 0.0),
+            Shape::Box => {
+                let size = Vec3A::from(collider.size.0).abs() * scale;
+                ((size / 2.0).min(Vec3A::splat(WORLD_LIMIT)), 0.0)
+            }
         };
+
         let rotation = rotation_of(pose, scale);
-        // A shape that is round about y looks the same at any yaw.
-        let turned = rotation.x != 0.0 || rotation.z != 0.0 || (rotation.y != 0.0 && collider.shape == Shape::Box);
-        Some(Self { centre, rotation, half, rounding, shape: collider.shape, turned })
+        let is_tilted = rotation.x != 0.0 || rotation.z != 0.0;
+        // Yaw alone does not change a capsule or a cylinder.
+        let is_yawed_box = rotation.y != 0.0 && collider.shape == Shape::Box;
+        let is_rotated = is_tilted || is_yawed_box;
+        Some(Self { centre, rotation, half_size, border_radius, shape: collider.shape, is_rotated })
     }
 
+    /// Returns the same volume with another centre.
     #[inline]
-    pub fn at(&self, centre: Vec3A) -> Self {
+    pub fn moved_to(&self, centre: Vec3A) -> Self {
         Self { centre, ..*self }
     }
 
-    /// A direction of the world in its own space.
+    /// Rotates a direction or an offset from world space into local space.
     #[inline]
-    pub fn inward(&self, direction: Vec3A) -> Vec3A {
-        if self.turned { self.rotation.conjugate() * direction } else { direction }
+    pub fn rotate_to_local(&self, vector: Vec3A) -> Vec3A {
+        if self.is_rotated { self.rotation.conjugate() * vector } else { vector }
     }
 
-    /// A direction of its own space in the world.
+    /// Rotates a direction or an offset from local space into world space.
     #[inline]
-    pub fn outward(&self, direction: Vec3A) -> Vec3A {
-        if self.turned { self.rotation * direction } else { direction }
+    pub fn rotate_to_world(&self, vector: Vec3A) -> Vec3A {
+        if self.is_rotated { self.rotation * vector } else { vector }
     }
 
-    /// How far it reaches from its centre along a unit direction.
+    /// Returns how far the volume reaches from its centre along a unit direction in world space. This is its support
+    /// function, and it is the same for opposite directions.
     #[inline]
     pub fn extent(&self, direction: Vec3A) -> f32 {
-        let local = self.inward(direction).abs();
-        let core = match self.shape {
-            Shape::Cylinder => self.half.y * local.y + self.half.x * local.with_y(0.0).length(),
-            _ => self.half.dot(local),
+        let local = self.rotate_to_local(direction).abs();
+        let core_extent = match self.shape {
+            Shape::Cylinder => self.half_size.y * local.y + self.half_size.x * local.with_y(0.0).length(),
+            Shape::Box | Shape::Sphere | Shape::Capsule => self.half_size.dot(local),
         };
-        core + self.rounding
+        core_extent + self.border_radius
     }
 
-    /// The point of the core that lies farthest along a direction, measured from the centre.
-    pub fn core_support(&self, direction: Vec3A) -> Vec3A {
-        let local = self.inward(direction);
-        let corner = self.half.copysign(local);
-        self.outward(match self.shape {
-            Shape::Cylinder => (local.with_y(0.0).normalize_or_zero() * self.half.x).with_y(corner.y),
-            _ => corner,
-        })
+    /// Returns the core's support point: the one that lies farthest along `direction`. Both are along the world's
+    /// axes, and the point is relative to the centre.
+    pub fn core_support_point(&self, direction: Vec3A) -> Vec3A {
+        let local = self.rotate_to_local(direction);
+        let corner = self.half_size.copysign(local);
+        let point = match self.shape {
+            Shape::Cylinder => {
+                let on_rim = local.with_y(0.0).normalize_or_zero() * self.half_size.x;
+                on_rim.with_y(corner.y)
+            }
+            Shape::Box | Shape::Sphere | Shape::Capsule => corner,
+        };
+        self.rotate_to_world(point)
     }
 
-    /// Half its least width.
+    /// Returns the radius of the largest sphere that fits inside, which is half the volume's least width.
     #[inline]
-    pub fn thickness(&self) -> f32 {
-        self.half.min_element() + self.rounding
+    pub fn inner_radius(&self) -> f32 {
+        self.half_size.min_element() + self.border_radius
     }
 
+    /// Returns the local y axis in world space.
     #[inline]
     pub fn up(&self) -> Vec3A {
         self.rotation * Vec3A::Y
@@ -107,70 +136,62 @@ impl Volume {
 
     #[inline]
     pub fn bounds(&self) -> Bounds {
-        let half = if self.turned { self.turned_half() } else { self.half + self.rounding };
-        Bounds { min: self.centre - half, max: self.centre + half }
+        let extents =
+            if self.is_rotated { self.extents_along_world_axes() } else { self.half_size + self.border_radius };
+        Bounds { min: self.centre - extents, max: self.centre + extents }
     }
 
-    fn turned_half(&self) -> Vec3A {
-        Vec3A::from_array(Vec3A::AXES.map(|axis| self.extent(axis)))
+    fn extents_along_world_axes(&self) -> Vec3A {
+        Vec3A::new(self.extent(Vec3A::X), self.extent(Vec3A::Y), self.extent(Vec3A::Z))
     }
 }
 
+/// Returns whether no coordinate of a point is past [`WORLD_LIMIT`] or NaN.
 #[inline]
-pub fn is_in_reach(point: Vec3A) -> bool {
-    point.abs().cmple(Vec3A::splat(REACH)).all()
+pub fn is_within_world_limit(point: Vec3A) -> bool {
+    point.abs().cmple(Vec3A::splat(WORLD_LIMIT)).all()
 }
 
-/// NaN, which comes of a scale that overflowed, counts as huge.
-fn within_reach(length: f32) -> f32 {
-    length.abs().min(REACH)
+/// Makes a length positive and at most [`WORLD_LIMIT`]. NaN, from a scale that overflowed, becomes the limit.
+fn limit_length(length: f32) -> f32 {
+    length.abs().min(WORLD_LIMIT)
 }
 
-/// A mirrored or unevenly scaled parent bends the axes away from the pose's orientation. The longest axis is then
-/// followed exactly, and the others as nearly as right angles allow.
+/// Returns the rotation that best fits the axes of a pose, whose lengths are `scale`.
+///
+/// That is the pose's own orientation, unless a mirrored or unevenly scaled parent has bent the axes away from it.
 fn rotation_of(pose: &Pose, scale: Vec3A) -> Quat {
-    let (axes, plain) = (pose.transform.matrix3, pose.orientation.normalize());
-    let is_true = |axis: usize| (plain * Vec3A::AXES[axis]).cross(axes.col(axis)).length() <= 1e-5 * scale[axis];
-    if (0..3).all(is_true) {
-        return plain;
+    /// The angle, in radians, by which an axis may differ from the orientation's and still count as parallel.
+    const ANGLE_TOLERANCE: f32 = 1e-5;
+
+    let axes = pose.transform.matrix3;
+    let orientation = pose.orientation.normalize();
+    let follows_orientation = (0..3).all(|axis| {
+        let expected = orientation * Vec3A::AXES[axis];
+        expected.cross(axes.col(axis)).length() <= ANGLE_TOLERANCE * scale[axis]
+    });
+    if follows_orientation {
+        return orientation;
     }
-    let first = scale.max_position();
-    let (next, last) = ((first + 1) % 3, (first + 2) % 3);
-    let mut upright = Mat3A::IDENTITY;
-    let Some(along) = axes.col(first).try_normalize() else { return plain };
-    let hint = if scale[next] >= scale[last] { axes.col(next) } else { axes.col(last).cross(along) };
-    let across = along.cross(hint).try_normalize().unwrap_or_else(|| along.any_orthonormal_vector());
-    (*upright.col_mut(first), *upright.col_mut(next), *upright.col_mut(last)) = (along, across.cross(along), across);
-    Quat::from_mat3a(&upright).normalize()
+    orthonormalize(&axes, scale).unwrap_or(orientation)
 }
 
-impl Bounds {
-    /// Holds nothing and meets nothing.
-    pub const EMPTY: Self = Self { min: Vec3A::INFINITY, max: Vec3A::NEG_INFINITY };
+/// Turns sheared axes into a rotation that follows the longest axis exactly, and the next longest as nearly as right
+/// angles allow. Returns `None` if even the longest has no direction.
+fn orthonormalize(axes: &Mat3A, scale: Vec3A) -> Option<Quat> {
+    let first = scale.max_position();
+    let second = (first + 1) % 3;
+    let third = (first + 2) % 3;
 
-    #[inline]
-    pub fn union(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
-    }
+    let first_axis = axes.col(first).try_normalize()?;
+    let rough_second_axis =
+        if scale[second] >= scale[third] { axes.col(second) } else { axes.col(third).cross(first_axis) };
+    let third_axis =
+        first_axis.cross(rough_second_axis).try_normalize().unwrap_or_else(|| first_axis.any_orthonormal_vector());
 
-    #[inline]
-    pub fn grown(self, margin: f32) -> Self {
-        Self { min: self.min - margin, max: self.max + margin }
-    }
-
-    /// All that it covers on its way along `delta`.
-    #[inline]
-    pub fn swept(self, delta: Vec3A) -> Self {
-        Self { min: self.min + delta.min(Vec3A::ZERO), max: self.max + delta.max(Vec3A::ZERO) }
-    }
-
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
-    }
-
-    #[inline]
-    pub fn holds(&self, other: &Self) -> bool {
-        (self.min.cmple(other.min) & other.max.cmple(self.max)).all()
-    }
+    let mut basis = Mat3A::IDENTITY;
+    *basis.col_mut(first) = first_axis;
+    *basis.col_mut(second) = third_axis.cross(first_axis);
+    *basis.col_mut(third) = third_axis;
+    Some(Quat::from_mat3a(&basis).normalize())
 }

@@ -1,0 +1,53 @@
+//! A log of recent changes to the level's fixed solids, from which `nav` learns whether its caches are still valid.
+
+use std::collections::VecDeque;
+
+use super::bounds::Bounds;
+use super::proxy::Proxy;
+use crate::scene::Tags;
+
+/// How many edits the log keeps.
+const CAPACITY: usize = 1024;
+
+/// A place where a solid has appeared, changed or gone.
+pub struct Edit {
+    pub bounds: Bounds,
+    pub tags: Tags,
+}
+
+/// The latest edits to the *fixed* solids: those that are static and not known to move.
+#[derive(Default)]
+pub struct EditLog {
+    /// The oldest edit is first.
+    recent: VecDeque<Edit>,
+    total: u64,
+}
+
+impl EditLog {
+    /// Logs a proxy as it stands, if it is a fixed solid. Call it both before and after a change.
+    pub fn record(&mut self, proxy: &Proxy) {
+        if !proxy.is_static() || proxy.is_mobile {
+            return;
+        }
+        if self.recent.len() == CAPACITY {
+            self.recent.pop_front();
+        }
+        self.recent.push_back(Edit { bounds: proxy.volume.bounds(), tags: proxy.tags.clone() });
+        self.total += 1;
+    }
+
+    /// Returns how many edits have ever been logged.
+    pub fn total(&self) -> u64 {
+        self.total
+    }
+
+    /// Returns whether any edit `matters` among those logged since [`Self::total`] was `earlier_total`. If the log has
+    /// dropped some of them, it assumes so.
+    pub fn any_since(&self, earlier_total: u64, matters: impl Fn(&Edit) -> bool) -> bool {
+        let new_count = (self.total - earlier_total) as usize;
+        if new_count > self.recent.len() {
+            return true;
+        }
+        self.recent.iter().rev().take(new_count).any(matters)
+    }
+}

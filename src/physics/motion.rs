@@ -1,0 +1,179 @@
+//! The dynamics of one body: how gravity, drag, Coulomb friction and restitution change its velocity.
+//!
+//! Nothing here knows of shapes or positions. `body` finds the impacts, and asks this how to respond.
+
+use glam::Vec3A;
+
+use super::numeric::limit_components;
+use super::planes::{PARALLEL_FRACTION, Plane, Planes, clip_to_planes};
+use super::proxy::ProxyId;
+use crate::base::Flight;
+use crate::scene::Body;
+
+/// The limit on speeds and on accelerations, in metres and seconds. It keeps their squares finite.
+pub const MAX_RATE: f32 = 1e12;
+
+/// A rebound slower than this, in metres a second, does not happen.
+const MIN_BOUNCE_SPEED: f32 = 0.01;
+
+/// The state of a body as it moves through one tick. Vectors are in world space.
+pub struct Motion<'a> {
+    pub body: &'a Body,
+    /// The scene's gravity times the body's gravity scale.
+    pub gravity: Vec3A,
+    /// The velocity, which is relative to the ground while the body has one.
+    pub velocity: Vec3A,
+    /// The solid that the body stood on when the tick began.
+    pub ground: Option<ProxyId>,
+    /// The surfaces that the body is sliding on.
+    pub planes: Planes,
+}
+
+/// The constant acceleration that acts on a body until it next hits something or stops. Drag is not part of it.
+pub struct Forces {
+    pub acceleration: Vec3A,
+    /// The seconds until friction stops the body, or infinity if it never does.
+    pub time_to_stop: f32,
+}
+
+/// What a body does after an impact.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Response {
+    /// It leaves the surface again.
+    Bounce,
+    /// It stays on the surface.
+    Slide,
+}
+
+impl Motion<'_> {
+    /// Adds up gravity, the support of the planes, and friction.
+    pub fn forces(&self) -> Forces {
+        // The part of gravity that the planes take away is the normal force, to which friction is proportional.
+        let unsupported = clip_to_planes(self.gravity, &self.planes);
+        let normal_force = (self.gravity - unsupported).length();
+        let friction = (self.body.friction * normal_force).min(MAX_RATE);
+        if friction == 0.0 {
+            return Forces { acceleration: unsupported, time_to_stop: f32::INFINITY };
+        }
+
+        // Static friction holds a body at rest until the pull along the slope is the greater.
+        let (heading, speed) = self.velocity.normalize_and_length();
+        if speed == 0.0 {
+            let excess_pull = (unsupported.length() - friction).max(0.0);
+            return Forces { acceleration: unsupported.normalize_or_zero() * excess_pull, time_to_stop: f32::INFINITY };
+        }
+
+        // Kinetic friction acts against the velocity.
+        let deceleration = friction - unsupported.dot(heading);
+        let time_to_stop =
+            if deceleration > 0.0 { Flight::time_to_stop(self.body.drag, speed, deceleration) } else { f32::INFINITY };
+        Forces { acceleration: unsupported - heading * friction, time_to_stop }
+    }
+
+    /// Applies the impulse of an impact on one surface, with restitution and friction. The surface itself moves along
+    /// its `normal` at `surface_speed`, and `dt` is the length of the tick.
+    pub fn apply_impulse(&mut self, normal: Vec3A, surface_speed: f32, dt: f32) -> Response {
+        // Along the normal, the body keeps the fraction `bounce` of the speed at which it closed.
+        let outward_before = self.velocity.dot(normal);
+        let closing_speed = (surface_speed - outward_before).max(0.0);
+        let rebound_speed = closing_speed * self.body.bounce;
+
+        // Bouncing ends with the hop that gravity would end within a tick.
+        let one_tick_hop_speed = -self.gravity.dot(normal) * dt / 2.0;
+        let response =
+            if rebound_speed > MIN_BOUNCE_SPEED.max(one_tick_hop_speed) { Response::Bounce } else { Response::Slide };
+        let outward_after = match response {
+            Response::Bounce => surface_speed + rebound_speed,
+            Response::Slide => outward_before.max(0.0),
+        };
+
+        // Along the surface, friction takes away speed in proportion to the impulse along the normal.
+        let tangent_before = self.velocity - normal * outward_before;
+        let (heading, speed_before) = tangent_before.normalize_and_length();
+        let normal_impulse = (outward_after - outward_before).max(0.0);
+        let speed_after = (speed_before - self.body.friction * normal_impulse).max(0.0);
+
+        let is_rounding_error = speed_before < 1e-6 * outward_before.abs();
+        let tangent_after = if is_rounding_error {
+            Vec3A::ZERO
+        } else if speed_after == speed_before {
+            tangent_before
+        } else {
+            heading * speed_after
+        };
+        self.velocity = limit_components(tangent_after + normal * outward_after, MAX_RATE);
+        response
+    }
+
+    /// Responds to flying into a plane, while keeping out of the planes that the body already slides on.
+    pub fn hit_plane(&mut self, plane: Plane, surface_speed: f32, dt: f32) {
+        let velocity_before = self.velocity;
+        if self.apply_impulse(plane.normal, surface_speed, dt) == Response::Slide {
+            self.planes.push(plane);
+            self.slide_on_all_planes(velocity_before, plane.normal);
+        }
+        self.settle_in_crease();
+
+        // The body goes on sliding only on the planes that it moves parallel to.
+        let velocity = self.velocity;
+        let tolerance = PARALLEL_FRACTION * velocity.length();
+        self.planes.retain(|plane| velocity.dot(plane.normal).abs() <= tolerance);
+        self.velocity = clip_to_planes(velocity, &self.planes);
+    }
+
+    /// Redoes an impact on the plane with `normal` by clipping the earlier velocity to all the planes at once, because
+    /// clipping to one after another would leak out of a corner. The speed that friction took stays lost.
+    fn slide_on_all_planes(&mut self, velocity_before: Vec3A, normal: Vec3A) {
+        let speed_without_friction = velocity_before.reject_from_normalized(normal).length();
+        let lost_to_friction = (speed_without_friction - self.velocity.length()).max(0.0);
+
+        self.velocity = clip_to_planes(velocity_before, &self.planes);
+        if self.body.friction > 0.0 {
+            self.velocity = self.velocity.move_towards(Vec3A::ZERO, lost_to_friction);
+        }
+    }
+
+    /// Confines a slow body to the crease between its last two planes. It would otherwise rock from one to the other
+    /// for ever, ever more faintly.
+    fn settle_in_crease(&mut self) {
+        /// The sine of the least angle between two planes that form a crease.
+        const MIN_SINE: f32 = 0.1;
+        /// A speed along the crease below this, in metres a second, becomes zero.
+        const STOP_SPEED: f32 = 1e-5;
+
+        let [.., first, second] = self.planes[..] else {
+            return;
+        };
+        let is_barely_rocking = self.velocity.dot(first.normal).abs() < MIN_BOUNCE_SPEED
+            && self.velocity.dot(second.normal).abs() < MIN_BOUNCE_SPEED;
+        let (crease, sine) = first.normal.cross(second.normal).normalize_and_length();
+        if is_barely_rocking && sine >= MIN_SINE {
+            let speed = self.velocity.dot(crease);
+            self.velocity = if speed.abs() < STOP_SPEED { Vec3A::ZERO } else { crease * speed };
+        }
+    }
+
+    /// Returns the seconds after which the body's trajectory crosses a plane on its way in, found by bisection within
+    /// `max_time`. The plane lies `plane_offset` metres from the body along `normal`, so that is zero or negative.
+    pub fn time_to_reach_plane(&self, acceleration: Vec3A, max_time: f32, normal: Vec3A, plane_offset: f32) -> f32 {
+        /// Each iteration finds one bit, and an `f32` has this many.
+        const ITERATIONS: usize = 24;
+
+        if plane_offset == 0.0 && self.velocity.dot(normal) <= 0.0 {
+            return 0.0;
+        }
+
+        let mut before_crossing = 0.0;
+        let mut after_crossing = max_time;
+        for _ in 0..ITERATIONS {
+            let time = (before_crossing + after_crossing) / 2.0;
+            let delta = Flight::new(self.body.drag, time).delta(self.velocity, acceleration);
+            if delta.dot(normal) > plane_offset {
+                before_crossing = time;
+            } else {
+                after_crossing = time;
+            }
+        }
+        after_crossing
+    }
+}
