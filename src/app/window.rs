@@ -146,7 +146,7 @@ impl GameWindow {
             play.follow_edits();
         }
         (0..ticks).for_each(|_| play.tick());
-        play.needs_drawing |= play.editor.is_restless();
+        play.needs_drawing |= play.editor.needs_repaint();
         if play.may_have_changed() {
             play.look(blend);
         }

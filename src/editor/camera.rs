@@ -1,14 +1,27 @@
-//! A camera of the overlay's own. Any use of it starts from the view on screen.
+//! The overlay's own camera, which the game knows nothing of. Each use of it starts from the view on screen.
 
 use egui::{Key, PointerButton, Response};
 use glam::Vec3;
 
-use super::lens::Lens;
+use super::projection::Projection;
 use crate::frame::View;
 use crate::world::{euler_of, orientation_of};
 
+/// How far a drag of one of egui's points turns the camera.
 const DEGREES_PER_POINT: f32 = 0.25;
-const FLIGHT: [(Key, Vec3); 6] = [
+/// How far up or down the camera may look, in degrees.
+const MAX_PITCH: f32 = 89.0;
+/// The wheel multiplies the distance by e to the power of this, for each point that it scrolls.
+const ZOOM_PER_POINT: f32 = 0.003;
+/// A frame that takes longer than this many seconds flies no further.
+const LONGEST_FRAME: f32 = 0.1;
+/// The distance to the pivot when the view shows nothing, in metres.
+const DEFAULT_PIVOT_DISTANCE: f32 = 10.0;
+/// Something smaller is framed as if it had this radius, in metres.
+const MIN_FRAMED_RADIUS: f32 = 0.75;
+
+/// The keys that fly, with their directions in the camera's own space.
+const FLIGHT_KEYS: [(Key, Vec3); 6] = [
     (Key::W, Vec3::NEG_Z),
     (Key::S, Vec3::Z),
     (Key::A, Vec3::NEG_X),
@@ -17,66 +30,138 @@ const FLIGHT: [(Key, Vec3); 6] = [
     (Key::E, Vec3::Y),
 ];
 
+/// A camera that looks, flies, pans, orbits and zooms.
 #[derive(Default)]
 pub struct FreeCamera {
-    /// None while the game's camera is in use.
+    /// `None` while the game's camera is in use.
     pub view: Option<View>,
-    /// How far ahead the point is that it orbits. Every speed follows this.
-    reach: f32,
+    /// How many metres ahead the point is that it orbits. Every speed is in proportion to this.
+    pivot_distance: f32,
+}
+
+/// What the user asks of the camera in one pass.
+struct Steering {
+    orbits: bool,
+    looks: bool,
+    pans: bool,
+    /// How far the pointer was dragged, in points.
+    drag: egui::Vec2,
+    /// How far the wheel scrolled, in points.
+    scroll: f32,
+    /// The sum of the directions of the flight keys that are held.
+    flight: Vec3,
+    flies_fast: bool,
+    seconds: f32,
+}
+
+impl Steering {
+    /// Reads the input that is meant for the viewport, whose response this is.
+    fn read(response: &Response) -> Self {
+        let context = &response.ctx;
+        let modifiers = context.input(|input| input.modifiers);
+
+        let mut flight = Vec3::ZERO;
+        if response.is_pointer_button_down_on() && context.input(|input| input.pointer.secondary_down()) {
+            for (key, direction) in FLIGHT_KEYS {
+                if context.input(|input| input.key_down(key)) {
+                    flight += direction;
+                }
+            }
+        }
+
+        Self {
+            orbits: modifiers.alt && response.dragged_by(PointerButton::Primary),
+            looks: response.dragged_by(PointerButton::Secondary),
+            pans: response.dragged_by(PointerButton::Middle),
+            drag: response.drag_delta(),
+            scroll: if response.hovered() { context.input(|input| input.smooth_scroll_delta.y) } else { 0.0 },
+            flight,
+            flies_fast: modifiers.shift,
+            seconds: context.input(|input| input.stable_dt.min(LONGEST_FRAME)),
+        }
+    }
+
+    fn is_idle(&self) -> bool {
+        !self.orbits && !self.looks && !self.pans && self.scroll == 0.0 && self.flight == Vec3::ZERO
+    }
 }
 
 impl FreeCamera {
+    /// Moves the camera so that a sphere is in the middle of the view, and keeps the direction of `shown`.
     pub fn frame(&mut self, shown: &View, centre: Vec3, radius: f32) {
-        let (mut view, radius) = (shown.clone(), radius.max(0.75));
-        self.reach = radius * 2.2 / (view.camera.fov.to_radians() / 2.0).tan();
+        let mut view = shown.clone();
+        let radius = radius.max(MIN_FRAMED_RADIUS);
+
+        // The sphere takes up a little under half of the view's height.
         if let Some(height) = &mut view.camera.ortho_height {
-            (*height, self.reach) = (radius * 5.0, (centre - shown.position).dot(shown.forward()).max(radius * 2.0));
+            *height = radius * 5.0;
+            let depth = (centre - shown.position).dot(shown.forward());
+            self.pivot_distance = depth.max(radius * 2.0);
+        } else {
+            self.pivot_distance = radius * 2.2 / (view.camera.fov.to_radians() / 2.0).tan();
         }
-        view.position = centre - view.forward() * self.reach;
-        self.view = Some(view).filter(|view| view.position.is_finite());
+
+        view.position = centre - view.forward() * self.pivot_distance;
+        self.view = view.position.is_finite().then_some(view);
     }
 
-    /// `distance` finds how far it is to what the view shows, and is asked when the camera comes into use.
-    pub fn steer(&mut self, response: &Response, shown: &View, lens: &Lens, distance: impl FnOnce() -> Option<f32>) {
-        let (modifiers, wheel, seconds, flight) = response.ctx.input(|input| {
-            let held = FLIGHT.iter().filter(|(key, _)| input.key_down(*key) && input.pointer.secondary_down());
-            (
-                input.modifiers,
-                input.smooth_scroll_delta.y,
-                input.stable_dt.min(0.1),
-                held.map(|(_, way)| *way).sum::<Vec3>(),
-            )
-        });
-        let wheel = if response.hovered() { wheel } else { 0.0 };
-        let flight = if response.is_pointer_button_down_on() { flight } else { Vec3::ZERO };
-        let orbits = modifiers.alt && response.dragged_by(PointerButton::Primary);
-        let [looks, pans] = [PointerButton::Secondary, PointerButton::Middle].map(|button| response.dragged_by(button));
-        if !(orbits || looks || pans) && wheel == 0.0 && flight == Vec3::ZERO {
+    /// Moves the camera by the input to the viewport. `distance_ahead` finds how far it is to what the middle of the
+    /// view shows, and is called only when the camera comes into use.
+    pub fn steer(
+        &mut self,
+        response: &Response,
+        shown: &View,
+        projection: &Projection,
+        distance_ahead: impl FnOnce() -> Option<f32>,
+    ) {
+        let steering = Steering::read(response);
+        if steering.is_idle() {
             return;
         }
-        if self.view.is_none() || self.reach == 0.0 {
-            self.reach = distance().unwrap_or(10.0).clamp(0.5, 500.0);
+        if self.view.is_none() || self.pivot_distance == 0.0 {
+            self.pivot_distance = distance_ahead().unwrap_or(DEFAULT_PIVOT_DISTANCE).clamp(0.5, 500.0);
         }
-        let (view, drag) = (self.view.get_or_insert_with(|| shown.clone()), response.drag_delta());
-        let pivot = view.position + view.forward() * self.reach;
-        // Turning a flat view on the spot would only lose the level.
-        if pans || looks && view.camera.ortho_height.is_some() {
-            view.position += view.orientation * Vec3::new(-drag.x, drag.y, 0.0) * lens.metres_per_point(pivot);
-        } else if looks || orbits {
+
+        let mut view = self.view.take().unwrap_or_else(|| shown.clone());
+        self.drag(&mut view, &steering, projection);
+        self.fly(&mut view, &steering);
+        self.zoom(&mut view, steering.scroll);
+        self.view = Some(view);
+    }
+
+    /// Pans, looks around or orbits.
+    fn drag(&self, view: &mut View, steering: &Steering, projection: &Projection) {
+        let drag = steering.drag;
+        let pivot = view.position + view.forward() * self.pivot_distance;
+
+        // Turning a flat view on the spot would only lose the level, so it pans instead.
+        let is_flat = view.camera.ortho_height.is_some();
+        if steering.pans || (steering.looks && is_flat) {
+            view.position += view.orientation * Vec3::new(-drag.x, drag.y, 0.0) * projection.metres_per_point(pivot);
+        } else if steering.looks || steering.orbits {
             let euler = euler_of(view.orientation) - Vec3::new(drag.y, drag.x, 0.0) * DEGREES_PER_POINT;
-            view.orientation = orientation_of(Vec3::new(euler.x.clamp(-89.0, 89.0), euler.y, 0.0));
-            view.position = if orbits { pivot - view.forward() * self.reach } else { view.position };
-        }
-        let speed = self.reach.max(4.0) * if modifiers.shift { 3.0 } else { 0.8 };
-        view.position += view.orientation * flight * speed * seconds;
-        let zoom = (-wheel * 0.003).exp();
-        match &mut view.camera.ortho_height {
-            Some(height) => *height = (*height * zoom).clamp(0.01, 1e5),
-            None => {
-                view.position += view.forward() * self.reach * (1.0 - zoom);
-                self.reach = (self.reach * zoom).clamp(0.5, 1e4);
-                view.camera.far = view.camera.far.max(self.reach * 4.0);
+            view.orientation = orientation_of(Vec3::new(euler.x.clamp(-MAX_PITCH, MAX_PITCH), euler.y, 0.0));
+            if steering.orbits {
+                view.position = pivot - view.forward() * self.pivot_distance;
             }
         }
+    }
+
+    fn fly(&self, view: &mut View, steering: &Steering) {
+        let factor = if steering.flies_fast { 3.0 } else { 0.8 };
+        let metres_per_second = self.pivot_distance.max(4.0) * factor;
+        view.position += view.orientation * steering.flight * metres_per_second * steering.seconds;
+    }
+
+    /// Scales a flat view, or moves any other towards the pivot.
+    fn zoom(&mut self, view: &mut View, scroll: f32) {
+        let factor = (-scroll * ZOOM_PER_POINT).exp();
+        if let Some(height) = &mut view.camera.ortho_height {
+            *height = (*height * factor).clamp(0.01, 1e5);
+            return;
+        }
+        view.position += view.forward() * self.pivot_distance * (1.0 - factor);
+        self.pivot_distance = (self.pivot_distance * factor).clamp(0.5, 1e4);
+        view.camera.far = view.camera.far.max(self.pivot_distance * 4.0);
     }
 }

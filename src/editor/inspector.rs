@@ -1,140 +1,125 @@
-//! Every field of the selection, its props, and its script's state.
+//! The right-hand panel: every field of the selection, its props, and its script's state.
 
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::Selection;
 use super::authoring::{Authoring, Subject};
-use super::fields::{self, Form};
+use super::fields::{self, FieldEdit, Form};
 use super::status::{Status, explain, is_in_file};
 use super::theme::{self, ACCENT, HIGHLIGHT};
-use crate::base::{Diagnostic, Entity, Result};
+use crate::base::{Diagnostic, Entity, Place, Result};
 use crate::data::Value;
 use crate::runtime::Session;
 use crate::scene::edit::schema::{self, Kind, Member};
-use crate::scene::edit::sheet::at;
+use crate::scene::edit::sheet;
+use crate::script::StateRow;
 use crate::stage::Stage;
 
+/// How many of the places where the selection is written are listed under its name.
+const SHOWN_PLACES: usize = 3;
+
+/// The inspector's state between passes.
 #[derive(Default)]
 pub struct Inspector {
-    /// Why the selection cannot be saved, which is worked out once for each selection.
-    unsavable: Option<(Subject, Option<Diagnostic>)>,
+    /// The subject that `why_unsavable` is about. It is worked out once for each selection.
+    checked_subject: Option<Subject>,
+    why_unsavable: Option<Diagnostic>,
 }
 
 impl Inspector {
     pub fn show(&mut self, ui: &mut Ui, authoring: &mut Authoring, session: &mut Session, status: &mut Status) {
         let Selection { subject, entity } = Selection::of(authoring, session);
-        let Some(sheet) = authoring.fields_of(session, &subject) else {
+        let Some(fields) = authoring.fields_of(session, &subject) else {
             ui.label(theme::dim("The selected entity does not exist at this moment."));
             return;
         };
-        self.unsavable.take_if(|(known, _)| *known != subject);
-        let (_, unsavable) =
-            self.unsavable.get_or_insert_with(|| (subject.clone(), authoring.why_unsavable(session, &subject)));
-        let stage = session.runtime().stage();
-        heading(ui, &stage, entity);
-        if let Some(reason) = unsavable {
+        if self.checked_subject.as_ref() != Some(&subject) {
+            self.why_unsavable = authoring.why_unsavable(session, &subject);
+            self.checked_subject = Some(subject.clone());
+        }
+
+        show_heading(ui, &session.runtime().stage(), entity);
+        if let Some(reason) = &self.why_unsavable {
             let text = format!("Edits to it last for this run only: {}", explain(reason));
             theme::card(HIGHLIGHT).show(ui, |ui| ui.label(RichText::new(text).small()));
         }
         ui.separator();
 
-        let library = stage.library.clone();
-        drop(stage);
-        let mut form = Form { files: &library.files, change: None };
-        let members = schema::members(entity.is_none());
-        ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
-            // What is half typed for one entity must not show for the next.
-            ui.push_id(entity.map(|entity| entity.id()), |ui| plain_fields(ui, &mut form, members, &sheet));
-            sections(ui, &mut form, members, &sheet, entity.map(|entity| entity.id()));
-            state(ui, session.runtime().vm().script_state(entity));
-        });
-        let Some((path, value)) = form.change else { return };
+        let Some(FieldEdit { path, value }) = show_fields(ui, session, entity, &fields) else { return };
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
         let is_dragging = ui.input(|input| input.pointer.any_down());
-        status.check(value.and_then(|value| {
-            if is_dragging {
-                drag(authoring, session, &subject, &path, at(&sheet, &path), &value)
-            } else {
-                authoring.set_field(session, &subject, &path, &value)
+        let result = match value {
+            Ok(value) if is_dragging => drag(authoring, session, &subject, &path, sheet::at(&fields, &path), &value),
+            Ok(value) => authoring.set_field(session, &subject, &path, &value),
+            Err(problem) => Err(problem),
+        };
+        status.show_if_error(result);
+    }
+}
+
+/// Shows the name of an entity, or of the scene for `None`, and the last few places where it is written.
+fn show_heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
+    let name = entity.map_or("Scene", |entity| stage.label(entity));
+    ui.add(Label::new(RichText::new(name).heading()).truncate());
+
+    for place in places_of(stage, entity).iter().rev().filter(|place| is_in_file(place)).take(SHOWN_PLACES) {
+        match place.source().and_then(|file| file.mod_name.as_ref()) {
+            Some(mod_name) => show_remark(ui, &format!("{place}, in the mod {mod_name}")),
+            None => show_remark(ui, &place.to_string()),
+        }
+    }
+}
+
+/// Returns where an entity, or the scene for `None`, is written. Later places override earlier ones.
+fn places_of(stage: &Stage, entity: Option<Entity>) -> &[Place] {
+    let Some(entity) = entity else { return &stage.scene.written };
+    match stage.world.origin(entity) {
+        Some(origin) => &origin.written,
+        None => &[],
+    }
+}
+
+/// Shows the scrolling part of the panel. Returns the change that the user made, if any.
+fn show_fields(ui: &mut Ui, session: &Session, entity: Option<Entity>, fields: &Value) -> Option<FieldEdit> {
+    let library = session.runtime().stage().library.clone();
+    let mut form = Form::new(&library.files);
+    let members = schema::members(entity.is_none());
+    // The widgets' ids include this, so that what is half typed for one entity does not show for the next.
+    let entity_id = entity.map(Entity::id);
+
+    ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        ui.push_id(entity_id, |ui| {
+            for member in members.iter().filter(|member| !is_section(member)) {
+                form.show_field(ui, &[member.name], member, sheet::at(fields, &[member.name]));
             }
-        }));
-    }
+        });
+        show_sections(ui, &mut form, members, fields, entity_id);
+        show_script_state(ui, session.runtime().vm().script_state(entity));
+    });
+    form.change
 }
 
-/// The name of an entity or the scene, and the last few places where it is written.
-fn heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
-    let written = match entity {
-        Some(entity) => stage.world.origin(entity).map_or(&[][..], |origin| &origin.written),
-        None => &stage.scene.written,
-    };
-    ui.add(Label::new(RichText::new(entity.map_or("Scene", |entity| stage.label(entity))).heading()).truncate());
-    for place in written.iter().rev().filter(|place| is_in_file(place)).take(3) {
-        let in_mod = place.source().and_then(|file| file.mod_name.as_ref()).map(|name| format!(", in the mod {name}"));
-        remark(ui, &format!("{place}{}", in_mod.unwrap_or_default()));
-    }
-}
-
-/// A drag that overshoots the end of a range stops on it, which is mostly a whole number.
-fn drag(
-    authoring: &mut Authoring,
-    session: &mut Session,
-    subject: &Subject,
-    path: &[&str],
-    present: &Value,
-    wanted: &Value,
-) -> Result<()> {
-    let dragged = authoring.drag_field(session, subject, path, wanted);
-    let (Value::Number(present), Value::Number(wanted), Err(_)) = (present, wanted, &dragged) else { return dragged };
-    let end = if wanted < present { present.floor().max(*wanted) } else { present.ceil().min(*wanted) };
-    authoring.drag_field(session, subject, path, &Value::Number(end)).or(dragged)
-}
-
+/// Returns whether a field holds others, as a component and the props do, and so gets a section of its own.
 fn is_section(member: &Member) -> bool {
     matches!(member.kind, Kind::Record(_) | Kind::Free)
 }
 
-fn plain_fields(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value) {
-    for member in members.iter().filter(|member| !is_section(member)) {
-        form.member(ui, &[member.name], member, at(sheet, &[member.name]));
-    }
-}
-
-fn remark(ui: &mut Ui, text: &str) {
-    ui.add(Label::new(theme::dim(text).small()).truncate());
-}
-
-fn section(ui: &mut Ui, name: &str, beside: impl FnOnce(&mut Ui), body: impl FnOnce(&mut Ui)) {
-    ui.separator();
-    let state = CollapsingState::load_with_default_open(ui.ctx(), egui::Id::unique(("section", name)), true);
-    let header = state.show_header(ui, |ui| {
-        ui.add_space(4.0);
-        ui.colored_label(ACCENT, name);
-        ui.with_layout(Layout::right_to_left(Align::Center), beside);
-    });
-    header.body_unindented(body);
-}
-
-fn sections(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value, owner: Option<u64>) {
+/// Shows the sections that the selection has, and then buttons that add the components that it lacks.
+fn show_sections(ui: &mut Ui, form: &mut Form, members: &[Member], fields: &Value, entity_id: Option<u64>) {
+    let sections = members.iter().filter(|member| is_section(member));
     let (mut present, absent): (Vec<&Member>, Vec<&Member>) =
-        members.iter().filter(|member| is_section(member)).partition(|member| *at(sheet, &[member.name]) != Value::Nil);
+        sections.partition(|member| *sheet::at(fields, &[member.name]) != Value::Nil);
+
     // Props come first, as they are what a level is tuned by.
     present.sort_by_key(|member| member.name != "props");
     for member in present {
-        let (value, mut drops) = (at(sheet, &[member.name]), false);
-        let beside = |ui: &mut Ui| match member.kind {
-            Kind::Free => remark(ui, "save to rerun init"),
-            _ => drops = member.is_optional && ui.small_button("Drop").on_hover_text(member.summary).clicked(),
-        };
-        if !fields::is_empty(value) {
-            section(ui, member.name, beside, |ui| {
-                _ = ui.push_id(owner, |ui| form.inside(ui, &[member.name], member, value))
-            });
-        }
-        if drops {
-            form.set(&[member.name], Value::Nil);
+        let value = sheet::at(fields, &[member.name]);
+        if !sheet::entries(value).is_empty() {
+            show_section(ui, form, member, value, entity_id);
         }
     }
+
     ui.separator();
     ui.horizontal_wrapped(|ui| {
         for member in absent.into_iter().filter(|member| matches!(member.kind, Kind::Record(_))) {
@@ -145,17 +130,71 @@ fn sections(ui: &mut Ui, form: &mut Form, members: &[Member], sheet: &Value, own
     });
 }
 
-fn state(ui: &mut Ui, mut rows: Vec<crate::script::StateRow>) {
+/// Shows one component, with a button that drops it, or one map of free names.
+fn show_section(ui: &mut Ui, form: &mut Form, member: &Member, value: &Value, entity_id: Option<u64>) {
+    let mut is_dropped = false;
+    collapsing(
+        ui,
+        member.name,
+        |ui| {
+            if matches!(member.kind, Kind::Free) {
+                show_remark(ui, "save to rerun init");
+            } else if member.is_optional {
+                is_dropped = ui.small_button("Drop").on_hover_text(member.summary).clicked();
+            }
+        },
+        |ui| {
+            ui.push_id(entity_id, |ui| form.show_section(ui, member, value));
+        },
+    );
+    if is_dropped {
+        form.set(&[member.name], Value::Nil);
+    }
+}
+
+/// Shows the values in the script's `self` that are not props. They cannot be edited here.
+fn show_script_state(ui: &mut Ui, mut rows: Vec<StateRow>) {
     rows.retain(|row| row.prop.is_none());
     if rows.is_empty() {
         return;
     }
-    let beside = |ui: &mut Ui| remark(ui, "the console can change it");
-    section(ui, "script state", beside, |ui| {
+    let header_end = |ui: &mut Ui| show_remark(ui, "the console can change it");
+    collapsing(ui, "script state", header_end, |ui| {
         for row in rows {
-            fields::labelled(ui, &row.name, "", |ui| {
-                ui.add(Label::new(RichText::new(row.shown).monospace()).truncate())
-            });
+            let value = Label::new(RichText::new(row.shown).monospace()).truncate();
+            fields::labelled_row(ui, &row.name, "", |ui| ui.add(value));
         }
     });
+}
+
+/// Shows a header that folds `body` away. `header_end` fills the header from its right end.
+fn collapsing(ui: &mut Ui, name: &str, header_end: impl FnOnce(&mut Ui), body: impl FnOnce(&mut Ui)) {
+    ui.separator();
+    let state = CollapsingState::load_with_default_open(ui.ctx(), egui::Id::unique(("section", name)), true);
+    let header = state.show_header(ui, |ui| {
+        ui.add_space(4.0);
+        ui.colored_label(ACCENT, name);
+        ui.with_layout(Layout::right_to_left(Align::Center), header_end);
+    });
+    header.body_unindented(body);
+}
+
+fn show_remark(ui: &mut Ui, text: &str) {
+    ui.add(Label::new(theme::dim(text).small()).truncate());
+}
+
+/// Drags a field. A number that overshoots the end of its range stops on it, which is mostly the next whole number.
+fn drag(
+    authoring: &mut Authoring,
+    session: &mut Session,
+    subject: &Subject,
+    path: &[&str],
+    present: &Value,
+    wanted: &Value,
+) -> Result<()> {
+    let Err(problem) = authoring.drag_field(session, subject, path, wanted) else { return Ok(()) };
+    let (&Value::Number(present), &Value::Number(wanted)) = (present, wanted) else { return Err(problem) };
+
+    let end = if wanted < present { present.floor().max(wanted) } else { present.ceil().min(wanted) };
+    authoring.drag_field(session, subject, path, &Value::Number(end)).map_err(|_| problem)
 }

@@ -1,8 +1,12 @@
-//! The overlay on F1. Its panels show a session, and change it through `authoring`, which keeps the selection, the
-//! undo stack and the unsaved edits.
+//! The overlay on F1: a level editor around the running game. Its panels show a session, and change it through
+//! `authoring`, which keeps the selection, the undo stack and the unsaved edits.
+//!
+//! Each frame, the window calls [`Editor::decorate`] on the game's frame, and then [`Editor::show`] in each pass of egui.
 
-mod add;
+mod add_menu;
 pub mod authoring;
+mod badges;
+mod bounds;
 mod camera;
 mod commands;
 mod console;
@@ -10,9 +14,11 @@ mod fields;
 mod gizmo;
 mod inspector;
 mod layout;
-mod lens;
+mod messages;
 mod monitor;
 mod pick;
+mod projection;
+mod shortcuts;
 mod status;
 mod theme;
 mod timeline;
@@ -24,49 +30,69 @@ use egui::{Context, Rect, Ui};
 
 use self::authoring::{Authoring, OnConflict, Subject};
 use self::layout::Layout;
+use self::messages::Messages;
+use self::status::Answer;
 use crate::base::{Color, Diagnostic, Entity};
 use crate::frame::{Frame, Line, View};
 use crate::runtime::Session;
 use crate::stage::Stage;
 use crate::ui::Inset;
 
-const PATH: Color = Color::hex(0xf472b6);
-const UNSAVED: &str = "There are unsaved edits. Ctrl+S saves them, and closing again gives them up.";
+const PATH_COLOR: Color = Color::hex(0xf472b6);
+const UNSAVED_WARNING: &str = "There are unsaved edits. Ctrl+S saves them, and closing again gives them up.";
 /// For how many seconds after the last input the overlay may still be moving.
-const SETTLING: f64 = 1.0;
+const SETTLING_SECONDS: f64 = 1.0;
 
+/// The overlay, open or closed, and the edits that were made in it.
 #[derive(Default)]
 pub struct Editor {
     pub authoring: Authoring,
+
     is_open: bool,
-    /// Whether clicks and keys outside the panels go to the game.
-    is_playing: bool,
+    mode: Mode,
     shows_colliders: bool,
     shows_paths: bool,
+    hides_side_panels: bool,
     drawer: Option<Drawer>,
-    /// Those of the frame on screen.
+
+    /// The view of the frame on screen, before it is widened to fill the viewport.
     view: View,
+    /// How far the frame on screen is from one tick to the next, from 0 to 1.
     blend: f32,
-    /// What the game was drawn into for that frame.
+    /// Where the frame on screen was drawn.
     inset: Option<Inset>,
+    /// The area that the overlay is laid out in.
     window: Option<Rect>,
-    hides_panels: bool,
-    /// At the end of the last pass. egui drops the focus for an Escape before the next one sees the key.
+
+    /// Whether a text field had the focus at the end of the last pass. egui drops the focus for an Escape before the
+    /// next pass sees the key.
     is_typing: bool,
-    last_input: f64,
-    is_restless: bool,
+    /// egui's time at the last input, in seconds.
+    last_input_time: f64,
+    needs_repaint: bool,
 
     camera: camera::FreeCamera,
     gizmo: gizmo::Gizmo,
     tree: tree::Tree,
     inspector: inspector::Inspector,
-    timeline: timeline::Bar,
+    timeline: timeline::TimelineBar,
     console: console::Console,
     monitor: monitor::Monitor,
     status: status::Status,
-    messages: status::Messages,
+    messages: Messages,
 }
 
+/// Who gets the clicks and keys outside the panels.
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Mode {
+    /// The overlay gets them.
+    #[default]
+    Edit,
+    /// The game gets them, apart from shortcuts with Ctrl.
+    Play,
+}
+
+/// The panels that can open under the viewport, one at a time.
 #[derive(Clone, Copy, PartialEq)]
 enum Drawer {
     Console,
@@ -74,9 +100,10 @@ enum Drawer {
     Times,
 }
 
-/// What is selected. The scene has no entity, and nor has what does not exist at this moment.
+/// What is selected.
 struct Selection {
     subject: Subject,
+    /// `None` for the scene, and for an entity that does not exist at this moment.
     entity: Option<Entity>,
 }
 
@@ -92,141 +119,166 @@ impl Editor {
         self.is_open
     }
 
+    /// Opens or closes the overlay. `window` is the window's area, in egui's points.
+    pub fn toggle(&mut self, session: &mut Session, window: Rect) {
+        self.is_open = !self.is_open;
+        self.needs_repaint = true;
+        self.window = Some(layout::at_least_minimum_size(window));
+        if !self.is_open {
+            self.gizmo.release();
+            self.status.show_if_error(self.authoring.end_drag(session));
+            session.runtime_mut().set_profiling(false);
+        }
+    }
+
     /// Closes the overlay and forgets its layout. The edits stay.
     pub fn reset_overlay(&mut self) {
         *self = Self { authoring: std::mem::take(&mut self.authoring), ..Self::default() };
     }
 
-    pub fn toggle(&mut self, session: &mut Session, window: Rect) {
-        self.is_open = !self.is_open;
-        self.is_restless = true;
-        self.window = Some(layout::usable(window));
-        if !self.is_open {
-            self.gizmo.release();
-            self.status.check(self.authoring.end_drag(session));
-            session.runtime_mut().set_profiling(false);
-        }
-    }
-
-    /// The first try at closing the window over unsaved edits only opens the overlay, to say so.
+    /// Returns whether the window may close. The first try over unsaved edits only opens the overlay, to say so.
     pub fn lets_window_close(&mut self, session: &mut Session, window: Rect) -> bool {
-        if !self.authoring.has_unsaved_edits() || self.status.is_saying(UNSAVED) {
+        if !self.authoring.has_unsaved_edits() || self.status.is_showing(UNSAVED_WARNING) {
             return true;
         }
         if !self.is_open {
             self.toggle(session, window);
         }
-        self.status.say(UNSAVED.into(), theme::HIGHLIGHT);
-        self.is_restless = true;
+        self.status.set(UNSAVED_WARNING.into(), theme::HIGHLIGHT);
+        self.needs_repaint = true;
         false
     }
 
-    /// Whether clicks in the world select, so that the game must not hold the pointer.
+    /// Returns whether clicks in the world select, so that the game must not hold the pointer.
     pub fn is_selecting(&self) -> bool {
-        self.is_open && !self.is_playing
+        self.is_open && self.mode == Mode::Edit
     }
 
-    /// Whether a key that is pressed now is kept from the game.
+    /// Returns whether a key that is pressed now is kept from the game. A shortcut is a key with Ctrl or Cmd held.
     pub fn takes_key(&self, is_shortcut: bool) -> bool {
-        self.is_selecting() || self.is_open && is_shortcut
+        self.is_selecting() || (self.is_open && is_shortcut)
     }
 
-    /// Whether it may look different from its last pass, with no input since.
-    pub fn is_restless(&self) -> bool {
-        self.is_open && self.is_restless
+    /// Returns whether the overlay may look different from its last pass, even with no input since.
+    pub fn needs_repaint(&self) -> bool {
+        self.is_open && self.needs_repaint
     }
 
-    /// Takes the problems and the notice that the panels would hide. Returns whether they have changed.
+    /// Takes over the game's problems and notice, which the panels would hide. Returns whether they have changed.
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) -> bool {
-        let messages = status::words(problems, notice);
+        let messages = Messages::new(problems, notice);
         let has_changed = messages != self.messages;
         self.messages = messages;
         has_changed
     }
 
-    /// Puts the overlay's view and lines into a frame, which the game knows nothing of. Returns where to draw it.
+    /// Puts the overlay's view and debug lines into a frame, without the game's knowing. Returns where to draw the
+    /// frame, or `None` for the whole window.
     pub fn decorate(&mut self, session: &Session, frame: &mut Frame) -> Option<Inset> {
-        let (window, blend) = (self.window.filter(|_| self.is_open)?, session.shown_blend());
-        self.inset = Some(self.layout(window).inset(window));
-        (self.view, self.blend) = (self.camera.view.clone().unwrap_or_else(|| frame.view.clone()), blend);
-        frame.view = self.lens()?.view;
-        if self.camera.view.is_some() {
-            frame.ui = Default::default();
+        if !self.is_open {
+            return None;
         }
+        let window = self.window?;
+        self.inset = Some(self.layout(window).inset(window));
+        self.blend = session.shown_blend();
+
+        match &self.camera.view {
+            Some(free_view) => {
+                self.view = free_view.clone();
+                frame.ui = Default::default();
+            }
+            None => self.view = frame.view.clone(),
+        }
+        frame.view = self.projection()?.view;
+
         let stage = session.runtime().stage();
         if self.shows_colliders {
-            crate::physics::outline(&stage.world, blend, &mut frame.lines);
+            crate::physics::outline(&stage.world, self.blend, &mut frame.lines);
         }
         if self.shows_paths {
-            add_paths(&stage, blend, &mut frame.lines);
+            add_path_lines(&stage, self.blend, &mut frame.lines);
         }
         self.inset
     }
 
-    /// One pass of egui.
+    /// Runs one pass of egui: handles the input and draws the panels.
     pub fn show(&mut self, ui: &Ui, session: &mut Session) {
         if !self.is_open {
             return;
         }
-        let (context, games_style) = (ui.ctx(), ui.ctx().global_style());
+        let context = ui.ctx();
+        let style_of_game = context.global_style();
         context.set_global_style(theme::STYLE.clone());
+
         self.monitor.gather(session);
-        let saves = self.take_keys(context, session);
-        self.panels(context, layout::usable(ui.max_rect()), session);
+        let wants_save = self.handle_keys(context, session);
+        self.show_panels(context, layout::at_least_minimum_size(ui.max_rect()), session);
         if !context.input(|input| input.pointer.any_down()) {
-            self.status.check(self.authoring.end_drag(session));
+            self.status.show_if_error(self.authoring.end_drag(session));
         }
-        if saves {
+        // The save comes after the panels, which first hand over what was being typed.
+        if wants_save {
             self.save(session, OnConflict::Fail);
         }
-        self.is_typing = context.text_edit_focused();
-        context.set_global_style(games_style);
 
-        let (now, had_input) =
-            context.input(|input| (input.time, !input.events.is_empty() || input.pointer.any_down()));
-        if had_input {
-            self.last_input = now;
-        }
-        let timeline = session.timeline();
-        let is_running = timeline.seeking.is_some() || !timeline.is_paused && !session.is_halted();
-        self.is_restless = is_running || now - self.last_input < SETTLING || self.status.is_fading();
+        self.is_typing = context.text_edit_focused();
+        context.set_global_style(style_of_game);
+        self.update_needs_repaint(context, session);
     }
 
-    fn panels(&mut self, context: &Context, window: Rect, session: &mut Session) {
-        let Layout { top, bottom, left, right, drawer, clear } = self.layout(window);
+    fn update_needs_repaint(&mut self, context: &Context, session: &Session) {
+        let now = context.input(|input| input.time);
+        if context.input(|input| !input.events.is_empty() || input.pointer.any_down()) {
+            self.last_input_time = now;
+        }
+
+        let timeline = session.timeline();
+        let is_running = timeline.seeking.is_some() || (!timeline.is_paused && !session.is_halted());
+        let is_settling = now - self.last_input_time < SETTLING_SECONDS;
+        self.needs_repaint = is_running || is_settling || self.status.will_expire();
+    }
+
+    fn show_panels(&mut self, context: &Context, window: Rect, session: &mut Session) {
+        let layout: Layout = self.layout(window);
         self.window = Some(window);
+
         // The inspector goes first, so that what was typed there reaches the entity that was selected at the time.
-        if !self.hides_panels {
-            theme::panel(context, "inspector", right, |ui| {
-                self.inspector.show(ui, &mut self.authoring, session, &mut self.status)
+        if !self.hides_side_panels {
+            theme::panel(context, "inspector", layout.inspector, |ui| {
+                self.inspector.show(ui, &mut self.authoring, session, &mut self.status);
             });
         }
-        self.viewport(context, session);
-        if !self.hides_panels
-            && theme::panel(context, "tree", left, |ui| self.tree.show(ui, &mut self.authoring, session))
-        {
-            self.frame_selection(session);
+        self.show_viewport(context, session);
+        if !self.hides_side_panels {
+            let was_double_clicked =
+                theme::panel(context, "tree", layout.tree, |ui| self.tree.show(ui, &mut self.authoring, session));
+            if was_double_clicked {
+                self.frame_selection(session);
+            }
         }
-        let standing = self.authoring.summary(session);
-        theme::bar(context, "toolbar", top, |ui| self.toolbar(ui, session, &standing));
-        theme::bar(context, "timeline", bottom, |ui| {
-            self.drawer_tabs(ui);
+
+        let summary = self.authoring.summary(session);
+        theme::bar(context, "toolbar", layout.toolbar, |ui| self.show_toolbar(ui, session, &summary));
+        theme::bar(context, "timeline", layout.timeline, |ui| {
+            self.show_drawer_tabs(ui);
             ui.with_layout(egui::Layout::left_to_right(egui::Align::Center), |ui| self.timeline.show(ui, session));
         });
-        if let Some(shown) = self.drawer {
-            theme::panel(context, "drawer", drawer, |ui| match shown {
+        if let Some(drawer) = self.drawer {
+            theme::panel(context, "drawer", layout.drawer, |ui| match drawer {
                 Drawer::Console => self.console.show(ui, &mut self.authoring, session),
-                Drawer::Events => self.monitor.events(ui),
-                Drawer::Times => self.monitor.times(ui),
+                Drawer::Events => self.monitor.show_events(ui),
+                Drawer::Times => self.monitor.show_times(ui),
             });
         }
-        status::messages(context, clear, &self.messages);
-        if self.status.show(context, clear) {
+
+        self.messages.show(context, layout.viewport);
+        if self.status.show(context, layout.viewport) == Some(Answer::SaveAnyway) {
             self.save(session, OnConflict::Overwrite);
         }
     }
 
-    fn drawer_tabs(&mut self, ui: &mut Ui) {
+    /// Shows the buttons that open the drawers, from right to left.
+    fn show_drawer_tabs(&mut self, ui: &mut Ui) {
         for (drawer, name) in [(Drawer::Times, "Times"), (Drawer::Events, "Events"), (Drawer::Console, "Console")] {
             if ui.selectable_label(self.drawer == Some(drawer), name).clicked() {
                 self.toggle_drawer(drawer);
@@ -236,18 +288,22 @@ impl Editor {
     }
 
     fn toggle_drawer(&mut self, drawer: Drawer) {
-        self.drawer = Some(drawer).filter(|_| self.drawer != Some(drawer));
+        self.drawer = if self.drawer == Some(drawer) { None } else { Some(drawer) };
         self.console.wants_focus = self.drawer == Some(Drawer::Console);
     }
 }
 
-/// Where each running move has yet to go.
-fn add_paths(stage: &Stage, blend: f32, lines: &mut Vec<Line>) {
+/// Adds lines that show where each running move has yet to go.
+fn add_path_lines(stage: &Stage, blend: f32, lines: &mut Vec<Line>) {
     for (entity, path) in stage.actions.paths() {
-        let parent = stage.world.parent(entity).map(|parent| stage.world.drawn_pose(parent, blend).transform);
+        // A path's points are in the space of the entity's parent.
+        let parent = stage.world.parent(entity);
+        let to_world = parent.map(|parent| stage.world.drawn_pose(parent, blend).transform).unwrap_or_default();
+
         let mut from = stage.world.drawn_pose(entity, blend).position();
-        for to in path.into_iter().map(|point| parent.unwrap_or_default().transform_point3(point)) {
-            lines.push(Line { from, to, color: PATH });
+        for point in path {
+            let to = to_world.transform_point3(point);
+            lines.push(Line { from, to, color: PATH_COLOR });
             from = to;
         }
     }

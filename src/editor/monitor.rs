@@ -1,4 +1,4 @@
-//! The log of events, and the time that each system and script takes.
+//! Two drawers: the log of the events that scripts emit, and the time that each system and script takes.
 
 use std::collections::VecDeque;
 use std::time::Duration;
@@ -6,41 +6,71 @@ use std::time::Duration;
 use egui::text::LayoutJob;
 use egui::{Align2, FontId, ScrollArea, Sense, TextEdit, TextFormat, Ui, vec2};
 
-use super::theme::{self, CHOSEN, DIM, TEXT};
+use super::theme::{self, DIM, SELECTED, SUNKEN, TEXT};
 use crate::base::{Name, TICK};
 use crate::runtime::{SYSTEMS, Session};
 
-const KEPT_EVENTS: usize = 5000;
-/// Times are the mean of this many ticks, so that they can be read.
-const MEAN_OF: u64 = 30;
+const MAX_EVENTS: usize = 5000;
+/// Times are the mean of this many ticks, so that they hold still long enough to be read.
+const TICKS_PER_MEAN: u64 = 30;
+const BAR_HEIGHT: f32 = 17.0;
 
+/// What has been gathered from the game while the overlay was open.
 #[derive(Default)]
 pub struct Monitor {
-    /// Each with its tick.
-    events: VecDeque<(u64, String)>,
+    events: VecDeque<LoggedEvent>,
+    /// Only events that contain this text are shown.
     filter: String,
-    /// In milliseconds a tick.
-    systems: Vec<(Name, f64)>,
-    scripts: Vec<(Name, f64)>,
+    system_times: Vec<MeanTime>,
+    /// The slowest script comes first.
+    script_times: Vec<MeanTime>,
+}
+
+/// One call of `events.emit`.
+struct LoggedEvent {
+    tick: u64,
+    /// The event's name and arguments.
+    text: String,
+}
+
+/// How long a system or a script takes in a tick.
+struct MeanTime {
+    name: Name,
+    milliseconds: f64,
+}
+
+impl MeanTime {
+    fn new(name: Name, total: Duration, ticks: u64) -> Self {
+        Self { name, milliseconds: total.as_secs_f64() * 1e3 / ticks as f64 }
+    }
 }
 
 impl Monitor {
+    /// Turns profiling on, and takes the events and times since the last call. Call it in each pass.
     pub fn gather(&mut self, session: &mut Session) {
-        let is_stepping = session.timeline().is_paused;
+        let is_paused = session.timeline().is_paused;
         let runtime = session.runtime_mut();
         runtime.set_profiling(true);
-        self.events.extend(runtime.stage_mut().output.events.drain(..));
-        self.events.drain(..self.events.len().saturating_sub(KEPT_EVENTS));
+
+        for (tick, text) in runtime.stage_mut().output.events.drain(..) {
+            self.events.push_back(LoggedEvent { tick, text });
+        }
+        let excess = self.events.len().saturating_sub(MAX_EVENTS);
+        self.events.drain(..excess);
+
+        // A paused game shows the times of each single step.
         let ticks = runtime.timed_ticks();
-        if ticks >= MEAN_OF || is_stepping && ticks > 0 {
-            let mean = |(name, total): (Name, Duration)| (name, total.as_secs_f64() * 1e3 / ticks as f64);
-            self.systems = SYSTEMS.map(Name::from).into_iter().zip(runtime.take_system_times()).map(mean).collect();
-            self.scripts = runtime.vm().take_script_times().into_iter().map(mean).collect();
-            self.scripts.sort_by(|one, other| other.1.total_cmp(&one.1));
+        if ticks >= TICKS_PER_MEAN || (is_paused && ticks > 0) {
+            let systems = SYSTEMS.into_iter().zip(runtime.take_system_times());
+            self.system_times = systems.map(|(name, total)| MeanTime::new(name.into(), total, ticks)).collect();
+
+            let scripts = runtime.vm().take_script_times().into_iter();
+            self.script_times = scripts.map(|(name, total)| MeanTime::new(name, total, ticks)).collect();
+            self.script_times.sort_by(|one, other| other.milliseconds.total_cmp(&one.milliseconds));
         }
     }
 
-    pub fn events(&mut self, ui: &mut Ui) {
+    pub fn show_events(&mut self, ui: &mut Ui) {
         ui.horizontal(|ui| {
             if ui.button("Clear").clicked() {
                 self.events.clear();
@@ -50,43 +80,48 @@ impl Monitor {
         if self.events.is_empty() {
             ui.label(theme::dim("What scripts emit while the overlay is open shows here, with its tick."));
         }
-        let shown: Vec<&(u64, String)> = self.events.iter().filter(|(_, event)| event.contains(&self.filter)).collect();
-        theme::log(ui, shown.len(), |row| {
-            let (mut job, format) = (LayoutJob::default(), |ink| TextFormat::simple(FontId::monospace(12.0), ink));
-            job.append(&format!("{:>6}  ", shown[row].0), 0.0, format(DIM));
-            job.append(&shown[row].1.replace('\n', " "), 0.0, format(TEXT));
-            job.into()
-        });
+
+        let shown: Vec<&LoggedEvent> = self.events.iter().filter(|event| event.text.contains(&self.filter)).collect();
+        theme::log(ui, shown.len(), |index| event_row(shown[index]).into());
     }
 
-    pub fn times(&self, ui: &mut Ui) {
-        let total = self.systems.iter().map(|(_, time)| time).sum::<f64>() + 0.0;
+    pub fn show_times(&self, ui: &mut Ui) {
+        // The sum of no numbers is -0, and adding zero turns that into 0.
+        let total = self.system_times.iter().map(|time| time.milliseconds).sum::<f64>() + 0.0;
         ui.label(format!("{total:.3} ms a tick, of the {:.1} ms that a tick may take", TICK * 1e3));
+
         ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
             ui.spacing_mut().item_spacing = vec2(16.0, 2.0);
             ui.columns_const(|[left, right]| {
-                bars(left, "By system", &self.systems, total);
-                bars(right, "By script", &self.scripts, total);
+                show_bars(left, "By system", &self.system_times, total);
+                show_bars(right, "By script", &self.script_times, total);
             });
         });
     }
 }
 
-fn bars(ui: &mut Ui, title: &str, times: &[(Name, f64)], total: f64) {
+fn event_row(event: &LoggedEvent) -> LayoutJob {
+    let font = FontId::monospace(12.0);
+    let mut job = LayoutJob::default();
+    job.append(&format!("{:>6}  ", event.tick), 0.0, TextFormat::simple(font.clone(), DIM));
+    job.append(&event.text.replace('\n', " "), 0.0, TextFormat::simple(font, TEXT));
+    job
+}
+
+/// Shows a bar for each time, filled by its share of the whole tick.
+fn show_bars(ui: &mut Ui, title: &str, times: &[MeanTime], total_milliseconds: f64) {
     ui.label(theme::dim(title));
-    for (name, time) in times {
-        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), 17.0), Sense::hover());
-        let (painter, share) = (ui.painter().with_clip_rect(rect), (time / total.max(1e-9)).min(1.0) as f32);
-        painter.rect_filled(rect, 3, theme::WELL);
-        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * share), 3, CHOSEN);
+    for MeanTime { name, milliseconds } in times {
+        let (rect, _) = ui.allocate_exact_size(vec2(ui.available_width(), BAR_HEIGHT), Sense::hover());
+        let painter = ui.painter().with_clip_rect(rect);
+
+        let share = (milliseconds / total_milliseconds.max(1e-9)).min(1.0) as f32;
+        painter.rect_filled(rect, 3, SUNKEN);
+        painter.rect_filled(rect.with_max_x(rect.left() + rect.width() * share), 3, SELECTED);
+
         let inside = rect.shrink2(vec2(6.0, 0.0));
+        let time = format!("{milliseconds:.3} ms");
         painter.text(inside.left_center(), Align2::LEFT_CENTER, name, theme::font(11.5), TEXT);
-        painter.text(
-            inside.right_center(),
-            Align2::RIGHT_CENTER,
-            format!("{time:.3} ms"),
-            FontId::monospace(11.0),
-            TEXT,
-        );
+        painter.text(inside.right_center(), Align2::RIGHT_CENTER, time, FontId::monospace(11.0), TEXT);
     }
 }

@@ -1,106 +1,122 @@
-//! Words over the game: what the last command did, and the game's own problems.
+//! The card at the bottom of the viewport that says what the last command did.
 
-use egui::{Align2, Area, Color32, Context, Id, Order, Rect, RichText, Ui, vec2};
+use egui::{Align2, Area, Color32, Context, Id, Rect, Ui, vec2};
 
-use super::theme::{self, ACCENT, BAD, GOOD, HIGHLIGHT};
+use super::theme::{self, BAD};
 use crate::base::{Diagnostic, Fault, Place, Result};
 
+/// How long a message stays, unless it asks a question.
 const SHOWN_SECONDS: f64 = 6.0;
-const SHOWN_PROBLEMS: usize = 2;
+/// The path of the source that text typed into the overlay is parsed as.
+const OVERLAY_SOURCE: &str = "overlay";
 
+/// The message on show, if there is one.
 #[derive(Default)]
 pub struct Status {
-    shown: Option<(String, Color32)>,
-    since: Option<f64>,
-    /// A refused save stays until it is answered.
-    is_refusal: bool,
+    message: Option<Message>,
 }
 
-/// What was typed into the overlay has a place too, but none that the user could open.
+struct Message {
+    text: String,
+    border_color: Color32,
+    /// egui's time when it was first shown, in seconds.
+    shown_at: Option<f64>,
+    /// Whether it is a refused save that can be forced. That stays until it is answered.
+    offers_save_anyway: bool,
+}
+
+/// The user's answer to a save that was refused for a conflict.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Answer {
+    SaveAnyway,
+    Cancel,
+}
+
+/// Returns whether a place is in a file that the user could open, as opposed to text typed into the overlay.
 pub fn is_in_file(place: &Place) -> bool {
-    place.source().is_some_and(|source| source.path != "overlay")
+    place.source().is_some_and(|source| source.path != OVERLAY_SOURCE)
 }
 
-/// The message and its help, with the place if it is in a file.
+/// Returns a problem's message and help, after its place if that is in a file.
 pub fn explain(problem: &Diagnostic) -> String {
-    let place = is_in_file(&problem.place).then(|| format!("{}: ", problem.place));
-    let help = problem.help.as_ref().map(|help| format!("\nhelp: {help}"));
-    format!("{}{}{}", place.unwrap_or_default(), problem.message, help.unwrap_or_default())
+    let mut text = String::new();
+    if is_in_file(&problem.place) {
+        text += &format!("{}: ", problem.place);
+    }
+    text += &problem.message;
+    if let Some(help) = &problem.help {
+        text += &format!("\nhelp: {help}");
+    }
+    text
 }
 
 impl Status {
-    pub fn say(&mut self, text: String, tint: Color32) {
-        *self = Self { shown: Some((text, tint)), since: None, is_refusal: false };
+    /// Replaces the message.
+    pub fn set(&mut self, text: String, border_color: Color32) {
+        self.message = Some(Message { text, border_color, shown_at: None, offers_save_anyway: false });
     }
 
-    pub fn done(&mut self, text: String) {
-        self.say(text, GOOD);
+    pub fn set_error(&mut self, problem: &Diagnostic) {
+        self.set(explain(problem), BAD);
     }
 
-    pub fn check<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|problem| self.say(explain(&problem), BAD)).ok()
+    pub fn show_if_error(&mut self, result: Result<()>) {
+        if let Err(problem) = result {
+            self.set_error(&problem);
+        }
     }
 
-    pub fn refuse_save(&mut self, problem: &Diagnostic) {
-        self.say(format!("Not saved, and your edits are kept: {}", explain(problem)), BAD);
-        self.is_refusal = problem.is(Fault::Conflict);
+    /// Says why a save failed. If that was a conflict with the text, it also offers to save anyway.
+    pub fn set_refused_save(&mut self, problem: &Diagnostic) {
+        self.message = Some(Message {
+            text: format!("Not saved, and your edits are kept: {}", explain(problem)),
+            border_color: BAD,
+            shown_at: None,
+            offers_save_anyway: problem.is(Fault::Conflict),
+        });
     }
 
-    pub fn is_saying(&self, words: &str) -> bool {
-        self.shown.as_ref().is_some_and(|(text, _)| text == words)
+    pub fn is_showing(&self, text: &str) -> bool {
+        self.message.as_ref().is_some_and(|message| message.text == text)
     }
 
-    pub fn is_fading(&self) -> bool {
-        self.shown.is_some() && !self.is_refusal
+    /// Returns whether a message is on show that will go away by itself.
+    pub fn will_expire(&self) -> bool {
+        self.message.as_ref().is_some_and(|message| !message.offers_save_anyway)
     }
 
-    /// Returns whether the user has chosen to save anyway.
-    pub fn show(&mut self, context: &Context, clear: Rect) -> bool {
-        let Some((text, tint)) = &self.shown else { return false };
-        let (now, mut answer) = (context.input(|input| input.time), None);
-        let area = Area::new(Id::unique(("status", text))).pivot(Align2::CENTER_BOTTOM).interactable(self.is_refusal);
-        floating(context, area.fixed_pos(clear.center_bottom() - vec2(0.0, 12.0)), clear, *tint, |ui| {
-            ui.label(text);
-            if self.is_refusal {
-                ui.horizontal(|ui| {
-                    for (name, saves) in [("Save anyway", true), ("Cancel", false)] {
-                        if ui.button(name).clicked() {
-                            answer = Some(saves);
-                        }
-                    }
-                });
+    /// Shows the message, and returns the answer that was given to it in this pass, if any.
+    pub fn show(&mut self, context: &Context, viewport: Rect) -> Option<Answer> {
+        let message = self.message.as_mut()?;
+        let area = Area::new(Id::unique(("status", &message.text)))
+            .pivot(Align2::CENTER_BOTTOM)
+            .fixed_pos(viewport.center_bottom() - vec2(0.0, 12.0))
+            .interactable(message.offers_save_anyway);
+
+        let mut answer = None;
+        theme::floating_card(context, area, viewport, message.border_color, |ui| {
+            ui.label(&message.text);
+            if message.offers_save_anyway {
+                answer = ui.horizontal(show_answers).inner;
             }
         });
-        if answer.is_some() || !self.is_refusal && now - *self.since.get_or_insert(now) > SHOWN_SECONDS {
-            *self = Self::default();
+
+        let now = context.input(|input| input.time);
+        let shown_at = *message.shown_at.get_or_insert(now);
+        let has_expired = !message.offers_save_anyway && now - shown_at > SHOWN_SECONDS;
+        if answer.is_some() || has_expired {
+            self.message = None;
         }
-        answer == Some(true)
+        answer
     }
 }
 
-fn floating(context: &Context, area: Area, clear: Rect, tint: Color32, content: impl FnOnce(&mut Ui)) {
-    let width = (clear.width() - 48.0).max(160.0);
-    area.order(Order::Foreground).fade_in(false).default_width(width).show(context, |ui| {
-        ui.set_max_width(width);
-        theme::card(tint).show(ui, content);
-    });
-}
-
-pub type Messages = Vec<(String, Color32)>;
-
-pub fn words(problems: &[Diagnostic], notice: Option<String>) -> Messages {
-    let shown = problems.iter().take(SHOWN_PROBLEMS).map(|problem| {
-        let text = problem.to_string().lines().take(7).collect::<Vec<_>>().join("\n");
-        (text, if problem.is_warning { HIGHLIGHT } else { BAD })
-    });
-    let more = (problems.len() > SHOWN_PROBLEMS).then(|| format!("and {} more", problems.len() - SHOWN_PROBLEMS));
-    notice.map(|notice| (notice, ACCENT)).into_iter().chain(shown).chain(more.map(|more| (more, theme::DIM))).collect()
-}
-
-pub fn messages(context: &Context, clear: Rect, messages: &Messages) {
-    let Some((_, tint)) = messages.first() else { return };
-    let area = Area::new(Id::unique("messages")).pivot(Align2::CENTER_TOP).interactable(false);
-    floating(context, area.fixed_pos(clear.center_top() + vec2(0.0, 36.0)), clear, *tint, |ui| {
-        messages.iter().for_each(|(text, tint)| _ = ui.label(RichText::new(text).monospace().color(*tint)));
-    });
+fn show_answers(ui: &mut Ui) -> Option<Answer> {
+    let mut clicked = None;
+    for (name, answer) in [("Save anyway", Answer::SaveAnyway), ("Cancel", Answer::Cancel)] {
+        if ui.button(name).clicked() {
+            clicked = Some(answer);
+        }
+    }
+    clicked
 }

@@ -1,127 +1,179 @@
-//! The part of the screen where the game shows: selecting, the highlight, and what says whose the clicks are.
+//! The part of the window where the game shows. It paints the selection's outline and the mode's frame over the game,
+//! and in Edit mode hands the pointer to the free camera, the gizmo and selection.
 
-use egui::{Align2, Color32, Context, LayerId, Painter, Pos2, Rect, Sense, Stroke, StrokeKind, vec2};
+use egui::{
+    Align2, Color32, Context, CornerRadius, LayerId, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, vec2,
+};
 use glam::Vec3A;
 
 use super::authoring::Subject;
+use super::badges::{self, Badge};
 use super::gizmo::Placement;
-use super::lens::Lens;
-use super::theme::{self, ACCENT, GOOD, HIGHLIGHT, PANEL, TEXT};
-use super::{Editor, Selection, pick};
+use super::projection::Projection;
+use super::theme::{self, ACCENT, GOOD, HIGHLIGHT, SUNKEN};
+use super::{Editor, Mode, Selection, bounds, pick};
 use crate::base::Entity;
 use crate::data::Field;
 use crate::runtime::Session;
 use crate::stage::Stage;
 use crate::ui::Inset;
 
-const BADGE: f32 = 9.0;
-const BADGES: usize = 200;
-
-/// A letter on screen for each entity that has no mesh to click on.
-fn badges(stage: &Stage, lens: &Lens, blend: f32) -> Vec<(Entity, Pos2, &'static str)> {
-    let world = &stage.world;
-    let cameras = world.cameras.iter().map(|(slot, _)| (slot, "C"));
-    let lights = world.lights.iter().map(|(slot, _)| (slot, "L"));
-    let emitters = world.emitters.iter().map(|(slot, _)| (slot, "P"));
-    let triggers = world.colliders().filter(|(_, collider)| collider.trigger).map(|(entity, _)| (entity.slot(), "T"));
-    let all = cameras.chain(lights).chain(emitters).chain(triggers);
-    let draws = |entity: Entity| world.looks.get(entity.slot()).is_some();
-    // A badge would hide a small thing whose mesh is its child.
-    let is_bare = |entity| !draws(entity) && !world.children(entity).take(BADGES).any(draws);
-    let bare = all.filter(|(slot, _)| is_bare(world.at(*slot))).take(BADGES);
-    let place = |(slot, letter)| {
-        Some((world.at(slot), lens.project(world.drawn_pose(world.at(slot), blend).position())?, letter))
-    };
-    bare.filter_map(place).collect()
-}
-
-/// A click takes a whole prefab, and the next goes one level into it.
-fn chosen(stage: &Stage, hit: Entity, selected: Option<Entity>) -> Entity {
-    let chain: Vec<Entity> = [hit].into_iter().chain(stage.world.ancestors(hit)).collect();
-    let is_prefab = |entity: &Entity| stage.world.origin(*entity).is_some_and(|origin| origin.prefab.is_some());
-    match chain.iter().position(|entity| Some(*entity) == selected) {
-        Some(level) => chain[level.saturating_sub(1)],
-        None => chain.into_iter().find(is_prefab).unwrap_or(hit),
-    }
-}
-
-fn highlight(painter: &Painter, lens: &Lens, stage: &Stage, entity: Entity, blend: f32) {
-    let (bounds, space) = (pick::bounds(stage, entity, blend), stage.world.drawn_pose(entity, blend).transform);
-    let corner = |bits: usize| {
-        let signs = Vec3A::from([1, 2, 4].map(|bit| if bits & bit == 0 { -1.0 } else { 1.0 }));
-        space.transform_point3a(bounds.centre + bounds.half * signs).into()
-    };
-    for stroke in [Stroke::new(3.5, Color32::from_black_alpha(90)), Stroke::new(1.5, HIGHLIGHT)] {
-        let edges = (0..8).flat_map(|from| [1, 2, 4].map(|bit| (from, from | bit))).filter(|(from, to)| from != to);
-        for edge in edges.filter_map(|(from, to)| lens.segment(corner(from), corner(to))) {
-            painter.line_segment(edge, stroke);
-        }
-    }
-}
-
-/// What shows of the world beyond the player's screen.
-fn margins(Inset { world, screen }: Inset) -> [(&'static str, Rect); 4] {
-    [
-        ("above", world.with_max_y(screen.top())),
-        ("below", world.with_min_y(screen.bottom())),
-        ("before", world.with_max_x(screen.left())),
-        ("after", world.with_min_x(screen.right())),
-    ]
-}
-
-fn banner(painter: &Painter, clear: Rect, is_playing: bool) {
-    let (tint, text) = match is_playing {
-        true => (GOOD, "Clicks play  ·  F2 to edit"),
-        false => (ACCENT, "Clicks select  ·  F2 to play"),
-    };
-    painter.rect_stroke(clear, 0, Stroke::new(2.0, tint), StrokeKind::Inside);
-    let galley = painter.layout_no_wrap(text.into(), theme::font(12.0), theme::WELL);
-    let rect = Align2::CENTER_TOP.anchor_size(clear.center_top(), galley.size() + vec2(20.0, 6.0));
-    painter.rect_filled(rect, egui::CornerRadius { sw: 6, se: 6, ..Default::default() }, tint);
-    painter.galley(rect.min + vec2(10.0, 3.0), galley, theme::WELL);
-}
-
 impl Editor {
-    pub(super) fn viewport(&mut self, context: &Context, session: &mut Session) {
-        let Some((lens, inset)) = self.lens().zip(self.inset) else { return };
-        let (clear, selection) = (inset.world, Selection::of(&mut self.authoring, session));
-        let response = (!self.is_playing)
-            .then(|| theme::layer(context, "viewport", clear, |ui| ui.allocate_rect(clear, Sense::click_and_drag())));
+    pub(super) fn show_viewport(&mut self, context: &Context, session: &mut Session) {
+        let (Some(projection), Some(inset)) = (self.projection(), self.inset) else { return };
+        let viewport = inset.world;
+        let selection = Selection::of(&mut self.authoring, session);
+
+        // In Edit mode, a layer over the game takes its clicks.
+        let response = match self.mode {
+            Mode::Edit => Some(theme::layer(context, "viewport", viewport, |ui| {
+                ui.allocate_rect(viewport, Sense::click_and_drag())
+            })),
+            Mode::Play => None,
+        };
         let layer = response.as_ref().map_or(LayerId::background(), |response| response.layer_id);
-        let (painter, stage) = (context.layer_painter(layer).with_clip_rect(clear), session.runtime().stage());
-        for (name, margin) in margins(inset).into_iter().filter(|_| self.camera.view.is_none()) {
-            painter.rect_filled(margin, 0, theme::WELL.gamma_multiply(if self.is_playing { 0.85 } else { 0.45 }));
-            if self.is_playing && margin.is_positive() {
-                theme::layer(context, name, margin, |_| {});
-            }
+        let painter = context.layer_painter(layer).with_clip_rect(viewport);
+
+        if self.camera.view.is_none() {
+            cover_margins(context, &painter, inset, self.mode);
         }
         if let Some(entity) = selection.entity {
-            highlight(&painter, &lens, &stage, entity, self.blend);
+            paint_outline(&painter, &projection, &session.runtime().stage(), entity, self.blend);
         }
-        banner(&painter, clear, self.is_playing);
-        let Some(response) = response else { return };
+        paint_mode_frame(&painter, viewport, self.mode);
 
-        let badges = badges(&stage, &lens, self.blend);
-        for (entity, at, letter) in &badges {
-            let tint = if selection.entity == Some(*entity) { HIGHLIGHT } else { TEXT };
-            painter.circle(*at, BADGE, PANEL.gamma_multiply(0.8), Stroke::new(1.0, tint));
-            painter.text(*at, Align2::CENTER_CENTER, letter, theme::font(10.0), tint);
-        }
-        let hit_at = |at: Pos2| pick::nearest(&stage, lens.ray(at), self.blend);
-        self.camera.steer(&response, &self.view, &lens, || hit_at(clear.center()).map(|(_, distance)| distance));
-
-        let was_held = self.gizmo.is_held();
-        let placement = selection.entity.map(|entity| Placement::of(&stage.world, entity, self.blend));
-        let dragged = self.gizmo.interact(&response, &painter, &lens, placement);
-        let clicked = response.interact_pointer_pos().filter(|_| response.clicked() && dragged.is_none()).map(|at| {
-            let badge = badges.iter().find(|(_, badge, _)| badge.distance(at) <= BADGE).map(|(entity, ..)| *entity);
-            badge.or_else(|| Some(chosen(&stage, hit_at(at)?.0, selection.entity)))
-        });
-        drop(stage);
-        if let Some((field, value)) = dragged {
-            self.status.check(self.authoring.drag_field(session, &selection.subject, &[field], &value.write()));
-        } else if let Some(entity) = clicked.filter(|entity| entity.is_some() || !was_held) {
-            self.authoring.select(session, Subject::of_entity_or_scene(session, entity));
+        if let Some(response) = response {
+            self.interact(&response, &painter, &projection, session, &selection);
         }
     }
+
+    /// Handles the pointer in Edit mode, and paints what it can grab: the badges and the gizmo.
+    fn interact(
+        &mut self,
+        response: &Response,
+        painter: &Painter,
+        projection: &Projection,
+        session: &mut Session,
+        selection: &Selection,
+    ) {
+        let stage = session.runtime().stage();
+        let badges = badges::in_view(&stage.world, projection, self.blend);
+        for badge in &badges {
+            badge.paint(painter, selection.entity);
+        }
+
+        self.camera.steer(response, &self.view, projection, || {
+            let ray = projection.ray(projection.screen.center());
+            pick::nearest(&stage, ray, self.blend).map(|hit| hit.distance)
+        });
+
+        let was_on_gizmo = self.gizmo.is_held();
+        let placement = selection.entity.map(|entity| Placement::of(&stage.world, entity, self.blend));
+        drop(stage);
+
+        if let Some(value) = self.gizmo.interact(response, painter, projection, placement) {
+            let path = [self.gizmo.tool.field()];
+            self.status.show_if_error(self.authoring.drag_field(session, &selection.subject, &path, &value.write()));
+        } else if response.clicked()
+            && let Some(at) = response.interact_pointer_pos()
+        {
+            let entity = self.entity_to_select(session, projection, &badges, at, selection.entity);
+            // A click on a handle with nothing behind it keeps the selection.
+            if entity.is_some() || !was_on_gizmo {
+                self.authoring.select(session, Subject::of_entity_or_scene(session, entity));
+            }
+        }
+    }
+
+    /// Returns the entity that a click selects. It takes a whole prefab, and each further click goes one level into it.
+    fn entity_to_select(
+        &self,
+        session: &Session,
+        projection: &Projection,
+        badges: &[Badge],
+        at: Pos2,
+        selected: Option<Entity>,
+    ) -> Option<Entity> {
+        if let Some(badge) = badges.iter().find(|badge| badge.contains(at)) {
+            return Some(badge.entity);
+        }
+        let stage = session.runtime().stage();
+        let hit = pick::nearest(&stage, projection.ray(at), self.blend)?.entity;
+
+        let mut way_up = vec![hit];
+        way_up.extend(stage.world.ancestors(hit));
+        if let Some(level) = way_up.iter().position(|entity| Some(*entity) == selected) {
+            return Some(way_up[level.saturating_sub(1)]);
+        }
+        let is_instance = |entity: &Entity| stage.world.origin(*entity).is_some_and(|origin| origin.prefab.is_some());
+        Some(way_up.into_iter().find(is_instance).unwrap_or(hit))
+    }
+}
+
+/// Darkens what shows of the world beyond the player's screen. In Play mode, clicks there do not reach the game.
+fn cover_margins(context: &Context, painter: &Painter, inset: Inset, mode: Mode) {
+    let Inset { world, screen } = inset;
+    let margins = [
+        ("top margin", world.with_max_y(screen.top())),
+        ("bottom margin", world.with_min_y(screen.bottom())),
+        ("left margin", world.with_max_x(screen.left())),
+        ("right margin", world.with_min_x(screen.right())),
+    ];
+    let opacity = match mode {
+        Mode::Edit => 0.45,
+        Mode::Play => 0.85,
+    };
+
+    for (name, margin) in margins {
+        painter.rect_filled(margin, 0, SUNKEN.gamma_multiply(opacity));
+        if mode == Mode::Play && margin.is_positive() {
+            theme::layer(context, name, margin, |_| {});
+        }
+    }
+}
+
+/// Paints the twelve edges of the box around an entity.
+fn paint_outline(painter: &Painter, projection: &Projection, stage: &Stage, entity: Entity, blend: f32) {
+    let bounds = bounds::of_subtree(stage, entity, blend);
+    let to_world = stage.world.drawn_pose(entity, blend).transform;
+
+    // The three bits of a corner's index say whether it is on the high side in x, y and z.
+    const AXIS_BITS: [usize; 3] = [1, 2, 4];
+    let corners: [Vec3A; 8] = std::array::from_fn(|index| {
+        let signs = Vec3A::from(AXIS_BITS.map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
+        to_world.transform_point3a(bounds.centre + bounds.half * signs)
+    });
+
+    let mut edges = Vec::new();
+    for (index, &corner) in corners.iter().enumerate() {
+        for bit in AXIS_BITS {
+            if index & bit == 0
+                && let Some(edge) = projection.project_segment(corner.into(), corners[index | bit].into())
+            {
+                edges.push(edge);
+            }
+        }
+    }
+
+    let shadow = Stroke::new(3.5, Color32::from_black_alpha(90));
+    for stroke in [shadow, Stroke::new(1.5, HIGHLIGHT)] {
+        for edge in &edges {
+            painter.line_segment(*edge, stroke);
+        }
+    }
+}
+
+/// Paints the coloured frame around the viewport, and the tab on it that says who gets the clicks.
+fn paint_mode_frame(painter: &Painter, viewport: Rect, mode: Mode) {
+    let (color, text) = match mode {
+        Mode::Play => (GOOD, "Clicks play  ·  F2 to edit"),
+        Mode::Edit => (ACCENT, "Clicks select  ·  F2 to play"),
+    };
+    painter.rect_stroke(viewport, 0, Stroke::new(2.0, color), StrokeKind::Inside);
+
+    let padding = vec2(10.0, 3.0);
+    let galley = painter.layout_no_wrap(text.into(), theme::font(12.0), SUNKEN);
+    let tab = Align2::CENTER_TOP.anchor_size(viewport.center_top(), galley.size() + padding * 2.0);
+    painter.rect_filled(tab, CornerRadius { sw: 6, se: 6, ..Default::default() }, color);
+    painter.galley(tab.min + padding, galley, SUNKEN);
 }

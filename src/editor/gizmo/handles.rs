@@ -1,101 +1,165 @@
-//! The gizmo's handles as shapes on the screen.
+//! The gizmo's handles as shapes on the screen: where they are, which one the pointer is on, and how they are painted.
 
 use std::f32::consts::TAU;
 
-use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, Vec2};
+use egui::{Color32, Painter, Pos2, Rect, Shape, Stroke, StrokeKind, Vec2};
 use glam::Vec3;
 
-use super::{Handle, Placement, REACH, Tool};
-use crate::editor::lens::Lens;
-use crate::editor::theme::AXES;
+use super::{Handle, Placement, Tool};
+use crate::editor::projection::Projection;
+use crate::editor::theme::AXIS_COLORS;
 
-/// How near the pointer must come, in points.
-const GRASP: f32 = 8.0;
-const RING_POINTS: u32 = 64;
-const HOT: Color32 = Color32::from_rgb(0xff, 0xe0, 0x5c);
+/// How near to a handle the pointer must come, in points.
+const GRAB_DISTANCE: f32 = 8.0;
+const RING_SEGMENTS: u32 = 64;
+/// Where an arrow starts, and where a plane's square starts and ends, as fractions of a handle's length.
+const ARROW_START: f32 = 0.16;
+const SQUARE_START: f32 = 0.24;
+const SQUARE_END: f32 = 0.46;
 
-pub type Outline = (Handle, Vec<Pos2>);
+const HIGHLIGHTED: Color32 = Color32::from_rgb(0xff, 0xe0, 0x5c);
+const SHADOW: Color32 = Color32::from_black_alpha(110);
 
-/// A handle that is seen end-on or edge-on is left out, as a drag of it would mean nothing.
-pub fn of(tool: Tool, placement: &Placement, axes: [Vec3; 3], lens: &Lens) -> Vec<Outline> {
-    let Some(centre) = lens.project(placement.origin) else { return Vec::new() };
-    let (size, sight) = (lens.metres_per_point(placement.origin) * REACH, lens.sight(placement.origin));
-    let project = |offset: Vec3| lens.project(placement.origin + offset * size);
-    let outline = |handle, offsets: Vec<Vec3>| Some((handle, offsets.into_iter().map(project).collect::<Option<_>>()?));
-    if tool == Tool::Turn {
-        let ring = |axis: usize| {
-            let (one, other) = axes[axis].any_orthonormal_pair();
-            let angles = (0..=RING_POINTS).map(|point| point as f32 * TAU / RING_POINTS as f32);
-            let point = |angle: f32| placement.rigid() * (one * angle.cos() + other * angle.sin());
-            outline(Handle::Axis(axis), angles.map(point).collect())
-        };
-        return (0..3).filter_map(ring).collect();
+/// A handle on the screen: the ends of an arrow, the corners of a square, the points of a ring, or the centre alone.
+pub struct Outline {
+    handle: Handle,
+    points: Vec<Pos2>,
+}
+
+/// Returns the outlines of a tool's handles. `axes` are in the space of the entity's parent.
+pub fn outlines(tool: Tool, placement: &Placement, axes: [Vec3; 3], projection: &Projection) -> Vec<Outline> {
+    if projection.project(placement.origin).is_none() {
+        return Vec::new();
     }
-    let ways = axes.map(|axis| (placement.parent * axis).normalize_or_zero());
-    let mut outlines = vec![(Handle::Centre, vec![centre])];
-    for axis in 0..3 {
-        let (way, one, other) = (ways[axis], ways[(axis + 1) % 3], ways[(axis + 2) % 3]);
-        if tool == Tool::Move && one.cross(other).dot(sight).abs() > 0.25 {
-            let corners = [(0.24, 0.24), (0.46, 0.24), (0.46, 0.46), (0.24, 0.46)];
-            outlines.extend(outline(Handle::Plane(axis), corners.map(|(a, b)| one * a + other * b).into()));
-        }
-        if way.cross(sight).length() > 0.2 {
-            outlines.extend(outline(Handle::Axis(axis), vec![way * 0.16, way]));
+    let shapes = match tool {
+        Tool::Turn => rings(placement, axes),
+        Tool::Move | Tool::Scale => straight_handles(tool, placement, axes, projection),
+    };
+
+    // A handle that reaches behind the camera is left out.
+    let length = placement.handle_metres(projection);
+    let mut outlines = Vec::new();
+    for (handle, offsets) in shapes {
+        let points = offsets.into_iter().map(|offset| projection.project(placement.origin + offset * length));
+        if let Some(points) = points.collect() {
+            outlines.push(Outline { handle, points });
         }
     }
     outlines
 }
 
-fn distance((handle, points): &Outline, at: Pos2) -> f32 {
-    let to_segment = |ends: &[Pos2]| {
-        let along = ends[1] - ends[0];
-        at.distance(ends[0] + along * ((at - ends[0]).dot(along) / along.length_sq().max(1e-6)).clamp(0.0, 1.0))
-    };
-    match handle {
-        Handle::Centre => at.distance(points[0]) - 2.0,
-        Handle::Plane(_) => at.distance(Rect::from_points(points).center()) - 4.0,
-        Handle::Axis(_) => points.windows(2).map(to_segment).fold(f32::MAX, f32::min),
+/// A handle, and its points in the world as offsets from the entity. An offset of 1 is a handle's length.
+type WorldShape = (Handle, Vec<Vec3>);
+
+fn rings(placement: &Placement, axes: [Vec3; 3]) -> Vec<WorldShape> {
+    let to_world = placement.unscaled_parent();
+    let mut rings = Vec::new();
+    for (axis, direction) in axes.into_iter().enumerate() {
+        let (across, up) = direction.any_orthonormal_pair();
+        let angles = (0..=RING_SEGMENTS).map(|segment| segment as f32 * TAU / RING_SEGMENTS as f32);
+        let offsets = angles.map(|angle| to_world * (across * angle.cos() + up * angle.sin()));
+        rings.push((Handle::Axis(axis), offsets.collect()));
+    }
+    rings
+}
+
+/// Returns the centre, the arrows, and for moving the squares. One that is seen end-on or edge-on is left out, as a
+/// drag of it would mean nothing.
+fn straight_handles(tool: Tool, placement: &Placement, axes: [Vec3; 3], projection: &Projection) -> Vec<WorldShape> {
+    let sight = projection.line_of_sight(placement.origin);
+    let directions = axes.map(|axis| (placement.parent * axis).normalize_or_zero());
+
+    let mut shapes = vec![(Handle::Centre, vec![Vec3::ZERO])];
+    for axis in 0..3 {
+        let across = directions[(axis + 1) % 3];
+        let up = directions[(axis + 2) % 3];
+        let is_edge_on = across.cross(up).dot(sight).abs() <= 0.25;
+        if tool == Tool::Move && !is_edge_on {
+            let corners = vec![
+                across * SQUARE_START + up * SQUARE_START,
+                across * SQUARE_END + up * SQUARE_START,
+                across * SQUARE_END + up * SQUARE_END,
+                across * SQUARE_START + up * SQUARE_END,
+            ];
+            shapes.push((Handle::Plane(axis), corners));
+        }
+
+        let direction = directions[axis];
+        let is_end_on = direction.cross(sight).length() <= 0.2;
+        if !is_end_on {
+            shapes.push((Handle::Axis(axis), vec![direction * ARROW_START, direction]));
+        }
+    }
+    shapes
+}
+
+/// Returns the handle that is nearest to a position, if one is near enough to grab.
+pub fn nearest(outlines: &[Outline], at: Pos2) -> Option<Handle> {
+    let distances = outlines.iter().map(|outline| (outline.handle, outline.distance_to(at)));
+    let in_reach = distances.filter(|(_, distance)| *distance <= GRAB_DISTANCE);
+    let (handle, _) = in_reach.min_by(|(_, one), (_, other)| one.total_cmp(other))?;
+    Some(handle)
+}
+
+impl Outline {
+    /// Returns the distance in points. The centre and the squares count as a little nearer, as they have some width.
+    fn distance_to(&self, at: Pos2) -> f32 {
+        match self.handle {
+            Handle::Centre => at.distance(self.points[0]) - 2.0,
+            Handle::Plane(_) => at.distance(Rect::from_points(&self.points).center()) - 4.0,
+            Handle::Axis(_) => {
+                let segments = self.points.windows(2);
+                segments.map(|ends| distance_to_segment(at, ends[0], ends[1])).fold(f32::MAX, f32::min)
+            }
+        }
     }
 }
 
-pub fn under(outlines: &[Outline], at: Pos2) -> Option<Handle> {
-    let near = outlines.iter().map(|outline| (outline.0, distance(outline, at))).filter(|(_, far)| *far <= GRASP);
-    near.min_by(|one, other| one.1.total_cmp(&other.1)).map(|(handle, _)| handle)
+fn distance_to_segment(at: Pos2, start: Pos2, end: Pos2) -> f32 {
+    let along = end - start;
+    let fraction = (at - start).dot(along) / along.length_sq().max(1e-6);
+    at.distance(start + along * fraction.clamp(0.0, 1.0))
 }
 
-pub fn paint(painter: &Painter, outlines: &[Outline], tool: Tool, hot: Option<Handle>) {
-    let shade = Color32::from_black_alpha(110);
-    for (handle, points) in outlines {
+/// Paints every handle in the colour of its axis, and the one that is held or under the pointer in yellow.
+pub fn paint(painter: &Painter, outlines: &[Outline], tool: Tool, highlighted: Option<Handle>) {
+    for Outline { handle, points } in outlines {
         let color = match handle {
-            _ if hot == Some(*handle) => HOT,
-            Handle::Axis(axis) | Handle::Plane(axis) => AXES[*axis],
+            _ if highlighted == Some(*handle) => HIGHLIGHTED,
+            Handle::Axis(axis) | Handle::Plane(axis) => AXIS_COLORS[*axis],
             Handle::Centre => Color32::WHITE,
         };
-        let edge = Stroke::new(1.0, shade);
-        if let Handle::Axis(_) = handle {
-            painter.line(points.clone(), Stroke::new(5.0, shade));
-            painter.line(points.clone(), Stroke::new(3.0, color));
-        }
-        match (handle, tool, &points[..]) {
-            (Handle::Plane(_), ..) => {
+
+        match handle {
+            Handle::Axis(_) => {
+                painter.line(points.clone(), Stroke::new(5.0, SHADOW));
+                painter.line(points.clone(), Stroke::new(3.0, color));
+                match tool {
+                    Tool::Move => paint_arrowhead(painter, points[0], points[1], color),
+                    Tool::Scale => paint_box(painter, points[1], color),
+                    Tool::Turn => {}
+                }
+            }
+            Handle::Plane(_) => {
                 painter.add(Shape::convex_polygon(points.clone(), color.gamma_multiply(0.45), Stroke::new(1.0, color)));
             }
-            (Handle::Axis(_), Tool::Move, [from, tip]) => {
-                let way = (*tip - *from).normalized();
-                let (base, side) = (*tip - way * 8.0, way.rot90() * 6.0);
-                painter.add(Shape::convex_polygon(vec![*tip + way * 7.0, base - side, base + side], color, edge));
+            Handle::Centre if tool == Tool::Scale => paint_box(painter, points[0], color),
+            Handle::Centre => {
+                painter.circle(points[0], 5.0, color, Stroke::new(1.0, SHADOW));
             }
-            (_, Tool::Scale, [.., tip]) => {
-                painter.rect(
-                    Rect::from_center_size(*tip, Vec2::splat(11.0)),
-                    2,
-                    color,
-                    edge,
-                    egui::StrokeKind::Outside,
-                );
-            }
-            (Handle::Centre, ..) => _ = painter.circle(points[0], 5.0, color, edge),
-            _ => {}
         }
     }
+}
+
+fn paint_arrowhead(painter: &Painter, start: Pos2, tip: Pos2, color: Color32) {
+    let direction = (tip - start).normalized();
+    let base = tip - direction * 8.0;
+    let half_width = direction.rot90() * 6.0;
+    let corners = vec![tip + direction * 7.0, base - half_width, base + half_width];
+    painter.add(Shape::convex_polygon(corners, color, Stroke::new(1.0, SHADOW)));
+}
+
+fn paint_box(painter: &Painter, centre: Pos2, color: Color32) {
+    let rect = Rect::from_center_size(centre, Vec2::splat(11.0));
+    painter.rect(rect, 2, color, Stroke::new(1.0, SHADOW), StrokeKind::Outside);
 }

@@ -1,0 +1,235 @@
+//! The rows of the inspector: a name and a control for each field. The schema says which fields there are, and this
+//! picks the control for each kind.
+
+mod controls;
+
+use egui::{Align, ComboBox, Label, Layout, ScrollArea, Ui, vec2};
+use glam::DVec3;
+
+use super::theme::{self, ROW_HEIGHT};
+use crate::assets::kind_of;
+use crate::base::{Color, Result};
+use crate::data::{AssetKind, Field, Value};
+use crate::files::{Files, SCRIPT};
+use crate::frame::Primitive;
+use crate::scene::edit::schema::{Kind, Member};
+use crate::scene::edit::sheet;
+
+/// The share of a row's width that its name takes.
+const NAME_SHARE: f32 = 0.36;
+/// The room, in points, for the button beside a file's name.
+const MENU_BUTTON_WIDTH: f32 = 32.0;
+const MAX_MENU_HEIGHT: f32 = 320.0;
+
+/// What a control gives in one pass: nothing, a new value, or what is wrong with the text that was typed.
+type Edited = Option<Result<Value>>;
+
+/// Shows fields during one pass, and remembers the one that the user changed.
+pub struct Form<'a> {
+    /// The game's files, for the menus of fields that name one.
+    files: &'a Files,
+    pub change: Option<FieldEdit>,
+}
+
+/// A change that the user made to a field.
+pub struct FieldEdit {
+    pub path: Vec<String>,
+    /// The new value, or what is wrong with the text that was typed.
+    pub value: Result<Value>,
+}
+
+/// The kinds of file that a text field can name.
+#[derive(Clone, Copy)]
+enum FileField {
+    Mesh,
+    Texture,
+    Shader,
+    Script,
+}
+
+/// Shows a row with a name on the left and a control on the right. The name shows `hint` on hover, unless it is empty.
+pub fn labelled_row<R>(ui: &mut Ui, name: &str, hint: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    let name_width = (ui.available_width() * NAME_SHARE).round();
+    let row = ui.horizontal(|ui| {
+        ui.allocate_ui_with_layout(vec2(name_width, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
+            ui.set_min_width(name_width);
+            let label = ui.add(Label::new(theme::dim(name)).truncate());
+            if !hint.is_empty() {
+                label.on_hover_text(hint);
+            }
+        });
+        ui.push_id(name, control).inner
+    });
+    row.inner
+}
+
+impl<'a> Form<'a> {
+    pub fn new(files: &'a Files) -> Self {
+        Self { files, change: None }
+    }
+
+    /// Notes a change that a button outside the rows has made.
+    pub fn set(&mut self, path: &[&str], value: Value) {
+        self.note_change(path, Some(Ok(value)));
+    }
+
+    /// Shows the row of one field of the schema.
+    pub fn show_field(&mut self, ui: &mut Ui, path: &[&str], member: &Member, value: &Value) {
+        let edited = labelled_row(ui, member.name, member.summary, |ui| {
+            if member.is_optional {
+                self.optional_control(ui, member, value)
+            } else {
+                self.control(ui, member.name, &member.kind, value)
+            }
+        });
+        self.note_change(path, edited);
+    }
+
+    /// Shows the rows of a section: the fields of a component, or values under free names, such as props.
+    pub fn show_section(&mut self, ui: &mut Ui, section: &Member, value: &Value) {
+        if let Kind::Record(members) = &section.kind {
+            for member in members.iter() {
+                self.show_field(ui, &[section.name, member.name], member, sheet::at(value, &[member.name]));
+            }
+            return;
+        }
+
+        // The order in which they were given changes with an edit, and a row must not move under the pointer.
+        let mut entries: Vec<_> = sheet::entries(value).iter().collect();
+        entries.sort_by_key(|entry| entry.name());
+        for entry in entries {
+            let edited = self.show_free_value(ui, entry.name(), &entry.value.value);
+            self.note_change(&[section.name, entry.name()], edited);
+        }
+    }
+
+    fn note_change(&mut self, path: &[&str], edited: Edited) {
+        if let Some(value) = edited {
+            self.change = Some(FieldEdit { path: path.iter().map(ToString::to_string).collect(), value });
+        }
+    }
+
+    /// Shows a value that the schema does not describe. A long one goes under its name.
+    fn show_free_value(&self, ui: &mut Ui, name: &str, value: &Value) -> Edited {
+        if controls::needs_full_width(value) {
+            ui.label(theme::dim(name));
+            ui.push_id(name, |ui| self.free_control(ui, value)).inner
+        } else {
+            labelled_row(ui, name, "", |ui| self.free_control(ui, value))
+        }
+    }
+
+    /// Shows the control that suits a value's own type.
+    fn free_control(&self, ui: &mut Ui, value: &Value) -> Edited {
+        let kind = match value {
+            Value::Bool(_) => Kind::Flag,
+            Value::Number(_) => Kind::Number,
+            Value::Text(_) => Kind::Text,
+            Value::Vector(_) => Kind::Vector,
+            _ => return controls::ron(ui, value),
+        };
+        self.control(ui, "", &kind, value)
+    }
+
+    /// Shows the control of a field that can be unset. A text is unset by emptying it, and the rest have a checkbox.
+    fn optional_control(&self, ui: &mut Ui, member: &Member, value: &Value) -> Edited {
+        if matches!(member.kind, Kind::Text | Kind::Other) {
+            return match self.control(ui, member.name, &member.kind, value) {
+                Some(Ok(Value::Text(text))) if text.is_empty() => Some(Ok(Value::Nil)),
+                edited => edited,
+            };
+        }
+
+        let mut is_set = *value != Value::Nil;
+        let text = theme::dim(if is_set { "" } else { "not set" });
+        if ui.checkbox(&mut is_set, text).changed() {
+            return Some(Ok(if is_set { initial_value(member) } else { Value::Nil }));
+        }
+        if is_set { self.control(ui, member.name, &member.kind, value) } else { None }
+    }
+
+    /// Shows the control for a kind of field. A few fields are known by `name`, for their speed or their menu.
+    fn control(&self, ui: &mut Ui, name: &str, kind: &Kind, value: &Value) -> Edited {
+        let text = if let Value::Text(text) = value { text.as_str() } else { "" };
+        let changed = match (kind, value) {
+            (Kind::Flag, &Value::Bool(mut flag)) => ui.checkbox(&mut flag, "").changed().then_some(Value::Bool(flag)),
+            (Kind::Number, &Value::Number(present)) => {
+                let is_whole_number = ["count", "order"].contains(&name);
+                let speed = if is_whole_number { 1.0 } else { (present.abs() * 0.005).max(0.01) };
+                controls::number(ui, present, speed)
+            }
+            (Kind::Vector | Kind::Sizes, &Value::Vector(present)) => {
+                let speed = if name == "rotation" { 0.5 } else { 0.02 };
+                controls::vector(ui, present, speed)
+            }
+            (Kind::Color, _) => controls::color(ui, value),
+            (Kind::Text, _) => self.text_control(ui, name, text).map(|text| Value::Text(text.into())),
+            (Kind::Texts, _) => controls::names(ui, value),
+            (Kind::Choice(names), _) => {
+                let combo_box = ComboBox::from_id_salt("choice").selected_text(text).width(ui.available_width());
+                let chosen = combo_box.show_ui(ui, |ui| controls::choice_list(ui, names, text)).inner.flatten();
+                chosen.map(|name| Value::Text(name.into()))
+            }
+            (_, Value::Nil) => {
+                return controls::text_field(ui, "", "none", f32::INFINITY).map(|text| sheet::typed(&text));
+            }
+            _ => return controls::ron(ui, value),
+        };
+        changed.map(Ok)
+    }
+
+    /// Shows a text field. One that names a file comes with a menu of those that it could name.
+    fn text_control(&self, ui: &mut Ui, name: &str, present: &str) -> Option<String> {
+        let Some(file_field) = FileField::named(name) else {
+            return controls::text_field(ui, present, "none", f32::INFINITY);
+        };
+
+        let typed = controls::text_field(ui, present, "none", ui.available_width() - MENU_BUTTON_WIDTH);
+        let menu = ui.menu_button("…", |ui| {
+            let names = file_field.choices(self.files);
+            if names.is_empty() {
+                ui.label(theme::dim("The game has no such files"));
+            }
+            let scroll_area = ScrollArea::vertical().max_height(MAX_MENU_HEIGHT);
+            scroll_area.show(ui, |ui| controls::choice_list(ui, &names, present)).inner
+        });
+        typed.or(menu.inner.flatten())
+    }
+}
+
+impl FileField {
+    fn named(field: &str) -> Option<Self> {
+        match field {
+            "mesh" => Some(Self::Mesh),
+            "texture" => Some(Self::Texture),
+            "shader" => Some(Self::Shader),
+            "script" => Some(Self::Script),
+            _ => None,
+        }
+    }
+
+    /// Returns every value that the field could have in this game.
+    fn choices(self, files: &Files) -> Vec<&str> {
+        match self {
+            Self::Mesh => Primitive::NAMES.iter().copied().chain(assets_of_kind(files, AssetKind::Model)).collect(),
+            Self::Texture => assets_of_kind(files, AssetKind::Image),
+            Self::Shader => assets_of_kind(files, AssetKind::Shader),
+            Self::Script => files.names(SCRIPT.folder, SCRIPT.endings).into_iter().collect(),
+        }
+    }
+}
+
+fn assets_of_kind(files: &Files, kind: AssetKind) -> Vec<&str> {
+    files.list("").into_iter().filter(|path| kind_of(path) == Some(kind)).collect()
+}
+
+/// Returns the value that an optional field gets when its checkbox is ticked.
+fn initial_value(member: &Member) -> Value {
+    match member.kind {
+        Kind::Number if member.name == "ortho_height" => Value::Number(10.0),
+        Kind::Number => Value::Number(0.5),
+        Kind::Vector => Value::Vector(DVec3::ZERO),
+        Kind::Color => Color::WHITE.write(),
+        _ => Value::Bool(true),
+    }
+}
