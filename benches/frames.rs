@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
+use coracle::app::native_platform;
 use coracle::data::{Entry, Value};
 use coracle::files::{Files, Layer};
 use coracle::frame::Frame;
@@ -17,8 +18,11 @@ const TIME_FOR_EACH: Duration = Duration::from_millis(700);
 
 /// The bundled games, under a folder of `benches`.
 fn open(folder: &str, scene: &str, props: Vec<Entry>) -> Session {
-    let files = Files::new(Layer::bundled()).with_mod(Layer::open(&Path::new("benches").join(folder)).unwrap());
-    let mut session = Session::open(files, Options { scene: Some(scene.into()), props, ..Options::default() }).unwrap();
+    let files = Files::new(Layer::bundled())
+        .with_mod(Layer::open(&native_platform().disk, &Path::new("benches").join(folder)).unwrap());
+    let mut session =
+        Session::open(native_platform(), files, Options { scene: Some(scene.into()), props, ..Options::default() })
+            .unwrap();
     (0..TICKS_BEFORE).for_each(|_| session.tick(Vec::new()));
     assert!(!session.is_halted());
     session

@@ -16,6 +16,7 @@ pub mod input;
 pub mod nav;
 pub mod particles;
 pub mod physics;
+pub mod platform;
 pub mod render;
 pub mod runtime;
 pub mod scene;

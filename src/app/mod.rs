@@ -9,6 +9,7 @@ mod event_loop;
 mod headless;
 mod keys;
 mod mods_screen;
+mod native;
 mod pads;
 mod play;
 mod settle;
@@ -22,6 +23,7 @@ use std::thread::JoinHandle;
 
 pub use clock::Clock;
 pub use collector::Collector;
+pub use native::native_platform;
 pub use watcher::Watcher;
 
 use crate::base::{Diagnostic, Result};

@@ -13,6 +13,7 @@ pub use report::Report;
 
 use crate::base::Diagnostic;
 use crate::files::Files;
+use crate::platform::Platform;
 use crate::runtime::mods;
 use crate::scene::Library;
 
@@ -20,7 +21,7 @@ use crate::scene::Library;
 const SEARCHED_PATHS: usize = 2_000_000;
 
 /// `known` is what went wrong while the files were opened.
-pub fn check(files: &Files, known: Vec<Diagnostic>) -> Report {
+pub fn check(platform: &Platform, files: &Files, known: Vec<Diagnostic>) -> Report {
     let files = &files.with_search_budget(SEARCHED_PATHS);
     let library = Rc::new(Library::new(files.clone()));
     let mut found = known;
@@ -30,7 +31,7 @@ pub fn check(files: &Files, known: Vec<Diagnostic>) -> Report {
     found.extend(mods::conflicts(files));
     found.extend((0..files.layers().len()).flat_map(|layer| scenes::check_mod(&library, layer)));
 
-    let mut rehearsal = Rehearsal::new(library.clone(), manifest.clone().unwrap_or_default());
+    let mut rehearsal = Rehearsal::new(platform, library.clone(), manifest.clone().unwrap_or_default());
     let attached = scenes::check_all(&library, &mut rehearsal, &mut found);
     found.extend(scripts::check_all(&library, manifest.as_deref(), &mut rehearsal, attached));
     found.extend(assets::check_all(&library));

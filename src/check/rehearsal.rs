@@ -8,6 +8,7 @@ use super::scenes::add_scripts;
 use crate::base::{Diagnostic, Fault, Name, Problems, Result};
 use crate::data::Entry;
 use crate::frame::Mesh;
+use crate::platform::Platform;
 use crate::runtime::Runtime;
 use crate::scene::{Blueprint, Fields, Library, Manifest, Scene};
 use crate::stage::Start;
@@ -19,6 +20,7 @@ const RUNAWAYS: usize = 3;
 type Tried = FxHashMap<*const Blueprint, Rc<Blueprint>>;
 
 pub struct Rehearsal {
+    pub platform: Platform,
     library: Rc<Library>,
     manifest: Rc<Manifest>,
     runtime: Option<Runtime>,
@@ -35,8 +37,15 @@ fn needs_a_scene(problem: &Diagnostic) -> bool {
 }
 
 impl Rehearsal {
-    pub fn new(library: Rc<Library>, manifest: Rc<Manifest>) -> Self {
-        Self { library, manifest, runtime: None, runaways: Vec::new(), problems: Vec::new() }
+    pub fn new(platform: &Platform, library: Rc<Library>, manifest: Rc<Manifest>) -> Self {
+        Self {
+            platform: platform.clone(),
+            library,
+            manifest,
+            runtime: None,
+            runaways: Vec::new(),
+            problems: Vec::new(),
+        }
     }
 
     /// `known` is what reading the scene found.
@@ -116,7 +125,7 @@ impl Rehearsal {
     }
 
     fn runtime(&mut self) -> Result<&mut Runtime> {
-        let fresh = || Runtime::new(self.library.clone(), self.manifest.clone(), Start::new("", 1));
+        let fresh = || Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new("", 1));
         let runtime = self.runtime.take().map_or_else(fresh, Ok)?;
         Ok(self.runtime.insert(runtime))
     }

@@ -1,6 +1,6 @@
 use super::game::Selection;
 use super::{Failure, print};
-
+use crate::app::native_platform;
 use crate::check::{Report, check};
 
 #[derive(clap::Args)]
@@ -39,7 +39,7 @@ pub fn conclude(report: &Report, format: Format) -> Result<(), Failure> {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let report = match arguments.game.open_or_here() {
-        Ok(game) => check(&game.files, game.unopened.0),
+        Ok(game) => check(&native_platform(), &game.files, game.unopened.0),
         Err(Failure::Game(problems)) => Report { problems: problems.0 },
         Err(wrong_call) => return Err(wrong_call),
     };

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Failure;
+use super::{Failure, packed};
+use crate::app::native_platform;
 use crate::base::{Diagnostic, Problems};
 use crate::files::{self, Files, Layer};
 
@@ -33,9 +34,13 @@ pub fn must_exist(path: &Path) -> Result<(), Failure> {
     if path.exists() { Ok(()) } else { Err(Failure::Usage(missing())) }
 }
 
+fn open_layer(path: &Path) -> Result<Layer, Diagnostic> {
+    Layer::open(&native_platform().disk, path)
+}
+
 /// The bundled games, or the game that is packed in their place.
 fn built_in() -> Result<Layer, Failure> {
-    Ok(files::packed::game()?.unwrap_or_else(Layer::bundled))
+    Ok(packed::game()?.unwrap_or_else(Layer::bundled))
 }
 
 impl Selection {
@@ -60,7 +65,7 @@ impl Selection {
         let (layer, file) = match path {
             None => (built_in()?, None),
             Some(path) if path.is_file() && files::is_text(&path.to_string_lossy()) => open_around(path)?,
-            Some(path) => (Layer::open(path)?, None),
+            Some(path) => (open_layer(path)?, None),
         };
         if let Some(path) = path.filter(|_| layer.paths().len() == 0) {
             let problem = Diagnostic::new(format!("{} holds no game", path.display()));
@@ -71,7 +76,7 @@ impl Selection {
         let mut files = if is_mod { Files::new(built_in()?).with_mod(layer) } else { Files::new(layer) };
         let mut unopened = Problems::default();
         for path in &self.mods {
-            match Layer::open(path) {
+            match open_layer(path) {
                 Ok(layer) => files = files.with_mod(layer),
                 Err(problem) => unopened.push(problem),
             }
@@ -95,7 +100,7 @@ fn open_around(file: &Path) -> Result<(Layer, Option<String>), Failure> {
     let file = std::path::absolute(file)
         .map_err(|cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display())))?;
     if let Some(root) = file.parent().filter(|_| files::MANIFESTS.iter().any(|name| file.ends_with(name))) {
-        return Ok((Layer::open(root)?, None));
+        return Ok((open_layer(root)?, None));
     }
     let Some(root) = root_above(&file) else {
         let problem = Diagnostic::new(format!("{} is not inside a game", file.display()));
@@ -103,5 +108,5 @@ fn open_around(file: &Path) -> Result<(Layer, Option<String>), Failure> {
             problem.help("a game keeps its scenes under `scenes`, and its scripts under `scripts`"),
         ));
     };
-    Ok((Layer::open(root)?, file.strip_prefix(root).ok().map(super::with_slashes)))
+    Ok((open_layer(root)?, file.strip_prefix(root).ok().map(super::with_slashes)))
 }

@@ -7,6 +7,7 @@ mod game;
 mod manifest;
 mod new;
 mod pack;
+mod packed;
 mod run;
 mod test;
 

@@ -6,10 +6,10 @@ use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
 use super::manifest::{id_from, with_field};
-use super::{Failure, extract};
+use super::{Failure, extract, packed};
 use crate::base::{Diagnostic, Result};
 use crate::data::Value;
-use crate::files::{Files, Layer, packed};
+use crate::files::{Files, Layer};
 use crate::scene::Library;
 use crate::script::api::reference;
 

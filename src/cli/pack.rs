@@ -8,11 +8,12 @@ use zip::{CompressionMethod, DateTime, System, ZipWriter};
 
 use super::check::{Format, conclude};
 use super::game::{Game, Selection};
-use super::{Failure, manifest};
+use super::{Failure, manifest, packed};
+use crate::app::native_platform;
 use crate::assets::kind_of;
 use crate::base::{Diagnostic, Result, limits};
 use crate::check::check;
-use crate::files::{Bytes, Files, Layer, is_text, packed};
+use crate::files::{Bytes, Files, Layer, is_text};
 use crate::scene::Library;
 
 #[derive(clap::Args)]
@@ -52,7 +53,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         let message = format!("{} is a folder or one of the game's own files", output.display());
         return wrong(message, "name a new file, as in `-o game.zip`");
     }
-    conclude(&check(&files, Vec::new()), Format::Text)?;
+    conclude(&check(&native_platform(), &files, Vec::new()), Format::Text)?;
     if *exe {
         let library = Library::new(files.clone());
         library.scene(&library.manifest()?.start)?;

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use super::Failure;
 use super::game::{Selection, must_exist};
-use crate::app::{self, App};
+use crate::app::{self, App, native_platform};
 use crate::base::{Diagnostic, Problems, Random, Source};
 use crate::data::{Entry, merge_entries, parse};
 use crate::files;
@@ -65,6 +65,7 @@ fn size(text: &str) -> Result<[u32; 2], String> {
 }
 
 pub fn execute(arguments: Arguments) -> Result<(), Failure> {
+    let platform = native_platform();
     let runs_to_the_end = arguments.headless && arguments.replay.is_some();
     let mut app = App::new(app::Options {
         size: arguments.size,
@@ -73,7 +74,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         screenshot: arguments.screenshot,
     });
     arguments.replay.as_deref().map_or(Ok(()), must_exist)?;
-    if let Some(path) = arguments.record.as_ref().filter(|path| Recording::would_destroy(path)) {
+    if let Some(path) = arguments.record.as_ref().filter(|path| Recording::would_destroy(&*platform.disk, path)) {
         let problem = Diagnostic::new(format!("{} is not a replay, and recording would overwrite it", path.display()));
         return Err(Failure::Usage(problem.help("name a new file, as in `--record bug.replay`")));
     }
@@ -93,13 +94,13 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         uses_data_folder: true,
         listener: None,
     };
-    app.mod_folder = ModFolder::of(&game.files);
+    app.mod_folder = ModFolder::of(&platform, &game.files);
     if let (Some(folder), Some(replay)) = (&mut app.mod_folder, &arguments.replay) {
-        folder.choose(&Recording::open(replay)?.made_with.1);
+        folder.choose(&Recording::open(&*platform.disk, replay)?.made_with.1);
     }
     let installed = app.mod_folder.as_ref().map(|folder| folder.apply(&game.files));
     let (files, left_out) = installed.unwrap_or((game.files, Problems::default()));
-    let mut session = Session::open(files, options)?;
+    let mut session = Session::open(platform, files, options)?;
     session.report(left_out);
     session.report(game.unopened);
     app.run(&mut session)?;

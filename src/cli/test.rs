@@ -1,5 +1,6 @@
 use super::game::Selection;
 use super::{Failure, print, say};
+use crate::app::native_platform;
 use crate::base::{Diagnostic, Problems};
 use crate::runtime::testing::Suite;
 use crate::scene::Library;
@@ -43,7 +44,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let skipped: Vec<String> = beneath.map(|path| game.files.chunk_name(path, 0)).collect();
     let only = game.file.filter(|file| file.contains("_test.lua"));
     let is_wanted = |file: &String| !skipped.contains(file) && only.as_ref().is_none_or(|only| only == file);
-    let suite = Suite::new(Library::new(game.unopened.or(game.files)?))?;
+    let suite = Suite::new(&native_platform(), Library::new(game.unopened.or(game.files)?))?;
     let (filter, mut tally) = (arguments.filter.as_deref().unwrap_or_default(), Tally::default());
     for file in suite.files().into_iter().filter(is_wanted) {
         match suite.names(&file) {

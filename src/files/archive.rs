@@ -8,11 +8,12 @@ use zip::ZipArchive;
 use super::layer::{File, Index};
 use super::path::{check_size, is_game_file, is_litter, resolve};
 use crate::base::{Diagnostic, Place, Result, limits};
+use crate::platform::ReadSeek;
 
 const REPACK: &str = "unzip it, and use the folder or zip that with `coracle pack`";
 
 /// Lists a zip. Each file is unpacked when it is first read, and never onto the disk.
-pub(super) fn index(zip: std::fs::File, label: &str) -> Result<Index> {
+pub(super) fn index(zip: Box<dyn ReadSeek>, label: &str) -> Result<Index> {
     let problem = |message: String| Diagnostic::new(message).at(&Place::file(label));
     let damaged =
         |cause| problem(format!("this is not a readable zip: {cause}")).help("a game or mod is a folder or a zip");
@@ -77,7 +78,7 @@ fn top_folder(paths: &[&str]) -> Option<String> {
 }
 
 fn unpack(
-    zip: &mut ZipArchive<BufReader<std::fs::File>>,
+    zip: &mut ZipArchive<BufReader<Box<dyn ReadSeek>>>,
     number: usize,
     path: &str,
     size: u64,

@@ -1,76 +1,143 @@
-use std::path::Path;
+//! Indexes a game or a mod that is a folder on disk.
+
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use unicode_normalization::UnicodeNormalization;
-use walkdir::{DirEntry, WalkDir};
 
-use super::layer::{File, Index};
+use super::layer::{Bytes, File, Index, Stamp};
 use super::path::{FOLDERS, check_size, is_game_file, is_litter, is_text};
 use crate::base::{Diagnostic, Place, Result, limits};
+use crate::platform::{Disk, FileKind, Metadata};
 
-/// Lists a game's folder. Text is read at once, so that the last good version outlives a broken edit.
-/// Files that have not changed since `earlier` are shared with it.
-pub(super) fn index(root: &Path, earlier: &Index) -> Result<Index> {
-    let mut index = Index::new();
-    let mut text_bytes = 0;
-    let walk = WalkDir::new(root).min_depth(1).follow_links(true).into_iter();
-    // A file that vanishes during the walk is being saved, and the watcher will report it again.
-    for (count, entry) in walk.filter_entry(|entry| should_enter(root, entry)).flatten().enumerate() {
-        if count >= limits::FILES {
-            return Err(Diagnostic::new(format!("{} is past the limit of {} files", root.display(), limits::FILES)));
-        }
-        let parts = entry.path().strip_prefix(root).into_iter().flatten().map(|part| part.to_string_lossy());
-        let path: String = parts.collect::<Vec<_>>().join("/").nfc().collect();
-        let Ok(metadata) = entry.metadata() else { continue };
-        if !metadata.is_file() || !is_game_file(&path) {
-            continue;
-        }
-        let file = on_disk(root, &entry, &path, metadata.modified().ok().map(|time| (metadata.len(), time)));
-        if is_text(&path) {
-            text_bytes += file.content().map_or(0, |bytes| bytes.len());
-            if text_bytes > limits::UNPACKED {
-                let limit = limits::UNPACKED >> 20;
-                return Err(Diagnostic::new(format!(
-                    "the text in {} is past the limit of {limit} MiB",
-                    root.display()
-                )));
-            }
-        }
-        // Two saves within one step of the clock have one stamp, so text is compared by content.
-        let unchanged =
-            |before: &&Rc<File>| if is_text(&path) { file.same_as(before) } else { file.stamp == before.stamp };
-        let file = earlier.get(&path).filter(unchanged).cloned().unwrap_or_else(|| file.clone());
-        index.insert(path, file);
+/// The root folder of a game or a mod.
+#[derive(Clone)]
+pub(super) struct Folder {
+    pub disk: Arc<dyn Disk>,
+    /// The absolute path, with no link in it.
+    pub root: PathBuf,
+}
+
+impl Folder {
+    /// Lists the game's files. Those that have not changed since `earlier` are shared with it.
+    ///
+    /// Text files are read at once, so that their last good version outlives a broken edit. Others are read on use.
+    pub fn index(&self, earlier: &Index) -> Result<Index> {
+        let mut walk = Walk {
+            folder: self,
+            earlier,
+            index: Index::new(),
+            open_folders: vec![self.root.clone()],
+            entry_count: 0,
+            text_bytes: 0,
+        };
+        walk.visit_folder(&self.root, "")?;
+        Ok(walk.index)
     }
-    Ok(index)
-}
 
-fn is_inside(root: &Path, path: &Path) -> bool {
-    path.canonicalize().is_ok_and(|real| real.starts_with(root))
-}
-
-fn should_enter(root: &Path, entry: &DirEntry) -> bool {
-    let name = entry.file_name().to_string_lossy();
-    if !entry.file_type().is_dir() {
-        return true;
+    /// Returns where `location` really is, or `None` if a link leads out of the game.
+    fn resolve_inside(&self, location: &Path) -> Option<PathBuf> {
+        self.disk.canonicalize(location).ok().filter(|real| real.starts_with(&self.root))
     }
-    let is_another_game = entry.path().join("game.ron").exists();
-    (entry.depth() > 1 || FOLDERS.contains(&&*name))
-        && !is_litter(&name)
-        && !is_another_game
-        && is_inside(root, entry.path())
-}
 
-fn on_disk(root: &Path, entry: &DirEntry, path: &str, stamp: Option<(u64, std::time::SystemTime)>) -> Rc<File> {
-    let (root, location, path) = (root.to_owned(), entry.path().to_owned(), path.to_owned());
-    File::lazy(stamp, move || {
-        let problem = |message: String| Diagnostic::new(message).at(&Place::file(&path));
+    /// Reads the file at `location`, which the game knows as `path`.
+    fn read(&self, location: &Path, path: &str) -> Result<Bytes> {
+        let problem = |message: String| Diagnostic::new(message).at(&Place::file(path));
         let unreadable = |cause| problem(format!("cannot read this file: {cause}"));
-        let size = std::fs::metadata(&location).map_err(unreadable)?.len();
-        if !is_inside(&root, &location) {
+        let size = self.disk.metadata(location).map_err(unreadable)?.size;
+        if self.resolve_inside(location).is_none() {
             return Err(problem("this is a link to a file outside the game".into()).help("copy the file into the game"));
         }
-        check_size(&path, size)?;
-        Ok(Rc::new(std::fs::read(&location).map_err(unreadable)?.into()))
-    })
+        check_size(path, size)?;
+        let content = self.disk.read(location).map_err(unreadable)?;
+        Ok(Rc::new(content.into()))
+    }
+}
+
+/// One pass over a folder. What vanishes during it is skipped: that is being saved, and the watcher will report it.
+struct Walk<'a> {
+    folder: &'a Folder,
+    earlier: &'a Index,
+    index: Index,
+    /// The real paths of the folders that the walk is inside, to notice a link that leads back to one.
+    open_folders: Vec<PathBuf>,
+    entry_count: usize,
+    text_bytes: usize,
+}
+
+impl Walk<'_> {
+    /// `prefix` is the folder's path within the game, with its final slash. It is empty for the root.
+    fn visit_folder(&mut self, location: &Path, prefix: &str) -> Result<()> {
+        for name in self.folder.disk.list(location).unwrap_or_default() {
+            let location = location.join(&name);
+            let name: String = name.to_string_lossy().nfc().collect();
+            let Ok(metadata) = self.folder.disk.metadata(&location) else { continue };
+
+            if metadata.kind != FileKind::Folder {
+                self.count_entry()?;
+                self.visit_file(location, format!("{prefix}{name}"), metadata)?;
+            } else if let Some(real) = self.folder_to_enter(&location, prefix, &name) {
+                self.count_entry()?;
+                self.open_folders.push(real);
+                self.visit_folder(&location, &format!("{prefix}{name}/"))?;
+                self.open_folders.pop();
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns a folder's real path, if the folder is part of the game.
+    fn folder_to_enter(&self, location: &Path, prefix: &str, name: &str) -> Option<PathBuf> {
+        let is_at_root = prefix.is_empty();
+        if (is_at_root && !FOLDERS.contains(&name)) || is_litter(name) {
+            return None;
+        }
+        let is_another_game = self.folder.disk.kind_of(&location.join("game.ron")).is_some();
+        if is_another_game {
+            return None;
+        }
+        self.folder.resolve_inside(location).filter(|real| !self.open_folders.contains(real))
+    }
+
+    fn count_entry(&mut self) -> Result<()> {
+        self.entry_count += 1;
+        if self.entry_count > limits::FILES {
+            let root = self.folder.root.display();
+            return Err(Diagnostic::new(format!("{root} is past the limit of {} files", limits::FILES)));
+        }
+        Ok(())
+    }
+
+    fn visit_file(&mut self, location: PathBuf, path: String, metadata: Metadata) -> Result<()> {
+        if metadata.kind != FileKind::File || !is_game_file(&path) {
+            return Ok(());
+        }
+        let stamp = metadata.modified.map(|modified| Stamp { size: metadata.size, modified });
+        let folder = self.folder.clone();
+        let own_path = path.clone();
+        let file = File::lazy(stamp, move || folder.read(&location, &own_path));
+        if is_text(&path) {
+            self.count_text(&file)?;
+        }
+
+        let unchanged = self.earlier.get(&path).filter(|before| {
+            // Two saves within one step of the disk's clock have the same stamp, so text is compared by content.
+            if is_text(&path) { file.same_as(before) } else { file.stamp == before.stamp }
+        });
+        let file = unchanged.cloned().unwrap_or(file);
+        self.index.insert(path, file);
+        Ok(())
+    }
+
+    /// Reads a text file, and counts it against the limit for all of them.
+    fn count_text(&mut self, file: &File) -> Result<()> {
+        self.text_bytes += file.content().map_or(0, |bytes| bytes.len());
+        if self.text_bytes > limits::UNPACKED {
+            let root = self.folder.root.display();
+            let limit = limits::UNPACKED >> 20;
+            return Err(Diagnostic::new(format!("the text in {root} is past the limit of {limit} MiB")));
+        }
+        Ok(())
+    }
 }

@@ -1,13 +1,15 @@
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::SystemTime;
+use std::time::Duration;
 
-use super::{archive, bundled, folder, path};
+use super::folder::Folder;
+use super::{archive, bundled, path};
 use crate::base::{Diagnostic, Place, Result, Source};
+use crate::platform::{Disk, FileKind};
 
 /// A file's content.
 pub type Bytes = Rc<Cow<'static, [u8]>>;
@@ -16,22 +18,28 @@ pub type Bytes = Rc<Cow<'static, [u8]>>;
 pub struct Layer {
     /// The name of its folder or zip.
     pub name: String,
-    folder: Option<PathBuf>,
+    folder: Option<Folder>,
     index: Index,
 }
 
 pub(super) type Index = BTreeMap<String, Rc<File>>;
 
+/// A file's size and time on disk, which tell whether a large file has changed without reading it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Stamp {
+    pub size: u64,
+    pub modified: Duration,
+}
+
 pub(super) struct File {
-    /// Size and time on disk, which tell whether a large file changed without reading it.
-    pub stamp: Option<(u64, SystemTime)>,
+    pub stamp: Option<Stamp>,
     load: Box<dyn Fn() -> Result<Bytes>>,
     content: OnceCell<Result<Bytes>>,
     text: OnceCell<Result<Arc<Source>>>,
 }
 
 impl File {
-    pub fn lazy(stamp: Option<(u64, SystemTime)>, load: impl Fn() -> Result<Bytes> + 'static) -> Rc<Self> {
+    pub fn lazy(stamp: Option<Stamp>, load: impl Fn() -> Result<Bytes> + 'static) -> Rc<Self> {
         Rc::new(Self { stamp, load: Box::new(load), content: OnceCell::new(), text: OnceCell::new() })
     }
 
@@ -60,15 +68,17 @@ impl Layer {
     }
 
     /// A folder or a zip.
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(disk: &Arc<dyn Disk>, path: &Path) -> Result<Self> {
         let cannot_open = |cause| Diagnostic::new(format!("cannot open {}: {cause}", path.display()));
-        let root = path.canonicalize().map_err(cannot_open)?;
-        let name = if root.is_dir() { root.file_name() } else { root.file_stem() };
+        let root = disk.canonicalize(path).map_err(cannot_open)?;
+        let is_folder = disk.kind_of(&root) == Some(FileKind::Folder);
+        let name = if is_folder { root.file_name() } else { root.file_stem() };
         let name = name.unwrap_or_default().to_string_lossy().into_owned();
-        if root.is_dir() {
-            return Ok(Self { name, index: folder::index(&root, &Index::new())?, folder: Some(root) });
+        if is_folder {
+            let folder = Folder { disk: disk.clone(), root };
+            return Ok(Self { name, index: folder.index(&Index::new())?, folder: Some(folder) });
         }
-        let zip = std::fs::File::open(&root).map_err(cannot_open)?;
+        let zip = disk.open(&root).map_err(cannot_open)?;
         Ok(Self { name, folder: None, index: archive::index(zip, &path.display().to_string())? })
     }
 
@@ -78,7 +88,14 @@ impl Layer {
     }
 
     pub fn folder(&self) -> Option<&Path> {
-        self.folder.as_deref()
+        self.folder.as_ref().map(|folder| folder.root.as_path())
+    }
+
+    /// Returns the names at the top of its folder, also those that are no part of the game. A zip has none.
+    pub(super) fn top_level_names(&self) -> Vec<String> {
+        let Some(folder) = &self.folder else { return Vec::new() };
+        let names = folder.disk.list(&folder.root).unwrap_or_default();
+        names.iter().map(|name| name.to_string_lossy().into_owned()).collect()
     }
 
     pub fn holds(&self, path: &str) -> bool {
@@ -123,8 +140,8 @@ impl Layer {
 
     /// None if this layer cannot change.
     pub(super) fn rescan(&self) -> Result<Option<Self>> {
-        let Some(root) = &self.folder else { return Ok(None) };
-        Ok(Some(Self { name: self.name.clone(), folder: Some(root.clone()), index: folder::index(root, &self.index)? }))
+        let Some(folder) = &self.folder else { return Ok(None) };
+        Ok(Some(Self { name: self.name.clone(), folder: Some(folder.clone()), index: folder.index(&self.index)? }))
     }
 
     pub(super) fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {

@@ -8,7 +8,6 @@ mod bundled;
 mod folder;
 mod layer;
 mod lookup;
-pub mod packed;
 mod path;
 mod strays;
 

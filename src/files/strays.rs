@@ -33,8 +33,7 @@ impl Files {
                 let source = Source::in_layer(path, "", position, (position > 0).then(|| layer.name.clone()));
                 found.push(Diagnostic::new(message).at(&Place::on_line(&source, 1)).help(help).warning());
             };
-            let top = layer.folder().and_then(|folder| folder.read_dir().ok()).into_iter().flatten().flatten();
-            for name in top.take(limits::FILES).map(|entry| entry.file_name().to_string_lossy().into_owned()) {
+            for name in layer.top_level_names().into_iter().take(limits::FILES) {
                 if let Some(help) = remedy_at_top(layer, &name).filter(|_| !is_litter(&name)) {
                     warn(&name, "the game does not read this", help);
                 }

@@ -1,7 +1,7 @@
 use std::cell::{Ref, RefMut};
 use std::hash::Hasher;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
@@ -9,6 +9,7 @@ use super::author::Authored;
 use super::live::SceneStart;
 use crate::base::{Problems, Result};
 use crate::input::{Edit, Event};
+use crate::platform::Platform;
 use crate::scene::{Library, Manifest, Scene};
 use crate::script::{Phase, Startup, Vm};
 use crate::stage::{Aim, Stage, Start, UiBuilder};
@@ -18,6 +19,7 @@ pub const SYSTEMS: [&str; 8] = ["input", "tasks", "update", "actions", "physics"
 
 /// Files, a start and input go in; a stage comes out. It touches no clock, device or disk.
 pub struct Runtime {
+    platform: Platform,
     pub(super) vm: Vm,
     pub(super) authored: Authored,
     /// What the scene printed as it began.
@@ -36,10 +38,11 @@ pub struct Runtime {
 
 impl Runtime {
     /// With an empty scene.
-    pub fn new(library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
+    pub fn new(platform: &Platform, library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
         let scene_start = SceneStart::under(library.clone());
-        let vm = Vm::new(Stage::new(library, manifest, Rc::default(), start, 0))?;
+        let vm = Vm::new(platform, Stage::new(library, manifest, Rc::default(), start, 0))?;
         Ok(Self {
+            platform: platform.clone(),
             vm,
             authored: Authored::default(),
             opening: String::new(),
@@ -51,6 +54,10 @@ impl Runtime {
             times: None,
             timed_ticks: 0,
         })
+    }
+
+    pub fn platform(&self) -> &Platform {
+        &self.platform
     }
 
     pub fn stage(&self) -> Ref<'_, Stage> {
@@ -148,7 +155,7 @@ impl Runtime {
     fn run_systems(&self, system: &mut usize, times: &mut Option<[Duration; SYSTEMS.len()]>) -> Result<u64> {
         let is_paused = self.stage().clock.is_paused();
         for (index, name) in SYSTEMS.into_iter().enumerate().filter(|(_, name)| !is_paused || *name == "ui") {
-            let began = times.is_some().then(Instant::now);
+            let began = times.is_some().then(|| self.platform.clock.now());
             *system = index;
             match name {
                 "input" => self.vm.run(Phase::Begin)?,
@@ -168,7 +175,7 @@ impl Runtime {
                 }
             }
             if let (Some(times), Some(began)) = (times.as_mut(), began) {
-                times[index] += began.elapsed();
+                times[index] += self.platform.clock.since(began);
             }
         }
         Ok(self.vm.take_state_sum())

@@ -14,5 +14,5 @@ pub use author::{Placed, SceneRun, missing_entity};
 pub use game::{Runtime, SYSTEMS};
 pub use mod_folder::{Choice, ModFolder};
 pub use recording::{Record, Recording};
-pub use save_file::{SaveFile, data_folder, write_atomically};
+pub use save_file::{SaveFile, data_folder};
 pub use session::{Message, Options, SavedScene, Session, Timeline};

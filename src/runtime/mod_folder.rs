@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
-use super::{data_folder, write_atomically};
+use super::data_folder;
 use crate::base::{Diagnostic, Place, Problems, Result, Source};
 use crate::data::{Node, Value, parse};
 use crate::files::{Files, Layer};
+use crate::platform::{Disk, FileKind, Platform};
 use crate::scene::Library;
 
 /// Of `mods.ron`, the list beside the folder.
@@ -21,6 +23,7 @@ pub struct Choice {
 
 #[derive(Clone)]
 pub struct ModFolder {
+    disk: Arc<dyn Disk>,
     pub path: PathBuf,
     /// In the order that they are laid over the game, so the last wins.
     pub mods: Vec<Choice>,
@@ -30,8 +33,8 @@ pub struct ModFolder {
     fault: Option<Diagnostic>,
 }
 
-fn read_list(path: &Path) -> Result<Vec<Choice>, String> {
-    let text = match std::fs::read_to_string(path) {
+fn read_list(disk: &dyn Disk, path: &Path) -> Result<Vec<Choice>, String> {
+    let text = match disk.open(path).and_then(std::io::read_to_string) {
         Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
         text => text.map_err(|cause| format!("cannot be read ({cause})"))?,
     };
@@ -48,25 +51,25 @@ fn read_list(path: &Path) -> Result<Vec<Choice>, String> {
     mods.ok_or_else(|| "is damaged (each of its `mods` needs `file` and `on`)".into())
 }
 
-fn installed(folder: &Path) -> Vec<String> {
+fn installed(disk: &dyn Disk, folder: &Path) -> Vec<String> {
     let is_mod = |name: &String| {
         let is_hidden = name.starts_with('.') || name == "__MACOSX";
-        !is_hidden && (folder.join(name).is_dir() || name.to_lowercase().ends_with(".zip"))
+        !is_hidden
+            && (disk.kind_of(&folder.join(name)) == Some(FileKind::Folder) || name.to_lowercase().ends_with(".zip"))
     };
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut names: Vec<String> =
-        entries.filter_map(|entry| entry.file_name().into_string().ok()).filter(is_mod).collect();
+    let entries = disk.list(folder).unwrap_or_default().into_iter();
+    let mut names: Vec<String> = entries.filter_map(|entry| entry.into_string().ok()).filter(is_mod).collect();
     names.sort();
     names
 }
 
 impl ModFolder {
     /// `files` are the game and the mods of the command line. None if the game's id is not known.
-    pub fn of(files: &Files) -> Option<Self> {
+    pub fn of(platform: &Platform, files: &Files) -> Option<Self> {
         let manifest = Library::new(files.with_only([])).manifest().ok()?;
-        let path = data_folder(files, &manifest)?.join("mods");
+        let path = data_folder(platform, files, &manifest)?.join("mods");
         let given = files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
-        let mut folder = Self { path, mods: Vec::new(), given, fault: None };
+        let mut folder = Self { disk: platform.disk.clone(), path, mods: Vec::new(), given, fault: None };
         folder.rescan();
         Some(folder)
     }
@@ -77,7 +80,7 @@ impl ModFolder {
 
     /// A mod that is new goes last, and is on.
     pub fn rescan(&mut self) {
-        let listed = read_list(&self.list_path());
+        let listed = read_list(&*self.disk, &self.list_path());
         self.fault = listed.as_ref().err().map(|reason| {
             let problem = Diagnostic::new(format!("this list of mods {reason}, so all are on and no choice is kept"));
             problem
@@ -88,7 +91,7 @@ impl ModFolder {
         let listed = listed.unwrap_or_default();
         let position = |file: &str| listed.iter().position(|choice| choice.file == file);
         let choice = |file: String| Choice { on: position(&file).is_none_or(|at| listed[at].on), file };
-        self.mods = installed(&self.path).into_iter().map(choice).collect();
+        self.mods = installed(&*self.disk, &self.path).into_iter().map(choice).collect();
         self.mods.sort_by_cached_key(|choice| position(&choice.file).unwrap_or(usize::MAX));
     }
 
@@ -100,18 +103,19 @@ impl ModFolder {
             |choice: &Choice| format!("        (file: {}, on: {}),\n", Value::Text((&choice.file).into()), choice.on);
         let lines: String = self.mods.iter().map(line).collect();
         let text = format!("(\n    version: {VERSION},\n    mods: [\n{lines}    ],\n)\n");
-        write_atomically(&self.list_path(), text.as_bytes())
+        self.disk
+            .replace(&self.list_path(), text.as_bytes())
             .map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", self.list_path().display())))
     }
 
     pub fn open(&self, choice: &Choice) -> Result<Rc<Layer>> {
-        let mut layer = Layer::open(&self.path.join(&choice.file))?;
+        let mut layer = Layer::open(&self.disk, &self.path.join(&choice.file))?;
         // Unpacking a zip often puts the mod's folder inside one of the zip's name.
         let hollow = layer.folder().filter(|_| layer.paths().next().is_none()).map(Path::to_owned);
         if let Some(folder) = hollow
-            && let [inner] = &installed(&folder)[..]
+            && let [inner] = &installed(&*self.disk, &folder)[..]
         {
-            layer = Layer::open(&folder.join(inner))?;
+            layer = Layer::open(&self.disk, &folder.join(inner))?;
         }
         if layer.paths().next().is_none() {
             return Err(Diagnostic::new("it holds no mod").help("a mod has `scenes`, `scripts` or `assets` at its top"));

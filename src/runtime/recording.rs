@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Node, Value, parse, read_as};
 use crate::input::{Edit, Event, InputState};
+use crate::platform::{Disk, FileKind};
 use crate::stage::{SaveData, Start};
 
 const MAGIC: &[u8] = b"coracle replay\n";
@@ -126,18 +127,18 @@ impl Recording {
     }
 
     /// Whether there is a file at this path that holds something other than a replay.
-    pub fn would_destroy(path: &Path) -> bool {
+    pub fn would_destroy(disk: &dyn Disk, path: &Path) -> bool {
         let mut start = Vec::new();
-        let file = path.is_file().then(|| std::fs::File::open(path).ok()).flatten();
+        let file = (disk.kind_of(path) == Some(FileKind::File)).then(|| disk.open(path).ok()).flatten();
         file.is_some_and(|file| {
             file.take(MAGIC.len() as u64).read_to_end(&mut start).is_ok() && !MAGIC.starts_with(&start)
         })
     }
 
-    pub fn open(path: &Path) -> Result<Self> {
+    pub fn open(disk: &dyn Disk, path: &Path) -> Result<Self> {
         let unreadable = |cause| Diagnostic::new(format!("cannot read this replay: {cause}"));
-        let read = || match std::fs::metadata(path).map_err(unreadable)?.len() {
-            0..=SIZE_LIMIT => Self::from_bytes(&std::fs::read(path).map_err(unreadable)?),
+        let read = || match disk.metadata(path).map_err(unreadable)?.size {
+            0..=SIZE_LIMIT => Self::from_bytes(&disk.read(path).map_err(unreadable)?),
             _ => Err(Diagnostic::new(format!("this replay's size is past the limit of {} MiB", SIZE_LIMIT >> 20))),
         };
         read().map_err(|problem| problem.at(&Place::file(&path.display().to_string())))

@@ -1,37 +1,23 @@
 //! A game's save on disk: `(version: 1, data: {...})`, in RON.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Diagnostic, Place, Result, Source, limits};
 use crate::data::{Value, parse};
 use crate::files::Files;
+use crate::platform::{Disk, Platform};
 use crate::scene::Manifest;
 use crate::stage::SaveData;
 
 const VERSION: f64 = 1.0;
 
 /// Where a game keeps its save, its mods and the replays of its errors.
-pub fn data_folder(files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+pub fn data_folder(platform: &Platform, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
     let plain = |letter: char| if letter.is_alphanumeric() || "-_ ".contains(letter) { letter } else { '_' };
     let from_name =
         || Some(files.layers()[0].name.chars().map(plain).collect::<String>()).filter(|name| !name.is_empty());
     let id = manifest.id.as_ref().map(ToString::to_string).or_else(from_name).unwrap_or_else(|| "game".into());
-    Some(directories::BaseDirs::new()?.data_dir().join("coracle").join(id))
-}
-
-/// Replaces a file so that a crash at any moment leaves either the old content or the new.
-pub fn write_atomically(path: &Path, content: &[u8]) -> std::io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    std::fs::create_dir_all(folder)?;
-    // The file is opened here so that it gets the user's usual permissions, and not a temporary file's.
-    let mut file = tempfile::Builder::new().make_in(folder, |path| std::fs::File::create_new(path))?;
-    if let Ok(metadata) = std::fs::metadata(path) {
-        file.as_file().set_permissions(metadata.permissions())?;
-    }
-    file.write_all(content)?;
-    file.as_file().sync_all()?;
-    file.persist(path).map(drop).map_err(|cause| cause.error)
+    Some(platform.data_home.as_ref()?.join(id))
 }
 
 pub struct SaveFile {
@@ -48,16 +34,17 @@ enum Fault {
 
 impl SaveFile {
     /// Also gives a warning if the file could not be used.
-    pub fn open(folder: Option<&Path>) -> (Self, Option<Diagnostic>) {
+    pub fn open(platform: &Platform, folder: Option<&Path>) -> (Self, Option<Diagnostic>) {
         let empty = |path| Self { path, data: SaveData::default() };
         let Some(path) = folder.map(|folder| folder.join("save.ron")) else { return (empty(None), None) };
         let warning =
             |message: String| Some(Diagnostic::new(message).at(&Place::file(&path.display().to_string())).warning());
-        sweep(&path);
-        let reason = match read(&path) {
+        let disk = &*platform.disk;
+        folder.into_iter().for_each(|folder| sweep(platform, folder));
+        let reason = match read(disk, &path) {
             Ok(data) => return (Self { path: Some(path), data }, None),
             Err(Fault::Unusable(reason)) => reason,
-            Err(Fault::Damaged(cause)) => match set_aside(&path) {
+            Err(Fault::Damaged(cause)) => match set_aside(disk, &path) {
                 Ok(aside) => {
                     let message =
                         format!("this save is damaged ({}), so it was set aside as {}", cause.message, aside.display());
@@ -71,9 +58,9 @@ impl SaveFile {
 
     /// Writes the keys that differ between two states of the game. The others stay as they are on disk, so rewinding
     /// a game does not forget what it has earned, and two copies of it do not undo each other.
-    pub fn store(&mut self, before: &SaveData, after: &SaveData) -> Result<()> {
+    pub fn store(&mut self, disk: &dyn Disk, before: &SaveData, after: &SaveData) -> Result<()> {
         let Some(path) = &self.path else { return Ok(()) };
-        if let Ok(present) = read(path) {
+        if let Ok(present) = read(disk, path) {
             self.data = present;
         }
         let removed = before.keys().filter(|key| after.get(key).is_none());
@@ -81,16 +68,16 @@ impl SaveFile {
             self.data.set(key, after.get(key).cloned().unwrap_or_default())?;
         }
         let text = format!("(\n    version: {VERSION},\n    data: {},\n)\n", self.data);
-        write_atomically(path, text.as_bytes())
+        disk.replace(path, text.as_bytes())
             .map_err(|cause| Diagnostic::new(format!("cannot write the save {}: {cause}", path.display())))
     }
 }
 
-fn read(path: &Path) -> Result<SaveData, Fault> {
+fn read(disk: &dyn Disk, path: &Path) -> Result<SaveData, Fault> {
     let damaged = |reason: &str| Fault::Damaged(Diagnostic::new(reason));
-    let text = match std::fs::metadata(path).map(|metadata| metadata.len() <= 2 * limits::SAVE as u64) {
+    let text = match disk.metadata(path).map(|metadata| metadata.size <= 2 * limits::SAVE as u64) {
         Ok(false) => return Err(damaged("it is too large")),
-        _ => std::fs::read_to_string(path),
+        _ => disk.open(path).and_then(std::io::read_to_string),
     };
     let text = match text.as_ref().map_err(|cause| (cause.kind(), cause)) {
         Ok(text) => text.trim_start_matches('\u{feff}'),
@@ -109,17 +96,19 @@ fn read(path: &Path) -> Result<SaveData, Fault> {
 }
 
 /// Deletes what a crash in the middle of a write has left beside the save.
-fn sweep(path: &Path) {
-    let is_abandoned = |entry: &std::fs::DirEntry| {
-        let age = entry.metadata().and_then(|metadata| metadata.modified()).ok().and_then(|time| time.elapsed().ok());
-        entry.file_name().to_string_lossy().starts_with(".tmp") && age.is_some_and(|age| age.as_secs() > 60)
-    };
-    let entries = path.parent().and_then(|folder| std::fs::read_dir(folder).ok()).into_iter().flatten().flatten();
-    entries.filter(is_abandoned).for_each(|entry| _ = std::fs::remove_file(entry.path()));
+fn sweep(platform: &Platform, folder: &Path) {
+    let names = platform.disk.list(folder).unwrap_or_default();
+    for name in names.iter().filter(|name| name.to_string_lossy().starts_with(".tmp")) {
+        let path = folder.join(name);
+        let modified = platform.disk.metadata(&path).ok().and_then(|metadata| metadata.modified);
+        if modified.is_some_and(|time| platform.clock.since_epoch().saturating_sub(time).as_secs() > 60) {
+            _ = platform.disk.remove(&path);
+        }
+    }
 }
 
-fn set_aside(path: &Path) -> std::io::Result<PathBuf> {
+fn set_aside(disk: &dyn Disk, path: &Path) -> std::io::Result<PathBuf> {
     let mut names = (1..).map(|number| path.with_file_name(format!("save.damaged-{number}.ron")));
-    let aside = names.find(|name| !name.exists()).unwrap_or_default();
-    std::fs::rename(path, &aside).map(|()| aside)
+    let aside = names.find(|name| disk.kind_of(name).is_none()).unwrap_or_default();
+    disk.rename(path, &aside).map(|()| aside)
 }

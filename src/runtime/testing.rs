@@ -5,18 +5,20 @@ use std::rc::Rc;
 use super::Runtime;
 use crate::base::{Diagnostic, Problems, Result};
 use crate::frame::ui::Widget;
+use crate::platform::Platform;
 use crate::scene::{Library, Manifest};
 use crate::script::TestRequest;
 use crate::stage::Start;
 
 pub struct Suite {
+    platform: Platform,
     library: Rc<Library>,
     manifest: Rc<Manifest>,
 }
 
 impl Suite {
-    pub fn new(library: Library) -> Result<Self, Problems> {
-        Ok(Self { manifest: Rc::new(library.manifest()?), library: Rc::new(library) })
+    pub fn new(platform: &Platform, library: Library) -> Result<Self, Problems> {
+        Ok(Self { platform: platform.clone(), manifest: Rc::new(library.manifest()?), library: Rc::new(library) })
     }
 
     /// The test files, by chunk name. A mod's file does not hide the game's, even if they have one path.
@@ -32,7 +34,7 @@ impl Suite {
     }
 
     fn open(&self, file: &str) -> Result<(Runtime, Vec<String>)> {
-        let runtime = Runtime::new(self.library.clone(), self.manifest.clone(), Start::new("", 1))?;
+        let runtime = Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new("", 1))?;
         let names = runtime.vm.collect_tests(file)?;
         Ok((runtime, names))
     }

@@ -15,6 +15,7 @@ use super::watchdog::Watchdog;
 use crate::base::{Diagnostic, Entity, Name, Place, Source};
 use crate::data::Node;
 use crate::input::TickInput;
+use crate::platform::WallClock;
 use crate::stage::{Aim, Stage, Start};
 
 /// Everything that Luau's callbacks can reach. `errors` and `watchdog` are the host's own, and are here too so that
@@ -28,6 +29,8 @@ pub struct Shared {
 /// The state that natives work on. Each native borrows it for the length of its call.
 pub struct Host {
     pub stage: Stage,
+    /// For the overlay's profile only: no game can reach it.
+    pub wall_clock: Arc<dyn WallClock>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
     /// Whether a scene's scripts are loading, when every problem is reported and not only the first.
@@ -68,9 +71,10 @@ pub struct Testing {
 }
 
 impl Host {
-    pub fn new(stage: Stage) -> Self {
+    pub fn new(wall_clock: Arc<dyn WallClock>, stage: Stage) -> Self {
         Self {
             stage,
+            wall_clock,
             errors: Rc::default(),
             watchdog: Rc::default(),
             is_loading: false,

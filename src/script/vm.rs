@@ -12,6 +12,7 @@ use super::errors::Errors;
 use super::host::{Host, Shared, Testing};
 use super::raw::{self, ScriptFrame};
 use crate::base::{Diagnostic, Entity, Name, Result, limits};
+use crate::platform::Platform;
 use crate::stage::{Aim, Stage};
 
 /// Luau looks up `__index` for each use of an entity's field, and in a table with spare room that takes one step.
@@ -66,18 +67,18 @@ pub struct Vm {
 
 impl Vm {
     /// Starts a VM. It loads no script until `begin_scene`.
-    pub fn new(stage: Stage) -> Result<Self> {
-        let host = Host::new(stage);
+    pub fn new(platform: &Platform, stage: Stage) -> Result<Self> {
+        let host = Host::new(platform.clock.clone(), stage);
         let errors = host.errors.clone();
         let watchdog = host.watchdog.clone();
         let shared = Rc::new(Shared { host: RefCell::new(host), errors, watchdog });
-        Self::boot(shared).map_err(|cause| Diagnostic::new(format!("cannot start Luau: {cause}")))
+        Self::boot(platform, shared).map_err(|cause| Diagnostic::new(format!("cannot start Luau: {cause}")))
     }
 
-    fn boot(shared: Rc<Shared>) -> mlua::Result<Self> {
+    fn boot(platform: &Platform, shared: Rc<Shared>) -> mlua::Result<Self> {
         let lua = Lua::new();
         let entry_points = load_kernel(&lua, &shared)?;
-        start_watchdog(&lua, &shared)?;
+        start_watchdog(platform, &lua, &shared)?;
         lua.set_memory_limit(limits::SCRIPT_MEMORY)?;
 
         let enter = entry_points.get("enter")?;
@@ -230,13 +231,13 @@ fn add_native(lua: &Lua, api: &Table, name: &str, native: Function) -> mlua::Res
 }
 
 /// Gives the watchdog an interrupt with which to stop scripts.
-fn start_watchdog(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
+fn start_watchdog(platform: &Platform, lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
     let weak = Rc::downgrade(shared);
     let interrupt = lua.set_interrupt_oneshot(move |lua| match weak.upgrade() {
         Some(shared) if shared.watchdog.must_stop() => Err(stop_script(lua, &shared)),
         _ => Ok(VmState::Continue),
     });
-    Ok(shared.watchdog.start(interrupt)?)
+    Ok(shared.watchdog.start(&platform.process, interrupt)?)
 }
 
 /// Notes where the running script is, and returns the error that stops it. The interrupt raises that again at every

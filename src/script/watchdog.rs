@@ -1,88 +1,137 @@
-//! Stops a script that runs too long. It costs a running script nothing: another thread arms Luau's interrupt.
+//! Stops a script that runs too long.
+//!
+//! A running script pays nothing for this. A check in the background notices when one piece of work has gone on past
+//! the time limit, and only then arms Luau's interrupt.
 
+use std::any::Any;
 use std::cell::{Cell, OnceCell};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
-use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use mlua::luau::InterruptHandle;
 
 use crate::base::{Diagnostic, limits};
+use crate::platform::Process;
 
-const POLL: Duration = Duration::from_millis(200);
+/// The time between two checks.
+const CHECK_PERIOD: Duration = Duration::from_millis(200);
 
+/// The game's side of the watchdog. Call `start` once, and then `begin` and `end` around each piece of work.
 #[derive(Default)]
 pub struct Watchdog {
-    /// Odd while a stretch of work is being timed.
-    stretch: Arc<AtomicU64>,
-    /// The last stretch that ran out of time.
-    expired: Arc<AtomicU64>,
-    /// Whether Luau has the thread, and not the runtime's own code.
-    is_in_script: Arc<AtomicBool>,
-    aborted: Cell<bool>,
-    /// Dropping the sender ends the thread.
-    running: OnceCell<(InterruptHandle, mpsc::Sender<()>)>,
+    progress: Arc<Progress>,
+    /// Whether the work in hand has been told to stop.
+    is_aborted: Cell<bool>,
+    started: OnceCell<Started>,
+}
+
+struct Started {
+    interrupt: InterruptHandle,
+    /// Dropping this ends the background checks.
+    _checks: Box<dyn Any>,
+}
+
+/// What the game's thread and the background check tell each other.
+#[derive(Default)]
+struct Progress {
+    /// Goes up at each `begin` and each `end`. It is odd during a piece of work, and then identifies that piece.
+    work: AtomicU64,
+    /// The last piece of work that ran out of time.
+    expired_work: AtomicU64,
+    /// Whether Luau is running, and not the runtime's own code.
+    is_in_script: AtomicBool,
 }
 
 impl Watchdog {
-    pub fn start(&self, interrupt: InterruptHandle) -> std::io::Result<()> {
-        let (alive, dropped) = mpsc::channel();
-        let (stretch, expired, handle) = (self.stretch.clone(), self.expired.clone(), interrupt.clone());
-        let is_in_script = self.is_in_script.clone();
-        // Polls are counted in place of reading a clock, so that a computer's sleep is not blamed on a script.
-        let watch = move || {
-            let (mut seen, mut waited, mut ignored) = (0, Duration::ZERO, Duration::ZERO);
-            while dropped.recv_timeout(POLL) == Err(mpsc::RecvTimeoutError::Timeout) {
-                let present = stretch.load(Ordering::Relaxed);
-                (seen, waited) =
-                    (present, if present == seen && present % 2 == 1 { waited + POLL } else { Duration::ZERO });
-                if waited >= limits::SCRIPT_TIME {
-                    expired.store(present, Ordering::Release);
-                    handle.arm();
-                }
-                let is_ignored = waited >= limits::SCRIPT_TIME && is_in_script.load(Ordering::Relaxed);
-                ignored = if is_ignored { ignored + POLL } else { Duration::ZERO };
-                if ignored >= limits::SCRIPT_TIME {
-                    give_up();
-                }
-            }
+    /// Starts the background checks.
+    pub fn start(&self, process: &Arc<dyn Process>, interrupt: InterruptHandle) -> std::io::Result<()> {
+        let mut checker = Checker {
+            progress: self.progress.clone(),
+            interrupt: interrupt.clone(),
+            process: process.clone(),
+            last_work: 0,
+            time_spent: Duration::ZERO,
+            time_ignored: Duration::ZERO,
         };
-        std::thread::Builder::new().name("watchdog".into()).spawn(watch)?;
-        self.running.get_or_init(|| (interrupt, alive));
+        let checks = process.repeat(CHECK_PERIOD, Box::new(move || checker.check()))?;
+        self.started.get_or_init(|| Started { interrupt, _checks: checks });
         Ok(())
     }
 
     #[inline]
     pub fn set_in_script(&self, is_in_script: bool) {
-        self.is_in_script.store(is_in_script, Ordering::Relaxed);
+        self.progress.is_in_script.store(is_in_script, Ordering::Relaxed);
     }
 
+    /// Starts the time limit afresh.
     pub fn begin(&self) {
-        self.aborted.set(false);
-        self.stretch.store((self.stretch.load(Ordering::Relaxed) + 1) | 1, Ordering::Relaxed);
+        self.is_aborted.set(false);
+        let next_odd = (self.progress.work.load(Ordering::Relaxed) + 1) | 1;
+        self.progress.work.store(next_odd, Ordering::Relaxed);
     }
 
+    /// Stops timing, until the next `begin`.
     pub fn end(&self) {
-        self.aborted.set(false);
-        self.stretch.store((self.stretch.load(Ordering::Relaxed) | 1) + 1, Ordering::Relaxed);
+        self.is_aborted.set(false);
+        let next_even = (self.progress.work.load(Ordering::Relaxed) | 1) + 1;
+        self.progress.work.store(next_even, Ordering::Relaxed);
     }
 
-    /// Has the interrupt fire at the script's next step. Call it again from there, or a `pcall` would end the matter.
+    /// Makes the interrupt fire at the script's next call or turn of a loop. The interrupt must call this again each
+    /// time, or a `pcall` would catch its error and carry on.
     pub fn abort(&self) {
-        self.aborted.set(true);
-        self.running.get().inspect(|(interrupt, _)| _ = interrupt.arm());
+        self.is_aborted.set(true);
+        if let Some(started) = self.started.get() {
+            started.interrupt.arm();
+        }
     }
 
-    /// False for an interrupt that was armed just as its stretch ended.
+    /// Tells the interrupt whether to stop the script. It need not, if it was armed just as the slow work ended.
     pub fn must_stop(&self) -> bool {
-        self.aborted.get() || self.expired.load(Ordering::Acquire) == self.stretch.load(Ordering::Relaxed)
+        let expired_work = self.progress.expired_work.load(Ordering::Acquire);
+        self.is_aborted.get() || expired_work == self.progress.work.load(Ordering::Relaxed)
     }
 }
 
-/// Luau can be interrupted only at a call or a turn of a loop, so thousands of lines that each compare two huge strings
-/// cannot. The save and the recording are whole up to the tick before.
-fn give_up() -> ! {
-    let message = "a script ran past the time limit in code that cannot be interrupted, so the game has to end";
-    eprintln!("{}", Diagnostic::new(message).help("look for a long run of statements that work on very long strings"));
-    std::process::exit(1)
+/// The background side. It counts its checks and reads no clock, so that a computer's sleep is not blamed on a script.
+struct Checker {
+    progress: Arc<Progress>,
+    interrupt: InterruptHandle,
+    process: Arc<dyn Process>,
+    /// `Progress::work` at the last check.
+    last_work: u64,
+    /// How long that piece of work has gone on.
+    time_spent: Duration,
+    /// How long a script has run on since it was told to stop.
+    time_ignored: Duration,
+}
+
+impl Checker {
+    fn check(&mut self) {
+        let work = self.progress.work.load(Ordering::Relaxed);
+        let is_same_work = work == self.last_work && work % 2 == 1;
+        self.last_work = work;
+        self.time_spent = if is_same_work { self.time_spent + CHECK_PERIOD } else { Duration::ZERO };
+
+        let has_expired = self.time_spent >= limits::SCRIPT_TIME;
+        if has_expired {
+            self.progress.expired_work.store(work, Ordering::Release);
+            self.interrupt.arm();
+        }
+
+        let is_ignored = has_expired && self.progress.is_in_script.load(Ordering::Relaxed);
+        self.time_ignored = if is_ignored { self.time_ignored + CHECK_PERIOD } else { Duration::ZERO };
+        if self.time_ignored >= limits::SCRIPT_TIME {
+            self.give_up();
+        }
+    }
+
+    /// Ends the program. Luau can be interrupted only at a call or a turn of a loop, so thousands of lines that each
+    /// compare two huge strings cannot be. The save and the recording are whole up to the tick before.
+    fn give_up(&self) -> ! {
+        let message = "a script ran past the time limit in code that cannot be interrupted, so the game has to end";
+        let help = "look for a long run of statements that work on very long strings";
+        self.process.abort(&Diagnostic::new(message).help(help))
+    }
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use coracle::app::native_platform;
 use coracle::files::{Files, Layer};
 
 use super::Desk;
@@ -13,7 +14,7 @@ fn each_example_checks_clean_and_passes_its_tests() {
     assert!(!folders.is_empty());
     for folder in folders {
         println!("{}", folder.display());
-        let (desk, files) = (Desk::new(), Files::new(Layer::open(&folder).unwrap()));
+        let (desk, files) = (Desk::new(), Files::new(Layer::open(&native_platform().disk, &folder).unwrap()));
         for path in files.list("") {
             desk.write(&format!("game/{path}"), std::fs::read(folder.join(path)).unwrap());
         }

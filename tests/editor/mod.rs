@@ -10,6 +10,7 @@ use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
 
+use coracle::app::native_platform;
 use coracle::base::{Entity, Result};
 use coracle::data::{Field, Value};
 use coracle::editor::Editor;
@@ -32,8 +33,9 @@ struct Bench {
 }
 
 fn open(folder: &TempDir, options: Options) -> Session {
-    let files = Files::new(Layer::open(folder.path()).unwrap());
-    let session = Session::open(files, Options { listener: Some(Rc::new(|_| {})), ..options }).unwrap();
+    let files = Files::new(Layer::open(&native_platform().disk, folder.path()).unwrap());
+    let session =
+        Session::open(native_platform(), files, Options { listener: Some(Rc::new(|_| {})), ..options }).unwrap();
     assert!(session.problems().is_empty(), "{:?}", session.problems());
     session
 }

@@ -80,6 +80,65 @@ fn each_heavy_library_has_its_own_users() {
     }
 }
 
+/// The ways to reach the system without a `Platform`, as paths and as methods of `Path`.
+const SYSTEM_PATHS: &[&str] = &["fs::", "thread::", "process::", "env::", "net::"];
+const SYSTEM_WORDS: &[&str] = &["Instant", "SystemTime", "UNIX_EPOCH", "JoinHandle"];
+const SYSTEM_METHODS: &[&str] = &[
+    "exists",
+    "try_exists",
+    "is_dir",
+    "is_file",
+    "is_symlink",
+    "metadata",
+    "symlink_metadata",
+    "canonicalize",
+    "read_dir",
+];
+
+/// The first thing in some Rust code that reaches the system directly.
+fn system_use(code: &str) -> Option<String> {
+    let lines = code.lines().filter(|line| !line.trim_start().starts_with("//"));
+    // These two are constants, and the third is a method of a zip's entry.
+    let code = lines.collect::<Vec<_>>().join("\n").replace("env::consts", "").replace("env!", "");
+    let code = code.replace("entry.is_symlink()", "");
+    let is_in_word = |letter: char| letter.is_alphanumeric() || letter == '_';
+    let starts_a_word = |text: &str| code.match_indices(text).any(|(at, _)| !code[..at].ends_with(is_in_word));
+
+    let imported = code.split("use std::").skip(1).map(|rest| rest.split(';').next().unwrap());
+    let imported: Vec<&str> = imported.flat_map(|names| names.split(|letter| !is_in_word(letter))).collect();
+    let path = SYSTEM_PATHS.iter().find(|path| starts_a_word(path) || imported.contains(&path.trim_end_matches(':')));
+    let word = SYSTEM_WORDS.iter().find(|word| code.split(|letter| !is_in_word(letter)).any(|used| used == **word));
+    let method = SYSTEM_METHODS.iter().find(|method| code.contains(&format!(".{method}()")));
+    path.or(word).or(method).map(ToString::to_string)
+}
+
+#[test]
+fn only_the_adapters_reach_the_disk_the_clock_threads_and_the_process() {
+    for (path, module, text) in sources() {
+        if path.ends_with(".rs") && !["app", "cli", "audio"].contains(&&*module) {
+            assert_eq!(system_use(&text), None, "in {path}: go through `Platform`");
+        }
+    }
+}
+
+#[test]
+fn each_way_of_reaching_the_system_is_noticed() {
+    let cases = [
+        "std::fs::read(path)",
+        "use std::{fmt, fs as files};",
+        "use std::thread;",
+        "std::thread::spawn(job)",
+        "use std::time::{Duration, Instant};",
+        "std::process::exit(1)",
+        "use std::process::exit;",
+        "if path.is_dir() {}",
+    ];
+    for code in cases {
+        assert!(system_use(code).is_some(), "{code}");
+    }
+    assert_eq!(system_use("// An Instant.\nlet refs = disk.metadata(path); stack.new_thread();"), None);
+}
+
 #[test]
 fn the_runtime_knows_no_bundled_game() {
     for (path, _, text) in sources() {

@@ -1,5 +1,6 @@
 use std::path::Path;
 
+use coracle::app::native_platform;
 use coracle::script::api::reference;
 
 #[test]
@@ -14,7 +15,7 @@ fn generated_files_match_the_source() {
     for (path, text) in files {
         let location = Path::new(env!("CARGO_MANIFEST_DIR")).join(path);
         if std::env::var_os("UPDATE_GENERATED").is_some() {
-            coracle::runtime::write_atomically(&location, text.as_bytes()).unwrap();
+            native_platform().disk.replace(&location, text.as_bytes()).unwrap();
         }
         let present = std::fs::read_to_string(location).unwrap_or_default().replace("\r\n", "\n");
         assert!(present == text, "{path} is out of date: run `UPDATE_GENERATED=1 cargo test generated`");

@@ -1,6 +1,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
+use coracle::app::native_platform;
 use coracle::files::{Files, Layer};
 use coracle::runtime::testing::Suite;
 use coracle::scene::Library;
@@ -9,12 +10,13 @@ use coracle::script::api::{STANDARD_GLOBALS, entries};
 use super::game::{Folder, has_all};
 
 fn lua_game() -> Files {
-    Files::new(Layer::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua")).unwrap())
+    Files::new(Layer::open(&native_platform().disk, &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua")).unwrap())
 }
 
 /// Runs the tests of the files whose paths contain `filter`, and returns how many there were.
 fn run_suite(files: Files, filter: &str) -> usize {
-    let (suite, mut failures, mut count) = (Suite::new(Library::new(files)).unwrap(), String::new(), 0);
+    let (suite, mut failures, mut count) =
+        (Suite::new(&native_platform(), Library::new(files)).unwrap(), String::new(), 0);
     for file in suite.files().iter().filter(|file| file.contains(filter)) {
         for (index, name) in suite.names(file).unwrap().iter().enumerate() {
             count += 1;

@@ -6,6 +6,7 @@ use std::process::{Command, Output};
 use std::rc::Rc;
 use std::time::Duration;
 
+use coracle::app::native_platform;
 use coracle::files::{Files, Layer};
 use coracle::input::{Button, Click, Event, WidgetChange};
 use coracle::runtime::{Message, Options, Session};
@@ -37,7 +38,7 @@ impl Folder {
     }
 
     pub fn files(&self) -> Files {
-        Files::new(Layer::open(self.path()).unwrap())
+        Files::new(Layer::open(&native_platform().disk, self.path()).unwrap())
     }
 
     /// The binary, in this folder, with its data under `data`, and at most 4 GiB and 60 s of processor time.
@@ -99,7 +100,8 @@ impl Game {
             Message::Problem(problem) => ears.borrow_mut()[1] += &format!("{problem}\n"),
             Message::Note(note) => ears.borrow_mut()[1] += &format!("{note}\n"),
         };
-        let session = Session::open(files, Options { listener: Some(Rc::new(listener)), ..options }).unwrap();
+        let session =
+            Session::open(native_platform(), files, Options { listener: Some(Rc::new(listener)), ..options }).unwrap();
         Self { folder, session, heard }
     }
 

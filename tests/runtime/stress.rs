@@ -4,6 +4,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
+use coracle::app::native_platform;
 use coracle::base::{Random, Source};
 use coracle::data::{Entry, Value, parse};
 use coracle::files::{Files, Layer};
@@ -62,14 +63,15 @@ fn the_api_survives_any_call_from_any_callback() {
     let scene = format!(
         r#"(script: "chaos", props: (names: [{names}]), entities: [(position: (0, -2, 0), scale: (20, 1, 20), collider: ())])"#
     );
-    let layer = Layer::open(&Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua")).unwrap();
+    let layer = Layer::open(&native_platform().disk, &Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/lua")).unwrap();
     let library = Rc::new(Library::new(
         Files::new(layer).with_mod(Layer::in_memory("chaos", [("scenes/chaos.ron".into(), scene.into())])),
     ));
     let (mut calls, mut accepted) = (0, 0);
     rounds("api", 12, |seed| {
         let play = || {
-            let mut runtime = Runtime::new(library.clone(), Rc::default(), Start::new("chaos", seed)).unwrap();
+            let mut runtime =
+                Runtime::new(&native_platform(), library.clone(), Rc::default(), Start::new("chaos", seed)).unwrap();
             runtime.load(Start::new("chaos", seed)).unwrap();
             for _ in 0..60 {
                 let click = Click { button: Button::MOUSE_LEFT, at: Vec2::splat(0.5), aspect: 1.0, blend: 0.5 };
@@ -207,7 +209,7 @@ fn a_save_is_read_whole_or_set_aside() {
         let bytes = mutate(sample.as_bytes(), RON_WORDS, &mut Random::new(seed));
         let [path, aside] = ["save.ron", "save.damaged-1.ron"].map(|name| folder.path().join(name));
         std::fs::write(&path, &bytes).unwrap();
-        let (file, _) = SaveFile::open(Some(folder.path()));
+        let (file, _) = SaveFile::open(&native_platform(), Some(folder.path()));
         let kept = if path.exists() { path } else { aside };
         assert_eq!(std::fs::read(&kept).unwrap(), bytes, "seed {seed}");
         std::fs::remove_file(kept).unwrap();
@@ -223,7 +225,8 @@ fn replays_survive_damaged_files() {
         ("scenes/main.ron", r#"(script: "main", entities: [(collider: ())])"#),
         ("scripts/main.lua", script),
     ]);
-    let mut runtime = Runtime::new(Rc::new(Library::new(files)), Rc::default(), Start::new("main", 1)).unwrap();
+    let mut runtime =
+        Runtime::new(&native_platform(), Rc::new(Library::new(files)), Rc::default(), Start::new("main", 1)).unwrap();
     let mut opened = 0;
     rounds("replays", 1000, |seed| {
         let bytes = mutate(
@@ -283,8 +286,13 @@ fn reloads_keep_memory_flat() {
 
 /// Plays a bundled game with random clicks, keys and presses, and returns its memory and entity count in each quarter.
 fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isize, usize)> {
-    let mut runtime =
-        Runtime::new(Rc::new(Library::new(Files::new(Layer::bundled()))), Rc::default(), Start::new(scene, 1)).unwrap();
+    let mut runtime = Runtime::new(
+        &native_platform(),
+        Rc::new(Library::new(Files::new(Layer::bundled()))),
+        Rc::default(),
+        Start::new(scene, 1),
+    )
+    .unwrap();
     let manifest = Rc::new(runtime.stage().library.manifest().unwrap());
     runtime.stage_mut().manifest = manifest;
     runtime.load(Start::new(scene, 1)).unwrap();

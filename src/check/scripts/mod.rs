@@ -22,6 +22,7 @@ use walk::{Facts, Role, Walk};
 use super::Rehearsal;
 use crate::base::{Diagnostic, Name, Source};
 use crate::files::{self, Files};
+use crate::platform::Platform;
 use crate::runtime::Runtime;
 use crate::scene::{Library, Manifest};
 use crate::script::{check_syntax, locate_module, syntax};
@@ -42,9 +43,9 @@ struct Game {
     required: FxHashSet<String>,
 }
 
-fn standard_library() -> Option<FxHashMap<String, Vec<String>>> {
+fn standard_library(platform: &Platform) -> Option<FxHashMap<String, Vec<String>>> {
     let library = Library::new(Files::from_texts(&[]));
-    let runtime = Runtime::new(library.into(), Default::default(), Start::new("", 0)).ok()?;
+    let runtime = Runtime::new(platform, library.into(), Default::default(), Start::new("", 0)).ok()?;
     runtime.vm().standard_library().ok()
 }
 
@@ -71,7 +72,7 @@ pub fn check_all(
     mut attached: FxHashSet<Name>,
 ) -> Vec<Diagnostic> {
     let (files, mut found) = (&library.files, Vec::new());
-    let mut game = Game { standard: standard_library().unwrap_or_default(), ..Game::default() };
+    let mut game = Game { standard: standard_library(&rehearsal.platform).unwrap_or_default(), ..Game::default() };
     let mut surveys = Vec::new();
     for source in sources(files, &mut found) {
         let facts = walk(&source, &game, Role::Unknown, &Facts::default());

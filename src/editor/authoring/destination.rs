@@ -3,10 +3,12 @@
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use crate::base::{Diagnostic, Place, Result};
 use crate::files::{Files, Layer};
-use crate::runtime::{Session, data_folder, write_atomically};
+use crate::platform::Disk;
+use crate::runtime::{Session, data_folder};
 
 /// The name of the mod that holds edits to a game with no folder. If it is taken, a number is added.
 pub const MOD_NAME: &str = "edits";
@@ -51,14 +53,14 @@ impl Destination {
             return Ok(Self { folder: folder.into(), layer: source.layer, path, is_new_mod: false });
         }
 
-        let Some(data_folder) = data_folder(session.files(), session.manifest()) else {
+        let Some(data_folder) = data_folder(session.platform(), session.files(), session.manifest()) else {
             return Err(Diagnostic::new("there is no data folder to keep a mod in").help("set HOME"));
         };
         let mods_folder = data_folder.join("mods");
         for number in 1..=MOD_NAMES_TRIED {
             let name = if number == 1 { MOD_NAME.to_owned() } else { format!("{MOD_NAME}-{number}") };
             let folder = mods_folder.join(name);
-            let Ok(existing) = folder.canonicalize() else {
+            let Ok(existing) = session.platform().disk.canonicalize(&folder) else {
                 return Ok(Self { folder, layer: layers.len(), path, is_new_mod: true });
             };
             // A mod that exists but is not loaded, or lies under the scene's file, is left alone.
@@ -81,30 +83,30 @@ impl Destination {
     }
 
     /// Writes the file atomically, provided that it still holds `expected`. `None` expects no file.
-    pub fn replace_file(&self, expected: Option<&[u8]>, content: &[u8]) -> Result<()> {
+    pub fn replace_file(&self, disk: &dyn Disk, expected: Option<&[u8]>, content: &[u8]) -> Result<()> {
         let file = self.file();
         let shown = file.display();
-        if std::fs::read(&file).ok().as_deref() != expected {
+        if disk.read(&file).ok().as_deref() != expected {
             return Err(Diagnostic::new(format!("{shown} has a change that the game has not taken in"))
                 .help("fix the problem in that file, and save again"));
         }
-        if is_read_only(&file) {
+        if is_read_only(disk, &file) {
             return Err(Diagnostic::new(format!("{shown} is read-only")).help("make it writable, and save again"));
         }
 
         // A link stays a link: the file that it leads to is the one to replace.
-        let real_file = file.canonicalize().unwrap_or_else(|_| file.clone());
-        write_atomically(&real_file, content).map_err(|cause| Diagnostic::new(format!("cannot write {shown}: {cause}")))
+        let real_file = disk.canonicalize(&file).unwrap_or_else(|_| file.clone());
+        disk.replace(&real_file, content).map_err(|cause| Diagnostic::new(format!("cannot write {shown}: {cause}")))
     }
 
     /// Gives a new mod its manifest, and opens its folder.
-    pub fn open_new_mod(&self) -> Result<Rc<Layer>> {
+    pub fn open_new_mod(&self, disk: &Arc<dyn Disk>) -> Result<Rc<Layer>> {
         // The mod works without a manifest, but is then listed under its folder's name.
-        _ = write_atomically(&self.folder.join("mod.ron"), b"(title: \"My edits\")\n");
-        Ok(Rc::new(Layer::open(&self.folder)?))
+        _ = disk.replace(&self.folder.join("mod.ron"), b"(title: \"My edits\")\n");
+        Ok(Rc::new(Layer::open(disk, &self.folder)?))
     }
 }
 
-fn is_read_only(file: &Path) -> bool {
-    std::fs::metadata(file).is_ok_and(|metadata| metadata.permissions().readonly())
+fn is_read_only(disk: &dyn Disk, file: &Path) -> bool {
+    disk.metadata(file).is_ok_and(|metadata| metadata.is_read_only)
 }

@@ -77,11 +77,11 @@ impl Authoring {
         let saved = load(session, &files, &destination, file_content(draft, old_bytes)?)?;
         draft.check(&saved.scene)?;
         session.try_scene(&saved.library, &saved.scene)?;
-        destination.replace_file(old_bytes, &saved.bytes)?;
+        destination.replace_file(&*session.platform().disk, old_bytes, &saved.bytes)?;
 
         let mut new_mod = None;
         if destination.is_new_mod {
-            let layer = destination.open_new_mod()?;
+            let layer = destination.open_new_mod(&session.platform().disk)?;
             files = running_files.with_mod(layer.clone());
             new_mod = Some(layer);
         }

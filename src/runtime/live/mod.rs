@@ -54,7 +54,7 @@ impl Plan {
 /// Changes nothing.
 pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outlines: &mut Outlines) -> Result<Plan> {
     let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
-    let trace = || runtime.scene_start.trace(&runtime.stage());
+    let trace = || runtime.scene_start.trace(runtime);
     let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines, trace)?;
     stale.extend(read_at_start(runtime, library, &scene, outlines));
     if scene.swaps_scripts {
@@ -79,7 +79,7 @@ fn read_at_start(
         let outline = outlines.of(&library.files.named(&files::SCRIPT, script, None).ok()?)?;
         Some(outline.members_of_own_entity_in_init())
     };
-    edit.read_at_start(&stage, || runtime.scene_start.trace(&stage), init_reads)
+    edit.read_at_start(&stage, || runtime.scene_start.trace(runtime), init_reads)
 }
 
 /// Returns what only patching has shown to stay old.

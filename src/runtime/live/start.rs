@@ -26,9 +26,11 @@ impl SceneStart {
         !Rc::ptr_eq(&self.library, &stage.library)
     }
 
-    pub(super) fn trace(&self, stage: &Stage) -> &Trace {
+    pub(super) fn trace(&self, running: &Runtime) -> &Trace {
+        let stage = running.stage();
         let listen = || -> Result<Trace> {
-            let mut runtime = Runtime::new(self.library.clone(), stage.manifest.clone(), stage.start.clone())?;
+            let mut runtime =
+                Runtime::new(running.platform(), self.library.clone(), stage.manifest.clone(), stage.start.clone())?;
             runtime.vm.start_tracing()?;
             let has_loaded = runtime.load(stage.start.clone()).is_ok();
             runtime.vm.take_trace(has_loaded)

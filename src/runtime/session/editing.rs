@@ -103,7 +103,7 @@ impl Session {
     /// Checks, in a runtime of its own, that another version of the scene in play loads and passes `validate`.
     pub fn try_scene(&self, library: &Rc<Library>, scene: &Rc<Scene>) -> Result<()> {
         let start = self.history.scene_start().clone();
-        let mut trial = Runtime::new(library.clone(), self.manifest.clone(), start.clone())?;
+        let mut trial = Runtime::new(&self.platform, library.clone(), self.manifest.clone(), start.clone())?;
         trial.rehearse(scene.clone(), start)?;
         Ok(())
     }

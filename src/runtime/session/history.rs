@@ -1,9 +1,9 @@
-use std::io::{Seek, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use crate::base::{Diagnostic, Result};
+use crate::platform::Disk;
 use crate::runtime::recording::{Record, Recording};
-use crate::runtime::write_atomically;
 use crate::stage::{Stage, Start};
 
 const ERROR_REPLAYS_KEPT: usize = 20;
@@ -26,7 +26,7 @@ pub struct History {
 
 struct RecordFile {
     path: PathBuf,
-    file: std::fs::File,
+    file: Box<dyn Write>,
     /// How much of the body it holds. None if it must be written afresh.
     written: Option<usize>,
 }
@@ -49,12 +49,12 @@ impl History {
         Self { following: true, checked: true, ..Self::new(recording) }
     }
 
-    pub fn writing_to(mut self, path: Option<PathBuf>) -> Result<Self> {
+    pub fn writing_to(mut self, disk: &dyn Disk, path: Option<PathBuf>) -> Result<Self> {
         if let Some(path) = path {
-            let file = std::fs::File::create(&path).map_err(|cause| cannot_record(&path, &cause))?;
+            let file = disk.create(&path).map_err(|cause| cannot_record(&path, &cause))?;
             self.file = Some(RecordFile { path, file, written: None });
         }
-        self.flush().map(|()| self)
+        self.flush(disk).map(|()| self)
     }
 
     pub fn scene_start(&self) -> &Start {
@@ -149,12 +149,15 @@ impl History {
     }
 
     /// Brings the file of `--record` up to date. After a failure it is given up.
-    pub fn flush(&mut self) -> Result<()> {
+    pub fn flush(&mut self, disk: &dyn Disk) -> Result<()> {
         let Some(mut record) = self.file.take() else { return Ok(()) };
         let (file, recording) = (&mut record.file, &self.recording);
         let written = match record.written {
             Some(written) => file.write_all(&recording.body[written..]),
-            None => file.rewind().and_then(|()| file.set_len(0)).and_then(|()| file.write_all(&recording.to_bytes())),
+            None => disk.create(&record.path).and_then(|emptied| {
+                *file = emptied;
+                file.write_all(&recording.to_bytes())
+            }),
         };
         written.map_err(|cause| cannot_record(&record.path, &cause))?;
         self.file = Some(RecordFile { written: Some(recording.body.len()), ..record });
@@ -162,20 +165,20 @@ impl History {
     }
 
     /// Writes a replay that ends in the present error, and deletes all but the newest of the earlier ones.
-    pub fn keep_error(&self, folder: &Path) -> std::io::Result<PathBuf> {
+    pub fn keep_error(&self, disk: &dyn Disk, folder: &Path) -> std::io::Result<PathBuf> {
         let (start, offset) =
             if self.edited { (&self.scene_start, self.scene_offset) } else { (&self.recording.start, 0) };
         let (start, made_with, body) =
             (start.clone(), self.recording.made_with.clone(), self.recording.body[offset..self.cursor].to_vec());
         let bytes = Recording { start, made_with, body }.to_bytes();
         let path = folder.join(format!("error-{:08x}.replay", xxhash_rust::xxh3::xxh3_64(&bytes) as u32));
-        write_atomically(&path, &bytes)?;
-        let is_ours = |entry: &std::fs::DirEntry| entry.file_name().to_string_lossy().starts_with("error-");
-        let mut kept: Vec<_> = std::fs::read_dir(folder)?.flatten().filter(is_ours).collect();
+        disk.replace(&path, &bytes)?;
+        let names = disk.list(folder)?.into_iter().filter(|name| name.to_string_lossy().starts_with("error-"));
+        let mut kept: Vec<_> = names.map(|name| folder.join(name)).collect();
         kept.sort_by_cached_key(|entry| {
-            std::cmp::Reverse(entry.metadata().and_then(|metadata| metadata.modified()).ok())
+            std::cmp::Reverse(disk.metadata(entry).ok().and_then(|metadata| metadata.modified))
         });
-        kept.iter().skip(ERROR_REPLAYS_KEPT).try_for_each(|entry| std::fs::remove_file(entry.path()))?;
+        kept.iter().skip(ERROR_REPLAYS_KEPT).try_for_each(|entry| disk.remove(entry))?;
         Ok(path)
     }
 

@@ -11,7 +11,6 @@ mod timings;
 
 use std::path::PathBuf;
 use std::rc::Rc;
-use std::time::Instant;
 
 pub use editing::SavedScene;
 use history::History;
@@ -27,6 +26,7 @@ use crate::data::Entry;
 use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
 use crate::input::{Event, InputState};
+use crate::platform::Platform;
 use crate::scene::{Library, Manifest};
 use crate::stage::{SaveData, Start};
 
@@ -52,8 +52,8 @@ pub struct Options {
 
 impl Options {
     /// A replay leaves the user's data alone.
-    fn data_folder(&self, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
-        data_folder(files, manifest).filter(|_| self.uses_data_folder && self.replay.is_none())
+    fn data_folder(&self, platform: &Platform, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+        data_folder(platform, files, manifest).filter(|_| self.uses_data_folder && self.replay.is_none())
     }
 }
 
@@ -87,6 +87,7 @@ enum Offer {
 }
 
 pub struct Session {
+    platform: Platform,
     runtime: Runtime,
     options: Options,
     manifest: Rc<Manifest>,
@@ -117,8 +118,8 @@ pub struct Session {
 
 impl Session {
     /// Fails only if there can be no session at all. A game whose files are at fault opens halted, and waits for an edit.
-    pub fn open(seen: Files, options: Options) -> Result<Self> {
-        let began = Instant::now();
+    pub fn open(platform: Platform, seen: Files, options: Options) -> Result<Self> {
+        let began = platform.clock.now();
         let (files, mut reported) = mods::without_broken(&seen, 1..seen.layers().len());
         let mods_off = (1..seen.layers().len())
             .filter(|&layer| !Rc::ptr_eq(&files.layers()[layer], &seen.layers()[layer]))
@@ -128,20 +129,21 @@ impl Session {
         let read = library.manifest();
         let manifest = Rc::new(read.clone().unwrap_or_default());
 
-        let folder = options.data_folder(&seen, &manifest).filter(|_| read.is_ok());
-        let (save_file, warning) = SaveFile::open(folder.as_deref());
+        let folder = options.data_folder(&platform, &seen, &manifest).filter(|_| read.is_ok());
+        let (save_file, warning) = SaveFile::open(&platform, folder.as_deref());
         reported.extend(Problems::from_iter(warning));
         let mod_names = library.files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
         let history = match &options.replay {
-            Some(path) => History::replaying(Recording::open(path)?),
+            Some(path) => History::replaying(Recording::open(&*platform.disk, path)?),
             None => History::new(Recording::new(first_start(&options, &manifest, save_file.data.clone()), mod_names)),
         };
         let start = history.scene_start().clone();
         let mut session = Self {
-            runtime: Runtime::new(library, manifest.clone(), start.clone())?,
-            history: history.writing_to(options.record.clone())?,
+            runtime: Runtime::new(&platform, library, manifest.clone(), start.clone())?,
+            history: history.writing_to(&*platform.disk, options.record.clone())?,
             devices: start.input.clone(),
             stored: start.save.clone(),
+            platform,
             options,
             manifest,
             seen,
@@ -172,13 +174,13 @@ impl Session {
             }
             session.stop(Halt::Load(start.into()), problems);
         }
-        session.timings.load = began.elapsed();
+        session.timings.load = session.platform.clock.since(began);
         Ok(session)
     }
 
     /// Begins the run again with other files, such as another choice of mods.
     pub fn restart_with(&mut self, files: Files) -> Result<()> {
-        let mut fresh = Self::open(files, Options { replay: None, ..self.options.clone() })?;
+        let mut fresh = Self::open(self.platform.clone(), files, Options { replay: None, ..self.options.clone() })?;
         (fresh.devices, fresh.is_behind_devices, fresh.revision) = (self.devices.clone(), true, self.revision + 1);
         fresh.is_held_for_edit = self.is_held_for_edit;
         *self = fresh;
@@ -193,6 +195,10 @@ impl Session {
 
     pub fn timings(&self) -> impl std::fmt::Display {
         self.timings
+    }
+
+    pub fn platform(&self) -> &Platform {
+        &self.platform
     }
 
     pub fn runtime(&self) -> &Runtime {

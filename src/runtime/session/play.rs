@@ -1,7 +1,5 @@
 //! One tick of a session, from live input or from its history.
 
-use std::time::Instant;
-
 use super::{Halt, Message, Session};
 use crate::base::Result;
 use crate::input::{Event, TickInput};
@@ -23,12 +21,12 @@ impl Session {
         if self.pace.is_looping() || !self.history.is_following() || self.history.is_at_end() {
             before_live_tick(self);
         }
-        let began = Instant::now();
+        let began = self.platform.clock.now();
         match self.history.next_recorded() {
             Some(record) => self.play_recorded(record),
             None => self.play(input),
         }
-        self.timings.add_tick(began.elapsed());
+        self.timings.add_tick(self.platform.clock.since(began));
         self.after_tick();
     }
 
@@ -112,7 +110,7 @@ impl Session {
         let before = has_changed.then(|| std::mem::replace(&mut self.stored, stage.save.clone()));
         let stored = before
             .filter(|_| !self.history.is_following())
-            .map_or(Ok(()), |before| self.save_file.store(&before, &self.stored));
+            .map_or(Ok(()), |before| self.save_file.store(&*self.platform.disk, &before, &self.stored));
         let printed = std::mem::take(&mut stage.output.printed);
         self.sounds.drain(..self.sounds.len().saturating_sub(SOUNDS_KEPT));
         self.sounds.append(&mut stage.output.sounds);
@@ -120,7 +118,7 @@ impl Session {
         if !printed.is_empty() {
             self.say(Message::Printed(&printed));
         }
-        for problem in [stored.err(), self.history.flush().err()].into_iter().flatten() {
+        for problem in [stored.err(), self.history.flush(&*self.platform.disk).err()].into_iter().flatten() {
             self.report(problem.into());
         }
     }

@@ -3,7 +3,7 @@
 
 use std::collections::HashSet;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::reload::Update;
 use super::{Halt, Message, Offer, Session};
@@ -37,7 +37,7 @@ pub struct Rebuild {
     /// What must be heard again afterwards: volumes, music and loops.
     lasting_sounds: Vec<SoundCommand>,
     goal: u64,
-    began: Instant,
+    began: Duration,
 }
 
 enum Ending {
@@ -54,7 +54,8 @@ impl Rebuild {
 
     pub fn notice(&self) -> Option<String> {
         let percent = self.runtime.stage().clock.tick * 100 / self.goal.max(1);
-        (self.began.elapsed() > Duration::from_millis(150)).then(|| format!("Replaying this scene: {percent}%"))
+        (self.runtime.platform().clock.since(self.began) > Duration::from_millis(150))
+            .then(|| format!("Replaying this scene: {percent}%"))
     }
 
     /// Replays one record. `played` is how many of `bytes` the running game has been through.
@@ -153,7 +154,7 @@ impl Session {
             _ => self.history.scene_start().clone(),
         };
         let goal = if let Purpose::Seek(tick) = purpose { tick } else { self.runtime.stage().clock.tick };
-        match Runtime::new(library, manifest, start.clone()) {
+        match Runtime::new(&self.platform, library, manifest, start.clone()) {
             Ok(runtime) => {
                 self.rebuild = Some(Rebuild {
                     purpose,
@@ -164,7 +165,7 @@ impl Session {
                     records: Vec::new(),
                     lasting_sounds: Vec::new(),
                     goal,
-                    began: Instant::now(),
+                    began: self.platform.clock.now(),
                 });
             }
             Err(problem) => self.report(problem.into()),
@@ -180,12 +181,12 @@ impl Session {
 
     /// Gives a rebuild about this much time. Returns whether one is still under way.
     pub fn work(&mut self, budget: Duration) -> bool {
-        let (Some(rebuild), began) = (&mut self.rebuild, Instant::now()) else { return false };
+        let (Some(rebuild), began) = (&mut self.rebuild, self.platform.clock.now()) else { return false };
         let ending = loop {
             if let Some(ending) = rebuild.advance(self.history.scene_bytes(), self.history.scene_bytes_played()) {
                 break ending;
             }
-            let now = Instant::now();
+            let now = self.platform.clock.now();
             if matches!(rebuild.purpose, Purpose::Edit(_)) && now - rebuild.began > PATIENCE {
                 break Ending::Differs("replaying takes more than two seconds".into());
             } else if now - began >= budget {

@@ -72,7 +72,10 @@ impl Session {
         };
         if self.history.is_before_first_tick() && self.options.replay.is_none() {
             // The manifest may have been the broken file, and it names the save and the first scene.
-            let (save_file, warning) = SaveFile::open(self.options.data_folder(&self.seen, &manifest).as_deref());
+            let (save_file, warning) = SaveFile::open(
+                &self.platform,
+                self.options.data_folder(&self.platform, &self.seen, &manifest).as_deref(),
+            );
             self.halt = Some(Halt::Load(first_start(&self.options, &manifest, save_file.data.clone()).into()));
             self.save_file = save_file;
             self.report(Problems::from_iter(warning));
@@ -121,7 +124,7 @@ impl Session {
         let scene = library.scene(&start.scene)?;
         let plan = live::plan(&self.runtime, library, &scene, &mut self.outlines)?;
         if plan.touches_scripts() {
-            let mut trial = Runtime::new(library.clone(), manifest.clone(), start.clone())?;
+            let mut trial = Runtime::new(&self.platform, library.clone(), manifest.clone(), start.clone())?;
             trial.rehearse(scene, start)?;
             plan.edited_modules().iter().try_for_each(|patch| trial.vm.try_module(patch))?;
         }

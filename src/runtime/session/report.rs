@@ -14,9 +14,9 @@ impl Session {
         self.offer = in_mod.map(Offer::SwitchOffMod).or(self.offer.take());
         self.halt = Some(halt);
         self.report(problems);
-        let folder = self.options.data_folder(&self.seen, &self.manifest);
+        let folder = self.options.data_folder(&self.platform, &self.seen, &self.manifest);
         if let Some(folder) = folder.filter(|_| is_script_error) {
-            self.say(Message::Note(&match self.history.keep_error(&folder.join("replays")) {
+            self.say(Message::Note(&match self.history.keep_error(&*self.platform.disk, &folder.join("replays")) {
                 Ok(path) if self.runtime.scene_start.is_patched(&self.runtime.stage()) => format!(
                     "a replay of this run is at {}, but files were edited during it, so it may take another course",
                     path.display()

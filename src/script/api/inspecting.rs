@@ -1,8 +1,7 @@
 //! Looks inside functions, threads and tables, for live edits, the overlay and checksums.
 
 use std::hash::{Hash, Hasher};
-use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use rustc_hash::FxHasher;
 
@@ -74,19 +73,13 @@ fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-/// For the overlay's profile only: no game can reach it.
-fn seconds_now() -> f64 {
-    static START: LazyLock<Instant> = LazyLock::new(Instant::now);
-    START.elapsed().as_secs_f64()
-}
-
-fn clock(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(seconds_now())
+fn clock(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    stack.give(host.wall_clock.now().as_secs_f64())
 }
 
 /// `(script, when it began)`
 fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let spent = Duration::try_from_secs_f64(seconds_now() - stack.number(2)?).unwrap_or_default();
+    let spent = Duration::try_from_secs_f64(host.wall_clock.now().as_secs_f64() - stack.number(2)?).unwrap_or_default();
     *host.script_times.entry(stack.label(1)?).or_default() += spent;
     Ok(())
 }

@@ -4,8 +4,9 @@ use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::Path;
 
-use super::Layer;
+use crate::app::native_platform;
 use crate::base::Result;
+use crate::files::Layer;
 
 const MARK: &str = "coracle game at ";
 const DIGITS: usize = 16;
@@ -26,5 +27,5 @@ pub fn binary_length(executable: &Path) -> Option<u64> {
 /// The game that is packed into the running executable, if there is one.
 pub fn game() -> Result<Option<Layer>> {
     let executable = std::env::current_exe().ok().filter(|path| binary_length(path).is_some());
-    executable.map(|path| Layer::open(&path)).transpose()
+    executable.map(|path| Layer::open(&native_platform().disk, &path)).transpose()
 }
