@@ -1,163 +1,176 @@
-//! The C functions that Luau calls, and the three through which the kernel calls game code.
+//! The three C functions through which the kernel calls game code: `guarded`, `start` and `resume`.
+//!
+//! Unlike `pcall` and `coroutine.resume`, they record the stack trace of an error before its frames are gone. They do
+//! not borrow the host, so the game code is free to call the API.
 
 use std::ffi::c_int;
-use std::rc::Rc;
 
-use mlua::{Function, Lua, Table, ffi};
+use mlua::ffi;
 
-use super::debug::frames_of;
-use super::{Item, Stack};
-use crate::base::{Diagnostic, Result};
-use crate::script::api::{self, Entry};
-use crate::script::host::{Host, Shared};
+use super::frames::frames_of;
+use super::install::shared;
+use super::layout::Thread;
+use super::{Item, Stack, State};
+use crate::script::api;
 
-/// A function of the API. It never calls back into Lua, so it may borrow the whole host.
-pub type Native = fn(&mut Host, &mut Stack) -> Result<()>;
+/// `guarded(fn, ...)` is `pcall`, except that nothing inside it can yield.
+///
+/// # Safety
+/// Only Luau calls this. Upvalue 1 is `error_handler`.
+pub(super) unsafe extern "C-unwind" fn guarded(state: State) -> c_int {
+    const HANDLER: c_int = 1;
 
-type State = *mut ffi::lua_State;
-
-#[inline(always)]
-unsafe fn shared<'a>(state: State) -> &'a Shared {
-    unsafe { &*ffi::lua_getthreaddata(ffi::lua_mainthread(state)).cast() }
-}
-
-#[inline(always)]
-unsafe fn serve(state: State, label: &str, native: impl FnOnce(&mut Host, &mut Stack) -> Result<()>) -> c_int {
-    let mut stack = unsafe { Stack::new(state) };
-    // The host is borrowed only while a chunk loads, when Luau tries the names in it and ignores any error.
-    let result = match unsafe { shared(state) }.host.try_borrow_mut() {
-        Ok(mut host) => native(&mut host, &mut stack),
-        Err(_) => Err(Diagnostic::new("the runtime is busy")),
-    };
-    match result {
-        Ok(()) => (stack.top() - stack.arguments) as c_int,
-        Err(problem) => unsafe { raise(&stack, label, problem) },
-    }
-}
-
-#[cold]
-unsafe fn raise(stack: &Stack, label: &str, problem: Diagnostic) -> ! {
-    let text = unsafe { shared(stack.state) }.errors.borrow_mut().raise(label, problem, stack.frames().next());
-    stack.push(Item::Text(text.as_bytes()));
-    unsafe { ffi::lua_error(stack.state) }
-}
-
-/// Upvalue 1 points at an `Entry` that has a native.
-unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
+    // SAFETY: This is a call from Luau, so there is room for the handler. The comments show that each index is valid.
     unsafe {
-        let entry: &Entry = &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast();
-        serve(state, entry.name, |host, stack| {
-            stack.is_method = entry.is_method();
-            host.watchdog.set_in_script(false);
-            let result = entry.native.map_or(Ok(()), |native| native(host, stack));
-            host.watchdog.set_in_script(true);
-            result
-        })
-    }
-}
-
-unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
-    unsafe { serve(state, "", api::fields::index) }
-}
-
-unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
-    unsafe { serve(state, "", api::fields::new_index) }
-}
-
-/// Notes where the error on top of `state` came from, before the frames of `failed` are lost.
-unsafe fn note_error(state: State, failed: State) {
-    let (stack, shared) = unsafe { (Stack::new(state), shared(state)) };
-    let text = api::describe_error(&stack, stack.top());
-    if shared.errors.borrow_mut().note(&text, unsafe { frames_of(failed) }) {
-        shared.watchdog.abort();
-    }
-}
-
-unsafe extern "C-unwind" fn trace(state: State) -> c_int {
-    unsafe { note_error(state, state) };
-    1
-}
-
-/// `guarded(fn, ...)` is `pcall`, but nothing inside can yield, and an error's frames are kept.
-unsafe extern "C-unwind" fn guarded(state: State) -> c_int {
-    unsafe {
-        let arguments = ffi::lua_gettop(state) - 1;
+        // The frame is: fn, arguments.
         ffi::luaL_checktype(state, 1, ffi::LUA_TFUNCTION);
+        let argument_count = ffi::lua_gettop(state) - 1;
+
         ffi::lua_pushvalue(state, ffi::lua_upvalueindex(1));
-        ffi::lua_insert(state, 1);
-        let status = ffi::lua_pcall(state, arguments, ffi::LUA_MULTRET, 1);
+        ffi::lua_insert(state, HANDLER);
+        // The frame is: handler, fn, arguments.
+        let status = ffi::lua_pcall(state, argument_count, ffi::LUA_MULTRET, HANDLER);
+
+        // The frame is: handler, results or error. The results may have used up all the room.
         ffi::lua_rawcheckstack(state, 1);
         ffi::lua_pushboolean(state, (status == ffi::LUA_OK).into());
-        ffi::lua_replace(state, 1);
+        ffi::lua_replace(state, HANDLER);
+        // The frame is: whether it succeeded, results or error. All of it is returned.
         ffi::lua_gettop(state)
     }
 }
 
-/// Runs the thread at 1 with the values above it, if its status is `expected`. Returns true if it finished, nothing if
-/// it yielded or could not run, and false with the error if it failed.
+/// The error handler of `guarded`. Luau calls it with the error while the frames that raised it are still there.
+///
+/// # Safety
+/// Only Luau calls this, in a VM that `install` has set up.
+pub(super) unsafe extern "C-unwind" fn error_handler(state: State) -> c_int {
+    // SAFETY: This is a call from Luau, and the thread that failed is the running one.
+    unsafe { note_error(state, state) };
+    // The one result is the error, unchanged.
+    1
+}
+
+/// `start(thread, fn, ...)` runs a function on a thread that is new or has finished. Its results are `run_thread`'s.
+///
+/// Reusing a thread in this way costs far less than a new coroutine, or than one that yields between jobs.
+///
+/// # Safety
+/// Only Luau calls this, in a VM that `install` has set up.
+pub(super) unsafe extern "C-unwind" fn start(state: State) -> c_int {
+    // SAFETY: This is a call from Luau.
+    unsafe { run_thread(state, Mode::Start) }
+}
+
+/// `resume(thread, ...)` continues a suspended thread. Its results are `run_thread`'s.
+///
+/// # Safety
+/// Only Luau calls this, in a VM that `install` has set up.
+pub(super) unsafe extern "C-unwind" fn resume(state: State) -> c_int {
+    // SAFETY: This is a call from Luau.
+    unsafe { run_thread(state, Mode::Resume) }
+}
+
+/// Which of the two functions `run_thread` serves.
+#[derive(Clone, Copy)]
+enum Mode {
+    Start,
+    Resume,
+}
+
+/// Runs the thread in argument 1, and hands it the other arguments. Returns the number of results, which are:
+///
+/// - `true` if the thread finished,
+/// - nothing if it yielded, or was in no state to run,
+/// - `false` and the error if it failed.
+///
+/// # Safety
+/// Luau is calling a C function on `state`, in a VM that `install` has set up.
 #[inline(always)]
-unsafe fn drive(state: State, expected: c_int) -> c_int {
-    unsafe {
-        let stack = Stack::new(state);
-        let (thread, values) = (ffi::lua_tothread(state, 1), stack.arguments as c_int - 1);
-        if thread.is_null()
-            || ffi::lua_costatus(state, thread) != expected
-            || expected == ffi::LUA_COFIN && stack.get(2) != Item::Function
-        {
-            return 0;
-        }
-        ffi::lua_rawcheckstack(thread, values);
-        ffi::lua_xmove(state, thread, values);
-        let status = ffi::lua_resume_(thread, state, values - c_int::from(expected == ffi::LUA_COFIN));
-        if status == ffi::LUA_OK || status == ffi::LUA_YIELD {
-            Stack { state: thread, arguments: 0, is_method: false }.truncate(0);
-            stack.push(Item::Bool(true));
-            return c_int::from(status == ffi::LUA_OK);
-        }
-        ffi::lua_pushboolean(state, 0);
-        ffi::lua_xmove(thread, state, 1);
-        note_error(state, thread);
-        2
+unsafe fn run_thread(state: State, mode: Mode) -> c_int {
+    // SAFETY: The stack ends with this function, and nothing stays borrowed from it.
+    let stack = unsafe { Stack::new(state) };
+    // SAFETY: Luau gives null if argument 1 is missing or is no thread.
+    let thread = unsafe { ffi::lua_tothread(state, 1) };
+    if thread.is_null() {
+        return 0;
     }
-}
 
-/// `start(thread, fn, ...)` reuses a finished thread, which costs far less than a new coroutine or a yield.
-unsafe extern "C-unwind" fn start(state: State) -> c_int {
-    unsafe { drive(state, ffi::LUA_COFIN) }
-}
-
-/// `resume(thread, ...)` continues a suspended one.
-unsafe extern "C-unwind" fn resume(state: State) -> c_int {
-    unsafe { drive(state, ffi::LUA_COSUS) }
-}
-
-/// Gives the VM its natives. `place` hears of each with its name.
-/// `methods` and `selves` are where an entity finds its methods and its `script`.
-pub fn install(
-    lua: &Lua,
-    shared: &Rc<Shared>,
-    [methods, selves]: [&Table; 2],
-    mut place: impl FnMut(&str, Function) -> mlua::Result<()>,
-) -> mlua::Result<()> {
-    // The VM holds the host until it is closed, so the pointer in its main thread cannot dangle.
-    lua.set_app_data(shared.clone());
-    let closure = |function: ffi::lua_CFunction, upvalues: mlua::MultiValue| unsafe {
-        lua.exec_raw::<Function>(upvalues, |state| ffi::lua_pushcclosure(state, function, ffi::lua_gettop(state)))
+    // SAFETY: The thread is alive, as it stays at index 1 throughout.
+    let status = unsafe { ffi::lua_costatus(state, thread) };
+    let can_run = match mode {
+        Mode::Start => status == ffi::LUA_COFIN && stack.get(2) == Item::Function,
+        Mode::Resume => status == ffi::LUA_COSUS,
     };
-    unsafe {
-        lua.exec_raw::<()>((), |state| {
-            ffi::lua_setthreaddata(ffi::lua_mainthread(state), Rc::as_ptr(shared).cast_mut().cast());
-            ffi::lua_setlightuserdataname(state, 0, c"Entity".as_ptr());
-        })?;
+    if !can_run {
+        return 0;
     }
-    for entry in api::entries().chain(api::private_entries()).filter(|entry| entry.native.is_some()) {
-        let pointer = mlua::LightUserData(std::ptr::from_ref(entry).cast_mut().cast());
-        place(entry.name, closure(call_entry, lua.pack_multi(pointer)?)?)?;
-    }
-    place("host.guarded", closure(guarded, lua.pack_multi(closure(trace, Default::default())?)?)?)?;
-    place("host.start", closure(start, Default::default())?)?;
-    place("host.resume", closure(resume, Default::default())?)?;
 
-    place("host.read_field", closure(read_field, lua.pack_multi((methods, selves))?)?)?;
-    place("host.write_field", closure(write_field, Default::default())?)
+    let moved_count = stack.arguments() as c_int - 1;
+    let argument_count = match mode {
+        // The first value moved is the function.
+        Mode::Start => moved_count - 1,
+        Mode::Resume => moved_count,
+    };
+    // SAFETY: `moved_count` values lie above the thread, and it makes room for them. It is either suspended, or is empty
+    // and gets a function first, and Luau can resume both.
+    let outcome = unsafe {
+        ffi::lua_rawcheckstack(thread, moved_count);
+        ffi::lua_xmove(state, thread, moved_count);
+        ffi::lua_resume_(thread, state, argument_count)
+    };
+
+    match outcome {
+        ffi::LUA_OK => {
+            // SAFETY: The thread is alive and has stopped.
+            unsafe { discard_results(thread) };
+            stack.push(Item::Bool(true));
+            1
+        }
+        ffi::LUA_YIELD => {
+            // SAFETY: The thread is alive and has stopped.
+            unsafe { discard_results(thread) };
+            0
+        }
+        _ => {
+            // SAFETY: Only the thread is left in this frame, so there is room for two values. A thread that has failed
+            // has its error on top, and keeps its frames.
+            unsafe {
+                ffi::lua_pushboolean(state, 0);
+                ffi::lua_xmove(thread, state, 1);
+                note_error(state, thread);
+            }
+            2
+        }
+    }
+}
+
+/// Pops what a thread has returned or yielded. It is `lua_settop(thread, 0)` without the call.
+///
+/// # Safety
+/// `thread` is alive, and has just finished or yielded.
+#[inline(always)]
+unsafe fn discard_results(thread: State) {
+    let thread = thread.cast::<Thread>();
+    // SAFETY: The results of such a thread are just the slots from `base` to `top`.
+    unsafe { (*thread).top = (*thread).base }
+}
+
+/// Adds the frames of the thread `failed` to the stack trace of the error that is on top of `state`.
+///
+/// # Safety
+/// Luau is calling a C function on `state`, in a VM that `install` has set up. `failed` is alive.
+unsafe fn note_error(state: State, failed: State) {
+    // SAFETY: The stack ends with this function, which pops nothing.
+    let stack = unsafe { Stack::new(state) };
+    // SAFETY: The VM is set up, and outlives this function.
+    let shared = unsafe { shared(state) };
+    // SAFETY: `failed` is alive until this function ends.
+    let frames = unsafe { frames_of(failed) };
+
+    let text = api::describe_error(&stack, stack.top());
+    let is_fatal = shared.errors.borrow_mut().note(&text, frames);
+    if is_fatal {
+        shared.watchdog.abort();
+    }
 }

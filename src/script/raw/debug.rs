@@ -1,148 +1,115 @@
-//! Loading code, and looking inside functions and threads.
+//! Looks inside the functions and threads on a `Stack`, which a live edit must do to find and replace old code.
+//!
+//! Parameters named `function`, `thread` and `value` are indices on the stack. Upvalues are numbered from 1.
 
-use std::ffi::{CStr, CString, c_char, c_int};
+use std::ffi::{c_char, c_int};
 
 use mlua::ffi;
 
+use super::frames::{GAME_CHUNK_PREFIX, copy_c_string, debug_info};
 use super::layout::Thread;
-use super::{Item, Stack};
-
-/// A call in progress, or a function's first line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct ScriptFrame {
-    pub chunk: String,
-    pub line: usize,
-    pub function: Option<String>,
-}
-
-/// # Safety
-/// `text` is null or a C string.
-unsafe fn owned(text: *const c_char) -> Option<String> {
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
-}
-
-/// The calls of game code on a thread, innermost first. The kernel's chunks have names that start with `@`.
-///
-/// # Safety
-/// `state` is a live thread.
-pub(super) unsafe fn frames_of(state: *mut ffi::lua_State) -> impl Iterator<Item = ScriptFrame> {
-    let frame = move |level| unsafe {
-        let mut info: ffi::lua_Debug = std::mem::zeroed();
-        (ffi::lua_getinfo(state, level, c"sln".as_ptr(), &mut info) != 0).then(|| {
-            let line = usize::try_from(info.currentline).ok()?;
-            Some(ScriptFrame { chunk: owned(info.source)?.strip_prefix('=')?.into(), line, function: owned(info.name) })
-        })
-    };
-    (0..).map_while(frame).flatten()
-}
+use super::{Item, Stack, State};
 
 impl Stack {
-    pub fn frames(&self) -> impl Iterator<Item = ScriptFrame> {
-        unsafe { frames_of(self.state) }
-    }
-
-    pub fn frames_of_thread(&self, thread: usize) -> impl Iterator<Item = ScriptFrame> {
-        unsafe { frames_of(ffi::lua_tothread(self.state, self.typed(thread, ffi::LUA_TTHREAD))) }
-    }
-
-    /// Pushes a chunk as a function, compiled to machine code, whose globals are the table at `globals`.
-    /// `bytecode` must come from Luau's compiler, which `Bytecode` guarantees.
-    pub fn load(&self, bytecode: &crate::script::compile::Bytecode, name: &str, globals: usize) -> bool {
-        let (name, bytes) = (CString::new(name).unwrap_or_default(), bytecode.bytes());
-        self.make_room();
-        unsafe {
-            let loader = ffi::lua_newthread(self.state);
-            ffi::lua_xpush(self.state, loader, self.typed(globals, ffi::LUA_TTABLE));
-            if !bytecode.shares_globals {
-                // Luau then resolves `math.sin` and the like once, at load, in the loading thread's own globals.
-                ffi::lua_setsafeenv(loader, 1, 1);
-                ffi::lua_pushvalue(loader, 1);
-                ffi::lua_replace(loader, ffi::LUA_GLOBALSINDEX);
-            }
-            let loaded = ffi::luau_load(loader, name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), 1) == 0;
-            if loaded && bytecode.is_worth_compiling() && ffi::luau_codegen_supported() != 0 {
-                ffi::luau_codegen_compile(loader, -1);
-            }
-            ffi::lua_xmove(loader, self.state, 1);
-            ffi::lua_remove(self.state, -2);
-            loaded
-        }
-    }
-
     /// Pushes a thread that has nothing to run yet.
     pub fn new_thread(&self) {
         self.make_room();
-        unsafe { ffi::lua_newthread(self.state) };
+        // SAFETY: There is room.
+        unsafe { ffi::lua_newthread(self.state()) };
     }
 
-    fn lua_function(&self, index: usize) -> Option<c_int> {
-        (self.get(index) == Item::Function && unsafe { ffi::lua_isLfunction(self.state, index as c_int) } != 0)
-            .then_some(index as c_int)
-    }
-
+    /// Whether the value at an index is a function from a game's script, and not the kernel's or a C function.
     pub fn is_game_function(&self, index: usize) -> bool {
-        let Some(function) = self.lua_function(index) else { return false };
-        unsafe {
-            // A negative level names a function on the stack.
-            let mut info: ffi::lua_Debug = std::mem::zeroed();
-            ffi::lua_getinfo(self.state, function - self.top() as c_int - 1, c"s".as_ptr(), &mut info) != 0
-                && *info.source == b'=' as c_char
-        }
+        let Some(function) = self.lua_function_index(index) else { return false };
+        let index_from_top = function - self.top() as c_int - 1;
+
+        // SAFETY: The thread is alive, and `s` is one of the letters allowed.
+        let Some(info) = (unsafe { debug_info(self.state(), index_from_top, c"s") }) else { return false };
+        // SAFETY: A Lua function's `source` is a C string, so it has a first byte.
+        let first_byte = unsafe { *info.source };
+        first_byte == GAME_CHUNK_PREFIX as c_char
     }
 
-    /// Returns whether the table was frozen.
-    pub fn set_frozen(&self, table: usize, frozen: bool) -> bool {
-        let table = self.typed(table, ffi::LUA_TTABLE);
-        let was_frozen = unsafe { ffi::lua_getreadonly(self.state, table) } != 0;
-        if was_frozen != frozen {
-            unsafe { ffi::lua_setreadonly(self.state, table, frozen.into()) }
-        }
-        was_frozen
-    }
-
-    /// Pushes the table of a Lua function's globals.
+    /// Pushes the table of a Lua function's globals, or nil for any other value.
     pub fn push_globals_of(&self, function: usize) {
         self.make_room();
-        match self.lua_function(function) {
-            Some(function) => unsafe { ffi::lua_getfenv(self.state, function) },
+        match self.lua_function_index(function) {
+            // SAFETY: The index holds a function, and there is room.
+            Some(function) => unsafe { ffi::lua_getfenv(self.state(), function) },
             None => self.push(Item::Nil),
         }
     }
 
-    /// Pushes a function's upvalue, counted from 1, and returns its name. That of `coroutine.wrap`'s thread is empty.
+    /// Pushes a function's upvalue, and returns its name. If there is none, it pushes nothing and returns `None`.
+    ///
+    /// The upvalues of a C function have empty names. One such is the thread inside the result of `coroutine.wrap`.
     pub fn push_upvalue(&self, function: usize, number: u8) -> Option<String> {
         self.make_room();
-        let function = (self.get(function) == Item::Function).then_some(function as c_int)?;
-        unsafe { owned(ffi::lua_getupvalue(self.state, function, number.into())) }
+        if self.get(function) != Item::Function {
+            return None;
+        }
+        // SAFETY: The index holds a function, and there is room. Luau checks the number, and gives null or a C string.
+        unsafe {
+            let name = ffi::lua_getupvalue(self.state(), function as c_int, number.into());
+            copy_c_string(name)
+        }
     }
 
     /// Compiled code checks the type of an upvalue as it reads it. Luau's barrier here is on the function, and misses an
     /// upvalue that several share, so keep the value reachable until a full collection has run.
     pub fn set_upvalue(&mut self, function: usize, number: u8, value: usize) {
-        let (Some(function), top) = (self.lua_function(function), self.top()) else { return };
+        let Some(function) = self.lua_function_index(function) else { return };
+        let top = self.top();
         self.push_copy(value);
-        unsafe { ffi::lua_setupvalue(self.state, function, number.into()) };
+        unsafe { ffi::lua_setupvalue(self.state(), function, number.into()) };
+        // Luau pops the value only if the upvalue exists.
         self.truncate(top);
     }
 
-    /// Appends each function on a suspended thread's stack to one table, and each table and thread there to another.
-    /// It reads the slots, as `lua_getlocal` shows nothing of a frame that runs as machine code.
+    /// Appends what is on a suspended thread's stack to two lists: functions to the table at `functions`, and tables and
+    /// threads to the table at `others`. It ignores a thread that is not suspended.
+    ///
+    /// It reads the slots in place, because `lua_getlocal` shows nothing of a frame that runs as machine code.
     pub fn copy_thread_contents(&mut self, thread: usize, functions: usize, others: usize) {
-        let thread = unsafe { ffi::lua_tothread(self.state, self.typed(thread, ffi::LUA_TTHREAD)) };
-        if unsafe { ffi::lua_costatus(self.state, thread) } != ffi::LUA_COSUS {
+        let thread = self.thread_at(thread);
+        // SAFETY: Both threads are alive, and belong to one VM.
+        if unsafe { ffi::lua_costatus(self.state(), thread) } != ffi::LUA_COSUS {
             return;
         }
-        // The collector keeps every slot below the top alive, but it may move the stack.
+
         let thread = thread.cast::<Thread>();
-        for index in 0..unsafe { (*thread).top.offset_from_unsigned((*thread).bottom) } {
-            let slot = unsafe { *(*thread).bottom.add(index) };
-            let table = match slot.tag {
+        // SAFETY: The thread is alive. `top` and `bottom` point into its one array of slots, and `top` is not the lower.
+        let count = unsafe { (*thread).top.offset_from_unsigned((*thread).bottom) };
+        for offset in 0..count {
+            // SAFETY: The thread does not run meanwhile, so it keeps `count` slots. The garbage collector may move
+            // them, which is why `bottom` is read anew each time.
+            let slot = unsafe { *(*thread).bottom.add(offset) };
+            let list = match slot.tag {
                 ffi::LUA_TFUNCTION => functions,
                 ffi::LUA_TTABLE | ffi::LUA_TTHREAD => others,
                 _ => continue,
             };
+            // SAFETY: The garbage collector keeps alive every value below a thread's top.
             unsafe { self.push_slot(slot) };
-            self.pop_into_item(table, self.length(table) + 1);
+            self.pop_into_item(list, self.length(list) + 1);
         }
+    }
+
+    /// Returns the thread at an index, which is alive as long as it stays there. Panics if no thread is there.
+    pub(super) fn thread_at(&self, index: usize) -> State {
+        let index = self.checked_index(index, ffi::LUA_TTHREAD);
+        // SAFETY: The index is in the frame.
+        unsafe { ffi::lua_tothread(self.state(), index) }
+    }
+
+    /// Returns an index in the form that the C API takes, if it holds a function that is written in Lua.
+    fn lua_function_index(&self, index: usize) -> Option<c_int> {
+        if self.get(index) != Item::Function {
+            return None;
+        }
+        let index = index as c_int;
+        // SAFETY: The index is in the frame, as `get` has found a function there.
+        let is_lua = unsafe { ffi::lua_isLfunction(self.state(), index) } != 0;
+        if is_lua { Some(index) } else { None }
     }
 }

@@ -1,90 +1,45 @@
-use std::ffi::{CStr, c_int};
+//! `Stack`, and its basic operations: reading, pushing and popping values. The files beside this one add the rest.
 
-use glam::Vec3;
+use std::ffi::c_int;
+
 use mlua::ffi;
 
-use super::layout::{Slot, Table, Text, Thread};
-use crate::actions::Step;
-use crate::base::Entity;
+use super::layout::{Slot, Thread};
+use super::{Item, State};
 
-const STEPS_TAG: c_int = 100;
-const _: () = assert!(align_of::<Step>() <= 8);
+/// The number of free slots that `make_room` ensures. No method pushes more than this without calling it again.
+const HEADROOM: usize = 4;
 
-/// One Lua value.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Item<'a> {
-    Nil,
-    Bool(bool),
-    Number(f64),
-    Vector(Vec3),
-    Entity(Entity),
-    Text(&'a [u8]),
-    Table,
-    Function,
-    Thread,
-    /// A userdata or a buffer.
-    Other,
-}
-
-impl Item<'_> {
-    /// # Safety
-    /// `slot` holds a live value, which outlives the result.
-    #[inline(always)]
-    unsafe fn read(slot: Slot) -> Self {
-        match slot.tag {
-            ffi::LUA_TNIL => Self::Nil,
-            ffi::LUA_TBOOLEAN => Self::Bool(slot.value as u32 != 0),
-            ffi::LUA_TNUMBER => Self::Number(f64::from_bits(slot.value)),
-            ffi::LUA_TVECTOR => Self::Vector(Vec3::from_array(
-                [slot.value as u32, (slot.value >> 32) as u32, slot.extra].map(f32::from_bits),
-            )),
-            ffi::LUA_TLIGHTUSERDATA => Self::Entity(Entity(slot.value)),
-            ffi::LUA_TSTRING => unsafe {
-                let text = slot.value as *const Text;
-                Self::Text(std::slice::from_raw_parts(text.add(1).cast(), (*text).length as usize))
-            },
-            ffi::LUA_TTABLE => Self::Table,
-            ffi::LUA_TFUNCTION => Self::Function,
-            ffi::LUA_TTHREAD => Self::Thread,
-            _ => Self::Other,
-        }
-    }
-
-    /// A value that the collector need not know of, and so can be stored with no barrier.
-    #[inline(always)]
-    fn plain(self) -> Option<Slot> {
-        let (value, extra, tag) = match self {
-            Self::Nil => (0, 0, ffi::LUA_TNIL),
-            Self::Bool(value) => (value.into(), 0, ffi::LUA_TBOOLEAN),
-            Self::Number(number) => (number.to_bits(), 0, ffi::LUA_TNUMBER),
-            Self::Vector(vector) => (
-                u64::from(vector.x.to_bits()) | u64::from(vector.y.to_bits()) << 32,
-                vector.z.to_bits(),
-                ffi::LUA_TVECTOR,
-            ),
-            Self::Entity(entity) => (entity.0, 0, ffi::LUA_TLIGHTUSERDATA),
-            _ => return None,
-        };
-        Some(Slot { value, extra, tag })
-    }
-}
-
-/// The frame of one call from Luau. Arguments are at 1 and up, and what is pushed above them is returned.
+/// The stack frame of one call from Luau.
+///
+/// Indices count from 1, as in Lua's C API. The arguments come first and cannot be popped. Whatever is left above them
+/// when the function ends is what it returns.
+///
+/// Methods that only push take `&self`, so text that was borrowed from a lower slot stays usable.
 pub struct Stack {
-    pub(super) state: *mut ffi::lua_State,
-    pub(super) arguments: usize,
-    /// The first argument is what stood before a colon.
+    state: State,
+    /// The number of arguments.
+    arguments: usize,
+    /// Whether the first argument is what stood before a colon. Messages then number the arguments without it.
     pub is_method: bool,
 }
 
 impl Stack {
+    /// Takes all values in the innermost frame of a thread as the arguments.
+    ///
     /// # Safety
-    /// `state` is in a call to a C function, which the result does not outlive.
+    /// Luau is calling a C function on `state`, and the result does not outlive that call. While anything is borrowed
+    /// from the result, nothing else pops or overwrites the frame's values.
     #[inline(always)]
-    pub(super) unsafe fn new(state: *mut ffi::lua_State) -> Self {
+    pub(super) unsafe fn new(state: State) -> Self {
         let mut stack = Self { state, arguments: 0, is_method: false };
         stack.arguments = stack.top();
         stack
+    }
+
+    #[inline(always)]
+    pub(super) fn state(&self) -> State {
+        self.state
     }
 
     #[inline(always)]
@@ -92,223 +47,175 @@ impl Stack {
         self.state.cast()
     }
 
+    /// Returns the number of arguments.
+    #[inline(always)]
     pub fn arguments(&self) -> usize {
         self.arguments
     }
 
-    /// The index of the last value.
+    /// Returns the index of the last value, which is also the number of values.
     #[inline(always)]
     pub fn top(&self) -> usize {
-        unsafe { (*self.thread()).top.offset_from_unsigned((*self.thread()).base) }
+        let thread = self.thread();
+        // SAFETY: The thread is alive. `top` and `base` point into its one array of slots, and `top` is not the lower.
+        unsafe { (*thread).top.offset_from_unsigned((*thread).base) }
     }
 
+    /// Returns a copy of the slot at an index, or `None` if the index is outside the frame.
     #[inline(always)]
-    fn slot(&self, index: usize) -> Option<Slot> {
-        (index.wrapping_sub(1) < self.top()).then(|| unsafe { *(*self.thread()).base.add(index - 1) })
+    pub(super) fn slot(&self, index: usize) -> Option<Slot> {
+        // Index 0 wraps around, so one comparison checks both ends.
+        let offset = index.wrapping_sub(1);
+        if offset >= self.top() {
+            return None;
+        }
+        // SAFETY: The slot lies between `base` and `top`, where every slot holds a value.
+        Some(unsafe { *(*self.thread()).base.add(offset) })
     }
 
+    /// Returns the value at an index, or nil if the index is outside the frame.
     #[inline(always)]
     pub fn get(&self, index: usize) -> Item<'_> {
-        self.slot(index).map_or(Item::Nil, |slot| unsafe { Item::read(slot) })
+        match self.slot(index) {
+            // SAFETY: A string lives as long as it is on the stack, and nothing can pop it while `self` is borrowed.
+            Some(slot) => unsafe { Item::from_slot(slot) },
+            None => Item::Nil,
+        }
     }
 
-    /// Nil for an argument that was left out, whatever has been pushed since.
+    /// Returns an argument. Unlike `get`, it gives nil for one that was left out, whatever has been pushed since.
     #[inline(always)]
     pub fn argument(&self, index: usize) -> Item<'_> {
         if index <= self.arguments { self.get(index) } else { Item::Nil }
     }
 
-    /// Panics unless the value has this type. Callers have checked it already.
+    /// Returns an index in the form that the C API takes, after checking that the value there has the type `tag`.
+    ///
+    /// # Panics
+    /// If it has not. That is a bug in the API, which must check a script's arguments first.
     #[inline(always)]
-    pub(super) fn typed(&self, index: usize, tag: c_int) -> c_int {
+    pub(super) fn checked_index(&self, index: usize, tag: c_int) -> c_int {
         assert!(self.slot(index).is_some_and(|slot| slot.tag == tag));
         index as c_int
     }
 
+    /// Ensures that `HEADROOM` more values can be pushed. This may move the stack, but not the strings on it.
     #[inline(always)]
     pub(super) fn make_room(&self) {
-        // Luau gives every C function this many slots above its arguments.
-        if self.top() + 4 > self.arguments + ffi::LUA_MINSTACK as usize {
-            unsafe { ffi::lua_rawcheckstack(self.state, 4) }
+        // Luau gives every C function `LUA_MINSTACK` slots above its arguments, so most calls never have to ask.
+        if self.top() + HEADROOM > self.arguments + ffi::LUA_MINSTACK as usize {
+            // SAFETY: The thread is running. If the stack cannot grow, this raises a Luau error.
+            unsafe { ffi::lua_rawcheckstack(self.state, HEADROOM as c_int) }
         }
     }
 
-    /// Pushes nil for a table, function, thread or userdata, which an `Item` only names.
+    /// Pushes a value. A table, function, thread or userdata becomes nil, as its `Item` holds only the type.
     #[inline(always)]
     pub fn push(&self, item: Item) {
-        match (item.plain(), item) {
-            (Some(slot), _) => unsafe { self.push_slot(slot) },
-            (_, Item::Text(text)) => unsafe {
-                self.make_room();
-                ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len());
-            },
-            _ => unsafe { self.push_slot(Slot { value: 0, extra: 0, tag: ffi::LUA_TNIL }) },
+        if let Some(slot) = item.to_plain_slot() {
+            // SAFETY: A plain slot points at nothing.
+            unsafe { self.push_slot(slot) }
+        } else if let Item::Text(text) = item {
+            self.make_room();
+            // SAFETY: There is room, and Luau copies the bytes.
+            unsafe { ffi::lua_pushlstring_(self.state, text.as_ptr().cast(), text.len()) }
+        } else {
+            // SAFETY: Nil points at nothing.
+            unsafe { self.push_slot(Slot::NIL) }
         }
     }
 
     /// # Safety
-    /// `slot` holds a live value. The stack of a running thread needs no barrier.
+    /// `slot` holds a valid value. If that is collectable, it is alive and belongs to this VM.
     #[inline(always)]
     pub(super) unsafe fn push_slot(&self, slot: Slot) {
         self.make_room();
+        let thread = self.thread();
+        // SAFETY: There is room at `top`. The garbage collector need not be told of the write, because it scans the
+        // stack of a running thread again before it frees anything.
         unsafe {
-            (*self.thread()).top.write(slot);
-            (*self.thread()).top = (*self.thread()).top.add(1);
+            (*thread).top.write(slot);
+            (*thread).top = (*thread).top.add(1);
         }
     }
 
+    /// Pushes the value at an index again. Panics if the index is outside the frame.
     pub fn push_copy(&self, index: usize) {
         assert!(self.slot(index).is_some());
         self.make_room();
+        // SAFETY: The index is in the frame, and there is room.
         unsafe { ffi::lua_pushvalue(self.state, index as c_int) }
     }
 
-    /// Pushes the function's own upvalue `number`, counted from 1, or nil.
+    /// Pushes an upvalue of the running C function, counted from 1, and returns its index. A missing one gives nil.
     pub fn push_own_upvalue(&self, number: u8) -> usize {
         assert!(number > 0);
         self.make_room();
+        // SAFETY: A C function is running, Luau accepts any upvalue number above 0, and there is room.
         unsafe { ffi::lua_pushvalue(self.state, ffi::lua_upvalueindex(number.into())) };
         self.top()
     }
 
-    /// Pops down to `top` values.
+    /// Pops values until `top` are left. Panics if that would pop an argument, or if there are fewer already.
     #[inline]
     pub fn truncate(&mut self, top: usize) {
         assert!((self.arguments..=self.top()).contains(&top));
-        unsafe { (*self.thread()).top = (*self.thread()).base.add(top) }
+        let thread = self.thread();
+        // SAFETY: The new top is inside the frame. `&mut self` proves that nothing borrows from the popped slots.
+        unsafe { (*thread).top = (*thread).base.add(top) }
     }
 
-    /// Leaves only the last value above the arguments.
+    /// Drops all that has been pushed except the last value, which becomes the function's only result.
     pub fn keep_last(&mut self) {
-        if self.top() > self.arguments + 1 {
-            unsafe { ffi::lua_replace(self.state, self.arguments as c_int + 1) };
-            self.truncate(self.arguments + 1);
-        }
-    }
-
-    /// Pushes a table, and returns its index.
-    pub fn new_table(&self, items: usize, fields: usize) -> usize {
-        self.make_room();
-        let size = |count: usize| count.min(1 << 24) as c_int;
-        unsafe { ffi::lua_createtable(self.state, size(items), size(fields)) };
-        self.top()
-    }
-
-    pub fn length(&self, table: usize) -> usize {
-        unsafe { ffi::lua_objlen(self.state, self.typed(table, ffi::LUA_TTABLE)) }
-    }
-
-    /// The slot of `table[position]`, if that lies in the table's array.
-    #[inline(always)]
-    fn array_slot(&self, table: usize, position: usize) -> Option<(*mut Slot, bool)> {
-        let table = unsafe { &*(self.slot(table).filter(|slot| slot.tag == ffi::LUA_TTABLE)?.value as *const Table) };
-        let at = position.wrapping_sub(1);
-        (at < table.array_size as usize).then(|| (unsafe { table.array.add(at) }, table.readonly != 0))
-    }
-
-    /// `table[position]`, if it is nil, a boolean, a number, a vector or an entity, and quick to reach.
-    #[inline(always)]
-    pub fn peek_item(&self, table: usize, position: usize) -> Option<Item<'static>> {
-        let slot = unsafe { *self.array_slot(table, position)?.0 };
-        (slot.tag < ffi::LUA_TSTRING).then(|| unsafe { Item::read(slot) })
-    }
-
-    /// Pushes `table[position]`, and returns its index.
-    pub fn push_item(&self, table: usize, position: usize) -> usize {
-        self.make_room();
-        unsafe { ffi::lua_rawgeti_(self.state, self.typed(table, ffi::LUA_TTABLE), position as c_int) };
-        self.top()
-    }
-
-    #[inline(always)]
-    pub fn set_item(&mut self, table: usize, position: usize, item: Item) {
-        match (self.array_slot(table, position), item.plain()) {
-            (Some((slot, false)), Some(value)) => unsafe { slot.write(value) },
-            _ => {
-                self.push(item);
-                self.pop_into_item(table, position);
-            }
-        }
-    }
-
-    pub fn pop_into_item(&mut self, table: usize, position: usize) {
-        assert!(self.top() > self.arguments.max(table));
-        unsafe { ffi::lua_rawseti_(self.state, self.typed(table, ffi::LUA_TTABLE), position as c_int) }
-    }
-
-    pub fn set_field(&mut self, table: usize, name: &CStr, item: Item) {
-        let table = self.typed(table, ffi::LUA_TTABLE);
-        self.push(item);
-        unsafe { ffi::lua_rawsetfield(self.state, table, name.as_ptr()) }
-    }
-
-    /// Pops a value and the key under it.
-    pub fn pop_into_key(&mut self, table: usize) {
-        assert!(self.top() > self.arguments.max(table) + 1);
-        unsafe { ffi::lua_rawset(self.state, self.typed(table, ffi::LUA_TTABLE)) }
-    }
-
-    /// Replaces the key on top with its value in the table, and returns its index.
-    pub fn look_up(&mut self, table: usize) -> usize {
-        assert!(self.top() > self.arguments.max(table));
-        unsafe { ffi::lua_rawget(self.state, self.typed(table, ffi::LUA_TTABLE)) };
-        self.top()
-    }
-
-    /// Pushes the next key and value, and returns the cursor for the ones after. Start with 0.
-    pub fn next(&self, table: usize, cursor: u32) -> Option<u32> {
-        self.make_room();
-        let cursor = c_int::try_from(cursor).ok()?;
-        u32::try_from(unsafe { ffi::lua_rawiter(self.state, self.typed(table, ffi::LUA_TTABLE), cursor) }).ok()
-    }
-
-    /// Stores an action in Lua's own memory, where it counts against the limit and needs no destructor.
-    pub fn push_steps(&self, steps: &[Step]) {
-        self.make_room();
-        unsafe {
-            let memory = ffi::lua_newuserdatatagged(self.state, size_of_val(steps), STEPS_TAG);
-            std::ptr::copy_nonoverlapping(steps.as_ptr(), memory.cast(), steps.len());
-        }
-    }
-
-    pub fn steps(&self, index: usize) -> Option<&[Step]> {
-        self.slot(index)?;
-        unsafe {
-            let memory = ffi::lua_touserdatatagged(self.state, index as c_int, STEPS_TAG);
-            let count = || ffi::lua_objlen(self.state, index as c_int) / size_of::<Step>();
-            (!memory.is_null()).then(|| std::slice::from_raw_parts(memory.cast(), count()))
+        let first_result = self.arguments + 1;
+        if self.top() > first_result {
+            // SAFETY: There is a value to pop, and `first_result` is an index below it that nothing borrows from.
+            unsafe { ffi::lua_replace(self.state, first_result as c_int) };
+            self.truncate(first_result);
         }
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
+    use crate::base::Entity;
 
     #[test]
     fn the_layout_agrees_with_the_c_api() {
+        const OPEN_TABLE: usize = 5;
+        const FROZEN_TABLE: usize = 6;
         let lua = mlua::Lua::new();
         let values = "return true, 1.5, vector.create(1, 2, 3), 'text', { 7, 8 }, table.freeze({ 9 })";
         let values: mlua::MultiValue = lua.load(values).eval().unwrap();
+
+        // SAFETY: `exec_raw` runs this as a C function whose arguments are the six values, and it pushes only three more.
         let check = |state| unsafe {
             let mut stack = Stack::new(state);
             assert_eq!(stack.top(), ffi::lua_gettop(state) as usize);
-            let read: Vec<Item> = (1..=4).map(|index| stack.get(index)).collect();
-            assert_eq!(
-                read,
-                [Item::Bool(true), Item::Number(1.5), Item::Vector(Vec3::new(1.0, 2.0, 3.0)), Item::Text(b"text")]
-            );
-            assert_eq!((stack.peek_item(5, 2), stack.peek_item(5, 3)), (Some(Item::Number(8.0)), None));
-            assert_eq!([5, 6].map(|table| stack.array_slot(table, 1).unwrap().1), [false, true]);
-            stack.set_item(5, 1, Item::Vector(Vec3::Z));
-            stack.push_item(5, 1);
+            assert_eq!(stack.get(1), Item::Bool(true));
+            assert_eq!(stack.get(2), Item::Number(1.5));
+            assert_eq!(stack.get(3), Item::Vector(Vec3::new(1.0, 2.0, 3.0)));
+            assert_eq!(stack.get(4), Item::Text(b"text"));
+
+            assert_eq!(stack.peek_item(OPEN_TABLE, 2), Some(Item::Number(8.0)));
+            assert_eq!(stack.peek_item(OPEN_TABLE, 3), None);
+            assert!(!stack.array_slot(OPEN_TABLE, 1).unwrap().is_frozen);
+            assert!(stack.array_slot(FROZEN_TABLE, 1).unwrap().is_frozen);
+
+            stack.set_item(OPEN_TABLE, 1, Item::Vector(Vec3::Z));
+            stack.push_item(OPEN_TABLE, 1);
             assert_eq!(*ffi::lua_tovector(state, -1).add(2), 1.0);
             stack.push(Item::Entity(Entity(1 << 60)));
             assert_eq!(ffi::lua_tolightuserdatatagged(state, -1, 0) as u64, 1 << 60);
-            let fresh = ffi::lua_newthread(state).cast::<Thread>();
-            assert_eq!((*fresh).bottom.add(1), (*fresh).base);
+
+            let new_thread = ffi::lua_newthread(state).cast::<Thread>();
+            assert_eq!((*new_thread).bottom.add(1), (*new_thread).base);
             ffi::lua_settop(state, 0);
         };
+        // SAFETY: See above.
         unsafe { lua.exec_raw::<()>(values, check).unwrap() };
     }
 }
