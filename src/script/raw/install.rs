@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use mlua::{Function, IntoLuaMulti, LightUserData, Lua, Table, ffi};
 
+use super::layout_check::check_layout;
 use super::{State, calls, natives};
 use crate::script::api;
 use crate::script::host::Shared;
@@ -15,12 +16,15 @@ const ENTITY_TAG: c_int = 0;
 /// Sets a new VM up, and passes each function that is written in Rust to `register`, with its dotted name.
 ///
 /// `methods` is the table in which an entity finds its methods. `selves` maps each entity to its script's `self`.
+///
+/// It fails if Luau's structs are not laid out as this module expects.
 pub fn install(
     lua: &Lua,
     shared: &Rc<Shared>,
     [methods, selves]: [&Table; 2],
     mut register: impl FnMut(&str, Function) -> mlua::Result<()>,
 ) -> mlua::Result<()> {
+    check_layout(lua)?;
     attach_shared(lua, shared)?;
     name_entity_type(lua)?;
 

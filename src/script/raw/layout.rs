@@ -1,6 +1,7 @@
 //! Mirrors the leading fields of Luau's own structs, from its `lobject.h` and `lstate.h`.
 //!
 //! Reading them in place saves a C call for each value. The private fields are never read, and only take up space.
+//! When you add a public field, add it to `layout_check` too.
 
 use std::ffi::c_void;
 

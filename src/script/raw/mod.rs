@@ -12,7 +12,8 @@
 //! - Every index is checked against the frame, every value's type is checked before it is used, and every push makes
 //!   room first. No sequence of safe calls can corrupt the VM.
 //! - Borrowed text and steps live as long as their stack slot, which only `&mut self` methods can overwrite or pop.
-//! - `layout` mirrors four structs of the Luau version that `Cargo.toml` pins, and a test holds it to the C API.
+//! - `layout` mirrors four structs of the Luau version that `Cargo.toml` pins. [`install`] compares them with the C
+//!   API, and a VM in which they differ does not start.
 //! - The main thread's data points at a `Shared` that the VM keeps alive. [`install`] sets that up before Luau can call
 //!   any function here.
 
@@ -22,6 +23,7 @@ mod frames;
 mod install;
 mod item;
 mod layout;
+mod layout_check;
 mod load;
 mod natives;
 mod stack;
