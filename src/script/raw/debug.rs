@@ -55,15 +55,39 @@ impl Stack {
         }
     }
 
-    /// Compiled code checks the type of an upvalue as it reads it. Luau's barrier here is on the function, and misses an
-    /// upvalue that several share, so keep the value reachable until a full collection has run.
+    /// Stores a value in an upvalue of a Lua function. It does nothing if there is no such function or upvalue.
+    ///
+    /// The value may have any type, as machine code checks an upvalue's type when it reads it. The call may run a full
+    /// garbage collection, so it is for live edits and not for a game's loop.
     pub fn set_upvalue(&mut self, function: usize, number: u8, value: usize) {
         let Some(function) = self.lua_function_index(function) else { return };
         let top = self.top();
         self.push_copy(value);
+
+        // Luau's write barrier here looks only at this function. If the collector has already marked the upvalue
+        // through another function that shares it, it would overlook the new value and free it while in use.
+        self.finish_collection();
+        // SAFETY: The index holds a Lua function, a value is on top, and Luau checks the number. No collection is under
+        // way, so nothing is marked and no barrier is needed.
         unsafe { ffi::lua_setupvalue(self.state(), function, number.into()) };
+
         // Luau pops the value only if the upvalue exists.
         self.truncate(top);
+    }
+
+    /// Ensures that the garbage collector is between two cycles, by running a full collection if it is not.
+    /// The next cycle starts only when the heap has grown by half, so a series of calls pays for this once.
+    fn finish_collection(&self) {
+        if !self.is_collector_idle() {
+            // SAFETY: A collection may run at any allocation, so it may run here. It keeps all that is on the stack.
+            unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCCOLLECT, 0) };
+            assert!(self.is_collector_idle());
+        }
+    }
+
+    fn is_collector_idle(&self) -> bool {
+        // SAFETY: This only reads the collector's state.
+        unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCISPAUSED, 0) == 1 }
     }
 
     /// Appends what is on a suspended thread's stack to two lists: functions to the table at `functions`, and tables and
@@ -111,5 +135,33 @@ impl Stack {
         // SAFETY: The index is in the frame, as `get` has found a function there.
         let is_lua = unsafe { ffi::lua_isLfunction(self.state(), index) } != 0;
         if is_lua { Some(index) } else { None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_upvalue_is_set_only_between_collections() {
+        let lua = mlua::Lua::new();
+        let code = "local shared = 0 return function() shared += 1 end, function() return shared end";
+        let (writer, reader): (mlua::Function, mlua::Function) = lua.load(code).eval().unwrap();
+
+        let set_during_a_collection = |state| {
+            // SAFETY: `exec_raw` runs this as a C function.
+            let mut stack = unsafe { Stack::new(state) };
+            while stack.is_collector_idle() {
+                // SAFETY: A step of the collector may run at any time.
+                unsafe { ffi::lua_gc(state, ffi::LUA_GCSTEP, 0) };
+            }
+            stack.set_upvalue(1, 1, 2);
+            assert!(stack.is_collector_idle());
+        };
+        // SAFETY: The closure leaves the stack as it finds it.
+        unsafe { lua.exec_raw::<()>((writer, "new value"), set_during_a_collection).unwrap() };
+
+        lua.gc_collect().unwrap();
+        assert_eq!(reader.call::<String>(()).unwrap(), "new value");
     }
 }

@@ -50,8 +50,14 @@ pub fn install(
 
 /// Stores a pointer to `shared` in the VM's main thread, where the C functions find it quickly.
 fn attach_shared(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<()> {
-    // The VM holds this reference until it is closed, so the pointer cannot dangle.
-    lua.set_app_data(shared.clone());
+    /// Keeps the pointer's target alive until the VM is closed. mlua finds app data by its type, so no other code can
+    /// remove or replace this.
+    struct KeepAlive(#[expect(dead_code, reason = "it is held, and never read")] Rc<Shared>);
+
+    if lua.app_data_ref::<KeepAlive>().is_some() {
+        return Err(mlua::Error::external("this VM has been set up already"));
+    }
+    lua.set_app_data(KeepAlive(shared.clone()));
 
     let pointer = Rc::as_ptr(shared).cast_mut().cast();
     // SAFETY: This leaves the stack alone, and mlua keeps nothing of its own in a thread's data.
