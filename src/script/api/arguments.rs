@@ -1,4 +1,9 @@
-//! Arguments in, with a message for each wrong one, and results out.
+//! What every native uses to read its arguments and to push its results.
+//!
+//! A reader such as `Stack::number` takes an argument's index, counted from 1. If the argument is wrong, its error says
+//! what was wanted and what was given. A native reports the first wrong argument that it reads.
+
+use std::ffi::CStr;
 
 use glam::Vec3;
 
@@ -6,7 +11,14 @@ use crate::base::{Diagnostic, Entity, Name, Result};
 use crate::script::raw::{Item, Stack};
 use crate::world::World;
 
+/// The most bytes of a string that a message quotes.
+const MAX_QUOTED_BYTES: usize = 60;
+
+/// Above this, a Lua number cannot hold every whole number.
+const MAX_EXACT_INTEGER: f64 = (1u64 << 53) as f64;
+
 impl Item<'_> {
+    /// Describes the value for a message, as in "the number 3" or "a table".
     pub fn describe(self) -> String {
         match self {
             Self::Nil => "nil".into(),
@@ -14,7 +26,10 @@ impl Item<'_> {
             Self::Number(number) => format!("the number {number}"),
             Self::Vector(vector) => format!("the vector ({}, {}, {})", vector.x, vector.y, vector.z),
             Self::Entity(_) => "an entity".into(),
-            Self::Text(text) => format!("the string {:?}", String::from_utf8_lossy(&text[..text.len().min(60)])),
+            Self::Text(text) => {
+                let quoted = &text[..text.len().min(MAX_QUOTED_BYTES)];
+                format!("the string {:?}", String::from_utf8_lossy(quoted))
+            }
             Self::Table => "a table".into(),
             Self::Function => "a function".into(),
             Self::Thread => "a thread".into(),
@@ -23,34 +38,42 @@ impl Item<'_> {
     }
 }
 
+/// Returns the error for a use of a dead entity's handle.
 #[cold]
-pub fn destroyed(world: &World, entity: Entity) -> Diagnostic {
-    let name = world.is_present(entity).then(|| world.name(entity)).flatten();
-    let subject = name.map_or("this entity".into(), |name| format!("the entity {name:?}"));
-    let problem = Diagnostic::new(format!("{subject} has been destroyed or released, and its handle is dead"));
-    problem.help(
-        "check `entity.alive` first; until the tick ends, only `name`, `has_tag` and `world_position` still answer",
-    )
+pub fn dead_entity_error(world: &World, entity: Entity) -> Diagnostic {
+    // A destroyed entity stays present, with its name, until the tick ends.
+    let name = if world.is_present(entity) { world.name(entity) } else { None };
+    let subject = match name {
+        Some(name) => format!("the entity {name:?}"),
+        None => "this entity".into(),
+    };
+    let help =
+        "check `entity.alive` first; until the tick ends, only `name`, `has_tag` and `world_position` still answer";
+    Diagnostic::new(format!("{subject} has been destroyed or released, and its handle is dead")).help(help)
 }
 
+// Reading arguments.
 impl Stack {
+    /// Returns the error for an argument that is not what is `wanted`, such as "a string".
     #[cold]
     pub fn wrong(&self, index: usize, wanted: &str) -> Diagnostic {
-        let subject = match index - usize::from(self.is_method) {
-            0 => "what it is called on".into(),
-            written => format!("argument {written}"),
-        };
+        // The author of `entity:move(delta)` counts `delta` as argument 1.
+        let number = if self.is_method { index - 1 } else { index };
+        let subject = if number == 0 { "what it is called on".into() } else { format!("argument {number}") };
         Diagnostic::new(format!("{subject} should be {wanted}, but it is {}", self.argument(index).describe()))
     }
 
+    /// Whether an argument is nil or was left out.
     pub fn is_nil(&self, index: usize) -> bool {
         self.argument(index) == Item::Nil
     }
 
+    /// Whether an argument counts as true in Lua, as anything but nil and false does.
     pub fn is_true(&self, index: usize) -> bool {
         !matches!(self.argument(index), Item::Nil | Item::Bool(false))
     }
 
+    /// Reads a finite number.
     #[inline]
     pub fn number(&self, index: usize) -> Result<f64> {
         match self.argument(index) {
@@ -59,39 +82,38 @@ impl Stack {
         }
     }
 
+    /// Reads a finite number from `low` to `high`, both included. A `high` of `f64::MAX` means no upper limit.
     pub fn number_within(&self, index: usize, low: f64, high: f64) -> Result<f64> {
-        let wanted = || {
-            if high == f64::MAX {
-                format!("a number of {low} or more")
-            } else {
-                format!("a number from {low} to {high}")
-            }
-        };
-        self.number(index)
-            .ok()
-            .filter(|number| (low..=high).contains(number))
-            .ok_or_else(|| self.wrong(index, &wanted()))
+        match self.argument(index) {
+            Item::Number(number) if number.is_finite() && (low..=high).contains(&number) => Ok(number),
+            _ if high == f64::MAX => Err(self.wrong(index, &format!("a number of {low} or more"))),
+            _ => Err(self.wrong(index, &format!("a number from {low} to {high}"))),
+        }
     }
 
+    /// Reads a whole number.
     pub fn whole(&self, index: usize) -> Result<i64> {
-        let is_whole = |number: &f64| number.fract() == 0.0 && number.abs() <= (1u64 << 53) as f64;
-        self.number(index)
-            .ok()
-            .filter(is_whole)
-            .map(|number| number as i64)
-            .ok_or_else(|| self.wrong(index, "a whole number"))
+        match self.argument(index) {
+            Item::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT_INTEGER => Ok(number as i64),
+            _ => Err(self.wrong(index, "a whole number")),
+        }
     }
 
+    /// Reads `true` or `false`. Nil is refused.
     pub fn flag(&self, index: usize) -> Result<bool> {
-        if let Item::Bool(value) = self.argument(index) { Ok(value) } else { Err(self.wrong(index, "true or false")) }
+        match self.argument(index) {
+            Item::Bool(value) => Ok(value),
+            _ => Err(self.wrong(index, "true or false")),
+        }
     }
 
+    /// Reads a string that is valid UTF-8.
     pub fn text(&self, index: usize) -> Result<&str> {
         let Item::Text(bytes) = self.argument(index) else { return Err(self.wrong(index, "a string")) };
         str::from_utf8(bytes).map_err(|_| self.wrong(index, "UTF-8 text"))
     }
 
-    /// Text to show. A number serves, and so does a string that was cut in the middle of a character.
+    /// Reads text to show. Unlike `text`, it accepts a number, and a string that was cut in the middle of a character.
     pub fn label(&self, index: usize) -> Result<Name> {
         match self.argument(index) {
             Item::Text(bytes) => Ok(String::from_utf8_lossy(bytes).into()),
@@ -100,69 +122,101 @@ impl Stack {
         }
     }
 
+    /// Checks that an argument is a table, and returns its index, which the methods for tables take.
     pub fn table(&self, index: usize) -> Result<usize> {
-        if self.argument(index) == Item::Table { Ok(index) } else { Err(self.wrong(index, "a table")) }
+        match self.argument(index) {
+            Item::Table => Ok(index),
+            _ => Err(self.wrong(index, "a table")),
+        }
     }
 
-    /// A finite vector, or a list of three numbers, at any index.
+    /// Reads a finite vector, which may be written as a list of three numbers.
+    pub fn vector(&self, index: usize) -> Result<Vec3> {
+        match self.as_vector(index) {
+            Some(vector) if index <= self.arguments() => Ok(vector),
+            _ => Err(self.wrong(index, "a finite vector").help("make one with `vec(x, y, z)`")),
+        }
+    }
+
+    /// Like `vector`, but it reads any index on the stack, and gives `None` in place of an error.
     #[inline]
     pub fn as_vector(&self, index: usize) -> Option<Vec3> {
-        let part = |position| {
-            if let Some(Item::Number(number)) = self.peek_item(index, position) { Some(number as f32) } else { None }
-        };
         let vector = match self.get(index) {
             Item::Vector(vector) => vector,
-            Item::Table if self.length(index) == 3 => Vec3::new(part(1)?, part(2)?, part(3)?),
+            Item::Table if self.length(index) == 3 => {
+                let x = self.vector_component(index, 1)?;
+                let y = self.vector_component(index, 2)?;
+                let z = self.vector_component(index, 3)?;
+                Vec3::new(x, y, z)
+            }
             _ => return None,
         };
-        vector.is_finite().then_some(vector)
+        if vector.is_finite() { Some(vector) } else { None }
     }
 
-    pub fn vector(&self, index: usize) -> Result<Vec3> {
-        let wrong = || self.wrong(index, "a finite vector").help("make one with `vec(x, y, z)`");
-        self.as_vector(index).filter(|_| index <= self.arguments()).ok_or_else(wrong)
+    #[inline]
+    fn vector_component(&self, list: usize, position: usize) -> Option<f32> {
+        match self.peek_item(list, position)? {
+            Item::Number(number) => Some(number as f32),
+            _ => None,
+        }
     }
 
-    /// An entity's handle, dead or alive.
+    /// Reads an entity's handle, whether the entity is alive or not.
     #[inline]
     pub fn handle(&self, index: usize) -> Result<Entity> {
         match self.argument(index) {
             Item::Entity(entity) => Ok(entity),
-            _ if index == 1 => Err(self
-                .wrong(index, "an entity")
-                .help("call an entity's methods with a colon, as in `entity:destroy()`")),
+            _ if index == 1 => {
+                let help = "call an entity's methods with a colon, as in `entity:destroy()`";
+                Err(self.wrong(index, "an entity").help(help))
+            }
             _ => Err(self.wrong(index, "an entity")),
         }
     }
 
+    /// Reads an entity that is alive.
     #[inline]
     pub fn entity(&self, index: usize, world: &World) -> Result<Entity> {
         let entity = self.handle(index)?;
-        if world.is_alive(entity) { Ok(entity) } else { Err(destroyed(world, entity)) }
+        if world.is_alive(entity) { Ok(entity) } else { Err(dead_entity_error(world, entity)) }
     }
+}
 
-    /// Pushes a result.
+// Pushing results.
+impl Stack {
+    /// Pushes a result. It never fails, but returns `Ok` so that it can be a native's last expression.
     #[inline]
     pub fn give<'a>(&self, value: impl Into<Item<'a>>) -> Result<()> {
         self.push(value.into());
         Ok(())
     }
 
-    pub fn give_list<'a>(&mut self, count: usize, items: impl IntoIterator<Item = impl Into<Item<'a>>>) -> Result<()> {
-        let list = self.new_table(count, 0);
-        items.into_iter().zip(1..).for_each(|(item, position)| self.set_item(list, position, item.into()));
+    /// Like `give`, for a new list of these items. `capacity` is only the room that the list starts with.
+    pub fn give_list<'a>(
+        &mut self,
+        capacity: usize,
+        items: impl IntoIterator<Item = impl Into<Item<'a>>>,
+    ) -> Result<()> {
+        let list = self.new_table(capacity, 0);
+        for (item, position) in items.into_iter().zip(1..) {
+            self.set_item(list, position, item.into());
+        }
         Ok(())
     }
 
-    /// Pushes a table with these fields.
-    pub fn push_record(&mut self, fields: &[(&std::ffi::CStr, Item)]) -> usize {
+    /// Pushes a new table with these fields, and returns its index.
+    pub fn push_record(&mut self, fields: &[(&CStr, Item)]) -> usize {
         let table = self.new_table(0, fields.len());
-        fields.iter().for_each(|(name, item)| self.set_field(table, name, *item));
+        for (name, item) in fields {
+            self.set_field(table, name, *item);
+        }
         table
     }
 }
 
-macro_rules! items {
+/// Implements `From<T> for Item` for each line of `T => |value| conversion`.
+macro_rules! impl_item_from {
     ($($type:ty => |$value:ident| $item:expr,)*) => {
         $(impl<'a> From<$type> for Item<'a> {
             #[inline]
@@ -173,7 +227,7 @@ macro_rules! items {
     };
 }
 
-items! {
+impl_item_from! {
     bool => |value| Item::Bool(value),
     f64 => |value| Item::Number(value),
     f32 => |value| Item::Number(value.into()),
@@ -189,6 +243,9 @@ items! {
 impl<'a, T: Into<Item<'a>>> From<Option<T>> for Item<'a> {
     #[inline]
     fn from(value: Option<T>) -> Self {
-        value.map_or(Item::Nil, Into::into)
+        match value {
+            Some(value) => value.into(),
+            None => Item::Nil,
+        }
     }
 }

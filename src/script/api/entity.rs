@@ -1,12 +1,18 @@
-use super::arguments::destroyed;
+//! The methods of an entity. Argument 1 of each is the entity. Its fields, such as `position`, are in `fields`.
+//!
+//! A native that may start or end scripts or runs returns `Host::must_settle`. The kernel wraps it, and makes the
+//! calls to game code that are then due.
+
+use super::arguments::dead_entity_error;
 use super::data::follow_path;
 use super::{Entry, describe, private};
 use crate::actions::Outcome;
 use crate::animation::ClipOptions;
-use crate::base::{Name, Result};
-use crate::data::{Field, Reader, Value};
+use crate::base::{Entity, Name, Result};
+use crate::data::{Field, Node, Reader, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
+use crate::stage::Stage;
 
 pub const ENTRIES: &[Entry] = describe! {
     /// Changes any of the fields that a scene file has. Components merge, and `false` drops one.
@@ -46,59 +52,98 @@ pub const PRIVATE: &[Entry] = private! {
 
 fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
-    host.with_data(stack, stack.table(2)?, |host, fields| Ok(host.stage.set(entity, fields, &mut host.new_props)?))?;
-    stack.give(host.is_unsettled())
+    let table = stack.table(2)?;
+
+    host.with_data(stack, table, |host, fields| Ok(host.stage.set(entity, fields, &mut host.new_props)?))?;
+    stack.give(host.must_settle())
 }
 
 fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, path) = (stack.entity(1, &host.stage.world)?, stack.text(2)?);
-    let (field, inside) = path.split_once('.').map_or((path, None), |(field, inside)| (field, Some(inside)));
-    let fields = host.stage.describe(entity);
-    let value = match fields.write_entry(field) {
-        _ if field == "prefab" => host.stage.world.origin(entity).and_then(|origin| origin.prefab.clone()).write(),
-        Some(value) => value,
-        None => follow_path(fields.write(), field)?,
-    };
-    let value = match inside {
-        Some(name) if field == "props" => {
-            fields.props().iter().find(|prop| prop.name() == name).map_or(Value::Nil, |prop| prop.value.value.clone())
-        }
-        Some(inside) => follow_path(value, inside)?,
-        None => value,
-    };
+    let entity = stack.entity(1, &host.stage.world)?;
+    let path = stack.text(2)?;
+
+    let value = value_at_path(&host.stage, entity, path)?;
     stack.push_data(&value);
     Ok(())
 }
 
+/// Returns what a scene file would have for an entity at a path such as "body" or "body.bounce".
+fn value_at_path(stage: &Stage, entity: Entity, path: &str) -> Result<Value> {
+    let (field, inner_path) = match path.split_once('.') {
+        Some((field, inner_path)) => (field, Some(inner_path)),
+        None => (path, None),
+    };
+
+    let fields = stage.describe(entity);
+    let value = if field == "prefab" {
+        let prefab = stage.world.origin(entity).and_then(|origin| origin.prefab.clone());
+        prefab.write()
+    } else if let Some(value) = fields.write_entry(field) {
+        value
+    } else {
+        // There is no such field, and this gives the error that lists those that there are.
+        follow_path(fields.write(), field)?
+    };
+
+    let Some(inner_path) = inner_path else { return Ok(value) };
+    if field != "props" {
+        return follow_path(value, inner_path);
+    }
+    // An entity holds only the props that it overrides, so any other name gives nil and not an error.
+    match fields.props().iter().find(|prop| prop.name() == inner_path) {
+        Some(prop) => Ok(prop.value.value.clone()),
+        None => Ok(Value::Nil),
+    }
+}
+
 fn destroy(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.destroy(stack.handle(1)?);
-    stack.give(host.is_unsettled())
+    let entity = stack.handle(1)?;
+    host.stage.destroy(entity);
+    stack.give(host.must_settle())
 }
 
 fn has_tag(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.handle(1)?, &host.stage.world);
+    let world = &host.stage.world;
+    let entity = stack.handle(1)?;
+    // A destroyed entity stays present until the tick ends, so that `on_exit` can still ask what it was.
     if !world.is_present(entity) {
-        return Err(destroyed(world, entity));
+        return Err(dead_entity_error(world, entity));
     }
-    stack.give(world.tags(entity).has(stack.text(2)?))
+
+    let tag = stack.text(2)?;
+    stack.give(world.tags(entity).has(tag))
 }
 
 fn add_tag(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.entity(1, &host.stage.world)?, &mut host.stage.world);
+    let world = &mut host.stage.world;
+    let entity = stack.entity(1, world)?;
+    let tag = Name::from(stack.text(2)?);
+
+    // Reading a list into tags adds to them, with the checks that a scene file's tags get.
     let mut tags = world.tags(entity).clone();
-    tags.read(&vec![Name::from(stack.text(2)?)].write().into(), &mut Reader::default())?;
-    world.set_labels(entity, world.name(entity).cloned(), tags);
+    let added = Node::from(vec![tag].write());
+    tags.read(&added, &mut Reader::default())?;
+
+    let name = world.name(entity).cloned();
+    world.set_labels(entity, name, tags);
     Ok(())
 }
 
 fn remove_tag(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.entity(1, &host.stage.world)?, &mut host.stage.world);
-    world.set_labels(entity, world.name(entity).cloned(), world.tags(entity).without(stack.text(2)?));
+    let world = &mut host.stage.world;
+    let entity = stack.entity(1, world)?;
+    let tag = stack.text(2)?;
+
+    let name = world.name(entity).cloned();
+    let tags = world.tags(entity).without(tag);
+    world.set_labels(entity, name, tags);
     Ok(())
 }
 
 fn find(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.world.find_below(stack.entity(1, &host.stage.world)?, stack.text(2)?))
+    let entity = stack.entity(1, &host.stage.world)?;
+    let name = stack.text(2)?;
+    stack.give(host.stage.world.find_below(entity, name))
 }
 
 fn children(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -108,50 +153,74 @@ fn children(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn look_at(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
-    host.stage.world.look_at(entity, stack.vector(2)?);
+    let point = stack.vector(2)?;
+    host.stage.world.look_at(entity, point);
     Ok(())
 }
 
+/// `Entity.move`, whose name is a keyword in Rust.
 fn slide(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, stage) = (stack.entity(1, &host.stage.world)?, &mut host.stage);
-    let hit = stage.physics.slide(&mut stage.world, entity, stack.vector(2)?);
-    stack.push(hit.map(|hit| hit.entity).into());
-    hit.inspect(|hit| stack.push_hit(hit));
+    let stage = &mut host.stage;
+    let entity = stack.entity(1, &stage.world)?;
+    let delta = stack.vector(2)?;
+
+    match stage.physics.slide(&mut stage.world, entity, delta) {
+        Some(hit) => {
+            stack.push(hit.entity.into());
+            stack.push_hit(&hit);
+        }
+        None => stack.push(Item::Nil),
+    }
     Ok(())
 }
 
 fn teleport(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.entity(1, &host.stage.world)?, &mut host.stage.world);
-    world.set_position(entity, stack.vector(2)?);
+    let world = &mut host.stage.world;
+    let entity = stack.entity(1, world)?;
+    let position = stack.vector(2)?;
+
+    world.set_position(entity, position);
     world.jump(entity);
     Ok(())
 }
 
 fn run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
-    let steps = stack
-        .steps(2)
-        .ok_or_else(|| stack.wrong(2, "an action").help("join several with `action.sequence` or `action.parallel`"))?;
-    stack.give(host.stage.actions.start(entity, steps)?.0)
+    let Some(steps) = stack.steps(2) else {
+        return Err(stack.wrong(2, "an action").help("join several with `action.sequence` or `action.parallel`"));
+    };
+
+    let run_id = host.stage.actions.start(entity, steps)?;
+    stack.give(run_id.0)
 }
 
 fn cancel_actions(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.actions.end_all_on(stack.entity(1, &host.stage.world)?, Outcome::Cancelled);
-    stack.give(host.is_unsettled())
+    let entity = stack.entity(1, &host.stage.world)?;
+    host.stage.actions.end_all_on(entity, Outcome::Cancelled);
+    stack.give(host.must_settle())
 }
 
 fn animate(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, clip) = (stack.entity(1, &host.stage.world)?, Name::from(stack.text(2)?));
+    let entity = stack.entity(1, &host.stage.world)?;
+    let clip = Name::from(stack.text(2)?);
     let options: ClipOptions = host.read(stack, 3)?;
-    stack.give(host.stage.animate(entity, &clip, &options)?.0)
+
+    let run_id = host.stage.animate(entity, &clip, &options)?;
+    stack.give(run_id.0)
 }
 
+/// Returns text such as `Entity("door", 12.1)`, where the numbers are the slot and the generation.
 fn entity_to_string(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.handle(1)?, &host.stage.world);
-    let label = match world.is_alive(entity).then(|| world.name(entity)) {
-        Some(Some(name)) => format!("{name:?}, "),
-        Some(None) => String::new(),
-        None => "destroyed, ".into(),
+    let world = &host.stage.world;
+    let entity = stack.handle(1)?;
+
+    let label = if !world.is_alive(entity) {
+        "destroyed, ".into()
+    } else if let Some(name) = world.name(entity) {
+        format!("{name:?}, ")
+    } else {
+        String::new()
     };
-    stack.give(Item::from(&*format!("Entity({label}{}.{})", entity.slot(), entity.generation())))
+    let text = format!("Entity({label}{}.{})", entity.slot(), entity.generation());
+    stack.give(text.as_str())
 }

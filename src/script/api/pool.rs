@@ -1,8 +1,13 @@
+//! `pool`, which reuses entities.
+//!
+//! The kernel makes the `Pool` objects that scripts hold. It calls these natives with the pool's id as argument 1.
+
 use std::rc::Rc;
 
 use super::{Entry, describe, private};
 use crate::base::{Diagnostic, Result};
-use crate::data::record;
+use crate::data::{Node, record};
+use crate::scene::Blueprint;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::world::{PoolId, PoolStats};
@@ -35,57 +40,76 @@ record! {
     }
 }
 
-fn new(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let blueprint = match stack.argument(1) {
-        Item::Text(_) => host.prefab(stack, 1)?,
-        Item::Table => host.with_data(stack, 1, |host, fields| match fields.get("parent") {
-            Some(_) => Err(Diagnostic::new("a pool has no `parent`").help("give it to each `get`")),
-            None => Ok(Rc::new(host.stage.library.blueprint(None, fields)?)),
-        })?,
-        _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
-    };
-    let PoolOptions { prewarm, max } = host.read_options(stack, 2, Some("max"))?;
-    stack.give(host.stage.world.open_pool(blueprint, prewarm as usize, max.map(|max| max as usize))?)
-}
+/// The id that the kernel gives a `Pool` once it has closed it.
+const CLOSED_POOL: PoolId = 0;
 
-fn id(stack: &Stack) -> Result<PoolId> {
+/// Reads argument 1 as the id of a pool.
+fn pool_id(stack: &Stack) -> Result<PoolId> {
     Ok(stack.number(1)? as PoolId)
 }
 
-fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let pool = id(stack)?;
-    if pool == 0 {
-        return Err(Diagnostic::new("this pool has ended, with the script or scene that made it")
-            .help("make it in a script that lasts"));
+fn new(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let blueprint = match stack.argument(1) {
+        Item::Text(_) => host.read_prefab(stack, 1)?,
+        Item::Table => host.with_data(stack, 1, blueprint_from_fields)?,
+        _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
+    };
+    let options: PoolOptions = host.read_options(stack, 2, Some("max"))?;
+
+    let max = options.max.map(|max| max as usize);
+    let pool = host.stage.world.open_pool(blueprint, options.prewarm as usize, max)?;
+    stack.give(pool)
+}
+
+fn blueprint_from_fields(host: &mut Host, fields: &Node) -> Result<Rc<Blueprint>> {
+    if fields.get("parent").is_some() {
+        return Err(Diagnostic::new("a pool has no `parent`").help("give it to each `get`"));
     }
+    Ok(Rc::new(host.stage.library.blueprint(None, fields)?))
+}
+
+fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let pool = pool_id(stack)?;
+    if pool == CLOSED_POOL {
+        let problem = Diagnostic::new("this pool has ended, with the script or scene that made it");
+        return Err(problem.help("make it in a script that lasts"));
+    }
+    // A pool that is at its `max` gives no blueprint.
     let Some(blueprint) = host.stage.world.pool_blueprint(pool).cloned() else { return stack.give(Item::Nil) };
-    let entity = host.give_spawned(stack, Some(&blueprint), 2)?;
+
+    let entity = host.spawn_and_push(stack, Some(&blueprint), 2)?;
     host.stage.world.join_pool(pool, entity);
     Ok(())
 }
 
 fn release(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.handle(2)?, &host.stage.world);
-    if world.is_alive(entity) && world.pool_of(entity) != Some(id(stack)?) {
-        return Err(Diagnostic::new("this entity is not from this pool")
-            .help("`entity:destroy()` works for any entity, pooled or not"));
+    let world = &host.stage.world;
+    let entity = stack.handle(2)?;
+    if world.is_alive(entity) && world.pool_of(entity) != Some(pool_id(stack)?) {
+        let problem = Diagnostic::new("this entity is not from this pool");
+        return Err(problem.help("`entity:destroy()` works for any entity, pooled or not"));
     }
+
     host.stage.destroy(entity);
-    stack.give(host.is_unsettled())
+    stack.give(host.must_settle())
 }
 
+/// Returns the entities that are out. For `Pool.release_all`, the kernel then releases them one by one.
 fn members(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (pool, world) = (id(stack)?, &host.stage.world);
+    let world = &host.stage.world;
+    let pool = pool_id(stack)?;
     stack.give_list(world.pool_stats(pool).live, world.pool_members(pool))
 }
 
 fn stats(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let PoolStats { live, free, created } = host.stage.world.pool_stats(id(stack)?);
+    let pool = pool_id(stack)?;
+    let PoolStats { live, free, created } = host.stage.world.pool_stats(pool);
     stack.push_record(&[(c"live", live.into()), (c"free", free.into()), (c"created", created.into())]);
     Ok(())
 }
 
 fn close_pool(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.world.close_pool(id(stack)?);
+    let pool = pool_id(stack)?;
+    host.stage.world.close_pool(pool);
     Ok(())
 }

@@ -1,9 +1,11 @@
+//! `scene`: spawning and finding entities, loading scenes, and the settings of the scene in play.
+
 use std::rc::Rc;
 
 use super::data::follow_path;
 use super::{Entry, describe, fields};
-use crate::base::{Name, Result};
-use crate::data::{Reader, Value};
+use crate::base::{Entity, Name, Result};
+use crate::data::{Node, Reader, Value, read_as};
 use crate::scene::Blueprint;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
@@ -39,46 +41,60 @@ pub const ENTRIES: &[Entry] = describe! {
 };
 
 impl Host {
-    /// Whether the last change has left the kernel anything to do.
-    pub fn is_unsettled(&self) -> bool {
+    /// Whether the kernel must settle, which is to make the calls to game code that a change has left due.
+    pub fn must_settle(&self) -> bool {
         let stage = &self.stage;
-        !(stage.starting.is_empty() && stage.ending.is_empty() && stage.reports.is_empty() && self.new_props.is_empty())
+        !stage.starting.is_empty()
+            || !stage.ending.is_empty()
+            || !stage.reports.is_empty()
+            || !self.new_props.is_empty()
             || stage.actions.has_ended()
     }
 
-    /// Spawns `base` under the fields at `index`, and gives the entity and whether the kernel must settle.
-    pub fn give_spawned(
+    /// Spawns an entity from `base`, with the table of fields at `fields_index` laid over it.
+    /// Pushes two results: the entity, and whether the kernel must settle.
+    pub fn spawn_and_push(
         &mut self,
         stack: &mut Stack,
         base: Option<&Rc<Blueprint>>,
-        index: usize,
-    ) -> Result<crate::base::Entity> {
-        let entity = self.with_data(stack, index, |host, fields| host.stage.spawn_with(base, fields))?;
+        fields_index: usize,
+    ) -> Result<Entity> {
+        let entity = self.with_data(stack, fields_index, |host, fields| host.stage.spawn_with(base, fields))?;
         stack.push(entity.into());
-        stack.push(self.is_unsettled().into());
+        stack.push(self.must_settle().into());
         Ok(entity)
     }
 
-    pub fn prefab(&self, stack: &Stack, index: usize) -> Result<Rc<Blueprint>> {
-        Ok(self.stage.library.prefab_named(stack.text(index)?)?)
+    /// Reads an argument as the name of a prefab, and returns that prefab.
+    pub fn read_prefab(&self, stack: &Stack, index: usize) -> Result<Rc<Blueprint>> {
+        let name = stack.text(index)?;
+        Ok(self.stage.library.prefab_named(name)?)
     }
 }
 
 fn spawn(host: &mut Host, stack: &mut Stack) -> Result<()> {
     match stack.argument(1) {
-        Item::Text(_) => host.give_spawned(stack, Some(&host.prefab(stack, 1)?), 2).map(drop),
-        Item::Table if stack.is_nil(2) => host.give_spawned(stack, None, 1).map(drop),
-        Item::Table => Err(stack.wrong(2, "left out when argument 1 is a table of fields")),
-        _ => Err(stack.wrong(1, "a prefab's name or a table of fields")),
+        Item::Text(_) => {
+            let prefab = host.read_prefab(stack, 1)?;
+            host.spawn_and_push(stack, Some(&prefab), 2)?;
+        }
+        Item::Table if stack.is_nil(2) => {
+            host.spawn_and_push(stack, None, 1)?;
+        }
+        Item::Table => return Err(stack.wrong(2, "left out when argument 1 is a table of fields")),
+        _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
     }
+    Ok(())
 }
 
 fn find(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.world.find(stack.text(1)?))
+    let name = stack.text(1)?;
+    stack.give(host.stage.world.find(name))
 }
 
 fn tagged(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (tag, world) = (Name::from(stack.text(1)?), &host.stage.world);
+    let world = &host.stage.world;
+    let tag = Name::from(stack.text(1)?);
     stack.give_list(world.count_tagged(&tag), world.tagged(&tag))
 }
 
@@ -88,19 +104,22 @@ fn camera(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = Name::from(stack.text(1)?);
+    // A scene that is missing or broken fails here, in the call that asks for it, and not at the end of the tick.
     host.stage.library.scene(&name)?;
     let props = match host.lasting(stack, 2)? {
         Value::Nil => Vec::new(),
-        props => crate::data::read_as(&props.into())?,
+        props => read_as(&Node::from(props))?,
     };
+
     host.stage.next_scene = Some((name, props));
-    host.scene_requested_at =
-        stack.frames().next().map(|frame| host.errors.borrow().place_of(&frame)).unwrap_or_default();
+    let caller = stack.frames().next();
+    host.scene_requested_at = host.errors.borrow().place_or_default(caller.as_ref());
     Ok(())
 }
 
 fn restart(host: &mut Host, _: &mut Stack) -> Result<()> {
-    host.stage.next_scene = Some((host.stage.start.scene.clone(), host.stage.start.props.clone()));
+    let start = &host.stage.start;
+    host.stage.next_scene = Some((start.scene.clone(), start.props.clone()));
     Ok(())
 }
 
@@ -109,10 +128,12 @@ fn name(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn list(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let prefix = Name::from(if stack.is_nil(1) { "" } else { stack.text(1)? });
+    let prefix = if stack.is_nil(1) { Name::default() } else { Name::from(stack.text(1)?) };
     let listings = host.stage.library.listings();
+    let matching = listings.iter().filter(|(name, _title)| name.starts_with(prefix.as_str()));
+
     let list = stack.new_table(0, 0);
-    for ((name, title), position) in listings.iter().filter(|(name, _)| name.starts_with(&*prefix)).zip(1..) {
+    for ((name, title), position) in matching.zip(1..) {
         stack.push_record(&[(c"name", name.into()), (c"title", title.into())]);
         stack.pop_into_item(list, position);
     }
@@ -120,18 +141,32 @@ fn list(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let value = follow_path(host.stage.settings.write_with(&host.stage.environment), stack.text(1)?)?;
+    let path = stack.text(1)?;
+    let all_settings = host.stage.settings.write_with(&host.stage.environment);
+
+    let value = follow_path(all_settings, path)?;
     stack.push_data(&value);
     Ok(())
 }
 
 fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.with_data(stack, stack.table(1)?, |host, fields| {
-        let stage = &mut host.stage;
-        let (mut settings, mut environment, mut reader) =
-            (stage.settings.clone(), stage.environment.clone(), Reader::default());
-        fields.entries()?.iter().for_each(|entry| settings.read_with(&mut environment, entry, &mut reader, &[]));
-        (stage.settings, stage.environment) = stage.library.finish(reader, (settings, environment))?;
-        Ok(())
-    })
+    let table = stack.table(1)?;
+    host.with_data(stack, table, change_settings)
+}
+
+/// Lays fields over the scene's settings and environment. If any field is wrong, nothing changes.
+fn change_settings(host: &mut Host, fields: &Node) -> Result<()> {
+    let stage = &mut host.stage;
+    let mut settings = stage.settings.clone();
+    let mut environment = stage.environment.clone();
+
+    let mut reader = Reader::default();
+    for entry in fields.entries()? {
+        settings.read_with(&mut environment, entry, &mut reader, &[]);
+    }
+    stage.library.finish(reader, ())?;
+
+    stage.settings = settings;
+    stage.environment = environment;
+    Ok(())
 }

@@ -1,0 +1,201 @@
+//! Walks a Lua value and builds its plain data, within limits of size and depth.
+
+use crate::base::{Diagnostic, Result, limits};
+use crate::data::{Entry, Node, Value};
+use crate::script::raw::{Item, Stack};
+
+/// How deep tables may nest. It is less than RON allows, because a save file wraps a value in more brackets.
+const MAX_DEPTH: usize = limits::NESTING - 4;
+
+/// This many bytes of a string count as one value against the limit of size.
+const TEXT_BYTES_PER_VALUE: usize = 16;
+
+/// Empty `Vec`s from earlier conversions. Reusing them lets a call that takes a table run without allocating.
+#[derive(Default)]
+pub struct Spare {
+    lists: Vec<Vec<Node>>,
+    maps: Vec<Vec<Entry>>,
+}
+
+impl Spare {
+    /// The most `Vec`s that are kept of each kind.
+    const MAX_COUNT: usize = 32;
+    /// A `Vec` with room for more elements than this is freed.
+    const MAX_CAPACITY: usize = 32;
+
+    /// Takes a node apart, and keeps its `Vec`s.
+    pub(super) fn recycle(&mut self, node: Node) {
+        match node.value {
+            Value::List(items) => self.recycle_list(items),
+            Value::Map(entries) => self.recycle_map(entries),
+            _ => {}
+        }
+    }
+
+    fn recycle_list(&mut self, mut items: Vec<Node>) {
+        if items.capacity() > Self::MAX_CAPACITY || self.lists.len() >= Self::MAX_COUNT {
+            return;
+        }
+        for item in items.drain(..) {
+            self.recycle(item);
+        }
+        self.lists.push(items);
+    }
+
+    fn recycle_map(&mut self, mut entries: Vec<Entry>) {
+        if entries.capacity() > Self::MAX_CAPACITY || self.maps.len() >= Self::MAX_COUNT {
+            return;
+        }
+        for entry in entries.drain(..) {
+            self.recycle(entry.value);
+        }
+        self.maps.push(entries);
+    }
+}
+
+/// Whether the data may hold entities.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Entities {
+    Allowed,
+    Refused,
+}
+
+/// The conversion of one Lua value, with all that is inside it.
+pub(super) struct Conversion<'a> {
+    stack: &'a mut Stack,
+    spare: &'a mut Spare,
+    /// How many more values may be converted.
+    budget: usize,
+    entities: Entities,
+    /// The key, if any, whose entry is left out when its value is `math.huge`.
+    limit_option: Option<&'static str>,
+}
+
+impl<'a> Conversion<'a> {
+    #[inline]
+    pub fn new(
+        stack: &'a mut Stack,
+        spare: &'a mut Spare,
+        entities: Entities,
+        limit_option: Option<&'static str>,
+    ) -> Self {
+        Self { stack, spare, budget: limits::DATA_VALUES, entities, limit_option }
+    }
+
+    /// Converts the value at an index. `depth` is the number of tables that it is inside.
+    pub fn value(&mut self, index: usize, depth: usize) -> Result<Value> {
+        self.charge_for(index)?;
+
+        match self.stack.get(index) {
+            Item::Nil => Ok(Value::Nil),
+            Item::Bool(value) => Ok(Value::Bool(value)),
+            Item::Number(number) if number.is_finite() => Ok(Value::Number(number)),
+            Item::Vector(vector) if vector.is_finite() => Ok(Value::Vector(vector.as_dvec3())),
+            item @ (Item::Number(_) | Item::Vector(_)) => {
+                Err(Diagnostic::new(format!("{} is not finite", item.describe())))
+            }
+            Item::Text(bytes) => match str::from_utf8(bytes) {
+                Ok(text) => Ok(Value::Text(text.into())),
+                Err(_) => Err(Diagnostic::new("this string is not UTF-8 text")),
+            },
+            Item::Entity(entity) if self.entities == Entities::Allowed => Ok(Value::Entity(entity)),
+            Item::Table => self.table(index, depth),
+            other => {
+                let problem = Diagnostic::new(format!("{} is not plain data", other.describe()));
+                Err(problem.help("plain data is booleans, numbers, strings, vectors, and tables of those"))
+            }
+        }
+    }
+
+    /// Takes the cost of the value at an index out of the budget. A table's contents are charged as they are reached.
+    #[inline]
+    fn charge_for(&mut self, index: usize) -> Result<()> {
+        let cost = match self.stack.get(index) {
+            Item::Text(bytes) => 1 + bytes.len() / TEXT_BYTES_PER_VALUE,
+            _ => 1,
+        };
+        if cost > self.budget {
+            let message = format!("this data's size is past the limit of {} values", limits::DATA_VALUES);
+            return Err(Diagnostic::new(message));
+        }
+        self.budget -= cost;
+        Ok(())
+    }
+
+    fn table(&mut self, table: usize, depth: usize) -> Result<Value> {
+        if depth > MAX_DEPTH {
+            return Err(Diagnostic::new(format!("this table contains itself, or nests past the limit of {MAX_DEPTH}")));
+        }
+
+        let mut entries = self.spare.maps.pop().unwrap_or_default();
+        let top = self.stack.top();
+        let key_index = top + 1;
+        let value_index = top + 2;
+        let mut cursor = 0;
+        while let Some(next_cursor) = self.stack.next(table, cursor) {
+            let key = self.key(key_index, depth)?;
+            if !self.is_infinite_limit(&key, value_index) {
+                let value = self.value(value_index, depth + 1).map_err(|problem| name_key(problem, &key, depth))?;
+                entries.push(Entry { key: key.into(), value: value.into() });
+            }
+            self.stack.truncate(top);
+            cursor = next_cursor;
+        }
+        Ok(self.list_or_map(entries))
+    }
+
+    #[inline]
+    fn key(&mut self, index: usize, depth: usize) -> Result<Value> {
+        match self.stack.get(index) {
+            Item::Text(_) | Item::Number(_) => self.value(index, depth),
+            other => Err(Diagnostic::new(format!(
+                "a key is {}, but plain data has only strings and numbers as keys",
+                other.describe()
+            ))),
+        }
+    }
+
+    /// Whether an entry sets `limit_option` to `math.huge`.
+    #[inline]
+    fn is_infinite_limit(&self, key: &Value, value_index: usize) -> bool {
+        self.stack.get(value_index) == Item::Number(f64::INFINITY)
+            && matches!(key, Value::Text(name) if self.limit_option == Some(name.as_str()))
+    }
+
+    /// Makes a list of a table's entries if their keys are just 1 and up, and otherwise a map.
+    #[inline]
+    fn list_or_map(&mut self, mut entries: Vec<Entry>) -> Value {
+        // Keys are distinct, so if each is one of these positions then none is missing.
+        let positions = 1.0..=entries.len() as f64;
+        let is_list = entries.iter().map(numeric_key).all(|key| key.fract() == 0.0 && positions.contains(&key));
+        if !is_list {
+            return Value::Map(entries);
+        }
+
+        entries.sort_unstable_by_key(|entry| numeric_key(entry) as usize);
+        let mut items = self.spare.lists.pop().unwrap_or_default();
+        items.extend(entries.drain(..).map(|entry| entry.value));
+        self.spare.recycle_map(entries);
+        Value::List(items)
+    }
+}
+
+/// Returns an entry's key if that is a number. A string gives 0, which is no position in a list.
+#[inline]
+fn numeric_key(entry: &Entry) -> f64 {
+    match entry.key.value {
+        Value::Number(key) => key,
+        _ => 0.0,
+    }
+}
+
+/// Starts a problem's message with the name of the field that it is under, if that is one of the outermost table.
+#[cold]
+fn name_key(mut problem: Diagnostic, key: &Value, depth: usize) -> Diagnostic {
+    if let Value::Text(name) = key
+        && depth == 0
+    {
+        problem.message = format!("`{name}`: {}", problem.message);
+    }
+    problem
+}
