@@ -1,12 +1,17 @@
+//! `action`, whose natives build the steps of an action, and the private natives with which the kernel drives runs.
+//!
+//! Steps hold no Lua functions. The kernel keeps those of `action.call` and `action.custom` in a list, and a run that
+//! reaches one hands the kernel a request with the function's position in that list.
+
 use glam::Vec3;
 
 use super::{Entry, describe, private};
 use crate::actions::{Channel, Ease, Goal, Motion, Outcome, Pace, Program, Request, RunId, Step, Stuck};
-use crate::base::{Color, Diagnostic, Result};
+use crate::base::{Color, Diagnostic, Result, advice};
 use crate::data::{Value, record};
 use crate::scene::Scale;
 use crate::script::host::Host;
-use crate::script::raw::{Item, Stack};
+use crate::script::raw::{Item, ScriptFrame, Stack};
 
 pub const ENTRIES: &[Entry] = describe! {
     /// Moves to a point in the parent's space.
@@ -114,189 +119,238 @@ record! {
     }
 }
 
-fn motion(host: &mut Host, stack: &mut Stack) -> Result<Motion> {
+/// The highest `speed` that a run can be given.
+const MAX_RUN_SPEED: f64 = 1e6;
+
+/// Reads argument 2 as `MoveOptions`.
+fn read_motion(host: &mut Host, stack: &mut Stack) -> Result<Motion> {
     let MoveOptions { speed, duration, ease, face } = host.read(stack, 2)?;
-    match (speed, duration) {
-        (Some(speed), None) => Ok(Motion { pace: Pace::Speed(speed), ease, face }),
-        (None, Some(seconds)) => Ok(Motion { pace: Pace::Duration(seconds), ease, face }),
-        _ => Err(Diagnostic::new("give either `speed` or `duration`")
-            .help("the options look like `{ speed = 5 }` or `{ duration = 1 }`")),
-    }
+    let pace = match (speed, duration) {
+        (Some(speed), None) => Pace::Speed(speed),
+        (None, Some(seconds)) => Pace::Duration(seconds),
+        _ => {
+            let problem = Diagnostic::new("give either `speed` or `duration`");
+            return Err(problem.help("the options look like `{ speed = 5 }` or `{ duration = 1 }`"));
+        }
+    };
+    Ok(Motion { pace, ease, face })
 }
 
-fn give(stack: &Stack, steps: &[Step]) -> Result<()> {
+/// Pushes an action as a native's result.
+fn give_action(stack: &Stack, steps: &[Step]) -> Result<()> {
     stack.push_steps(steps);
     Ok(())
 }
 
 fn move_to(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let step = Step::tween(Channel::Position, Goal::To(stack.vector(1)?), motion(host, stack)?);
-    give(stack, &[step])
+    let point = stack.vector(1)?;
+    let motion = read_motion(host, stack)?;
+    give_action(stack, &[Step::tween(Channel::Position, Goal::To(point), motion)])
 }
 
 fn move_by(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let step = Step::tween(Channel::Position, Goal::By(stack.vector(1)?), motion(host, stack)?);
-    give(stack, &[step])
+    let offset = stack.vector(1)?;
+    let motion = read_motion(host, stack)?;
+    give_action(stack, &[Step::tween(Channel::Position, Goal::By(offset), motion)])
 }
 
 fn move_along(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let points: Vec<Vec3> = host.read(stack, stack.table(1)?)?;
-    let steps = Step::along(&points, motion(host, stack)?)?;
-    give(stack, &steps)
+    let motion = read_motion(host, stack)?;
+    give_action(stack, &Step::along(&points, motion)?)
 }
 
-fn tweens(host: &mut Host, stack: &mut Stack, relative: bool) -> Result<()> {
-    let (fields, motion) = (host.read::<Tweened>(stack, stack.table(1)?)?, motion(host, stack)?);
-    let is_tint = host.with_data(stack, 1, |_, node| {
-        Ok(node.get("color").is_some_and(|color| matches!(color.value, Value::Vector(_))))
+fn to(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let mut fields: Tweened = host.read(stack, stack.table(1)?)?;
+    let motion = read_motion(host, stack)?;
+
+    // A colour brings its alpha along, unless it was written as a vector, which has none.
+    let color_is_vector = host.with_data(stack, 1, |_, table| {
+        Ok(table.get("color").is_some_and(|color| matches!(color.value, Value::Vector(_))))
     })?;
-    if relative && (fields.color.is_some() || fields.alpha.is_some()) {
+    if fields.alpha.is_none() && !color_is_vector {
+        fields.alpha = fields.color.map(Color::alpha);
+    }
+    give_action(stack, &tweens(&fields, Goal::To, motion)?)
+}
+
+fn by(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let fields: Tweened = host.read(stack, stack.table(1)?)?;
+    let motion = read_motion(host, stack)?;
+
+    if fields.color.is_some() || fields.alpha.is_some() {
         return Err(Diagnostic::new("a colour cannot be added to").help("use `action.to` for `color` and `alpha`"));
     }
-    let alpha = fields.alpha.or(fields.color.filter(|_| !is_tint).map(Color::alpha));
+    give_action(stack, &tweens(&fields, Goal::By, motion)?)
+}
+
+/// Builds an action that tweens all the given fields at once. `goal` is `Goal::To` or `Goal::By`.
+fn tweens(fields: &Tweened, goal: fn(Vec3) -> Goal, motion: Motion) -> Result<Program> {
+    // Every channel is a vector. That of alpha uses only x.
     let values = [
         (Channel::Position, fields.position),
         (Channel::Rotation, fields.rotation),
         (Channel::Scale, fields.scale.map(|scale| scale.0)),
         (Channel::Color, fields.color.map(Color::rgb)),
-        (Channel::Alpha, alpha.map(|alpha| Vec3::X * alpha)),
+        (Channel::Alpha, fields.alpha.map(|alpha| Vec3::X * alpha)),
     ];
-    let goal = if relative { Goal::By } else { Goal::To };
-    let goals = values.into_iter().filter_map(|(channel, value)| Some((channel, goal(value?))));
-    let steps: Program = goals
-        .map(|(channel, goal)| {
-            Step::tween(channel, goal, Motion { face: motion.face && channel == Channel::Position, ..motion })
-        })
-        .collect();
-    match steps.len() {
-        0 => Err(Diagnostic::new("there is no field to change").help(crate::base::advice("", Tweened::NAMES))),
-        1 => give(stack, &steps),
-        _ => give(stack, &Step::parallel(steps)?),
+
+    let mut steps = Program::new();
+    for (channel, value) in values {
+        let Some(value) = value else { continue };
+        let face = motion.face && channel == Channel::Position;
+        steps.push(Step::tween(channel, goal(value), Motion { face, ..motion }));
     }
-}
 
-fn to(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    tweens(host, stack, false)
-}
-
-fn by(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    tweens(host, stack, true)
+    match steps.len() {
+        0 => Err(Diagnostic::new("there is no field to change").help(advice("", Tweened::NAMES))),
+        1 => Ok(steps),
+        _ => Step::parallel(steps),
+    }
 }
 
 fn follow(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let Item::Entity(target) = stack.argument(1) else { return Err(stack.wrong(1, "an entity")) };
     let FollowOptions { speed, stop_at, face } = host.read(stack, 2)?;
-    let speed = speed
-        .ok_or_else(|| Diagnostic::new("give a `speed`").help("the options look like `{ speed = 3, stop_at = 1 }`"))?;
-    give(stack, &[Step::follow(target, speed, stop_at, face)])
+    let Some(speed) = speed else {
+        return Err(Diagnostic::new("give a `speed`").help("the options look like `{ speed = 3, stop_at = 1 }`"));
+    };
+    give_action(stack, &[Step::follow(target, speed, stop_at, face)])
 }
 
 fn wait(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    give(stack, &[Step::wait(stack.number_within(1, 0.0, f64::MAX)?)])
+    let seconds = stack.number_within(1, 0.0, f64::MAX)?;
+    give_action(stack, &[Step::wait(seconds)])
 }
 
 fn call(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    give(stack, &[Step::call()])
+    give_action(stack, &[Step::call()])
 }
 
 fn custom(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    give(stack, &[Step::custom()])
-}
-
-fn inner_steps(stack: &mut Stack) -> Result<Program> {
-    let mut steps = Program::new();
-    for position in 1..=stack.length(stack.table(1)?) {
-        let index = stack.push_item(1, position);
-        let wrong = || {
-            Diagnostic::new(format!("item {position} should be an action, but it is {}", stack.get(index).describe()))
-        };
-        steps.extend_from_slice(stack.steps(index).ok_or_else(|| wrong().help("wrap a function in `action.call`"))?);
-        Step::check_count(steps.len())?;
-        stack.truncate(index - 1);
-    }
-    Ok(steps)
+    give_action(stack, &[Step::custom()])
 }
 
 fn sequence(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let steps = Step::sequence(inner_steps(stack)?)?;
-    give(stack, &steps)
+    let inner = read_action_list(stack)?;
+    give_action(stack, &Step::sequence(inner)?)
 }
 
 fn parallel(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let steps = Step::parallel(inner_steps(stack)?)?;
-    give(stack, &steps)
+    let inner = read_action_list(stack)?;
+    give_action(stack, &Step::parallel(inner)?)
 }
 
+/// Reads argument 1 as a list of actions, and returns all their steps, one action's after another's.
+fn read_action_list(stack: &mut Stack) -> Result<Program> {
+    let list = stack.table(1)?;
+    let mut all_steps = Program::new();
+
+    for position in 1..=stack.length(list) {
+        let index = stack.push_item(list, position);
+        let Some(steps) = stack.steps(index) else {
+            let message = format!("item {position} should be an action, but it is {}", stack.get(index).describe());
+            return Err(Diagnostic::new(message).help("wrap a function in `action.call`"));
+        };
+        all_steps.extend_from_slice(steps);
+        Step::check_count(all_steps.len())?;
+        stack.truncate(index - 1);
+    }
+    Ok(all_steps)
+}
+
+/// `action.loop`, whose name is a keyword in Rust.
 fn repeat(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let LoopOptions { times, yoyo } = host.read_options(stack, 2, Some("times"))?;
     let inner = stack.steps(1).ok_or_else(|| stack.wrong(1, "an action"))?;
-    let caller = stack.frames().next();
-    let site = host.loop_sites.iter().position(|known| *known == caller).unwrap_or_else(|| {
-        host.loop_sites.push(caller);
-        host.loop_sites.len() - 1
-    });
-    give(stack, &Step::repeat(inner.into(), times, yoyo, site as u32)?)
+
+    let site = register_loop_site(host, stack.frames().next());
+    give_action(stack, &Step::repeat(inner.into(), times, yoyo, site as u32)?)
 }
 
-fn stuck(host: &Host, Stuck { problem, site }: Stuck) -> Diagnostic {
-    let frame = host.loop_sites.get(site as usize).and_then(Option::as_ref);
-    problem.at(&frame.map(|frame| host.errors.borrow().place_of(frame)).unwrap_or_default())
+/// Returns the index in `Host::loop_sites` of the code that makes a loop, adding it if it is new.
+fn register_loop_site(host: &mut Host, caller: Option<ScriptFrame>) -> usize {
+    if let Some(site) = host.loop_sites.iter().position(|known| *known == caller) {
+        return site;
+    }
+    host.loop_sites.push(caller);
+    host.loop_sites.len() - 1
 }
 
+/// Returns the error for a loop that never advances, placed at the `action.loop` that made it.
+fn stuck_loop_error(host: &Host, stuck: Stuck) -> Diagnostic {
+    let frame = host.loop_sites.get(stuck.site as usize).and_then(Option::as_ref);
+    stuck.problem.at(&host.errors.borrow().place_or_default(frame))
+}
+
+/// Reads argument 1 as the id of a run.
 fn run_id(stack: &Stack) -> Result<RunId> {
     Ok(RunId(stack.whole(1)? as u64))
 }
 
-/// The function's position and, for a custom step, the step, the elapsed time and `dt`.
+/// Pushes the position of the function to call, counted from 1. For a custom step, it then pushes the step, the elapsed
+/// seconds and `dt`.
 fn push_request(stack: &Stack, request: Request) {
     match request {
         Request::Call { function } => stack.push((function + 1).into()),
         Request::Custom { function, step, elapsed, dt } => {
-            [(function + 1).into(), step.into(), elapsed.into(), dt.into()]
-                .into_iter()
-                .for_each(|item| stack.push(item));
+            stack.push((function + 1).into());
+            stack.push(step.into());
+            stack.push(elapsed.into());
+            stack.push(dt.into());
         }
     }
 }
 
 fn next_action_request(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let next = host.stage.actions.next_request(&mut host.stage.world);
-    if let Some((id, request)) = next.map_err(|cause| stuck(host, cause))? {
-        stack.push(id.0.into());
-        request.inspect(|request| push_request(stack, *request));
+    let Some((id, request)) = next.map_err(|stuck| stuck_loop_error(host, stuck))? else { return Ok(()) };
+
+    stack.push(id.0.into());
+    if let Some(request) = request {
+        push_request(stack, request);
     }
     Ok(())
 }
 
 fn finish_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let request = host.stage.actions.step(run_id(stack)?, &mut host.stage.world, true);
-    request.map_err(|cause| stuck(host, cause))?.inspect(|request| push_request(stack, *request));
+    let id = run_id(stack)?;
+    let to_end = true;
+    let next = host.stage.actions.step(id, &mut host.stage.world, to_end);
+
+    if let Some(request) = next.map_err(|stuck| stuck_loop_error(host, stuck))? {
+        push_request(stack, request);
+    }
     Ok(())
 }
 
 fn next_ended_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let Some(ended) = host.stage.next_ended_run() else { return Ok(()) };
-    stack.push(ended.id.0.into());
+    stack.give(ended.id.0)?;
     stack.give(ended.outcome.name())
 }
 
 fn complete_step(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.actions.complete(run_id(stack)?, stack.whole(2)? as usize);
+    let id = run_id(stack)?;
+    let step = stack.whole(2)? as usize;
+    host.stage.actions.complete(id, step);
     Ok(())
 }
 
 fn cancel_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.actions.end(run_id(stack)?, Outcome::Cancelled);
+    let id = run_id(stack)?;
+    host.stage.actions.end(id, Outcome::Cancelled);
     Ok(())
 }
 
 fn set_run_speed(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let wrong = |_| {
-        Diagnostic::new(format!(
-            "a run's `speed` should be a number from 0 to 1000000, but it is {}",
-            stack.argument(2).describe()
-        ))
+    let id = run_id(stack)?;
+    // The script has assigned to a field, so the usual message about an argument would not fit.
+    let Ok(speed) = stack.number_within(2, 0.0, MAX_RUN_SPEED) else {
+        let given = stack.argument(2).describe();
+        let message = format!("a run's `speed` should be a number from 0 to {MAX_RUN_SPEED}, but it is {given}");
+        return Err(Diagnostic::new(message));
     };
-    host.stage.set_run_speed(run_id(stack)?, stack.number_within(2, 0.0, 1e6).map_err(wrong)?);
+    host.stage.set_run_speed(id, speed);
     Ok(())
 }

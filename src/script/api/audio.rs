@@ -1,4 +1,6 @@
-//! `audio` and `particles`: things that only the player perceives.
+//! `audio` and `particles`: effects that the player hears or sees, and that never change the game.
+//!
+//! A sound's native returns the sound's id, and the kernel wraps that in a `Playback`.
 
 use glam::Quat;
 
@@ -43,20 +45,28 @@ record! {
     }
 }
 
-fn path(host: &mut Host, stack: &mut Stack) -> Result<Name> {
+/// Reads argument 1 as the path of a sound that the game has.
+fn sound_path(host: &mut Host, stack: &mut Stack) -> Result<Name> {
+    // `read` alone would take nil for the default path.
     stack.text(1)?;
-    Ok(host.read::<SoundPath>(stack, 1)?.0)
+    let path: SoundPath = host.read(stack, 1)?;
+    Ok(path.0)
 }
 
 fn play(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (path, sound, id) = (path(host, stack)?, host.read(stack, 2)?, host.stage.output.next_sound_id());
+    let path = sound_path(host, stack)?;
+    let sound = host.read(stack, 2)?;
+
+    let id = host.stage.output.next_sound_id();
     host.stage.output.sound(SoundCommand::Play { id, path, sound });
     stack.give(id)
 }
 
 fn music(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (path, MusicOptions { volume }, id) =
-        (path(host, stack)?, host.read(stack, 2)?, host.stage.output.next_sound_id());
+    let path = sound_path(host, stack)?;
+    let MusicOptions { volume } = host.read(stack, 2)?;
+
+    let id = host.stage.output.next_sound_id();
     host.stage.output.sound(SoundCommand::Music { id, path, volume });
     stack.give(id)
 }
@@ -73,12 +83,14 @@ fn set_volume(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn stop(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.output.sound(SoundCommand::Stop(stack.number(1)? as u32));
+    let id = stack.number(1)? as u32;
+    host.stage.output.sound(SoundCommand::Stop(id));
     Ok(())
 }
 
 fn burst(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (position, emitter) = (stack.vector(1)?, host.read::<Emitter>(stack, 2)?);
+    let position = stack.vector(1)?;
+    let emitter: Emitter = host.read(stack, 2)?;
     host.stage.particles.burst(&emitter, position, Quat::IDENTITY);
     Ok(())
 }

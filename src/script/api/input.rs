@@ -1,3 +1,5 @@
+//! `input`: what the keys, the pointer and the pad are doing in this tick.
+
 use super::{Entry, describe};
 use crate::base::Result;
 use crate::script::host::Host;
@@ -25,32 +27,42 @@ pub const ENTRIES: &[Entry] = describe! {
     "input.over_ui": "() -> boolean" = over_ui, "local aiming = not input.over_ui()";
 };
 
-fn buttons(host: &Host, stack: &Stack) -> Result<u128> {
-    host.stage.manifest.input.set(stack.text(1)?)
+/// Reads argument 1 as the name of a button or a binding, and returns the buttons that it means, one bit for each.
+fn button_set(host: &Host, stack: &Stack) -> Result<u128> {
+    let bindings = &host.stage.manifest.input;
+    bindings.set(stack.text(1)?)
 }
 
 fn down(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.input.down(buttons(host, stack)?))
+    let buttons = button_set(host, stack)?;
+    stack.give(host.stage.input.down(buttons))
 }
 
 fn pressed(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.input.pressed(buttons(host, stack)?))
+    let buttons = button_set(host, stack)?;
+    stack.give(host.stage.input.pressed(buttons))
 }
 
 fn released(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.input.released(buttons(host, stack)?))
+    let buttons = button_set(host, stack)?;
+    stack.give(host.stage.input.released(buttons))
 }
 
 fn axis(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.input.axis(stack.text(1)?)?)
+    let name = stack.text(1)?;
+    stack.give(host.stage.input.axis(name)?)
 }
 
 fn pointer(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.input.pointer.to_array().into_iter().try_for_each(|part| stack.give(part))
+    let pointer = host.stage.input.pointer;
+    stack.give(pointer.x)?;
+    stack.give(pointer.y)
 }
 
 fn pointer_delta(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.input.pointer_delta.to_array().into_iter().try_for_each(|part| stack.give(part))
+    let delta = host.stage.input.pointer_delta;
+    stack.give(delta.x)?;
+    stack.give(delta.y)
 }
 
 fn lock_pointer(host: &mut Host, stack: &mut Stack) -> Result<()> {

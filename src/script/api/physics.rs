@@ -1,4 +1,5 @@
-//! `physics`, `camera` and `nav`: questions about space.
+//! `physics`, `camera` and `nav`, which answer questions about space, and the private natives that hand contacts and
+//! clicks to the kernel.
 
 use glam::Vec2;
 
@@ -59,6 +60,16 @@ record! {
     }
 }
 
+/// A larger radius for an overlap is cut down to this, in metres, so that it stays finite as an `f32`.
+const MAX_RADIUS: f64 = 1e30;
+
+/// How far off the screen a point may be, in widths or heights of the screen.
+const MAX_SCREEN_COORDINATE: f64 = 1e6;
+
+/// The `blend` that gives the view at the end of the latest tick, where scripts see the world.
+pub(super) const END_OF_TICK: f32 = 1.0;
+
+/// The `ignore` option of a query: the entities and the tags that it passes through.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ignored {
     entities: Vec<Entity>,
@@ -67,11 +78,13 @@ pub struct Ignored {
 
 impl Field for Ignored {
     fn read(&mut self, node: &Node, _: &mut Reader) -> Result<()> {
-        for node in node.items().unwrap_or(std::slice::from_ref(node)) {
-            match &node.value {
+        // One value counts as a list of one.
+        let items = node.items().unwrap_or(std::slice::from_ref(node));
+        for item in items {
+            match &item.value {
                 Value::Entity(entity) => self.entities.push(*entity),
                 Value::Text(tag) => self.tags.push(tag.clone()),
-                _ => return Err(node.expected("an entity, a tag, or a list of those")),
+                _ => return Err(item.expected("an entity, a tag, or a list of those")),
             }
         }
         Ok(())
@@ -79,7 +92,8 @@ impl Field for Ignored {
 
     fn write(&self) -> Value {
         let entities = self.entities.iter().map(|entity| Value::Entity(*entity));
-        Value::List(entities.chain(self.tags.iter().map(Name::write)).map(Node::from).collect())
+        let tags = self.tags.iter().map(Name::write);
+        Value::List(entities.chain(tags).map(Node::from).collect())
     }
 
     fn luau(_: &mut Vec<RecordInfo>) -> String {
@@ -88,35 +102,46 @@ impl Field for Ignored {
 }
 
 impl Stack {
+    /// Pushes a table of the API's type `Hit`.
     pub fn push_hit(&mut self, hit: &Hit) {
-        let Hit { entity, point, normal, distance } = *hit;
         self.push_record(&[
-            (c"entity", entity.into()),
-            (c"point", point.into()),
-            (c"normal", normal.into()),
-            (c"distance", distance.into()),
+            (c"entity", hit.entity.into()),
+            (c"point", hit.point.into()),
+            (c"normal", hit.normal.into()),
+            (c"distance", hit.distance.into()),
         ]);
     }
 }
 
-/// The options at 3: the distance, and the filter.
-fn query(host: &mut Host, stack: &mut Stack) -> Result<(f32, Filter)> {
-    let QueryOptions { distance, tag, ignore, triggers } = host.read_options(stack, 3, Some("distance"))?;
-    Ok((distance.unwrap_or(f32::MAX), Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, triggers }))
+/// `QueryOptions`, in the form that the physics takes.
+struct Query {
+    /// How far a ray reaches, in metres.
+    distance: f32,
+    filter: Filter,
 }
 
-fn ray_of(stack: &Stack) -> Result<Ray> {
-    let direction = stack
-        .vector(2)?
-        .as_dvec3()
-        .try_normalize()
-        .ok_or_else(|| Diagnostic::new("the direction is zero, so it points nowhere"))?;
-    Ok(Ray { origin: stack.vector(1)?, direction: direction.as_vec3() })
+/// Reads argument 3 as `QueryOptions`.
+fn read_query(host: &mut Host, stack: &mut Stack) -> Result<Query> {
+    let QueryOptions { distance, tag, ignore, triggers } = host.read_options(stack, 3, Some("distance"))?;
+    let filter = Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, triggers };
+    Ok(Query { distance: distance.unwrap_or(f32::MAX), filter })
+}
+
+/// Reads arguments 1 and 2 as a ray's origin and direction.
+fn read_ray(stack: &Stack) -> Result<Ray> {
+    // As `f64`, even a tiny or a huge direction can be normalized.
+    let Some(direction) = stack.vector(2)?.as_dvec3().try_normalize() else {
+        return Err(Diagnostic::new("the direction is zero, so it points nowhere"));
+    };
+    let origin = stack.vector(1)?;
+    Ok(Ray { origin, direction: direction.as_vec3() })
 }
 
 fn raycast(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (ray, (distance, filter)) = (ray_of(stack)?, query(host, stack)?);
-    match host.stage.physics.raycast(&mut host.stage.world, ray, distance, &filter) {
+    let ray = read_ray(stack)?;
+    let query = read_query(host, stack)?;
+
+    match host.stage.physics.raycast(&mut host.stage.world, ray, query.distance, &query.filter) {
         Some(hit) => stack.push_hit(&hit),
         None => stack.push(Item::Nil),
     }
@@ -124,8 +149,10 @@ fn raycast(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn raycast_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (ray, (distance, filter)) = (ray_of(stack)?, query(host, stack)?);
-    let hits = host.stage.physics.raycast_all(&mut host.stage.world, ray, distance, &filter);
+    let ray = read_ray(stack)?;
+    let query = read_query(host, stack)?;
+    let hits = host.stage.physics.raycast_all(&mut host.stage.world, ray, query.distance, &query.filter);
+
     let list = stack.new_table(hits.len(), 0);
     for (hit, position) in hits.iter().zip(1..) {
         stack.push_hit(hit);
@@ -135,22 +162,30 @@ fn raycast_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn overlap(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (centre, radius) = (stack.vector(1)?, stack.number_within(2, 0.0, f64::MAX)?.min(1e30) as f32);
-    let (_, filter) = query(host, stack)?;
-    let entities = host.stage.physics.overlap(&mut host.stage.world, centre, radius, &filter);
+    let centre = stack.vector(1)?;
+    let radius = stack.number_within(2, 0.0, f64::MAX)?.min(MAX_RADIUS) as f32;
+    let query = read_query(host, stack)?;
+
+    let entities = host.stage.physics.overlap(&mut host.stage.world, centre, radius, &query.filter);
     stack.give_list(entities.len(), entities)
 }
 
 fn ray(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let at = Vec2::new(stack.number_within(1, -1e6, 1e6)? as f32, stack.number_within(2, -1e6, 1e6)? as f32);
-    let ray = host.stage.view(1.0).ray(at, host.stage.input.aspect);
-    stack.push(ray.origin.into());
+    let x = stack.number_within(1, -MAX_SCREEN_COORDINATE, MAX_SCREEN_COORDINATE)? as f32;
+    let y = stack.number_within(2, -MAX_SCREEN_COORDINATE, MAX_SCREEN_COORDINATE)? as f32;
+
+    let ray = host.stage.view(END_OF_TICK).ray(Vec2::new(x, y), host.stage.input.aspect);
+    stack.give(ray.origin)?;
     stack.give(ray.direction)
 }
 
 fn to_screen(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (at, depth) = host.stage.view(1.0).to_screen(stack.vector(1)?, host.stage.input.aspect);
-    [at.x, at.y, depth].into_iter().try_for_each(|number| stack.give(number))
+    let point = stack.vector(1)?;
+
+    let (on_screen, depth) = host.stage.view(END_OF_TICK).to_screen(point, host.stage.input.aspect);
+    stack.give(on_screen.x)?;
+    stack.give(on_screen.y)?;
+    stack.give(depth)
 }
 
 fn aspect(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -158,7 +193,10 @@ fn aspect(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn path(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (from, to, PathOptions { radius, tag }) = (stack.vector(1)?, stack.vector(2)?, host.read(stack, 3)?);
+    let from = stack.vector(1)?;
+    let to = stack.vector(2)?;
+    let PathOptions { radius, tag } = host.read(stack, 3)?;
+
     let stage = &mut host.stage;
     match stage.nav.path(&mut stage.world, &mut stage.physics, from, to, radius, tag.as_deref())? {
         Some(points) => stack.give_list(points.len(), points),
@@ -166,36 +204,59 @@ fn path(host: &mut Host, stack: &mut Stack) -> Result<()> {
     }
 }
 
-/// Six values for each report that a script may hear, or nothing. The kinds are 1 for enter, 2 for exit and 3 for collide.
 fn take_contacts(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let stage = &mut host.stage;
-    let mut items = stage.reports.drain(..).filter_map(|report| {
-        let (kind, one, other, contact) = match report {
-            Report::Enter { trigger, solid } => (1.0, trigger, solid, [false.into(); 3]),
-            Report::Exit { trigger, solid } => (2.0, trigger, solid, [false.into(); 3]),
-            Report::Collide { mover, solid, point, normal, speed } => {
-                (3.0, mover, solid, [point.into(), normal.into(), speed.into()])
-            }
-        };
-        let is_heard = [one, other].iter().any(|entity| stage.scripts.get(entity.slot()).is_some());
-        is_heard.then(|| [Item::Number(kind), one.into(), other.into()].into_iter().chain(contact))
-    });
-    let most = items.size_hint().1.unwrap_or(0);
-    let Some(first) = items.next() else { return Ok(()) };
-    stack.give_list(most * 6, first.chain(items.flatten()))
+    let capacity = stage.reports.len() * VALUES_PER_CONTACT;
+
+    let has_script = |entity: Entity| stage.scripts.get(entity.slot()).is_some();
+    let mut heard = stage.reports.drain(..).filter(|report| entities_of(report).into_iter().any(has_script)).peekable();
+    if heard.peek().is_none() {
+        return Ok(());
+    }
+    stack.give_list(capacity, heard.flat_map(contact_values))
+}
+
+/// Returns the two entities that a report is about.
+fn entities_of(report: &Report) -> [Entity; 2] {
+    match *report {
+        Report::Enter { trigger, solid } | Report::Exit { trigger, solid } => [trigger, solid],
+        Report::Collide { mover, solid, .. } => [mover, solid],
+    }
+}
+
+/// The number of values for each contact in the list that `take_contacts` returns.
+const VALUES_PER_CONTACT: usize = 6;
+
+/// Returns a contact as the kernel reads it: its kind, two entities, and a collision's point, normal and speed.
+fn contact_values(report: Report) -> [Item<'static>; VALUES_PER_CONTACT] {
+    // The kernel has the same three numbers.
+    const ENTER: Item = Item::Number(1.0);
+    const EXIT: Item = Item::Number(2.0);
+    const COLLIDE: Item = Item::Number(3.0);
+    // Nil would leave holes in the list.
+    const UNUSED: Item = Item::Bool(false);
+
+    match report {
+        Report::Enter { trigger, solid } => [ENTER, trigger.into(), solid.into(), UNUSED, UNUSED, UNUSED],
+        Report::Exit { trigger, solid } => [EXIT, trigger.into(), solid.into(), UNUSED, UNUSED, UNUSED],
+        Report::Collide { mover, solid, point, normal, speed } => {
+            [COLLIDE, mover.into(), solid.into(), point.into(), normal.into(), speed.into()]
+        }
+    }
 }
 
 fn next_click(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Some(aim) = host.clicks.pop() else { return Ok(()) };
+    let Some(click) = host.clicks.pop() else { return Ok(()) };
     // An earlier click of this tick may have destroyed what this one hit.
-    let hit = aim.hit.filter(|hit| host.stage.world.is_alive(hit.entity));
+    let hit = click.hit.filter(|hit| host.stage.world.is_alive(hit.entity));
+
     stack.push_record(&[
         (c"entity", hit.map(|hit| hit.entity).into()),
         (c"point", hit.map(|hit| hit.point).into()),
         (c"normal", hit.map(|hit| hit.normal).into()),
-        (c"origin", aim.ray.origin.into()),
-        (c"direction", aim.ray.direction.into()),
-        (c"button", aim.button.name().trim_start_matches("mouse_").into()),
+        (c"origin", click.ray.origin.into()),
+        (c"direction", click.ray.direction.into()),
+        (c"button", click.button.name().trim_start_matches("mouse_").into()),
     ]);
     Ok(())
 }

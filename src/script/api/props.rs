@@ -1,4 +1,7 @@
-//! Hands the kernel the scripts to start and end, and checks their props against what they declare.
+//! The private natives that tell the kernel which scripts to start and end, and that give a script its props.
+//!
+//! A script declares its props in a table of defaults, and a scene file or a call may override them. An override must
+//! be declared, and must have the type of its default.
 
 use super::{Entry, private};
 use crate::base::{Diagnostic, Fault, Place, Problems, Result, advice};
@@ -28,183 +31,252 @@ pub const PRIVATE: &[Entry] = private! {
     "reject_props": "(entity: Entity?, message: string) -> never" = reject_props;
 };
 
-/// Each new entity, its script's name, and whether it has props; or nothing.
+/// The argument of `apply_props` and `apply_new_props` that holds the script's `self`.
+const SELF: usize = 1;
+/// Their argument that holds the script's table of defaults.
+const DEFAULTS: usize = 2;
+
 fn take_starting(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    const VALUES_PER_ENTITY: usize = 3;
     let stage = &mut host.stage;
     if stage.starting.is_empty() {
         return Ok(());
     }
-    let count = stage.starting.len() * 3;
-    let attached = stage.starting.drain(..).filter_map(|entity| Some((entity, stage.scripts.get(entity.slot())?)));
-    stack.give_list(
-        count,
-        attached.flat_map(|(entity, attached)| {
-            [Item::from(entity), (&attached.script).into(), attached.props.is_some().into()]
-        }),
-    )
+
+    let list = stack.new_table(stage.starting.len() * VALUES_PER_ENTITY, 0);
+    let mut length = 0;
+    for entity in stage.starting.drain(..) {
+        let Some(attached) = stage.scripts.get(entity.slot()) else { continue };
+        stack.set_item(list, length + 1, entity.into());
+        stack.set_item(list, length + 2, Item::from(&attached.script));
+        stack.set_item(list, length + 3, attached.props.is_some().into());
+        length += VALUES_PER_ENTITY;
+    }
+    Ok(())
 }
 
 fn take_ending(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let ending = &mut host.stage.ending;
-    if ending.is_empty() { Ok(()) } else { stack.give_list(ending.len(), ending.drain(..)) }
+    if ending.is_empty() {
+        return Ok(());
+    }
+    stack.give_list(ending.len(), ending.drain(..))
 }
 
 fn scene_scripts(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let scene = &host.stage.scene;
-    stack.give_list(scene.scripts.len(), scene.scripts.iter().map(|(name, _)| name))?;
+    let names = scene.scripts.iter().map(|(name, _place)| name);
+    stack.give_list(scene.scripts.len(), names)?;
     stack.give(scene.has_script)
 }
 
-/// The names in a table of declared props, in order.
-fn declared_names(stack: &mut Stack, table: usize) -> Vec<String> {
-    let (mut names, mut cursor, top) = (Vec::new(), 0, stack.top());
-    while let Some(next) = (stack.get(table) == Item::Table).then(|| stack.next(table, cursor)).flatten() {
-        if let Item::Text(name) = stack.get(top + 1) {
-            names.push(String::from_utf8_lossy(name).into_owned());
+fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let result = match stack.argument(3) {
+        Item::Entity(entity) => {
+            let script = stack.label(4)?;
+            let props = host.stage.scripts.get(entity.slot()).map(Attached::props).unwrap_or_default();
+            write_props(stack, props, Undeclared::Report { script: &script })
         }
-        stack.truncate(top);
-        cursor = next;
+        _ => write_props(stack, &host.stage.props(), Undeclared::Skip),
+    };
+    result.map_err(|problems| problem_to_raise(host, problems))
+}
+
+/// Returns the last problem, as a native can raise only one. While a scene loads, the rest are kept for its report.
+fn problem_to_raise(host: &Host, mut problems: Problems) -> Diagnostic {
+    let last: Problems = problems.0.pop().into_iter().collect();
+    if host.is_loading {
+        host.errors.borrow_mut().kept.extend(problems);
     }
-    names.sort();
-    names
+    last.into()
 }
 
-fn undeclared(prop: &data::Entry, script: &str, declared: &[String]) -> Diagnostic {
-    let help = match declared {
-        [] => format!("declare it with a default, as in `local Script = {{ props = {{ {} = ... }} }}`", prop.name()),
-        _ => advice(prop.name(), declared),
-    };
-    prop.key.error(format!("the prop `{}` is not declared by {script}", prop.name())).help(help).of_kind(Fault::Prop)
+fn next_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let next_entity = host.new_props.last().map(|(entity, _props)| *entity);
+    stack.give(next_entity)
 }
 
-/// The value as the type of its default, or None if it is that already.
-fn convert(default: Item, node: &Node) -> Result<Option<Value>> {
-    let wanted = match (default, &node.value) {
-        (Item::Vector(_), _) => return node.vector().map(|vector| Some(Value::Vector(vector.as_dvec3()))),
-        (Item::Number(_), _) => return node.number().map(|_| None),
-        (Item::Table, Value::Vector(vector)) => {
-            return Ok(Some(Value::List(vector.to_array().map(|part| Value::Number(part).into()).into())));
-        }
-        (Item::Bool(_), Value::Bool(_)) | (Item::Bool(false), Value::Entity(_)) | (Item::Text(_), Value::Text(_)) => {
-            return Ok(None);
-        }
-        (Item::Table, _) => return Ok(None),
-        (Item::Bool(_), _) => "`true` or `false`",
-        (Item::Text(_), _) => "text in quotes",
-        _ => "nothing, as its default is not plain data",
-    };
-    Err(node.expected(wanted))
+fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let Some((_entity, props)) = host.new_props.pop() else { return Ok(()) };
+    let script_has_ended = stack.is_nil(SELF);
+    if script_has_ended {
+        return Ok(());
+    }
+
+    let script = stack.label(3)?;
+    write_props(stack, props.entries().unwrap_or_default(), Undeclared::Report { script: &script })?;
+    Ok(())
 }
 
-/// Lays props over the `self` at 1, checked against the defaults at 2. With no `script` to blame, undeclared ones are skipped.
-fn lay(stack: &mut Stack, props: &[data::Entry], script: Option<&str>) -> Result<(), Problems> {
-    let (mut problems, top) = (Problems::default(), stack.top());
-    stack.table(1)?;
+/// What to do with a prop that the script does not declare.
+#[derive(Clone, Copy)]
+enum Undeclared<'a> {
+    /// Report it, with this name for the script.
+    Report { script: &'a str },
+    /// Skip it. A scene's props go to all of its scripts, so another may declare it. `check_scene_props` checks that.
+    Skip,
+}
+
+/// Checks props against the `DEFAULTS`, and writes the valid ones into `SELF`. Returns the problems of all the others.
+fn write_props(stack: &mut Stack, props: &[data::Entry], undeclared: Undeclared) -> Result<(), Problems> {
+    stack.table(SELF)?;
+    let top = stack.top();
+    let mut problems = Problems::default();
+
     for prop in props {
-        stack.push(prop.name().into());
-        let default = (stack.argument(2) == Item::Table).then(|| {
-            stack.push(prop.name().into());
-            stack.look_up(2)
-        });
-        let default = default.map(|index| stack.get(index)).filter(|default| *default != Item::Nil);
-        let converted = default.map(|default| convert(default, &prop.value));
-        stack.truncate(top + 1);
-        match (converted, script) {
-            (Some(Ok(value)), _) => {
-                stack.push_data(value.as_ref().unwrap_or(&prop.value.value));
-                stack.pop_into_key(1);
-            }
-            (Some(Err(mut problem)), _) => {
-                problem.message = format!("the prop `{}`: {}", prop.name(), problem.message);
-                problem.help.get_or_insert_with(|| "a prop has the type of its default in the script".into());
-                problems.push(problem.of_kind(Fault::Prop));
-            }
-            (None, Some(script)) => {
-                problems.push(undeclared(prop, &format!("the script {script:?}"), &declared_names(stack, 2)))
-            }
-            (None, None) => {}
+        if let Err(problem) = write_prop(stack, prop, undeclared) {
+            problems.push(problem);
         }
         stack.truncate(top);
     }
     problems.or(())
 }
 
-impl Host {
-    /// While a scene loads, the last problem is raised and the rest are kept. At any other time one is enough.
-    fn raise_last(&self, mut problems: Problems) -> Diagnostic {
-        let last = problems.0.split_off(problems.0.len().saturating_sub(1));
-        if self.is_loading {
-            self.errors.borrow_mut().kept.extend(problems);
-        }
-        Problems(last).into()
+/// Checks and writes one prop. It may leave values on the stack.
+fn write_prop(stack: &mut Stack, prop: &data::Entry, undeclared: Undeclared) -> Result<()> {
+    let default = look_up_default(stack, prop.name());
+    if default == Item::Nil {
+        let Undeclared::Report { script } = undeclared else { return Ok(()) };
+        let declared = declared_names(stack, DEFAULTS);
+        return Err(undeclared_error(prop, &format!("the script {script:?}"), &declared));
     }
-}
+    let converted = convert_to_type_of(default, &prop.value).map_err(|problem| wrong_type_error(prop, problem))?;
 
-/// `(self, declared, entity or nil, script)`
-fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let result = match stack.argument(3) {
-        Item::Entity(entity) => {
-            let script = stack.label(4)?;
-            lay(stack, host.stage.scripts.get(entity.slot()).map(Attached::props).unwrap_or_default(), Some(&script))
-        }
-        _ => lay(stack, &host.stage.props(), None),
-    };
-    result.map_err(|problems| host.raise_last(problems))
-}
-
-/// Takes the declared props of each scene script, or false for one that did not load. Returns whether all is well.
-fn check_scene_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let mut declared = Vec::new();
-    for position in 1..=stack.length(stack.table(1)?) {
-        let index = stack.push_item(1, position);
-        let loaded = stack.get(index) == Item::Table;
-        declared.extend(declared_names(stack, index));
-        stack.truncate(index - 1);
-        if !loaded {
-            return stack.give(false);
-        }
-    }
-    let scene = &host.stage.scene;
-    let script = scene.scripts.first().filter(|_| scene.has_script);
-    let script = script.map_or("any script, as this scene has none".into(), |(name, _)| format!("the script {name:?}"));
-    let props = host.stage.props();
-    let unknown: Vec<Diagnostic> = props
-        .iter()
-        .filter(|prop| !declared.iter().any(|name| name == prop.name()))
-        .map(|prop| undeclared(prop, &script, &declared))
-        .collect();
-    stack.push(unknown.is_empty().into());
-    host.errors.borrow_mut().kept.extend(Problems(unknown));
+    stack.push(prop.name().into());
+    stack.push_data(converted.as_ref().unwrap_or(&prop.value.value));
+    stack.pop_into_key(SELF);
     Ok(())
 }
 
-fn next_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.new_props.last().map(|(entity, _)| *entity))
+/// Returns a prop's default, or nil if it is not declared. It may leave the default on the stack.
+fn look_up_default<'a>(stack: &'a mut Stack, name: &str) -> Item<'a> {
+    if stack.argument(DEFAULTS) != Item::Table {
+        return Item::Nil;
+    }
+    stack.push(name.into());
+    let index = stack.look_up(DEFAULTS);
+    stack.get(index)
 }
 
-/// `(self, declared, script)`, all nil if the script has ended meanwhile.
-fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Some((_, props)) = host.new_props.pop().filter(|_| !stack.is_nil(1)) else { return Ok(()) };
-    let script = stack.label(3)?;
-    Ok(lay(stack, props.entries().unwrap_or_default(), Some(&script))?)
+/// Converts a prop's value to the type of its default. Returns `None` if it can be used as it is.
+fn convert_to_type_of(default: Item, node: &Node) -> Result<Option<Value>> {
+    match (default, &node.value) {
+        (Item::Vector(_), _) => Ok(Some(Value::Vector(node.vector()?.as_dvec3()))),
+        (Item::Number(_), _) => {
+            node.number()?;
+            Ok(None)
+        }
+
+        // RON writes a vector and a list of three numbers alike.
+        (Item::Table, Value::Vector(vector)) => {
+            let items = vector.to_array().into_iter().map(|number| Node::from(Value::Number(number)));
+            Ok(Some(Value::List(items.collect())))
+        }
+        (Item::Table, _) => Ok(None),
+
+        // A prop that takes an entity is declared with `false`, as a table cannot hold nil.
+        (Item::Bool(_), Value::Bool(_)) | (Item::Bool(false), Value::Entity(_)) => Ok(None),
+        (Item::Bool(_), _) => Err(node.expected("`true` or `false`")),
+
+        (Item::Text(_), Value::Text(_)) => Ok(None),
+        (Item::Text(_), _) => Err(node.expected("text in quotes")),
+
+        _ => Err(node.expected("nothing, as its default is not plain data")),
+    }
 }
 
-/// `validate` has rejected an entity's props, or the scene's. The place is the props that were written last.
+/// Adds the prop's name, and help, to the error for a value of the wrong type.
+fn wrong_type_error(prop: &data::Entry, mut problem: Diagnostic) -> Diagnostic {
+    problem.message = format!("the prop `{}`: {}", prop.name(), problem.message);
+    if problem.help.is_none() {
+        problem.help = Some("a prop has the type of its default in the script".into());
+    }
+    problem.of_kind(Fault::Prop)
+}
+
+/// Returns the error for a prop that is not among those `declared`. `declarer` is words such as `the script "door"`.
+fn undeclared_error(prop: &data::Entry, declarer: &str, declared: &[String]) -> Diagnostic {
+    let name = prop.name();
+    let help = if declared.is_empty() {
+        format!("declare it with a default, as in `local Script = {{ props = {{ {name} = ... }} }}`")
+    } else {
+        advice(name, declared)
+    };
+    prop.key.error(format!("the prop `{name}` is not declared by {declarer}")).help(help).of_kind(Fault::Prop)
+}
+
+/// Returns the sorted names in the table of defaults at an index. Any other value there has none.
+fn declared_names(stack: &mut Stack, defaults: usize) -> Vec<String> {
+    let mut names = Vec::new();
+    if stack.get(defaults) != Item::Table {
+        return names;
+    }
+
+    let top = stack.top();
+    let key_index = top + 1;
+    let mut cursor = 0;
+    while let Some(next_cursor) = stack.next(defaults, cursor) {
+        if let Item::Text(name) = stack.get(key_index) {
+            names.push(String::from_utf8_lossy(name).into_owned());
+        }
+        stack.truncate(top);
+        cursor = next_cursor;
+    }
+    names.sort();
+    names
+}
+
+fn check_scene_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let list = stack.table(1)?;
+    let mut declared = Vec::new();
+    for position in 1..=stack.length(list) {
+        let defaults = stack.push_item(list, position);
+        let is_loaded = stack.get(defaults) == Item::Table;
+        declared.extend(declared_names(stack, defaults));
+        stack.truncate(defaults - 1);
+
+        // A script that did not load might have declared any prop.
+        if !is_loaded {
+            return stack.give(false);
+        }
+    }
+
+    let scene = &host.stage.scene;
+    let declarer = match scene.scripts.first() {
+        Some((name, _place)) if scene.has_script => format!("the script {name:?}"),
+        _ => "any script, as this scene has none".into(),
+    };
+    let mut problems = Vec::new();
+    for prop in host.stage.props() {
+        if !declared.iter().any(|name| name == prop.name()) {
+            problems.push(undeclared_error(&prop, &declarer, &declared));
+        }
+    }
+
+    let all_valid = problems.is_empty();
+    host.errors.borrow_mut().kept.extend(Problems(problems));
+    stack.give(all_valid)
+}
+
 fn reject_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let stage = &host.stage;
-    let written = match stack.argument(1) {
+    let place = match stack.argument(1) {
         Item::Entity(entity) => {
-            stage.scripts.get(entity.slot()).map(|attached| (attached.place.clone(), attached.props()))
+            let attached = stage.scripts.get(entity.slot());
+            attached.map(|attached| place_of_props(&attached.place, attached.props()))
         }
-        _ => stage.scene.written.last().map(|place| (place.clone(), &stage.scene.props[..])),
+        _ => stage.scene.written.last().map(|scene_place| place_of_props(scene_place, &stage.scene.props)),
     };
-    let (whole, props) = written.unwrap_or_default();
-    let is_own =
-        |place: &&Place| place.source().map(|source| &source.path) == whole.source().map(|source| &source.path);
-    let own = props.iter().map(|prop| &prop.key.place).filter(is_own);
-    let place = own.min_by_key(|place| place.span().start).unwrap_or(&whole);
-    Err(Diagnostic::new(stack.label(2)?)
-        .at(place)
-        .help("the script's `validate` rejects these props")
-        .of_kind(Fault::Rejection))
+
+    let problem = Diagnostic::new(stack.label(2)?).at(&place.unwrap_or_default());
+    Err(problem.help("the script's `validate` rejects these props").of_kind(Fault::Rejection))
+}
+
+/// Returns the place of the first prop that is written in the same file as its entity or scene, which is at `owner`.
+/// If all the props come from other files, such as prefabs, it returns `owner` itself.
+fn place_of_props(owner: &Place, props: &[data::Entry]) -> Place {
+    let owner_path = owner.source().map(|source| &source.path);
+    let places = props.iter().map(|prop| &prop.key.place);
+    let in_same_file = places.filter(|place| place.source().map(|source| &source.path) == owner_path);
+    in_same_file.min_by_key(|place| place.span().start).unwrap_or(owner).clone()
 }

@@ -1,3 +1,7 @@
+//! `random`, and the replacements for `math.random` and `math.randomseed`.
+//!
+//! All of them use the stage's one generator. A replay depends on how many numbers each call draws, and in what order.
+
 use super::{Entry, describe, private};
 use crate::base::{Diagnostic, Random, Result};
 use crate::script::host::Host;
@@ -21,55 +25,85 @@ pub const PRIVATE: &[Entry] = private! {
     "math_randomseed": "(seed: number) -> ()" = math_randomseed;
 };
 
-fn range(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.random.range(stack.number_within(1, -1e300, 1e300)?, stack.number_within(2, -1e300, 1e300)?))
-}
+/// The largest size of a bound of `random.range`. The distance between two such bounds is still finite.
+const MAX_RANGE_BOUND: f64 = 1e300;
 
-fn between(host: &mut Host, stack: &Stack, low: i64, high: i64) -> Result<()> {
-    if low > high {
-        return Err(
-            Diagnostic::new(format!("there is no whole number from {low} to {high}")).help("put the lower one first")
-        );
-    }
-    stack.give((low + host.stage.random.below(high.abs_diff(low) + 1) as i64) as f64)
+/// The largest size of a bound of `math.random`. A Lua number holds every whole number up to it.
+const MAX_WHOLE_BOUND: f64 = 9e15;
+
+fn range(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let low = stack.number_within(1, -MAX_RANGE_BOUND, MAX_RANGE_BOUND)?;
+    let high = stack.number_within(2, -MAX_RANGE_BOUND, MAX_RANGE_BOUND)?;
+    stack.give(host.stage.random.range(low, high))
 }
 
 fn int(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    between(host, stack, stack.whole(1)?, stack.whole(2)?)
+    let low = stack.whole(1)?;
+    let high = stack.whole(2)?;
+    stack.give(draw_whole(&mut host.stage.random, low, high)?)
 }
 
 fn pick(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    match stack.length(stack.table(1)?) {
-        0 => stack.push(Item::Nil),
-        length => _ = stack.push_item(1, host.stage.random.below(length as u64) as usize + 1),
+    let list = stack.table(1)?;
+    let length = stack.length(list);
+    if length == 0 {
+        return stack.give(Item::Nil);
     }
+
+    stack.push_item(list, draw_position(&mut host.stage.random, length));
     Ok(())
 }
 
+/// Shuffles by the Fisher-Yates method.
 fn shuffle(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    for last in (2..=stack.length(stack.table(1)?)).rev() {
-        let chosen = host.stage.random.below(last as u64) as usize + 1;
-        stack.push_item(1, last);
-        stack.push_item(1, chosen);
-        stack.pop_into_item(1, last);
-        stack.pop_into_item(1, chosen);
+    let list = stack.table(1)?;
+    for last in (2..=stack.length(list)).rev() {
+        let chosen = draw_position(&mut host.stage.random, last);
+
+        // The two items come off the stack in the opposite order, which swaps them.
+        stack.push_item(list, last);
+        stack.push_item(list, chosen);
+        stack.pop_into_item(list, last);
+        stack.pop_into_item(list, chosen);
     }
-    stack.push_copy(1);
+    stack.push_copy(list);
     Ok(())
 }
 
-/// As in Lua 5.1, bounds that are not whole are cut short.
 fn math_random(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let bound = |index| stack.number_within(index, -9e15, 9e15).map(|bound| bound as i64);
-    match stack.arguments() {
-        0 => stack.give(host.stage.random.unit()),
-        1 => between(host, stack, 1, bound(1)?),
-        _ => between(host, stack, bound(1)?, bound(2)?),
-    }
+    let random = &mut host.stage.random;
+    let number = match stack.arguments() {
+        0 => random.unit(),
+        1 => draw_whole(random, 1, truncated_bound(stack, 1)?)?,
+        _ => draw_whole(random, truncated_bound(stack, 1)?, truncated_bound(stack, 2)?)?,
+    };
+    stack.give(number)
 }
 
-/// The run's own seed is mixed in, so the old habit `math.randomseed(os.time())` still gives each run its own numbers.
+/// Reads a bound of `math.random`. As in Lua 5.1, it drops any fraction.
+fn truncated_bound(stack: &Stack, index: usize) -> Result<i64> {
+    Ok(stack.number_within(index, -MAX_WHOLE_BOUND, MAX_WHOLE_BOUND)? as i64)
+}
+
 fn math_randomseed(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.random = Random::new(stack.number(1)?.to_bits() ^ host.stage.start.seed);
+    // The run's own seed is mixed in, so the old habit `math.randomseed(os.time())` still gives each run its own numbers.
+    let seed = stack.number(1)?.to_bits() ^ host.stage.start.seed;
+    host.stage.random = Random::new(seed);
     Ok(())
+}
+
+/// Draws a whole number from `low` to `high`, both included.
+fn draw_whole(random: &mut Random, low: i64, high: i64) -> Result<f64> {
+    if low > high {
+        let problem = Diagnostic::new(format!("there is no whole number from {low} to {high}"));
+        return Err(problem.help("put the lower one first"));
+    }
+    let choices = high.abs_diff(low) + 1;
+    let drawn = low + random.below(choices) as i64;
+    Ok(drawn as f64)
+}
+
+/// Draws a position in a list, from 1 to `length`.
+fn draw_position(random: &mut Random, length: usize) -> usize {
+    random.below(length as u64) as usize + 1
 }

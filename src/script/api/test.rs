@@ -1,7 +1,11 @@
-//! The `t` of a game's tests. Input goes the way that a player's does.
+//! The `t` of a game's tests. Argument 1 of each method is `t` itself, which the natives ignore.
+//!
+//! No native here runs a tick. Each leaves input or a request in `Host::testing`, and the kernel then yields to the
+//! test's runner. So a test's input takes the same way into the game as a player's.
 
 use glam::{Vec2, Vec3};
 
+use super::physics::END_OF_TICK;
 use super::{Entry, describe, private};
 use crate::base::{Diagnostic, Name, Result, advice};
 use crate::data::{self, record};
@@ -67,149 +71,254 @@ record! {
     }
 }
 
+/// The most ticks that one call may ask for.
+const MAX_TICKS: f64 = 1e9;
+
+/// How far off the screen a test may point, in widths or heights of the screen.
+const MAX_SCREEN_COORDINATE: f64 = 1e3;
+
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    // This refuses entities, which would not outlive the scene.
+    // This only refuses entities among the props, as they would not outlive the scene.
     host.lasting(stack, 3)?;
-    let (scene, LoadOptions { seed, props, locale, aspect }) = (stack.label(2)?, host.read(stack, 3)?);
-    let mut start = Start { props, locale, save: host.stage.save.clone(), ..Start::new(&scene, seed as u64) };
+    let scene = stack.label(2)?;
+    let LoadOptions { seed, props, locale, aspect } = host.read(stack, 3)?;
+
+    let save = host.stage.save.clone();
+    let mut start = Start { props, locale, save, ..Start::new(&scene, seed as u64) };
     start.input.aspect = aspect;
-    host.testing.request = Some(TestRequest::Load(start.into()));
+    host.testing.request = Some(TestRequest::Load(Box::new(start)));
     Ok(())
 }
 
 fn request_steps(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let wrong = |_| {
-        Diagnostic::new(format!("the number of ticks should be 0 or more, but it is {}", stack.argument(1).describe()))
+    let Ok(ticks) = stack.number_within(1, 0.0, MAX_TICKS) else {
+        let given = stack.argument(1).describe();
+        return Err(Diagnostic::new(format!("the number of ticks should be 0 or more, but it is {given}")));
     };
-    host.testing.request = Some(TestRequest::Step(stack.number_within(1, 0.0, 1e9).map_err(wrong)?.round() as u64));
+    host.testing.request = Some(TestRequest::Step(ticks.round() as u64));
     Ok(())
 }
 
 fn raise_test_failure(host: &mut Host, _: &mut Stack) -> Result<()> {
-    host.testing.failure.take().map_or(Ok(()), Err)
+    match host.testing.failure.take() {
+        Some(problem) => Err(problem),
+        None => Ok(()),
+    }
 }
 
 fn line_of_thread(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let frame = (stack.argument(1) == Item::Thread).then(|| stack.frames_of_thread(1).next()).flatten();
-    stack.give(frame.map(|frame| format!("{}:{}", frame.chunk, frame.line)).as_deref())
-}
-
-fn press_at(host: &mut Host, stack: &Stack, at: Vec2, button_index: usize) -> Result<()> {
-    let name = if stack.is_nil(button_index) { "left" } else { stack.text(button_index)? };
-    let button = Button::named(&format!("mouse_{name}"))
-        .ok_or_else(|| stack.wrong(button_index, r#""left", "right" or "middle""#))?;
-    let testing = &mut host.testing;
-    testing.input.push(Event::Pointer(at));
-    if !host.stage.ui.shown().panels.iter().any(|(panel, _)| panel.modal) {
-        testing.input.extend([
-            Event::Button(button, true),
-            Event::Click(Click { button, at, aspect: host.stage.input.aspect, blend: 1.0 }),
-        ]);
-        testing.later_input.push(Event::Button(button, false));
+    if stack.argument(1) != Item::Thread {
+        return stack.give(Item::Nil);
     }
-    Ok(())
+    let innermost = stack.frames_of_thread(1).next();
+    let line = innermost.map(|frame| format!("{}:{}", frame.chunk, frame.line));
+    stack.give(line.as_deref())
 }
 
 fn click(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (entity, world) = (stack.entity(2, &host.stage.world)?, &host.stage.world);
-    let centre = world
-        .pose(entity)
-        .transform
-        .transform_point3(world.collider(entity).map_or(Vec3::ZERO, |collider| collider.offset));
-    let (at, depth) = host.stage.view(1.0).to_screen(centre, host.stage.input.aspect);
+    let world = &host.stage.world;
+    let entity = stack.entity(2, world)?;
+
+    let offset = world.collider(entity).map_or(Vec3::ZERO, |collider| collider.offset);
+    let centre = world.pose(entity).transform.transform_point3(offset);
+    let (on_screen, depth) = host.stage.view(END_OF_TICK).to_screen(centre, host.stage.input.aspect);
     if depth <= 0.0 {
         return Err(Diagnostic::new("this entity is behind the camera, where no player could click it"));
     }
-    press_at(host, stack, at, 3)
-}
 
-fn screen_point(stack: &Stack) -> Result<Vec2> {
-    Ok(Vec2::new(stack.number_within(2, -1e3, 1e3)? as f32, stack.number_within(3, -1e3, 1e3)? as f32))
+    let button = read_mouse_button(stack, 3)?;
+    queue_click(host, on_screen, button);
+    Ok(())
 }
 
 fn click_at(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    press_at(host, stack, screen_point(stack)?, 4)
+    let point = read_screen_point(stack)?;
+    let button = read_mouse_button(stack, 4)?;
+    queue_click(host, point, button);
+    Ok(())
+}
+
+/// Moves the pointer and presses a button in the next tick, and releases the button in the tick after.
+fn queue_click(host: &mut Host, at: Vec2, button: Button) {
+    let testing = &mut host.testing;
+    testing.input.push(Event::Pointer(at));
+
+    // A modal panel would take a player's click too.
+    let is_blocked = host.stage.ui.shown().panels.iter().any(|(panel, _)| panel.modal);
+    if is_blocked {
+        return;
+    }
+    let click = Click { button, at, aspect: host.stage.input.aspect, blend: END_OF_TICK };
+    testing.input.push(Event::Button(button, true));
+    testing.input.push(Event::Click(click));
+    testing.later_input.push(Event::Button(button, false));
+}
+
+/// Reads the name of a mouse button, which is "left" if it is left out.
+fn read_mouse_button(stack: &Stack, index: usize) -> Result<Button> {
+    let name = if stack.is_nil(index) { "left" } else { stack.text(index)? };
+    Button::named(&format!("mouse_{name}")).ok_or_else(|| stack.wrong(index, r#""left", "right" or "middle""#))
+}
+
+/// Reads arguments 2 and 3 as the x and y of a screen point.
+fn read_screen_point(stack: &Stack) -> Result<Vec2> {
+    let x = stack.number_within(2, -MAX_SCREEN_COORDINATE, MAX_SCREEN_COORDINATE)?;
+    let y = stack.number_within(3, -MAX_SCREEN_COORDINATE, MAX_SCREEN_COORDINATE)?;
+    Ok(Vec2::new(x as f32, y as f32))
 }
 
 fn point_at(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let pending =
-        host.testing.input.iter().rev().find_map(|event| if let Event::Pointer(at) = event { Some(*at) } else { None });
-    let (from, at) = (pending.unwrap_or(host.stage.input.pointer), screen_point(stack)?);
-    host.testing.input.extend([Event::PointerDelta(at - from), Event::Pointer(at)]);
+    let to = read_screen_point(stack)?;
+
+    // The test may have moved the pointer already since the last tick.
+    let queued = host.testing.input.iter().rev().find_map(|event| match event {
+        Event::Pointer(at) => Some(*at),
+        _ => None,
+    });
+    let from = queued.unwrap_or(host.stage.input.pointer);
+
+    host.testing.input.push(Event::PointerDelta(to - from));
+    host.testing.input.push(Event::Pointer(to));
     Ok(())
 }
 
 fn wheel(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.testing.input.push(Event::Wheel(stack.number(2)? as f32));
+    let notches = stack.number(2)? as f32;
+    host.testing.input.push(Event::Wheel(notches));
     Ok(())
 }
 
-/// A widget's kind, its id, and whether it is enabled.
-fn traits(widget: &Widget) -> (&'static str, Option<&Name>, bool) {
-    match widget {
-        Widget::Button { id, options, .. } => ("button", Some(id), options.enabled),
-        Widget::Checkbox { id, options, .. } => ("checkbox", Some(id), options.enabled),
-        Widget::Slider { id, options, .. } => ("slider", Some(id), options.enabled),
-        Widget::TextInput { id, options, .. } => ("text_input", Some(id), options.enabled),
-        Widget::Progress { .. } => ("progress", None, true),
-        _ => ("label", None, true),
+fn key(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let buttons = host.stage.manifest.input.buttons(stack.text(2)?)?;
+    let is_down = stack.flag(3)?;
+
+    // A name may be bound to several buttons, and any one of them will do.
+    if let Some(button) = buttons.first() {
+        host.testing.input.push(Event::Button(*button, is_down));
+    }
+    Ok(())
+}
+
+/// The kinds of widget that a test can tell apart.
+#[derive(Clone, Copy, PartialEq)]
+enum WidgetKind {
+    Button,
+    Checkbox,
+    Slider,
+    TextInput,
+    Progress,
+    Label,
+}
+
+impl WidgetKind {
+    fn name(self) -> &'static str {
+        match self {
+            Self::Button => "button",
+            Self::Checkbox => "checkbox",
+            Self::Slider => "slider",
+            Self::TextInput => "text_input",
+            Self::Progress => "progress",
+            Self::Label => "label",
+        }
     }
 }
 
-/// `(t, name, value, is_last_try)`. Returns whether there was such a control.
-fn use_control(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (kinds, change): (&[&str], _) = match stack.argument(3) {
-        Item::Nil => (&["button", "checkbox"], WidgetChange::Pressed),
-        Item::Bool(checked) => (&["checkbox"], WidgetChange::Checked(checked)),
-        Item::Number(_) => (&["slider"], WidgetChange::Number(stack.number(3)?)),
-        _ => (&["text_input"], WidgetChange::Text(stack.text(3)?.into())),
-    };
-    let (name, stage) = (stack.text(2)?, &host.stage);
-    let controls: Vec<&Widget> =
-        stage.ui.shown().widgets().filter(|widget| stage.clock.tick > 0 && kinds.contains(&traits(widget).0)).collect();
-    let by_id = controls.iter().filter(|widget| traits(widget).1.is_some_and(|id| id == name));
-    let matching: Vec<_> = by_id
-        .chain(controls.iter().filter(|widget| widget.text() == Some(name)))
-        .map(|widget| traits(widget))
-        .collect();
-    match matching.iter().find(|(_, _, enabled)| *enabled) {
-        Some((_, Some(id), _)) => host.testing.input.push(Event::Widget { id: id.to_string(), change }),
-        _ if !stack.is_true(4) => return stack.give(false),
-        _ if !matching.is_empty() => return Err(Diagnostic::new(format!("the {} {name:?} is disabled", kinds[0]))),
-        _ => {
-            let help = advice(name, controls.iter().filter_map(|widget| widget.text()));
-            return Err(Diagnostic::new(format!("there is no {} {name:?} on the screen", kinds[0])).help(help));
+/// What a test sees of a widget.
+struct WidgetInfo<'a> {
+    kind: WidgetKind,
+    /// Only a control, which is a widget that takes input, has an id.
+    id: Option<&'a Name>,
+    text: Option<&'a str>,
+    enabled: bool,
+}
+
+impl<'a> WidgetInfo<'a> {
+    fn of(widget: &'a Widget) -> Self {
+        let text = widget.text();
+        let control = |kind, id, enabled| Self { kind, id: Some(id), text, enabled };
+        match widget {
+            Widget::Button { id, options, .. } => control(WidgetKind::Button, id, options.enabled),
+            Widget::Checkbox { id, options, .. } => control(WidgetKind::Checkbox, id, options.enabled),
+            Widget::Slider { id, options, .. } => control(WidgetKind::Slider, id, options.enabled),
+            Widget::TextInput { id, options, .. } => control(WidgetKind::TextInput, id, options.enabled),
+            Widget::Progress { .. } => Self { kind: WidgetKind::Progress, id: None, text, enabled: true },
+            _ => Self { kind: WidgetKind::Label, id: None, text, enabled: true },
         }
     }
-    stack.give(true)
+}
+
+/// Serves `press_button`, where the value is nil, and `change`. Returns whether it has found the control and used it.
+///
+/// The kernel calls it again after a tick if it has not. On the last try it raises an error in place of returning false.
+fn use_control(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let (kinds, change) = read_change(stack, 3)?;
+    let name = stack.text(2)?;
+    let is_last_try = stack.is_true(4);
+
+    // Until a scene has run a tick, any widgets on show are not its own.
+    let mut controls = Vec::new();
+    if host.stage.clock.tick > 0 {
+        let widgets = host.stage.ui.shown().widgets().map(WidgetInfo::of);
+        controls.extend(widgets.filter(|widget| kinds.contains(&widget.kind)));
+    }
+
+    // A match by id wins over a match by text.
+    let by_id = controls.iter().filter(|control| control.id.is_some_and(|id| id == name));
+    let by_text = controls.iter().filter(|control| control.text == Some(name));
+    let matching: Vec<&WidgetInfo> = by_id.chain(by_text).collect();
+
+    let usable = matching.iter().find(|control| control.enabled);
+    if let Some(id) = usable.and_then(|control| control.id) {
+        host.testing.input.push(Event::Widget { id: id.to_string(), change });
+        return stack.give(true);
+    }
+    if !is_last_try {
+        return stack.give(false);
+    }
+
+    let kind = kinds[0].name();
+    if !matching.is_empty() {
+        return Err(Diagnostic::new(format!("the {kind} {name:?} is disabled")));
+    }
+    let help = advice(name, controls.iter().filter_map(|control| control.text));
+    Err(Diagnostic::new(format!("there is no {kind} {name:?} on the screen")).help(help))
+}
+
+/// Reads the value to give a control. Returns the kinds of control that take such a value, and the change to make.
+fn read_change(stack: &Stack, index: usize) -> Result<(&'static [WidgetKind], WidgetChange)> {
+    match stack.argument(index) {
+        Item::Nil => Ok((&[WidgetKind::Button, WidgetKind::Checkbox], WidgetChange::Pressed)),
+        Item::Bool(checked) => Ok((&[WidgetKind::Checkbox], WidgetChange::Checked(checked))),
+        Item::Number(_) => Ok((&[WidgetKind::Slider], WidgetChange::Number(stack.number(index)?))),
+        _ => Ok((&[WidgetKind::TextInput], WidgetChange::Text(stack.text(index)?.into()))),
+    }
 }
 
 fn widget_answered(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.testing.widgets_answered)
 }
 
-fn key(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (buttons, down) = (host.stage.manifest.input.buttons(stack.text(2)?)?, stack.flag(3)?);
-    host.testing.input.extend(buttons.first().map(|button| Event::Button(*button, down)));
-    Ok(())
-}
-
 fn shows(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (wanted, ui) = (stack.label(2)?, host.stage.ui.shown());
-    let mut texts =
-        ui.widgets().filter_map(Widget::text).chain(ui.world_labels.iter().map(|label| label.text.as_str()));
-    stack.give(texts.any(|text| text.contains(&*wanted)))
+    let wanted = stack.label(2)?;
+    let ui = host.stage.ui.shown();
+
+    let widget_texts = ui.widgets().filter_map(Widget::text);
+    let world_texts = ui.world_labels.iter().map(|label| label.text.as_str());
+    let is_shown = widget_texts.chain(world_texts).any(|text| text.contains(wanted.as_str()));
+    stack.give(is_shown)
 }
 
 fn widgets(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let widgets = host.stage.ui.shown().widgets().map(WidgetInfo::of);
+    let with_text = widgets.filter(|widget| widget.text.is_some());
+
     let list = stack.new_table(0, 0);
-    for (widget, position) in host.stage.ui.shown().widgets().filter(|widget| widget.text().is_some()).zip(1..) {
-        let (kind, id, enabled) = traits(widget);
+    for (widget, position) in with_text.zip(1..) {
         stack.push_record(&[
-            (c"kind", kind.into()),
-            (c"id", id.into()),
-            (c"text", widget.text().into()),
-            (c"enabled", enabled.into()),
+            (c"kind", widget.kind.name().into()),
+            (c"id", widget.id.into()),
+            (c"text", widget.text.into()),
+            (c"enabled", widget.enabled.into()),
         ]);
         stack.pop_into_item(list, position);
     }

@@ -1,4 +1,6 @@
-//! The names of the API that are not functions: callbacks, and the types of what goes in and comes out.
+//! The names of the API that are not functions: the callbacks, and the types of what goes in and comes out.
+//!
+//! The reference, the type definitions and `coracle check` read these lists. A running game does not.
 
 use std::sync::LazyLock;
 
@@ -8,7 +10,7 @@ use crate::data::{Field, Node, Reader, RecordInfo};
 use crate::frame::{Emitter, Environment, Sound, ui};
 use crate::scene::{Fields, Manifest, ModManifest, Settings};
 
-/// What a script may define. Each gets the script's `self` first.
+/// The callbacks that a script may define. Each gets the script's `self` as its first argument.
 pub const CALLBACKS: &[Entry] = describe! {
     /// Once, when every entity of the scene exists, or before `spawn` or `get` returns. It may wait.
     "init": "() -> ()", "";
@@ -34,7 +36,7 @@ pub const CALLBACKS: &[Entry] = describe! {
     "validate": "() -> string?", "";
 };
 
-/// Each type's name, its definition, and what it is.
+/// The types that no `record!` declares, most of which are results. Each is a name, a Luau definition and a summary.
 pub const RESULTS: &[(&str, &str, &str)] = &[
     (
         "Color",
@@ -67,70 +69,91 @@ pub const RESULTS: &[(&str, &str, &str)] = &[
     ("WidgetInfo", "{ kind: string, id: string?, text: string, enabled: boolean }", "A widget, for a test."),
 ];
 
-type Describe = fn(&mut Vec<RecordInfo>) -> String;
+/// A type's `Field::luau`. It returns the type's Luau name, and adds the records that the type uses to the list.
+type DescribeType = fn(&mut Vec<RecordInfo>) -> String;
 
-fn records(roots: &[Describe]) -> Vec<RecordInfo> {
+/// A table of options that a function of the API takes.
+#[derive(Clone, Copy)]
+struct OptionsType {
+    describe: DescribeType,
+    /// Reads a value as this type, only so that the reader collects its problems.
+    check: fn(&Node, &mut Reader),
+}
+
+impl OptionsType {
+    const fn of<T: Field + Default>() -> Self {
+        Self { describe: T::luau, check: |node, reader| reader.read("", &mut T::default(), node) }
+    }
+}
+
+/// The tables of options that only Lua has, in the order of the reference.
+const OPTIONS: &[OptionsType] = &[
+    OptionsType::of::<action::MoveOptions>(),
+    OptionsType::of::<action::Tweened>(),
+    OptionsType::of::<action::FollowOptions>(),
+    OptionsType::of::<action::LoopOptions>(),
+    OptionsType::of::<ClipOptions>(),
+    OptionsType::of::<physics::QueryOptions>(),
+    OptionsType::of::<physics::PathOptions>(),
+    OptionsType::of::<pool::PoolOptions>(),
+    OptionsType::of::<ui::Panel>(),
+    OptionsType::of::<ui::TextStyle>(),
+    OptionsType::of::<ui::ButtonOptions>(),
+    OptionsType::of::<ui::ControlOptions>(),
+    OptionsType::of::<ui::SliderOptions>(),
+    OptionsType::of::<ui::ProgressOptions>(),
+    OptionsType::of::<ui::BarOptions>(),
+    OptionsType::of::<ui::ImageOptions>(),
+    OptionsType::of::<Sound>(),
+    OptionsType::of::<audio::MusicOptions>(),
+    OptionsType::of::<audio::Volumes>(),
+    OptionsType::of::<test::LoadOptions>(),
+];
+
+/// Returns the records of scene files, which Lua shares.
+pub fn scene_records() -> Vec<RecordInfo> {
+    collect_records(&[Settings::luau, Environment::luau, Fields::luau])
+}
+
+/// Returns the records of a game's manifest and of a mod's.
+pub fn manifest_records() -> Vec<RecordInfo> {
+    collect_records(&[Manifest::luau, ModManifest::luau])
+}
+
+/// Returns the records of the options that only Lua has.
+pub fn option_records() -> Vec<RecordInfo> {
+    let types: Vec<DescribeType> = OPTIONS.iter().map(|options| options.describe).collect();
+    collect_records(&types)
+}
+
+/// Returns the record of each type, followed by the records inside it that have not been listed yet.
+fn collect_records(types: &[DescribeType]) -> Vec<RecordInfo> {
     let mut records = Vec::new();
-    for root in roots {
-        let first = records.len();
-        root(&mut records);
-        // A record is listed after those that it holds, but reads better before them.
-        let own = usize::from(records.len() > first);
-        records[first..].rotate_right(own);
+    for describe in types {
+        let count_before = records.len();
+        describe(&mut records);
+
+        // A type adds its own record after those inside it, but it reads better before them.
+        let added = &mut records[count_before..];
+        if !added.is_empty() {
+            added.rotate_right(1);
+        }
     }
     records
 }
 
-const SCENE: [Describe; 3] = [Settings::luau, Environment::luau, Fields::luau];
-
-/// The records of scene files, which Lua shares.
-pub fn scene_records() -> Vec<RecordInfo> {
-    records(&SCENE)
-}
-
-pub fn manifest_records() -> Vec<RecordInfo> {
-    records(&[Manifest::luau, ModManifest::luau])
-}
-
-type Read = fn(&Node, &mut Reader);
-
-const fn table<T: Field + Default>() -> (Describe, Read) {
-    (T::luau, |node, reader| reader.read("", &mut T::default(), node))
-}
-
-/// The tables of options that only Lua has.
-const OPTIONS: &[(Describe, Read)] = &[
-    table::<action::MoveOptions>(),
-    table::<action::Tweened>(),
-    table::<action::FollowOptions>(),
-    table::<action::LoopOptions>(),
-    table::<ClipOptions>(),
-    table::<physics::QueryOptions>(),
-    table::<physics::PathOptions>(),
-    table::<pool::PoolOptions>(),
-    table::<ui::Panel>(),
-    table::<ui::TextStyle>(),
-    table::<ui::ButtonOptions>(),
-    table::<ui::ControlOptions>(),
-    table::<ui::SliderOptions>(),
-    table::<ui::ProgressOptions>(),
-    table::<ui::BarOptions>(),
-    table::<ui::ImageOptions>(),
-    table::<Sound>(),
-    table::<audio::MusicOptions>(),
-    table::<audio::Volumes>(),
-    table::<test::LoadOptions>(),
-];
-
-pub fn option_records() -> Vec<RecordInfo> {
-    records(&OPTIONS.iter().map(|(describe, _)| *describe).collect::<Vec<_>>())
-}
-
-/// Reads a table of options by the name of its type, for the problems alone. Other types pass.
-pub fn read_options(luau: &str, node: &Node, reader: &mut Reader) {
-    static READERS: LazyLock<Vec<(String, Read)>> = LazyLock::new(|| {
-        let tables = OPTIONS.iter().copied().chain([table::<Emitter>()]);
-        tables.map(|(describe, read)| (describe(&mut Vec::new()), read)).collect()
+/// Checks a table against the type of options with this Luau name, and leaves any problems in the reader.
+/// It does nothing for the name of any other type.
+pub fn read_options(type_name: &str, node: &Node, reader: &mut Reader) {
+    static BY_NAME: LazyLock<Vec<(String, OptionsType)>> = LazyLock::new(|| {
+        // `particles.burst` takes an `Emitter`, which is not in `OPTIONS` because scene files have it too.
+        let types = OPTIONS.iter().copied().chain([OptionsType::of::<Emitter>()]);
+        types.map(|options| ((options.describe)(&mut Vec::new()), options)).collect()
     });
-    READERS.iter().filter(|(name, _)| name == luau).for_each(|(_, read)| read(node, reader));
+
+    for (name, options) in BY_NAME.iter() {
+        if name == type_name {
+            (options.check)(node, reader);
+        }
+    }
 }

@@ -1,3 +1,10 @@
+//! `ui`, whose natives add widgets to the frame of this tick.
+//!
+//! A control also returns what the player did to it since the last tick, which arrives as input under the control's id.
+//! A panel, a row or a column is only opened here. The kernel calls the function for its contents, and then closes it.
+
+use glam::Vec3;
+
 use super::{Entry, describe, private};
 use crate::base::{Diagnostic, Result};
 use crate::data::asset::ImagePath;
@@ -6,6 +13,7 @@ use crate::input::WidgetChange;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::Group;
+use crate::world::World;
 
 pub const ENTRIES: &[Entry] = describe! {
     /// A box that holds the widgets that its function adds. Widgets outside any panel go to the top left.
@@ -43,115 +51,170 @@ pub const PRIVATE: &[Entry] = private! {
     "close_ui_group": "(level: GroupLevel) -> ()" = close_ui_group;
 };
 
+/// The gap of `ui.space` when none is given, in points.
+const DEFAULT_SPACE: f32 = 8.0;
+/// The largest gap of `ui.space`, in points.
+const MAX_SPACE: f64 = 1e4;
+
 fn panel(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let panel = host.read(stack, 1)?;
-    stack.give(host.stage.ui.open(Group::Panel(panel))?)
+    let options = host.read(stack, 1)?;
+    let level = host.stage.ui.open(Group::Panel(options))?;
+    stack.give(level)
 }
 
 fn row(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.ui.open(Group::Row)?)
+    let level = host.stage.ui.open(Group::Row)?;
+    stack.give(level)
 }
 
 fn column(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.ui.open(Group::Column)?)
+    let level = host.stage.ui.open(Group::Column)?;
+    stack.give(level)
 }
 
 fn close_ui_group(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.ui.close(stack.number(1)? as usize);
+    let level = stack.number(1)? as usize;
+    host.stage.ui.close(level);
     Ok(())
 }
 
 fn label(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let widget = Widget::Label { text: stack.label(1)?, style: host.read(stack, 2)? };
-    host.stage.ui.add(widget)
+    let text = stack.label(1)?;
+    let style = host.read(stack, 2)?;
+    host.stage.ui.add(Widget::Label { text, style })
 }
 
 fn button(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (text, options, ui) = (stack.label(1)?, host.read::<ButtonOptions>(stack, 2)?, &mut host.stage.ui);
+    let text = stack.label(1)?;
+    let options: ButtonOptions = host.read(stack, 2)?;
+    let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
-    let presses = ui.changes_to(&id, options.enabled).filter(|change| **change == WidgetChange::Pressed).count();
+
+    // The loop does not stop early, because a change counts as delivered only once it has been visited.
+    let mut was_pressed = false;
+    for change in ui.changes_to(&id, options.enabled) {
+        if *change == WidgetChange::Pressed {
+            was_pressed = true;
+        }
+    }
+
     ui.add(Widget::Button { id, text, options })?;
-    stack.give(presses > 0)
+    stack.give(was_pressed)
 }
 
 fn checkbox(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (text, options, ui) = (stack.label(1)?, host.read::<ControlOptions>(stack, 3)?, &mut host.stage.ui);
+    let text = stack.label(1)?;
+    let options: ControlOptions = host.read(stack, 3)?;
+    let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
-    let checked =
-        ui.changes_to(&id, options.enabled).fold(!stack.is_nil(2) && stack.flag(2)?, |checked, change| match change {
-            WidgetChange::Checked(checked) => *checked,
-            WidgetChange::Pressed => !checked,
-            _ => checked,
-        });
+
+    let mut checked = if stack.is_nil(2) { false } else { stack.flag(2)? };
+    for change in ui.changes_to(&id, options.enabled) {
+        match change {
+            WidgetChange::Checked(new_value) => checked = *new_value,
+            WidgetChange::Pressed => checked = !checked,
+            _ => {}
+        }
+    }
+
     ui.add(Widget::Checkbox { id, text, checked, options })?;
     stack.give(checked)
 }
 
 fn slider(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (text, options, ui) = (stack.label(1)?, host.read::<SliderOptions>(stack, 3)?, &mut host.stage.ui);
+    let text = stack.label(1)?;
+    let options: SliderOptions = host.read(stack, 3)?;
     if options.min > options.max || !(options.max - options.min).is_finite() {
         return Err(Diagnostic::new(format!("`min` is {}, which is above `max`, or too far from it", options.min)));
     }
+    let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
-    let value = ui.changes_to(&id, options.enabled).fold(stack.number(2)?, |value, change| match change {
-        WidgetChange::Number(number) if number.is_finite() => number.clamp(options.min, options.max),
-        _ => value,
-    });
+
+    let mut value = stack.number(2)?;
+    for change in ui.changes_to(&id, options.enabled) {
+        if let WidgetChange::Number(number) = change
+            && number.is_finite()
+        {
+            value = number.clamp(options.min, options.max);
+        }
+    }
+
     ui.add(Widget::Slider { id, text, value, options })?;
     stack.give(value)
 }
 
 fn text_input(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (text, options, ui) = (stack.label(1)?, host.read::<ControlOptions>(stack, 3)?, &mut host.stage.ui);
+    let text = stack.label(1)?;
+    let options: ControlOptions = host.read(stack, 3)?;
+    let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
-    let (mut value, mut submitted) = (stack.label(2)?, false);
+
+    let mut value = stack.label(2)?;
+    let mut was_submitted = false;
     for change in ui.changes_to(&id, options.enabled) {
         match change {
             WidgetChange::Text(typed) => value = typed.into(),
-            change => submitted |= *change == WidgetChange::Submitted,
+            WidgetChange::Submitted => was_submitted = true,
+            _ => {}
         }
     }
-    stack.push((&value).into());
+
+    stack.give(&value)?;
     ui.add(Widget::TextInput { id, text, value, options })?;
-    stack.give(submitted)
+    stack.give(was_submitted)
 }
 
 fn progress(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let widget = Widget::Progress { fraction: stack.number(1)?.clamp(0.0, 1.0) as f32, options: host.read(stack, 2)? };
-    host.stage.ui.add(widget)
+    let fraction = read_fraction(stack, 1)?;
+    let options = host.read(stack, 2)?;
+    host.stage.ui.add(Widget::Progress { fraction, options })
 }
 
 fn image(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    // `read` alone would take nil for the default path.
     stack.text(1)?;
-    let widget = Widget::Image { path: host.read::<ImagePath>(stack, 1)?.0, options: host.read(stack, 2)? };
-    host.stage.ui.add(widget)
-}
-
-fn world_point(host: &mut Host, stack: &mut Stack, index: usize) -> Result<glam::Vec3> {
-    match stack.argument(index) {
-        Item::Entity(_) => Ok(host.stage.world.world_position(stack.entity(index, &host.stage.world)?)),
-        _ => stack.vector(index),
-    }
+    let path: ImagePath = host.read(stack, 1)?;
+    let options = host.read(stack, 2)?;
+    host.stage.ui.add(Widget::Image { path: path.0, options })
 }
 
 fn world_label(host: &mut Host, stack: &mut Stack) -> Result<()> {
     // Every other widget takes its text first, so that order works too.
-    let (place, text) = if matches!(stack.argument(2), Item::Vector(_) | Item::Entity(_)) { (2, 1) } else { (1, 2) };
-    let position = world_point(host, stack, place)?;
-    let label = WorldLabel { position, text: stack.label(text)?, style: host.read(stack, 3)?, bar: None };
-    host.stage.ui.add_world_label(label)
+    let is_text_first = matches!(stack.argument(2), Item::Vector(_) | Item::Entity(_));
+    let position_index = if is_text_first { 2 } else { 1 };
+    let text_index = if is_text_first { 1 } else { 2 };
+
+    let position = read_world_point(&host.stage.world, stack, position_index)?;
+    let text = stack.label(text_index)?;
+    let style = host.read(stack, 3)?;
+    host.stage.ui.add_world_label(WorldLabel { position, text, style, bar: None })
 }
 
 fn world_bar(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let position = world_point(host, stack, 1)?;
-    let bar = Some((stack.number(2)?.clamp(0.0, 1.0) as f32, host.read(stack, 3)?));
-    host.stage.ui.add_world_label(WorldLabel { position, bar, ..WorldLabel::default() })
+    let position = read_world_point(&host.stage.world, stack, 1)?;
+    let fraction = read_fraction(stack, 2)?;
+    let options = host.read(stack, 3)?;
+    host.stage.ui.add_world_label(WorldLabel { position, bar: Some((fraction, options)), ..WorldLabel::default() })
 }
 
 fn space(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.ui.add(Widget::Space(if stack.is_nil(1) { 8.0 } else { stack.number_within(1, 0.0, 1e4)? as f32 }))
+    let points = if stack.is_nil(1) { DEFAULT_SPACE } else { stack.number_within(1, 0.0, MAX_SPACE)? as f32 };
+    host.stage.ui.add(Widget::Space(points))
 }
 
 fn separator(host: &mut Host, _: &mut Stack) -> Result<()> {
     host.stage.ui.add(Widget::Separator)
+}
+
+/// Reads how full a bar is. A number outside 0 to 1 is clamped.
+fn read_fraction(stack: &Stack, index: usize) -> Result<f32> {
+    Ok(stack.number(index)?.clamp(0.0, 1.0) as f32)
+}
+
+/// Reads a point of the world. An entity stands for its position in the world.
+fn read_world_point(world: &World, stack: &Stack, index: usize) -> Result<Vec3> {
+    match stack.argument(index) {
+        Item::Entity(_) => Ok(world.world_position(stack.entity(index, world)?)),
+        _ => stack.vector(index),
+    }
 }
