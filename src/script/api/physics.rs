@@ -66,6 +66,9 @@ const MAX_RADIUS: f64 = 1e30;
 /// How far off the screen a point may be, in widths or heights of the screen.
 const MAX_SCREEN_COORDINATE: f64 = 1e6;
 
+/// The number of values for each contact in the list that `take_contacts` returns.
+const VALUES_PER_CONTACT: usize = 6;
+
 /// The `blend` that gives the view at the end of the latest tick, where scripts see the world.
 pub(super) const END_OF_TICK: f32 = 1.0;
 
@@ -223,9 +226,6 @@ fn entities_of(report: &Report) -> [Entity; 2] {
         Report::Collide { mover, solid, .. } => [mover, solid],
     }
 }
-
-/// The number of values for each contact in the list that `take_contacts` returns.
-const VALUES_PER_CONTACT: usize = 6;
 
 /// Returns a contact as the kernel reads it: its kind, two entities, and a collision's point, normal and speed.
 fn contact_values(report: Report) -> [Item<'static>; VALUES_PER_CONTACT] {

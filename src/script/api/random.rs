@@ -86,7 +86,8 @@ fn truncated_bound(stack: &Stack, index: usize) -> Result<i64> {
 }
 
 fn math_randomseed(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    // The run's own seed is mixed in, so the old habit `math.randomseed(os.time())` still gives each run its own numbers.
+    // The run's own seed is mixed in, so the old habit `math.randomseed(os.time())` still gives each run its own
+    // numbers.
     let seed = stack.number(1)?.to_bits() ^ host.stage.start.seed;
     host.stage.random = Random::new(seed);
     Ok(())

@@ -119,7 +119,10 @@ fn click(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let world = &host.stage.world;
     let entity = stack.entity(2, world)?;
 
-    let offset = world.collider(entity).map_or(Vec3::ZERO, |collider| collider.offset);
+    let offset = match world.collider(entity) {
+        Some(collider) => collider.offset,
+        None => Vec3::ZERO,
+    };
     let centre = world.pose(entity).transform.transform_point3(offset);
     let (on_screen, depth) = host.stage.view(END_OF_TICK).to_screen(centre, host.stage.input.aspect);
     if depth <= 0.0 {
@@ -249,7 +252,8 @@ impl<'a> WidgetInfo<'a> {
 
 /// Serves `press_button`, where the value is nil, and `change`. Returns whether it has found the control and used it.
 ///
-/// The kernel calls it again after a tick if it has not. On the last try it raises an error in place of returning false.
+/// The kernel calls it again after a tick if it has not. On the last try it raises an error in place of returning
+/// false.
 fn use_control(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let (kinds, change) = read_change(stack, 3)?;
     let name = stack.text(2)?;

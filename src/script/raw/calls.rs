@@ -112,8 +112,8 @@ unsafe fn run_thread(state: State, mode: Mode) -> c_int {
         Mode::Start => moved_count - 1,
         Mode::Resume => moved_count,
     };
-    // SAFETY: `moved_count` values lie above the thread, and it makes room for them. It is either suspended, or is empty
-    // and gets a function first, and Luau can resume both.
+    // SAFETY: `moved_count` values lie above the thread, and it makes room for them. It is either suspended, or is
+    // empty and gets a function first, and Luau can resume both.
     let outcome = unsafe {
         ffi::lua_rawcheckstack(thread, moved_count);
         ffi::lua_xmove(state, thread, moved_count);

@@ -90,8 +90,8 @@ impl Stack {
         unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCISPAUSED, 0) == 1 }
     }
 
-    /// Appends what is on a suspended thread's stack to two lists: functions to the table at `functions`, and tables and
-    /// threads to the table at `others`. It ignores a thread that is not suspended.
+    /// Appends what is on a suspended thread's stack to two lists: functions to the table at `functions`, and tables
+    /// and threads to the table at `others`. It ignores a thread that is not suspended.
     ///
     /// It reads the slots in place, because `lua_getlocal` shows nothing of a frame that runs as machine code.
     pub fn copy_thread_contents(&mut self, thread: usize, functions: usize, others: usize) {
@@ -102,7 +102,8 @@ impl Stack {
         }
 
         let thread = thread.cast::<Thread>();
-        // SAFETY: The thread is alive. `top` and `bottom` point into its one array of slots, and `top` is not the lower.
+        // SAFETY: The thread is alive. `top` and `bottom` point into its one array of slots, and `top` is not the
+        // lower.
         let count = unsafe { (*thread).top.offset_from_unsigned((*thread).bottom) };
         for offset in 0..count {
             // SAFETY: The thread does not run meanwhile, so it keeps `count` slots. The garbage collector may move

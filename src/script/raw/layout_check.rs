@@ -79,7 +79,8 @@ unsafe fn check(lua: &Lua, layout: &Layout) -> mlua::Result<()> {
 
 /// A thread on which to build values, and the layout to look for them with.
 ///
-/// The thread is alive and starts empty. Each check pushes at most two values at a time, which a new thread has room for.
+/// The thread is alive and starts empty. Each check pushes at most two values at a time, which a new thread has room
+/// for.
 struct Probe<'a> {
     thread: State,
     layout: &'a Layout,

@@ -20,7 +20,8 @@ pub type Native = fn(&mut Host, &mut Stack) -> Result<()>;
 /// Calls the native of an `Entry`.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up. Upvalue 1 is a light userdata that points at a static `Entry`.
+/// Only Luau calls this, in a VM that `install` has set up. Upvalue 1 is a light userdata that points at a static
+/// `Entry`.
 pub(super) unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
     // SAFETY: Upvalue 1 points at an `Entry`. `Stack::set_upvalue` refuses C functions, so nothing can have changed it.
     let entry: &Entry = unsafe { &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast() };
@@ -94,6 +95,7 @@ unsafe fn raise(stack: &Stack, name: &str, problem: Diagnostic) -> ! {
     let text = shared.errors.borrow_mut().raise(name, problem, caller);
 
     stack.push(Item::Text(text.as_bytes()));
-    // SAFETY: The message is on top. The exception unwinds only through Rust and `C-unwind` frames until Luau catches it.
+    // SAFETY: The message is on top. The exception unwinds only through Rust and `C-unwind` frames until Luau catches
+    // it.
     unsafe { ffi::lua_error(stack.state()) }
 }

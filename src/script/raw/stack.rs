@@ -191,7 +191,8 @@ mod tests {
         let values = "return true, 1.5, vector.create(1, 2, 3), 'text', { 7, 8 }, table.freeze({ 9 })";
         let values: mlua::MultiValue = lua.load(values).eval().unwrap();
 
-        // SAFETY: `exec_raw` runs this as a C function whose arguments are the six values, and it pushes only three more.
+        // SAFETY: `exec_raw` runs this as a C function whose arguments are the six values, and it pushes only three
+        // more.
         let check = |state| unsafe {
             let mut stack = Stack::new(state);
             assert_eq!(stack.top(), ffi::lua_gettop(state) as usize);
