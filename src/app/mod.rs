@@ -15,6 +15,7 @@ mod play;
 mod settle;
 mod stillness;
 mod swapchain;
+mod terminal;
 mod watcher;
 mod window;
 
@@ -24,6 +25,7 @@ use std::thread::JoinHandle;
 pub use clock::Clock;
 pub use collector::Collector;
 pub use native::native_platform;
+pub use terminal::write_to_terminal;
 pub use watcher::Watcher;
 
 use crate::base::{Diagnostic, Result};

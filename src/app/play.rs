@@ -1,5 +1,6 @@
 //! A session with its input, its UI and its latest frame: all that playing needs but a window.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -110,7 +111,7 @@ impl<'a> Play<'a> {
 
     /// Watches the game's files and applies what was saved. Call it every frame.
     pub fn follow_edits(&mut self) {
-        let folders = self.session.folders();
+        let folders = Vec::from_iter(self.session.files().folders().map(PathBuf::from));
         if self.watcher.as_ref().is_none_or(|watcher| watcher.roots != folders) {
             let was_saved = self.was_saved.clone();
             self.watcher = Some(Watcher::start(folders, move || was_saved.store(true, Ordering::Release)));
@@ -122,8 +123,8 @@ impl<'a> Play<'a> {
         // A rebuild has two seconds in all, and slow frames must not use them up.
         self.session.work((self.last_work.elapsed() * 4).clamp(TICK, LONGEST_GAP));
         self.last_work = Instant::now();
-        if self.revision != self.session.revision() {
-            self.revision = self.session.revision();
+        if self.revision != self.session.reporter.revision() {
+            self.revision = self.session.reporter.revision();
             if !Rc::ptr_eq(&assets, &self.session.assets()) {
                 self.drawing_problems.clear();
             }
@@ -159,7 +160,8 @@ impl<'a> Play<'a> {
         self.gui.set_game(assets.clone(), &manifest.theme, manifest.fonts.iter().map(|path| (**path).into()).collect());
         self.gui.set_ui(&frame.ui);
         self.gui.place_world_labels(&self.earlier_ui, blend, &frame.view);
-        let (problems, notice) = ([self.session.problems(), &self.drawing_problems].concat(), self.session.notice());
+        let (problems, notice) =
+            ([self.session.reporter.problems(), &self.drawing_problems].concat(), self.session.notice());
         if self.editor.is_open() {
             self.gui.set_messages(&[], None);
             self.needs_drawing |= self.editor.set_messages(&problems, notice);

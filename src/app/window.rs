@@ -1,6 +1,5 @@
 //! The game's window: one `advance` runs the ticks that are due, and draws if anything changed.
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -47,7 +46,7 @@ pub struct GameWindow {
 
 impl GameWindow {
     pub fn open(events: &ActiveEventLoop, app: &mut App, play: &mut Play) -> Result<Self> {
-        let (wanted, title) = (&play.session.manifest().window, title_of(play).into_owned());
+        let (wanted, title) = (&play.session.manifest().window, title_of(play));
         let size: Size = match app.options.size {
             Some(pixels) => PhysicalSize::<u32>::from(pixels).into(),
             None => LogicalSize::new(wanted.width, wanted.height).into(),
@@ -192,7 +191,7 @@ impl GameWindow {
     /// Gives the window the title, the size and the pointer that the game asks for.
     fn follow_game(&mut self, play: &mut Play) {
         if self.title != title_of(play) {
-            self.title = title_of(play).into_owned();
+            self.title = title_of(play);
             self.window.set_title(&self.title);
         }
         if self.wants_fullscreen != play.session.wants_fullscreen() {
@@ -238,9 +237,10 @@ fn egui_for(window: &Window, display: &Display, play: &Play) -> egui_winit::Stat
     egui_winit::State::new(play.gui.context().clone(), egui::ViewportId::ROOT, window, None, None, largest)
 }
 
-fn title_of<'a>(play: &'a Play) -> Cow<'a, str> {
-    let title = play.session.manifest().title.as_deref().unwrap_or("Coracle");
-    if play.editor.authoring.has_unsaved_edits() { format!("{title} (unsaved edits)").into() } else { title.into() }
+fn title_of(play: &Play) -> String {
+    let manifest = play.session.manifest();
+    let title = manifest.title.as_deref().unwrap_or("Coracle");
+    if play.editor.authoring.has_unsaved_edits() { format!("{title} (unsaved edits)") } else { title.into() }
 }
 
 fn refresh_of(window: &Window) -> Duration {

@@ -1,4 +1,5 @@
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::Failure;
 use super::game::{Selection, must_exist};
@@ -92,17 +93,17 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         ends_with_replay: arguments.headless || arguments.ticks.is_some(),
         replay: arguments.replay.clone(),
         uses_data_folder: true,
-        listener: None,
+        listener: Some(Rc::new(app::write_to_terminal)),
     };
     app.mod_folder = ModFolder::of(&platform, &game.files);
     if let (Some(folder), Some(replay)) = (&mut app.mod_folder, &arguments.replay) {
-        folder.choose(&Recording::open(&*platform.disk, replay)?.made_with.1);
+        folder.choose(&Recording::open(&*platform.disk, replay)?.mods);
     }
     let installed = app.mod_folder.as_ref().map(|folder| folder.apply(&game.files));
     let (files, left_out) = installed.unwrap_or((game.files, Problems::default()));
     let mut session = Session::open(platform, files, options)?;
-    session.report(left_out);
-    session.report(game.unopened);
+    session.reporter.report(left_out);
+    session.reporter.report(game.unopened);
     app.run(&mut session)?;
     if session.wants_quit() || !arguments.headless && arguments.ticks.is_none() {
         session.finish();

@@ -8,7 +8,7 @@ use egui::{Align2, FontId, ScrollArea, Sense, TextEdit, TextFormat, Ui, vec2};
 
 use super::theme::{self, DIM, SELECTED, SUNKEN, TEXT};
 use crate::base::{Name, TICK};
-use crate::runtime::{SYSTEMS, Session};
+use crate::runtime::{Session, System};
 
 const MAX_EVENTS: usize = 5000;
 /// Times are the mean of this many ticks, so that they hold still long enough to be read.
@@ -61,7 +61,7 @@ impl Monitor {
         // A paused game shows the times of each single step.
         let ticks = runtime.timed_ticks();
         if ticks >= TICKS_PER_MEAN || (is_paused && ticks > 0) {
-            let systems = SYSTEMS.into_iter().zip(runtime.take_system_times());
+            let systems = System::ALL.map(System::name).into_iter().zip(runtime.take_system_times());
             self.system_times = systems.map(|(name, total)| MeanTime::new(name.into(), total, ticks)).collect();
 
             let scripts = runtime.vm().take_script_times().into_iter();

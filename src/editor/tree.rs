@@ -57,7 +57,7 @@ struct RowClick {
 impl Stamp {
     fn of(session: &Session) -> Self {
         let stage = session.runtime().stage();
-        Self { revision: session.revision(), tick: stage.clock.tick, entity_count: stage.world.count() }
+        Self { revision: session.reporter.revision(), tick: stage.clock.tick, entity_count: stage.world.count() }
     }
 
     fn is_outdated_by(self, now: Self) -> bool {

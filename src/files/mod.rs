@@ -62,6 +62,11 @@ impl Files {
         &self.layers
     }
 
+    /// Returns the names of the mods in order, also of those that are switched off.
+    pub fn mod_names(&self) -> Vec<String> {
+        self.layers[1..].iter().map(|layer| layer.name.clone()).collect()
+    }
+
     /// The folders to watch for edits.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.layers.iter().filter_map(|layer| layer.folder())

@@ -1,58 +1,61 @@
+//! The game as a pure step: files, a start and input go in, and a stage comes out.
+
 use std::cell::{Ref, RefMut};
+use std::collections::HashSet;
 use std::hash::Hasher;
 use std::rc::Rc;
 use std::time::Duration;
 
 use xxhash_rust::xxh3::Xxh3Default;
 
+use super::Record;
 use super::author::Authored;
 use super::live::SceneStart;
+use super::system::{Profile, System};
 use crate::base::{Problems, Result};
+use crate::files::SCRIPT;
 use crate::input::{Edit, Event};
 use crate::platform::Platform;
 use crate::scene::{Library, Manifest, Scene};
 use crate::script::{Phase, Startup, Vm};
 use crate::stage::{Aim, Stage, Start, UiBuilder};
 
-/// The parts of a tick, in order.
-pub const SYSTEMS: [&str; 8] = ["input", "tasks", "update", "actions", "physics", "contacts", "late_update", "ui"];
-
-/// Files, a start and input go in; a stage comes out. It touches no clock, device or disk.
+/// One VM with its scene. It touches no device or disk, and reads the wall clock only to profile.
 pub struct Runtime {
     platform: Platform,
     pub(super) vm: Vm,
+    /// What the overlay has changed in the scene in play.
     pub(super) authored: Authored,
-    /// What the scene printed as it began.
-    pub(super) opening: String,
+    /// What the start of the scene in play depended on, for live edits.
     pub(super) scene_start: SceneStart,
+    /// What the scene printed as it began.
+    printed_at_start: String,
+    /// How many scenes have been loaded. Handles hold this, so that one from an earlier scene is known to be stale.
     epoch: u32,
-    /// Of every tick since the scene began, so that one difference shows in all later ticks.
+    /// Covers every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
-    /// What each click and then each use of a widget in the last tick landed on. 0 is nothing.
-    landings: Vec<u32>,
-    /// The index in `SYSTEMS` of the part that ran last.
-    system: usize,
-    times: Option<[Duration; SYSTEMS.len()]>,
-    timed_ticks: u64,
+    input_targets: Vec<u32>,
+    last_system: System,
+    /// `None` unless the overlay has asked for it.
+    profile: Option<Profile>,
 }
 
 impl Runtime {
-    /// With an empty scene.
+    /// Starts a VM, with an empty scene. Call `load` next.
     pub fn new(platform: &Platform, library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
         let scene_start = SceneStart::under(library.clone());
-        let vm = Vm::new(platform, Stage::new(library, manifest, Rc::default(), start, 0))?;
+        let stage = Stage::new(library, manifest, Rc::default(), start, 0);
         Ok(Self {
             platform: platform.clone(),
-            vm,
+            vm: Vm::new(platform, stage)?,
             authored: Authored::default(),
-            opening: String::new(),
             scene_start,
+            printed_at_start: String::new(),
             epoch: 0,
             checksum: 0,
-            landings: Vec::new(),
-            system: 0,
-            times: None,
-            timed_ticks: 0,
+            input_targets: Vec::new(),
+            last_system: System::Input,
+            profile: None,
         })
     }
 
@@ -72,152 +75,205 @@ impl Runtime {
         &self.vm
     }
 
-    /// Ends the scene in play and begins another. Its `init`s run, and no tick.
+    /// Ends the scene in play and begins another. Its `init`s run, but no tick does.
     pub fn load(&mut self, start: Start) -> Result<(), Problems> {
         let scene = self.stage().library.scene(&start.scene)?;
         self.vm.end_scene()?;
-        self.begin(scene, start, Startup::RunInit)
+        self.begin_scene(scene, start, Startup::RunInit)
     }
 
     /// Loads a scene's scripts, and checks its props and `validate`, but runs no `init`.
     pub fn rehearse(&mut self, scene: Rc<Scene>, start: Start) -> Result<(), Problems> {
         self.vm.discard_scene()?;
-        self.begin(scene, start, Startup::CheckOnly)
+        self.begin_scene(scene, start, Startup::CheckOnly)
     }
 
-    /// Loads the scene that a script has asked for, if any. Call it after each tick.
+    /// Loads the scene that a script has asked for, and returns whether one had. Call it after each tick.
     pub fn load_next(&mut self) -> Result<bool, Problems> {
         let Some((name, props)) = self.stage_mut().next_scene.take() else { return Ok(false) };
         let scene = self.stage().library.scene(&name)?;
         self.vm.end_scene()?;
+
         let start = self.stage_mut().hand_over(name, props);
-        let shown = self.stage().ui.shown().clone();
-        self.begin(scene, start, Startup::RunInit)?;
-        self.stage_mut().ui = UiBuilder::showing(shown);
+        // The old scene's UI stays on screen until the new one has made its own, so that no frame is bare.
+        let shown_ui = self.stage().ui.shown().clone();
+        self.begin_scene(scene, start, Startup::RunInit)?;
+        self.stage_mut().ui = UiBuilder::showing(shown_ui);
         Ok(true)
     }
 
-    fn begin(&mut self, scene: Rc<Scene>, start: Start, startup: Startup) -> Result<(), Problems> {
-        (self.epoch, self.checksum) = (self.epoch.wrapping_add(1), 0);
-        {
-            let mut stage = self.stage_mut();
-            let fresh = Stage::new(stage.library.clone(), stage.manifest.clone(), scene, start, self.epoch);
-            let before = std::mem::replace(&mut *stage, fresh);
-            stage.output.continue_from(before.output);
-            stage.populate()?;
-        }
+    fn begin_scene(&mut self, scene: Rc<Scene>, start: Start, startup: Startup) -> Result<(), Problems> {
+        self.epoch = self.epoch.wrapping_add(1);
+        self.checksum = 0;
+        self.replace_stage(scene, start)?;
         self.scene_start = SceneStart::under(self.vm.stage().library.clone());
         self.authored = Authored::beginning(&self.vm.stage());
-        let printed = self.stage().output.printed.len();
+
+        let printed_before = self.stage().output.printed.len();
         let result = self.vm.begin_scene(startup);
-        self.opening = self.vm.stage().output.printed[printed..].into();
+        self.printed_at_start = self.vm.stage().output.printed[printed_before..].into();
         result
+    }
+
+    /// Puts a new stage, with the scene's entities, in place of the old one.
+    fn replace_stage(&self, scene: Rc<Scene>, start: Start) -> Result<(), Problems> {
+        let mut stage = self.stage_mut();
+        let fresh = Stage::new(stage.library.clone(), stage.manifest.clone(), scene, start, self.epoch);
+        let old = std::mem::replace(&mut *stage, fresh);
+        stage.output.continue_from(old.output);
+        stage.populate()
     }
 
     /// Runs one tick. After an error the rest of the tick is skipped, and the next can still be run.
     pub fn tick(&mut self, events: &[Event]) -> Result<()> {
-        let printed = self.stage().output.printed.len();
+        let printed_before = self.stage().output.printed.len();
         self.take_input(events);
-        let (mut system, mut times) = (0, self.times);
-        let result = self.vm.timed(|| self.run_systems(&mut system, &mut times));
-        (self.system, self.times) = (system, times);
-        self.timed_ticks += u64::from(times.is_some());
+        let result = self.run_systems();
 
         let mut stage = self.vm.stage_mut();
         stage.ui.end(result.is_ok());
         stage.world.recycle();
-        self.landings.extend(stage.ui.landings().map(u32::from));
+        self.input_targets.extend(stage.ui.landings().map(u32::from));
+        let scripts_sum = result?;
+
         let mut sum = Xxh3Default::new();
         sum.write_u64(self.checksum);
-        sum.write_u64(result?);
-        stage.checksum(&stage.output.printed[printed..], &mut sum);
+        sum.write_u64(scripts_sum);
+        stage.checksum(&stage.output.printed[printed_before..], &mut sum);
         self.checksum = sum.digest();
         Ok(())
     }
 
+    /// Starts a tick on the stage, and works out what each click hits before anything moves.
     fn take_input(&mut self, events: &[Event]) {
         let mut stage = self.vm.stage_mut();
         stage.input.begin_tick(events);
         stage.clock.begin_tick();
-        let aim = |event: &Event| {
-            if let (Event::Click(click), false) = (event, stage.clock.is_paused()) { stage.aim(click) } else { None }
-        };
-        let clicks: Vec<Aim> = events.iter().filter_map(aim).collect();
-        self.landings.clear();
-        self.landings.extend(clicks.iter().map(|click| click.hit.map_or(0, |hit| stage.identity(hit.entity))));
+
+        let mut clicks: Vec<Aim> = Vec::new();
+        self.input_targets.clear();
+        for event in events {
+            if let Event::Click(click) = event
+                && !stage.clock.is_paused()
+                && let Some(aim) = stage.aim(click)
+            {
+                self.input_targets.push(aim.hit.map_or(0, |hit| stage.identity(hit.entity)));
+                clicks.push(aim);
+            }
+        }
         stage.world.begin_tick();
         stage.ui.receive(events);
         drop(stage);
         self.vm.set_clicks(clicks.into_iter());
     }
 
-    /// Returns a sum of the scripts' own state.
-    fn run_systems(&self, system: &mut usize, times: &mut Option<[Duration; SYSTEMS.len()]>) -> Result<u64> {
-        let is_paused = self.stage().clock.is_paused();
-        for (index, name) in SYSTEMS.into_iter().enumerate().filter(|(_, name)| !is_paused || *name == "ui") {
-            let began = times.is_some().then(|| self.platform.clock.now());
-            *system = index;
-            match name {
-                "input" => self.vm.run(Phase::Begin)?,
-                "tasks" => self.vm.run(Phase::Tasks)?,
-                "update" => self.vm.run(Phase::Update)?,
-                "actions" => {
-                    self.stage_mut().advance_actions();
-                    self.vm.run(Phase::Actions)?;
-                }
-                "physics" => self.stage_mut().step_physics()?,
-                "contacts" if self.stage().reports.is_empty() => {}
-                "contacts" => self.vm.run(Phase::Contacts)?,
-                "late_update" => self.vm.run(Phase::LateUpdate)?,
-                _ => {
-                    self.stage_mut().ui.begin();
-                    self.vm.run(Phase::Ui)?;
-                }
-            }
-            if let (Some(times), Some(began)) = (times.as_mut(), began) {
-                times[index] += self.platform.clock.since(began);
-            }
+    /// Runs the tick's systems under one time limit. Returns a checksum of the scripts' own state.
+    fn run_systems(&mut self) -> Result<u64> {
+        // While the game's time is stopped, only its UI runs.
+        let systems: &[System] = if self.stage().clock.is_paused() { &[System::Ui] } else { &System::ALL };
+        if let Some(profile) = &mut self.profile {
+            profile.ticks += 1;
         }
-        Ok(self.vm.take_state_sum())
+        self.vm.timed(|| {
+            for &system in systems {
+                self.last_system = system;
+                let Some(profile) = &mut self.profile else {
+                    run_system(&self.vm, system)?;
+                    continue;
+                };
+                let began = self.platform.clock.now();
+                run_system(&self.vm, system)?;
+                profile.times[system as usize] += self.platform.clock.since(began);
+            }
+            Ok(self.vm.take_state_sum())
+        })
     }
 
+    /// Returns a checksum of every tick since the scene began.
     pub fn checksum(&self) -> u64 {
         self.checksum
     }
 
-    pub fn landings(&self) -> &[u32] {
-        &self.landings
+    /// Returns what the last tick's input hit: for each click an entity's identity, and then for each use of a widget a
+    /// 1. A 0 is a miss. A rebuild compares these, to tell whether the player's input still means the same.
+    pub fn input_targets(&self) -> &[u32] {
+        &self.input_targets
     }
 
-    /// Whether the part of the tick that ran last is one that simply runs again in the next.
-    pub fn stopped_in_a_loop(&self) -> bool {
-        ["update", "late_update", "ui"].contains(&SYSTEMS[self.system])
+    /// Makes the record of the tick that has just run with these events, and has ended with this result.
+    pub fn record_of_tick(&self, events: Vec<Event>, result: &Result<()>) -> Record {
+        let checksum = result.is_ok().then_some(self.checksum);
+        Record::of_tick(events, &self.input_targets, checksum)
+    }
+
+    /// Returns the system that ran last. After an error, that is the one that failed.
+    pub fn last_system(&self) -> System {
+        self.last_system
     }
 
     /// Makes a change between two ticks.
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Problems> {
-        Ok(match edit {
+        let result = match edit {
             Edit::Console(line) => self.vm.run_console(line),
             Edit::Author { serial, target, deed } => self.author(*serial, target, deed),
-        }?)
+        };
+        result.map_err(Problems::from)
     }
 
-    /// Turns on the timing of systems and scripts, and the log of events. The game is the same either way.
-    pub fn set_profiling(&mut self, on: bool) {
-        if self.times.is_some() != on && self.vm.set_profiling(on).is_ok() {
-            (self.times, self.timed_ticks) = (on.then(Default::default), 0);
-            self.vm.take_script_times();
+    /// Makes an edit noticeable after a silent rebuild that has replaced `previous`. It prints the lines that are new in
+    /// what the scene printed as it began, and calls `on_reload` in the edited scripts.
+    pub(super) fn announce_edits_since(&self, previous: &Self) -> Result<()> {
+        let old_lines: HashSet<&str> = previous.printed_at_start.lines().collect();
+        for line in self.printed_at_start.lines() {
+            if !old_lines.contains(line) {
+                self.stage_mut().output.print(line)?;
+            }
         }
+
+        let files = self.stage().library.files.clone();
+        let changed = files.changes_since(&previous.stage().library.files);
+        let is_script = |path: &String| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some();
+        let edited_scripts: Vec<String> = changed.into_iter().filter(is_script).collect();
+        self.vm.finish_rebuild(&edited_scripts)
     }
 
-    /// How many ticks `take_system_times` would cover.
+    /// Turns the timing of systems and scripts, and the log of events, on or off. The game is the same either way.
+    pub fn set_profiling(&mut self, on: bool) {
+        if self.profile.is_some() == on || self.vm.set_profiling(on).is_err() {
+            return;
+        }
+        self.profile = on.then(Profile::default);
+        self.vm.take_script_times();
+    }
+
+    /// Returns how many ticks `take_system_times` would cover.
     pub fn timed_ticks(&self) -> u64 {
-        self.timed_ticks
+        self.profile.as_ref().map_or(0, |profile| profile.ticks)
     }
 
-    /// The time spent in each of `SYSTEMS` since the last call.
-    pub fn take_system_times(&mut self) -> [Duration; SYSTEMS.len()] {
-        self.timed_ticks = 0;
-        self.times.as_mut().map(std::mem::take).unwrap_or_default()
+    /// Returns the time spent in each of `System::ALL` since the last call.
+    pub fn take_system_times(&mut self) -> [Duration; System::ALL.len()] {
+        let profile = self.profile.as_mut().map(std::mem::take);
+        profile.unwrap_or_default().times
+    }
+}
+
+fn run_system(vm: &Vm, system: System) -> Result<()> {
+    match system {
+        System::Input => vm.run(Phase::Begin),
+        System::Tasks => vm.run(Phase::Tasks),
+        System::Update => vm.run(Phase::Update),
+        System::Actions => {
+            vm.stage_mut().advance_actions();
+            vm.run(Phase::Actions)
+        }
+        System::Physics => vm.stage_mut().step_physics(),
+        System::Contacts if vm.stage().reports.is_empty() => Ok(()),
+        System::Contacts => vm.run(Phase::Contacts),
+        System::LateUpdate => vm.run(Phase::LateUpdate),
+        System::Ui => {
+            vm.stage_mut().ui.begin();
+            vm.run(Phase::Ui)
+        }
     }
 }

@@ -1,18 +1,28 @@
-//! The game as a pure step, and all that is built on replaying it: tests, recordings, rewinding and live edits.
+//! The game as a pure step, and all that is built on it: tests, recordings, rewinding, live edits and saves.
+//!
+//! Start at `Runtime`, which runs one tick, and then at `Session`, which is a whole game in play.
 
 mod author;
 mod game;
+mod history;
 mod live;
 mod mod_folder;
 pub mod mods;
+mod playback;
+mod rebuild;
 mod recording;
+mod reloader;
+mod reporter;
 mod save_file;
 mod session;
+mod system;
 pub mod testing;
 
 pub use author::{Placed, SceneRun, missing_entity};
-pub use game::{Runtime, SYSTEMS};
+pub use game::Runtime;
 pub use mod_folder::{Choice, ModFolder};
-pub use recording::{Record, Recording};
+pub use recording::{Record, RecordedTick, Recording};
+pub use reporter::{Listener, Message, Reporter};
 pub use save_file::{SaveFile, data_folder};
-pub use session::{Message, Options, SavedScene, Session, Timeline};
+pub use session::{Options, SavedScene, Session, Timeline};
+pub use system::System;

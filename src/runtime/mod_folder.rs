@@ -1,5 +1,8 @@
 //! The mods that a player has installed for a game, with their order and which are on.
+//!
+//! They are the folders and zips in `mods`, in the game's data folder. The choice is kept beside that, in `mods.ron`.
 
+use std::io;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
@@ -11,12 +14,13 @@ use crate::files::{Files, Layer};
 use crate::platform::{Disk, FileKind, Platform};
 use crate::scene::Library;
 
-/// Of `mods.ron`, the list beside the folder.
+/// The format version of `mods.ron`.
 const VERSION: f64 = 1.0;
 
+/// One installed mod.
 #[derive(Clone)]
 pub struct Choice {
-    /// The name of a folder or a zip.
+    /// The name of its folder or zip.
     pub file: String,
     pub on: bool,
 }
@@ -27,49 +31,24 @@ pub struct ModFolder {
     pub path: PathBuf,
     /// In the order that they are laid over the game, so the last wins.
     pub mods: Vec<Choice>,
-    /// The names of the mods that the command line gave. Those lie over these.
-    given: Vec<String>,
-    /// Why the list could not be read. It is then never written over.
-    fault: Option<Diagnostic>,
-}
-
-fn read_list(disk: &dyn Disk, path: &Path) -> Result<Vec<Choice>, String> {
-    let text = match disk.open(path).and_then(std::io::read_to_string) {
-        Err(cause) if cause.kind() == std::io::ErrorKind::NotFound => return Ok(Vec::new()),
-        text => text.map_err(|cause| format!("cannot be read ({cause})"))?,
-    };
-    let list = parse(&Source::new("mods.ron", text.trim_start_matches('\u{feff}')));
-    let list = list.map_err(|problem| format!("is damaged ({}: {})", problem.place, problem.message))?;
-    if list.get("version").is_some_and(|version| version.number().is_ok_and(|version| version > VERSION)) {
-        return Err("is from a newer Coracle".into());
-    }
-    let choice = |node: &Node| {
-        let Value::Bool(on) = node.get("on")?.value else { return None };
-        Some(Choice { file: node.get("file")?.text().ok()?.to_string(), on })
-    };
-    let mods = list.get("mods").and_then(|mods| mods.items().ok()?.iter().map(choice).collect());
-    mods.ok_or_else(|| "is damaged (each of its `mods` needs `file` and `on`)".into())
-}
-
-fn installed(disk: &dyn Disk, folder: &Path) -> Vec<String> {
-    let is_mod = |name: &String| {
-        let is_hidden = name.starts_with('.') || name == "__MACOSX";
-        !is_hidden
-            && (disk.kind_of(&folder.join(name)) == Some(FileKind::Folder) || name.to_lowercase().ends_with(".zip"))
-    };
-    let entries = disk.list(folder).unwrap_or_default().into_iter();
-    let mut names: Vec<String> = entries.filter_map(|entry| entry.into_string().ok()).filter(is_mod).collect();
-    names.sort();
-    names
+    /// The names of the mods that the command line gave. Those lie over the installed ones.
+    command_line_mods: Vec<String>,
+    /// Why `mods.ron` could not be read, if it could not. It is then never written over.
+    list_problem: Option<Diagnostic>,
 }
 
 impl ModFolder {
-    /// `files` are the game and the mods of the command line. None if the game's id is not known.
+    /// Reads the installed mods. `files` are the game and the mods of the command line. Returns `None` if the game's
+    /// data folder is not known.
     pub fn of(platform: &Platform, files: &Files) -> Option<Self> {
         let manifest = Library::new(files.with_only([])).manifest().ok()?;
-        let path = data_folder(platform, files, &manifest)?.join("mods");
-        let given = files.layers()[1..].iter().map(|layer| layer.name.clone()).collect();
-        let mut folder = Self { disk: platform.disk.clone(), path, mods: Vec::new(), given, fault: None };
+        let mut folder = Self {
+            disk: platform.disk.clone(),
+            path: data_folder(platform, files, &manifest)?.join("mods"),
+            mods: Vec::new(),
+            command_line_mods: files.mod_names(),
+            list_problem: None,
+        };
         folder.rescan();
         Some(folder)
     }
@@ -78,46 +57,67 @@ impl ModFolder {
         self.path.with_extension("ron")
     }
 
-    /// A mod that is new goes last, and is on.
+    /// Reads the folder and the list again. A mod that the list lacks is on, and goes last.
     pub fn rescan(&mut self) {
-        let listed = read_list(&*self.disk, &self.list_path());
-        self.fault = listed.as_ref().err().map(|reason| {
-            let problem = Diagnostic::new(format!("this list of mods {reason}, so all are on and no choice is kept"));
-            problem
-                .at(&Place::file(&self.list_path().display().to_string()))
-                .help("delete it to start afresh")
-                .warning()
+        self.list_problem = None;
+        let listed = read_list(&*self.disk, &self.list_path()).unwrap_or_else(|reason| {
+            let message = format!("this list of mods {reason}, so all are on and no choice is kept");
+            let place = Place::file(&self.list_path().display().to_string());
+            self.list_problem = Some(Diagnostic::new(message).at(&place).help("delete it to start afresh").warning());
+            Vec::new()
         });
-        let listed = listed.unwrap_or_default();
-        let position = |file: &str| listed.iter().position(|choice| choice.file == file);
-        let choice = |file: String| Choice { on: position(&file).is_none_or(|at| listed[at].on), file };
-        self.mods = installed(&*self.disk, &self.path).into_iter().map(choice).collect();
-        self.mods.sort_by_cached_key(|choice| position(&choice.file).unwrap_or(usize::MAX));
-    }
 
-    pub fn store(&self) -> Result<()> {
-        if let Some(fault) = &self.fault {
-            return Err(fault.clone());
+        let mut unlisted = self.mods_in(&self.path);
+        self.mods.clear();
+        for choice in listed {
+            if let Some(position) = unlisted.iter().position(|file| *file == choice.file) {
+                unlisted.remove(position);
+                self.mods.push(choice);
+            }
         }
-        let line =
-            |choice: &Choice| format!("        (file: {}, on: {}),\n", Value::Text((&choice.file).into()), choice.on);
-        let lines: String = self.mods.iter().map(line).collect();
-        let text = format!("(\n    version: {VERSION},\n    mods: [\n{lines}    ],\n)\n");
-        self.disk
-            .replace(&self.list_path(), text.as_bytes())
-            .map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", self.list_path().display())))
+        self.mods.extend(unlisted.into_iter().map(|file| Choice { file, on: true }));
     }
 
+    /// Returns the names of the folders and zips in a folder, in order.
+    fn mods_in(&self, folder: &Path) -> Vec<String> {
+        let names = self.disk.list(folder).unwrap_or_default();
+        let mut names: Vec<String> = names.into_iter().filter_map(|name| name.into_string().ok()).collect();
+        names.retain(|name| {
+            let is_hidden = name.starts_with('.') || name == "__MACOSX";
+            let is_folder = self.disk.kind_of(&folder.join(name)) == Some(FileKind::Folder);
+            !is_hidden && (is_folder || name.to_lowercase().ends_with(".zip"))
+        });
+        names.sort();
+        names
+    }
+
+    /// Writes the choice to `mods.ron`.
+    pub fn store(&self) -> Result<()> {
+        if let Some(problem) = &self.list_problem {
+            return Err(problem.clone());
+        }
+        let mut lines = String::new();
+        for choice in &self.mods {
+            let quoted_file = Value::Text(choice.file.as_str().into());
+            lines += &format!("        (file: {quoted_file}, on: {}),\n", choice.on);
+        }
+        let text = format!("(\n    version: {VERSION},\n    mods: [\n{lines}    ],\n)\n");
+        let path = self.list_path();
+        let written = self.disk.replace(&path, text.as_bytes());
+        written.map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", path.display())))
+    }
+
+    /// Opens one mod's files.
     pub fn open(&self, choice: &Choice) -> Result<Rc<Layer>> {
         let mut layer = Layer::open(&self.disk, &self.path.join(&choice.file))?;
-        // Unpacking a zip often puts the mod's folder inside one of the zip's name.
-        let hollow = layer.folder().filter(|_| layer.paths().next().is_none()).map(Path::to_owned);
-        if let Some(folder) = hollow
-            && let [inner] = &installed(&*self.disk, &folder)[..]
+        // Unpacking a zip often puts the mod's folder inside one that has the zip's name.
+        if layer.paths().len() == 0
+            && let Some(outer) = layer.folder()
+            && let [inner] = &self.mods_in(outer)[..]
         {
-            layer = Layer::open(&self.disk, &folder.join(inner))?;
+            layer = Layer::open(&self.disk, &outer.join(inner))?;
         }
-        if layer.paths().next().is_none() {
+        if layer.paths().len() == 0 {
             return Err(Diagnostic::new("it holds no mod").help("a mod has `scenes`, `scripts` or `assets` at its top"));
         }
         Ok(layer.into())
@@ -125,33 +125,66 @@ impl ModFolder {
 
     /// Switches on the mods that have these names, in this order, and no others.
     pub fn choose(&mut self, names: &[String]) {
-        let position = |choice: &Choice| {
-            self.open(choice).ok().and_then(|layer| names.iter().position(|name| *name == layer.name))
-        };
-        let mut found: Vec<_> =
-            self.mods.iter().filter_map(|choice| Some((position(choice)?, choice.file.clone()))).collect();
+        let mut found = Vec::new();
+        for choice in &self.mods {
+            let Ok(layer) = self.open(choice) else { continue };
+            if let Some(position) = names.iter().position(|name| *name == layer.name) {
+                found.push((position, choice.file.clone()));
+            }
+        }
         found.sort();
         self.mods = found.into_iter().map(|(_, file)| Choice { file, on: true }).collect();
     }
 
-    /// The game of `files`, the mods that are on, and then those of the command line.
+    /// Returns the game of `files`, under the mods that are on, under those of the command line. Also returns a warning
+    /// for each mod that is left out.
     pub fn apply(&self, files: &Files) -> (Files, Problems) {
-        // They need not be the last: a save from the overlay can add a mod.
-        let given: Vec<_> =
-            files.layers()[1..].iter().filter(|layer| self.given.contains(&layer.name)).cloned().collect();
-        let (mut layers, mut problems) = (Vec::new(), Problems::from_iter(self.fault.clone()));
+        // These are found by name, as a save from the overlay can put another mod over them.
+        let mut from_command_line = files.layers()[1..].to_vec();
+        from_command_line.retain(|layer| self.command_line_mods.contains(&layer.name));
+
+        let mut layers = Vec::new();
+        let mut warnings = Problems::from_iter(self.list_problem.clone());
         for choice in self.mods.iter().filter(|choice| choice.on) {
             match self.open(choice) {
-                // Its author is trying out a newer copy.
-                Ok(layer) if given.iter().any(|given| given.name == layer.name) => {}
+                // The mod's author is trying out a newer copy of it.
+                Ok(layer) if from_command_line.iter().any(|given| given.name == layer.name) => {}
                 Ok(layer) => layers.push(layer),
                 Err(mut problem) => {
                     problem.message =
                         format!("the game goes on without the mod `{}`: {}", choice.file, problem.message);
-                    problems.push(problem.warning());
+                    warnings.push(problem.warning());
                 }
             }
         }
-        (files.with_only(layers.into_iter().chain(given)), problems)
+        layers.extend(from_command_line);
+        (files.with_only(layers), warnings)
     }
+}
+
+/// Reads `mods.ron`. The error is a phrase that says what is wrong with the list, such as "is damaged".
+fn read_list(disk: &dyn Disk, path: &Path) -> Result<Vec<Choice>, String> {
+    let text = match disk.open(path).and_then(io::read_to_string) {
+        Ok(text) => text,
+        Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
+        Err(cause) => return Err(format!("cannot be read ({cause})")),
+    };
+    let source = Source::new("mods.ron", text.trim_start_matches('\u{feff}'));
+    let list = parse(&source).map_err(|problem| format!("is damaged ({}: {})", problem.place, problem.message))?;
+
+    let version = list.get("version").and_then(|version| version.number().ok());
+    if version.is_some_and(|version| version > VERSION) {
+        return Err("is from a newer Coracle".into());
+    }
+    read_choices(&list).ok_or_else(|| "is damaged (each of its `mods` needs `file` and `on`)".into())
+}
+
+fn read_choices(list: &Node) -> Option<Vec<Choice>> {
+    let mut choices = Vec::new();
+    for entry in list.get("mods")?.items().ok()? {
+        let Value::Bool(on) = entry.get("on")?.value else { return None };
+        let file = entry.get("file")?.text().ok()?.to_string();
+        choices.push(Choice { file, on });
+    }
+    Some(choices)
 }

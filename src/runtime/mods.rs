@@ -1,89 +1,127 @@
-//! Finds mods that are broken, and mods that undo each other.
+//! Finds the mods that are broken, and the mods that undo each other's files.
+
+use std::sync::Arc;
 
 use crate::base::{Diagnostic, Place, Problems, Result, Source};
 use crate::data::parse;
-use crate::files::{self, Files};
+use crate::files::{self, Files, Kind};
 use crate::scene::ModManifest;
 use crate::script::{check_syntax, locate_module};
 
-/// Whether a script or a RON file can be read at all. Other files pass.
-pub fn check_readable(files: &Files, path: &str, layer: usize) -> Result<()> {
-    match path {
-        _ if path.ends_with(".ron") => parse(&files.text_in(path, layer)?).map(drop),
-        _ if files::SCRIPT.name_of(path).is_some() => check_syntax(&files.text_in(path, layer)?),
-        _ => Ok(()),
-    }
+/// A file of one mod that a later mod replaces.
+pub struct ReplacedFile<'a> {
+    pub path: &'a str,
+    /// The layer of the earlier mod, whose version is never read.
+    pub losing_layer: usize,
 }
 
-/// What is wrong with a mod, as far as can be told without running it.
+/// Checks that a script or a RON file parses. Any other file passes.
+pub fn check_readable(files: &Files, path: &str, layer: usize) -> Result<()> {
+    if path.ends_with(".ron") {
+        parse(&files.text_in(path, layer)?)?;
+    } else if files::SCRIPT.name_of(path).is_some() {
+        check_syntax(&files.text_in(path, layer)?)?;
+    }
+    Ok(())
+}
+
+/// Returns what is wrong with a mod, as far as can be told without running it.
 pub fn problems_of(files: &Files, layer: usize) -> Problems {
     let paths = files.layers()[layer].paths().filter(|path| !path.starts_with("tests/") && *path != "mod.ron");
-    let mut problems = Problems::from_iter(paths.filter_map(|path| check_readable(files, path, layer).err()));
+    let mut problems: Problems = paths.filter_map(|path| check_readable(files, path, layer).err()).collect();
     match ModManifest::of_layer(files, layer) {
-        Ok(manifest) => {
-            let scripts = manifest.attach.iter().flat_map(|entry| entry.value.items().unwrap_or_default());
-            let missing = scripts
-                .filter_map(|name| Some(files.named(&files::SCRIPT, name.text().ok()?, None).err()?.at(&name.place)));
-            problems.extend(Problems::from_iter(missing));
-        }
-        Err(found) => problems.extend(found),
+        Ok(manifest) => problems.extend(missing_scripts(files, &manifest)),
+        Err(manifest_problems) => problems.extend(manifest_problems),
     }
     problems
 }
 
-/// The files without those of `layers` that are broken, and what was wrong with them.
+/// Returns an error for each script that a mod attaches, and that no layer has.
+fn missing_scripts(files: &Files, manifest: &ModManifest) -> Problems {
+    let mut problems = Problems::default();
+    for script in manifest.attach.iter().flat_map(|entry| entry.value.items().unwrap_or_default()) {
+        if let Ok(name) = script.text()
+            && let Err(problem) = files.named(&files::SCRIPT, name, None)
+        {
+            problems.push(problem.at(&script.place));
+        }
+    }
+    problems
+}
+
+/// Checks the mods at `layers`. Returns the files without those that are broken, and what is wrong with them.
 pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Files, Problems) {
-    let (mut sound, mut problems) = (files.clone(), Problems::default());
+    let mut valid_files = files.clone();
+    let mut problems = Problems::default();
     for layer in layers {
         let found = problems_of(files, layer);
         if !found.0.is_empty() {
-            sound = sound.without(layer);
+            valid_files = valid_files.without(layer);
             problems.extend(found);
             let name = &files.layers()[layer].name;
             let message = format!("the mod `{name}` is broken, so the game goes on without it");
             problems.push(Diagnostic::new(message).warning());
         }
     }
-    (sound, problems)
+    (valid_files, problems)
 }
 
-/// The files of earlier mods that a mod replaces and does not build on, each with the layer that loses it.
-pub fn replaced_by(files: &Files, position: usize) -> impl Iterator<Item = (&str, usize)> {
-    let layer = &files.layers()[position];
-    let paths = layer.paths().filter(|path| !path.starts_with("tests/") && !files::MANIFESTS.contains(path));
-    paths.filter_map(move |path| {
-        let twins = files::SCRIPT.name_of(path).into_iter().flat_map(|name| files::SCRIPT.paths_of(name));
-        let held = twins.chain([path.to_owned()]).filter_map(|path| files.layer_of(&path, position));
-        let beneath = held.max().filter(|beneath| *beneath > 0)?;
-        let builds = files.text_in(path, position).is_ok_and(|source| builds_on_itself(files, &source));
-        (!builds && layer.bytes(path).ok() != files.layers()[beneath].bytes(path).ok()).then_some((path, beneath))
-    })
-}
-
-/// A warning for each such file.
+/// Returns a warning for each file that one mod takes from another.
 pub fn conflicts(files: &Files) -> Vec<Diagnostic> {
-    let warning = |position: usize, (path, beneath): (&str, usize)| {
-        let (loser, winner) = (&files.layers()[beneath].name, &files.layers()[position].name);
-        let message = format!("the mods `{loser}` and `{winner}` both replace this file, and `{winner}` wins");
-        let help = "to keep both, have the later file `extends` or `require` its own name, or use `attach` in mod.ron";
-        Diagnostic::new(message).at(&Place::file(path)).help(help).warning()
-    };
-    let of_layer = |position| replaced_by(files, position).map(move |lost| warning(position, lost));
-    (2..files.layers().len()).flat_map(of_layer).collect()
+    let help = "to keep both, have the later file `extends` or `require` its own name, or use `attach` in mod.ron";
+    let mut warnings = Vec::new();
+    // Layer 0 is the game, so the second mod is the first that can conflict.
+    for layer in 2..files.layers().len() {
+        for file in replaced_by(files, layer) {
+            let loser = &files.layers()[file.losing_layer].name;
+            let winner = &files.layers()[layer].name;
+            let message = format!("the mods `{loser}` and `{winner}` both replace this file, and `{winner}` wins");
+            warnings.push(Diagnostic::new(message).at(&Place::file(file.path)).help(help).warning());
+        }
+    }
+    warnings
 }
 
-fn builds_on_itself(files: &Files, source: &std::sync::Arc<Source>) -> bool {
-    let names_itself = |field: &str, kind: &files::Kind| {
-        let named = parse(source).ok().and_then(|node| node.get(field)?.text().ok().cloned());
-        named.is_some_and(|name| kind.name_of(&source.path) == Some(&name))
-    };
-    if source.path.ends_with(".ron") {
-        return names_itself("extends", &files::SCENE) || names_itself("prefab", &files::PREFAB);
-    }
-    let mut required = source.text.split("require").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
-    required.any(|name| {
-        locate_module(files, name, Some(source)).is_ok_and(|found| {
-            files::SCRIPT.name_of(&found.path) == files::SCRIPT.name_of(&source.path) && found.layer < source.layer
-        })
+/// Returns the files of earlier mods that the mod at `layer` replaces, and does not build on.
+pub fn replaced_by(files: &Files, layer: usize) -> impl Iterator<Item = ReplacedFile<'_>> {
+    let own_files = &files.layers()[layer];
+    let paths = own_files.paths().filter(|path| !path.starts_with("tests/") && !files::MANIFESTS.contains(path));
+    paths.filter_map(move |path| {
+        let losing_layer = mod_beneath(files, path, layer)?;
+        let builds_on_it = files.text_in(path, layer).is_ok_and(|source| builds_on_its_own_name(files, &source));
+        if builds_on_it || own_files.bytes(path).ok() == files.layers()[losing_layer].bytes(path).ok() {
+            return None;
+        }
+        Some(ReplacedFile { path, losing_layer })
     })
+}
+
+/// Returns the topmost mod under `layer` that has this file. A script counts under either of its endings.
+fn mod_beneath(files: &Files, path: &str, layer: usize) -> Option<usize> {
+    let mut paths = vec![path.to_owned()];
+    if let Some(script) = files::SCRIPT.name_of(path) {
+        paths.extend(files::SCRIPT.paths_of(script));
+    }
+    let topmost = paths.iter().filter_map(|path| files.layer_of(path, layer)).max()?;
+    (topmost > 0).then_some(topmost)
+}
+
+/// Whether a file names itself in `extends`, `prefab` or `require`, which gives it the version beneath it.
+fn builds_on_its_own_name(files: &Files, source: &Arc<Source>) -> bool {
+    if source.path.ends_with(".ron") {
+        return field_names_its_file(source, "extends", &files::SCENE)
+            || field_names_its_file(source, "prefab", &files::PREFAB);
+    }
+    // The first string after each `require` is taken for its argument.
+    let mut required_names = source.text.split("require").skip(1).filter_map(|rest| rest.split(['"', '\'']).nth(1));
+    required_names.any(|name| {
+        let Ok(required) = locate_module(files, name, Some(source)) else { return false };
+        files::SCRIPT.name_of(&required.path) == files::SCRIPT.name_of(&source.path) && required.layer < source.layer
+    })
+}
+
+fn field_names_its_file(source: &Arc<Source>, field: &str, kind: &Kind) -> bool {
+    let Ok(fields) = parse(source) else { return false };
+    let named = fields.get(field).and_then(|name| name.text().ok());
+    named.is_some_and(|name| kind.name_of(&source.path) == Some(name))
 }

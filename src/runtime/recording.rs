@@ -1,5 +1,7 @@
-//! A run as its start and its input. The bytes in memory are the bytes of a replay file, which only ever grows at the
-//! end, so a crash can cut it short but not spoil it.
+//! A run, held as its start and its input, and the replay file that stores one.
+//!
+//! The bytes in memory are the bytes of the file. Play only adds to their end, so a crash can cut a replay short but
+//! cannot spoil it.
 
 use std::io::Read;
 use std::path::Path;
@@ -12,106 +14,129 @@ use crate::input::{Edit, Event, InputState};
 use crate::platform::{Disk, FileKind};
 use crate::stage::{SaveData, Start};
 
+/// The first bytes of every replay file.
 const MAGIC: &[u8] = b"coracle replay\n";
 const VERSION: u8 = 1;
+/// The largest file that is read, in bytes.
 const SIZE_LIMIT: u64 = 256 << 20;
 
-/// Version 1 of the format is the magic, the version, this header and then records, each in postcard's encoding.
+/// A file holds `MAGIC`, `VERSION`, this header and then its records. The last two are in postcard's encoding.
 #[derive(Serialize, Deserialize)]
 struct Header {
     build: String,
     mods: Vec<String>,
     scene: String,
-    /// RON, as is `save`.
+    /// The first scene's props, as RON.
     props: String,
     seed: u64,
     locale: String,
     fullscreen: bool,
+    /// The save at the start, as RON.
     save: String,
     input: InputState,
 }
 
-/// The low bits of the runtime's checksum. Each covers all earlier ticks, so a miss shows one tick later.
+/// The low 16 bits of `Runtime::checksum`. That covers all earlier ticks too, so a difference that these bits happen
+/// to miss shows one tick later.
 pub type Checksum = [u8; 2];
 
+/// One step of a run.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub enum Record {
-    /// A tick with no input.
+    /// A tick with no input. It is the usual record, and takes three bytes.
     Quiet(Checksum),
-    /// It has no checksum if it ended in an error.
-    Tick {
-        events: Vec<Event>,
-        landings: Vec<u32>,
-        checksum: Option<Checksum>,
-    },
+    /// Any other tick. See `RecordedTick` for its fields.
+    Tick { events: Vec<Event>, targets: Vec<u32>, checksum: Option<Checksum> },
+    /// A change that the overlay made between two ticks.
     Edit(Edit),
-    /// The tick before loaded another scene.
+    /// Marks that the tick before loaded another scene.
     NextScene,
 }
 
-pub struct Recording {
-    pub start: Start,
-    /// The build and the mods that it was made with.
-    pub made_with: (String, Vec<String>),
-    pub(super) body: Vec<u8>,
+/// The content of either kind of tick record.
+pub struct RecordedTick<'a> {
+    pub events: &'a [Event],
+    /// What each click and each use of a widget hit. See `Runtime::input_targets`.
+    pub targets: &'a [u32],
+    /// `None` if the tick ended in an error.
+    pub checksum: Option<Checksum>,
 }
 
 impl Record {
+    /// Cuts a runtime's checksum down to what a record holds.
     pub fn checksum(whole: u64) -> Checksum {
         (whole as u16).to_le_bytes()
     }
 
-    pub fn of_tick(events: Vec<Event>, landings: &[u32], checksum: Option<u64>) -> Self {
+    /// Makes the shortest record for a tick. `checksum` is `None` if the tick ended in an error.
+    pub fn of_tick(events: Vec<Event>, targets: &[u32], checksum: Option<u64>) -> Self {
         match checksum.map(Self::checksum) {
             Some(checksum) if events.is_empty() => Self::Quiet(checksum),
-            checksum => Self::Tick { events, landings: landings.into(), checksum },
+            checksum => Self::Tick { events, targets: targets.into(), checksum },
         }
     }
 
-    /// A tick's input, landings and checksum.
-    pub fn tick(&self) -> Option<(&[Event], &[u32], Option<Checksum>)> {
+    /// Returns the tick that this records, if it is one.
+    pub fn tick(&self) -> Option<RecordedTick<'_>> {
         match self {
-            Self::Quiet(checksum) => Some((&[], &[], Some(*checksum))),
-            Self::Tick { events, landings, checksum } => Some((events, landings, *checksum)),
-            _ => None,
+            Self::Quiet(checksum) => Some(RecordedTick { events: &[], targets: &[], checksum: Some(*checksum) }),
+            Self::Tick { events, targets, checksum } => Some(RecordedTick { events, targets, checksum: *checksum }),
+            Self::Edit(_) | Self::NextScene => None,
         }
     }
 
+    /// Appends the record's bytes.
     pub fn write(&self, into: &mut Vec<u8>) {
         // Writing to memory cannot fail.
         _ = postcard::to_io(self, into);
     }
 
-    /// The record at an offset, and the offset after it.
+    /// Returns the record at `offset`, and the offset of the next.
     pub fn read(body: &[u8], offset: usize) -> Option<(Self, usize)> {
         let (record, rest) = postcard::take_from_bytes(body.get(offset..)?).ok()?;
         Some((record, body.len() - rest.len()))
     }
 }
 
+/// A whole run. With the game's files, it gives every tick again.
+pub struct Recording {
+    pub start: Start,
+    /// The version and the system that made it, as `this_build` gives them.
+    pub build: String,
+    /// The names of the mods that were on, in order.
+    pub mods: Vec<String>,
+    /// The encoded records.
+    pub(super) body: Vec<u8>,
+}
+
 impl Recording {
+    /// Starts a recording that has no tick yet.
     pub fn new(start: Start, mods: Vec<String>) -> Self {
-        Self { start, made_with: (Self::this_build(), mods), body: Vec::new() }
-    }
-
-    pub fn records(&self) -> impl Iterator<Item = Record> {
-        self.records_from(0)
-    }
-
-    pub(super) fn records_from(&self, offset: usize) -> impl Iterator<Item = Record> {
-        std::iter::successors(Record::read(&self.body, offset), |(_, next)| Record::read(&self.body, *next))
-            .map(|(record, _)| record)
+        Self { start, build: Self::this_build(), mods, body: Vec::new() }
     }
 
     pub fn this_build() -> String {
         format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
     }
 
+    pub fn records(&self) -> impl Iterator<Item = Record> {
+        self.records_from(0)
+    }
+
+    pub(super) fn records_from(&self, mut offset: usize) -> impl Iterator<Item = Record> {
+        std::iter::from_fn(move || {
+            let (record, next_offset) = Record::read(&self.body, offset)?;
+            offset = next_offset;
+            Some(record)
+        })
+    }
+
+    /// Returns the content of a replay file.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let (start, (build, mods)) = (&self.start, self.made_with.clone());
+        let start = &self.start;
         let header = Header {
-            build,
-            mods,
+            build: self.build.clone(),
+            mods: self.mods.clone(),
             scene: start.scene.to_string(),
             props: Value::Map(start.props.clone()).to_string(),
             seed: start.seed,
@@ -121,63 +146,82 @@ impl Recording {
             input: start.input.clone(),
         };
         let mut bytes = [MAGIC, &[VERSION]].concat();
+        // Writing to memory cannot fail.
         _ = postcard::to_io(&header, &mut bytes);
         bytes.extend(&self.body);
         bytes
     }
 
-    /// Whether there is a file at this path that holds something other than a replay.
+    /// Whether recording to this path would overwrite a file that is not a replay.
     pub fn would_destroy(disk: &dyn Disk, path: &Path) -> bool {
-        let mut start = Vec::new();
-        let file = (disk.kind_of(path) == Some(FileKind::File)).then(|| disk.open(path).ok()).flatten();
-        file.is_some_and(|file| {
-            file.take(MAGIC.len() as u64).read_to_end(&mut start).is_ok() && !MAGIC.starts_with(&start)
-        })
+        if disk.kind_of(path) != Some(FileKind::File) {
+            return false;
+        }
+        let Ok(file) = disk.open(path) else { return false };
+        let mut first_bytes = Vec::new();
+        let was_read = file.take(MAGIC.len() as u64).read_to_end(&mut first_bytes).is_ok();
+        was_read && !MAGIC.starts_with(&first_bytes)
     }
 
+    /// Reads a replay file.
     pub fn open(disk: &dyn Disk, path: &Path) -> Result<Self> {
-        let unreadable = |cause| Diagnostic::new(format!("cannot read this replay: {cause}"));
-        let read = || match disk.metadata(path).map_err(unreadable)?.size {
-            0..=SIZE_LIMIT => Self::from_bytes(&disk.read(path).map_err(unreadable)?),
-            _ => Err(Diagnostic::new(format!("this replay's size is past the limit of {} MiB", SIZE_LIMIT >> 20))),
-        };
-        read().map_err(|problem| problem.at(&Place::file(&path.display().to_string())))
+        let recording = read_within_limit(disk, path).and_then(|bytes| Self::from_bytes(&bytes));
+        recording.map_err(|problem| problem.at(&Place::file(&path.display().to_string())))
     }
 
+    /// Reads the content of a replay file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let damaged = || Diagnostic::new("this replay is damaged");
-        let rest = match bytes.strip_prefix(MAGIC) {
+        let after_version = match bytes.strip_prefix(MAGIC) {
             Some([VERSION, rest @ ..]) => rest,
             Some([version, ..]) => {
-                return Err(Diagnostic::new(format!("this replay has format version {version}"))
-                    .help("open it with a newer Coracle"));
+                let problem = Diagnostic::new(format!("this replay has format version {version}"));
+                return Err(problem.help("open it with a newer Coracle"));
             }
             _ => return Err(Diagnostic::new("this is not a replay").help("make one with `coracle run --record FILE`")),
         };
-        let (header, body): (Header, _) = postcard::take_from_bytes(rest).map_err(|_| damaged())?;
-        let node = |text: &str| parse(&Source::new("replay", text)).map(Node::unplaced).map_err(|_| damaged());
+        let (header, body) = postcard::take_from_bytes::<Header>(after_version).map_err(|_| damaged())?;
+        if !header.input.is_sound() {
+            return Err(damaged());
+        }
         let start = Start {
             scene: header.scene.into(),
-            props: read_as(&node(&header.props)?).map_err(|_| damaged())?,
+            props: read_as(&parse_field(&header.props)?).map_err(|_| damaged())?,
             seed: header.seed,
             locale: header.locale.into(),
             fullscreen: header.fullscreen,
-            save: SaveData::from_node(&node(&header.save)?)?,
+            save: SaveData::from_node(&parse_field(&header.save)?)?,
             input: header.input,
         };
-        if !start.input.is_sound() {
-            return Err(damaged());
-        }
+        Ok(Self { start, build: header.build, mods: header.mods, body: whole_records(body)?.into() })
+    }
+}
 
-        let mut rest = body;
-        loop {
-            match postcard::take_from_bytes::<Record>(rest) {
-                Ok((_, after)) => rest = after,
-                // A crash may have cut the last record short.
-                Err(postcard::Error::DeserializeUnexpectedEnd) => break,
-                Err(_) => return Err(damaged()),
-            }
+fn damaged() -> Diagnostic {
+    Diagnostic::new("this replay is damaged")
+}
+
+fn read_within_limit(disk: &dyn Disk, path: &Path) -> Result<Vec<u8>> {
+    let unreadable = |cause| Diagnostic::new(format!("cannot read this replay: {cause}"));
+    if disk.metadata(path).map_err(unreadable)?.size > SIZE_LIMIT {
+        return Err(Diagnostic::new(format!("this replay's size is past the limit of {} MiB", SIZE_LIMIT >> 20)));
+    }
+    disk.read(path).map_err(unreadable)
+}
+
+/// Parses one of the header's RON fields.
+fn parse_field(text: &str) -> Result<Node> {
+    let node = parse(&Source::new("replay", text)).map_err(|_| damaged())?;
+    Ok(node.unplaced())
+}
+
+/// Checks every record, and leaves out a last one that a crash has cut short.
+fn whole_records(body: &[u8]) -> Result<&[u8]> {
+    let mut rest = body;
+    loop {
+        match postcard::take_from_bytes::<Record>(rest) {
+            Ok((_, after)) => rest = after,
+            Err(postcard::Error::DeserializeUnexpectedEnd) => return Ok(&body[..body.len() - rest.len()]),
+            Err(_) => return Err(damaged()),
         }
-        Ok(Self { start, made_with: (header.build, header.mods), body: body[..body.len() - rest.len()].into() })
     }
 }

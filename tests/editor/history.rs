@@ -144,7 +144,7 @@ fn a_drag_is_one_step_and_one_record_and_the_run_replays() {
 
     let mut replay = open(&bench.folder, Options { replay: Some(file), ends_with_replay: true, ..Options::default() });
     (0..100).for_each(|_| replay.tick(Vec::new()));
-    assert!(replay.is_over() && replay.problems().is_empty(), "{:?}", replay.problems());
+    assert!(replay.is_over() && replay.reporter.problems().is_empty(), "{:?}", replay.reporter.problems());
     assert_eq!(replay.runtime().checksum(), bench.session.runtime().checksum());
 }
 

@@ -36,7 +36,7 @@ fn open(folder: &TempDir, options: Options) -> Session {
     let files = Files::new(Layer::open(&native_platform().disk, folder.path()).unwrap());
     let session =
         Session::open(native_platform(), files, Options { listener: Some(Rc::new(|_| {})), ..options }).unwrap();
-    assert!(session.problems().is_empty(), "{:?}", session.problems());
+    assert!(session.reporter.problems().is_empty(), "{:?}", session.reporter.problems());
     session
 }
 
@@ -98,7 +98,7 @@ impl Bench {
     fn save(&mut self) -> String {
         self.save_scene(OnConflict::Fail).unwrap();
         self.reload();
-        assert!(self.session.problems().is_empty(), "{:?}", self.session.problems());
+        assert!(self.session.reporter.problems().is_empty(), "{:?}", self.session.reporter.problems());
         self.text()
     }
 

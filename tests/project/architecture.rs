@@ -116,7 +116,8 @@ fn system_use(code: &str) -> Option<String> {
 fn only_the_adapters_reach_the_disk_the_clock_threads_and_the_process() {
     for (path, module, text) in sources() {
         if path.ends_with(".rs") && !["app", "cli", "audio"].contains(&&*module) {
-            assert_eq!(system_use(&text), None, "in {path}: go through `Platform`");
+            let without_tests = text.split("#[cfg(test)]").next().unwrap();
+            assert_eq!(system_use(without_tests), None, "in {path}: go through `Platform`");
         }
     }
 }

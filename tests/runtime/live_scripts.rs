@@ -215,7 +215,7 @@ fn r3_a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
     );
     assert_eq!(game.step(1), "b 103 3 3 3");
     game.patch(MAIN, "+= += 1", "+= 2");
-    assert!(game.session.problems().is_empty());
+    assert!(game.session.reporter.problems().is_empty());
     has_all(&game.edit(MAIN, "local STEP = 1", "local STEP = nil + 1"), &["scripts/main.lua:1"]);
     assert_eq!(game.step(1), "b 104 5 4 4");
 }

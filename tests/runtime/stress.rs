@@ -11,7 +11,7 @@ use coracle::files::{Files, Layer};
 use coracle::frame::Frame;
 use coracle::frame::ui::Widget;
 use coracle::input::{Button, Click, Event, WidgetChange};
-use coracle::runtime::{Options, Recording, Runtime, SaveFile};
+use coracle::runtime::{Options, RecordedTick, Recording, Runtime, SaveFile};
 use coracle::scene::Library;
 use coracle::stage::Start;
 use glam::Vec2;
@@ -240,7 +240,7 @@ fn replays_survive_damaged_files() {
             for record in recording.records() {
                 match (&record, record.tick()) {
                     (coracle::runtime::Record::Edit(edit), _) => _ = runtime.edit(edit),
-                    (_, Some((events, ..))) => {
+                    (_, Some(RecordedTick { events, .. })) => {
                         runtime.tick(events).unwrap_or_else(|problem| panic!("seed {seed}: {problem}"))
                     }
                     _ => {}

@@ -99,8 +99,8 @@ impl ModsScreen {
     fn conflicts(&self, position: usize) -> Vec<(&Name, String)> {
         const SHOWN: usize = 3;
         let conflict = |later: usize| {
-            let lost = mods::replaced_by(&self.files, later + 1).filter(|(_, beneath)| *beneath == position + 1);
-            let paths: Vec<&str> = lost.map(|(path, _)| path).take(SHOWN + 1).collect();
+            let lost = mods::replaced_by(&self.files, later + 1).filter(|file| file.losing_layer == position + 1);
+            let paths: Vec<&str> = lost.map(|file| file.path).take(SHOWN + 1).collect();
             let more = if paths.len() > SHOWN { ", …" } else { "" };
             let title = &self.listed[&self.folder.mods[later].file].title;
             (!paths.is_empty()).then(|| (title, paths[..paths.len().min(SHOWN)].join(", ") + more))
@@ -147,7 +147,7 @@ impl ModsScreen {
         if self.has_changed() {
             let (files, mut problems) = self.folder.apply(session.files());
             problems.0.extend(session.restart_with(files).err());
-            session.report(problems);
+            session.reporter.report(problems);
         }
         self.folder
     }

@@ -53,7 +53,7 @@ impl Destination {
             return Ok(Self { folder: folder.into(), layer: source.layer, path, is_new_mod: false });
         }
 
-        let Some(data_folder) = data_folder(session.platform(), session.files(), session.manifest()) else {
+        let Some(data_folder) = data_folder(session.platform(), session.files(), &session.manifest()) else {
             return Err(Diagnostic::new("there is no data folder to keep a mod in").help("set HOME"));
         };
         let mods_folder = data_folder.join("mods");

@@ -106,7 +106,7 @@ impl Authoring {
         let serials = edits.take_logged_serials();
 
         let file = destination.file();
-        session.note(&format!("saved {}", file.display()));
+        session.reporter.note(&format!("saved {}", file.display()));
         session.adopt_saved_scene(SavedScene {
             new_mod,
             layer: destination.layer,

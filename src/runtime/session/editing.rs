@@ -5,12 +5,12 @@ use std::time::Duration;
 
 use rustc_hash::FxHashSet;
 
-use super::{Halt, Message, Session};
+use super::Session;
 use crate::base::{Diagnostic, Result};
 use crate::files::Layer;
 use crate::input::{Deed, Edit, Target};
+use crate::runtime::Runtime;
 use crate::runtime::recording::Record;
-use crate::runtime::{Runtime, live};
 use crate::scene::edit::Part;
 use crate::scene::{Library, Scene};
 
@@ -42,7 +42,7 @@ impl Session {
         if is_rebuilding {
             return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
         }
-        if matches!(self.halt, Some(Halt::Load(_))) {
+        if self.mode.has_failed_to_load() {
             return Err(Diagnostic::new("the scene has not loaded").help("fix the problem in its files first"));
         }
         Ok(())
@@ -52,23 +52,23 @@ impl Session {
     /// halfway.
     pub fn record_edit(&mut self, edit: &Edit) -> Result<()> {
         let result = self.apply_and_record(edit);
-        self.deliver();
+        self.deliver_output();
         result
     }
 
     /// Carries out an edit and records nothing. The caller holds the game, and takes the edit back before the next tick.
     pub fn preview_edit(&mut self, target: &Target, deed: &Deed) -> Result<()> {
-        self.revision += 1;
+        self.reporter.request_redraw();
         self.runtime.author(0, target, deed)
     }
 
     /// Stops the game from ticking, or stepping, until `release_edit_hold`.
     pub fn hold_for_edit(&mut self) {
-        self.is_held_for_edit = true;
+        self.playback.is_held_for_edit = true;
     }
 
     pub fn release_edit_hold(&mut self) {
-        self.is_held_for_edit = false;
+        self.playback.is_held_for_edit = false;
     }
 
     /// Runs and records a line of Lua. Returns the lines that it printed, and then its results.
@@ -80,18 +80,13 @@ impl Session {
         let result = self.apply_and_record(&Edit::Console(line.into()));
         let mut lines: Vec<String> = self.runtime.stage().output.printed.lines().map(String::from).collect();
         lines.append(&mut self.runtime.stage_mut().output.replies);
-        self.deliver();
+        self.deliver_output();
 
         result?;
         if self.runtime.stage().output.reply_is_error {
             return Err(Diagnostic::new(lines.join("\n")));
         }
         Ok(lines)
-    }
-
-    /// Tells the user something, in the way that the session's own notes go.
-    pub fn note(&self, text: &str) {
-        self.say(Message::Note(text));
     }
 
     /// Takes in what has changed in the files, and finishes any rebuild.
@@ -103,7 +98,7 @@ impl Session {
     /// Checks, in a runtime of its own, that another version of the scene in play loads and passes `validate`.
     pub fn try_scene(&self, library: &Rc<Library>, scene: &Rc<Scene>) -> Result<()> {
         let start = self.history.scene_start().clone();
-        let mut trial = Runtime::new(&self.platform, library.clone(), self.manifest.clone(), start.clone())?;
+        let mut trial = Runtime::new(&self.platform, library.clone(), self.manifest(), start.clone())?;
         trial.rehearse(scene.clone(), start)?;
         Ok(())
     }
@@ -112,15 +107,15 @@ impl Session {
     /// has read something that the edits changed.
     pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
         if let Some(layer) = saved.new_mod {
-            self.seen = self.seen.clone().with_mod(layer);
+            self.reloader.latest = self.reloader.latest.clone().with_mod(layer);
         }
-        self.seen = self.seen.with_file(saved.layer, &saved.path, saved.bytes);
+        self.reloader.latest = self.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
 
-        let stale = live::stale_under(&self.runtime, &saved.library, &saved.scene, &mut self.outlines);
+        let stale = self.reloader.stale_under(&self.runtime, &saved.library, &saved.scene);
         self.runtime.adopt_scene(saved.changes, saved.scene);
         self.runtime.stage_mut().library = saved.library;
         self.drop_recorded_edits(&saved.serials);
-        self.revision += 1;
+        self.reporter.request_redraw();
 
         self.rebuild_for(stale, [saved.path].into());
         self.work(Duration::MAX);
@@ -141,7 +136,7 @@ impl Session {
         } else {
             self.history.append(&record);
         }
-        self.revision += 1;
+        self.reporter.request_redraw();
         Ok(result?)
     }
 

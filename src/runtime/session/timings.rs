@@ -1,3 +1,5 @@
+//! The figures that `--timings` prints.
+
 use std::fmt;
 use std::time::Duration;
 
@@ -5,22 +7,28 @@ use std::time::Duration;
 #[derive(Clone, Copy, Default)]
 pub struct Timings {
     pub(super) load: Duration,
-    ticks: u32,
-    total: Duration,
-    slowest: Duration,
+    tick_count: u32,
+    all_ticks: Duration,
+    slowest_tick: Duration,
 }
 
 impl Timings {
     pub(super) fn add_tick(&mut self, time: Duration) {
-        (self.ticks, self.total, self.slowest) =
-            (self.ticks.saturating_add(1), self.total + time, self.slowest.max(time));
+        self.tick_count = self.tick_count.saturating_add(1);
+        self.all_ticks += time;
+        self.slowest_tick = self.slowest_tick.max(time);
     }
 }
 
 impl fmt::Display for Timings {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        let [load, mean, slowest] =
-            [self.load, self.total / self.ticks.max(1), self.slowest].map(|time| time.as_secs_f64() * 1e3);
-        write!(out, "load {load:.1} ms; {} ticks: mean {mean:.4} ms, slowest {slowest:.2} ms", self.ticks)
+        let load = milliseconds(self.load);
+        let mean = milliseconds(self.all_ticks / self.tick_count.max(1));
+        let slowest = milliseconds(self.slowest_tick);
+        write!(out, "load {load:.1} ms; {} ticks: mean {mean:.4} ms, slowest {slowest:.2} ms", self.tick_count)
     }
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }

@@ -1,0 +1,259 @@
+//! The recording of the run so far, and the game's position in it.
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::recording::{Record, Recording};
+use crate::base::{Diagnostic, Result};
+use crate::platform::Disk;
+use crate::stage::{Stage, Start};
+
+/// How many replays of errors stay in a game's data folder.
+const ERROR_REPLAYS_KEPT: usize = 20;
+
+/// A recording with a cursor. All offsets are in bytes, from the start of the recording's body.
+pub struct History {
+    recording: Recording,
+    /// How the scene in play began. Rewinding and rebuilding replay from there.
+    scene_start: Start,
+    /// Where the records of that scene begin.
+    scene_offset: usize,
+    /// Where the game stands. It is before the end after a rewind, and during a replay.
+    cursor: usize,
+    input: InputSource,
+    /// Whether the files have changed since the run began, so that its earlier scenes may no longer replay.
+    has_edits: bool,
+    record_file: Option<RecordFile>,
+}
+
+/// Where the next tick takes its input from.
+#[derive(Clone, Copy, PartialEq)]
+enum InputSource {
+    /// From the player. The tick is recorded, in place of all that lay beyond the cursor.
+    Live,
+    /// From the record at the cursor.
+    Recorded,
+    /// From the record at the cursor, and the tick must then match that record's checksum.
+    Verified,
+}
+
+/// The file that `--record` names.
+struct RecordFile {
+    disk: Arc<dyn Disk>,
+    path: PathBuf,
+    /// The open file, and how many bytes of the body it holds. `None` if it must be written afresh.
+    open: Option<(Box<dyn Write>, usize)>,
+}
+
+impl History {
+    /// Starts a history that the player will fill.
+    pub fn new(recording: Recording) -> Self {
+        Self {
+            scene_start: recording.start.clone(),
+            recording,
+            scene_offset: 0,
+            cursor: 0,
+            input: InputSource::Live,
+            has_edits: false,
+            record_file: None,
+        }
+    }
+
+    /// Starts at the beginning of a replay, which the game must match.
+    pub fn replaying(recording: Recording) -> Self {
+        Self { input: InputSource::Verified, ..Self::new(recording) }
+    }
+
+    /// Writes the recording to a file, now and at each `flush`.
+    pub fn record_to(&mut self, disk: Arc<dyn Disk>, path: PathBuf) -> Result<()> {
+        self.record_file = Some(RecordFile { disk, path, open: None });
+        self.flush()
+    }
+
+    pub fn scene_start(&self) -> &Start {
+        &self.scene_start
+    }
+
+    /// Returns the records of the scene in play. After a rewind or in a replay, those of later scenes may follow.
+    pub fn scene_bytes(&self) -> &[u8] {
+        &self.recording.body[self.scene_offset..]
+    }
+
+    /// Returns how many of `scene_bytes` the game has been through.
+    pub fn scene_bytes_played(&self) -> usize {
+        self.cursor - self.scene_offset
+    }
+
+    /// Counts the ticks of this scene that lie beyond the cursor.
+    pub fn ticks_ahead(&self) -> u64 {
+        let ahead = self.recording.records_from(self.cursor);
+        let in_this_scene = ahead.take_while(|record| !matches!(record, Record::NextScene));
+        in_this_scene.filter(|record| record.tick().is_some()).count() as u64
+    }
+
+    /// Whether ticks take their input from the recording, and not from the player.
+    pub fn is_following(&self) -> bool {
+        self.input != InputSource::Live
+    }
+
+    /// Whether ticks must match their recorded checksums.
+    pub fn is_verifying(&self) -> bool {
+        self.input == InputSource::Verified
+    }
+
+    pub fn is_at_end(&self) -> bool {
+        self.cursor == self.recording.body.len()
+    }
+
+    pub fn is_before_first_tick(&self) -> bool {
+        self.cursor == 0
+    }
+
+    /// Makes ticks take their input from the recording, until it runs out.
+    pub fn follow(&mut self) {
+        if self.input == InputSource::Live {
+            self.input = InputSource::Recorded;
+        }
+    }
+
+    pub fn stop_following(&mut self) {
+        self.input = InputSource::Live;
+    }
+
+    /// Notes that the files or the scene were edited, so that the recorded checksums no longer hold.
+    pub fn note_edit(&mut self) {
+        self.has_edits = true;
+        if self.input == InputSource::Verified {
+            self.input = InputSource::Recorded;
+        }
+    }
+
+    /// Returns the record to play next, and moves past it. Returns `None` if the player has, or now gets, control.
+    pub fn next_recorded(&mut self) -> Option<Record> {
+        if !self.is_following() {
+            return None;
+        }
+        let Some((record, next_offset)) = Record::read(&self.recording.body, self.cursor) else {
+            self.stop_following();
+            return None;
+        };
+        self.cursor = next_offset;
+        Some(record)
+    }
+
+    /// Adds a record at the cursor. What lay beyond the cursor is dropped.
+    pub fn append(&mut self, record: &Record) {
+        if !self.is_at_end() {
+            self.recording.body.truncate(self.cursor);
+            self.invalidate_file();
+        }
+        record.write(&mut self.recording.body);
+        self.cursor = self.recording.body.len();
+    }
+
+    /// Notes that the last tick has loaded another scene.
+    pub fn begin_scene(&mut self, start: Start) {
+        match Record::read(&self.recording.body, self.cursor) {
+            Some((Record::NextScene, next_offset)) if self.is_following() => self.cursor = next_offset,
+            _ => self.append(&Record::NextScene),
+        }
+        self.scene_start = start;
+        self.scene_offset = self.cursor;
+    }
+
+    /// Puts `records` in place of the scene's first `replaced` bytes, and the cursor just after them.
+    pub fn splice(&mut self, start: Start, replaced: usize, records: Vec<u8>) {
+        self.cursor = self.scene_offset + records.len();
+        self.recording.body.splice(self.scene_offset..self.scene_offset + replaced, records);
+        if self.scene_offset == 0 {
+            self.recording.start = start.clone();
+        }
+        self.scene_start = start;
+        self.invalidate_file();
+    }
+
+    /// Notes that bytes which are already in the file have changed.
+    fn invalidate_file(&mut self) {
+        if let Some(file) = &mut self.record_file {
+            file.open = None;
+        }
+    }
+
+    /// Brings the file of `record_to` up to date. After a failure, that file is given up.
+    pub fn flush(&mut self) -> Result<()> {
+        let Some(file) = &mut self.record_file else { return Ok(()) };
+        let Err(cause) = file.update(&self.recording) else { return Ok(()) };
+        let problem = Diagnostic::new(format!("cannot record to {}: {cause}", file.path.display()));
+        self.record_file = None;
+        Err(problem)
+    }
+
+    /// Writes a replay that ends in the present error, and returns its path. Only the newest few are kept.
+    pub fn write_error_replay(&self, disk: &dyn Disk, folder: &Path) -> io::Result<PathBuf> {
+        let mut replay = Recording::new(self.recording.start.clone(), self.recording.mods.clone());
+        replay.build.clone_from(&self.recording.build);
+        let mut first_offset = 0;
+        if self.has_edits {
+            replay.start = self.scene_start.clone();
+            first_offset = self.scene_offset;
+        }
+        replay.body = self.recording.body[first_offset..self.cursor].to_vec();
+
+        let bytes = replay.to_bytes();
+        let hash = xxhash_rust::xxh3::xxh3_64(&bytes) as u32;
+        let path = folder.join(format!("error-{hash:08x}.replay"));
+        disk.replace(&path, &bytes)?;
+        remove_old_error_replays(disk, folder)?;
+        Ok(path)
+    }
+
+    /// Returns the error for a tick that does not match its checksum, with the likeliest cause.
+    pub fn departure(&self, stage: &Stage) -> Diagnostic {
+        let Recording { build, mods, .. } = &self.recording;
+        let present_mods = stage.library.files.mod_names();
+        let help = if present_mods != *mods {
+            format!("it was recorded with the mods {mods:?}, and this run has {present_mods:?}")
+        } else if *build != Recording::this_build() {
+            format!("it was recorded by Coracle {build}, and this is {}", Recording::this_build())
+        } else {
+            "the game's files have changed, or a script depends on addresses: it iterates over a table whose keys are \
+             tables or functions, has a weak table, or uses `tostring` of a table"
+                .into()
+        };
+        let tick = stage.clock.tick;
+        let scene = &stage.scene.name;
+        Diagnostic::new(format!("the game departs from the replay at tick {tick} of the scene {scene:?}")).help(help)
+    }
+}
+
+impl RecordFile {
+    /// Appends what the file lacks of the recording, or writes all of it afresh.
+    fn update(&mut self, recording: &Recording) -> io::Result<()> {
+        if let Some((file, written)) = &mut self.open {
+            file.write_all(&recording.body[*written..])?;
+            *written = recording.body.len();
+        } else {
+            let mut file = self.disk.create(&self.path)?;
+            file.write_all(&recording.to_bytes())?;
+            self.open = Some((file, recording.body.len()));
+        }
+        Ok(())
+    }
+}
+
+fn remove_old_error_replays(disk: &dyn Disk, folder: &Path) -> io::Result<()> {
+    let mut replays = Vec::new();
+    for name in disk.list(folder)? {
+        if name.to_string_lossy().starts_with("error-") {
+            let path = folder.join(name);
+            let modified = disk.metadata(&path).ok().and_then(|metadata| metadata.modified);
+            replays.push((modified, path));
+        }
+    }
+    replays.sort();
+    for (_, path) in replays.iter().rev().skip(ERROR_REPLAYS_KEPT) {
+        disk.remove(path)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! Decides when the game's ticks run, and with what input: pause, single steps, slow motion and looping.
+//!
+//! None of this changes what a tick does.
+
+use std::ops::Range;
+
+use crate::input::{Event, InputState, TickInput};
+
+/// The slowest speed, as a share of real time.
+const SLOWEST: f32 = 0.01;
+
+/// The designer's controls of time. The caller offers a tick sixty times a second, and this lets some of them through.
+pub struct Playback {
+    pub is_paused: bool,
+    /// Whether the overlay is dragging a value. The game waits, so that only the drag's end need be recorded.
+    pub is_held_for_edit: bool,
+    /// The ticks that play over and over, if any do.
+    pub looped: Option<Range<u64>>,
+    /// A share of real time, up to 1.
+    speed: f32,
+    /// How much of the wait for the next tick has passed in slow motion, from 0 to 1.
+    progress: f32,
+    /// Single steps that were asked for and have not run yet.
+    pending_steps: u32,
+    /// The input of the offers that slow motion has skipped.
+    pending_input: TickInput,
+    /// How far between two ticks the last frame was drawn, from 0 to 1.
+    drawn_blend: f32,
+}
+
+impl Default for Playback {
+    fn default() -> Self {
+        Self {
+            is_paused: false,
+            is_held_for_edit: false,
+            looped: None,
+            speed: 1.0,
+            progress: 0.0,
+            pending_steps: 0,
+            pending_input: Vec::new(),
+            drawn_blend: 1.0,
+        }
+    }
+}
+
+impl Playback {
+    pub fn speed(&self) -> f32 {
+        self.speed
+    }
+
+    pub fn set_speed(&mut self, speed: f32) {
+        self.speed = speed.clamp(SLOWEST, 1.0);
+        self.progress = 0.0;
+    }
+
+    pub fn is_looping(&self) -> bool {
+        self.looped.is_some()
+    }
+
+    /// Pauses, and lets one more tick through.
+    pub fn step(&mut self) {
+        self.is_paused = true;
+        self.pending_steps += 1;
+    }
+
+    /// Whether it lets no tick through at the moment.
+    pub fn is_stopped(&self) -> bool {
+        self.is_held_for_edit || (self.is_paused && self.pending_steps == 0)
+    }
+
+    /// Whether each offer runs one tick with its own input.
+    pub fn is_real_time(&self) -> bool {
+        self.speed == 1.0 && self.pending_input.is_empty() && self.pending_steps == 0
+    }
+
+    /// Takes one offer's input. If a tick is due, returns all input since the last one.
+    pub fn pace(&mut self, mut input: TickInput) -> Option<TickInput> {
+        if self.is_real_time() {
+            return Some(input);
+        }
+        // A click is aimed at the frame that the player saw, which slow motion drew at a blend of its own.
+        for event in &mut input {
+            if let Event::Click(click) = event {
+                click.blend = self.drawn_blend;
+            }
+        }
+        self.pending_input.append(&mut input);
+
+        if self.pending_steps > 0 {
+            self.pending_steps -= 1;
+            self.progress += 1.0;
+        } else {
+            self.progress += self.speed;
+        }
+        if self.progress < 1.0 {
+            return None;
+        }
+        self.progress -= 1.0;
+        Some(std::mem::take(&mut self.pending_input))
+    }
+
+    /// Notes a frame that is drawn `blend` of the way from one offer to the next. Returns its blend between two ticks.
+    pub fn draw_moving(&mut self, blend: f32) -> f32 {
+        self.drawn_blend = (self.progress + blend * self.speed).min(1.0);
+        self.drawn_blend
+    }
+
+    /// Notes a frame of a game that stands still at its last tick. Returns its blend.
+    pub fn draw_still(&mut self) -> f32 {
+        self.drawn_blend = 1.0;
+        self.drawn_blend
+    }
+
+    pub fn drawn_blend(&self) -> f32 {
+        self.drawn_blend
+    }
+}
+
+/// The state of the real keys, buttons and sticks. The game misses their events while it is paused or replaying.
+#[derive(Clone)]
+pub struct Devices {
+    state: InputState,
+    has_missed_events: bool,
+}
+
+impl Devices {
+    pub fn new(state: InputState) -> Self {
+        Self { state, has_missed_events: false }
+    }
+
+    /// Takes the devices' events, whether or not the game gets them too.
+    pub fn receive(&mut self, events: &[Event]) {
+        self.state.begin_tick(events);
+    }
+
+    /// Notes that the game's idea of what is held may now be wrong.
+    pub fn mark_missed(&mut self) {
+        self.has_missed_events = true;
+    }
+
+    /// Adds to a live tick's `events` those that put right what the game has missed. `known` is its input before.
+    pub fn catch_up(&mut self, known: &InputState, events: &mut TickInput) {
+        if !self.has_missed_events {
+            return;
+        }
+        self.has_missed_events = false;
+        let mut after_events = known.clone();
+        after_events.begin_tick(events);
+        events.extend(after_events.events_to_reach(&self.state));
+    }
+}

@@ -1,0 +1,90 @@
+//! Passes on what a session has to say, and keeps the problems that the window shows.
+
+use std::rc::Rc;
+
+use crate::base::{Diagnostic, Problems, limits};
+
+/// One thing that a session says.
+pub enum Message<'a> {
+    /// What scripts have printed, with its line ends.
+    Printed(&'a str),
+    Problem(&'a Diagnostic),
+    /// A line about what the runtime has done, such as a reload.
+    Note(&'a str),
+}
+
+/// Receives each message as it is said.
+pub type Listener = Rc<dyn Fn(Message)>;
+
+pub struct Reporter {
+    listener: Option<Listener>,
+    /// The problems since the last edit.
+    problems: Vec<Diagnostic>,
+    /// Counts the changes to the picture that no tick made.
+    revision: u64,
+}
+
+impl Reporter {
+    pub(super) fn new(listener: Option<Listener>) -> Self {
+        Self { listener, problems: Vec::new(), revision: 0 }
+    }
+
+    fn say(&self, message: Message) {
+        if let Some(listener) = &self.listener {
+            listener(message);
+        }
+    }
+
+    pub(super) fn print(&self, text: &str) {
+        self.say(Message::Printed(text));
+    }
+
+    pub fn note(&self, line: &str) {
+        self.say(Message::Note(line));
+    }
+
+    /// Says each problem, and shows it until the next edit. One that is already shown is not repeated.
+    pub fn report(&mut self, problems: impl Into<Problems>) {
+        for problem in problems.into().0 {
+            if self.problems.len() < limits::PROBLEMS && !self.is_showing(&problem) {
+                self.say(Message::Problem(&problem));
+                self.problems.push(problem);
+                self.request_redraw();
+            }
+        }
+    }
+
+    fn is_showing(&self, problem: &Diagnostic) -> bool {
+        let place = problem.place.to_string();
+        self.problems.iter().any(|shown| shown.message == problem.message && shown.place.to_string() == place)
+    }
+
+    pub fn problems(&self) -> &[Diagnostic] {
+        &self.problems
+    }
+
+    /// Stops showing the problems, and returns them.
+    pub(super) fn take_problems(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.problems)
+    }
+
+    /// Shows problems again that have been said before.
+    pub(super) fn show_again(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
+        self.problems.extend(problems);
+    }
+
+    /// Notes that something other than a tick has changed the picture.
+    pub(super) fn request_redraw(&mut self) {
+        self.revision += 1;
+    }
+
+    /// Returns a number that changes at each `request_redraw`.
+    pub fn revision(&self) -> u64 {
+        self.revision
+    }
+
+    /// Goes on counting from an earlier session's reporter, so that the window notices the new session.
+    pub(super) fn continue_from(&mut self, earlier: &Self) {
+        self.revision = earlier.revision + 1;
+    }
+}

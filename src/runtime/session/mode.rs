@@ -1,0 +1,85 @@
+//! What a session is doing at the moment.
+
+use crate::runtime::rebuild::Rebuild;
+use crate::stage::Start;
+
+#[derive(Default)]
+pub enum Mode {
+    /// The game is live. Its ticks run whenever `Playback` lets them.
+    #[default]
+    Running,
+    /// A fault has stopped the game. The next good edit lets it go on.
+    Halted(Halt),
+    /// The game stands still while a second runtime replays the scene.
+    Rebuilding {
+        rebuild: Box<Rebuild>,
+        /// The fault that still stands if the rebuild does not take over.
+        halt: Option<Halt>,
+    },
+}
+
+/// What has stopped the game.
+pub enum Halt {
+    /// The scene could not begin. It is tried again from this start.
+    Load(Box<Start>),
+    /// A script failed in `update`, `late_update` or `ui`, which simply run again in the next tick.
+    RepeatedCallback,
+    /// A script failed halfway through a task or a handler. Only a rebuild can finish that work.
+    UnfinishedWork,
+    /// The game no longer matches the replay that it is following.
+    Departure,
+}
+
+impl Mode {
+    pub fn halt(&self) -> Option<&Halt> {
+        match self {
+            Self::Running => None,
+            Self::Halted(halt) => Some(halt),
+            Self::Rebuilding { halt, .. } => halt.as_ref(),
+        }
+    }
+
+    /// Whether the scene has failed to begin, so that there is no running game to keep.
+    pub fn has_failed_to_load(&self) -> bool {
+        matches!(self.halt(), Some(Halt::Load(_)))
+    }
+
+    /// Sets or clears the fault. A rebuild goes on either way.
+    pub fn set_halt(&mut self, new_halt: Option<Halt>) {
+        match self {
+            Self::Rebuilding { halt, .. } => *halt = new_halt,
+            Self::Running | Self::Halted(_) => *self = new_halt.map_or(Self::Running, Self::Halted),
+        }
+    }
+
+    pub fn rebuild(&self) -> Option<&Rebuild> {
+        match self {
+            Self::Rebuilding { rebuild, .. } => Some(rebuild),
+            Self::Running | Self::Halted(_) => None,
+        }
+    }
+
+    /// Starts a rebuild, in place of any that is under way.
+    pub fn begin_rebuild(&mut self, rebuild: Rebuild) {
+        let halt = match std::mem::take(self) {
+            Self::Running => None,
+            Self::Halted(halt) => Some(halt),
+            Self::Rebuilding { halt, .. } => halt,
+        };
+        *self = Self::Rebuilding { rebuild: Box::new(rebuild), halt };
+    }
+
+    /// Takes out the rebuild, if there is one, and goes back to the mode before it.
+    pub fn end_rebuild(&mut self) -> Option<Rebuild> {
+        match std::mem::take(self) {
+            Self::Rebuilding { rebuild, halt } => {
+                self.set_halt(halt);
+                Some(*rebuild)
+            }
+            other => {
+                *self = other;
+                None
+            }
+        }
+    }
+}

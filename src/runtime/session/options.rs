@@ -1,0 +1,60 @@
+//! How a session is to begin, as the command line says it.
+
+use std::path::PathBuf;
+
+use crate::base::Name;
+use crate::data::Entry;
+use crate::files::Files;
+use crate::input::Event;
+use crate::platform::Platform;
+use crate::runtime::{Listener, data_folder};
+use crate::scene::Manifest;
+use crate::stage::{SaveData, Start};
+
+#[derive(Clone, Default)]
+pub struct Options {
+    /// The first scene, in place of the manifest's.
+    pub scene: Option<Name>,
+    /// Props to lay over those of the first scene.
+    pub props: Vec<Entry>,
+    pub seed: u64,
+    /// The player's language. It is English unless given.
+    pub locale: Option<Name>,
+    /// The screen's width and height, in place of the manifest's.
+    pub size: Option<[u32; 2]>,
+    /// A file to record the run to.
+    pub record: Option<PathBuf>,
+    /// A replay file to take the start and the input from.
+    pub replay: Option<PathBuf>,
+    /// Whether the session is over at the replay's end. If not, the player takes over.
+    pub ends_with_replay: bool,
+    /// Whether it may read and write the game's data folder, where the save is.
+    pub uses_data_folder: bool,
+    /// Receives all that is printed and reported.
+    pub listener: Option<Listener>,
+}
+
+impl Options {
+    /// Returns the game's data folder, if this run may use it. A replay leaves the player's data alone.
+    pub(super) fn data_folder(&self, platform: &Platform, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+        if !self.uses_data_folder || self.replay.is_some() {
+            return None;
+        }
+        data_folder(platform, files, manifest)
+    }
+
+    /// Returns how the first scene begins.
+    pub(super) fn first_start(&self, manifest: &Manifest, save: SaveData) -> Start {
+        let scene = self.scene.as_ref().unwrap_or(&manifest.start);
+        let mut start = Start::new(scene, self.seed);
+        start.props = self.props.clone();
+        start.fullscreen = manifest.window.fullscreen;
+        start.save = save;
+        if let Some(locale) = &self.locale {
+            start.locale = locale.clone();
+        }
+        let [width, height] = self.size.unwrap_or([manifest.window.width, manifest.window.height]);
+        start.input.begin_tick(&[Event::Aspect(width as f32 / height as f32)]);
+        start
+    }
+}

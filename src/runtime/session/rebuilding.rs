@@ -1,0 +1,116 @@
+//! Starts rebuilds, gives them time, and lets a finished one take the running game's place.
+
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Session;
+use super::mode::{Halt, Mode};
+use crate::base::Problems;
+use crate::runtime::Runtime;
+use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
+use crate::scene::{Library, Manifest};
+
+impl Session {
+    /// Starts a rebuild under the files that are running.
+    pub(super) fn begin_rebuild(&mut self, purpose: Purpose) {
+        // Scrubbing forward goes on from where the last seek has got to.
+        if let Mode::Rebuilding { rebuild, .. } = &mut self.mode
+            && let (Purpose::Seek(_), Purpose::Seek(target)) = (&rebuild.purpose, &purpose)
+            && rebuild.runtime.stage().clock.tick <= *target
+        {
+            rebuild.purpose = purpose;
+            return;
+        }
+        self.abandon_rebuild();
+        let library = self.runtime.stage().library.clone();
+        self.rebuild_under(library, self.manifest(), purpose);
+    }
+
+    /// Starts a rebuild under these files.
+    pub(super) fn rebuild_under(&mut self, library: Rc<Library>, manifest: Rc<Manifest>, purpose: Purpose) {
+        let start = match self.mode.halt() {
+            Some(Halt::Load(start)) => start.as_ref().clone(),
+            _ => self.history.scene_start().clone(),
+        };
+        let present_tick = self.runtime.stage().clock.tick;
+        match Runtime::new(self.runtime.platform(), library, manifest, start.clone()) {
+            Ok(runtime) => self.mode.begin_rebuild(Rebuild::new(purpose, runtime, start, present_tick)),
+            Err(problem) => self.reporter.report(problem),
+        }
+    }
+
+    /// Stops the rebuild that is under way. If it was for an edit, that edit is patched in as far as it can be.
+    pub(super) fn abandon_rebuild(&mut self) {
+        if let Some(Rebuild { purpose: Purpose::Edit(update), .. }) = self.mode.end_rebuild() {
+            self.patch(*update, Some("replaying was interrupted".into()));
+        }
+    }
+
+    /// Gives the rebuild that is under way about this much time. Returns whether it needs more.
+    pub fn work(&mut self, budget: Duration) -> bool {
+        let Mode::Rebuilding { rebuild, .. } = &mut self.mode else { return false };
+        let Some(outcome) = rebuild.work(&self.history, budget) else { return true };
+        let Some(rebuild) = self.mode.end_rebuild() else { return false };
+        self.reporter.request_redraw();
+        match outcome {
+            Outcome::Arrived => self.switch_to(rebuild),
+            Outcome::Diverged(reason) => match rebuild.purpose {
+                Purpose::Edit(update) => self.patch(*update, Some(reason)),
+                Purpose::Present | Purpose::Seek(_) => self.switch_to(rebuild),
+            },
+            Outcome::Failed(problems) => self.end_failed_rebuild(rebuild, problems),
+        }
+        false
+    }
+
+    fn end_failed_rebuild(&mut self, rebuild: Rebuild, problems: Problems) {
+        // If the scene cannot even begin under these files, the last good version runs on.
+        if rebuild.bytes_replayed == 0 {
+            return self.reporter.report(problems);
+        }
+        if let Purpose::Edit(update) = rebuild.purpose {
+            self.patch(*update, Some("replaying ends in an error".into()));
+            self.reporter.report(problems);
+        } else {
+            self.switch_to(rebuild);
+            self.halt(Halt::UnfinishedWork, problems);
+        }
+    }
+
+    /// Makes a rebuild's runtime the running game.
+    fn switch_to(&mut self, mut rebuild: Rebuild) {
+        // A scene that could not begin before has not shown its first lines, nor saved what its `init` saves.
+        let is_first_load = self.mode.has_failed_to_load();
+        if !is_first_load {
+            rebuild.discard_output();
+        }
+
+        let has_moved_in_time =
+            rebuild.seek_target().is_some() && rebuild.bytes_replayed != self.history.scene_bytes_played();
+        self.history.splice(rebuild.start.clone(), rebuild.bytes_replayed, rebuild.new_records);
+        if has_moved_in_time || self.playback.is_looping() {
+            self.history.follow();
+        }
+
+        let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
+        self.stored = if is_first_load { rebuild.start.save } else { self.runtime.stage().save.clone() };
+        self.sounds.extend(rebuild.lasting_sounds);
+        self.mode = Mode::Running;
+        self.reloader.stale = None;
+        self.blamed_mod = None;
+        self.devices.mark_missed();
+
+        match rebuild.purpose {
+            Purpose::Edit(update) => {
+                self.reporter.note(&format!("reloaded {}, by replaying the scene", update.changed_names()));
+            }
+            Purpose::Present => self.reporter.note("reloaded, by replaying the scene"),
+            Purpose::Seek(_) => return self.deliver_output(),
+        }
+        let announced = if is_first_load { Ok(()) } else { self.runtime.announce_edits_since(&previous) };
+        self.deliver_output();
+        if let Err(problem) = announced {
+            self.halt(Halt::UnfinishedWork, problem.into());
+        }
+    }
+}

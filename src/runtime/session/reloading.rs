@@ -1,0 +1,124 @@
+//! Applies saved edits to the running game, by a patch where that is enough and otherwise by a rebuild.
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::time::Duration;
+
+use super::Session;
+use super::mode::Halt;
+use crate::files::Files;
+use crate::runtime::SaveFile;
+use crate::runtime::live::{self, Plan};
+use crate::runtime::rebuild::{Purpose, Rebuild};
+use crate::runtime::reloader::{StaleCode, Update};
+
+/// The time that a rebuild for an edit gets at once. Most fit in it, and then no frame shows the game half updated.
+const FIRST_SLICE: Duration = Duration::from_millis(50);
+
+impl Session {
+    /// Reads the files again, and applies what has changed. Unchanged content does nothing.
+    pub fn reload(&mut self) {
+        let latest = match self.reloader.rescan() {
+            Ok(Some(latest)) => latest,
+            Ok(None) => return,
+            Err(problem) => return self.reporter.report(problem),
+        };
+        let seek_target = self.mode.rebuild().and_then(Rebuild::seek_target);
+        self.abandon_rebuild();
+        self.reloader.latest = latest;
+        self.history.note_edit();
+        self.reporter.request_redraw();
+
+        let earlier_problems = self.reporter.take_problems();
+        let (files, mod_problems) = self.reloader.without_broken_mods();
+        self.reporter.report(mod_problems);
+        if self.mode.has_failed_to_load() {
+            return self.load_again(files);
+        }
+
+        let start = self.history.scene_start();
+        if let Some(update) = self.reloader.last_valid_update(&files, &self.runtime, start, &mut self.reporter) {
+            self.apply(update);
+        } else if self.is_halted() {
+            // Nothing new runs, so the script error that stopped the game still stands.
+            let script_errors = earlier_problems.into_iter().filter(|problem| !problem.trace.is_empty());
+            self.reporter.show_again(script_errors);
+        }
+        if let Some(tick) = seek_target {
+            self.begin_rebuild(Purpose::Seek(tick));
+        }
+    }
+
+    /// Tries again to begin a scene that could not. There is no running version to keep, so nothing is patched.
+    fn load_again(&mut self, files: Files) {
+        let library = Rc::new(self.runtime.stage().library.reloaded(files));
+        let manifest = match library.manifest() {
+            Ok(manifest) => Rc::new(manifest),
+            Err(problems) => return self.reporter.report(problems),
+        };
+        // The manifest may have been the broken file, and it names the save and the first scene.
+        if self.history.is_before_first_tick() && self.options.replay.is_none() {
+            let folder = self.options.data_folder(&self.platform, &self.reloader.latest, &manifest);
+            let (save, warning) = SaveFile::open(&self.platform, folder.as_deref());
+            let start = self.options.first_start(&manifest, save.data.clone());
+            self.mode.set_halt(Some(Halt::Load(start.into())));
+            self.save = save;
+            if let Some(warning) = warning {
+                self.reporter.report(warning);
+            }
+        }
+        self.rebuild_under(library, manifest, Purpose::Present);
+        self.work(Duration::MAX);
+    }
+
+    /// Patches an update in if that leaves nothing old, and otherwise starts a rebuild for it.
+    fn apply(&mut self, mut update: Update) {
+        for problem in update.library.assets.reload_problems() {
+            self.reporter.report(problem);
+        }
+        if matches!(self.mode.halt(), Some(Halt::UnfinishedWork | Halt::Departure)) {
+            update.plan.stale.push("what the error cut short".into());
+        }
+        self.reloader.add_earlier_stale_parts(&mut update.plan);
+        if update.plan.stale.is_empty() {
+            return self.patch(update, None);
+        }
+        self.rebuild_under(update.library.clone(), update.manifest.clone(), Purpose::Edit(update.into()));
+        self.work(FIRST_SLICE);
+    }
+
+    /// Starts a rebuild if anything is `stale`, for a game that already has the `changed` files.
+    pub(super) fn rebuild_for(&mut self, stale: Vec<String>, changed: BTreeSet<String>) {
+        if stale.is_empty() {
+            return;
+        }
+        let library = self.runtime.stage().library.clone();
+        let plan = Plan::only_stale(&self.runtime, stale);
+        self.apply(Update { library, manifest: self.manifest(), changed, plan });
+    }
+
+    /// Patches in as much of an update as can be. If a rebuild was tried for the rest, `why_not_rebuilt` says why it
+    /// did not take over.
+    pub(super) fn patch(&mut self, update: Update, why_not_rebuilt: Option<String>) {
+        self.reporter.note(&format!("reloaded {}", update.changed_names()));
+        let Update { library, manifest, changed, plan } = update;
+        self.reloader.stale = why_not_rebuilt.map(|reason| StaleCode { parts: plan.stale.clone(), reason });
+        self.mode.set_halt(None);
+        self.blamed_mod = None;
+
+        let patched = live::apply(&self.runtime, library, manifest, plan);
+        self.deliver_output();
+        // Some parts only show themselves to be stale as the patch is made.
+        if let (Ok(newly_stale), Some(stale)) = (&patched, &mut self.reloader.stale) {
+            stale.parts.extend_from_slice(newly_stale);
+        }
+        if let Some(notice) = self.notice() {
+            self.reporter.note(&notice);
+        }
+        match patched {
+            Ok(newly_stale) if self.reloader.stale.is_none() => self.rebuild_for(newly_stale, changed),
+            Ok(_) => {}
+            Err(problems) => self.halt(Halt::UnfinishedWork, problems),
+        }
+    }
+}

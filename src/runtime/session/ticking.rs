@@ -1,0 +1,169 @@
+//! Runs one tick, from the player's input or from the recording, and hands on what it produced.
+
+use super::Session;
+use super::mode::{Halt, Mode};
+use crate::base::Result;
+use crate::input::{Event, TickInput};
+use crate::runtime::Record;
+use crate::runtime::rebuild::Purpose;
+use crate::runtime::recording::RecordedTick;
+
+/// How many sound commands may wait. Nobody takes those of a headless run, so the oldest are dropped.
+const SOUNDS_KEPT: usize = 4096;
+
+impl Session {
+    /// Offers the game a tick. Call it sixty times a second, with all that has happened since the last call.
+    pub fn tick(&mut self, input: TickInput) {
+        self.tick_with(input, |_| {});
+    }
+
+    /// Does the same as `tick`. If a live or a looped tick is about to run, it first calls `before_live_tick`, which may
+    /// edit the scene.
+    pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
+        self.devices.receive(&input);
+        if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() {
+            self.devices.mark_missed();
+            return;
+        }
+        if !self.playback.is_real_time() {
+            // Slow motion moves the picture even when no tick runs.
+            self.reporter.request_redraw();
+        }
+        let Some(input) = self.playback.pace(input) else { return };
+
+        let is_live = !self.history.is_following() || self.history.is_at_end();
+        if is_live || self.playback.is_looping() {
+            before_live_tick(self);
+        }
+        let began = self.platform.clock.now();
+        match self.history.next_recorded() {
+            Some(record) => self.play_recorded(record),
+            None => self.play_live(input),
+        }
+        self.timings.add_tick(self.platform.clock.since(began));
+        self.restart_loop_at_its_end();
+    }
+
+    /// Takes the input in place of `tick`, while another screen has it. The game later catches up with what is held.
+    pub fn stand_by(&mut self, input: &[Event]) {
+        self.devices.receive(input);
+        self.devices.mark_missed();
+    }
+
+    /// Ends the scene as the player leaves, so that its scripts can save in `on_destroy`.
+    pub fn finish(&mut self) {
+        if self.is_halted() {
+            return;
+        }
+        let ended = self.runtime.vm().end_scene();
+        self.deliver_output();
+        if let Err(problems) = ended {
+            self.halt(Halt::UnfinishedWork, problems);
+        }
+    }
+
+    fn play_live(&mut self, mut events: TickInput) {
+        self.devices.catch_up(&self.runtime.stage().input, &mut events);
+        let result = self.runtime.tick(&events);
+        self.history.append(&self.runtime.record_of_tick(events, &result));
+        self.finish_tick(result);
+    }
+
+    /// Plays the recording from `first` up to and including its next tick.
+    fn play_recorded(&mut self, first: Record) {
+        self.devices.mark_missed();
+        let mut next = Some(first);
+        while let Some(record) = next {
+            if let Some(tick) = record.tick() {
+                return self.play_recorded_tick(&tick);
+            }
+            if let Record::Edit(edit) = &record {
+                // An edit is recorded even if it failed, and then fails again here.
+                _ = self.runtime.edit(edit);
+            }
+            next = self.history.next_recorded();
+        }
+        self.deliver_output();
+    }
+
+    fn play_recorded_tick(&mut self, recorded: &RecordedTick) {
+        let result = self.runtime.tick(recorded.events);
+        let actual = Record::checksum(self.runtime.checksum());
+        let differs = recorded.checksum.is_some_and(|expected| expected != actual);
+        if result.is_ok() && differs && self.history.is_verifying() {
+            self.deliver_output();
+            let problem = self.history.departure(&self.runtime.stage());
+            return self.halt(Halt::Departure, problem.into());
+        }
+        self.finish_tick(result);
+    }
+
+    fn finish_tick(&mut self, result: Result<()>) {
+        // A loop stays in its scene, whatever the scripts ask for.
+        let changes_scene = self.runtime.stage().next_scene.is_some() && !self.playback.is_looping();
+        if result.is_ok() && changes_scene {
+            return self.load_next_scene();
+        }
+        self.deliver_output();
+        if let Err(problem) = result {
+            let halt = if self.runtime.last_system().repeats() { Halt::RepeatedCallback } else { Halt::UnfinishedWork };
+            self.halt(halt, problem.into());
+        }
+    }
+
+    fn load_next_scene(&mut self) {
+        let loaded = self.runtime.load_next();
+        self.deliver_output();
+
+        // A failure leaves the old scene in place, or the new one half begun.
+        let is_in_new_scene = self.runtime.stage().clock.tick == 0;
+        let start = self.runtime.stage().start.clone();
+        if is_in_new_scene {
+            self.history.begin_scene(start.clone());
+            self.reloader.stale = None;
+            self.blamed_mod = None;
+        }
+        if let Err(problems) = loaded {
+            let halt = if is_in_new_scene { Halt::Load(start.into()) } else { Halt::UnfinishedWork };
+            self.halt(halt, problems);
+        }
+    }
+
+    fn restart_loop_at_its_end(&mut self) {
+        let Some(ticks) = &self.playback.looped else { return };
+        let has_reached_end = self.runtime.stage().clock.tick >= ticks.end;
+        if has_reached_end && !self.is_halted() {
+            self.begin_rebuild(Purpose::Seek(ticks.start));
+        }
+    }
+
+    /// Hands on all that the game has produced since the last call. Call it whenever game code has run.
+    ///
+    /// The save goes first, so that a line printed after `save.set` proves that the value is safe.
+    pub(super) fn deliver_output(&mut self) {
+        let mut stage = self.runtime.stage_mut();
+        let mut stored = Ok(());
+        if !stage.save.is_clone_of(&self.stored) {
+            let before = std::mem::replace(&mut self.stored, stage.save.clone());
+            if !self.history.is_following() {
+                stored = self.save.store(&*self.platform.disk, &before, &self.stored);
+            }
+        }
+
+        let printed = std::mem::take(&mut stage.output.printed);
+        let surplus = self.sounds.len().saturating_sub(SOUNDS_KEPT);
+        self.sounds.drain(..surplus);
+        self.sounds.append(&mut stage.output.sounds);
+        drop(stage);
+
+        if !printed.is_empty() {
+            self.reporter.print(&printed);
+        }
+        if let Err(problem) = stored {
+            self.reporter.report(problem);
+        }
+        if let Err(problem) = self.history.flush() {
+            self.reporter.report(problem);
+        }
+    }
+}
