@@ -1,6 +1,8 @@
+//! The colour type, and its conversions to and from the text that scenes and scripts use.
+
 use glam::{Vec3, Vec4};
 
-/// Red, green, blue and alpha from 0 to 1, in sRGB, not premultiplied.
+/// A colour as red, green, blue and alpha, each from 0 to 1. It is in sRGB, and alpha is not premultiplied.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Color(pub Vec4);
 
@@ -8,26 +10,33 @@ impl Color {
     pub const WHITE: Self = Self(Vec4::ONE);
     pub const BLACK: Self = Self(Vec4::W);
 
-    /// From `0xrrggbb`.
+    /// Makes an opaque colour from `0xrrggbb`.
     pub const fn hex(rgb: u32) -> Self {
         let [_, red, green, blue] = rgb.to_be_bytes();
         Self(Vec4::new(red as f32 / 255.0, green as f32 / 255.0, blue as f32 / 255.0, 1.0))
     }
 
-    /// From a CSS name or `#rrggbb`, with or without alpha.
+    /// Parses a CSS colour, such as a name, `#rrggbb` or `#rrggbbaa`.
     pub fn parse(text: &str) -> Option<Self> {
-        // The parser copies its input, which a script that sets a colour in every tick should not pay for.
+        // Names are looked up directly because the parser allocates, and a script may set a colour in every tick.
         if let Some(&[red, green, blue]) = csscolorparser::NAMED_COLORS.get(text.into()) {
             return Some(Self::hex(u32::from_be_bytes([0, red, green, blue])));
         }
+
         // The parser also takes hex with no `#`, which would turn a mistyped word such as "fade" into a colour.
         if text.bytes().all(|byte| byte.is_ascii_hexdigit()) {
             return None;
         }
-        let color = Vec4::from_array(csscolorparser::parse(text).ok()?.to_array());
-        color.is_finite().then(|| Self(color.clamp(Vec4::ZERO, Vec4::ONE)))
+
+        let parsed = csscolorparser::parse(text).ok()?;
+        let rgba = Vec4::from_array(parsed.to_array());
+        if !rgba.is_finite() {
+            return None;
+        }
+        Some(Self(rgba.clamp(Vec4::ZERO, Vec4::ONE)))
     }
 
+    /// Returns every CSS colour name.
     pub fn names() -> impl Iterator<Item = &'static str> {
         csscolorparser::NAMED_COLORS.keys().map(|name| name.as_str())
     }
@@ -40,19 +49,24 @@ impl Color {
         self.0.w
     }
 
-    /// The nearest byte for each channel.
+    /// Returns red, green, blue and alpha, each rounded to a byte.
     pub fn bytes(self) -> [u8; 4] {
-        (self.0 * 255.0).round().to_array().map(|channel| channel as u8)
+        let rounded = (self.0 * 255.0).round();
+        rounded.to_array().map(|channel| channel as u8)
     }
 
-    /// The nearest `#rrggbb`, or `#rrggbbaa`.
+    /// Formats the colour as `#rrggbb`, or as `#rrggbbaa` if it is not opaque.
     pub fn to_hex(self) -> String {
-        csscolorparser::Color::from(self.0.to_array()).to_css_hex().to_string()
+        self.to_css().to_css_hex().to_string()
     }
 
-    /// In linear light. Alpha is unchanged.
+    /// Converts the colour from sRGB to linear light. Alpha is unchanged.
     pub fn linear(self) -> Vec4 {
-        Vec4::from_array(csscolorparser::Color::from(self.0.to_array()).to_linear_rgba())
+        Vec4::from_array(self.to_css().to_linear_rgba())
+    }
+
+    fn to_css(self) -> csscolorparser::Color {
+        csscolorparser::Color::from(self.0.to_array())
     }
 }
 

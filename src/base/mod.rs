@@ -1,4 +1,5 @@
-//! What every other module shares: diagnostics, colours, handles, limits, flight under drag and seeded random numbers.
+//! The types that every other module shares: diagnostics, colours, entity handles, limits, flight under drag and seeded
+//! random numbers. It imports no other module.
 
 mod color;
 mod diagnostic;
@@ -23,7 +24,7 @@ pub use suggest::{advice, closest};
 /// A short string that is cheap to clone: a name, a tag or a path.
 pub type Name = smol_str::SmolStr;
 
-/// Ticks in a second of game time.
+/// The number of ticks in a second of game time.
 pub const TICK_RATE: u32 = 60;
 /// The length of a tick, in seconds.
 pub const TICK: f64 = 1.0 / TICK_RATE as f64;
