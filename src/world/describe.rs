@@ -1,13 +1,15 @@
-//! A living entity as `Fields`, and back: `get`, `set` and live edits all go through here.
+//! Converts a living entity to `Fields`, and applies `Fields` to one. A script's `get` and `set`, and live edits, all
+//! go through here.
 
 use super::World;
 use crate::base::Entity;
 use crate::scene::{Fields, Scale};
 
 impl World {
-    /// Its present fields. `script` and `props` are not the world's to know.
+    /// Returns the entity's current fields. The world does not store `script` and `props`: `Stage::describe` adds them.
     pub fn describe(&self, entity: Entity) -> Fields {
-        let (slot, look) = (entity.slot(), self.looks.get(entity.slot()));
+        let slot = entity.slot();
+        let look = self.looks.get(slot);
         Fields {
             name: self.name(entity).cloned(),
             tags: self.tags(entity).clone(),
@@ -30,7 +32,8 @@ impl World {
         }
     }
 
-    /// Makes the entity match `fields`, and touches only what differs.
+    /// Makes the entity match `fields`. Labels and transforms are set only where they differ, so that an unchanged
+    /// entity does not count as moved.
     pub fn apply(&mut self, entity: Entity, fields: &Fields) {
         if self.name(entity) != fields.name.as_ref() || *self.tags(entity) != fields.tags {
             self.set_labels(entity, fields.name.clone(), fields.tags.clone());

@@ -1,96 +1,140 @@
+//! Parents and children. Each entity's children form a doubly linked list of slots, so attaching, detaching and
+//! walking a tree allocate nothing.
+
 use super::{World, flag};
 use crate::base::{Diagnostic, Entity, Result, limits};
 
-const NONE: u32 = u32::MAX;
+/// The slot of a relative that does not exist. It is past the end of every column, so `get` returns `None` for it.
+const NO_SLOT: u32 = u32::MAX;
 
-/// Slots of an entity's relatives. Children are in the order in which they were attached.
+/// The slots of one entity's relatives. Children are in the order in which they were attached.
 #[derive(Clone, Copy)]
 pub(super) struct Links {
     parent: u32,
     first_child: u32,
     last_child: u32,
-    next: u32,
-    previous: u32,
+    next_sibling: u32,
+    previous_sibling: u32,
 }
 
 impl Links {
-    pub(super) const ALONE: Self =
-        Self { parent: NONE, first_child: NONE, last_child: NONE, next: NONE, previous: NONE };
+    /// The links of an entity that has no parent and no children.
+    pub(super) const ALONE: Self = Self {
+        parent: NO_SLOT,
+        first_child: NO_SLOT,
+        last_child: NO_SLOT,
+        next_sibling: NO_SLOT,
+        previous_sibling: NO_SLOT,
+    };
 
     #[inline]
     pub(super) fn has_parent(&self) -> bool {
-        self.parent != NONE
+        self.parent != NO_SLOT
     }
 
+    /// Returns whether the entity has no parent and no children.
     #[inline]
     pub(super) fn is_alone(&self) -> bool {
-        self.parent == NONE && self.first_child == NONE
+        self.parent == NO_SLOT && self.first_child == NO_SLOT
     }
 }
 
 impl World {
     #[inline]
-    fn linked(&self, slot: u32) -> Option<Entity> {
+    fn follow_link(&self, slot: u32) -> Option<Entity> {
         self.handles.get(slot as usize).copied()
     }
 
     #[inline]
     pub fn parent(&self, entity: Entity) -> Option<Entity> {
-        self.linked(self.links[entity.slot()].parent)
+        self.follow_link(self.links[entity.slot()].parent)
     }
 
-    /// From the parent up.
+    #[inline]
+    fn first_child(&self, entity: Entity) -> Option<Entity> {
+        self.follow_link(self.links[entity.slot()].first_child)
+    }
+
+    #[inline]
+    fn next_sibling(&self, entity: Entity) -> Option<Entity> {
+        self.follow_link(self.links[entity.slot()].next_sibling)
+    }
+
+    /// Iterates over the entity's parent, its grandparent, and so on up.
     #[inline]
     pub fn ancestors(&self, entity: Entity) -> impl Iterator<Item = Entity> {
         std::iter::successors(self.parent(entity), |&ancestor| self.parent(ancestor))
     }
 
+    /// Iterates over the entity's direct children, in the order in which they were attached.
     #[inline]
     pub fn children(&self, entity: Entity) -> impl Iterator<Item = Entity> {
-        let first = self.linked(self.links[entity.slot()].first_child);
-        std::iter::successors(first, |child| self.linked(self.links[child.slot()].next))
+        std::iter::successors(self.first_child(entity), |&child| self.next_sibling(child))
     }
 
-    /// `root` and all below it, parents first, each with its depth under `root`.
+    /// Iterates depth first over `root` and its descendants, parents before their children. Each entity comes with
+    /// its depth, which is 0 for `root`.
     #[inline]
     pub fn subtree(&self, root: Entity) -> impl Iterator<Item = (Entity, usize)> {
-        std::iter::successors(Some((root, 0)), move |&(mut entity, mut depth)| {
-            if let Some(child) = self.linked(self.links[entity.slot()].first_child) {
-                return Some((child, depth + 1));
-            }
-            while entity != root {
-                if let Some(next) = self.linked(self.links[entity.slot()].next) {
-                    return Some((next, depth));
-                }
-                (entity, depth) = (self.parent(entity)?, depth - 1);
-            }
-            None
-        })
+        std::iter::successors(Some((root, 0)), move |&(entity, depth)| self.next_in_subtree(root, entity, depth))
     }
 
-    /// The nearest descendant with a name. A path such as "arm/hand" goes down step by step.
+    /// Returns the entity that follows `entity` in `subtree(root)`, and its depth.
+    #[inline]
+    fn next_in_subtree(&self, root: Entity, mut entity: Entity, mut depth: usize) -> Option<(Entity, usize)> {
+        if let Some(child) = self.first_child(entity) {
+            return Some((child, depth + 1));
+        }
+
+        // Climb until some entity has a next sibling.
+        while entity != root {
+            if let Some(sibling) = self.next_sibling(entity) {
+                return Some((sibling, depth));
+            }
+            entity = self.parent(entity)?;
+            depth -= 1;
+        }
+        None
+    }
+
+    /// Returns the nearest descendant that has this name. If none has, the name is tried as a path: "arm/hand" is the
+    /// nearest "hand" below the nearest "arm".
     pub fn find_below(&self, entity: Entity, name: &str) -> Option<Entity> {
-        let nearest = |from: Entity, name: &str| {
-            let is_named = |entity: Entity| self.name(entity).is_some_and(|own| own == name);
-            let deeper =
-                || self.subtree(from).skip(1).filter(|(entity, _)| is_named(*entity)).min_by_key(|(_, depth)| *depth);
-            self.children(from).find(|child| is_named(*child)).or_else(|| Some(deeper()?.0))
-        };
-        nearest(entity, name).or_else(|| name.split('/').try_fold(entity, nearest))
+        if let Some(found) = self.nearest_descendant_named(entity, name) {
+            return Some(found);
+        }
+
+        let mut current = entity;
+        for segment in name.split('/') {
+            current = self.nearest_descendant_named(current, segment)?;
+        }
+        Some(current)
     }
 
-    /// Keeps its position, rotation and scale in the world.
+    fn nearest_descendant_named(&self, root: Entity, name: &str) -> Option<Entity> {
+        let has_name = |entity: Entity| self.name(entity).is_some_and(|own_name| own_name == name);
+
+        // A direct child is the common case, and needs no walk of the whole tree.
+        if let Some(child) = self.children(root).find(|&child| has_name(child)) {
+            return Some(child);
+        }
+
+        let descendants = self.subtree(root).skip(1);
+        let (nearest, _) = descendants.filter(|&(entity, _)| has_name(entity)).min_by_key(|&(_, depth)| depth)?;
+        Some(nearest)
+    }
+
+    /// Gives the entity another parent, or none, while keeping its position, rotation and scale in the world.
+    /// Fails, and changes nothing, if that would make a cycle or too deep a tree.
     pub fn set_parent(&mut self, entity: Entity, parent: Option<Entity>) -> Result<()> {
         if self.parent(entity) == parent {
             return Ok(());
         }
         if let Some(parent) = parent {
-            if parent == entity || self.ancestors(parent).any(|ancestor| ancestor == entity) {
-                return Err(Diagnostic::new("an entity cannot be a child of itself or of its own descendant"));
-            }
-            self.check_depth(parent, self.subtree(entity).map(|(_, depth)| depth).max().unwrap_or(0))?;
+            self.check_can_attach(entity, parent)?;
         }
-        self.rebase(entity, parent);
+
+        self.convert_transform_for_parent(entity, parent);
         self.detach(entity);
         if let Some(parent) = parent {
             self.attach(entity, parent);
@@ -98,50 +142,63 @@ impl World {
         Ok(())
     }
 
-    /// Refuses to hang a tree with `height` levels below its root from `parent`, if that is too deep.
+    fn check_can_attach(&self, entity: Entity, parent: Entity) -> Result<()> {
+        let makes_cycle = parent == entity || self.ancestors(parent).any(|ancestor| ancestor == entity);
+        if makes_cycle {
+            return Err(Diagnostic::new("an entity cannot be a child of itself or of its own descendant"));
+        }
+        let height = self.subtree(entity).map(|(_, depth)| depth).max().unwrap_or(0);
+        self.check_depth(parent, height)
+    }
+
+    /// Fails if a tree that has `height` levels below its root would be too deep as a child of `parent`.
     pub(super) fn check_depth(&self, parent: Entity, height: usize) -> Result<()> {
-        if self.ancestors(parent).count() + 1 + height > limits::HIERARCHY_DEPTH {
+        let root_depth = self.ancestors(parent).count() + 1;
+        if root_depth + height > limits::HIERARCHY_DEPTH {
             return Err(Diagnostic::new(format!("children nest past the limit of {}", limits::HIERARCHY_DEPTH)));
         }
         Ok(())
     }
 
+    /// Links an entity that has no parent as the last child of `parent`. Its local transform is unchanged.
     pub(super) fn attach(&mut self, entity: Entity, parent: Entity) {
-        let (slot, last) = (entity.slot() as u32, self.links[parent.slot()].last_child);
-        (self.links[entity.slot()].parent, self.links[entity.slot()].previous) = (parent.slot() as u32, last);
-        match self.links.get_mut(last as usize) {
-            Some(last) => last.next = slot,
+        let slot = entity.slot() as u32;
+        let last_child = self.links[parent.slot()].last_child;
+
+        let links = &mut self.links[entity.slot()];
+        links.parent = parent.slot() as u32;
+        links.previous_sibling = last_child;
+
+        match self.links.get_mut(last_child as usize) {
+            Some(sibling) => sibling.next_sibling = slot,
             None => self.links[parent.slot()].first_child = slot,
         }
         self.links[parent.slot()].last_child = slot;
-        if self.flags[entity.slot()] & flag::WATCHED != 0 {
+
+        if self.has_flag(entity, flag::WATCHED) {
             self.watch(parent);
         }
     }
 
+    /// Unlinks an entity from its parent and its siblings. Its children and its local transform are unchanged.
     pub(super) fn detach(&mut self, entity: Entity) {
-        let Links { parent, next, previous, .. } = self.links[entity.slot()];
-        if parent == NONE {
+        let Links { parent, next_sibling, previous_sibling, .. } = self.links[entity.slot()];
+        if parent == NO_SLOT {
             return;
         }
-        match self.links.get_mut(previous as usize) {
-            Some(sibling) => sibling.next = next,
-            None => self.links[parent as usize].first_child = next,
-        }
-        match self.links.get_mut(next as usize) {
-            Some(sibling) => sibling.previous = previous,
-            None => self.links[parent as usize].last_child = previous,
-        }
-        let links = &mut self.links[entity.slot()];
-        (links.parent, links.next, links.previous) = (NONE, NONE, NONE);
-    }
 
-    /// Has physics hear when it or an ancestor moves.
-    pub(super) fn watch(&mut self, entity: Entity) {
-        let mut next = Some(entity);
-        while let Some(entity) = next.filter(|entity| self.flags[entity.slot()] & flag::WATCHED == 0) {
-            self.flags[entity.slot()] |= flag::WATCHED;
-            next = self.parent(entity);
+        match self.links.get_mut(previous_sibling as usize) {
+            Some(sibling) => sibling.next_sibling = next_sibling,
+            None => self.links[parent as usize].first_child = next_sibling,
         }
+        match self.links.get_mut(next_sibling as usize) {
+            Some(sibling) => sibling.previous_sibling = previous_sibling,
+            None => self.links[parent as usize].last_child = previous_sibling,
+        }
+
+        let links = &mut self.links[entity.slot()];
+        links.parent = NO_SLOT;
+        links.next_sibling = NO_SLOT;
+        links.previous_sibling = NO_SLOT;
     }
 }

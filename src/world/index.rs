@@ -1,3 +1,5 @@
+//! Finds entities by name or by tag, in the order of their creation, without a scan of the world.
+
 use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
@@ -6,114 +8,167 @@ use super::World;
 use crate::base::{Entity, Name};
 use crate::scene::Tags;
 
-/// Entities in the order of creation. Leaving only marks an entry, so that a crowd can churn at constant cost.
+/// An `EntityList` is compacted once its tombstones outnumber its entities by more than this.
+const SPARE_TOMBSTONES: usize = 8;
+/// The fewest new keys that an `Index` takes between two prunings of its empty lists.
+const KEYS_BETWEEN_PRUNINGS: usize = 256;
+
+/// A set of entities, sorted by serial number: those with one name, with one tag, or in one pool.
+///
+/// Removing an entity leaves a tombstone and shifts nothing, so spawning and destroying stay cheap in a large set.
 #[derive(Default)]
-pub(super) struct Members {
-    entries: VecDeque<(u64, Option<Entity>)>,
-    live: usize,
+pub(super) struct EntityList {
+    entries: VecDeque<ListEntry>,
+    /// The number of entries that are not tombstones.
+    len: usize,
 }
 
-impl Members {
+struct ListEntry {
+    serial: u64,
+    /// `None` makes this entry a tombstone.
+    entity: Option<Entity>,
+}
+
+impl EntityList {
+    /// Adds an entity that is not in the list.
     pub fn insert(&mut self, serial: u64, entity: Entity) {
-        self.live += 1;
-        if self.entries.back().is_none_or(|(last, _)| *last < serial) {
-            return self.entries.push_back((serial, Some(entity)));
+        self.len += 1;
+        let entry = ListEntry { serial, entity: Some(entity) };
+
+        let is_newest = self.entries.back().is_none_or(|last| last.serial < serial);
+        if is_newest {
+            self.entries.push_back(entry);
+            return;
         }
-        match self.entries.binary_search_by_key(&serial, |(serial, _)| *serial) {
-            Ok(at) => self.entries[at].1 = Some(entity),
-            Err(at) => self.entries.insert(at, (serial, Some(entity))),
+        match self.search(serial) {
+            Ok(tombstone) => self.entries[tombstone] = entry,
+            Err(index) => self.entries.insert(index, entry),
         }
     }
 
+    /// Removes the entity with this serial number, if the list has it.
     pub fn remove(&mut self, serial: u64) {
-        let oldest = self.entries.front().is_some_and(|(first, _)| *first == serial).then_some(0);
-        let Some(at) = oldest.or_else(|| self.entries.binary_search_by_key(&serial, |(serial, _)| *serial).ok()) else {
-            return;
-        };
-        self.live -= usize::from(self.entries[at].1.take().is_some());
-        while self.entries.front().is_some_and(|(_, entity)| entity.is_none()) {
+        // Entities such as bullets are mostly removed oldest first, which needs no search.
+        let is_oldest = self.entries.front().is_some_and(|first| first.serial == serial);
+        let found = if is_oldest { Ok(0) } else { self.search(serial) };
+        let Ok(index) = found else { return };
+
+        if self.entries[index].entity.take().is_some() {
+            self.len -= 1;
+        }
+        self.compact();
+    }
+
+    fn search(&self, serial: u64) -> Result<usize, usize> {
+        self.entries.binary_search_by_key(&serial, |entry| entry.serial)
+    }
+
+    /// Drops the tombstones at the front, and all the others too if they are many.
+    fn compact(&mut self) {
+        while self.entries.front().is_some_and(|first| first.entity.is_none()) {
             self.entries.pop_front();
         }
-        // The spare room is used up first, so that a steady crowd never makes the list grow.
-        if self.entries.len() > 2 * self.live + 8 {
-            self.entries.retain(|(_, entity)| entity.is_some());
+        if self.entries.len() > Self::max_entries(self.len) {
+            self.entries.retain(|entry| entry.entity.is_some());
         }
     }
 
-    pub fn reserve(&mut self, count: usize) {
-        self.entries.reserve(2 * count + 10);
+    /// Returns the most entries, tombstones included, that `compact` leaves in a list of `len` entities.
+    fn max_entries(len: usize) -> usize {
+        2 * len + SPARE_TOMBSTONES
+    }
+
+    /// Reserves enough room that the list never allocates while it has up to `len` entities.
+    pub fn reserve(&mut self, len: usize) {
+        // A list can be slightly past `max_entries` before it is next compacted.
+        self.entries.reserve(Self::max_entries(len + 1));
     }
 
     pub fn len(&self) -> usize {
-        self.live
+        self.len
     }
 
+    /// Iterates over the entities, oldest first.
     pub fn iter(&self) -> impl Iterator<Item = Entity> {
-        self.entries.iter().filter_map(|(_, entity)| *entity)
+        self.entries.iter().filter_map(|entry| entry.entity)
     }
 }
 
-/// The entities that have each name, or each tag.
+/// Maps each name, or each tag, to the living entities that have it.
 #[derive(Default)]
 pub(super) struct Index {
-    groups: FxHashMap<Name, Members>,
-    /// Empty groups are kept for reuse until there are this many groups in all.
-    sweep_at: usize,
+    lists: FxHashMap<Name, EntityList>,
+    /// The number of lists at which the empty ones are dropped. Until then they are kept, to reuse their memory.
+    prune_threshold: usize,
 }
 
 impl Index {
     fn insert(&mut self, key: &Name, serial: u64, entity: Entity) {
-        if let Some(group) = self.groups.get_mut(key) {
-            return group.insert(serial, entity);
+        if let Some(list) = self.lists.get_mut(key) {
+            list.insert(serial, entity);
+            return;
         }
-        if self.groups.len() >= self.sweep_at {
-            self.groups.retain(|_, group| group.len() > 0);
-            self.sweep_at = 2 * self.groups.len() + 256;
+
+        if self.lists.len() >= self.prune_threshold {
+            self.lists.retain(|_, list| list.len() > 0);
+            self.prune_threshold = 2 * self.lists.len() + KEYS_BETWEEN_PRUNINGS;
         }
-        self.groups.entry(key.clone()).or_default().insert(serial, entity);
+        self.lists.entry(key.clone()).or_default().insert(serial, entity);
     }
 
     fn remove(&mut self, key: &Name, serial: u64) {
-        if let Some(group) = self.groups.get_mut(key) {
-            group.remove(serial);
+        if let Some(list) = self.lists.get_mut(key) {
+            list.remove(serial);
         }
     }
 }
 
 impl World {
-    /// The oldest living entity with a name.
+    /// Returns the oldest living entity that has this name.
     pub fn find(&self, name: &str) -> Option<Entity> {
-        self.by_name.groups.get(name)?.iter().next()
+        self.by_name.lists.get(name)?.iter().next()
     }
 
-    /// In the order of creation.
+    /// Iterates over the living entities that have this tag, oldest first.
     pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Entity> {
-        self.by_tag.groups.get(tag).into_iter().flat_map(Members::iter)
+        self.by_tag.lists.get(tag).into_iter().flat_map(EntityList::iter)
     }
 
     pub fn count_tagged(&self, tag: &str) -> usize {
-        self.by_tag.groups.get(tag).map_or(0, Members::len)
+        self.by_tag.lists.get(tag).map_or(0, EntityList::len)
     }
 
+    /// Replaces the entity's name and tags.
     pub fn set_labels(&mut self, entity: Entity, name: Option<Name>, tags: Tags) {
-        self.unlist(entity);
-        let details = &mut self.details[entity.slot()];
-        (details.name, details.tags) = (name, tags);
-        self.list(entity);
-        self.touch(entity.slot());
+        self.remove_from_indices(entity);
+        let metadata = &mut self.metadata[entity.slot()];
+        metadata.name = name;
+        metadata.tags = tags;
+        self.add_to_indices(entity);
+
+        // Physics must be told, because colliders ignore each other by tag.
+        self.mark_moved(entity.slot());
     }
 
     #[inline]
-    pub(super) fn list(&mut self, entity: Entity) {
-        let details = &self.details[entity.slot()];
-        details.name.iter().for_each(|name| self.by_name.insert(name, details.serial, entity));
-        details.tags.names().iter().for_each(|tag| self.by_tag.insert(tag, details.serial, entity));
+    pub(super) fn add_to_indices(&mut self, entity: Entity) {
+        let metadata = &self.metadata[entity.slot()];
+        if let Some(name) = &metadata.name {
+            self.by_name.insert(name, metadata.serial, entity);
+        }
+        for tag in metadata.tags.names() {
+            self.by_tag.insert(tag, metadata.serial, entity);
+        }
     }
 
     #[inline]
-    pub(super) fn unlist(&mut self, entity: Entity) {
-        let details = &self.details[entity.slot()];
-        details.name.iter().for_each(|name| self.by_name.remove(name, details.serial));
-        details.tags.names().iter().for_each(|tag| self.by_tag.remove(tag, details.serial));
+    pub(super) fn remove_from_indices(&mut self, entity: Entity) {
+        let metadata = &self.metadata[entity.slot()];
+        if let Some(name) = &metadata.name {
+            self.by_name.remove(name, metadata.serial);
+        }
+        for tag in metadata.tags.names() {
+            self.by_tag.remove(tag, metadata.serial);
+        }
     }
 }

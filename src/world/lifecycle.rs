@@ -1,27 +1,36 @@
-use glam::Vec3;
+//! Spawning and destroying entities, and reusing their slots.
+//!
+//! These methods change only the world. `Stage::spawn` and `Stage::destroy` wrap them, and keep scripts, actions and
+//! physics in step.
+
+use glam::{Quat, Vec3};
 
 use super::hierarchy::Links;
-use super::{Details, Look, World, flag, orientation_of};
-use crate::base::{Diagnostic, Entity, Result, limits};
+use super::transform::LocalTransform;
+use super::{Look, Metadata, World, flag, orientation_of};
+use crate::base::{Color, Diagnostic, Entity, Result, limits};
 use crate::scene::{Blueprint, Fields};
 
 impl World {
-    /// Creates an entity and its children. `created` hears of each, parents first.
+    /// Creates an entity and its descendants, and returns the entity. `on_created` is called for each of them, parents
+    /// first. If a limit would be passed, nothing is created.
     pub fn spawn(
         &mut self,
         blueprint: &Blueprint,
         parent: Option<Entity>,
-        created: &mut impl FnMut(Entity, &Blueprint),
+        on_created: &mut impl FnMut(Entity, &Blueprint),
     ) -> Result<Entity> {
-        self.check_room(blueprint.descendants + 1)?;
+        self.check_entity_limit(blueprint.descendants + 1)?;
         if let Some(parent) = parent {
             self.check_depth(parent, blueprint.height)?;
         }
-        Ok(self.spawn_tree(blueprint, parent, created))
+        Ok(self.spawn_tree(blueprint, parent, on_created))
     }
 
-    pub(super) fn check_room(&self, count: usize) -> Result<()> {
-        if (self.live + self.lingering.len()).saturating_add(count) > limits::ENTITIES {
+    /// Fails if `additional` more entities would pass the limit. Destroyed entities count until they are recycled.
+    pub(super) fn check_entity_limit(&self, additional: usize) -> Result<()> {
+        let slots_in_use = self.live_count + self.destroyed.len();
+        if slots_in_use.saturating_add(additional) > limits::ENTITIES {
             let problem = Diagnostic::new(format!("this is past the limit of {} entities", limits::ENTITIES));
             return Err(problem.help("destroy entities that are no longer needed"));
         }
@@ -32,122 +41,160 @@ impl World {
         &mut self,
         blueprint: &Blueprint,
         parent: Option<Entity>,
-        created: &mut impl FnMut(Entity, &Blueprint),
+        on_created: &mut impl FnMut(Entity, &Blueprint),
     ) -> Entity {
-        let entity = self.occupy(&blueprint.fields);
+        let entity = self.create_entity(&blueprint.fields);
         if let Some(parent) = parent {
             self.attach(entity, parent);
         }
         self.set_components(entity, &blueprint.fields);
-        created(entity, blueprint);
-        for child in &blueprint.children {
-            let spawned = self.spawn_tree(child, Some(entity), created);
-            self.set_origin(spawned, Some(child.clone()));
+        on_created(entity, blueprint);
+
+        for child_blueprint in &blueprint.children {
+            let child = self.spawn_tree(child_blueprint, Some(entity), on_created);
+            self.set_origin(child, Some(child_blueprint.clone()));
         }
         entity
     }
 
-    /// Takes a free slot, and overwrites every column of it.
-    fn occupy(&mut self, fields: &Fields) -> Entity {
-        let slot = self.free.pop().map_or_else(|| self.add_slot(), |slot| slot as usize);
-        let entity = self.handles[slot].successor();
-        let orientation = orientation_of(fields.rotation);
-        self.spawned += 1;
-        self.live += 1;
+    /// Creates an entity with no relatives and no optional components. Nothing is left of its slot's last owner.
+    fn create_entity(&mut self, fields: &Fields) -> Entity {
+        let slot = match self.free_slots.pop() {
+            Some(slot) => slot as usize,
+            None => self.add_slot(),
+        };
+        let entity = self.handles[slot].next_generation();
         self.handles[slot] = entity;
-        self.flags[slot] = flag::ALIVE | if fields.visible { 0 } else { flag::HIDDEN };
-        self.positions[slot] = fields.position;
+        self.last_serial += 1;
+        self.live_count += 1;
+
+        let transform = LocalTransform {
+            position: fields.position,
+            orientation: orientation_of(fields.rotation),
+            scale: fields.scale.0,
+        };
+        self.positions[slot] = transform.position;
         self.rotations[slot] = fields.rotation;
-        self.orientations[slot] = orientation;
-        self.scales[slot] = fields.scale.0;
+        self.orientations[slot] = transform.orientation;
+        self.scales[slot] = transform.scale;
+        self.previous.set(slot, transform);
+
+        self.flags[slot] = if fields.visible { flag::ALIVE } else { flag::ALIVE | flag::HIDDEN };
         self.colors[slot] = fields.color;
-        self.previous.set(slot, fields.position, orientation, fields.scale.0);
-        self.details[slot] = Details {
-            serial: self.spawned,
+        self.metadata[slot] = Metadata {
+            serial: self.last_serial,
             name: fields.name.clone(),
             tags: fields.tags.clone(),
             pool: None,
             origin: None,
         };
-        self.list(entity);
+
+        self.add_to_indices(entity);
         self.jump(entity);
         entity
     }
 
+    /// Grows every column by one slot, and returns that slot. The caller must use it or add it to `free_slots`.
     pub(super) fn add_slot(&mut self) -> usize {
         let slot = self.handles.len();
         self.handles.push(Entity::first(slot, self.epoch));
         self.flags.push(0);
         self.positions.push(Vec3::ZERO);
         self.rotations.push(Vec3::ZERO);
-        self.orientations.push(Default::default());
+        self.orientations.push(Quat::IDENTITY);
         self.scales.push(Vec3::ONE);
-        self.colors.push(Default::default());
-        self.previous.set(slot, Vec3::ZERO, Default::default(), Vec3::ONE);
+        self.colors.push(Color::default());
+        self.previous.add_slot();
         self.links.push(Links::ALONE);
-        self.details.push(Details::default());
+        self.metadata.push(Metadata::default());
         slot
     }
 
-    /// Sets all that lives outside the dense columns, and `look_at`.
+    /// Adds, replaces or removes each optional component to match `fields`, and then applies `fields.look_at`.
     pub(super) fn set_components(&mut self, entity: Entity, fields: &Fields) {
         let slot = entity.slot();
-        let has_look = fields.mesh.is_some() || fields.material.is_some() || fields.animation.is_some();
-        let look = || Look {
-            mesh: fields.mesh.clone(),
-            material: fields.material.clone(),
-            animation: fields.animation.clone(),
-        };
-        self.looks.set(slot, has_look.then(look));
+        self.looks.set(slot, Look::from_fields(fields));
         self.cameras.set(slot, fields.camera.clone());
         self.lights.set(slot, fields.light.clone());
         self.emitters.set(slot, fields.particles.clone());
-        if self.collider(entity) != fields.collider.as_ref() || self.bodies.get(slot).is_some() != fields.body.is_some()
-        {
+
+        // Physics treats a collider differently if it has a body, and `set_collider` is what tells it of a change.
+        let collider_changes = self.collider(entity) != fields.collider.as_ref();
+        let gains_or_loses_body = self.bodies.get(slot).is_some() != fields.body.is_some();
+        if collider_changes || gains_or_loses_body {
             self.set_collider(entity, fields.collider.clone());
         }
         self.bodies.set(slot, fields.body.clone());
+
         if let Some(point) = fields.look_at {
             self.look_at(entity, point);
         }
     }
 
-    /// Destroys an entity and its children, and appends them to `destroyed`, parents first. Their slots stay taken
-    /// until `recycle`. Does nothing to one that is not alive.
+    /// Destroys an entity and its descendants, and appends them to `destroyed`, parents first. Their slots stay taken
+    /// until `recycle`. Does nothing if `root` is not alive.
     pub fn destroy(&mut self, root: Entity, destroyed: &mut Vec<Entity>) {
         if !self.is_alive(root) {
             return;
         }
-        let first = destroyed.len();
+        let first_appended = destroyed.len();
         destroyed.extend(self.subtree(root).map(|(entity, _)| entity));
-        // Children go first, while the parents that place them in the world are still linked.
-        for &entity in destroyed[first..].iter().rev() {
-            let slot = entity.slot();
-            self.positions[slot] = Some(self.world_position(entity)).filter(|at| at.is_finite()).unwrap_or_default();
-            self.detach(entity);
-            self.unlist(entity);
-            self.leave_pool(entity);
-            self.flags[slot] = flag::LINGERING;
-            if self.colliders.remove(slot).is_some() {
-                self.arrivals.remove(slot);
-                self.placing.remove(slot);
-            }
-            self.bodies.remove(slot);
-            self.looks.remove(slot);
-            self.cameras.remove(slot);
-            self.lights.remove(slot);
-            self.emitters.remove(slot);
-            self.live -= 1;
-            self.lingering.push(entity);
+
+        // Children go first, because finding a world position needs the ancestors to be intact.
+        for &entity in destroyed[first_appended..].iter().rev() {
+            self.destroy_childless(entity);
         }
     }
 
-    /// Frees the slots of the destroyed. Call at the end of a tick.
-    pub fn recycle(&mut self) {
-        for entity in self.lingering.drain(..).rev() {
-            self.flags[entity.slot()] = 0;
-            self.details[entity.slot()] = Details::default();
-            self.free.push(entity.slot() as u32);
+    #[inline]
+    fn destroy_childless(&mut self, entity: Entity) {
+        let slot = entity.slot();
+
+        // Scripts can still ask where it was, and it is about to lose its parent.
+        let world_position = self.world_position(entity);
+        self.positions[slot] = if world_position.is_finite() { world_position } else { Vec3::ZERO };
+
+        self.detach(entity);
+        self.remove_from_indices(entity);
+        self.leave_pool(entity);
+        self.remove_components(slot);
+
+        self.flags[slot] = flag::DESTROYED;
+        self.live_count -= 1;
+        self.destroyed.push(entity);
+    }
+
+    #[inline]
+    fn remove_components(&mut self, slot: usize) {
+        if self.colliders.remove(slot).is_some() {
+            self.arrivals.remove(slot);
+            self.placing.remove(slot);
         }
+        self.bodies.remove(slot);
+        self.looks.remove(slot);
+        self.cameras.remove(slot);
+        self.lights.remove(slot);
+        self.emitters.remove(slot);
+    }
+
+    /// Frees the slots of the entities that have been destroyed. Call it at the end of a tick.
+    pub fn recycle(&mut self) {
+        for entity in self.destroyed.drain(..).rev() {
+            let slot = entity.slot();
+            self.flags[slot] = 0;
+            self.metadata[slot] = Metadata::default();
+            self.free_slots.push(slot as u32);
+        }
+    }
+}
+
+impl Look {
+    /// Returns the look that `fields` describes, or `None` if they set no part of one.
+    #[inline]
+    fn from_fields(fields: &Fields) -> Option<Self> {
+        if fields.mesh.is_none() && fields.material.is_none() && fields.animation.is_none() {
+            return None;
+        }
+        Some(Self { mesh: fields.mesh.clone(), material: fields.material.clone(), animation: fields.animation.clone() })
     }
 }

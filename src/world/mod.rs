@@ -1,14 +1,20 @@
-//! Entities and their hierarchy, stored in columns by slot.
+//! The entities of one scene: their transforms, their hierarchy and their components.
 //!
-//! Methods that take an `Entity` expect one that is alive, or was destroyed so recently that its slot is not yet
-//! recycled. Callers at the edge check with `is_alive`.
+//! Each entity has a slot, which is its index into the columns of `World`. What every entity has is in plain vectors,
+//! and optional components are in `Sparse` sets. The files of this module each add one group of methods to `World`.
+//!
+//! A destroyed entity keeps its slot until `World::recycle` runs at the end of the tick. Methods that take an `Entity`
+//! accept one that is alive or in that state, and do not check: given a stale handle, they use whatever holds the slot.
+//! Code that gets a handle from a script checks it first with `World::is_alive`.
 
 mod describe;
 mod hierarchy;
 mod index;
+mod interpolation;
 mod lifecycle;
 mod motion;
 mod pools;
+mod pose;
 mod transform;
 
 use std::rc::Rc;
@@ -16,42 +22,51 @@ use std::rc::Rc;
 use glam::{Quat, Vec3};
 use hierarchy::Links;
 use index::Index;
+use interpolation::PreviousTransforms;
+use pools::Pools;
 pub use pools::{PoolId, PoolStats};
-pub use transform::{Pose, euler_of, facing, orientation_of};
+pub use pose::{Pose, euler_of, facing, orientation_of};
 
 use crate::base::{Color, Entity, Name, Sparse};
 use crate::frame::{Camera, Emitter, Light, Material, Mesh};
 use crate::scene::{Blueprint, Body, Collider, Tags};
 
+/// The bits of `World::flags`. A free slot has none set.
 mod flag {
-    pub const ALIVE: u8 = 1;
-    /// Destroyed, but its name, tags and world position still answer.
-    pub const LINGERING: u8 = 2;
-    pub const HIDDEN: u8 = 4;
-    /// It or a descendant has or had a collider, so physics must hear when it moves.
-    pub const WATCHED: u8 = 8;
-    /// It is in `moved`.
-    pub const MOVED: u8 = 16;
-    /// It appeared or teleported in this tick, so it is drawn where it is, with no streak.
-    pub const JUMPED: u8 = 32;
+    pub const ALIVE: u8 = 1 << 0;
+    /// The entity was destroyed in this tick. Its name, tags and world position can still be read.
+    pub const DESTROYED: u8 = 1 << 1;
+    pub const HIDDEN: u8 = 1 << 2;
+    /// The entity or a descendant has or had a collider, so physics must be told when it changes.
+    pub const WATCHED: u8 = 1 << 3;
+    /// The entity is listed in `World::moved`.
+    pub const MOVED: u8 = 1 << 4;
+    /// The entity spawned or teleported in this tick, so it is drawn without interpolation.
+    pub const JUMPED: u8 = 1 << 5;
 }
 
+/// All the entities of one scene.
 #[derive(Default)]
 pub struct World {
+    /// The count of scene loads, which is part of every handle that this world gives out.
     epoch: u32,
-    /// The present or latest owner of each slot.
+
+    // These columns have one item for each slot. Transforms are in the space of the entity's parent.
+    /// The entity that holds each slot, or that held it last.
     handles: Vec<Entity>,
     flags: Vec<u8>,
     positions: Vec<Vec3>,
-    /// Euler angles as they were written, beside the same rotation in `orientations`.
+    /// Euler angles in degrees, kept as they were set so that a script reads back what it wrote.
     rotations: Vec<Vec3>,
+    /// The same rotations as quaternions.
     orientations: Vec<Quat>,
     scales: Vec<Vec3>,
     colors: Vec<Color>,
-    previous: transform::Previous,
+    previous: PreviousTransforms,
     links: Vec<Links>,
-    details: Vec<Details>,
+    metadata: Vec<Metadata>,
 
+    // These are the optional components, by slot. Colliders are private because physics must be told of each change.
     colliders: Sparse<Rc<Collider>>,
     pub bodies: Sparse<Body>,
     pub looks: Sparse<Look>,
@@ -61,22 +76,30 @@ pub struct World {
 
     by_name: Index,
     by_tag: Index,
-    pools: pools::Pools,
-    free: Vec<u32>,
-    lingering: Vec<Entity>,
-    moved: Vec<Entity>,
+    pools: Pools,
+
+    /// The slots that are ready for reuse. The last is used first.
+    free_slots: Vec<u32>,
+    /// The entities that were destroyed in this tick, and whose slots `recycle` will free.
+    destroyed: Vec<Entity>,
+    live_count: usize,
+    /// The serial number of the newest entity.
+    last_serial: u64,
+    /// The entities whose `flag::JUMPED` the next `begin_tick` clears.
     jumped: Vec<Entity>,
-    /// Where colliders appeared or teleported to, until physics takes note.
+
+    // These record changes for physics. See `motion.rs`.
+    /// The watched entities that have changed since the last `take_moved`.
+    moved: Vec<Entity>,
+    /// The world positions at which colliders appeared, or to which they teleported, until physics takes them.
     arrivals: Sparse<Vec3>,
-    /// New colliders, whose arrival is not yet fixed.
+    /// The new colliders, which get their arrival from `finish_placing`.
     placing: Sparse<()>,
-    /// Bodies that an action has moved since physics last ran.
+    /// The bodies that an action has moved since physics last ran.
     steered: Vec<Entity>,
-    live: usize,
-    spawned: u64,
 }
 
-/// What an entity draws.
+/// The component that says what an entity draws.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
     pub mesh: Option<Mesh>,
@@ -85,94 +108,109 @@ pub struct Look {
     pub animation: Option<Name>,
 }
 
-/// What is seldom read.
+/// The data of an entity that is seldom read, and so shares one column.
 #[derive(Default)]
-struct Details {
-    /// Its place in the order of creation.
+struct Metadata {
+    /// The entity's number in the order of creation, from 1.
     serial: u64,
     name: Option<Name>,
     tags: Tags,
     pool: Option<PoolId>,
+    /// The scene entry or prefab that the entity was made from.
     origin: Option<Rc<Blueprint>>,
 }
 
 impl World {
-    /// An empty world whose handles differ from those of any other `epoch`.
+    /// Makes an empty world, whose handles differ from those of a world with another `epoch`.
     pub fn new(epoch: u32) -> Self {
         Self { epoch, ..Self::default() }
     }
 
+    /// Returns whether the entity exists and has not been destroyed. Any handle is safe to pass.
     #[inline]
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.holds(entity, flag::ALIVE)
+        self.owns_slot(entity) && self.has_flag(entity, flag::ALIVE)
     }
 
-    /// Alive, or destroyed and not yet recycled.
+    /// Returns whether the entity is alive, or was destroyed and is not yet recycled. Any handle is safe to pass.
     pub fn is_present(&self, entity: Entity) -> bool {
-        self.holds(entity, flag::ALIVE | flag::LINGERING)
+        self.owns_slot(entity) && self.has_flag(entity, flag::ALIVE | flag::DESTROYED)
     }
 
     #[inline]
-    fn holds(&self, entity: Entity, flags: u8) -> bool {
-        self.handles.get(entity.slot()) == Some(&entity) && self.flags[entity.slot()] & flags != 0
+    fn owns_slot(&self, entity: Entity) -> bool {
+        self.handles.get(entity.slot()) == Some(&entity)
     }
 
-    /// The owner of a slot that a `Sparse` column gave.
+    /// Returns whether the entity has any of the `flag` bits in `mask`.
+    #[inline]
+    fn has_flag(&self, entity: Entity, mask: u8) -> bool {
+        self.flags[entity.slot()] & mask != 0
+    }
+
+    /// Returns the entity in a slot, such as one that came from iterating over a component.
     #[inline]
     pub fn at(&self, slot: usize) -> Entity {
         self.handles[slot]
     }
 
-    /// The living entity with this `Entity::id`.
+    /// Returns the living entity that has this `Entity::id`.
     pub fn with_id(&self, id: u64) -> Option<Entity> {
-        self.handles.get(Entity(id).slot()).copied().filter(|entity| entity.id() == id && self.is_alive(*entity))
+        let slot = Entity(id).slot();
+        let entity = *self.handles.get(slot)?;
+        if entity.id() == id && self.is_alive(entity) { Some(entity) } else { None }
     }
 
-    /// How many are alive.
+    /// Returns the number of living entities.
     pub fn count(&self) -> usize {
-        self.live
+        self.live_count
     }
 
-    /// One past the highest slot in use.
+    /// Returns the number of slots, the free ones included.
     pub fn slots(&self) -> usize {
         self.handles.len()
     }
 
-    /// All that are alive, by slot.
+    /// Iterates over the living entities, in the order of their slots.
     pub fn entities(&self) -> impl Iterator<Item = Entity> {
-        self.handles.iter().zip(&self.flags).filter(|(_, flags)| *flags & flag::ALIVE != 0).map(|(entity, _)| *entity)
+        let slots = self.handles.iter().zip(&self.flags);
+        slots.filter(|(_, flags)| *flags & flag::ALIVE != 0).map(|(entity, _)| *entity)
     }
 
-    /// The positions, rotations and scales of every slot, for checksums.
+    /// Returns the raw bytes of the position, rotation and scale columns, for checksums.
     pub fn columns(&self) -> [&[u8]; 3] {
-        [&self.positions, &self.rotations, &self.scales].map(|column| bytemuck::cast_slice(column))
+        [
+            bytemuck::cast_slice(&self.positions),
+            bytemuck::cast_slice(&self.rotations),
+            bytemuck::cast_slice(&self.scales),
+        ]
     }
 
-    /// The `serial` of the newest entity.
+    /// Returns how many entities have ever been spawned, which is also the `serial` of the newest.
     pub fn spawned(&self) -> u64 {
-        self.spawned
+        self.last_serial
     }
 
-    /// Lower for an entity that was created earlier.
+    /// Returns the entity's number in the order of creation. An older entity has a lower one.
     pub fn serial(&self, entity: Entity) -> u64 {
-        self.details[entity.slot()].serial
+        self.metadata[entity.slot()].serial
     }
 
     pub fn name(&self, entity: Entity) -> Option<&Name> {
-        self.details[entity.slot()].name.as_ref()
+        self.metadata[entity.slot()].name.as_ref()
     }
 
     pub fn tags(&self, entity: Entity) -> &Tags {
-        &self.details[entity.slot()].tags
+        &self.metadata[entity.slot()].tags
     }
 
-    /// The scene entry or prefab that it was made from.
+    /// Returns the scene entry or prefab that the entity was made from.
     pub fn origin(&self, entity: Entity) -> Option<&Rc<Blueprint>> {
-        self.details[entity.slot()].origin.as_ref()
+        self.metadata[entity.slot()].origin.as_ref()
     }
 
     pub fn set_origin(&mut self, entity: Entity, origin: Option<Rc<Blueprint>>) {
-        self.details[entity.slot()].origin = origin;
+        self.metadata[entity.slot()].origin = origin;
     }
 
     #[inline]
@@ -185,15 +223,18 @@ impl World {
         self.colors[entity.slot()] = color;
     }
 
-    /// Its own setting: a hidden ancestor hides it too.
+    /// Returns the entity's own `visible` field. It is drawn only if its ancestors are all visible too.
     #[inline]
     pub fn visible(&self, entity: Entity) -> bool {
-        self.flags[entity.slot()] & flag::HIDDEN == 0
+        !self.has_flag(entity, flag::HIDDEN)
     }
 
     pub fn set_visible(&mut self, entity: Entity, visible: bool) {
-        let flags = &mut self.flags[entity.slot()];
-        *flags = if visible { *flags & !flag::HIDDEN } else { *flags | flag::HIDDEN };
+        if visible {
+            self.flags[entity.slot()] &= !flag::HIDDEN;
+        } else {
+            self.flags[entity.slot()] |= flag::HIDDEN;
+        }
     }
 
     #[inline]
@@ -202,39 +243,20 @@ impl World {
     }
 
     pub fn colliders(&self) -> impl Iterator<Item = (Entity, &Collider)> {
-        self.colliders.iter().map(|(slot, collider)| (self.handles[slot], &**collider))
+        self.colliders.iter().map(|(slot, collider)| (self.handles[slot], collider.as_ref()))
     }
 
+    /// Adds, replaces or removes the entity's collider, and records the change for physics.
     pub fn set_collider(&mut self, entity: Entity, collider: Option<Rc<Collider>>) {
+        let slot = entity.slot();
         if collider.is_none() {
-            self.placing.remove(entity.slot());
-            self.arrivals.remove(entity.slot());
+            self.placing.remove(slot);
+            self.arrivals.remove(slot);
         } else if self.collider(entity).is_none() {
-            self.placing.insert(entity.slot(), ());
+            self.placing.insert(slot, ());
             self.watch(entity);
         }
-        self.colliders.set(entity.slot(), collider);
-        self.touch(entity.slot());
-    }
-
-    /// Tells physics, if it cares, that a slot has changed.
-    #[inline]
-    fn touch(&mut self, slot: usize) {
-        if self.flags[slot] & (flag::WATCHED | flag::MOVED) == flag::WATCHED {
-            self.flags[slot] |= flag::MOVED;
-            self.moved.push(self.handles[slot]);
-        }
-    }
-
-    /// Appends, once each, the living entities whose transform, parent, collider, body or tags have changed since the
-    /// last call, among those that have or had a collider on or below them. Their descendants moved too, but are not listed.
-    pub fn take_moved(&mut self, into: &mut Vec<Entity>) {
-        for entity in self.moved.drain(..) {
-            let flags = &mut self.flags[entity.slot()];
-            if self.handles[entity.slot()] == entity && *flags & flag::ALIVE != 0 {
-                *flags &= !flag::MOVED;
-                into.push(entity);
-            }
-        }
+        self.colliders.set(slot, collider);
+        self.mark_moved(slot);
     }
 }

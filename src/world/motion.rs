@@ -1,121 +1,188 @@
-//! What physics needs of the world beyond plain transforms: where jumps landed, and quick ways to move bodies.
+//! The world's side of physics: a record of what has changed since physics last looked, and fast ways to move bodies.
+//!
+//! Physics sweeps each collider from where it last saw it to where it is. A collider that has just appeared or
+//! teleported must be swept from that new point instead, which is called its arrival.
 
-use glam::{Vec3, Vec3A};
+use glam::{BVec3A, Vec3, Vec3A};
 
 use super::{World, flag};
 use crate::base::Entity;
 use crate::scene::Body;
 
+/// The fields of a body that `with_steered_bodies_frozen` clears, and later restores.
+struct FrozenBody {
+    slot: usize,
+    velocity: Vec3,
+    gravity_scale: f32,
+}
+
 impl World {
-    /// Notes where the colliders on and below an entity are, so that physics sweeps them from there.
-    pub(super) fn note_arrival(&mut self, root: Entity) {
-        if self.flags[root.slot()] & flag::WATCHED == 0 {
-            return;
+    /// Sets `flag::WATCHED` on the entity and its ancestors, so that `take_moved` reports their changes.
+    pub(super) fn watch(&mut self, entity: Entity) {
+        let mut next = Some(entity);
+        while let Some(current) = next {
+            // The ancestors of a watched entity are watched already.
+            if self.has_flag(current, flag::WATCHED) {
+                break;
+            }
+            self.flags[current.slot()] |= flag::WATCHED;
+            next = self.parent(current);
         }
-        let mut arrivals = std::mem::take(&mut self.arrivals);
-        for (entity, _) in self.subtree(root).filter(|(entity, _)| self.collider(*entity).is_some()) {
-            arrivals.insert(entity.slot(), self.world_position(entity));
-        }
-        self.arrivals = arrivals;
-        self.touch(root.slot());
     }
 
-    /// Makes new colliders start from where they are now. Until then, moving one only places it, so that spawning and
-    /// then setting `position` sweeps nothing. `begin_tick` does this; call it also before actions run.
+    /// Queues the entity in a slot for `take_moved`, if it is watched and not yet queued.
+    #[inline]
+    pub(super) fn mark_moved(&mut self, slot: usize) {
+        if self.flags[slot] & (flag::WATCHED | flag::MOVED) == flag::WATCHED {
+            self.flags[slot] |= flag::MOVED;
+            self.moved.push(self.handles[slot]);
+        }
+    }
+
+    /// Returns whether `take_moved` may have anything to report.
+    #[inline]
+    pub fn has_moved(&self) -> bool {
+        !self.moved.is_empty()
+    }
+
+    /// Appends the living entities whose transform, parent, collider, body or tags have changed since the last call.
+    ///
+    /// It reports only entities that have or had a collider on or below them, and each only once. Their descendants
+    /// have moved with them, but are not reported for that.
+    pub fn take_moved(&mut self, into: &mut Vec<Entity>) {
+        for entity in self.moved.drain(..) {
+            let slot = entity.slot();
+            let is_alive = self.handles[slot] == entity && self.flags[slot] & flag::ALIVE != 0;
+            if is_alive {
+                self.flags[slot] &= !flag::MOVED;
+                into.push(entity);
+            }
+        }
+    }
+
+    /// Records the current position of each collider on or below `root` as its arrival.
+    pub(super) fn record_arrivals(&mut self, root: Entity) {
+        if !self.has_flag(root, flag::WATCHED) {
+            return;
+        }
+
+        // The set is moved out for the loop, because `subtree` borrows all of `self`.
+        let mut arrivals = std::mem::take(&mut self.arrivals);
+        for (entity, _) in self.subtree(root) {
+            if self.collider(entity).is_some() {
+                arrivals.insert(entity.slot(), self.world_position(entity));
+            }
+        }
+        self.arrivals = arrivals;
+        self.mark_moved(root.slot());
+    }
+
+    /// Removes and returns the collider's arrival: the point in the world where it last appeared or teleported to.
+    #[inline]
+    pub fn take_arrival(&mut self, entity: Entity) -> Option<Vec3> {
+        self.arrivals.remove(entity.slot())
+    }
+
+    /// Records the current position of each new collider as its arrival.
+    ///
+    /// Until then a new collider can be moved without being swept, so that a script can spawn an entity and then set
+    /// its `position`. `begin_tick` calls this. Call it also before actions run.
     pub fn finish_placing(&mut self) {
         while let Some(slot) = self.placing.last_slot() {
             self.finish_placing_of(self.handles[slot]);
         }
     }
 
+    /// Does the work of `finish_placing` for one entity.
     pub fn finish_placing_of(&mut self, entity: Entity) {
-        if self.placing.remove(entity.slot()).is_some() {
-            self.arrivals.insert(entity.slot(), self.world_position(entity));
-            self.touch(entity.slot());
+        let slot = entity.slot();
+        if self.placing.remove(slot).is_some() {
+            self.arrivals.insert(slot, self.world_position(entity));
+            self.mark_moved(slot);
         }
     }
 
-    /// Whether its collider is so new that `finish_placing` has not seen it.
+    /// Returns whether the entity's collider has been added since the last `finish_placing`.
     pub fn is_placing(&self, entity: Entity) -> bool {
         self.placing.get(entity.slot()).is_some()
     }
 
-    /// Where in the world its collider last appeared or teleported to, if it has since the last call.
-    #[inline]
-    pub fn take_arrival(&mut self, entity: Entity) -> Option<Vec3> {
-        self.arrivals.remove(entity.slot())
-    }
-
-    /// Whether `take_moved` may have anything to give.
-    #[inline]
-    pub fn has_moved(&self) -> bool {
-        !self.moved.is_empty()
-    }
-
-    /// Sets a position for an action.
+    /// Sets the entity's position on behalf of an action. If it has a body, that is frozen for the next physics step.
     #[inline]
     pub fn steer(&mut self, entity: Entity, position: Vec3) {
         self.set_position(entity, position);
+        // Testing for emptiness first saves a lookup for each moving entity in a scene that has no bodies.
         if !self.bodies.is_empty() && self.bodies.get(entity.slot()).is_some() {
             self.steered.push(entity);
         }
     }
 
-    /// Runs `step` with the bodies that actions have moved at a standstill, or they would fall ever faster unseen.
-    pub fn holding_steered(&mut self, step: impl FnOnce(&mut Self)) {
-        let mut held = Vec::new();
+    /// Runs `step_physics` while the bodies that actions have moved have no velocity and no gravity, and then restores
+    /// both. Otherwise a body that an action holds in the air would keep gaining downward speed.
+    pub fn with_steered_bodies_frozen(&mut self, step_physics: impl FnOnce(&mut Self)) {
+        let mut frozen_bodies = Vec::new();
         for entity in std::mem::take(&mut self.steered) {
-            if let (true, Some(body)) = (self.is_alive(entity), self.bodies.get_mut(entity.slot())) {
-                held.push((entity.slot(), std::mem::take(&mut body.velocity), std::mem::take(&mut body.gravity_scale)));
+            let slot = entity.slot();
+            if self.is_alive(entity)
+                && let Some(body) = self.bodies.get_mut(slot)
+            {
+                frozen_bodies.push(FrozenBody { slot, velocity: body.velocity, gravity_scale: body.gravity_scale });
+                body.velocity = Vec3::ZERO;
+                body.gravity_scale = 0.0;
             }
         }
-        step(self);
-        // A body that moved twice is listed twice, and the first entry has its own values.
-        for (slot, velocity, gravity_scale) in held.into_iter().rev() {
-            self.bodies
-                .get_mut(slot)
-                .into_iter()
-                .for_each(|body| (body.velocity, body.gravity_scale) = (velocity, gravity_scale));
+
+        step_physics(self);
+
+        // A body that was steered twice has two entries. Only the first has its real values, so that is restored last.
+        for frozen in frozen_bodies.into_iter().rev() {
+            if let Some(body) = self.bodies.get_mut(frozen.slot) {
+                body.velocity = frozen.velocity;
+                body.gravity_scale = frozen.gravity_scale;
+            }
         }
     }
 
-    /// Moves an entity by a vector of the world, unless that leaves it nowhere.
-    pub fn shift(&mut self, entity: Entity, delta: Vec3) {
-        let in_parent = |parent| self.pose(parent).transform.matrix3.inverse() * delta;
-        let position = self.position(entity) + self.parent(entity).map_or(delta, in_parent);
-        if position.is_finite() && position != self.position(entity) {
-            self.set_position(entity, position);
-        }
-    }
-
-    /// Sets the position of an entity with no relatives, and leaves it out of `take_moved`. False if it has any.
+    /// Sets the position of an entity that has no parent and no children, without reporting it to `take_moved`.
+    /// Returns `false`, and does nothing, for any other entity.
     #[inline]
     pub fn place_alone(&mut self, entity: Entity, position: Vec3) -> bool {
-        let is_alone = self.links[entity.slot()].is_alone();
-        if is_alone {
-            self.positions[entity.slot()] = position;
-            self.previous.positions_differ = true;
+        let slot = entity.slot();
+        if !self.links[slot].is_alone() {
+            return false;
         }
-        is_alone
+        self.positions[slot] = position;
+        self.previous.positions_changed = true;
+        true
     }
 
-    /// Has `fly` give the next position of each body that has no parent, and no collider on or below it. The other
-    /// bodies go to `other`.
+    /// Moves the bodies that can hit nothing, in one pass: those that have no parent, and no collider on or below them.
+    ///
+    /// `fly` gets each such body and its position, and returns the next position. `on_other_body` gets each of the
+    /// remaining bodies and its slot.
     #[inline]
-    pub fn fly_bodies(&mut self, mut fly: impl FnMut(&mut Body, Vec3A) -> Vec3A, mut other: impl FnMut(usize, &Body)) {
-        let count = self.flags.len();
-        let (flags, links, positions) = (&self.flags[..], &self.links[..count], &mut self.positions[..count]);
-        let mut moved = glam::BVec3A::FALSE;
+    pub fn fly_bodies(
+        &mut self,
+        mut fly: impl FnMut(&mut Body, Vec3A) -> Vec3A,
+        mut on_other_body: impl FnMut(usize, &Body),
+    ) {
+        // Slices of one known length need only one bounds check between them.
+        let slot_count = self.flags.len();
+        let flags = &self.flags[..];
+        let links = &self.links[..slot_count];
+        let positions = &mut self.positions[..slot_count];
+
+        let mut changed_axes = BVec3A::FALSE;
         for (slot, body) in self.bodies.iter_mut() {
             if flags[slot] & flag::WATCHED != 0 || links[slot].has_parent() {
-                other(slot, body);
+                on_other_body(slot, body);
                 continue;
             }
-            let before = positions[slot].into();
+            let before = Vec3A::from(positions[slot]);
             let after = fly(body, before);
-            moved |= after.cmpne(before);
+            changed_axes |= after.cmpne(before);
             positions[slot] = after.into();
         }
-        self.previous.positions_differ |= moved.any();
+        self.previous.positions_changed |= changed_axes.any();
     }
 }

@@ -1,20 +1,25 @@
-//! A pool keeps its blueprint and its accounts. Its entities take their storage from the world's free slots, every
-//! column of which is overwritten on reuse, so a reused entity cannot differ from a fresh one.
+//! Entity pools, for what a game spawns and destroys often, such as bullets.
+//!
+//! A pool stores no spare entities: it has only a blueprint, a list of its living members and some counts. Members
+//! take the world's free slots like any other entity. Every column of a slot is overwritten on reuse, so a pooled
+//! entity cannot differ from a fresh one.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::World;
-use super::index::Members;
+use super::index::EntityList;
 use crate::base::{Diagnostic, Entity, Result, limits};
 use crate::scene::Blueprint;
 
+/// Identifies a pool within its world. Ids are not reused.
 pub type PoolId = u32;
 
-/// Pools that are open at once.
-const POOLS: usize = limits::ENTITIES / 10;
+/// The most pools that may be open at once.
+const MAX_POOLS: usize = limits::ENTITIES / 10;
 
+/// All the pools of a world.
 #[derive(Default)]
 pub(super) struct Pools {
     open: FxHashMap<PoolId, Pool>,
@@ -23,88 +28,127 @@ pub(super) struct Pools {
 
 struct Pool {
     blueprint: Rc<Blueprint>,
-    members: Members,
-    created: usize,
-    max: usize,
+    members: EntityList,
+    /// The pool's size as scripts see it: the number prewarmed, or the most members that it has had at once.
+    capacity: usize,
+    /// The most members that it may have at once.
+    max_members: usize,
 }
 
+impl Pool {
+    fn free_count(&self) -> usize {
+        self.capacity - self.members.len()
+    }
+}
+
+/// The counts that a pool reports to scripts.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct PoolStats {
+    /// The number of living members.
     pub live: usize,
+    /// How many more members fit before `created` grows.
     pub free: usize,
+    /// The number prewarmed, or the most members that the pool has had at once if that is more.
     pub created: usize,
 }
 
 impl World {
+    /// Makes a pool that has at most `max` members at once. Slots for `prewarm` members are allocated at once, so that
+    /// spawning those later does not grow the columns.
     pub fn open_pool(&mut self, blueprint: Rc<Blueprint>, prewarm: usize, max: Option<usize>) -> Result<PoolId> {
-        if self.pools.open.len() >= POOLS {
-            let problem = Diagnostic::new(format!("this is past the limit of {POOLS} pools"));
+        if self.pools.open.len() >= MAX_POOLS {
+            let problem = Diagnostic::new(format!("this is past the limit of {MAX_POOLS} pools"));
             return Err(problem.help("make each pool once, in `init`"));
         }
-        let max = max.unwrap_or(usize::MAX);
-        let created = prewarm.min(max);
-        let slots = created.saturating_mul(blueprint.descendants + 1);
-        let reserved: usize =
-            if created == 0 { 0 } else { self.pools.open.values().map(|pool| pool.created - pool.members.len()).sum() };
-        self.check_room(slots.saturating_add(reserved))?;
-        let added: Vec<u32> = (self.free.len()..slots + reserved).map(|_| self.add_slot() as u32).collect();
-        self.free.extend(added.iter().rev());
-        let mut members = Members::default();
-        members.reserve(created);
+
+        let max_members = max.unwrap_or(usize::MAX);
+        let capacity = prewarm.min(max_members);
+        let mut slots_needed = capacity.saturating_mul(blueprint.descendants + 1);
+        if capacity > 0 {
+            // The other pools count on some of the free slots, so this pool's must come on top of those.
+            let reserved_by_others: usize = self.pools.open.values().map(Pool::free_count).sum();
+            slots_needed = slots_needed.saturating_add(reserved_by_others);
+        }
+        self.check_entity_limit(slots_needed)?;
+        self.ensure_free_slots(slots_needed);
+
+        let mut members = EntityList::default();
+        members.reserve(capacity);
         self.pools.last_id += 1;
-        self.pools.open.insert(self.pools.last_id, Pool { blueprint, members, created, max });
-        Ok(self.pools.last_id)
+        let id = self.pools.last_id;
+        self.pools.open.insert(id, Pool { blueprint, members, capacity, max_members });
+        Ok(id)
     }
 
-    /// Its entities live on, as ordinary ones.
-    pub fn close_pool(&mut self, pool: PoolId) {
-        self.pools.open.remove(&pool);
+    /// Adds slots until at least `count` are free.
+    fn ensure_free_slots(&mut self, count: usize) {
+        let first_added = self.free_slots.len();
+        while self.free_slots.len() < count {
+            let slot = self.add_slot();
+            self.free_slots.push(slot as u32);
+        }
+        // The list is used from its end, so this makes the lowest of the new slots the first to be used.
+        self.free_slots[first_added..].reverse();
     }
 
-    /// What the pool's next entity is made from. None if the pool is at its `max`.
-    pub fn pool_blueprint(&self, pool: PoolId) -> Option<&Rc<Blueprint>> {
-        self.pools.open.get(&pool).filter(|pool| pool.members.len() < pool.max).map(|pool| &pool.blueprint)
+    /// Removes a pool. Its members live on as ordinary entities.
+    pub fn close_pool(&mut self, id: PoolId) {
+        self.pools.open.remove(&id);
+    }
+
+    /// Returns the blueprint for the pool's next member, or `None` if the pool is full or closed.
+    pub fn pool_blueprint(&self, id: PoolId) -> Option<&Rc<Blueprint>> {
+        let pool = self.pools.open.get(&id)?;
+        let has_room = pool.members.len() < pool.max_members;
+        if has_room { Some(&pool.blueprint) } else { None }
     }
 
     pub fn pool_blueprints(&self) -> impl Iterator<Item = &Rc<Blueprint>> {
         self.pools.open.values().map(|pool| &pool.blueprint)
     }
 
-    /// Gives each pool the blueprint that `newer` finds for its present one.
-    pub fn update_pools(&mut self, mut newer: impl FnMut(&Rc<Blueprint>) -> Rc<Blueprint>) {
-        self.pools.open.values_mut().for_each(|pool| pool.blueprint = newer(&pool.blueprint));
-    }
-
-    pub fn join_pool(&mut self, id: PoolId, entity: Entity) {
-        let (Some(pool), details) = (self.pools.open.get_mut(&id), &mut self.details[entity.slot()]) else { return };
-        details.pool = Some(id);
-        pool.members.insert(details.serial, entity);
-        pool.created = pool.created.max(pool.members.len());
-    }
-
-    #[inline]
-    pub(super) fn leave_pool(&mut self, entity: Entity) {
-        let details = &self.details[entity.slot()];
-        if let Some(pool) = details.pool.and_then(|id| self.pools.open.get_mut(&id)) {
-            pool.members.remove(details.serial);
+    /// Replaces each pool's blueprint with what `updated` returns for it, as is needed after a prefab is edited.
+    pub fn update_pools(&mut self, mut updated: impl FnMut(&Rc<Blueprint>) -> Rc<Blueprint>) {
+        for pool in self.pools.open.values_mut() {
+            pool.blueprint = updated(&pool.blueprint);
         }
     }
 
+    /// Makes a newly spawned entity a member of a pool. Does nothing if the pool is closed.
+    pub fn join_pool(&mut self, id: PoolId, entity: Entity) {
+        let Some(pool) = self.pools.open.get_mut(&id) else { return };
+        let metadata = &mut self.metadata[entity.slot()];
+        metadata.pool = Some(id);
+        pool.members.insert(metadata.serial, entity);
+        pool.capacity = pool.capacity.max(pool.members.len());
+    }
+
+    /// Removes an entity from the members of its pool, if it has one.
+    #[inline]
+    pub(super) fn leave_pool(&mut self, entity: Entity) {
+        let metadata = &self.metadata[entity.slot()];
+        if let Some(id) = metadata.pool
+            && let Some(pool) = self.pools.open.get_mut(&id)
+        {
+            pool.members.remove(metadata.serial);
+        }
+    }
+
+    /// Returns the pool that the entity joined, even if that has since been closed.
     pub fn pool_of(&self, entity: Entity) -> Option<PoolId> {
-        self.details[entity.slot()].pool
+        self.metadata[entity.slot()].pool
     }
 
-    /// In the order of creation.
-    pub fn pool_members(&self, pool: PoolId) -> impl Iterator<Item = Entity> {
-        self.pools.open.get(&pool).into_iter().flat_map(|pool| pool.members.iter())
+    /// Iterates over a pool's living members, oldest first.
+    pub fn pool_members(&self, id: PoolId) -> impl Iterator<Item = Entity> {
+        self.pools.open.get(&id).into_iter().flat_map(|pool| pool.members.iter())
     }
 
-    pub fn pool_stats(&self, pool: PoolId) -> PoolStats {
-        let stats = |pool: &Pool| PoolStats {
-            live: pool.members.len(),
-            free: pool.created - pool.members.len(),
-            created: pool.created,
-        };
-        self.pools.open.get(&pool).map(stats).unwrap_or_default()
+    /// Returns a pool's counts, which are all 0 if it is closed.
+    pub fn pool_stats(&self, id: PoolId) -> PoolStats {
+        match self.pools.open.get(&id) {
+            Some(pool) => PoolStats { live: pool.members.len(), free: pool.free_count(), created: pool.capacity },
+            None => PoolStats::default(),
+        }
     }
 }

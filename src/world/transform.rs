@@ -1,215 +1,107 @@
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+//! Reads and writes entities' transforms.
+//!
+//! Only local transforms are stored, each in the space of the entity's parent. A transform in the world is computed
+//! on demand, by walking up through the ancestors.
 
-use super::{World, flag};
+use glam::{Quat, Vec3};
+
+use super::interpolation::{TICK_END, TICK_START};
+use super::pose::without_negative_zero;
+use super::{Pose, World, euler_of, facing, orientation_of};
 use crate::base::Entity;
 
-/// A transform with its rotation kept apart, because a matrix under uneven scale no longer holds it exactly.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Pose {
-    pub transform: Affine3A,
+/// A change of parent that would alter the scale by no more than this leaves it alone, since that is only rounding.
+const SCALE_TOLERANCE: f32 = 1e-5;
+
+/// The parts of an entity's transform, in the space of its parent.
+#[derive(Clone, Copy)]
+pub(super) struct LocalTransform {
+    pub position: Vec3,
     pub orientation: Quat,
-}
-
-impl Pose {
-    pub const IDENTITY: Self = Self { transform: Affine3A::IDENTITY, orientation: Quat::IDENTITY };
-
-    #[inline]
-    pub fn new(position: Vec3, orientation: Quat, scale: Vec3) -> Self {
-        Self { transform: Affine3A::from_scale_rotation_translation(scale, orientation, position), orientation }
-    }
-
-    #[inline]
-    pub fn position(&self) -> Vec3 {
-        self.transform.translation.into()
-    }
-
-    /// The length of each axis. Never negative.
-    #[inline]
-    pub fn scale(&self) -> Vec3 {
-        let axes = self.transform.matrix3;
-        Vec3::new(axes.x_axis.length(), axes.y_axis.length(), axes.z_axis.length())
-    }
-
-    /// The pose of a child that is `local` in this one's space.
-    #[inline]
-    pub fn then(&self, local: &Self) -> Self {
-        Self { transform: self.transform * local.transform, orientation: self.orientation * local.orientation }
-    }
-
-    /// A point of the world in this space. None if the scale has flattened the space.
-    pub fn to_local(&self, point: Vec3) -> Option<Vec3> {
-        Some(self.transform.inverse().transform_point3(point)).filter(|local| local.is_finite())
-    }
-}
-
-/// From pitch, yaw and roll in degrees.
-#[inline]
-pub fn orientation_of(euler: Vec3) -> Quat {
-    if euler == Vec3::ZERO {
-        return Quat::IDENTITY;
-    }
-    Quat::from_euler(EulerRot::YXZ, euler.y.to_radians(), euler.x.to_radians(), euler.z.to_radians())
-}
-
-pub fn euler_of(orientation: Quat) -> Vec3 {
-    let (yaw, pitch, roll) = orientation.normalize().to_euler(EulerRot::YXZ);
-    Vec3::new(pitch.to_degrees(), yaw.to_degrees(), roll.to_degrees()) + Vec3::ZERO
-}
-
-/// The Euler angles whose forward is `direction`. None if it has no length.
-pub fn facing(direction: Vec3) -> Option<Vec3> {
-    let direction = direction.as_dvec3().try_normalize()?;
-    let level = direction.x.hypot(direction.z);
-    let yaw = if level < 1e-9 { 0.0 } else { (-direction.x).atan2(-direction.z) };
-    // Adding zero turns -0 into 0, which prints better.
-    Some(Vec3::new(direction.y.atan2(level).to_degrees() as f32, yaw.to_degrees() as f32, 0.0) + Vec3::ZERO)
-}
-
-/// The transforms at the end of the tick before, for drawing between two ticks.
-#[derive(Default)]
-pub(super) struct Previous {
-    positions: Vec<Vec3>,
-    orientations: Vec<Quat>,
-    scales: Vec<Vec3>,
-    /// Which columns have been written since they were copied.
-    pub(super) positions_differ: bool,
-    shapes_differ: bool,
-}
-
-impl Previous {
-    pub(super) fn set(&mut self, slot: usize, position: Vec3, orientation: Quat, scale: Vec3) {
-        if slot == self.positions.len() {
-            self.positions.push(position);
-            self.orientations.push(orientation);
-            self.scales.push(scale);
-        } else {
-            (self.positions[slot], self.orientations[slot], self.scales[slot]) = (position, orientation, scale);
-        }
-    }
+    pub scale: Vec3,
 }
 
 impl World {
+    /// Returns the entity's position in its parent's space.
     #[inline]
     pub fn position(&self, entity: Entity) -> Vec3 {
         self.positions[entity.slot()]
     }
 
+    /// Returns the entity's rotation in its parent's space, as the Euler angles that were last set.
     #[inline]
     pub fn rotation(&self, entity: Entity) -> Vec3 {
         self.rotations[entity.slot()]
     }
 
+    /// Returns the entity's scale in its parent's space.
     #[inline]
     pub fn scale(&self, entity: Entity) -> Vec3 {
         self.scales[entity.slot()]
     }
 
+    /// Moves the entity in its parent's space. To teleport it, call `jump` afterwards.
     #[inline]
     pub fn set_position(&mut self, entity: Entity, position: Vec3) {
-        self.positions[entity.slot()] = position;
-        self.previous.positions_differ = true;
-        self.touch(entity.slot());
+        let slot = entity.slot();
+        self.positions[slot] = position;
+        self.previous.positions_changed = true;
+        self.mark_moved(slot);
     }
 
     pub fn set_rotation(&mut self, entity: Entity, euler: Vec3) {
-        (self.rotations[entity.slot()], self.orientations[entity.slot()]) = (euler, orientation_of(euler));
-        self.previous.shapes_differ = true;
-        self.touch(entity.slot());
+        let slot = entity.slot();
+        self.rotations[slot] = euler;
+        self.orientations[slot] = orientation_of(euler);
+        self.previous.rotations_or_scales_changed = true;
+        self.mark_moved(slot);
     }
 
     pub fn set_scale(&mut self, entity: Entity, scale: Vec3) {
-        self.scales[entity.slot()] = scale;
-        self.previous.shapes_differ = true;
-        self.touch(entity.slot());
+        let slot = entity.slot();
+        self.scales[slot] = scale;
+        self.previous.rotations_or_scales_changed = true;
+        self.mark_moved(slot);
     }
 
-    /// Marks the entity as having got where it is without passing through the space between. Call it after
-    /// setting the position.
-    pub fn jump(&mut self, entity: Entity) {
-        self.note_arrival(entity);
-        if self.flags[entity.slot()] & flag::JUMPED == 0 {
-            self.flags[entity.slot()] |= flag::JUMPED;
-            self.jumped.push(entity);
-        }
-    }
-
-    /// Whether it appeared or teleported in this tick. Its descendants are not marked.
-    #[inline]
-    pub fn has_jumped(&self, entity: Entity) -> bool {
-        self.flags[entity.slot()] & flag::JUMPED != 0
-    }
-
-    /// Makes the present transforms the ones that drawing starts from. Call before a tick moves anything.
-    pub fn begin_tick(&mut self) {
-        self.finish_placing();
-        let previous = &mut self.previous;
-        if std::mem::take(&mut previous.positions_differ) {
-            previous.positions.copy_from_slice(&self.positions);
-        }
-        if std::mem::take(&mut previous.shapes_differ) {
-            previous.orientations.copy_from_slice(&self.orientations);
-            previous.scales.copy_from_slice(&self.scales);
-        }
-        for entity in self.jumped.drain(..) {
-            self.flags[entity.slot()] &= !flag::JUMPED;
-        }
-    }
-
-    /// Whether any transform has been written in this tick.
-    pub fn is_in_motion(&self) -> bool {
-        self.previous.positions_differ || self.previous.shapes_differ
-    }
-
+    /// Returns the entity's pose in its parent's space.
     #[inline]
     pub fn local_pose(&self, entity: Entity) -> Pose {
         let slot = entity.slot();
         Pose::new(self.positions[slot], self.orientations[slot], self.scales[slot])
     }
 
-    /// The local pose at `blend` of the way through the last tick.
-    #[inline]
-    pub fn drawn_local_pose(&self, entity: Entity, blend: f32) -> Pose {
-        let (slot, previous) = (entity.slot(), &self.previous);
-        if blend >= 1.0 || self.has_jumped(entity) {
-            return self.local_pose(entity);
-        }
-        let (before, after) = (previous.orientations[slot], self.orientations[slot]);
-        // Unlike `lerp`, this is exact for what has not moved, so a still picture does not shimmer.
-        let between = |from: Vec3, to: Vec3| from + (to - from) * blend;
-        Pose::new(
-            between(previous.positions[slot], self.positions[slot]),
-            if before == after { after } else { before.lerp(after, blend) },
-            between(previous.scales[slot], self.scales[slot]),
-        )
-    }
-
-    /// The pose in the world at `blend` of the way through the last tick.
-    pub fn drawn_pose(&self, entity: Entity, blend: f32) -> Pose {
-        let own = self.drawn_local_pose(entity, blend);
-        self.ancestors(entity).fold(own, |pose, ancestor| self.drawn_local_pose(ancestor, blend).then(&pose))
-    }
-
-    /// The pose in the world.
+    /// Returns the entity's pose in the world.
     #[inline]
     pub fn pose(&self, entity: Entity) -> Pose {
-        self.ancestors(entity).fold(self.local_pose(entity), |pose, ancestor| self.local_pose(ancestor).then(&pose))
+        let mut pose = self.local_pose(entity);
+        for ancestor in self.ancestors(entity) {
+            pose = self.local_pose(ancestor).then(&pose);
+        }
+        pose
     }
 
+    /// Returns the entity's position in the world. It is cheaper than `pose`, because it builds no matrix.
     #[inline]
     pub fn world_position(&self, entity: Entity) -> Vec3 {
-        self.ancestors(entity).fold(self.position(entity), |point, ancestor| {
+        let mut point = self.position(entity);
+        for ancestor in self.ancestors(entity) {
             let slot = ancestor.slot();
-            self.positions[slot] + self.orientations[slot] * (self.scales[slot] * point)
-        })
+            point = self.positions[slot] + self.orientations[slot] * (self.scales[slot] * point);
+        }
+        point
     }
 
-    /// A point of the world in the space of an entity's parent. None if that is scaled flat.
+    /// Converts a point in the world to the space of the entity's parent. Returns `None` if that has a scale of zero.
     #[inline]
     pub fn in_parent_space(&self, entity: Entity, point: Vec3) -> Option<Vec3> {
-        self.parent(entity).map_or(Some(point), |parent| self.pose(parent).to_local(point))
+        match self.parent(entity) {
+            Some(parent) => self.pose(parent).to_local(point),
+            None => Some(point),
+        }
     }
 
-    /// Does nothing under a parent that is scaled flat.
+    /// Moves the entity to a point in the world. Does nothing if its parent has a scale of zero.
     #[inline]
     pub fn set_world_position(&mut self, entity: Entity, point: Vec3) {
         if let Some(local) = self.in_parent_space(entity, point) {
@@ -217,45 +109,80 @@ impl World {
         }
     }
 
-    pub fn forward(&self, entity: Entity) -> Vec3 {
-        self.pose(entity).orientation * Vec3::NEG_Z + Vec3::ZERO
+    /// Moves the entity by an offset in the world's space. Does nothing if the new position would not be finite.
+    pub fn shift(&mut self, entity: Entity, delta: Vec3) {
+        let local_delta = match self.parent(entity) {
+            Some(parent) => self.pose(parent).transform.matrix3.inverse() * delta,
+            None => delta,
+        };
+        let old_position = self.position(entity);
+        let new_position = old_position + local_delta;
+        if new_position.is_finite() && new_position != old_position {
+            self.set_position(entity, new_position);
+        }
     }
 
-    /// Turns its forward to a point of the world. Does nothing if it stands on the point.
+    /// Returns the direction in the world that the entity faces.
+    pub fn forward(&self, entity: Entity) -> Vec3 {
+        without_negative_zero(self.pose(entity).orientation * Vec3::NEG_Z)
+    }
+
+    /// Turns the entity to face a point in the world. Does nothing if it stands on that point.
     pub fn look_at(&mut self, entity: Entity, point: Vec3) {
-        let parent = self.parent(entity).map_or(Quat::IDENTITY, |parent| self.pose(parent).orientation);
-        if let Some(euler) = facing(parent.inverse() * (point - self.world_position(entity))) {
+        let parent_orientation = match self.parent(entity) {
+            Some(parent) => self.pose(parent).orientation,
+            None => Quat::IDENTITY,
+        };
+        let world_direction = point - self.world_position(entity);
+        if let Some(euler) = facing(parent_orientation.inverse() * world_direction) {
             self.set_rotation(entity, euler);
         }
     }
 
-    /// Rewrites its transform, now and a tick ago, for another parent, so that it stays where it is in the world.
-    pub(super) fn rebase(&mut self, entity: Entity, parent: Option<Entity>) {
-        let orientation_at = |parent| self.drawn_space(parent, 1.0).orientation;
-        let turns = orientation_at(self.parent(entity)) != orientation_at(parent);
-        let (old_position, old_orientation, old_scale) = self.transform_under(entity, parent, 0.0);
-        let (position, orientation, scale) = self.transform_under(entity, parent, 1.0);
-        self.set_position(entity, position);
-        self.set_scale(entity, scale);
-        if turns {
-            self.set_rotation(entity, euler_of(orientation));
+    /// Rewrites the entity's local transform so that it stays where it is in the world once it is a child of
+    /// `new_parent`. Call it before changing the links.
+    pub(super) fn convert_transform_for_parent(&mut self, entity: Entity, new_parent: Option<Entity>) {
+        let old_space = self.space_of(self.parent(entity), TICK_END);
+        let new_space = self.space_of(new_parent, TICK_END);
+        let mut previous = self.transform_under(entity, new_parent, TICK_START);
+        let current = self.transform_under(entity, new_parent, TICK_END);
+
+        self.set_position(entity, current.position);
+        self.set_scale(entity, current.scale);
+        // Euler angles do not survive a trip through a quaternion, so they are left alone where they can be.
+        if old_space.orientation != new_space.orientation {
+            self.set_rotation(entity, euler_of(current.orientation));
         }
-        self.previous.set(entity.slot(), old_position, old_orientation.normalize(), old_scale);
+
+        // Drawing blends the previous transform with the current one, so both must be in the same space.
+        previous.orientation = previous.orientation.normalize();
+        self.previous.set(entity.slot(), previous);
     }
 
-    fn drawn_space(&self, parent: Option<Entity>, blend: f32) -> Pose {
-        parent.map_or(Pose::IDENTITY, |parent| self.drawn_pose(parent, blend))
+    /// Returns the pose of the space that the children of `parent` are in, at `blend` of the way through the tick.
+    fn space_of(&self, parent: Option<Entity>, blend: f32) -> Pose {
+        match parent {
+            Some(parent) => self.drawn_pose(parent, blend),
+            None => Pose::IDENTITY,
+        }
     }
 
-    /// The position, orientation and scale that would keep it where it is at `blend`, under another parent.
-    fn transform_under(&self, entity: Entity, parent: Option<Entity>, blend: f32) -> (Vec3, Quat, Vec3) {
-        let (space, own, present_scale) =
-            (self.drawn_space(parent, blend), self.drawn_pose(entity, blend), self.scale(entity));
-        let orientation = space.orientation.inverse() * own.orientation;
-        let unit = space.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();
-        let scale = own.scale() / unit * present_scale.signum();
-        let keeps_scale = !scale.is_finite() || scale.abs_diff_eq(present_scale, 1e-5);
-        let position = space.to_local(own.position()).unwrap_or(Vec3::ZERO);
-        (position, orientation, if keeps_scale { present_scale } else { scale })
+    /// Returns the local transform under `new_parent` that matches the entity's pose in the world, at `blend` of the
+    /// way through the tick.
+    fn transform_under(&self, entity: Entity, new_parent: Option<Entity>, blend: f32) -> LocalTransform {
+        let space = self.space_of(new_parent, blend);
+        let world_pose = self.drawn_pose(entity, blend);
+
+        let position = space.to_local(world_pose.position()).unwrap_or(Vec3::ZERO);
+        let orientation = space.orientation.inverse() * world_pose.orientation;
+
+        // This is how much the new parent stretches each of the entity's own axes.
+        let inherited_scale = space.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();
+        let old_scale = self.scale(entity);
+        let new_scale = world_pose.scale() / inherited_scale * old_scale.signum();
+        let keeps_old_scale = !new_scale.is_finite() || new_scale.abs_diff_eq(old_scale, SCALE_TOLERANCE);
+        let scale = if keeps_old_scale { old_scale } else { new_scale };
+
+        LocalTransform { position, orientation, scale }
     }
 }
