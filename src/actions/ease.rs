@@ -1,7 +1,13 @@
+//! Easing curves, which make a tween speed up and slow down. They are the usual Penner curves.
+
+use simple_easing::{
+    back_in, back_in_out, bounce_in, circ_in, elastic_in, elastic_in_out, expo_in, quart_in, quint_in, sine_in,
+};
+
 use crate::data::choice;
 
 choice! {
-    /// After `Linear`, each family has three members in a row: in, out, and in then out.
+    /// An easing curve. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
     pub enum Ease {
         Linear = "linear",
         QuadIn = "quad_in", QuadOut = "quad_out", QuadInOut = "quad_in_out",
@@ -18,44 +24,87 @@ choice! {
 }
 
 impl Ease {
-    /// How far along a move is, at `time` from 0 to 1.
+    /// Returns how far along a move is when the fraction `time` of its duration has passed. The result goes from
+    /// 0 to 1, but the back and elastic curves overshoot on the way.
     #[inline(always)]
     pub fn at(self, time: f32) -> f32 {
-        let Some(index) = (self as u8).checked_sub(1) else { return time };
-        match index / 3 {
-            0 => mirrored(index, time, |time| time * time),
-            1 => mirrored(index, time, |time| time * time * time),
-            _ => self.of_a_costlier_family(index, time),
+        // The default is tested first, because that is cheaper than the jump table of a `match`.
+        if self == Self::Linear {
+            return time;
+        }
+        match self {
+            Self::QuadIn => quad_in(time),
+            Self::QuadOut => ease_out(quad_in, time),
+            Self::QuadInOut => ease_in_out(quad_in, time),
+            Self::CubicIn => cubic_in(time),
+            Self::CubicOut => ease_out(cubic_in, time),
+            Self::CubicInOut => ease_in_out(cubic_in, time),
+            _ => self.costly_curve_at(time),
         }
     }
 
+    /// Evaluates the rarer and longer curves. It is kept out of line so that the loops which inline `at` stay small.
     #[inline(never)]
-    fn of_a_costlier_family(self, index: u8, time: f32) -> f32 {
-        match (self, index / 3) {
-            // By convention, these two have constants of their own.
-            (Self::BackInOut, _) => simple_easing::back_in_out(time),
-            (Self::ElasticInOut, _) => simple_easing::elastic_in_out(time),
-            (_, 2) => mirrored(index, time, simple_easing::quart_in),
-            (_, 3) => mirrored(index, time, simple_easing::quint_in),
-            (_, 4) => mirrored(index, time, simple_easing::sine_in),
-            (_, 5) => mirrored(index, time, simple_easing::expo_in),
-            (_, 6) => mirrored(index, time, simple_easing::circ_in),
-            (_, 7) => mirrored(index, time, simple_easing::back_in),
-            (_, 8) => mirrored(index, time, simple_easing::elastic_in),
-            _ => mirrored(index, time, simple_easing::bounce_in),
+    fn costly_curve_at(self, time: f32) -> f32 {
+        match self {
+            Self::QuartIn => quart_in(time),
+            Self::QuartOut => ease_out(quart_in, time),
+            Self::QuartInOut => ease_in_out(quart_in, time),
+            Self::QuintIn => quint_in(time),
+            Self::QuintOut => ease_out(quint_in, time),
+            Self::QuintInOut => ease_in_out(quint_in, time),
+            Self::SineIn => sine_in(time),
+            Self::SineOut => ease_out(sine_in, time),
+            Self::SineInOut => ease_in_out(sine_in, time),
+            Self::ExpoIn => expo_in(time),
+            Self::ExpoOut => ease_out(expo_in, time),
+            Self::ExpoInOut => ease_in_out(expo_in, time),
+            Self::CircIn => circ_in(time),
+            Self::CircOut => ease_out(circ_in, time),
+            Self::CircInOut => ease_in_out(circ_in, time),
+            Self::BounceIn => bounce_in(time),
+            Self::BounceOut => ease_out(bounce_in, time),
+            Self::BounceInOut => ease_in_out(bounce_in, time),
+            // By convention, the in-out forms of back and elastic have constants of their own.
+            Self::BackIn => back_in(time),
+            Self::BackOut => ease_out(back_in, time),
+            Self::BackInOut => back_in_out(time),
+            Self::ElasticIn => elastic_in(time),
+            Self::ElasticOut => ease_out(elastic_in, time),
+            Self::ElasticInOut => elastic_in_out(time),
+            Self::Linear
+            | Self::QuadIn
+            | Self::QuadOut
+            | Self::QuadInOut
+            | Self::CubicIn
+            | Self::CubicOut
+            | Self::CubicInOut => self.at(time),
         }
     }
 }
 
-/// A family's member, from its curve for `_in`. It has no branch on `time`, which a crowd would mispredict.
 #[inline(always)]
-fn mirrored(index: u8, time: f32, ease_in: impl Fn(f32) -> f32) -> f32 {
-    match index % 3 {
-        0 => ease_in(time),
-        1 => 1.0 - ease_in(1.0 - time),
-        _ => {
-            let from_middle = 2.0 * time - 1.0;
-            0.5 + (1.0 - ease_in(1.0 - from_middle.abs())) * 0.5f32.copysign(from_middle)
-        }
-    }
+fn quad_in(time: f32) -> f32 {
+    time * time
+}
+
+#[inline(always)]
+fn cubic_in(time: f32) -> f32 {
+    time * time * time
+}
+
+/// Evaluates the out form of a curve, given its in form.
+#[inline(always)]
+fn ease_out(ease_in: impl Fn(f32) -> f32, time: f32) -> f32 {
+    1.0 - ease_in(1.0 - time)
+}
+
+/// Evaluates the in-out form of a curve, given its in form.
+///
+/// Each half is the out form, measured from the middle. The sign picks the half, because a branch on `time` would often
+/// be mispredicted among many tweens.
+#[inline(always)]
+fn ease_in_out(ease_in: impl Fn(f32) -> f32, time: f32) -> f32 {
+    let from_middle = 2.0 * time - 1.0;
+    0.5 + ease_out(ease_in, from_middle.abs()) * 0.5f32.copysign(from_middle)
 }

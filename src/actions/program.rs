@@ -1,214 +1,241 @@
-//! An action as a flat list of plain steps, each followed by the steps inside it.
+//! The description of an action, before it is started on any entity.
+//!
+//! An action is a tree of steps, stored as a flat list in which each group is followed by the steps inside it. For
+//! example, `sequence({ wait, parallel({ move, call }) })` is `[Sequence, Wait, Parallel, Tween, Call]`, and the sizes
+//! of those steps are `[5, 1, 3, 1, 1]`. Steps are plain data, so an action can be copied into a Lua value.
 
-use glam::{Vec3, Vec4};
+use glam::Vec3;
+use smallvec::SmallVec;
 
-use super::Ease;
-use crate::base::{Color, Diagnostic, Entity, Result, limits};
-use crate::world::World;
+use super::{Channel, ChannelSet, Ease};
+use crate::base::{Diagnostic, Entity, Result, limits};
 
-/// A field that actions move.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Channel {
-    Position,
-    Rotation,
-    Scale,
-    /// Red, green and blue.
-    Color,
-    /// In x.
-    Alpha,
-}
+/// A list of steps that makes up one action, or several actions one after another.
+pub type Program = SmallVec<[Step; 2]>;
 
-const CLIP_BIT: u8 = 1 << 5;
-
-impl Channel {
-    pub(super) const fn bit(self) -> u8 {
-        1 << self as u8
-    }
-
-    pub(super) fn read(self, world: &World, entity: Entity) -> Vec3 {
-        match self {
-            Self::Position => world.position(entity),
-            Self::Rotation => world.rotation(entity),
-            Self::Scale => world.scale(entity),
-            Self::Color => world.color(entity).rgb(),
-            Self::Alpha => Vec3::X * world.color(entity).alpha(),
-        }
-    }
-
-    /// A value that has overflowed is dropped.
-    #[inline]
-    pub(super) fn write(self, world: &mut World, entity: Entity, value: Vec3) {
-        let paint = |world: &mut World, color: Vec4| world.set_color(entity, Color(color.clamp(Vec4::ZERO, Vec4::ONE)));
-        match self {
-            _ if !value.is_finite() => {}
-            Self::Position => world.steer(entity, value),
-            Self::Rotation => world.set_rotation(entity, value),
-            Self::Scale => world.set_scale(entity, value),
-            Self::Color => paint(world, value.extend(world.color(entity).alpha())),
-            Self::Alpha => paint(world, world.color(entity).0.with_w(value.x)),
-        }
-    }
-}
-
+/// How fast a move or a tween goes.
 #[derive(Clone, Copy, Debug)]
 pub enum Pace {
+    /// It takes this many seconds, whatever the distance.
     Duration(f64),
+    /// It covers this many units in a second.
     Speed(f64),
 }
 
+impl Pace {
+    /// Returns the seconds that it takes to cover `distance`.
+    pub(super) fn duration(self, distance: f64) -> f64 {
+        match self {
+            Self::Duration(seconds) => seconds,
+            Self::Speed(speed) => distance / speed,
+        }
+    }
+
+    fn is_instant(self) -> bool {
+        matches!(self, Self::Duration(0.0))
+    }
+}
+
+/// The options of a move or a tween.
 #[derive(Clone, Copy, Debug)]
 pub struct Motion {
     pub pace: Pace,
     pub ease: Ease,
+    /// Whether the entity turns about y to face the way that it goes.
     pub face: bool,
 }
 
 /// Where a tween ends.
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
+    /// At this value.
     To(Vec3),
+    /// At this offset from the value that the channel has when the tween begins.
     By(Vec3),
 }
 
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Kind {
-    Tween {
-        channel: Channel,
-        goal: Goal,
-        motion: Motion,
-    },
-    /// Holds points.
-    Along(Motion),
-    Point(Vec3),
-    Follow {
-        target: Entity,
-        speed: f64,
-        stop_at: Option<f32>,
-        face: bool,
-    },
-    Wait(f64),
-    /// A wait that stands for a clip of the entity's model.
-    Clip(f64),
-    Call,
-    Custom,
-    Sequence {
-        last_size: u32,
-    },
-    Parallel,
-    Loop {
-        times: Option<u32>,
-        yoyo: bool,
-        site: u32,
-    },
-}
-
+/// One node of an action's tree.
 #[derive(Clone, Copy, Debug)]
 pub struct Step {
-    pub(super) kind: Kind,
-    /// How many steps it spans, with those inside it.
+    pub(super) kind: StepKind,
+    /// The number of steps in its subtree, counting itself. Adding this to its index gives its next sibling's.
     pub(super) size: u32,
-    /// The size of the step before it in its sequence.
+    /// In a sequence, the `size` of the child before it, for playing backward. It is 0 for the first child.
     pub(super) previous_size: u32,
+    /// The number of levels below it.
     height: u8,
+    /// Whether it, or any step inside it, may last longer than an instant.
     takes_time: bool,
 }
 
-pub type Program = smallvec::SmallVec<[Step; 2]>;
+/// What a step does.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum StepKind {
+    Tween(Tween),
+    /// Moves along a path. Its children are the path's `Point`s.
+    Along(Motion),
+    Point(Vec3),
+    Follow(Follow),
+    /// Does nothing for this many seconds.
+    Wait(f64),
+    /// Waits this many seconds, while an animation clip of the entity's model plays.
+    Clip(f64),
+    /// Calls a script's function once.
+    Call,
+    /// Calls a script's function in every tick, until that returns true.
+    Custom,
+    /// Plays its children one after another.
+    Sequence {
+        /// The `size` of the last child, which plays first when the sequence plays backward.
+        last_child_size: u32,
+    },
+    /// Plays its children together, and ends with the last of them.
+    Parallel,
+    /// Repeats its one child.
+    Loop(Loop),
+}
+
+/// A step that takes one channel to a goal.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tween {
+    pub channel: Channel,
+    pub goal: Goal,
+    pub motion: Motion,
+}
+
+/// A step that moves toward another entity.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Follow {
+    pub target: Entity,
+    /// The speed in units a second.
+    pub speed: f64,
+    /// The distance from the target at which the step ends. Without one, it follows for ever.
+    pub stop_at: Option<f32>,
+    /// Whether the entity turns about y to face the target.
+    pub face: bool,
+}
+
+/// A step that repeats an action.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Loop {
+    /// The number of passes. Without one, the loop is endless.
+    pub times: Option<u32>,
+    /// Whether every second pass plays backward.
+    pub yoyo: bool,
+    /// See `Stuck::site`.
+    pub site: u32,
+}
 
 impl Step {
-    fn leaf(kind: Kind, takes_time: bool) -> Self {
-        Self { kind, size: 1, previous_size: 0, height: 0, takes_time }
+    /// Makes a step that has no children and may take time.
+    fn leaf(kind: StepKind) -> Self {
+        Self { kind, size: 1, previous_size: 0, height: 0, takes_time: true }
     }
 
+    /// Makes a step that takes one channel to a goal.
     pub fn tween(channel: Channel, goal: Goal, motion: Motion) -> Self {
-        Self::leaf(Kind::Tween { channel, goal, motion }, !matches!(motion.pace, Pace::Duration(0.0)))
+        let kind = StepKind::Tween(Tween { channel, goal, motion });
+        Self { takes_time: !motion.pace.is_instant(), ..Self::leaf(kind) }
     }
 
+    /// Makes a step that moves toward `target` at `speed` units a second, and ends within `stop_at` of it.
     pub fn follow(target: Entity, speed: f64, stop_at: Option<f32>, face: bool) -> Self {
-        Self::leaf(Kind::Follow { target, speed, stop_at, face }, true)
+        Self::leaf(StepKind::Follow(Follow { target, speed, stop_at, face }))
     }
 
     pub fn wait(seconds: f64) -> Self {
-        Self::leaf(Kind::Wait(seconds), seconds > 0.0)
+        Self { takes_time: seconds > 0.0, ..Self::leaf(StepKind::Wait(seconds)) }
     }
 
+    /// Makes the step that stands for an animation clip, so that a script can wait for the clip or cancel it.
     pub fn clip(seconds: f64) -> Self {
-        Self::leaf(Kind::Clip(seconds), true)
+        Self::leaf(StepKind::Clip(seconds))
     }
 
+    /// Makes a step that asks once for a script's function. The function itself stays with the script.
     pub fn call() -> Self {
-        Self::leaf(Kind::Call, false)
+        Self { takes_time: false, ..Self::leaf(StepKind::Call) }
     }
 
+    /// Makes a step that asks for a script's function in every tick, until `Actions::complete` ends it.
     pub fn custom() -> Self {
-        Self::leaf(Kind::Custom, true)
+        Self::leaf(StepKind::Custom)
     }
 
+    /// Makes an action that moves through `points` in turn. `motion` applies to the path as a whole.
     pub fn along(points: &[Vec3], motion: Motion) -> Result<Program> {
-        let points =
-            points.iter().map(|point| Self::leaf(Kind::Point(*point), !matches!(motion.pace, Pace::Duration(0.0))));
-        Self::group(Kind::Along(motion), points.collect())
+        let takes_time = !motion.pace.is_instant();
+        let children = points.iter().map(|&point| Self { takes_time, ..Self::leaf(StepKind::Point(point)) });
+        Self::group(StepKind::Along(motion), children.collect())
     }
 
-    /// `inner` is whole actions, one after another.
-    pub fn sequence(mut inner: Program) -> Result<Program> {
-        let (mut at, mut last_size) = (0, 0);
-        while let Some(step) = inner.get_mut(at) {
-            step.previous_size = std::mem::replace(&mut last_size, step.size);
-            at += step.size as usize;
+    /// Makes an action that plays the actions in `children` one after another.
+    pub fn sequence(mut children: Program) -> Result<Program> {
+        let mut index = 0;
+        let mut last_child_size = 0;
+        while let Some(child) = children.get_mut(index) {
+            child.previous_size = last_child_size;
+            last_child_size = child.size;
+            index += child.size as usize;
         }
-        Self::group(Kind::Sequence { last_size }, inner)
+        Self::group(StepKind::Sequence { last_child_size }, children)
     }
 
-    pub fn parallel(inner: Program) -> Result<Program> {
-        Self::group(Kind::Parallel, inner)
+    /// Makes an action that plays the actions in `children` together.
+    pub fn parallel(children: Program) -> Result<Program> {
+        Self::group(StepKind::Parallel, children)
     }
 
-    /// `site` comes back in `Stuck`, should the loop turn out to take no time.
-    pub fn repeat(inner: Program, times: Option<u32>, yoyo: bool, site: u32) -> Result<Program> {
-        if times.is_none() && !inner.iter().any(|step| step.takes_time) {
-            return Err(takes_no_time());
+    /// Makes an action that plays `body` some number of `times`, or for ever. With `yoyo`, every second pass plays
+    /// backward. `site` is any number, and comes back in `Stuck` if the loop gets stuck.
+    pub fn repeat(body: Program, times: Option<u32>, yoyo: bool, site: u32) -> Result<Program> {
+        let takes_time = body.iter().any(|step| step.takes_time);
+        if times.is_none() && !takes_time {
+            return Err(instant_loop_error());
         }
-        Self::group(Kind::Loop { times, yoyo, site }, inner)
+        Self::group(StepKind::Loop(Loop { times, yoyo, site }), body)
     }
 
+    /// Fails if this many steps are too many to put inside one group.
     pub fn check_count(steps: usize) -> Result<()> {
         if steps >= limits::ACTION_STEPS {
-            return Err(Diagnostic::new(format!("this action is past the limit of {} steps", limits::ACTION_STEPS))
-                .help("use `action.loop` to repeat"));
+            let problem = Diagnostic::new(format!("this action is past the limit of {} steps", limits::ACTION_STEPS));
+            return Err(problem.help("use `action.loop` to repeat"));
         }
         Ok(())
     }
 
-    fn group(kind: Kind, mut inner: Program) -> Result<Program> {
-        Self::check_count(inner.len())?;
-        let height = inner.iter().map(|step| step.height + 1).max().unwrap_or(0);
+    /// Puts a step in front of `steps`, as the parent of the actions in that list.
+    fn group(kind: StepKind, mut steps: Program) -> Result<Program> {
+        Self::check_count(steps.len())?;
+        let height = steps.iter().map(|step| step.height + 1).max().unwrap_or(0);
         if usize::from(height) > limits::NESTING {
             let problem = Diagnostic::new(format!("actions nest past the limit of {}", limits::NESTING));
             return Err(problem.help("put the steps in one list, and make one sequence of that"));
         }
-        let takes_time = inner.iter().any(|step| step.takes_time);
-        inner.insert(0, Self { kind, size: inner.len() as u32 + 1, previous_size: 0, height, takes_time });
-        Ok(inner)
+
+        let size = steps.len() as u32 + 1;
+        let takes_time = steps.iter().any(|step| step.takes_time);
+        steps.insert(0, Self { kind, size, previous_size: 0, height, takes_time });
+        Ok(steps)
     }
 
-    /// The fields that this step alone moves, as bits.
-    pub(super) fn channels(&self) -> u8 {
-        let turning = |face: bool| if face { Channel::Rotation.bit() } else { 0 };
-        match self.kind {
-            Kind::Tween { channel, motion, .. } => channel.bit() | turning(motion.face),
-            Kind::Along(Motion { face, .. }) | Kind::Follow { face, .. } => Channel::Position.bit() | turning(face),
-            Kind::Clip(_) => CLIP_BIT,
-            _ => 0,
-        }
+    /// Returns the channels that this step itself moves. Those of its children are not included.
+    pub(super) fn channels(&self) -> ChannelSet {
+        let (channel, face) = match self.kind {
+            StepKind::Tween(tween) => (tween.channel, tween.motion.face),
+            StepKind::Along(motion) => (Channel::Position, motion.face),
+            StepKind::Follow(follow) => (Channel::Position, follow.face),
+            StepKind::Clip(_) => return ChannelSet::CLIP,
+            _ => return ChannelSet::EMPTY,
+        };
+        let moved = ChannelSet::only(channel);
+        if face { moved.union(ChannelSet::only(Channel::Rotation)) } else { moved }
     }
 }
 
-pub(super) fn channels<'a>(steps: impl IntoIterator<Item = &'a Step>) -> u8 {
-    steps.into_iter().fold(0, |bits, step| bits | step.channels())
-}
-
-pub(super) fn takes_no_time() -> Diagnostic {
+/// Returns the error for an endless loop whose passes take no time.
+pub(super) fn instant_loop_error() -> Diagnostic {
     Diagnostic::new("this endless loop takes no time")
         .help("give a step a duration, add an `action.wait`, or set `times` or `yoyo`")
 }

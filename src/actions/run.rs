@@ -1,113 +1,183 @@
-//! An action that has been started on an entity: its steps, and its own clock.
+//! A run: an action that has been started on an entity.
+//!
+//! Each run has a clock of its own, which starts at 0 and goes at the run's speed. The interpreter sees only that
+//! clock. This file converts between it and game time.
 
 use glam::Vec3;
 
-use super::leg::Leg;
-use super::program::{self, Kind, Step};
-use super::walk::{Halt, Node, Phase, Walk};
-use super::{Channel, Goal, RunId};
+use super::interpreter::{Interpreter, Interrupt, Progress};
+use super::node::{Node, Phase};
+use super::program::{Step, StepKind, Tween};
+use super::segment::Segment;
+use super::{Channel, ChannelSet, Goal, RunId};
 use crate::base::Entity;
 use crate::world::World;
 
+/// The number of nodes that `Run::prefetch` reads.
+const PREFETCHED_NODES: usize = 3;
+
+/// An action in progress on one entity.
 pub(super) struct Run {
     pub id: RunId,
     pub entity: Entity,
+    /// One node for each step of the action, in the same order.
     nodes: Box<[Node]>,
-    channels: u8,
-    /// The run's clock read `clock` at the game's time `since`, and has gone at `speed` from then.
-    clock: f64,
-    since: f64,
+    /// The channels that any of its steps moves.
+    channels: ChannelSet,
+    /// The seconds that pass on the run's clock in one second of game time.
     speed: f64,
-    finishing: bool,
-    /// The passes that its loops have made in this tick, while its walk stops for scripts and is made again.
-    passes: u32,
+    /// The game time at which the run started, or last changed speed.
+    base_game_time: f64,
+    /// What the run's clock read at `base_game_time`.
+    base_clock: f64,
+    /// Whether it has been told to jump to its end.
+    is_finishing: bool,
+    /// The passes that its loops have made so far in this tick. It carries the count across requests to scripts.
+    loop_passes: u32,
 }
 
 impl Run {
     pub fn new(id: RunId, entity: Entity, steps: &[Step], now: f64) -> Self {
-        let mut functions = 0;
-        let node = |&step: &Step| {
-            let node = Node::waiting(step, functions);
-            functions += u32::from(matches!(step.kind, Kind::Call | Kind::Custom));
-            node
-        };
-        let (nodes, channels) = (steps.iter().map(node).collect(), program::channels(steps));
-        Self { id, entity, nodes, channels, clock: 0.0, since: now, speed: 1.0, finishing: false, passes: 0 }
+        let mut nodes = Vec::with_capacity(steps.len());
+        let mut function = 0;
+        for &step in steps {
+            nodes.push(Node::new(step, function));
+            if matches!(step.kind, StepKind::Call | StepKind::Custom) {
+                function += 1;
+            }
+        }
+
+        Self {
+            id,
+            entity,
+            nodes: nodes.into_boxed_slice(),
+            channels: ChannelSet::of_steps(steps),
+            speed: 1.0,
+            base_game_time: now,
+            base_clock: 0.0,
+            is_finishing: false,
+            loop_passes: 0,
+        }
     }
 
-    pub fn len(&self) -> usize {
+    pub fn step_count(&self) -> usize {
         self.nodes.len()
     }
 
-    /// Reads its first steps. Done for many runs in a row, their cache misses overlap, as they cannot in a walk.
+    /// Loads the first nodes into the CPU's cache. When this is done for many runs in a row their cache misses
+    /// overlap, whereas the interpreter would wait for each in turn.
     #[inline]
-    pub fn warm(&self) {
-        for node in self.nodes.iter().take(3) {
+    pub fn prefetch(&self) {
+        for node in self.nodes.iter().take(PREFETCHED_NODES) {
             std::hint::black_box((node.step, node.time, node.from, node.phase));
         }
     }
 
+    /// Returns whether the run stands for an animation clip.
     pub fn is_clip(&self) -> bool {
-        matches!(self.nodes[0].step.kind, Kind::Clip(_))
+        matches!(self.nodes[0].step.kind, StepKind::Clip(_))
     }
 
+    /// Returns what the run's clock reads at the game time `now`.
     fn clock_at(&self, now: f64) -> f64 {
-        self.clock + (now - self.since) * self.speed
+        self.base_clock + (now - self.base_game_time) * self.speed
     }
 
     pub fn set_speed(&mut self, speed: f64, now: f64) {
-        (self.clock, self.since, self.speed) = (self.clock_at(now), now, speed);
+        self.base_clock = self.clock_at(now);
+        self.base_game_time = now;
+        self.speed = speed;
     }
 
-    /// Returns whether it has finished. If not, `legs` holds those that it is now on.
-    pub fn step(&mut self, world: &mut World, now: f64, to_end: bool, legs: &mut Vec<Leg>) -> Result<bool, Halt> {
-        legs.clear();
-        self.finishing |= to_end;
-        let (clock, entity, finishing) = (self.clock_at(now), self.entity, self.finishing);
-        let mut walk =
-            Walk { nodes: &mut self.nodes, world, entity, clock, finishing, adds_up: false, legs, passes: self.passes };
-        let progress = walk.advance(0, 0.0, false);
-        self.passes = if progress.is_err() { walk.passes } else { 0 };
-        if progress?.is_some() {
-            return Ok(true);
-        }
-        for leg in legs {
-            let (ends_at, rate) = (now + (leg.ends_at - clock) / self.speed, leg.rate * self.speed as f32);
-            *leg = if self.speed == 0.0 { Leg::IDLE } else { Leg { ends_at, rate, ..*leg } };
-        }
-        Ok(false)
+    /// Makes every later `step` play the run to its end, whatever the time.
+    pub fn start_finishing(&mut self) {
+        self.is_finishing = true;
     }
 
-    pub fn complete(&mut self, step: usize) {
-        if let Some(node) = self.nodes.get_mut(step).filter(|node| matches!(node.step.kind, Kind::Custom)) {
-            (node.phase, node.time) = (Phase::Done, node.span);
-        }
-    }
+    /// Brings the run up to the game time `now`. If it is still running, `segments` is left holding what it does next,
+    /// in game time.
+    pub fn step(&mut self, world: &mut World, now: f64, segments: &mut Vec<Segment>) -> Result<Progress, Interrupt> {
+        segments.clear();
+        let clock = self.clock_at(now);
+        let mut interpreter = Interpreter {
+            nodes: &mut self.nodes,
+            world,
+            entity: self.entity,
+            clock,
+            is_finishing: self.is_finishing,
+            in_additive_parallel: false,
+            segments,
+            loop_passes: self.loop_passes,
+        };
+        let result = interpreter.advance_root();
 
-    /// The steps that are under way or yet to come.
-    fn remaining(&self) -> impl Iterator<Item = &Node> {
-        let mut repeats_until = 0;
-        self.nodes.iter().enumerate().filter_map(move |(at, node)| {
-            if let Kind::Loop { times, yoyo, .. } = node.step.kind
-                && node.phase != Phase::Done
-                && (yoyo || times != Some(1))
-            {
-                repeats_until = repeats_until.max(at + node.step.size as usize);
+        // An interrupted run resumes in the same tick. It keeps its count, or a loop of calls could go on for ever.
+        self.loop_passes = if result.is_err() { interpreter.loop_passes } else { 0 };
+
+        if let Ok(Progress::Running) = result {
+            for segment in segments {
+                self.convert_to_game_time(segment, clock, now);
             }
-            (node.phase != Phase::Done || at < repeats_until).then_some(node)
+        }
+        result
+    }
+
+    /// Converts a segment from the run's clock, which reads `clock` at the game time `now`.
+    fn convert_to_game_time(&self, segment: &mut Segment, clock: f64, now: f64) {
+        if self.speed == 0.0 {
+            *segment = Segment::IDLE;
+            return;
+        }
+        segment.ends_at = now + (segment.ends_at - clock) / self.speed;
+        segment.rate *= self.speed as f32;
+    }
+
+    /// Ends the custom step at `index`, at the time when it last ran. Does nothing if that is not a custom step.
+    pub fn complete_custom_step(&mut self, index: usize) {
+        if let Some(node) = self.nodes.get_mut(index)
+            && matches!(node.step.kind, StepKind::Custom)
+        {
+            node.phase = Phase::Done;
+            node.time = node.extent;
+        }
+    }
+
+    /// Iterates over the steps that are playing or may yet play. In a loop, that includes steps that are done.
+    fn remaining_steps(&self) -> impl Iterator<Item = &Step> {
+        // The nodes before this index lie inside a loop that may play them again.
+        let mut repeating_end = 0;
+        self.nodes.iter().enumerate().filter_map(move |(index, node)| {
+            if may_repeat(node) {
+                repeating_end = repeating_end.max(index + node.size());
+            }
+            let remains = node.phase != Phase::Done || index < repeating_end;
+            if remains { Some(&node.step) } else { None }
         })
     }
 
-    pub fn will_move(&self, channels: u8) -> bool {
-        self.channels & channels != 0 && program::channels(self.remaining().map(|node| &node.step)) & channels != 0
+    /// Returns whether the run has yet to move any of `channels`.
+    pub fn will_move(&self, channels: ChannelSet) -> bool {
+        // The first test is only a shortcut, which avoids a scan of the steps.
+        self.channels.intersects(channels) && ChannelSet::of_steps(self.remaining_steps()).intersects(channels)
     }
 
-    pub fn path(&self) -> Vec<Vec3> {
-        let point = |node: &Node| match node.step.kind {
-            Kind::Point(point) => Some(point),
-            Kind::Tween { channel: Channel::Position, goal: Goal::To(to), .. } => Some(to),
-            _ => None,
-        };
-        self.remaining().filter_map(point).collect()
+    /// Returns the fixed points that the run has yet to move its entity to.
+    pub fn remaining_path(&self) -> Vec<Vec3> {
+        self.remaining_steps().filter_map(destination).collect()
+    }
+}
+
+/// Returns whether a node is a loop that has not ended, and that may play its body more than once.
+fn may_repeat(node: &Node) -> bool {
+    let StepKind::Loop(repeat) = node.step.kind else { return false };
+    node.phase != Phase::Done && (repeat.yoyo || repeat.times != Some(1))
+}
+
+/// Returns the position that a step moves to, if that is known before it begins.
+fn destination(step: &Step) -> Option<Vec3> {
+    match step.kind {
+        StepKind::Point(point) => Some(point),
+        StepKind::Tween(Tween { channel: Channel::Position, goal: Goal::To(point), .. }) => Some(point),
+        _ => None,
     }
 }

@@ -1,0 +1,71 @@
+//! The state that a run keeps for each of its steps. The interpreter reads and writes it.
+
+use glam::Vec3;
+
+use super::Step;
+
+/// How far a step has got. A loop sets its steps back to `Waiting` for each pass.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Phase {
+    Waiting,
+    Active,
+    Done,
+}
+
+/// A step of a run, with its progress. Times are in seconds on the run's own clock.
+///
+/// Each kind of step uses only some of the fields. They keep their values when a step is played again, which is how
+/// a tween knows its ends on the way back.
+pub(super) struct Node {
+    pub step: Step,
+    pub phase: Phase,
+    /// While it is active, the time at which it began. For a sequence or a loop, that is when the current child or
+    /// pass began. Once it is done, this is the time at which it ended.
+    pub time: f64,
+    /// How far the step extends. Three kinds share this field, to keep nodes small:
+    ///
+    /// - For a tween or a path, it is the duration.
+    /// - For a point, it is the distance from the start of its path.
+    /// - For a follow or a custom step, it is the time up to which the step has run.
+    pub extent: f64,
+
+    /// For a tween or a path, the value at its start. For an additive move, the offset that it has applied so far.
+    pub from: Vec3,
+    /// For a tween, the value at its end.
+    pub to: Vec3,
+    /// For a call or a custom step, its number among the run's steps of those two kinds, from 0.
+    pub function: u32,
+    /// For a sequence, the index of the child that is playing.
+    pub current_child: u32,
+    /// For a parallel, whether the moves inside it are additive. See `moves::has_additive_moves`.
+    pub is_additive: bool,
+    /// For a loop, the number of passes that it has completed.
+    pub completed_passes: u32,
+    /// For a loop, how many of its latest passes in a row took no time.
+    pub instant_passes: u8,
+}
+
+impl Node {
+    #[inline]
+    pub fn new(step: Step, function: u32) -> Self {
+        Self {
+            step,
+            phase: Phase::Waiting,
+            time: 0.0,
+            extent: 0.0,
+            from: Vec3::ZERO,
+            to: Vec3::ZERO,
+            function,
+            current_child: 0,
+            is_additive: false,
+            completed_passes: 0,
+            instant_passes: 0,
+        }
+    }
+
+    /// Returns the number of nodes in its subtree, counting itself.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.step.size as usize
+    }
+}
