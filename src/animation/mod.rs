@@ -1,4 +1,7 @@
-//! Which clip each model plays. A clip's time follows from the game's, so playing costs nothing until it is drawn.
+//! Tracks which animation clip each model plays, and the cross-fade from the clip before.
+//!
+//! Nothing here runs in a tick. A clip's time is computed from game time when a frame is drawn, and the renderer poses
+//! the model. Every `now` is game time in seconds.
 
 use crate::assets::Model;
 use crate::base::{Diagnostic, Entity, Name, Result, Sparse, advice};
@@ -17,103 +20,144 @@ record! {
     }
 }
 
+/// The animation state of every entity in one scene.
 #[derive(Default)]
 pub struct Animations {
-    playing: Sparse<Playing>,
+    /// The player of each animated entity, by its slot.
+    players: Sparse<Player>,
 }
 
-struct Playing {
-    clip: Playback,
-    /// The speed that its options gave, which its run's speed multiplies.
-    own_speed: f64,
-    fading: Option<Fade>,
+/// The animation state of one entity.
+struct Player {
+    current: Playback,
+    /// The `speed` from the clip's options, which `Animations::set_speed` multiplies.
+    base_speed: f64,
+    fade_out: Option<FadeOut>,
 }
 
-/// The clip before, which began to fade at the game's time `since`.
-struct Fade {
-    clip: Playback,
-    since: f64,
-    seconds: f64,
+/// The previous clip, which goes on playing while its weight falls from 1 to 0.
+struct FadeOut {
+    playback: Playback,
+    /// The game time at which the fade began.
+    start_time: f64,
+    /// The length of the fade in seconds.
+    duration: f64,
 }
 
-impl Fade {
-    /// Where it stands, and its weight. None once it is over.
-    fn at(&self, now: f64) -> Option<(ClipTime, f32)> {
-        let goes_on = self.seconds > 0.0 && now < self.since + self.seconds;
-        goes_on.then(|| (self.clip.at(now), (1.0 - (now - self.since) / self.seconds).min(1.0) as f32))
+impl FadeOut {
+    /// Returns the clip's time and its weight, or `None` once the fade is over.
+    fn sample(&self, now: f64) -> Option<(ClipTime, f32)> {
+        let is_fading = self.duration > 0.0 && now < self.start_time + self.duration;
+        if !is_fading {
+            return None;
+        }
+        // A frame that is drawn between two ticks may be from just before the fade began.
+        let weight = (1.0 - (now - self.start_time) / self.duration).min(1.0);
+        Some((self.playback.sample(now), weight as f32))
     }
 }
 
+/// One clip, playing at a constant speed.
 struct Playback {
-    name: Name,
+    clip: Name,
+    /// The length of the clip in seconds.
     duration: f64,
     looping: bool,
-    /// The clip stood at `time` at the game's time `since`, and has gone at `speed` from then.
-    time: f64,
-    since: f64,
+    /// The seconds of the clip that play in one second of game time.
     speed: f64,
+    /// The game time at which the clip started, or last changed speed.
+    base_game_time: f64,
+    /// The time within the clip at `base_game_time`.
+    base_clip_time: f64,
 }
 
 impl Playback {
-    fn start(model: &Model, name: &Name, looping: bool, speed: f64, now: f64) -> Result<Self> {
-        let names = || model.clips.iter().map(|clip| &clip.name);
-        let unknown = || Diagnostic::new(format!("this model has no clip {name:?}")).help(advice(name, names()));
-        let clip = model.clips.iter().find(|clip| clip.name == *name).ok_or_else(unknown)?;
-        Ok(Self { name: name.clone(), duration: clip.duration.into(), looping, time: 0.0, since: now, speed })
+    /// Starts a clip from its beginning. Fails if the model has no clip of that name.
+    fn start(model: &Model, name: &Name, options: &ClipOptions, now: f64) -> Result<Self> {
+        let Some(clip) = model.clips.iter().find(|clip| clip.name == *name) else {
+            let known_names = model.clips.iter().map(|clip| &clip.name);
+            return Err(Diagnostic::new(format!("this model has no clip {name:?}")).help(advice(name, known_names)));
+        };
+        Ok(Self {
+            clip: name.clone(),
+            duration: clip.duration.into(),
+            looping: options.r#loop,
+            speed: options.speed,
+            base_game_time: now,
+            base_clip_time: 0.0,
+        })
     }
 
-    fn time_at(&self, now: f64) -> f64 {
-        let time = self.time + (now - self.since).max(0.0) * self.speed;
+    /// Returns the time within the clip, in seconds. It wraps around if the clip loops, and stops at the end if not.
+    fn clip_time(&self, now: f64) -> f64 {
+        let elapsed = (now - self.base_game_time).max(0.0);
+        let time = self.base_clip_time + elapsed * self.speed;
         if self.looping && self.duration > 0.0 { time % self.duration } else { time.min(self.duration) }
     }
 
-    fn at(&self, now: f64) -> ClipTime {
-        ClipTime { clip: self.name.clone(), time: self.time_at(now) as f32 }
+    fn sample(&self, now: f64) -> ClipTime {
+        ClipTime { clip: self.clip.clone(), time: self.clip_time(now) as f32 }
+    }
+
+    fn set_speed(&mut self, speed: f64, now: f64) {
+        self.base_clip_time = self.clip_time(now);
+        self.base_game_time = now;
+        self.speed = speed;
     }
 }
 
 impl Animations {
-    /// Returns the seconds until it ends. Asking again for the clip that is looping does not restart it.
+    /// Plays a clip on an entity, and fades out the one before. Returns the seconds until the clip ends, which is
+    /// infinite if it loops. Asking to loop the clip that is already looping does not restart it.
     pub fn play(&mut self, entity: Entity, model: &Model, clip: &Name, options: &ClipOptions, now: f64) -> Result<f64> {
-        let mut next = Playback::start(model, clip, options.r#loop, options.speed, now)?;
-        let seconds = if options.r#loop { f64::INFINITY } else { next.duration / options.speed };
-        let fading = match self.playing.remove(entity.slot()) {
-            Some(before) if before.clip.name == *clip && before.clip.looping && options.r#loop => {
-                next.time = before.clip.time_at(now);
-                before.fading
+        let mut playback = Playback::start(model, clip, options, now)?;
+        let seconds_to_end = if options.r#loop { f64::INFINITY } else { playback.duration / options.speed };
+
+        let mut fade_out = None;
+        if let Some(previous) = self.players.remove(entity.slot()) {
+            let continues_loop = previous.current.clip == *clip && previous.current.looping && options.r#loop;
+            if continues_loop {
+                playback.base_clip_time = previous.current.clip_time(now);
+                fade_out = previous.fade_out;
+            } else {
+                fade_out = Some(FadeOut { playback: previous.current, start_time: now, duration: options.fade });
             }
-            before => before.map(|before| Fade { clip: before.clip, since: now, seconds: options.fade }),
-        };
-        self.playing.insert(entity.slot(), Playing { clip: next, own_speed: options.speed, fading });
-        Ok(seconds)
+        }
+
+        self.players.insert(entity.slot(), Player { current: playback, base_speed: options.speed, fade_out });
+        Ok(seconds_to_end)
     }
 
-    /// At 0 the pose is held.
+    /// Plays the entity's clip at `factor` times the speed in its options. At 0 it holds its current pose.
     pub fn set_speed(&mut self, entity: Entity, factor: f64, now: f64) {
-        if let Some(Playing { clip, own_speed, .. }) = self.playing.get_mut(entity.slot()) {
-            (clip.time, clip.since, clip.speed) = (clip.time_at(now), now, *own_speed * factor);
+        if let Some(player) = self.players.get_mut(entity.slot()) {
+            player.current.set_speed(player.base_speed * factor, now);
         }
     }
 
+    /// Jumps to the end of the entity's clip, and stays there.
     pub fn hold_last_pose(&mut self, entity: Entity) {
-        if let Some(Playing { clip, .. }) = self.playing.get_mut(entity.slot()) {
-            (clip.time, clip.looping) = (clip.duration, false);
+        if let Some(player) = self.players.get_mut(entity.slot()) {
+            player.current.base_clip_time = player.current.duration;
+            player.current.looping = false;
         }
     }
 
+    /// Stops animating the entity, so that its model is drawn in its rest pose.
     #[inline]
     pub fn remove(&mut self, entity: Entity) {
-        self.playing.remove(entity.slot());
+        self.players.remove(entity.slot());
     }
 
     pub fn is_empty(&self) -> bool {
-        self.playing.is_empty()
+        self.players.is_empty()
     }
 
+    /// Returns what the renderer needs to pose the entity's model, or `None` if it is not animated.
     #[inline]
-    pub fn at(&self, entity: Entity, now: f64) -> Option<Animation> {
-        let playing = self.playing.get(entity.slot())?;
-        let fading = playing.fading.as_ref().and_then(|fade| fade.at(now));
-        Some(Animation { playing: playing.clip.at(now), fading })
+    pub fn sample(&self, entity: Entity, now: f64) -> Option<Animation> {
+        let player = self.players.get(entity.slot())?;
+        let fading = player.fade_out.as_ref().and_then(|fade_out| fade_out.sample(now));
+        Some(Animation { playing: player.current.sample(now), fading })
     }
 }

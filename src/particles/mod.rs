@@ -1,55 +1,75 @@
-//! Particles from emitters and bursts. They are only for show: they draw on random numbers of their own, and nothing
-//! in a game can read them.
+//! Particles from emitters and from bursts.
 //!
-//! A tick only notes each puff: when and where it was, how many, and a seed. Every particle's flight follows from
-//! that in closed form, and is worked out when it is drawn.
+//! They are only for show. They use random numbers of their own, and nothing in a game can read them.
+//!
+//! No particle is stored. A tick records only each `Batch`: when and where it was emitted, how many particles it has,
+//! and a seed. Every particle's flight follows from that in closed form, and is computed when it is drawn.
 
-mod puff;
+mod batch;
 
 use std::collections::{BTreeMap, VecDeque};
 use std::rc::Rc;
 
+use batch::Batch;
 use glam::{Quat, Vec3};
-use puff::Puff;
 
 use crate::base::{Entity, Random, Sparse, limits};
 use crate::frame::{Emitter, Particle};
 use crate::world::World;
 
+/// The fraction of a particle that a new emitter starts with, so that it shows at once however low its rate is.
+const INITIAL_CARRY: f64 = 0.999;
+
+/// All the particles of one scene.
 pub struct Particles {
+    /// Game time in seconds.
     now: f64,
+    /// The source of each batch's seed.
     random: Random,
-    /// By their lifetime to within a sixteenth, so that each queue ends in about the order that it began.
-    puffs: BTreeMap<u32, VecDeque<Puff>>,
-    live: usize,
-    nozzles: Sparse<Nozzle>,
+    /// The batches, oldest first, in one queue for each `lifetime_bucket`. Batches with similar lifetimes expire in
+    /// about the order in which they were added, so only the front of each queue needs to be checked.
+    queues: BTreeMap<u32, VecDeque<Batch>>,
+    /// The number of particles in all the batches.
+    particle_count: usize,
+    /// The state of each emitting entity, by its slot.
+    emitter_states: Sparse<EmitterState>,
 }
 
-/// What is remembered of an emitting entity.
-struct Nozzle {
+/// What is remembered of an emitting entity from the last step in which it ran.
+#[derive(Clone, Copy)]
+struct EmitterState {
+    /// The entity itself, since another may have taken over its slot.
     entity: Entity,
-    /// The part of a particle that is left over from the last step.
-    owed: f64,
-    /// Where it was, and when.
-    last: (Vec3, f64),
+    /// The fraction of a particle that was left over.
+    carry: f64,
+    /// The entity's position in the world at `time`.
+    position: Vec3,
+    time: f64,
 }
 
 impl Default for Particles {
     fn default() -> Self {
-        Self { now: 0.0, random: Random::new(0), puffs: BTreeMap::new(), live: 0, nozzles: Sparse::default() }
+        Self {
+            now: 0.0,
+            random: Random::new(0),
+            queues: BTreeMap::new(),
+            particle_count: 0,
+            emitter_states: Sparse::default(),
+        }
     }
 }
 
 impl Particles {
     /// Emits `emitter.count` particles at once, or as many as the limit leaves room for.
     pub fn burst(&mut self, emitter: &Emitter, position: Vec3, orientation: Quat) {
-        self.add(Puff {
+        self.add(Batch {
             emitter: Rc::new(emitter.clone()),
             count: emitter.count,
             seed: 0,
-            end: self.now,
-            span: 0.0,
-            path: [position; 2],
+            end_time: self.now,
+            duration: 0.0,
+            start_position: position,
+            end_position: position,
             orientation,
         });
     }
@@ -59,66 +79,106 @@ impl Particles {
         if dt <= 0.0 {
             return;
         }
-        // What ended before this step cannot be in a frame that is drawn within it.
-        let before = self.now;
-        self.puffs.retain(|_, queue| {
-            while let Some(ended) = queue.pop_front_if(|puff| puff.end + f64::from(puff.emitter.lifetime) <= before) {
-                self.live -= ended.count as usize;
-            }
-            !queue.is_empty()
-        });
+
+        // Frames may be drawn at any time within this step, so only what expired before its start can go.
+        let step_start = self.now;
+        self.remove_expired(step_start);
         self.now += dt;
-        for (slot, emitter) in world.emitters.iter().filter(|(_, emitter)| emitter.rate > 0.0) {
-            self.run(world, world.at(slot), emitter, before);
+
+        for (slot, emitter) in world.emitters.iter() {
+            let entity = world.at(slot);
+            if emitter.rate > 0.0 && world.is_alive(entity) {
+                self.run_emitter(world, entity, emitter, step_start);
+            }
         }
     }
 
-    fn run(&mut self, world: &World, entity: Entity, emitter: &Rc<Emitter>, before: f64) {
-        if !world.is_alive(entity) {
-            return;
-        }
+    /// Drops the batches at the front of each queue whose particles have all expired by `time`.
+    fn remove_expired(&mut self, time: f64) {
+        self.queues.retain(|_, queue| {
+            while let Some(expired) = queue.pop_front_if(|batch| batch.expiry_time() <= time) {
+                self.particle_count -= expired.count as usize;
+            }
+            !queue.is_empty()
+        });
+    }
+
+    /// Emits the particles that are due from one entity between `step_start` and now.
+    fn run_emitter(&mut self, world: &World, entity: Entity, emitter: &Rc<Emitter>, step_start: f64) {
         let pose = world.pose(entity);
-        let (position, dt) = (pose.position(), self.now - before);
-        let known = self.nozzles.get(entity.slot()).filter(|nozzle| nozzle.entity == entity);
-        // A new emitter shows at once, however slow it is.
-        let owed = known.map_or(0.999, |nozzle| nozzle.owed) + f64::from(emitter.rate) * dt;
-        let came_from = known.map(|nozzle| nozzle.last).filter(|(_, time)| *time == before);
-        self.nozzles.insert(entity.slot(), Nozzle { entity, owed: owed.fract(), last: (position, self.now) });
-        let line = || world.ancestors(entity).chain([entity]);
-        if owed < 1.0 || !line().all(|entity| world.visible(entity)) {
+        let position = pose.position();
+        let dt = self.now - step_start;
+
+        let previous = self.emitter_states.get(entity.slot()).copied().filter(|state| state.entity == entity);
+        let carry = previous.map_or(INITIAL_CARRY, |state| state.carry);
+        let particles_due = carry + f64::from(emitter.rate) * dt;
+        let state = EmitterState { entity, carry: particles_due.fract(), position, time: self.now };
+        self.emitter_states.insert(entity.slot(), state);
+
+        if particles_due < 1.0 || !is_shown(world, entity) {
             return;
         }
-        let from = came_from.filter(|_| !line().any(|entity| world.has_jumped(entity))).map_or(position, |last| last.0);
-        self.add(Puff {
+
+        // Births are spread along the line that the entity moved on, so that a fast one leaves an unbroken trail.
+        let start_position = match previous {
+            Some(previous) if previous.time == step_start && !has_teleported(world, entity) => previous.position,
+            _ => position,
+        };
+        self.add(Batch {
             emitter: emitter.clone(),
-            count: owed as u32,
+            count: particles_due as u32,
             seed: 0,
-            end: self.now,
-            span: dt as f32,
-            path: [from, position],
+            end_time: self.now,
+            duration: dt as f32,
+            start_position,
+            end_position: position,
             orientation: pose.orientation,
         });
     }
 
-    fn add(&mut self, mut puff: Puff) {
-        puff.count = puff.count.min((limits::PARTICLES - self.live) as u32);
-        if puff.count > 0 {
-            puff.seed = self.random.bits();
-            self.live += puff.count as usize;
-            // The exponent, and the first four of the 23 bits after it.
-            let rough_lifetime = puff.emitter.lifetime.to_bits() >> (23 - 4);
-            self.puffs.entry(rough_lifetime).or_default().push_back(puff);
+    /// Gives a batch its seed and queues it, cut down to the room that is left under the limit.
+    fn add(&mut self, mut batch: Batch) {
+        let room = limits::PARTICLES - self.particle_count;
+        batch.count = batch.count.min(room as u32);
+        if batch.count == 0 {
+            return;
+        }
+
+        batch.seed = self.random.bits();
+        self.particle_count += batch.count as usize;
+        let bucket = lifetime_bucket(batch.emitter.lifetime);
+        self.queues.entry(bucket).or_default().push_back(batch);
+    }
+
+    /// Returns whether there is nothing to draw, so that a still scene need not be drawn again.
+    pub fn is_empty(&self) -> bool {
+        self.particle_count == 0
+    }
+
+    /// Appends the particles as they were `seconds_ago` before the end of the last step.
+    pub fn draw(&self, seconds_ago: f64, into: &mut Vec<Particle>) {
+        into.reserve(self.particle_count);
+        let time = self.now - seconds_ago;
+        for batch in self.queues.values().flatten() {
+            batch.draw(time, into);
         }
     }
+}
 
-    /// Whether there is nothing to draw, so that a still scene need not be drawn again.
-    pub fn is_empty(&self) -> bool {
-        self.live == 0
-    }
+/// Returns a key that is shared only by lifetimes within a sixteenth of each other. It is the float's exponent and the
+/// top four bits of its mantissa.
+fn lifetime_bucket(lifetime: f32) -> u32 {
+    const MANTISSA_BITS: u32 = 23;
+    const KEPT_BITS: u32 = 4;
+    lifetime.to_bits() >> (MANTISSA_BITS - KEPT_BITS)
+}
 
-    /// Adds the particles as they were `behind` seconds before the last step's end.
-    pub fn draw(&self, behind: f64, into: &mut Vec<Particle>) {
-        into.reserve(self.live);
-        self.puffs.values().flatten().for_each(|puff| puff.draw(self.now - behind, into));
-    }
+/// Returns whether the entity and all its ancestors are visible.
+fn is_shown(world: &World, entity: Entity) -> bool {
+    world.visible(entity) && world.ancestors(entity).all(|ancestor| world.visible(ancestor))
+}
+
+/// Returns whether the entity or any of its ancestors jumped in this tick.
+fn has_teleported(world: &World, entity: Entity) -> bool {
+    world.has_jumped(entity) || world.ancestors(entity).any(|ancestor| world.has_jumped(ancestor))
 }
