@@ -1,6 +1,14 @@
-use glam::{Mat4, Quat, Vec2, Vec3};
+//! The camera component, and the projections between the world and the screen.
+//!
+//! Points on the screen are in screen fractions: (0, 0) is the top left, and (1, 1) the bottom right. Every `aspect` is
+//! the screen's width divided by its height.
+
+use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::data::record;
+
+/// The least depth that `View::to_screen` divides by, in metres, so that a point level with the camera stays finite.
+const MIN_DEPTH: f32 = 1e-6;
 
 record! {
     /// A camera looks along its entity's forward.
@@ -16,7 +24,7 @@ record! {
     }
 }
 
-/// A camera at its place in the world.
+/// A camera together with its position and orientation in the world.
 #[derive(Clone, Debug, PartialEq)]
 pub struct View {
     pub camera: Camera,
@@ -24,62 +32,89 @@ pub struct View {
     pub orientation: Quat,
 }
 
+/// A half-line in the world, such as the one under the pointer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ray {
     pub origin: Vec3,
-    /// One unit long.
+    /// A unit vector.
     pub direction: Vec3,
 }
 
 impl Default for View {
+    /// Looks along -z at the origin, from ten metres away.
     fn default() -> Self {
         Self { camera: Camera::default(), position: Vec3::new(0.0, 0.0, 10.0), orientation: Quat::IDENTITY }
     }
 }
 
 impl View {
+    /// Returns the direction in which the camera looks.
     pub fn forward(&self) -> Vec3 {
         self.orientation * Vec3::NEG_Z
     }
 
-    /// Half the width and height of the view: in metres if it is orthographic, or else one metre away.
-    fn half_extent(&self, aspect: f32) -> Vec2 {
-        let perspective = || (self.camera.fov.to_radians() / 2.0).tan();
-        Vec2::new(aspect, 1.0) * self.camera.ortho_height.map_or_else(perspective, |height| height / 2.0)
+    fn is_orthographic(&self) -> bool {
+        self.camera.ortho_height.is_some()
     }
 
-    /// The ray through a point in screen fractions.
-    pub fn ray(&self, at: Vec2, aspect: f32) -> Ray {
-        let offset = Vec2::new(at.x * 2.0 - 1.0, 1.0 - at.y * 2.0) * self.half_extent(aspect);
-        match self.camera.ortho_height {
-            Some(_) => Ray { origin: self.position + self.orientation * offset.extend(0.0), direction: self.forward() },
-            None => Ray {
-                origin: self.position,
-                direction: (self.orientation * offset.extend(-1.0)).normalize_or(self.forward()),
-            },
+    /// Returns half the width and height of the view, in metres. In perspective, that is measured at a depth of 1 m.
+    fn half_extent(&self, aspect: f32) -> Vec2 {
+        let half_height = match self.camera.ortho_height {
+            Some(height) => height / 2.0,
+            None => (self.camera.fov.to_radians() / 2.0).tan(),
+        };
+        Vec2::new(aspect, 1.0) * half_height
+    }
+
+    /// Returns the ray from the camera through a point on the screen.
+    pub fn ray(&self, screen_point: Vec2, aspect: f32) -> Ray {
+        // Device coordinates run from -1 to 1, with y up.
+        let device_point = Vec2::new(screen_point.x * 2.0 - 1.0, 1.0 - screen_point.y * 2.0);
+        let offset = device_point * self.half_extent(aspect);
+
+        if self.is_orthographic() {
+            let origin = self.position + self.orientation * offset.extend(0.0);
+            Ray { origin, direction: self.forward() }
+        } else {
+            let direction = self.orientation * offset.extend(-1.0);
+            Ray { origin: self.position, direction: direction.normalize_or(self.forward()) }
         }
     }
 
-    /// A point in screen fractions, and how far in front of the camera it is.
+    /// Projects a point in the world. Returns its point on the screen, and its depth in metres, which is negative if it
+    /// is behind the camera.
     pub fn to_screen(&self, point: Vec3, aspect: f32) -> (Vec2, f32) {
-        let local = self.orientation.inverse() * (point - self.position);
-        let spread = if self.camera.ortho_height.is_some() { 1.0 } else { local.z.abs().max(1e-6) };
-        let unit = local.truncate() / (self.half_extent(aspect) * spread);
-        (Vec2::new(1.0 + unit.x, 1.0 - unit.y) / 2.0, -local.z)
+        let view_point = self.orientation.inverse() * (point - self.position);
+        let depth = -view_point.z;
+
+        let perspective_divisor = if self.is_orthographic() { 1.0 } else { depth.abs().max(MIN_DEPTH) };
+        let device_point = view_point.truncate() / (self.half_extent(aspect) * perspective_divisor);
+        let screen_point = Vec2::new(1.0 + device_point.x, 1.0 - device_point.y) / 2.0;
+        (screen_point, depth)
     }
 
+    /// Returns the view matrix.
     pub fn world_to_view(&self) -> Mat4 {
         Mat4::from_rotation_translation(self.orientation, self.position).inverse()
     }
 
-    /// Depth runs from 1 at the near plane to 0 at the far one, which keeps distant surfaces apart.
+    /// Returns the projection matrix. It uses reversed depth, from 1 at the near plane to 0 at the far one, which gives
+    /// distant surfaces more precision. An orthographic camera's near plane is at the camera itself.
     pub fn view_to_clip(&self, aspect: f32) -> Mat4 {
         let scale = self.half_extent(aspect).recip();
-        let (near, far) = (self.camera.near, self.camera.far.max(self.camera.near * 2.0));
-        let (depth, offset) = match self.camera.ortho_height {
-            Some(_) => ([0.0, 0.0, 1.0 / far, 0.0], [0.0, 0.0, 1.0, 1.0]),
-            None => ([0.0, 0.0, near / (far - near), -1.0], [0.0, 0.0, near * far / (far - near), 0.0]),
-        };
-        Mat4::from_cols_array_2d(&[[scale.x, 0.0, 0.0, 0.0], [0.0, scale.y, 0.0, 0.0], depth, offset])
+        let x_axis = Vec4::new(scale.x, 0.0, 0.0, 0.0);
+        let y_axis = Vec4::new(0.0, scale.y, 0.0, 0.0);
+
+        let near = self.camera.near;
+        let far = self.camera.far.max(near * 2.0);
+        if self.is_orthographic() {
+            let z_axis = Vec4::new(0.0, 0.0, 1.0 / far, 0.0);
+            let w_axis = Vec4::new(0.0, 0.0, 1.0, 1.0);
+            Mat4::from_cols(x_axis, y_axis, z_axis, w_axis)
+        } else {
+            let z_axis = Vec4::new(0.0, 0.0, near / (far - near), -1.0);
+            let w_axis = Vec4::new(0.0, 0.0, near * far / (far - near), 0.0);
+            Mat4::from_cols(x_axis, y_axis, z_axis, w_axis)
+        }
     }
 }

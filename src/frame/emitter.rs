@@ -1,3 +1,5 @@
+//! The settings of a particle emitter, as scenes and scripts write them. The `particles` module runs emitters.
+
 use glam::Vec3;
 
 use crate::base::Color;

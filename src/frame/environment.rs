@@ -1,3 +1,5 @@
+//! The settings for a scene's sky, fog and lights, as scenes and scripts write them. Each frame carries them.
+
 use crate::base::{Color, Result};
 use crate::data::{Field, Node, Reader, choice, record};
 
@@ -19,7 +21,7 @@ record! {
 
 record! {
     /// A gradient from straight up to straight down.
-    pub struct Sky("the sky" by one_color as "Color") {
+    pub struct Sky("the sky" by read_plain_sky as "Color") {
         /// The colour overhead.
         top: Color = Color::hex(0x4f8fd6),
         /// The colour at eye level.
@@ -29,9 +31,11 @@ record! {
     }
 }
 
-fn one_color(sky: &mut Sky, node: &Node, reader: &mut Reader) -> Result<()> {
+/// Reads the short form of a sky: one colour for the whole of it.
+fn read_plain_sky(sky: &mut Sky, node: &Node, reader: &mut Reader) -> Result<()> {
     sky.top.read(node, reader)?;
-    (sky.horizon, sky.ground) = (sky.top, sky.top);
+    sky.horizon = sky.top;
+    sky.ground = sky.top;
     Ok(())
 }
 
@@ -48,6 +52,7 @@ record! {
 }
 
 choice! {
+    /// The shape of a light: parallel rays from far away, or rays from one point.
     pub enum LightKind { Sun = "sun", Point = "point", }
 }
 

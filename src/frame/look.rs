@@ -1,3 +1,5 @@
+//! The meshes and materials that say what an entity looks like, as scenes and scripts write them.
+
 use glam::{Vec2, Vec3A, Vec4};
 
 use crate::assets::Bounds;
@@ -6,7 +8,7 @@ use crate::data::asset::{ImagePath, ModelPath, ShaderPath};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, choice, record};
 
 choice! {
-    /// Each is one unit across, and a capsule is two high. A plane faces +y, and a quad faces +z.
+    /// A built-in mesh. Each is one unit across, and a capsule is two high. A plane faces +y, and a quad faces +z.
     pub enum Primitive {
         Cube = "cube",
         Sphere = "sphere",
@@ -19,18 +21,20 @@ choice! {
 }
 
 impl Primitive {
+    /// Returns the box around the mesh, before any transform.
     #[inline]
     pub fn bounds(self) -> Bounds {
         let half = match self {
             Self::Plane => Vec3A::new(0.5, 0.0, 0.5),
             Self::Quad => Vec3A::new(0.5, 0.5, 0.0),
             Self::Capsule => Vec3A::new(0.5, 1.0, 0.5),
-            _ => Vec3A::splat(0.5),
+            Self::Cube | Self::Sphere | Self::Cylinder | Self::Cone => Vec3A::splat(0.5),
         };
         Bounds { centre: Vec3A::ZERO, half }
     }
 }
 
+/// The shape that an entity draws. It is written as a primitive's name, or as the path of a glTF file.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Mesh {
     Primitive(Primitive),
@@ -48,16 +52,20 @@ impl Field for Mesh {
         let name = node.text()?;
         if let Some(primitive) = Primitive::from_name(name) {
             *self = Self::Primitive(primitive);
-        } else if name.contains(['/', '.']) {
+            return Ok(());
+        }
+
+        let looks_like_path = name.contains(['/', '.']);
+        if looks_like_path {
             let mut path = ModelPath::default();
             path.read(node, reader)?;
             *self = Self::Model(path);
-        } else {
-            return Err(node
-                .error(format!("unknown mesh {name:?}"))
-                .help(advice(if name == "box" { "cube" } else { name }, Primitive::NAMES)));
+            return Ok(());
         }
-        Ok(())
+
+        // A collider of the cube's shape is called "box", so that is a likely mistake, though not a near spelling.
+        let intended = if name == "box" { "cube" } else { name };
+        Err(node.error(format!("unknown mesh {name:?}")).help(advice(intended, Primitive::NAMES)))
     }
 
     fn write(&self) -> Value {
@@ -73,6 +81,7 @@ impl Field for Mesh {
 }
 
 choice! {
+    /// How a texture is sampled between its pixels.
     pub enum Filter { Linear = "linear", Nearest = "nearest", }
 }
 

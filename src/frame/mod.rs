@@ -1,4 +1,7 @@
-//! What a game hands to its adapters: things to draw, widgets to show and sounds to play. No world is in here.
+//! The game's output as plain data: things to draw, widgets to show and sounds to play.
+//!
+//! `Stage::draw` fills a `Frame`, and the `render`, `ui` and `audio` modules consume these types. Nothing here refers
+//! to an entity or to the world, so those modules need to know neither.
 
 mod camera;
 mod emitter;
@@ -17,13 +20,14 @@ pub use look::{Filter, Material, Mesh, Primitive};
 pub use sound::{Sound, SoundCommand, SoundId};
 
 use crate::base::{Color, Name};
+use crate::data::asset::ImagePath;
 
-/// One picture of the game, at some point between two ticks.
+/// Everything needed to draw the game at one moment, which may lie between two ticks. Positions are in the world.
 #[derive(Default)]
 pub struct Frame {
     pub view: View,
     pub environment: Environment,
-    /// Never empty: a scene with no light gets a sun.
+    /// The visible lights. There is always one at least, because a scene that has none gets a sun.
     pub lights: Vec<PlacedLight>,
     /// Every visible mesh, in no useful order and not yet culled.
     pub draws: Vec<Draw>,
@@ -35,51 +39,59 @@ pub struct Frame {
     pub time: f32,
 }
 
+/// One mesh to draw.
 #[derive(PartialEq)]
 pub struct Draw {
+    /// The transform from the mesh's space to the world.
     pub transform: Affine3A,
     pub color: Color,
     pub mesh: Mesh,
-    /// None is the default material, or a model's own.
+    /// Without a material, a primitive uses the default one and a model uses its own.
     pub material: Option<Rc<Material>>,
     pub animation: Option<Box<Animation>>,
 }
 
-/// Where a model's clips stand.
+/// The clips that pose an animated model in this frame.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Animation {
     pub playing: ClipTime,
-    /// The clip that is fading out, and its weight from 1 down to 0.
+    /// The clip that is fading out, and its weight, which falls from 1 to 0.
     pub fading: Option<(ClipTime, f32)>,
 }
 
+/// A moment in one of a model's animation clips.
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClipTime {
     pub clip: Name,
-    /// In seconds, within the clip.
+    /// The seconds from the start of the clip.
     pub time: f32,
 }
 
+/// A light together with its position and direction in the world.
 #[derive(PartialEq)]
 pub struct PlacedLight {
     pub light: Light,
     pub position: Vec3,
+    /// The direction in which a sun shines.
     pub forward: Vec3,
 }
 
-/// A small shape that faces the camera.
+/// One particle, which is drawn as a square that faces the camera.
 #[derive(PartialEq)]
 pub struct Particle {
     pub position: Vec3,
     /// Its width in metres.
     pub size: f32,
     pub color: Color,
-    /// None is a soft dot.
-    pub texture: Option<crate::data::asset::ImagePath>,
+    /// Without a texture, it is drawn as a soft dot.
+    pub texture: Option<ImagePath>,
+    /// Whether it adds its light to what is behind it.
     pub additive: bool,
+    /// Its place in the order of drawing, like `Material::order`.
     pub order: i32,
 }
 
+/// A straight line between two points in the world.
 #[derive(PartialEq)]
 pub struct Line {
     pub from: Vec3,

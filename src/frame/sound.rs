@@ -1,3 +1,5 @@
+//! The commands that a game sends to the `audio` module. A tick queues them in `stage::Output`.
+
 use glam::Vec3;
 
 use crate::base::Name;
@@ -17,29 +19,23 @@ record! {
     }
 }
 
+/// Identifies one playing of a sound or of music, so that it can be stopped.
 pub type SoundId = u32;
 
-/// Paths have been checked by `Assets::check`.
+/// An instruction to the mixer. Its path has already passed `Assets::check`.
 #[derive(Clone, Debug, PartialEq)]
 pub enum SoundCommand {
-    Play {
-        id: SoundId,
-        path: Name,
-        sound: Sound,
-    },
-    /// Loops, and fades over from the music before. Music that is already playing goes on, under the new id.
-    Music {
-        id: SoundId,
-        path: Name,
-        volume: f32,
-    },
+    /// Starts a sound effect.
+    Play { id: SoundId, path: Name, sound: Sound },
+    /// Starts looping music, with a cross-fade from the music before. If the same music is already playing, it goes on
+    /// under the new id.
+    Music { id: SoundId, path: Name, volume: f32 },
+    /// Stops the effect or the music that has this id.
     Stop(SoundId),
+    /// Stops whatever music is playing.
     StopMusic,
-    /// Multipliers for all effects and for music.
-    Volume {
-        effects: f32,
-        music: f32,
-    },
-    /// Looping effects stop. Music goes on into the next scene.
+    /// Sets the factors by which the volumes of all effects, and of music, are multiplied.
+    Volume { effects: f32, music: f32 },
+    /// Stops the looping effects. Music goes on into the next scene.
     SceneEnded,
 }

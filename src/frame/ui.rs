@@ -1,4 +1,6 @@
-//! The UI as data. Sizes are in points of a screen 720 high, and scale with the window.
+//! A game's UI as plain data. Scripts build it in each tick through `stage::UiBuilder`, and `ui` draws it.
+//!
+//! Sizes are in points. The screen is always 720 points high, so the UI scales with the window.
 
 use glam::{Vec2, Vec3, Vec4};
 
@@ -9,43 +11,58 @@ use crate::data::{choice, record};
 /// The widgets of one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Ui {
+    /// The panels in the order in which they were begun, each with its widgets from top to bottom.
     pub panels: Vec<(Panel, Vec<Widget>)>,
     pub world_labels: Vec<WorldLabel>,
 }
 
-/// An `id` is unique within its tick.
+/// One item of a panel. A control's `id` is unique within its tick, and comes back in `input::Event::Widget` when the
+/// player uses the control.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Widget {
+    /// Text that cannot be edited.
     Label { text: Name, style: TextStyle },
+    /// A button with `text` on it.
     Button { id: Name, text: Name, options: ButtonOptions },
+    /// A box to tick, labelled with `text`.
     Checkbox { id: Name, text: Name, checked: bool, options: ControlOptions },
+    /// A slider for a number, labelled with `text`.
     Slider { id: Name, text: Name, value: f64, options: SliderOptions },
+    /// A field in which the player edits `value`, labelled with `text`.
     TextInput { id: Name, text: Name, value: Name, options: ControlOptions },
+    /// A bar that is filled to a `fraction` from 0 to 1.
     Progress { fraction: f32, options: ProgressOptions },
+    /// An image from the game's files.
     Image { path: Name, options: ImageOptions },
+    /// Widgets side by side.
     Row(Vec<Widget>),
+    /// Widgets one above the other.
     Column(Vec<Widget>),
+    /// A gap of this many points.
     Space(f32),
+    /// A dividing line.
     Separator,
 }
 
+/// Text or a bar that is drawn on the screen over a point in the world, such as a name or a health bar.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct WorldLabel {
     pub position: Vec3,
     pub text: Name,
     pub style: TextStyle,
-    /// A bar in place of the text, and how full it is.
+    /// If set, a bar is drawn in place of the text. The number is how full it is, from 0 to 1.
     pub bar: Option<(f32, BarOptions)>,
 }
 
 impl Ui {
-    /// Every widget, in reading order.
+    /// Iterates over the widgets of all the panels in reading order. A row or a column comes just before its contents.
     pub fn widgets(&self) -> impl Iterator<Item = &Widget> {
-        let mut pending: Vec<&Widget> = self.panels.iter().flat_map(|(_, widgets)| widgets).rev().collect();
+        // The next widget is on top of the stack, so each list is pushed in reverse.
+        let mut stack: Vec<&Widget> = self.panels.iter().flat_map(|(_, widgets)| widgets).rev().collect();
         std::iter::from_fn(move || {
-            let widget = pending.pop()?;
-            if let Widget::Row(inner) | Widget::Column(inner) = widget {
-                pending.extend(inner.iter().rev());
+            let widget = stack.pop()?;
+            if let Widget::Row(children) | Widget::Column(children) = widget {
+                stack.extend(children.iter().rev());
             }
             Some(widget)
         })
@@ -53,6 +70,7 @@ impl Ui {
 }
 
 impl Widget {
+    /// Returns the widget's text or label, if it has one. What the player typed into a text field is not included.
     pub fn text(&self) -> Option<&str> {
         match self {
             Self::Label { text, .. }
@@ -61,12 +79,13 @@ impl Widget {
             | Self::Slider { text, .. }
             | Self::TextInput { text, .. } => Some(text),
             Self::Progress { options, .. } => options.text.as_deref(),
-            _ => None,
+            Self::Image { .. } | Self::Row(_) | Self::Column(_) | Self::Space(_) | Self::Separator => None,
         }
     }
 }
 
 choice! {
+    /// The corner, edge or centre of the screen at which a panel sits.
     pub enum Anchor {
         TopLeft = "top_left",
         Top = "top",
@@ -81,6 +100,7 @@ choice! {
 }
 
 choice! {
+    /// The side of a panel along which its widgets line up.
     pub enum Align { Left = "left", Center = "center", Right = "right", }
 }
 

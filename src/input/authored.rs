@@ -1,56 +1,70 @@
-//! A designer's edits as a replay stores them. None holds an entity's id, as ids shift when the files change.
+//! The level editor's edits, in the form that a replay stores.
+//!
+//! An edit must find its entity again after the scene's files have changed. Entity ids shift when that happens, so an
+//! edit describes its entity instead. `scene::edit` makes and resolves addresses, and `runtime` applies the edits.
 
 use serde::{Deserialize, Serialize};
 
-/// The way down from a scene to one of its entities. With no step, it is the scene itself.
+/// The path from a scene down to one of its entities, with a step for each level. An empty path is the scene itself.
 pub type Address = Vec<Step>;
 
+/// One level of an `Address`. It picks one of a scene's top-level entities, or one of an entity's children.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Step {
+    /// An entity that is written in a file.
     Written(Sibling),
-    /// An entity that was added under this key, and is in no file yet.
+    /// An entity that the editor added under this key, and that is in no file yet.
     Added(u64),
 }
 
-/// All that is known of one entry in a list of entities, so that it can be found again after the list is edited.
+/// Describes one entry of a list of entities in several ways, so that it can be found again after the list is edited.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sibling {
+    /// The entry's index in the list.
     pub index: usize,
     /// The length of the list.
     pub among: usize,
-    /// Its name, if no other has it.
+    /// The entry's name, if no other in the list has the same.
     pub name: Option<String>,
-    /// A hash of its text.
+    /// A hash of the entry's text in its file.
     pub mark: u64,
-    /// How many with the same text come before it, and how many there are in all.
+    /// The entry's index among those that have the same text, and the number of those.
     pub twins: (usize, usize),
-    /// A hash of its two neighbours' texts.
+    /// A hash of the texts of the entries just before and just after it.
     pub around: u64,
 }
 
+/// The entity that an edit applies to.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Target {
+    /// An entity that a scene file or the editor placed, or the scene itself.
     Placed(Address),
-    /// What a script made: a hash of its name, tags and prefab, and how many older living entities have the same.
+    /// An entity that a script spawned.
     Spawned {
+        /// A hash of its name, tags and prefab.
         look: u64,
+        /// The number of older living entities that have the same hash.
         rank: usize,
     },
 }
 
-/// Values and entities are RON text, as in a scene file.
+/// What an edit does to its target. Values and entities are RON text, as in a scene file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Deed {
-    /// A vector may have `None` for the parts that stay. `over` is what the files said at the time: once they say
-    /// something else, theirs is the newer word, and this does nothing.
+    /// Sets one field.
     Set {
+        /// The names that lead to the field, such as `["material", "roughness"]`.
         path: Vec<String>,
+        /// The new value. A vector may have `None` for the parts that stay as they are.
         value: String,
+        /// The field's value in the files when the edit was made. If the files have another value by the time the edit
+        /// is replayed, theirs is the newer, and the edit does nothing.
         over: Option<String>,
     },
-    /// Makes the target exist: from its file if it is in one, or else from this text.
+    /// Creates the target: from its file if it is in one by then, or else from this text.
     Add(String),
-    /// Makes a child of the target that no file will hold.
+    /// Creates a child of the target from this text. The child is never saved to a file.
     Spawn(String),
+    /// Destroys the target.
     Remove,
 }

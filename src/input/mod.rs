@@ -1,4 +1,9 @@
-//! All that reaches a game from outside, one tick at a time. Replays store these types: add variants at the end only.
+//! Everything that reaches a game from outside: each tick's `Event`s, and the overlay's `Edit`s between ticks.
+//!
+//! Replays store these types by the position of each field and variant. Never reorder them, and add variants only at
+//! the end.
+//!
+//! Points on the screen are in screen fractions: (0, 0) is the top left, and (1, 1) the bottom right.
 
 mod authored;
 mod bindings;
@@ -12,32 +17,33 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 pub use state::InputState;
 
-/// What happened since the last tick, in order. A tap within one frame is a `Button` down and then up.
+/// The events since the last tick, in order. A tap within one frame is two `Button` events: down, and then up.
 pub type TickInput = Vec<Event>;
 
+/// One change in the input devices or the window, or one use of the game's UI.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Event {
+    /// A button went down (`true`) or up (`false`).
     Button(Button, bool),
-    /// From -1 to 1, past the dead zone. Right and up are positive.
+    /// A stick's axis has a new value from -1 to 1, with the dead zone already removed. Right and up are positive.
     Stick(Stick, f32),
-    /// In screen fractions, from the top left.
+    /// The pointer is at this point on the screen.
     Pointer(Vec2),
-    /// Movement in screen fractions, reported whether or not the pointer is locked.
+    /// The mouse moved this far, in screen fractions. It is reported even while the pointer is locked.
     PointerDelta(Vec2),
-    /// In notches. Away from the user is positive.
+    /// The wheel turned this many notches. Away from the user is positive.
     Wheel(f32),
+    /// The pointer moved onto the UI (`true`) or off it (`false`).
     OverUi(bool),
-    /// The screen's width over its height.
+    /// The screen has a new ratio of width to height.
     Aspect(f32),
-    /// A press on the world. It comes with a `Button` event of its own.
+    /// The player clicked on the world, and not on the UI. A `Button` event is sent for the press as well.
     Click(Click),
-    /// A widget of an earlier frame was used.
-    Widget {
-        id: String,
-        change: WidgetChange,
-    },
+    /// The player used a widget that an earlier tick added.
+    Widget { id: String, change: WidgetChange },
 }
 
+/// One axis of one of a gamepad's two sticks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Stick {
     LeftX,
@@ -46,31 +52,39 @@ pub enum Stick {
     RightY,
 }
 
+/// A click, with enough about the frame on screen to find what the player saw under the pointer.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Click {
     pub button: Button,
-    /// In screen fractions, from the top left.
+    /// The point on the screen.
     pub at: Vec2,
+    /// The screen's width divided by its height.
     pub aspect: f32,
-    /// How far from the last tick but one to the last tick the drawn frame was, from 0 to 1.
+    /// The moment that the frame showed: 0 is the start of the last tick, and 1 is its end.
     pub blend: f32,
 }
 
+/// What the player did to a widget.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WidgetChange {
+    /// A button was pressed.
     Pressed,
+    /// A checkbox has this new state.
     Checked(bool),
+    /// A slider has this new value.
     Number(f64),
+    /// A text field has these new contents.
     Text(String),
     /// Enter was pressed in a text field.
     Submitted,
 }
 
-/// A change made between two ticks, from the overlay.
+/// A change that the overlay makes to the game between two ticks.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Edit {
-    /// Lua typed into the console.
+    /// Runs Lua that was typed into the console.
     Console(String),
-    /// From the level editor. `serial` counts the edits that a save would hold, and is 0 for any other.
+    /// Applies an edit from the level editor. The edits that saving would write to the files are numbered by `serial`,
+    /// from 1. It is 0 for any other edit.
     Author { serial: u64, target: Target, deed: Deed },
 }

@@ -1,22 +1,62 @@
+//! Accumulates input events into the state that scripts poll, such as which keys are down.
+
 use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Button, Event, Stick};
 use crate::base::{Diagnostic, Result, advice};
 
-/// The devices as the present tick sees them.
+/// The state of the input devices during the current tick.
+///
+/// A set of buttons is a `u128` with one bit for each. `Bindings::set` makes one from a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InputState {
+    /// The buttons that are down after this tick's events.
     held: u128,
+    /// The buttons that went down in this tick.
     pressed: u128,
+    /// The buttons that went up in this tick.
     released: u128,
+    /// The value of each `Stick`, from -1 to 1.
     sticks: [f32; 4],
+    /// The pointer's position in screen fractions.
     pub pointer: Vec2,
+    /// How far the mouse moved in this tick, in screen fractions.
     pub pointer_delta: Vec2,
+    /// How many notches the wheel turned in this tick.
     pub wheel: f32,
+    /// Whether the pointer is over the UI.
     pub over_ui: bool,
+    /// The screen's width divided by its height.
     pub aspect: f32,
 }
+
+/// A value from -1 to 1 that scripts read by name. It is the sum of a stick and of some buttons.
+struct Axis {
+    name: &'static str,
+    stick: Stick,
+    /// The names of the buttons that push it to -1.
+    negative: &'static [&'static str],
+    /// The names of the buttons that push it to 1.
+    positive: &'static [&'static str],
+}
+
+const AXES: &[Axis] = &[
+    Axis {
+        name: "horizontal",
+        stick: Stick::LeftX,
+        negative: &["a", "left", "pad_left"],
+        positive: &["d", "right", "pad_right"],
+    },
+    Axis {
+        name: "vertical",
+        stick: Stick::LeftY,
+        negative: &["s", "down", "pad_down"],
+        positive: &["w", "up", "pad_up"],
+    },
+    Axis { name: "look_horizontal", stick: Stick::RightX, negative: &[], positive: &[] },
+    Axis { name: "look_vertical", stick: Stick::RightY, negative: &[], positive: &[] },
+];
 
 impl Default for InputState {
     fn default() -> Self {
@@ -35,74 +75,106 @@ impl Default for InputState {
 }
 
 impl InputState {
+    /// Clears what lasts for only one tick, and then applies the new tick's events.
     pub fn begin_tick(&mut self, events: &[Event]) {
-        (self.pressed, self.released, self.pointer_delta, self.wheel) = (0, 0, Vec2::ZERO, 0.0);
+        self.pressed = 0;
+        self.released = 0;
+        self.pointer_delta = Vec2::ZERO;
+        self.wheel = 0.0;
+
         for event in events {
-            match *event {
-                Event::Button(button, true) => {
-                    self.pressed |= button.bit() & !self.held;
-                    self.held |= button.bit();
-                }
-                Event::Button(button, false) => {
-                    self.released |= button.bit() & self.held;
-                    self.held &= !button.bit();
-                }
-                Event::Stick(stick, value) if value.is_finite() => self.sticks[stick as usize] = value.clamp(-1.0, 1.0),
-                Event::Pointer(at) if at.is_finite() => self.pointer = at,
-                Event::PointerDelta(delta) if delta.is_finite() => self.pointer_delta += delta,
-                Event::Wheel(notches) if notches.is_finite() => self.wheel += notches,
-                Event::OverUi(over) => self.over_ui = over,
-                Event::Aspect(aspect) if aspect.is_normal() => self.aspect = aspect.abs(),
-                _ => {}
-            }
+            self.apply(event);
         }
     }
 
-    /// Whether its numbers are ones that events could have made.
+    fn apply(&mut self, event: &Event) {
+        match *event {
+            Event::Button(button, true) => {
+                self.pressed |= button.bit() & !self.held;
+                self.held |= button.bit();
+            }
+            Event::Button(button, false) => {
+                self.released |= button.bit() & self.held;
+                self.held &= !button.bit();
+            }
+            Event::Stick(stick, value) if value.is_finite() => self.sticks[stick as usize] = value.clamp(-1.0, 1.0),
+            Event::Pointer(position) if position.is_finite() => self.pointer = position,
+            Event::PointerDelta(delta) if delta.is_finite() => self.pointer_delta += delta,
+            Event::Wheel(notches) if notches.is_finite() => self.wheel += notches,
+            Event::OverUi(over_ui) => self.over_ui = over_ui,
+            Event::Aspect(aspect) if aspect.is_normal() => self.aspect = aspect.abs(),
+            // These have an invalid number, which a replay from elsewhere may hold, and are ignored.
+            Event::Stick(..) | Event::Pointer(_) | Event::PointerDelta(_) | Event::Wheel(_) | Event::Aspect(_) => {}
+            // The stage handles these.
+            Event::Click(_) | Event::Widget { .. } => {}
+        }
+    }
+
+    /// Returns whether all its numbers are valid. Check this of a state that was read from a file.
     pub fn is_sound(&self) -> bool {
-        let numbers = [self.pointer.x, self.pointer.y, self.pointer_delta.x, self.pointer_delta.y, self.wheel];
-        self.aspect.is_normal() && numbers.iter().chain(&self.sticks).all(|number| number.is_finite())
+        self.aspect.is_normal()
+            && self.pointer.is_finite()
+            && self.pointer_delta.is_finite()
+            && self.wheel.is_finite()
+            && self.sticks.iter().all(|value| value.is_finite())
     }
 
-    /// The events that bring a game that holds this state to `devices`.
-    pub fn events_to_reach(&self, devices: &Self) -> Vec<Event> {
-        let buttons = Button::NAMES.iter().filter_map(|name| Button::named(name));
-        let differing = buttons.filter(|button| (self.held ^ devices.held) & button.bit() != 0);
-        let sticks = [Stick::LeftX, Stick::LeftY, Stick::RightX, Stick::RightY];
-        differing
-            .map(|button| Event::Button(button, devices.held & button.bit() != 0))
-            .chain(sticks.map(|stick| Event::Stick(stick, devices.sticks[stick as usize])))
-            .chain([Event::Pointer(devices.pointer), Event::OverUi(devices.over_ui), Event::Aspect(devices.aspect)])
-            .collect()
+    /// Returns the events that would turn this state into `target`. They bring a game back in line with the real
+    /// devices, as is needed after it has been rewound.
+    pub fn events_to_reach(&self, target: &Self) -> Vec<Event> {
+        let mut events = Vec::new();
+        for button in buttons_named(Button::NAMES) {
+            if self.is_held(button) != target.is_held(button) {
+                events.push(Event::Button(button, target.is_held(button)));
+            }
+        }
+        for stick in [Stick::LeftX, Stick::LeftY, Stick::RightX, Stick::RightY] {
+            events.push(Event::Stick(stick, target.sticks[stick as usize]));
+        }
+        events.push(Event::Pointer(target.pointer));
+        events.push(Event::OverUi(target.over_ui));
+        events.push(Event::Aspect(target.aspect));
+        events
     }
 
-    /// A tap that began and ended before this tick counts as down for it.
+    fn is_held(&self, button: Button) -> bool {
+        self.held & button.bit() != 0
+    }
+
+    /// Returns whether any of the buttons is down. A tap too short to span a tick counts as down for one tick.
     pub fn down(&self, buttons: u128) -> bool {
         (self.held | self.pressed) & buttons != 0
     }
 
+    /// Returns whether any of the buttons went down in this tick.
     pub fn pressed(&self, buttons: u128) -> bool {
         self.pressed & buttons != 0
     }
 
+    /// Returns whether any of the buttons went up in this tick.
     pub fn released(&self, buttons: u128) -> bool {
         self.released & buttons != 0
     }
 
+    /// Returns the value of a named axis, from -1 to 1.
     pub fn axis(&self, name: &str) -> Result<f32> {
-        const AXES: [&str; 4] = ["horizontal", "vertical", "look_horizontal", "look_vertical"];
-        let (stick, less, more): (_, &[&str], &[&str]) = match name {
-            "horizontal" => (Stick::LeftX, &["a", "left", "pad_left"], &["d", "right", "pad_right"]),
-            "vertical" => (Stick::LeftY, &["s", "down", "pad_down"], &["w", "up", "pad_up"]),
-            "look_horizontal" => (Stick::RightX, &[], &[]),
-            "look_vertical" => (Stick::RightY, &[], &[]),
-            _ => return Err(Diagnostic::new(format!("unknown axis {name:?}")).help(advice(name, AXES))),
+        let Some(axis) = AXES.iter().find(|axis| axis.name == name) else {
+            let known_names = AXES.iter().map(|axis| axis.name);
+            return Err(Diagnostic::new(format!("unknown axis {name:?}")).help(advice(name, known_names)));
         };
-        let keys = f32::from(self.down(set_of(more))) - f32::from(self.down(set_of(less)));
-        Ok((keys + self.sticks[stick as usize]).clamp(-1.0, 1.0))
+
+        let mut from_buttons = 0.0;
+        if self.down(Button::bit_set(buttons_named(axis.positive))) {
+            from_buttons += 1.0;
+        }
+        if self.down(Button::bit_set(buttons_named(axis.negative))) {
+            from_buttons -= 1.0;
+        }
+        let from_stick = self.sticks[axis.stick as usize];
+        Ok((from_buttons + from_stick).clamp(-1.0, 1.0))
     }
 }
 
-fn set_of(names: &[&str]) -> u128 {
-    names.iter().filter_map(|name| Button::named(name)).fold(0, |set, button| set | button.bit())
+fn buttons_named(names: &[&str]) -> impl Iterator<Item = Button> {
+    names.iter().filter_map(|name| Button::named(name))
 }
