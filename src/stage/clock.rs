@@ -1,41 +1,46 @@
+//! The game's clock. It advances by one fixed tick at a time, and never reads the wall clock.
+
 use crate::base::{TICK, TICK_RATE};
 
-/// Time since the scene began.
+/// The time since the scene began. Scripts can slow it, speed it up or pause it, by setting `scale`.
 #[derive(Clone, Debug)]
 pub struct Clock {
-    /// Counts paused ticks too. The first is 1.
+    /// The number of the current tick, from 1. Paused ticks count too.
     pub tick: u64,
-    /// What the next tick multiplies its length by.
+    /// The factor by which game time passes, or 0 to pause. A change takes effect in the next tick.
     pub scale: f64,
-    /// The scale that the present tick began with.
-    present_scale: f64,
-    /// Game time in ticks, so that whole seconds stay exact.
+    /// The value of `scale` when the current tick began. It is 0 before the first tick.
+    current_scale: f64,
+    /// Game time, counted in ticks rather than seconds so that whole seconds stay exact.
     scaled_ticks: f64,
 }
 
 impl Default for Clock {
     fn default() -> Self {
-        Self { tick: 0, scale: 1.0, present_scale: 0.0, scaled_ticks: 0.0 }
+        Self { tick: 0, scale: 1.0, current_scale: 0.0, scaled_ticks: 0.0 }
     }
 }
 
 impl Clock {
+    /// Advances the clock by one tick.
     pub fn begin_tick(&mut self) {
         self.tick += 1;
-        self.present_scale = self.scale;
+        self.current_scale = self.scale;
         self.scaled_ticks += self.scale;
     }
 
-    /// Game time in seconds, at the end of the present tick.
+    /// Returns the game time at the end of the current tick, in seconds.
     pub fn now(&self) -> f64 {
         self.scaled_ticks / f64::from(TICK_RATE)
     }
 
+    /// Returns the game time that passes in the current tick, in seconds.
     pub fn dt(&self) -> f64 {
-        self.present_scale * TICK
+        self.current_scale * TICK
     }
 
+    /// Returns whether no game time passes in the current tick.
     pub fn is_paused(&self) -> bool {
-        self.present_scale == 0.0
+        self.current_scale == 0.0
     }
 }

@@ -1,10 +1,15 @@
-//! One scene in play: the world, its systems, and all else that scripts can see or change. It knows nothing of Lua.
+//! One scene in play: the world, its systems, and everything else that scripts can see or change.
+//!
+//! The stage knows nothing of Lua. Where a script must run, it adds to a queue, such as `Stage::starting` or
+//! `Stage::reports`, which the `script` module drains. `runtime` calls the parts of a tick in order.
 
 mod checksum;
+mod clips;
 mod clock;
+mod draw;
 mod entities;
+mod fields;
 mod output;
-mod picture;
 mod save;
 mod start;
 mod ui;
@@ -32,13 +37,19 @@ use crate::physics::{Physics, Report};
 use crate::scene::{Library, Manifest, Scene, Settings};
 use crate::world::World;
 
+/// The whole state of one scene in play, other than what lives in the script VM. Each scene load makes a new one.
 pub struct Stage {
+    /// The game's scenes, prefabs and assets.
     pub library: Rc<Library>,
+    /// The contents of `game.ron`.
     pub manifest: Rc<Manifest>,
+    /// The scene as its files describe it.
     pub scene: Rc<Scene>,
-    /// All that it takes to begin this scene again.
+    /// The conditions under which the scene began, which are enough to begin it again in the same way.
     pub start: Start,
+    /// The scene's current settings, such as gravity. They begin as the file's, and scripts may change them.
     pub settings: Settings,
+    /// The scene's current sky, fog and exposure, which scripts may change too.
     pub environment: Environment,
 
     pub world: World,
@@ -57,21 +68,24 @@ pub struct Stage {
     /// The scene to load at the tick's end, and its props.
     pub next_scene: Option<(Name, Vec<Entry>)>,
 
-    /// The entities that the scene file made, beside `scene.entities`.
+    /// The entity that was spawned for each of `scene.entities`, in the same order. Some may have been destroyed.
     pub roots: Vec<Entity>,
+    /// The script of each entity that has one, by the entity's slot.
     pub scripts: Sparse<Attached>,
-    /// Entities whose scripts have yet to start, and destroyed ones whose scripts have yet to end.
+    /// The queue of entities whose scripts have yet to start.
     pub starting: Vec<Entity>,
+    /// The queue of entities whose scripts have yet to end, because the entity was destroyed or lost its script.
     pub ending: Vec<Entity>,
-    /// Physics' reports that scripts have yet to hear.
+    /// The queue of contacts and trigger events that have yet to be delivered to scripts.
     pub reports: Vec<Report>,
-    /// The camera of a scene that has none.
-    spare_camera: Option<Entity>,
-    destroyed: Vec<Entity>,
+    /// The camera that `Stage::camera` spawned because the scene had none.
+    fallback_camera: Option<Entity>,
+    /// Scratch space for `Stage::destroy`, kept to avoid allocating.
+    just_destroyed: Vec<Entity>,
 }
 
 impl Stage {
-    /// A stage with the scene's settings, and no entity yet. `epoch` counts scene loads.
+    /// Makes a stage that has the scene's settings but no entities: call `populate` next. `epoch` counts scene loads.
     pub fn new(library: Rc<Library>, manifest: Rc<Manifest>, scene: Rc<Scene>, start: Start, epoch: u32) -> Self {
         Self {
             settings: scene.settings.clone(),
@@ -94,8 +108,8 @@ impl Stage {
             starting: Vec::new(),
             ending: Vec::new(),
             reports: Vec::new(),
-            spare_camera: None,
-            destroyed: Vec::new(),
+            fallback_camera: None,
+            just_destroyed: Vec::new(),
             library,
             manifest,
             scene,
@@ -103,9 +117,10 @@ impl Stage {
         }
     }
 
-    /// Creates the scene's entities. Their scripts wait in `starting`.
+    /// Spawns the scene's entities, and a camera if it has none. Their scripts are queued in `starting`.
     pub fn populate(&mut self) -> Result<(), Problems> {
-        for blueprint in &self.scene.clone().entities {
+        let scene = Rc::clone(&self.scene);
+        for blueprint in &scene.entities {
             let entity = self.spawn(blueprint, Some(blueprint), None)?;
             self.roots.push(entity);
         }
@@ -113,27 +128,37 @@ impl Stage {
         Ok(())
     }
 
-    /// The props of the scene's scripts: the file's, under those that it was loaded with.
+    /// Returns the props for the scene's own scripts: those in its file, overridden by those that it was loaded with.
     pub fn props(&self) -> Vec<Entry> {
         let mut props = self.scene.props.clone();
         merge_entries(&mut props, &self.start.props);
         props
     }
 
-    /// How the next scene begins, if this one ends now.
+    /// Returns the `Start` of the scene that follows this one. Its seed is drawn from this scene's random numbers.
     pub fn hand_over(&mut self, scene: Name, props: Vec<Entry>) -> Start {
-        let (seed, locale, fullscreen) = (self.random.bits(), self.start.locale.clone(), self.output.fullscreen);
-        Start { scene, props, seed, locale, fullscreen, save: self.save.clone(), input: self.input.clone() }
+        Start {
+            scene,
+            props,
+            seed: self.random.bits(),
+            locale: self.start.locale.clone(),
+            fullscreen: self.output.fullscreen,
+            save: self.save.clone(),
+            input: self.input.clone(),
+        }
     }
 
+    /// Lets this tick's time pass for actions. The caller must then drain `Actions::next_request`.
     pub fn advance_actions(&mut self) {
         self.world.finish_placing();
         self.actions.advance(&mut self.world, self.clock.dt());
     }
 
+    /// Steps physics and particles by one tick, and queues contacts in `reports`. Fails if physics passed a limit.
     pub fn step_physics(&mut self) -> Result<()> {
-        let (gravity, dt) = (self.settings.gravity, self.clock.dt());
-        self.world.holding_steered(|world| self.physics.step(world, gravity, dt, &mut self.reports));
+        let gravity = self.settings.gravity;
+        let dt = self.clock.dt();
+        self.world.with_steered_bodies_frozen(|world| self.physics.step(world, gravity, dt, &mut self.reports));
         self.particles.step(&self.world, dt);
         self.physics.check_limits()
     }

@@ -1,3 +1,8 @@
+//! Builds a game's UI, in immediate mode, from the calls that scripts make in their `ui` functions.
+//!
+//! Each tick calls `UiBuilder::receive` with its input, then `begin`, then runs the scripts, and last calls `end`. The
+//! result is plain data, which the `ui` module draws. What the player does to it comes back as input in a later tick.
+
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
@@ -7,148 +12,201 @@ use crate::base::{Diagnostic, Name, Result, limits};
 use crate::frame::ui::{Panel, Ui, Widget, WorldLabel};
 use crate::input::{Event, WidgetChange};
 
+/// A container of widgets.
 pub enum Group {
     Panel(Panel),
     Row,
     Column,
 }
 
-/// Collects the widgets of one tick, and hands each what the player did to it.
+/// A group that has been opened and not yet closed.
+struct OpenGroup {
+    group: Group,
+    /// For a panel, its index in `UiBuilder::building`. It is added there on opening, to keep the panels in that order.
+    panel_index: usize,
+    /// The widgets that have been added to it so far.
+    widgets: Vec<Widget>,
+}
+
+/// Something that the player did to a control, from this tick's input.
+struct ReceivedChange {
+    widget_id: String,
+    change: WidgetChange,
+    /// Whether an enabled control with that id has taken it.
+    is_delivered: bool,
+}
+
+/// Collects the widgets of one tick, and tells each control what the player did to it.
 #[derive(Default)]
 pub struct UiBuilder {
+    /// The UI of the last tick that completed.
     shown: Rc<Ui>,
+    /// The UI of the current tick, so far.
     building: Ui,
-    is_open: bool,
-    /// The groups that are open, each with its widgets so far. A panel is already in `building`, at the given index.
-    open: Vec<(Group, usize, Vec<Widget>)>,
-    /// The panel of the widgets that are in no other.
-    loose: Option<usize>,
-    /// How often each id has been used in this tick.
-    ids: FxHashMap<Name, u32>,
-    /// This tick's changes, and whether a widget has taken each.
-    changes: Vec<(String, WidgetChange, bool)>,
-    widgets: usize,
+    /// Whether `begin` has been called and `end` has not, so that widgets may be added.
+    is_building: bool,
+    /// The stack of open groups, innermost last.
+    open_groups: Vec<OpenGroup>,
+    /// The index of the panel that holds the widgets added outside any panel. It is made when first needed.
+    default_panel: Option<usize>,
+    /// How many controls have asked for each id in this tick.
+    id_uses: FxHashMap<Name, u32>,
+    changes: Vec<ReceivedChange>,
+    /// The number of widgets in this tick, which is held to `limits::WIDGETS`.
+    widget_count: usize,
+    /// The length of their text, which is held to `limits::UI_TEXT`.
     text_bytes: usize,
 }
 
 impl UiBuilder {
-    /// The widgets of the last tick. The pointer changes only when they do.
+    /// Returns the UI of the last tick that completed. The `Rc` is replaced only when the UI differs, so `Rc::ptr_eq`
+    /// tells whether it must be drawn again.
     pub fn shown(&self) -> &Rc<Ui> {
         &self.shown
     }
 
-    /// Goes on showing another scene's last widgets until the first tick, so that the screen does not blink.
+    /// Makes a builder that shows the previous scene's UI until its first tick, so that the screen does not blink.
     pub fn showing(shown: Rc<Ui>) -> Self {
         Self { shown, ..Self::default() }
     }
 
+    /// Stores the widget events of a new tick, for `changes_to`. Those of the last tick are dropped.
     pub fn receive(&mut self, events: &[Event]) {
-        let change = |event: &Event| {
-            if let Event::Widget { id, change } = event { Some((id.clone(), change.clone(), false)) } else { None }
-        };
         self.changes.clear();
-        self.changes.extend(events.iter().filter_map(change));
+        for event in events {
+            if let Event::Widget { id, change } = event {
+                self.changes.push(ReceivedChange {
+                    widget_id: id.clone(),
+                    change: change.clone(),
+                    is_delivered: false,
+                });
+            }
+        }
     }
 
+    /// Starts an empty UI, to which widgets may be added until `end`.
     pub fn begin(&mut self) {
         self.building.panels.clear();
         self.building.world_labels.clear();
-        self.open.clear();
-        self.ids.clear();
-        (self.is_open, self.loose, self.widgets, self.text_bytes) = (true, None, 0, 0);
+        self.open_groups.clear();
+        self.id_uses.clear();
+        self.is_building = true;
+        self.default_panel = None;
+        self.widget_count = 0;
+        self.text_bytes = 0;
     }
 
-    /// A tick that failed leaves the last whole screen in place.
-    pub fn end(&mut self, is_whole: bool) {
+    /// Finishes the UI and shows it. If the tick failed, the UI may be incomplete, so the last one stays on show.
+    pub fn end(&mut self, tick_succeeded: bool) {
         self.close(0);
-        self.is_open = false;
-        if is_whole && *self.shown != self.building {
+        self.is_building = false;
+        if tick_succeeded && *self.shown != self.building {
             self.shown = Rc::new(std::mem::take(&mut self.building));
         }
     }
 
-    /// For each change of this tick, whether it found its widget.
+    /// Returns, for each widget event of this tick, whether it was delivered to a control. Replays and tests use this
+    /// to notice a press on a control that is no longer there.
     pub fn landings(&self) -> impl Iterator<Item = bool> {
-        self.changes.iter().map(|(_, _, taken)| *taken)
+        self.changes.iter().map(|received| received.is_delivered)
     }
 
-    fn admit(&mut self, text_bytes: usize) -> Result<()> {
-        if !self.is_open {
-            return Err(Diagnostic::new("widgets can be added only while `ui` runs")
-                .help("move this call into the script's `ui` function"));
+    /// Counts one more widget, which has this much text. Fails if no UI is being built, or if it passes a limit.
+    fn count_widget(&mut self, text_bytes: usize) -> Result<()> {
+        if !self.is_building {
+            let problem = Diagnostic::new("widgets can be added only while `ui` runs");
+            return Err(problem.help("move this call into the script's `ui` function"));
         }
-        (self.widgets, self.text_bytes) = (self.widgets + 1, self.text_bytes + text_bytes);
-        if self.widgets > limits::WIDGETS || self.text_bytes > limits::UI_TEXT {
+
+        self.widget_count += 1;
+        self.text_bytes += text_bytes;
+        if self.widget_count > limits::WIDGETS || self.text_bytes > limits::UI_TEXT {
             let limit = format!("{} widgets and {} MiB of text", limits::WIDGETS, limits::UI_TEXT >> 20);
             return Err(Diagnostic::new(format!("the UI is past the limit of {limit} in one tick")));
         }
         Ok(())
     }
 
-    /// Returns what to pass to `close`.
+    /// Opens a group, which takes the widgets that are added until it is closed. Returns the level to pass to `close`.
     pub fn open(&mut self, group: Group) -> Result<usize> {
-        self.admit(0)?;
-        if self.open.len() >= limits::NESTING {
+        self.count_widget(0)?;
+        let level = self.open_groups.len();
+        if level >= limits::NESTING {
             return Err(Diagnostic::new(format!("widgets nest past the limit of {}", limits::NESTING)));
         }
-        let index = self.building.panels.len();
+
+        let panel_index = self.building.panels.len();
         if let Group::Panel(panel) = &group {
             self.building.panels.push((panel.clone(), Vec::new()));
         }
-        self.open.push((group, index, Vec::new()));
-        Ok(self.open.len() - 1)
+        self.open_groups.push(OpenGroup { group, panel_index, widgets: Vec::new() });
+        Ok(level)
     }
 
-    /// Also closes the groups inside, which an error may have left open.
+    /// Closes the group at `level`, and any groups inside it that an error in a script has left open.
     pub fn close(&mut self, level: usize) {
-        while self.open.len() > level {
-            match self.open.pop() {
-                Some((Group::Panel(_), index, widgets)) => self.building.panels[index].1 = widgets,
-                Some((Group::Row, _, widgets)) => self.place(Widget::Row(widgets)),
-                Some((Group::Column, _, widgets)) => self.place(Widget::Column(widgets)),
-                None => {}
+        while self.open_groups.len() > level
+            && let Some(OpenGroup { group, panel_index, widgets }) = self.open_groups.pop()
+        {
+            match group {
+                Group::Panel(_) => {
+                    let (_, panel_widgets) = &mut self.building.panels[panel_index];
+                    *panel_widgets = widgets;
+                }
+                Group::Row => self.current_widgets().push(Widget::Row(widgets)),
+                Group::Column => self.current_widgets().push(Widget::Column(widgets)),
             }
         }
     }
 
+    /// Adds a widget to the innermost open group, or to the default panel if none is open.
     pub fn add(&mut self, widget: Widget) -> Result<()> {
-        let value = if let Widget::TextInput { value, .. } = &widget { value.len() } else { 0 };
-        self.admit(widget.text().map_or(0, str::len) + value)?;
-        self.place(widget);
+        let mut text_bytes = widget.text().map_or(0, str::len);
+        if let Widget::TextInput { value, .. } = &widget {
+            text_bytes += value.len();
+        }
+        self.count_widget(text_bytes)?;
+        self.current_widgets().push(widget);
         Ok(())
     }
 
-    fn place(&mut self, widget: Widget) {
-        if let Some((_, _, widgets)) = self.open.last_mut() {
-            return widgets.push(widget);
+    /// Returns the list that new widgets go in. It adds the default panel if that is needed and does not yet exist.
+    fn current_widgets(&mut self) -> &mut Vec<Widget> {
+        if let Some(innermost) = self.open_groups.last_mut() {
+            return &mut innermost.widgets;
         }
+
         let panels = &mut self.building.panels;
-        let loose = *self.loose.get_or_insert_with(|| {
-            panels.push(Default::default());
-            panels.len() - 1
-        });
-        panels[loose].1.push(widget);
+        let index = *self.default_panel.get_or_insert(panels.len());
+        if index == panels.len() {
+            panels.push((Panel::default(), Vec::new()));
+        }
+        let (_, widgets) = &mut panels[index];
+        widgets
     }
 
     pub fn add_world_label(&mut self, label: WorldLabel) -> Result<()> {
-        self.admit(label.text.len())?;
+        self.count_widget(label.text.len())?;
         self.building.world_labels.push(label);
         Ok(())
     }
 
-    /// The id of the next control: the given one or its text, and a count if that has been used.
+    /// Returns the id for the next control: the `given` one, or else its text. Repeats in one tick are numbered, so
+    /// two "OK" buttons are `OK` and `OK##2`.
     pub fn id(&mut self, given: Option<&Name>, text: &Name) -> Name {
         let id = given.unwrap_or(text);
-        let uses = self.ids.entry(id.clone()).or_default();
+        let uses = self.id_uses.entry(id.clone()).or_default();
         *uses += 1;
         if *uses == 1 { id.clone() } else { format_smolstr!("{id}##{uses}") }
     }
 
-    /// What the player did to a control, oldest first.
+    /// Iterates over what the player did to a control in this tick, oldest first, and marks each change as delivered
+    /// when it is yielded. A disabled control gets none.
     pub fn changes_to(&mut self, id: &str, enabled: bool) -> impl Iterator<Item = &WidgetChange> {
-        self.changes.iter_mut().filter(move |(target, ..)| enabled && target == id).map(|(_, change, taken)| {
-            *taken = true;
-            &*change
+        let matching = self.changes.iter_mut().filter(move |received| enabled && received.widget_id == id);
+        matching.map(|received| {
+            received.is_delivered = true;
+            &received.change
         })
     }
 }

@@ -1,4 +1,4 @@
-//! The camera, and what a click through it hits.
+//! Chooses the camera that the scene is seen through, and finds what a click through that camera hits.
 
 use std::hash::{Hash, Hasher};
 
@@ -7,106 +7,163 @@ use rustc_hash::FxHasher;
 
 use super::Stage;
 use crate::assets::Model;
-use crate::base::{Entity, Result};
+use crate::base::{Entity, Name, Result};
 use crate::frame::{Camera, Mesh, Ray, View};
 use crate::input::{Button, Click};
 use crate::physics::{Hit, pick};
 use crate::scene::{Blueprint, Fields};
+use crate::world::Look;
 
-/// A click, followed into the world.
+/// The fallback camera always shows a cube of this width around the origin, in metres.
+const MIN_OVERVIEW_SIZE: f32 = 6.0;
+/// The fallback camera's offset from the centre of what it shows, in multiples of that region's size.
+const OVERVIEW_OFFSET: Vec3 = Vec3::new(0.0, 0.55, 1.35);
+/// The fallback camera's far plane, in multiples of the size of what it shows.
+const OVERVIEW_FAR: f32 = 4.0;
+/// The half width in metres that the fallback camera assumes for anything other than a model that loads.
+const DEFAULT_HALF_EXTENT: f32 = 0.5;
+
+/// A click, turned into a ray in the world.
 #[derive(Clone, Copy, Debug)]
 pub struct Aim {
     pub button: Button,
     pub ray: Ray,
+    /// The first collider that the click picks, if any.
     pub hit: Option<Hit>,
 }
 
-/// How far a model extends from its origin along any axis.
-fn reach(model: &Model) -> f32 {
-    let bounds = model.parts.iter().map(|part| part.geometry.bounds.transformed(&model.rest.nodes[part.node]));
-    bounds.map(|bounds| (bounds.centre.abs() + bounds.half).max_element()).fold(0.0, f32::max)
-}
-
 impl Stage {
-    /// The oldest visible camera.
+    /// Returns the camera that the scene is seen through. The game's own cameras come before the fallback one, then
+    /// visible ones before hidden ones, and then older ones before newer ones.
     pub fn active_camera(&self) -> Option<Entity> {
         let cameras = self.world.cameras.iter().map(|(slot, _)| self.world.at(slot));
         cameras.min_by_key(|&camera| {
-            (Some(camera) == self.spare_camera, !self.world.visible(camera), self.world.serial(camera))
+            let is_fallback = self.is_spare_camera(camera);
+            let is_hidden = !self.world.visible(camera);
+            (is_fallback, is_hidden, self.world.serial(camera))
         })
     }
 
-    /// The active camera. If there is none, one is made that shows all that there is to see.
+    /// Returns the active camera. If there is none, it spawns a fallback camera that shows the whole scene.
     pub fn camera(&mut self) -> Result<Entity> {
         if let Some(camera) = self.active_camera() {
             return Ok(camera);
         }
-        let camera = self.spawn(&Blueprint { fields: self.overview(), ..Blueprint::default() }, None, None)?;
-        self.spare_camera = Some(camera);
+        let blueprint = Blueprint { fields: self.fallback_camera_fields(), ..Blueprint::default() };
+        let camera = self.spawn(&blueprint, None, None)?;
+        self.fallback_camera = Some(camera);
         Ok(camera)
     }
 
-    /// A camera that looks down from the front at all the meshes, and at the space around the origin.
-    fn overview(&self) -> Fields {
-        const LEAST_SIZE: f32 = 6.0;
-        let (mut low, mut high) = (Vec3::splat(-LEAST_SIZE / 2.0), Vec3::splat(LEAST_SIZE / 2.0));
-        for (slot, look) in self.world.looks.iter() {
-            let pose = self.world.pose(self.world.at(slot));
-            let extent = match &look.mesh {
-                Some(Mesh::Model(path)) => self.library.assets.model(path).map_or(0.5, |model| reach(&model)),
-                _ => 0.5,
-            };
-            let half = pose.scale() * extent;
-            (low, high) = (low.min(pose.position() - half), high.max(pose.position() + half));
-        }
-        let (centre, size) = ((low + high) / 2.0, (high - low).max_element());
-        let (centre, size) = if (centre * size * 8.0).is_finite() { (centre, size) } else { (Vec3::ZERO, LEAST_SIZE) };
+    /// Returns whether this is the fallback camera that `camera` spawned, and so is not one of the game's own entities.
+    pub fn is_spare_camera(&self, entity: Entity) -> bool {
+        self.fallback_camera == Some(entity)
+    }
+
+    /// Returns the fields of a camera that looks down from the front at all the meshes and at the origin.
+    fn fallback_camera_fields(&self) -> Fields {
+        let (centre, size) = self.overview_region();
+        let default_camera = Camera::default();
+        let camera = Camera { far: (size * OVERVIEW_FAR).max(default_camera.far), ..default_camera };
         Fields {
-            position: centre + Vec3::new(0.0, 0.55, 1.35) * size,
+            position: centre + OVERVIEW_OFFSET * size,
             look_at: Some(centre),
-            camera: Some(Camera { far: (size * 4.0).max(1000.0), ..Camera::default() }.into()),
+            camera: Some(camera.into()),
             ..Fields::default()
         }
     }
 
-    /// Whether the runtime made this entity, for want of a camera.
-    pub fn is_spare_camera(&self, entity: Entity) -> bool {
-        self.spare_camera == Some(entity)
+    /// Returns the centre and the longest side of a box around all the meshes and the origin.
+    fn overview_region(&self) -> (Vec3, f32) {
+        let mut min = Vec3::splat(-MIN_OVERVIEW_SIZE / 2.0);
+        let mut max = Vec3::splat(MIN_OVERVIEW_SIZE / 2.0);
+        for (slot, look) in self.world.looks.iter() {
+            let pose = self.world.pose(self.world.at(slot));
+            let half_extents = pose.scale() * self.half_extent_of(look);
+            min = min.min(pose.position() - half_extents);
+            max = max.max(pose.position() + half_extents);
+        }
+
+        let centre = (min + max) / 2.0;
+        let size = (max - min).max_element();
+
+        // A scene so vast that placing the camera could overflow gets the view of an empty one.
+        const OVERFLOW_MARGIN: f32 = 8.0;
+        if !(centre * size * OVERFLOW_MARGIN).is_finite() {
+            return (Vec3::ZERO, MIN_OVERVIEW_SIZE);
+        }
+        (centre, size)
     }
 
-    /// The view at `blend` of the way through the last tick.
+    /// Returns roughly how far a mesh extends from its origin along any axis, before it is scaled.
+    fn half_extent_of(&self, look: &Look) -> f32 {
+        if let Some(Mesh::Model(path)) = &look.mesh
+            && let Ok(model) = self.library.assets.model(path)
+        {
+            return model_half_extent(&model);
+        }
+        DEFAULT_HALF_EXTENT
+    }
+
+    /// Returns the active camera's view at `blend` of the way through the last tick. If there is no camera, or its
+    /// position is not finite, this returns the default view.
     pub fn view(&self, blend: f32) -> View {
-        let view = |entity: Entity| {
-            let (pose, camera) = (self.world.drawn_pose(entity, blend), self.world.cameras.get(entity.slot())?);
-            Some(View {
-                camera: (**camera).clone(),
-                position: pose.position(),
-                orientation: pose.orientation.normalize(),
-            })
-        };
-        self.active_camera().and_then(view).filter(|view| view.position.is_finite()).unwrap_or_default()
+        let Some(entity) = self.active_camera() else { return View::default() };
+        let Some(camera) = self.world.cameras.get(entity.slot()) else { return View::default() };
+
+        let pose = self.world.drawn_pose(entity, blend);
+        if !pose.position().is_finite() {
+            return View::default();
+        }
+        View { camera: Camera::clone(camera), position: pose.position(), orientation: pose.orientation.normalize() }
     }
 
-    /// Call before the next tick begins, while the drawn poses are still known.
+    /// Casts a click into the world as the player saw it. Returns `None` if the click's numbers are invalid.
+    ///
+    /// Call it before `World::begin_tick`, which discards the transforms that the frame was drawn from.
     pub fn aim(&self, click: &Click) -> Option<Aim> {
         let blend = click.blend.clamp(0.0, 1.0);
         let ray = self.view(blend).ray(click.at, click.aspect);
-        let is_sound = blend.is_finite() && ray.origin.is_finite() && ray.direction.is_finite();
-        is_sound.then(|| Aim { button: click.button, ray, hit: pick(&self.world, ray, blend).into_iter().next() })
+        let is_valid = blend.is_finite() && ray.origin.is_finite() && ray.direction.is_finite();
+        if !is_valid {
+            return None;
+        }
+        let hit = pick(&self.world, ray, blend).into_iter().next();
+        Some(Aim { button: click.button, ray, hit })
     }
 
-    /// Tells entities apart across two runs of slightly different files: by name or tag, and by rank among its like.
+    /// Returns a hash by which a replay checks that a click hits the same entity after the game's files are edited.
+    ///
+    /// An id would shift with such edits. This hashes the entity's name and first tag instead, with the number of older
+    /// colliders that have the same two. It is never 0, which stands for a click that hit nothing.
     pub fn identity(&self, entity: Entity) -> u32 {
-        let labels = |entity| (self.world.name(entity), self.world.tags(entity).names().first());
-        let is_like = |other: &Entity| labels(*other) == labels(entity) && self.world.collider(*other).is_some();
-        let rank = self
+        let labels = self.name_and_first_tag(entity);
+        let serial = self.world.serial(entity);
+        let older_lookalikes = self
             .world
             .entities()
-            .filter(is_like)
-            .filter(|other| self.world.serial(*other) < self.world.serial(entity))
+            .filter(|&other| self.name_and_first_tag(other) == labels)
+            .filter(|&other| self.world.collider(other).is_some() && self.world.serial(other) < serial)
             .count();
+
         let mut hasher = FxHasher::default();
-        (labels(entity), rank).hash(&mut hasher);
+        labels.hash(&mut hasher);
+        older_lookalikes.hash(&mut hasher);
         hasher.finish() as u32 | 1
     }
+
+    fn name_and_first_tag(&self, entity: Entity) -> (Option<&Name>, Option<&Name>) {
+        (self.world.name(entity), self.world.tags(entity).names().first())
+    }
+}
+
+/// Returns how far a model in its rest pose extends from its origin along any axis.
+fn model_half_extent(model: &Model) -> f32 {
+    let mut half_extent = 0.0f32;
+    for part in &model.parts {
+        let bounds = part.geometry.bounds.transformed(&model.rest.nodes[part.node]);
+        let furthest = (bounds.centre.abs() + bounds.half).max_element();
+        half_extent = half_extent.max(furthest);
+    }
+    half_extent
 }
