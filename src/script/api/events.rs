@@ -1,4 +1,4 @@
-//! `events` and `task`, which are written wholly in the kernel.
+//! Describes the API's `events` and `task`. Their code is all in `kernel/events.luau` and `kernel/tasks.luau`.
 
 use super::{Entry, describe};
 

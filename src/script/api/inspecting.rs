@@ -1,4 +1,4 @@
-//! Looks inside functions, threads and tables, for live edits, the overlay and checksums.
+//! The natives with which the kernel looks inside functions, threads and tables, for live edits, the overlay and checksums.
 
 use std::hash::{Hash, Hasher};
 use std::time::Duration;
@@ -37,6 +37,12 @@ pub const PRIVATE: &[Entry] = private! {
     "sum_fields": "(self: Table) -> ()" = sum_fields;
 };
 
+/// The most characters of a line in the log of events.
+const LOG_LINE_LENGTH: usize = 400;
+
+/// How many of a string's first bytes count in the checksum.
+const SUMMED_TEXT_LENGTH: usize = 64;
+
 fn is_game_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.is_game_function(1))
 }
@@ -46,9 +52,11 @@ fn globals_of(_: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-/// `(function, number)` gives the upvalue and its name, or nothing.
 fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.push_upvalue(1, stack.number(2)? as u8).map_or(Ok(()), |name| stack.give(&*name))
+    match stack.push_upvalue(1, stack.number(2)? as u8) {
+        Some(name) => stack.give(&*name),
+        None => Ok(()),
+    }
 }
 
 fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -58,17 +66,16 @@ fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-/// `(table, frozen)` returns whether it was.
 fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.set_frozen(stack.table(1)?, stack.is_true(2)))
 }
 
-/// Gives the functions that a waiting thread is inside or has in its locals, and the tables and threads in those.
 fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     if stack.argument(1) != Item::Thread {
         return Err(stack.wrong(1, "a thread"));
     }
-    let (functions, locals) = (stack.new_table(0, 0), stack.new_table(0, 0));
+    let functions = stack.new_table(0, 0);
+    let locals = stack.new_table(0, 0);
     stack.copy_thread_contents(1, functions, locals);
     Ok(())
 }
@@ -77,7 +84,6 @@ fn clock(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.wall_clock.now().as_secs_f64())
 }
 
-/// `(script, when it began)`
 fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let spent = Duration::try_from_secs_f64(host.wall_clock.now().as_secs_f64() - stack.number(2)?).unwrap_or_default();
     *host.script_times.entry(stack.label(1)?).or_default() += spent;
@@ -87,33 +93,37 @@ fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let events = &mut host.stage.output.events;
     if events.len() < limits::PROBLEMS {
-        events.push((host.stage.clock.tick, stack.label(1)?.chars().take(400).collect()));
+        let text = stack.label(1)?.chars().take(LOG_LINE_LENGTH).collect();
+        events.push((host.stage.clock.tick, text));
     }
     Ok(())
 }
 
-/// `(text, whether it is an error)`
 fn console_reply(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.output.reply_is_error = stack.argument(2) == Item::Bool(true);
     host.stage.output.replies.push(stack.label(1)?.into());
     Ok(())
 }
 
-/// Nothing for a value that RON cannot hold.
 fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.lasting(stack, 1).map_or(Ok(()), |value| stack.give(&*value.to_string()))
+    match host.lasting(stack, 1) {
+        Ok(value) => stack.give(&*value.to_string()),
+        Err(_) => Ok(()),
+    }
 }
 
-/// Adds a table's plain fields, such as a score, to the checksum, in a way that ignores their order.
+/// Each field is hashed by itself and the hashes are added, so the order of the fields does not matter.
 fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (table, top) = (stack.table(1)?, stack.top());
+    let table = stack.table(1)?;
+    let top = stack.top();
     let mut cursor = 0;
     while let Some(next) = stack.next(table, cursor) {
+        // `next` has pushed the key and the value.
         let mut hasher = FxHasher::default();
         match (stack.get(top + 1), stack.get(top + 2)) {
             (Item::Text(key), Item::Number(number)) => (key, number.to_bits()).hash(&mut hasher),
             (Item::Text(key), Item::Bool(value)) => (key, value).hash(&mut hasher),
-            (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(64)]).hash(&mut hasher),
+            (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(SUMMED_TEXT_LENGTH)]).hash(&mut hasher),
             _ => {}
         }
         host.state_sum = host.state_sum.wrapping_add(hasher.finish());

@@ -54,15 +54,20 @@ impl Entry {
         self.signature.starts_with(['(', '<'])
     }
 
-    /// Returns whether this belongs to a handle. Handles are named with a capital, and modules without.
+    /// Returns whether this belongs to a handle, and not to a module.
     pub fn is_method(&self) -> bool {
-        self.name.as_bytes().first().is_some_and(u8::is_ascii_uppercase)
+        is_handle(self.name)
     }
 
     /// Splits the name into its module or handle, which is empty for a global, and its member.
     pub fn parts(&self) -> (&'static str, &'static str) {
         self.name.split_once('.').unwrap_or(("", self.name))
     }
+}
+
+/// Returns whether a name is that of a kind of handle, such as `Entity`. Only those start with a capital.
+pub(super) fn is_handle(name: &str) -> bool {
+    name.as_bytes().first().is_some_and(u8::is_ascii_uppercase)
 }
 
 /// Lists public entries. Each is a doc comment and then `"name": "signature" = native => "native signature", "example";`.

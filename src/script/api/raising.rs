@@ -1,9 +1,7 @@
-//! Raises and keeps the kernel's errors.
-
-use std::sync::Arc;
+//! The natives with which the kernel raises errors, describes them, and keeps them to report later.
 
 use super::{Entry, members_of, private};
-use crate::base::{Diagnostic, Place, Result, Source, advice};
+use crate::base::{Diagnostic, Place, Result, advice};
 use crate::script::errors::OUT_OF_MEMORY;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
@@ -25,37 +23,41 @@ pub const PRIVATE: &[Entry] = private! {
     "note_caught_error": "(raised: unknown) -> ()" = note_caught_error;
 };
 
-/// `(message, help?)`
+/// The most characters of an unknown member's name that a message shows.
+const NAME_LENGTH: usize = 100;
+
+/// The most bytes of an error's text that are kept.
+const ERROR_LENGTH: usize = 1 << 16;
+
 fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut problem = Diagnostic::new(stack.label(1)?);
     problem.help = stack.label(2).ok().map(String::from);
     Err(problem)
 }
 
-/// `(chunk, message, help, line?)`. A fault of a whole file is on its last line.
 fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let place =
-        |source: Arc<Source>| Place::on_line(&source, stack.whole(4).map_or(source.last_line(), |line| line as usize));
-    Err(Diagnostic::new(stack.label(2)?)
-        .at(&host.chunk(stack.text(1)?).map(place).unwrap_or_default())
-        .help(stack.label(3)?))
+    let mut problem = Diagnostic::new(stack.label(2)?).help(stack.label(3)?);
+    if let Some(source) = host.chunk(stack.text(1)?) {
+        let line = stack.whole(4).map_or(source.last_line(), |line| line as usize);
+        problem = problem.at(&Place::on_line(&source, line));
+    }
+    Err(problem)
 }
 
 fn describe(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(&*stack.argument(1).describe())
 }
 
-/// `(module or handle, key)`
 fn unknown_member(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (owner, key) = (stack.text(1)?, stack.label(2).unwrap_or_default());
-    let key: String = key.chars().take(100).collect();
+    let owner = stack.text(1)?;
+    let key: String = stack.label(2).unwrap_or_default().chars().take(NAME_LENGTH).collect();
     Err(Diagnostic::new(format!("`{owner}.{key}` is not part of the API")).help(advice(&key, members_of(owner))))
 }
 
-/// What was raised, as text. It runs no `__tostring`, which could raise in turn.
+/// Returns the raised value at `index` as text. It runs no `__tostring`, which could raise in turn.
 pub fn describe_error(stack: &Stack, index: usize) -> String {
     match stack.get(index) {
-        Item::Text(text) => String::from_utf8_lossy(&text[..text.len().min(1 << 16)]).into_owned(),
+        Item::Text(text) => String::from_utf8_lossy(&text[..text.len().min(ERROR_LENGTH)]).into_owned(),
         other => format!("`error` was called with {} in place of a message", other.describe()),
     }
 }
@@ -71,9 +73,9 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-/// A script has caught an error, which it may not if that was for lack of memory.
 fn note_caught_error(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    if matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes())) {
+    let is_out_of_memory = matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()));
+    if is_out_of_memory {
         host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();
     }

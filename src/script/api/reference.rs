@@ -1,161 +1,222 @@
-//! The API's entries as the manual's reference pages, and as definitions for editors and linters.
+//! Writes the API's entries out: as the manual's reference pages, and as definitions for editors and linters.
+//!
+//! The results are checked in, and `tests/project/generated.rs` holds each to its function here.
 
 pub use super::kernel_types::kernel_types;
 use super::types::{CALLBACKS, RESULTS, manifest_records, option_records, scene_records};
-use super::{Entry, entries};
+use super::{Entry, entries, is_handle};
 use crate::base::Color;
-use crate::data::{RecordInfo, Value, read_as};
+use crate::data::{FieldInfo, RecordInfo, Value, read_as};
 use crate::input::Button;
 
+/// The line that heads each generated file.
 pub(super) const NOTICE: &str = "Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.";
 
-fn is_handle(owner: &str) -> bool {
-    owner.starts_with(char::is_uppercase)
+/// The entries of one module or one kind of handle.
+struct Group {
+    /// The module or handle. It is empty for the globals.
+    owner: &'static str,
+    members: Vec<&'static Entry>,
 }
 
-/// Each module or handle with its entries, in order of first mention.
-fn groups() -> Vec<(&'static str, Vec<&'static Entry>)> {
-    let mut groups: Vec<(&str, Vec<&Entry>)> = Vec::new();
+/// Returns the groups in the order in which each is first mentioned.
+fn groups() -> Vec<Group> {
+    let mut groups: Vec<Group> = Vec::new();
     for entry in entries() {
-        match groups.iter_mut().find(|(owner, _)| *owner == entry.parts().0) {
-            Some((_, members)) => members.push(entry),
-            None => groups.push((entry.parts().0, vec![entry])),
+        let (owner, _) = entry.parts();
+        match groups.iter_mut().find(|group| group.owner == owner) {
+            Some(group) => group.members.push(entry),
+            None => groups.push(Group { owner, members: vec![entry] }),
         }
     }
     groups
 }
 
+/// Escapes text for a cell of a Markdown table.
 fn cell(text: &str) -> String {
     text.replace('|', "\\|")
 }
 
-fn record_tables(records: &[RecordInfo]) -> String {
-    let table = |record: &RecordInfo| {
-        let row = |field: &crate::data::FieldInfo| {
-            let default = match &field.default {
-                Value::Nil | Value::Map(_) => String::new(),
-                value
-                    if field.luau == "Color"
-                        && let Ok(color) = read_as::<Color>(&value.clone().into()) =>
-                {
-                    format!("`{:?}`", color.to_hex())
-                }
-                Value::Number(number) => format!("`{}`", (number * 1e4).round() / 1e4),
-                value => format!("`{value}`"),
-            };
-            format!(
-                "| `{}` | `{}` | {default} | {} |\n",
-                field.name,
-                cell(field.luau.trim_end_matches(" | false")),
-                cell(field.summary)
-            )
-        };
-        let rows: String = record.fields.iter().map(row).collect();
-        format!(
-            "\n### {}\n\n{}\n\n| Field | Type | Default | Meaning |\n|---|---|---|---|\n{rows}",
-            record.name, record.summary
-        )
-    };
-    records.iter().map(table).collect()
+/// Leaves ` -> ()` off a function's signature, as the manual does.
+fn without_empty_result(signature: &str) -> &str {
+    signature.trim_end_matches(" -> ()")
 }
 
-/// `docs/api.md`
+/// Returns the text of `docs/api.md`.
 pub fn api_page() -> String {
-    let mut page = format!(
-        "# Lua API\n\n<!-- {NOTICE} -->\n\n[Scripts](scripts.md) explains how the parts fit. `Fields` and the other tables that scene files share are in [Fields](fields.md).\n"
-    );
-    page += "\n## Callbacks\n\n| Callback | When |\n|---|---|\n";
-    for callback in CALLBACKS {
-        page += &format!(
-            "| `{}{}` | {} |\n",
-            callback.name,
-            callback.signature.trim_end_matches(" -> ()"),
-            callback.summary
-        );
+    let mut page = format!("# Lua API\n\n<!-- {NOTICE} -->\n\n");
+    page += "[Scripts](scripts.md) explains how the parts fit. ";
+    page += "`Fields` and the other tables that scene files share are in [Fields](fields.md).\n";
+    page += &callbacks_section();
+    for group in groups() {
+        page += &group_section(&group);
     }
-    for (owner, members) in groups() {
-        page += &format!(
-            "\n## {}\n\n| Name | Meaning | Example |\n|---|---|---|\n",
-            if owner.is_empty() { "Globals" } else { owner }
-        );
-        for entry in members {
-            let name =
-                if is_handle(owner) && entry.is_function() { entry.name.replace('.', ":") } else { entry.name.into() };
-            let signature = format!(
-                "{}{}",
-                if entry.is_function() { "" } else { ": " },
-                entry.signature.trim_end_matches(" -> ()")
-            );
-            page +=
-                &format!("| `{name}{}` | {} | `{}` |\n", cell(&signature), cell(entry.summary), cell(entry.example));
+    page += &keys_section();
+    page += &types_section();
+    page += "\n## Options\n";
+    page += &record_sections(&option_records());
+    page
+}
+
+fn callbacks_section() -> String {
+    let mut section = String::from("\n## Callbacks\n\n| Callback | When |\n|---|---|\n");
+    for Entry { name, signature, summary, .. } in CALLBACKS {
+        section += &format!("| `{name}{}` | {summary} |\n", without_empty_result(signature));
+    }
+    section
+}
+
+fn group_section(group: &Group) -> String {
+    let title = if group.owner.is_empty() { "Globals" } else { group.owner };
+    let mut section = format!("\n## {title}\n\n| Name | Meaning | Example |\n|---|---|---|\n");
+    for entry in &group.members {
+        section += &format!("| `{}` | {} | `{}` |\n", cell(&usage(entry)), cell(entry.summary), cell(entry.example));
+    }
+    section
+}
+
+/// Returns an entry's name with its type, as in `Entity.alpha: number` or `Entity:add_tag(tag: string)`.
+fn usage(entry: &Entry) -> String {
+    let signature = without_empty_result(entry.signature);
+    if !entry.is_function() {
+        format!("{}: {signature}", entry.name)
+    } else if entry.is_method() {
+        format!("{}{signature}", entry.name.replace('.', ":"))
+    } else {
+        format!("{}{signature}", entry.name)
+    }
+}
+
+fn keys_section() -> String {
+    let intro = "A key is named by what a US layout has at its position. `shift`, `ctrl` and `alt` mean either side.";
+    let keys: Vec<String> = Button::NAMES.iter().map(|name| format!("`{name}`")).collect();
+    format!("\n## Keys\n\n{intro}\n\n{}\n", keys.join(" "))
+}
+
+fn types_section() -> String {
+    let mut section = String::from("\n## Types\n\n| Type | Meaning |\n|---|---|\n");
+    for (name, definition, summary) in RESULTS {
+        // An action is opaque: its definition is only there for the type checker.
+        let shown_definition = if *name == "Action" { String::new() } else { format!(": `{}`", cell(definition)) };
+        section += &format!("| `{name}`{shown_definition} | {summary} |\n");
+    }
+    section
+}
+
+/// Returns a heading and a table of fields for each record.
+fn record_sections(records: &[RecordInfo]) -> String {
+    let mut text = String::new();
+    for record in records {
+        text += &format!("\n### {}\n\n{}\n\n", record.name, record.summary);
+        text += "| Field | Type | Default | Meaning |\n|---|---|---|---|\n";
+        for field in &record.fields {
+            let type_name = cell(field.luau.trim_end_matches(" | false"));
+            let default = default_cell(field);
+            text += &format!("| `{}` | `{type_name}` | {default} | {} |\n", field.name, cell(field.summary));
         }
     }
-    let keys: Vec<String> = Button::NAMES.iter().map(|name| format!("`{name}`")).collect();
-    page += &format!(
-        "\n## Keys\n\nA key is named by what a US layout has at its position. `shift`, `ctrl` and `alt` mean either side.\n\n{}\n",
-        keys.join(" ")
-    );
-    page += "\n## Types\n\n| Type | Meaning |\n|---|---|\n";
-    for (name, definition, summary) in RESULTS {
-        page += &format!(
-            "| `{name}`{} | {summary} |\n",
-            if *name == "Action" { String::new() } else { format!(": `{}`", cell(definition)) }
-        );
-    }
-    page + "\n## Options\n" + &record_tables(&option_records())
+    text
 }
 
-/// `docs/fields.md`
+/// Returns a field's default as a game would write it. A number is rounded to four decimal places.
+fn default_cell(field: &FieldInfo) -> String {
+    if matches!(field.default, Value::Nil | Value::Map(_)) {
+        return String::new();
+    }
+    if field.luau == "Color"
+        && let Ok(color) = read_as::<Color>(&field.default.clone().into())
+    {
+        return format!("`{:?}`", color.to_hex());
+    }
+    match &field.default {
+        Value::Number(number) => format!("`{}`", (number * 1e4).round() / 1e4),
+        value => format!("`{value}`"),
+    }
+}
+
+/// Returns the text of `docs/fields.md`.
 pub fn fields_page() -> String {
-    let (scenes, manifests) = (record_tables(&scene_records()), record_tables(&manifest_records()));
-    let intro = "Every field of a game's RON files. [Scenes](scenes.md) explains the format, and the fields that shape a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an entity.";
+    let intro = "Every field of a game's RON files. [Scenes](scenes.md) explains the format, and the fields that shape \
+        a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an entity.";
+    let scenes = record_sections(&scene_records());
+    let manifests = record_sections(&manifest_records());
     format!("# Fields\n\n<!-- {NOTICE} -->\n\n{intro}\n\n## Scenes and entities\n{scenes}\n## Manifests\n{manifests}")
 }
 
-/// Definitions for luau-lsp and Luau's type checker.
+/// Returns the text of `types/coracle.d.luau`, for luau-lsp and Luau's type checker.
 pub fn definitions() -> String {
     let mut text = format!("-- Coracle's API, for completion and type checks. {NOTICE}\n");
     for (name, definition, summary) in RESULTS {
         text += &format!("\n--- {summary}\nexport type {name} = {definition}\n");
     }
     for record in scene_records().iter().chain(&option_records()) {
-        // Fields that are only read accept a table that was built earlier, with some left out.
-        let field = |field: &crate::data::FieldInfo| {
-            format!("\t--- {}\n\tread {}: ({})?,\n", field.summary, field.name, field.luau)
-        };
-        let structure = if record.name == "Fields" {
-            "\tread prefab: string?,\n\tread parent: (Entity | false)?,\n\tread children: { any }?,\n\tread remove: boolean?,\n"
-        } else {
-            ""
-        };
-        let fields: String = record.fields.iter().map(field).collect();
-        text += &format!("\n--- {}\nexport type {} = {{\n{fields}{structure}}}\n", record.summary, record.name);
+        text += &record_definition(record);
     }
-    for (owner, members) in groups() {
-        let member = |entry: &&Entry| {
-            let signature = match entry.signature.strip_prefix('(').filter(|_| is_handle(owner)) {
-                Some(rest) => format!("(self: {owner}{}{rest}", if rest.starts_with(')') { "" } else { ", " }),
-                None => entry.signature.into(),
-            };
-            match owner {
-                "" => format!("\n--- {}\ndeclare {}: {signature}\n", entry.summary, entry.name),
-                _ => format!("\t--- {}\n\t{}: {signature},\n", entry.summary, entry.parts().1),
-            }
-        };
-        let members: String = members.iter().filter(|entry| entry.name != "print").map(member).collect();
-        text += &match owner {
-            "" => members,
-            _ if is_handle(owner) => format!("\nexport type {owner} = {{\n{members}}}\n"),
-            _ => format!("\ndeclare {owner}: {{\n{members}}}\n"),
-        };
+    for group in groups() {
+        text += &group_definition(&group);
     }
-    text + "\n--- Declares a test, in a file under `tests` whose name ends in `_test.lua`.\ndeclare test: (name: string, body: (t: Test) -> ()) -> ()\n"
+    text += "\n--- Declares a test, in a file under `tests` whose name ends in `_test.lua`.\n";
+    text += "declare test: (name: string, body: (t: Test) -> ()) -> ()\n";
+    text
 }
 
-/// A standard library for selene. Its own `assert` demands a message.
+/// The fields of an entity that place it in a tree. The `Fields` record does not list them.
+const STRUCTURE_FIELDS: [&str; 4] =
+    ["prefab: string?", "parent: (Entity | false)?", "children: { any }?", "remove: boolean?"];
+
+/// Each field is marked `read`, so that the type accepts a table that was built earlier with some left out.
+fn record_definition(record: &RecordInfo) -> String {
+    let mut text = format!("\n--- {}\nexport type {} = {{\n", record.summary, record.name);
+    for field in &record.fields {
+        text += &format!("\t--- {}\n\tread {}: ({})?,\n", field.summary, field.name, field.luau);
+    }
+    if record.name == "Fields" {
+        for field in STRUCTURE_FIELDS {
+            text += &format!("\tread {field},\n");
+        }
+    }
+    text + "}\n"
+}
+
+fn group_definition(group: &Group) -> String {
+    let owner = group.owner;
+    if owner.is_empty() {
+        // Luau's own definitions have `print`.
+        let globals = group.members.iter().filter(|entry| entry.name != "print");
+        return globals.map(|entry| global_definition(entry)).collect();
+    }
+
+    let members: String = group.members.iter().map(|entry| member_definition(entry)).collect();
+    if is_handle(owner) {
+        format!("\nexport type {owner} = {{\n{members}}}\n")
+    } else {
+        format!("\ndeclare {owner}: {{\n{members}}}\n")
+    }
+}
+
+fn global_definition(entry: &Entry) -> String {
+    format!("\n--- {}\ndeclare {}: {}\n", entry.summary, entry.name, entry.signature)
+}
+
+fn member_definition(entry: &Entry) -> String {
+    let (owner, name) = entry.parts();
+    let signature = match entry.signature.strip_prefix('(') {
+        Some(rest) if entry.is_method() => {
+            let separator = if rest.starts_with(')') { "" } else { ", " };
+            format!("(self: {owner}{separator}{rest}")
+        }
+        _ => entry.signature.into(),
+    };
+    format!("\t--- {}\n\t{name}: {signature},\n", entry.summary)
+}
+
+/// Returns the text of `coracle.yml`, a standard library for selene. It lets each function take any arguments.
 pub fn selene_library() -> String {
-    let names = entries().filter(|entry| !is_handle(entry.name)).map(|entry| entry.name).chain(["test", "assert"]);
-    let globals: String =
-        names.map(|name| format!("  {name}:\n    args:\n      - type: \"...\"\n        required: false\n")).collect();
-    format!("# {NOTICE}\nbase: luau\nglobals:\n{globals}")
+    let api_names = entries().filter(|entry| !entry.is_method()).map(|entry| entry.name);
+    let mut text = format!("# {NOTICE}\nbase: luau\nglobals:\n");
+    // Selene's own `assert` demands a message.
+    for name in api_names.chain(["test", "assert"]) {
+        text += &format!("  {name}:\n    args:\n      - type: \"...\"\n        required: false\n");
+    }
+    text
 }
