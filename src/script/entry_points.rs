@@ -1,6 +1,6 @@
 //! The kernel's entry points as typed methods of `Vm`: a scene's start and end, the overlay, and a game's tests.
 //!
-//! Each method runs under a time limit of its own.
+//! Each method runs under a time limit of its own. `kernel/entry_points.luau` lists the functions that they call.
 
 use mlua::LuaString;
 use rustc_hash::FxHashMap;
@@ -149,7 +149,7 @@ impl Vm {
     }
 
     pub fn count_resources(&self) -> Result<ResourceCounts> {
-        let (handlers, resources) = self.call("count_holdings", ())?;
+        let (handlers, resources) = self.call("count_resources", ())?;
         Ok(ResourceCounts { handlers, resources })
     }
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use mlua::{FromLuaMulti, Function, IntoLuaMulti, LightUserData, Lua, MultiValue, Table, VmState};
 
+use super::api;
 use super::errors::Errors;
 use super::host::{Host, Shared, Testing};
 use super::raw::{self, ScriptFrame};
@@ -203,31 +204,48 @@ pub(super) fn entity_handle(entity: Entity) -> LightUserData {
     LightUserData(entity.0 as _)
 }
 
-/// Installs the natives and runs the kernel. Returns its entry points.
+/// Runs the kernel, and returns its entry points.
 fn load_kernel(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
-    let api = lua.create_table()?;
-    let entity_methods = lua.create_table()?;
-    let selves = lua.create_table()?;
-    api.set("Entity", &entity_methods)?;
-    raw::install(lua, shared, [&entity_methods, &selves], |name, native| add_native(lua, &api, name, native))?;
-
-    let entity_metatable = lua.create_table_with_capacity(0, ENTITY_METATABLE_CAPACITY)?;
-    lua.set_type_metatable::<LightUserData>(Some(entity_metatable.clone()));
-
+    let natives = natives_table(lua, shared)?;
     // `Stack::load` chooses which chunks become machine code.
     lua.enable_jit(false);
-    lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call((api, selves, entity_metatable))
+    lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call(natives)
 }
 
-/// Puts a native in `api` under a name such as `vec` or `scene.find`.
-fn add_native(lua: &Lua, api: &Table, name: &str, native: Function) -> mlua::Result<()> {
-    let Some((module, member)) = name.split_once('.') else {
-        return api.set(name, native);
-    };
-    if !api.contains_key(module)? {
-        api.set(module, lua.create_table()?)?;
+/// Makes all that Rust gives the kernel. `kernel/natives.luau` describes it.
+fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
+    let natives = lua.create_table()?;
+    inner_table(lua, &natives, "kernel_modules")?;
+
+    let entity_metatable = lua.create_table_with_capacity(0, ENTITY_METATABLE_CAPACITY)?;
+    natives.set("entity_metatable", &entity_metatable)?;
+    lua.set_type_metatable::<LightUserData>(Some(entity_metatable));
+
+    let wrapped = inner_table(lua, &natives, "wrapped")?;
+    let globals = inner_table(lua, &natives, "api_globals")?;
+    let handles = inner_table(lua, &natives, "api_handles")?;
+    let entity_methods = inner_table(lua, &handles, "Entity")?;
+    let selves = inner_table(lua, &natives, "selves")?;
+    raw::install(lua, shared, [&entity_methods, &selves], |name, native| {
+        if let Some(private_name) = name.strip_prefix("host.") {
+            return inner_table(lua, &natives, "host")?.set(private_name, native);
+        }
+        wrapped.set(name, &native)?;
+        match name.split_once('.') {
+            Some((kind, method)) if api::is_handle(kind) => inner_table(lua, &handles, kind)?.set(method, native),
+            Some((module, member)) => inner_table(lua, &globals, module)?.set(member, native),
+            None => globals.set(name, native),
+        }
+    })?;
+    Ok(natives)
+}
+
+/// Returns the table in a field of another, which it makes if there is none.
+fn inner_table(lua: &Lua, outer: &Table, name: &str) -> mlua::Result<Table> {
+    if !outer.contains_key(name)? {
+        outer.set(name, lua.create_table()?)?;
     }
-    api.get::<Table>(module)?.set(member, native)
+    outer.get(name)
 }
 
 /// Gives the watchdog an interrupt with which to stop scripts.

@@ -5,6 +5,9 @@ use super::{Entry, entries, private_entries};
 
 /// The names that the natives' signatures use, besides those of `types/coracle.d.luau`.
 const VOCABULARY: &str = "\
+-- An entity. Modules that become machine code must use this name: Luau takes a bare name that it does not know for a
+-- full userdata, and leaves machine code whenever an argument is of another type.
+export type EntityHandle = Entity
 export type Table = { [unknown]: unknown }
 export type Function = (...unknown) -> ...unknown
 -- The part of an action that Rust runs. It is a userdata.
@@ -18,12 +21,33 @@ export type GroupLevel = number
 export type MustSettle = boolean
 ";
 
+/// The table that `vm::natives_table` makes.
+const NATIVES: &str = "
+export type Natives = {
+    read host: Host,
+    read wrapped: Wrapped,
+    -- The API's globals, and the methods of each kind of handle. At first they hold only natives.
+    read api_globals: { [string]: unknown },
+    read api_handles: { [string]: { [string]: unknown } },
+    -- The metatable of every entity. At first it is empty.
+    read entity_metatable: { [string]: unknown },
+    -- Where `entity.script` finds the `self` of an entity's script.
+    read selves: { [Entity]: Table },
+    -- What each module of the kernel has returned, by its path.
+    read kernel_modules: { [string]: unknown },
+}
+
+-- This file is only for the type checker. In the VM, `boot.luau` answers for it with the table that Rust has made.
+local natives: Natives = ...
+return natives
+";
+
 /// Returns the text of `src/script/kernel/natives.luau`.
 pub fn kernel_types() -> String {
     let mut text = format!("--!strict\n-- The functions that Rust gives the kernel.\n-- {NOTICE}\n\n{VOCABULARY}");
     text += &host_type();
     text += &wrapped_type();
-    text + "\nreturn {}\n"
+    text + NATIVES
 }
 
 /// Returns the type of the table of private natives.

@@ -1,7 +1,9 @@
-//! Finds and loads code for the kernel.
+//! The natives with which the kernel finds and loads code: its own modules, a game's files, and `loadstring`'s text.
+//!
+//! A game's file is first *located*, which gives its chunk name, and is then loaded by that name.
 
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Entry, describe_error, private};
 use crate::base::{Diagnostic, Result, Source, limits};
@@ -30,28 +32,53 @@ pub const PRIVATE: &[Entry] = private! {
     "nesting_limit": "() -> number" = nesting_limit;
 };
 
-macro_rules! kernel {
-    ($($name:literal),*) => { &[$(($name, include_str!(concat!("../kernel/", $name, ".luau")))),*] };
+/// Lists the kernel's modules, each as its name and its text.
+macro_rules! kernel_modules {
+    ($($name:ident)*) => {
+        &[$((stringify!($name), include_str!(concat!("../kernel/", stringify!($name), ".luau")))),*]
+    };
 }
 
-const KERNEL: &[(&str, &str)] = kernel![
-    "owners", "tasks", "events", "modules", "actions", "scripts", "entities", "screen", "inspect", "testing",
-    "sandbox", "heap", "ghost", "patching", "tracing"
-];
+const KERNEL: &[(&str, &str)] = kernel_modules! {
+    actions api arguments callbacks contacts display entities entry_points events ghost heap inspect instances
+    lifecycle loops modules owners patching pools props sandbox scenes schedule settling sounds tasks testing
+    tracing widgets
+};
 
-fn push_chunk(stack: &Stack, bytecode: &Bytecode, name: &str, globals: usize) -> Result<()> {
-    if stack.load(bytecode, name, globals) { Ok(()) } else { Err(Diagnostic::new(describe_error(stack, stack.top()))) }
+/// The bytecode of each module in `KERNEL`. Tests and rebuilds start many VMs, and only the first has to compile it.
+static KERNEL_BYTECODE: [OnceLock<Bytecode>; KERNEL.len()] = [const { OnceLock::new() }; KERNEL.len()];
+
+/// The most characters of the name that a game gives to `loadstring` that are used.
+const LOADSTRING_NAME_LENGTH: usize = 40;
+
+/// Pushes bytecode as a function whose globals are the table at the index `globals`.
+fn push_function(stack: &Stack, bytecode: &Bytecode, chunk_name: &str, globals: usize) -> Result<()> {
+    if stack.load(bytecode, chunk_name, globals) {
+        Ok(())
+    } else {
+        Err(Diagnostic::new(describe_error(stack, stack.top())))
+    }
 }
 
 fn load_kernel(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
-    let (_, text) =
-        KERNEL.iter().find(|(known, _)| *known == name).ok_or_else(|| stack.wrong(1, "a part of the kernel"))?;
-    push_chunk(stack, &Bytecode::of_kernel(&Source::new(name, *text))?, &format!("@kernel/{name}"), stack.table(2)?)
+    let Some(index) = KERNEL.iter().position(|(known, _)| *known == name) else {
+        return Err(stack.wrong(1, "a module of the kernel"));
+    };
+    push_function(stack, kernel_bytecode(index)?, &format!("@kernel/{name}"), stack.table(2)?)
+}
+
+fn kernel_bytecode(index: usize) -> Result<&'static Bytecode> {
+    if let Some(bytecode) = KERNEL_BYTECODE[index].get() {
+        return Ok(bytecode);
+    }
+    let (name, text) = KERNEL[index];
+    let bytecode = Bytecode::of_kernel(&Source::new(name, text))?;
+    Ok(KERNEL_BYTECODE[index].get_or_init(|| bytecode))
 }
 
 impl Host {
-    /// Names a file for Luau's messages. A file that a mod has covered is named with its layer.
+    /// Notes a file's text for `load` and for messages, and returns its chunk name to the kernel.
     fn give_chunk(&mut self, stack: &Stack, source: Arc<Source>) -> Result<()> {
         let name = self.stage.library.files.chunk_name(&source.path, source.layer);
         stack.push(Item::from(&*name));
@@ -59,53 +86,69 @@ impl Host {
         Ok(())
     }
 
+    /// Returns the newest text of a file that has been located.
     pub(super) fn chunk(&self, name: &str) -> Option<Arc<Source>> {
         self.errors.borrow().located.get(name).cloned()
     }
+
+    /// Compiles a game's file, unless the cache has the bytecode of this very text.
+    fn compile(&mut self, chunk: &str, source: Arc<Source>) -> Result<Rc<Bytecode>> {
+        if let Some((cached_source, bytecode)) = self.compiled.get(chunk)
+            && Arc::ptr_eq(cached_source, &source)
+        {
+            return Ok(bytecode.clone());
+        }
+        let bytecode = if self.counts_calls { Bytecode::counting_calls(&source) } else { Bytecode::of_script(&source) };
+        let bytecode = Rc::new(bytecode?);
+        self.compiled.insert(chunk.into(), (source, bytecode.clone()));
+        Ok(bytecode)
+    }
 }
 
-/// `(name, chunk of the file that requires it)`
 fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let source = locate_module(&host.stage.library.files, stack.text(1)?, host.chunk(stack.text(2)?).as_deref());
-    let source = source.map_err(|mut problem| {
-        if problem.place.source().is_none() {
-            problem.message.insert_str(0, "require: ");
+    let name = stack.text(1)?;
+    let requiring_file = host.chunk(stack.text(2)?);
+    match locate_module(&host.stage.library.files, name, requiring_file.as_deref()) {
+        Ok(source) => host.give_chunk(stack, source),
+        Err(mut problem) => {
+            if problem.place.source().is_none() {
+                problem.message.insert_str(0, "require: ");
+            }
+            Err(problem)
         }
-        problem
-    })?;
-    host.give_chunk(stack, source)
+    }
 }
 
 fn locate_script(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.give_chunk(stack, host.stage.library.files.named(&files::SCRIPT, stack.text(1)?, None)?)
+    let source = host.stage.library.files.named(&files::SCRIPT, stack.text(1)?, None)?;
+    host.give_chunk(stack, source)
 }
 
 fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.give_chunk(stack, host.stage.library.files.text_of_chunk(stack.text(1)?)?)
+    let source = host.stage.library.files.text_of_chunk(stack.text(1)?)?;
+    host.give_chunk(stack, source)
 }
 
-/// `(chunk, globals)`
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
-    let source =
-        host.errors.borrow_mut().begin_loading(name).ok_or_else(|| stack.wrong(1, "a chunk that has been located"))?;
-    let bytecode = match host.compiled.get(unversioned(name)) {
-        Some((compiled, bytecode)) if Arc::ptr_eq(compiled, &source) => bytecode.clone(),
-        _ if host.counts_calls => Rc::new(Bytecode::counting_calls(&source)?),
-        _ => Rc::new(Bytecode::of_script(&source)?),
+    let Some(source) = host.errors.borrow_mut().begin_loading(name) else {
+        return Err(stack.wrong(1, "a chunk that has been located"));
     };
-    host.compiled.insert(unversioned(name).into(), (source, bytecode.clone()));
-    push_chunk(stack, &bytecode, &format!("={name}"), stack.table(2)?)
+    let bytecode = host.compile(unversioned(name), source)?;
+    // A chunk name that starts with `=` marks game code.
+    push_function(stack, &bytecode, &format!("={name}"), stack.table(2)?)
 }
 
-/// `(text, name, globals)` gives a function, or nil and a message.
 fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (text, name) = (stack.label(1)?, format!("[{}]", stack.label(2)?.chars().take(40).collect::<String>()));
+    let text = stack.label(1)?;
+    let given_name: String = stack.label(2)?.chars().take(LOADSTRING_NAME_LENGTH).collect();
+    let name = format!("[{given_name}]");
     if text.len() > limits::CODE_FILE {
         return Err(Diagnostic::new(format!("this code's size is past the limit of {} MiB", limits::CODE_FILE >> 20)));
     }
+
     match Bytecode::of_script(&Source::new(&name, text)) {
-        Ok(bytecode) => push_chunk(stack, &bytecode.for_loadstring(), &format!("={name}"), stack.table(3)?),
+        Ok(bytecode) => push_function(stack, &bytecode.for_loadstring(), &format!("={name}"), stack.table(3)?),
         Err(problem) => {
             stack.push(Item::Nil);
             stack.give(&*format!("{}: {}", problem.place, problem.message))

@@ -1,233 +1,327 @@
 --!strict
--- The parts of `action` that involve Lua functions, and the handles of runs.
-local host: any, api: any, kernel: any = ...
+-- The parts of the API's `action` module that involve Lua functions, and the handles of runs.
+--
+-- Rust advances the runs, but cannot call Lua. When a run comes to an `action.call` or an `action.custom`, Rust returns
+-- a request with the position of the function, which the kernel keeps in a list beside the steps.
+local api = require("./api")
+local arguments = require("./arguments")
+local callbacks = require("./callbacks")
+local natives = require("./natives")
+local owners = require("./owners")
+local tasks = require("./tasks")
 
--- Rust's steps alone or, if some call Lua, a table of the steps and those functions in order.
-type Action = any
-type Run = any
+type Function = natives.Function
 
-local state, call, expect = kernel.state, kernel.call, kernel.expect
-local action, Entity = api.action, api.Entity
-local next_request, next_ended = host.next_action_request, host.next_ended_run
+-- An action that calls Lua functions. To a game, any other action is just Rust's steps.
+type ActionWithFunctions = { steps: natives.Steps, functions: { Function } }
 
-local Calling = table.freeze({ __metatable = "Action" })
-local runs: { [number]: Run } = {}
+-- The handle of an action or a clip that an entity is running. Its optional fields need `raw_get` and `raw_set`.
+type Run = {
+    id: natives.RunId,
+    state: "running" | Outcome,
+    entity: Entity,
+    -- Who started it.
+    owner: owners.Owner,
+    -- The `speed` that a game has set.
+    factor: unknown,
+    functions: { Function }?,
+    on_end: Function?,
+    -- The threads that are in `run:wait()`.
+    waiters: { tasks.Waiter }?,
+    -- For each custom step, false while its function is waiting.
+    has_returned: { [number]: boolean }?,
+}
 
-local function joined(steps: any, functions: { any }): Action
-    return if #functions == 0 then steps else setmetatable({ steps = steps, functions = functions }, Calling)
+local host = natives.host
+local wrapped = natives.wrapped
+local state = owners.state
+local call = callbacks.call
+local expect = arguments.expect
+local next_action_request = host.next_action_request
+local next_ended_run = host.next_ended_run
+
+local ACTION_CLASS = table.freeze({ __metatable = "Action" })
+
+-- The runs that have not ended.
+local runs: { [natives.RunId]: Run } = {}
+
+local actions = {}
+
+-- Building actions
+
+local function has_functions(action: unknown): boolean
+    return getmetatable(action :: any) == "Action"
 end
 
-local function parts(whole: Action): (any, { any }?)
-    if getmetatable(whole) == "Action" then
-        return whole.steps, whole.functions
+local function new_action(steps: natives.Steps, functions: { Function }?): unknown
+    if not functions or #functions == 0 then
+        return steps
     end
-    return whole, nil
+    local action: ActionWithFunctions = { steps = steps, functions = functions }
+    return setmetatable(action, ACTION_CLASS)
 end
 
-for _, name in { "call", "custom" } do
-    local steps = action[name]()
-    action[name] = function(fn: any): Action
-        expect(fn, "function", `action.{name}`, 1)
-        return joined(steps, { fn })
+-- Returns an action's steps and its functions. Any other value is returned as the steps, for Rust to refuse.
+local function split_action(action: unknown): (unknown, { Function }?)
+    if has_functions(action) then
+        local parts = action :: ActionWithFunctions
+        return parts.steps, parts.functions
     end
+    return action, nil
 end
 
-for _, name in { "sequence", "parallel" } do
-    local group, where = action[name], `action.{name}`
-    action[name] = function(list: { Action }): Action
-        if type(list) ~= "table" or getmetatable(list :: any) == "Action" then
-            host.fail(
-                `{where}: argument 1 should be a list of actions`,
-                `put braces around them: \`{where}(\{ first, second })\``
-            )
+-- Makes one action of a list, with the native of `action.sequence` or `action.parallel`.
+local function combine(where: string, combine_steps: ({ unknown }) -> natives.Steps, list: { unknown }): unknown
+    if type(list) ~= "table" or has_functions(list) then
+        host.fail(
+            `{where}: argument 1 should be a list of actions`,
+            `put braces around them: \`{where}(\{ first, second })\``
+        )
+    end
+
+    local all_steps = table.create(#list) :: { unknown }
+    local all_functions: { Function } = {}
+    for index = 1, #list do
+        local steps, functions = split_action(list[index])
+        all_steps[index] = steps or false
+        if functions then
+            table.move(functions, 1, #functions, #all_functions + 1, all_functions)
         end
-        local all_steps, all_functions = table.create(#list), {}
-        for index = 1, #list do
-            local steps, functions = parts(list[index])
-            all_steps[index] = steps or false
-            if functions then
-                table.move(functions, 1, #functions, #all_functions + 1, all_functions)
-            end
-        end
-        return joined(group(all_steps), all_functions)
     end
+    return new_action(combine_steps(all_steps), all_functions)
 end
 
-local loop = action.loop
-function action.loop(inner: Action, options: any): Action
-    local steps, functions = parts(inner)
-    steps = loop(steps, options)
-    return if functions then joined(steps, functions) else steps
+local action_api = api.module("action")
+local CALL_STEP = wrapped["action.call"]()
+local CUSTOM_STEP = wrapped["action.custom"]()
+
+function action_api.call(callback: Function): unknown
+    expect(callback, "function", "action.call", 1)
+    return new_action(CALL_STEP, { callback })
+end
+
+function action_api.custom(callback: Function): unknown
+    expect(callback, "function", "action.custom", 1)
+    return new_action(CUSTOM_STEP, { callback })
+end
+
+function action_api.sequence(list: { unknown }): unknown
+    return combine("action.sequence", wrapped["action.sequence"], list)
+end
+
+function action_api.parallel(list: { unknown }): unknown
+    return combine("action.parallel", wrapped["action.parallel"], list)
+end
+
+function action_api.loop(action: unknown, options: unknown): unknown
+    local steps, functions = split_action(action)
+    return new_action(wrapped["action.loop"](steps, options), functions)
+end
+
+-- Serving runs
+
+-- To the metatable of runs, a field that is nil is a game's mistake. These two go around it.
+local function raw_get(run: Run, field: keyof<Run>): unknown
+    return rawget(run :: natives.Table, field)
+end
+
+local function raw_set(run: Run, field: keyof<Run>, value: unknown)
+    rawset(run :: natives.Table, field, value)
 end
 
 -- A run outlives the script that started it, and its callbacks then belong to the scene.
-local function owner_of(run: Run): any
-    return if run.owner.alive or not (run :: any).entity.alive then run.owner else kernel.scene_owner()
+local function owner_of(run: Run): owners.Owner
+    local has_outlived_owner = not run.owner.alive and run.entity.alive
+    return if has_outlived_owner then state.scene_owner else run.owner
 end
 
-local function announce(run: Run)
-    local on_end, waiters = rawget(run, "on_end"), rawget(run, "waiters")
-    rawset(run, "functions", nil)
+-- Calls the `on_end` of a run that has ended, and wakes those who wait for it.
+local function announce_end(run: Run)
+    local on_end = raw_get(run, "on_end") :: Function?
+    local waiters = raw_get(run, "waiters") :: { tasks.Waiter }?
+    raw_set(run, "functions", nil)
+
     if on_end then
-        rawset(run, "on_end", nil)
+        raw_set(run, "on_end", nil)
         call(owner_of(run), on_end, run.state)
     end
     if waiters then
-        rawset(run, "waiters", nil)
+        raw_set(run, "waiters", nil)
         for _, waiter in waiters do
-            kernel.wake(waiter, run.state)
+            tasks.wake(waiter, run.state)
         end
     end
 end
 
--- Every status is set before any callback runs.
+-- Announces the runs that have ended. Each has its status before any callback is called.
 local function deliver_ended()
-    local id, outcome = next_ended()
-    local heard: { Run }? = nil
-    while id do
+    local to_announce: { Run }? = nil
+    while true do
+        local id, outcome = next_ended_run()
+        if not id then
+            break
+        end
         local run = runs[id]
         if run then
-            runs[id], run.state = nil, outcome
-            if rawget(run, "on_end") or rawget(run, "waiters") then
-                heard = heard or {}
-                table.insert(heard :: { Run }, run)
+            runs[id] = nil
+            run.state = outcome
+            if raw_get(run, "on_end") or raw_get(run, "waiters") then
+                local list: { Run } = to_announce or {}
+                table.insert(list, run)
+                to_announce = list
             end
         end
-        id, outcome = next_ended()
     end
-    if heard then
-        for _, run in heard do
-            announce(run)
+
+    if to_announce then
+        for _, run in to_announce do
+            announce_end(run)
         end
     end
 end
+actions.deliver_ended = deliver_ended
 
--- The function of a custom step may wait, and is not called again until it has returned.
-local function take_custom_step(run: Run, step: number, fn: any, elapsed: number, dt: number)
-    if fn(run.entity, elapsed, dt) then
+-- The body of the thread that calls the function of a custom step.
+local function run_custom_step(run: Run, step: number, callback: Function, elapsed: number?, dt: number?)
+    if callback(run.entity, elapsed, dt) then
         host.complete_step(run.id, step)
     end
-    run.has_returned[step] = true
+    local has_returned = run.has_returned :: { [number]: boolean }
+    has_returned[step] = true
 end
 
-local function serve(run: Run, position: number, step: number?, elapsed: number?, dt: number?)
-    local fn = run.functions[position]
+-- Calls the function that Rust has asked for. `step` is nil for an `action.call`.
+local function serve_request(run: Run, position: number, step: number?, elapsed: number?, dt: number?)
+    local callback = (run.functions :: { Function })[position]
     if not step then
-        call(owner_of(run), fn, run.entity)
+        call(owner_of(run), callback, run.entity)
         return
     end
-    local has_returned: any = rawget(run, "has_returned") or {}
-    rawset(run, "has_returned", has_returned)
+
+    -- The function of a custom step may wait, and is not called again until it has returned. One that fails is.
+    local has_returned = (raw_get(run, "has_returned") or {}) :: { [number]: boolean }
+    raw_set(run, "has_returned", has_returned)
     if has_returned[step] ~= false then
         has_returned[step] = nil
-        call(owner_of(run), take_custom_step, run, step, fn, elapsed, dt)
-        has_returned[step] = has_returned[step] or false
+        call(owner_of(run), run_custom_step, run, step, callback, elapsed, dt)
+        has_returned[step] = has_returned[step] == true
     end
 end
 
-function kernel.run_actions()
+-- Advances every run through this tick.
+function actions.run_all()
     while true do
-        local id, position, step, elapsed, dt = next_request()
+        local id, position, step, elapsed, dt = next_action_request()
         if not id then
             return
         elseif position then
-            serve(runs[id], position, step, elapsed, dt)
+            serve_request(runs[id], position, step, elapsed, dt)
         else
             deliver_ended()
         end
     end
 end
 
-local methods = {}
-api.Run = methods
-local Run = { __metatable = "Run" }
-
-function Run.__index(run: Run, key: any): any
-    if key == "status" then
-        return run.state
-    elseif key == "speed" then
-        return rawget(run, "factor") or 1
-    end
-    return (methods :: any)[key] or host.unknown_member("Run", key)
-end
-
-function Run.__newindex(run: Run, key: any, value: any)
-    if key ~= "speed" then
-        host.fail(`a run's \`{tostring(key)}\` cannot be set`, "only its `speed` can")
-    end
-    host.set_run_speed(run.id, value)
-    rawset(run, "factor", value)
-end
-
-local function track(id: number, entity: any, functions: { any }?, on_end: any): Run
-    local run: any = { state = "running", id = id, entity = entity, owner = state.owner }
-    if functions or on_end then
-        run.functions, run.on_end = functions, on_end
-    end
-    runs[id] = setmetatable(run, Run)
-    deliver_ended()
-    return run
-end
-
-local start_run, start_clip = Entity.run, Entity.animate
-
-function Entity.run(entity: any, whole: Action, on_end: any): Run
-    if on_end ~= nil then
-        expect(on_end, "function", "Entity.run", 2)
-    end
-    local steps, functions = parts(whole)
-    return track(start_run(entity, steps), entity, functions, on_end)
-end
-
-function Entity.animate(entity: any, clip: string, options: any): Run
-    return track(start_clip(entity, clip, options), entity)
-end
-
-function methods.wait(run: Run): string
-    kernel.expect_self(run, "Run", "wait")
-    if run.state ~= "running" then
-        return run.state
-    end
-    local waiter = kernel.new_waiter("Run.wait")
-    local waiters: { any } = rawget(run, "waiters") :: any or {}
-    -- An endless run may see many waiters come and go.
-    while #waiters > 0 and waiters[#waiters].index == 0 do
-        table.remove(waiters)
-    end
-    table.insert(waiters, waiter)
-    rawset(run, "waiters", waiters)
-    return kernel.suspend(waiter)
-end
-
-function methods.cancel(run: Run)
-    kernel.expect_self(run, "Run", "cancel")
-    host.cancel_run(run.id)
-    deliver_ended()
-end
-
-function methods.finish(run: Run)
-    kernel.expect_self(run, "Run", "finish")
-    while true do
-        local position, step, elapsed, dt = host.finish_run(run.id)
-        if not position then
-            break
-        end
-        serve(run, position, step, elapsed, dt)
-    end
-    deliver_ended()
-end
-
--- The scene is over, and only a test can still be listening.
-function kernel.abandon_runs()
+-- Ends every run, as the scene ends. Only a test can still be listening.
+function actions.abandon_all()
     local abandoned = table.clone(runs)
     table.clear(runs)
     for _, run in abandoned do
         run.state = "destroyed"
         if not run.owner.alive then
-            rawset(run, "on_end", nil)
+            raw_set(run, "on_end", nil)
         end
-        announce(run)
+        announce_end(run)
     end
 end
 
-kernel.deliver_ended = deliver_ended
+-- The handles of runs
+
+local run_methods = api.methods("Run")
+
+local function read_run_field(run: Run, key: string): unknown
+    if key == "status" then
+        return run.state
+    elseif key == "speed" then
+        return raw_get(run, "factor") or 1
+    end
+    return run_methods[key] or host.unknown_member("Run", key)
+end
+
+local function write_run_field(run: Run, key: unknown, value: unknown)
+    if key ~= "speed" then
+        host.fail(`a run's \`{tostring(key)}\` cannot be set`, "only its `speed` can")
+    end
+    host.set_run_speed(run.id, value)
+    raw_set(run, "factor", value)
+end
+
+local RUN_CLASS = { __metatable = "Run", __index = read_run_field, __newindex = write_run_field }
+
+-- Returns the handle of a run that Rust has just started.
+local function new_run(id: natives.RunId, entity: Entity, functions: { Function }?, on_end: Function?): Run
+    local run: Run = { state = "running", id = id, entity = entity, owner = state.owner }
+    -- Most runs have neither, and their tables stay small.
+    if functions or on_end then
+        run.functions = functions
+        run.on_end = on_end
+    end
+    runs[id] = setmetatable(run, RUN_CLASS)
+
+    -- It may have replaced other runs.
+    deliver_ended()
+    return run
+end
+
+local entity_methods = api.methods("Entity")
+local start_action = wrapped["Entity.run"]
+local start_clip = wrapped["Entity.animate"]
+
+function entity_methods.run(entity: Entity, action: unknown, on_end: Function?): Run
+    if on_end ~= nil then
+        expect(on_end, "function", "Entity.run", 2)
+    end
+    local steps, functions = split_action(action)
+    return new_run(start_action(entity, steps), entity, functions, on_end)
+end
+
+function entity_methods.animate(entity: Entity, clip: unknown, options: unknown): Run
+    return new_run(start_clip(entity, clip, options), entity)
+end
+
+function run_methods.wait(run: Run): ...unknown
+    arguments.expect_self(run, "Run", "wait")
+    if run.state ~= "running" then
+        return run.state
+    end
+
+    local waiter = tasks.new_waiter("Run.wait")
+    local waiters = (raw_get(run, "waiters") or {}) :: { tasks.Waiter }
+    -- An endless run may see many waiters come and go, so drop those that have ended.
+    while #waiters > 0 and waiters[#waiters].index == 0 do
+        table.remove(waiters)
+    end
+    table.insert(waiters, waiter)
+    raw_set(run, "waiters", waiters)
+    return tasks.suspend(waiter)
+end
+
+function run_methods.cancel(run: Run)
+    arguments.expect_self(run, "Run", "cancel")
+    host.cancel_run(run.id)
+    deliver_ended()
+end
+
+function run_methods.finish(run: Run)
+    arguments.expect_self(run, "Run", "finish")
+    while true do
+        local position, step, elapsed, dt = host.finish_run(run.id)
+        if not position then
+            break
+        end
+        serve_request(run, position, step, elapsed, dt)
+    end
+    deliver_ended()
+end
+
+return actions

@@ -1,42 +1,25 @@
 --!strict
--- Loads the kernel's parts in order. Each adds to `kernel`, for Rust and for later parts, and to `api`, for games.
-local api: any, selves: any, entity_metatable: any = ...
+-- The first Luau code that the VM runs. It gives the kernel's modules a `require`, and returns the functions that Rust
+-- calls. Start reading at `entry_points.luau`.
+type Natives = {
+    host: { load_kernel: (name: string, globals: { [string]: unknown }) -> () -> unknown },
+    kernel_modules: { [string]: unknown },
+}
 
-local host = api.host
-api.host = nil
-local kernel: any = { selves = selves, entity_metatable = entity_metatable }
+local natives: Natives = ...
+local loaded = natives.kernel_modules
+loaded["./natives"] = natives
 
 -- The kernel keeps the standard library as it is, whatever games are given in its place.
-local globals = table.clone(_G)
-for _, name in
-    {
-        "owners",
-        "tasks",
-        "events",
-        "modules",
-        "actions",
-        "scripts",
-        "entities",
-        "screen",
-        "inspect",
-        "testing",
-        "sandbox",
-    }
-do
-    host.load_kernel(name, globals)(host, api, kernel)
-end
+local globals: { [string]: unknown } = table.clone(_G)
 
--- Most runs never edit a script, so these parts load when they are first needed.
-function kernel.load_patching()
-    if not kernel.patch_module then
-        for _, name in { "heap", "ghost", "patching" } do
-            host.load_kernel(name, globals)(host, api, kernel)
-        end
+local function require_module(path: string): unknown
+    if loaded[path] == nil then
+        local name = string.sub(path, #"./" + 1)
+        loaded[path] = natives.host.load_kernel(name, globals)()
     end
+    return loaded[path]
 end
 
-function kernel.load_tracing()
-    host.load_kernel("tracing", globals)(host, api, kernel)
-end
-
-return kernel
+globals.require = require_module
+return require_module("./entry_points")

@@ -1,8 +1,16 @@
 --!strict
 -- Runs an edited file's top level again, for its definitions alone. Whatever else it does is refused or taken back.
-local host: any, api: any, kernel: any = ...
+local api = require("./api")
+local callbacks = require("./callbacks")
+local events = require("./events")
+local heap = require("./heap")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+local scenes = require("./scenes")
+local settling = require("./settling")
 
-type Patch = {
+export type Patch = {
     version: string,
     kinds: { [string]: string },
     changed: { [string]: boolean },
@@ -10,14 +18,16 @@ type Patch = {
     may_act: boolean,
 }
 
+local host = natives.host
+
 local CHANGING = "set destroy move teleport look_at add_tag remove_tag run animate cancel_actions"
 
 -- Keeps it from changing entities. Returns a function that ends that.
 local function shield_entities(): () -> ()
-    local metatable, methods = kernel.entity_metatable, kernel.classes.Entity
+    local metatable, methods = natives.entity_metatable, api.methods("Entity")
     local write, before = metatable.__newindex, table.clone(methods)
     local function refuse(...: any)
-        kernel.note_refused({ ... })
+        owners.note_refused({ ... })
     end
     metatable.__newindex = refuse
     for name in string.gmatch(CHANGING, "%S+") do
@@ -33,7 +43,7 @@ end
 
 -- What it can reach besides its own locals.
 local function shared_with(module: any, patch: Patch): { any }
-    local roots: { any } = { api.scene.script() }
+    local roots: { any } = { scenes.own_script() }
     for _, value in module.globals do
         table.insert(roots, value)
     end
@@ -42,7 +52,7 @@ local function shared_with(module: any, patch: Patch): { any }
         table.insert(roots, (module.globals.require(name)))
     end
     for _, chunk in module.required do
-        table.insert(roots, kernel.modules[chunk] and kernel.modules[chunk].value)
+        table.insert(roots, modules.by_chunk[chunk] and modules.by_chunk[chunk].value)
     end
     return roots
 end
@@ -61,12 +71,12 @@ end
 
 -- Returns its value, its globals, the old and new value of each field that it has assigned in others' tables, and all
 -- else that may hold one of the file's functions.
-function kernel.run_again(module: any, patch: Patch): (any, any, { { any } }, { any })
-    local globals, ghost = module.globals, kernel.new_owner(module.chunk)
+local function run_again(module: any, patch: Patch): (any, any, { { any } }, { any })
+    local globals, ghost = module.globals, owners.new(module.chunk)
     ghost.alive, ghost.is_ghost, ghost.refused = false, true, {}
     local running, fn = table.clone(globals), host.load(patch.version, globals)
     local shared = if patch.may_act then shared_with(module, patch) else {}
-    local restore_tables = kernel.snapshot(shared, assigned_elsewhere(patch), globals)
+    local restore_tables = heap.snapshot(shared, assigned_elsewhere(patch), globals)
     local restore_entities = shield_entities()
     -- Or a global function that the edit has deleted would seem to be defined still.
     for path in patch.changed do
@@ -75,13 +85,13 @@ function kernel.run_again(module: any, patch: Patch): (any, any, { { any } }, { 
         end
     end
 
-    kernel.watch_events("ghost", true)
-    local succeeded, value = host.guarded(kernel.call_now, ghost, "a file's top level", fn, module.name)
-    kernel.watch_events("ghost", false)
-    value = if succeeded then kernel.module_value(module, value) else value
+    events.set_ghost_running(true)
+    local succeeded, value = host.guarded(callbacks.call_without_yield, ghost, "a file's top level", fn, module.name)
+    events.set_ghost_running(false)
+    value = if succeeded then modules.value_of(module, value) else value
 
     restore_entities()
-    kernel.close_pools(ghost)
+    settling.close_pools(ghost)
     local fresh, assigned, taken_back = table.clone(globals), restore_tables()
     table.clear(globals)
     for name, kept in running do
@@ -92,3 +102,5 @@ function kernel.run_again(module: any, patch: Patch): (any, any, { { any } }, { 
     end
     return value, fresh, assigned, { shared, taken_back, ghost.refused }
 end
+
+return { run_again = run_again }

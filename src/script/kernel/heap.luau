@@ -1,11 +1,15 @@
 --!strict
 -- Walks the tables and functions of a running game, to change them for a live edit or to put them back as they were.
-local host: any, api: any, kernel: any = ...
+local api = require("./api")
+local natives = require("./natives")
 
 type Set = { [any]: boolean }
 type Visitor = { on_table: ((any) -> ())?, on_function: ((any, boolean) -> ())?, enters_kernel: boolean }
 
+local host = natives.host
 local is_game_function = host.is_game_function
+
+local heap = {}
 
 local function each_upvalue(fn: any, visit: (number, any, string) -> ())
     for number = 1, 255 do
@@ -19,7 +23,7 @@ end
 
 -- Visits each table and function that can be reached from the roots, once.
 local function walk(roots: { any }, visitor: Visitor)
-    local seen: Set, pending = { [api] = true, [host] = true }, {}
+    local seen: Set, pending = { [api.globals] = true, [host] = true }, {}
     local function reach(value: any)
         local kind = type(value)
         if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then
@@ -67,7 +71,7 @@ local function put(holder: any, key: any, value: any)
 end
 
 -- Puts each value of `replace` wherever its key is held. Returns the labels of the `sought` tables that it met.
-function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [any]: string }): Set
+function heap.substitute(replace: { [any]: any }, fresh: { any }, sought: { [any]: string }): Set
     local met = {}
     local function on_table(holder: any)
         if sought[holder] then
@@ -105,13 +109,13 @@ function kernel.substitute(replace: { [any]: any }, fresh: { any }, sought: { [a
             end
         end)
     end
-    walk({ kernel, fresh }, { on_table = on_table, on_function = on_function, enters_kernel = true })
+    walk({ natives.kernel_modules, fresh }, { on_table = on_table, on_function = on_function, enters_kernel = true })
     return met
 end
 
 -- Notes all that the roots lead to, `except` one table. The result puts it back, but for the fields named in `kept`,
 -- and gives the old and the new value of each of those that has changed, and then all that it has taken back.
-function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> ({ { any } }, { any })
+function heap.snapshot(roots: { any }, kept: Set, except: any): () -> ({ { any } }, { any })
     local tables: { [any]: any }, upvalues: { [any]: { any } } = {}, {}
     local function on_table(holder: any)
         if holder ~= except and not table.isfrozen(holder) then
@@ -167,4 +171,6 @@ function kernel.snapshot(roots: { any }, kept: Set, except: any): () -> ({ { any
     end
 end
 
-kernel.walk, kernel.each_upvalue = walk, each_upvalue
+heap.walk, heap.each_upvalue = walk, each_upvalue
+
+return heap

@@ -1,113 +1,122 @@
 --!strict
--- What the overlay and the checksums ask of the scripts.
-local host: any, api: any, kernel: any = ...
+-- What the overlay asks of the scripts: their fields, the console, and the profile.
+local callbacks = require("./callbacks")
+local display = require("./display")
+local events = require("./events")
+local instances = require("./instances")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+local props = require("./props")
+local scenes = require("./scenes")
 
-local function show(value: any, depth: number): string
-    if type(value) == "string" then
-        return string.format("%q", string.sub(value, 1, 200))
-    elseif typeof(value) == "vector" then
-        return string.format("(%g, %g, %g)", value.x, value.y, value.z)
-    elseif type(value) == "number" then
-        return string.format("%.7g", value)
-    elseif type(value) == "boolean" or value == nil or typeof(value) == "Entity" then
-        return tostring(value)
-    elseif type(value) ~= "table" then
-        return if type(value) == "userdata" then "Action" else type(value)
-    elseif type(getmetatable(value)) == "string" then
-        return getmetatable(value)
-    elseif depth == 0 then
-        return "{...}"
-    end
-    local parts = {}
-    for key, inner in next, value do
-        if #parts == 12 then
-            table.insert(parts, "...")
-            break
+type Table = natives.Table
+-- A field's name, its value as text and, for a prop, its value as RON.
+type Row = { string }
+
+local host = natives.host
+local state = owners.state
+
+local MAX_ROWS = 1000
+
+local inspect = {}
+
+local function add_rows(rows: { Row }, instance: instances.ScriptInstance)
+    local declared = props.declared_by(instance.module)
+    for key, value in next, instance.self do
+        if type(key) == "string" and key ~= "entity" and #rows < MAX_ROWS then
+            local row: Row = { key, display.show(value, 2) }
+            local ron = if declared[key] ~= nil then host.ron_text(value) else nil
+            if ron then
+                table.insert(row, ron)
+            end
+            table.insert(rows, row)
         end
-        local label = if key == #parts + 1
-            then ""
-            elseif type(key) == "string" then `{key} = `
-            else `[{show(key, 0)}] = `
-        table.insert(parts, label .. show(inner, depth - 1))
     end
-    return if #parts == 0 then "{}" else `\{ {table.concat(parts, ", ")} }`
 end
 
--- Each field of an entity's `self`, or of the scene scripts', as its name, its value, and the value of a prop as RON.
-function kernel.script_state(entity: any): { { string } }
-    local rows: { { string } } = {}
-    local uses: { any } = if entity then { kernel.by_entity[entity] } else kernel.scene_uses
-    for _, use in uses do
-        local declared = kernel.declared_props(use.module)
-        for key, value in next, use.self do
-            if key ~= "entity" and type(key) == "string" and #rows < 1000 then
-                local ron: any = if declared[key] ~= nil then host.ron_text(value) else nil
-                table.insert(rows, { key, show(value, 2), ron } :: { string })
-            end
-        end
+-- Returns the fields of an entity's `self`, or with nil those of the scene's scripts, sorted by name.
+function inspect.script_state(entity: Entity?): { Row }
+    local rows: { Row } = {}
+    for _, instance in instances.of(entity) do
+        add_rows(rows, instance)
     end
-    table.sort(rows, function(one: { string }, other: { string }): boolean
+    table.sort(rows, function(one: Row, other: Row): boolean
         return one[1] < other[1]
     end)
     return rows
 end
 
 -- Gives the scene's scripts one prop anew, and leaves the rest as play has made them.
-function kernel.renew_scene_prop(name: string)
-    for _, use in kernel.scene_uses do
-        local fresh: { [string]: any } = {}
-        host.apply_props(fresh, kernel.declared_props(use.module), nil, use.name)
-        if fresh[name] ~= nil then
-            use.self[name] = fresh[name]
+function inspect.renew_scene_prop(name: string)
+    for _, instance in instances.of_scene do
+        local given: Table = {}
+        host.apply_props(given, props.declared_by(instance.module), nil, instance.name)
+        if given[name] ~= nil then
+            instance.self[name] = given[name]
         end
     end
 end
 
-local console_globals: any = nil
-local console_scene: any = nil
+-- The console's globals last as long as a scene, which its owner stands for.
+local console: { globals: Table, owner: owners.Owner }? = nil
 
--- A line is tried as an expression first. Its globals last as long as the scene.
-function kernel.run_console(text: string)
-    if console_scene ~= kernel.scene_owner() then
-        console_scene, console_globals = kernel.scene_owner(), kernel.new_globals("console")
+local function console_globals(): Table
+    if console and console.owner == state.scene_owner then
+        return console.globals
     end
-    console_globals.self = api.scene.script()
-    local chunk, problem = host.load_text(`return {text}`, "console", console_globals)
+    local globals = modules.new_globals("console")
+    console = { globals = globals, owner = state.scene_owner }
+    return globals
+end
+
+-- Shows the results of a `pcall` in the console.
+local function reply(succeeded: boolean, ...: unknown)
+    local results = table.pack(...)
+    for index = 1, results.n do
+        local text = if succeeded then display.show(results[index], 3) else host.error_text(results[index])
+        host.console_reply(text, not succeeded)
+    end
+end
+
+-- Runs a line of the console, as an expression if it is one, and otherwise as statements.
+function inspect.run_console(line: string)
+    local globals = console_globals()
+    globals.self = scenes.own_script()
+
+    local chunk, problem = host.load_text(`return {line}`, "console", globals)
     if not chunk then
-        chunk, problem = host.load_text(text, "console", console_globals)
+        chunk, problem = host.load_text(line, "console", globals)
     end
-    kernel.call(console_scene, function()
-        local results = table.pack(pcall((chunk or error) :: any, problem, 0))
-        for index = 2, results.n do
-            host.console_reply(
-                if results[1] then show(results[index], 3) else host.error_text(results[index]),
-                not results[1]
-            )
+    callbacks.call(state.scene_owner, function()
+        if chunk then
+            reply(pcall(chunk))
+        else
+            reply(false, problem)
         end
     end)
 end
 
-function kernel.log_event(name: any, ...: any)
-    local texts = table.pack(...)
-    for index = 1, texts.n do
-        texts[index] = show(texts[index], 1)
-    end
-    host.log_event(`{name}({table.concat(texts, ", ", 1, texts.n)})`)
+-- Turns the timing of scripts and the log of events on or off.
+function inspect.set_profiling(on: boolean)
+    state.is_profiling = on
+    events.set_logging(on)
 end
 
-function kernel.set_profiling(on: boolean)
-    kernel.state.profiling = on
-    kernel.watch_events("log", on)
+local function count_owned(owner: owners.Owner): number
+    return if owner.resources then #owner.resources else 0
 end
 
--- The numbers of handlers and of all that scripts hold, for tests of leaks.
-function kernel.count_holdings(): (number, number)
-    local held = 0
-    for _, use in kernel.all_uses() do
-        held += #(use.held or {})
+-- Returns the number of event handlers, and of all the resources that scripts own, for tests of leaks.
+function inspect.count_resources(): (number, number)
+    local count = 0
+    for _, instance in instances.all() do
+        count += count_owned(instance)
     end
-    for _, module in kernel.modules do
-        held += #(module.owner.held or {})
+    for _, module in modules.by_chunk do
+        count += count_owned(module.owner)
     end
-    return kernel.count_handlers(), held
+    return events.count_handlers(), count
 end
+
+return inspect

@@ -1,89 +1,117 @@
 --!strict
--- Script files: each runs once in a scene, with globals of its own.
-local host: any, api: any, kernel: any = ...
+-- Loads a game's files. Each runs once in a scene, with globals of its own.
+local api = require("./api")
+local arguments = require("./arguments")
+local callbacks = require("./callbacks")
+local natives = require("./natives")
+local owners = require("./owners")
 
-type Module = {
+type Table = natives.Table
+
+-- A file that has run in this scene.
+export type Module = {
+    -- The name that Luau knows the file by: its path, with its layer if a mod has covered it.
     chunk: string,
-    -- The name that it was first asked for by, and the chunk name of its newest patch.
+    -- The name that it was first asked for by.
     name: string,
+    -- The chunk name of its newest patch.
     version: string,
-    -- How many modules had finished loading when it did.
+    -- Its place in the order in which modules finished loading, from 1.
     position: number,
     -- The chunk behind each name that it has required.
     required: { [string]: string },
-    value: any,
-    globals: any,
-    -- Holds what the file's top level starts.
-    owner: any,
+    -- What `require` returns for it. For a script, that is the table of callbacks.
+    value: unknown,
+    globals: Table,
+    -- The owner of what its top level starts.
+    owner: owners.Owner,
     -- The metatable of each `self`, once the module is used as a script.
-    class: any,
+    class: { __index: unknown, __newindex: unknown }?,
+    -- Whether an instance of it was started after the scene's own start.
+    has_late_uses: boolean?,
 }
 
-local NESTING: number = host.nesting_limit()
-local NO_PROPS = table.freeze({})
+local host = natives.host
 
--- By chunk name, and by the name that scenes give a script.
-local modules: { [string]: Module } = {}
-local scripts: { [string]: Module } = {}
+local by_chunk: { [string]: Module } = {}
+-- By the name that scenes give a script.
+local by_script_name: { [string]: Module } = {}
+-- The chunks whose top levels are running, outermost first.
 local loading: { string } = {}
-local loaded = 0
+local loaded_count = 0
 
-local load_module: (string, string, boolean?) -> Module
+local modules = {}
+modules.by_chunk = by_chunk
 
-local function new_globals(chunk: string): (any, { [string]: string })
-    -- Older libraries add to these three, and that must stay their own affair.
-    local globals: any = { string = table.clone(string), table = table.clone(api.table), math = table.clone(api.math) }
-    globals._G = globals
-    local found: { [string]: string } = {}
-    function globals.require(name: string): any
-        kernel.expect(name, "string", "require", 1)
-        -- Some libraries ask for the standard ones by name.
-        if
-            type(_G[name]) == "table"
-            and not found[name]
-            and not pcall(host.locate_required, name, chunk)
-            and api[name]
-        then
-            return globals[name]
-        end
-        found[name] = found[name] or host.locate_required(name, chunk)
-        return load_module(found[name], name, true).value
+local load_module: (chunk: string, name: string, prepare_globals: ((Table, string) -> ())?) -> Module
+
+-- Adds Lua 5.1's `module` and `package`. A file's globals are its own already, so they serve as the module's table.
+local function add_lua51_module_support(globals: Table, name: string)
+    local loaded: Table = {}
+    globals.package = { loaded = loaded, seeall = function() end }
+    function globals.module(declared_name: unknown)
+        globals._M = globals
+        globals._NAME = declared_name
+        loaded[name] = globals
     end
-    function globals.loadstring(text: string, name: string?): (any, string?)
-        kernel.expect(text, "string", "loadstring", 1)
+end
+
+-- Returns whether `name` is a standard library, such as "string", and no file of the game has that name.
+local function means_standard_library(name: string, chunk: string): boolean
+    return type(_G[name]) == "table" and not pcall(host.locate_required, name, chunk) and api.globals[name] ~= nil
+end
+
+-- Returns new globals for a file, and the table in which its `require` notes the chunk behind each name.
+function modules.new_globals(chunk: string): (Table, { [string]: string })
+    local required: { [string]: string } = {}
+    -- Older libraries add to these three, and no other file should see that.
+    local globals: Table = {
+        string = table.clone(string),
+        table = table.clone(api.module("table")),
+        math = table.clone(api.module("math")),
+    }
+    globals._G = globals
+
+    function globals.require(name: string): unknown
+        arguments.expect(name, "string", "require", 1)
+        if not required[name] then
+            if means_standard_library(name, chunk) then
+                return globals[name]
+            end
+            required[name] = host.locate_required(name, chunk)
+        end
+        return load_module(required[name], name, add_lua51_module_support).value
+    end
+
+    function globals.loadstring(text: string, name: unknown): (natives.Function?, string?)
+        arguments.expect(text, "string", "loadstring", 1)
         return host.load_text(text, if type(name) == "string" then name else "loadstring", globals)
     end
-    return setmetatable(globals, { __index = api }), found
+
+    return setmetatable(globals, { __index = api.globals }), required
 end
 
--- Lua 5.1's other ways to be a module. A file's globals are its own already, so they serve as the module's table.
-local function allow_old_styles(globals: any, name: string)
-    local package = { loaded = {} :: any, seeall = function() end }
-    globals.package = package
-    function globals.module(declared: any)
-        globals._M, globals._NAME, package.loaded[name] = globals, declared, globals
-    end
+-- Reads a field without metamethods. Returns nil if `holder` is not a table.
+local function raw_field(holder: unknown, key: string): unknown
+    return if type(holder) == "table" then rawget(holder :: Table, key) else nil
 end
 
--- What `require` gives for a file whose top level has just returned this.
-function kernel.module_value(module: Module, returned: any): any
+-- Returns what `require` gives for a module whose top level has just returned `returned`.
+function modules.value_of(module: Module, returned: unknown): unknown
     if returned ~= nil then
         return returned
     end
-    local package = rawget(module.globals, "package")
-    local registered = type(package) == "table" and rawget(package, "loaded")
-    return type(registered) == "table" and rawget(registered :: any, module.name) or true
+    local package = raw_field(module.globals, "package")
+    local loaded = raw_field(package, "loaded")
+    return raw_field(loaded, module.name) or true
 end
 
-local function run_file(module: Module, name: string): any
-    return kernel.call_now(module.owner, "a file's top level", host.load(module.chunk, module.globals), name)
+local function run_top_level(module: Module): unknown
+    local top_level = host.load(module.chunk, module.globals)
+    return callbacks.call_without_yield(module.owner, "a file's top level", top_level, module.name)
 end
 
-function load_module(chunk: string, name: string, is_required: boolean?): Module
-    local known = modules[chunk]
-    if known then
-        return known
-    end
+local function refuse_cycle(chunk: string)
     local position = table.find(loading, chunk)
     if position then
         host.fail(
@@ -91,95 +119,93 @@ function load_module(chunk: string, name: string, is_required: boolean?): Module
             "move what they share to a third file"
         )
     end
-    local module: any = { chunk = chunk, name = name, version = chunk, value = true, owner = kernel.new_owner(chunk) }
-    module.globals, module.required = new_globals(chunk)
-    if is_required then
-        allow_old_styles(module.globals, name)
+end
+
+-- Returns the module of a file, which runs first if it has not run in this scene.
+function load_module(chunk: string, name: string, prepare_globals: ((Table, string) -> ())?): Module
+    local known = by_chunk[chunk]
+    if known then
+        return known
     end
+    refuse_cycle(chunk)
+
+    local globals, required = modules.new_globals(chunk)
+    if prepare_globals then
+        prepare_globals(globals, name)
+    end
+    local module: Module = {
+        chunk = chunk,
+        name = name,
+        version = chunk,
+        position = 0,
+        required = required,
+        value = true,
+        globals = globals,
+        owner = owners.new(chunk),
+    }
+
     table.insert(loading, chunk)
-    local succeeded, value = host.guarded(run_file, module, name)
+    local succeeded, result = host.guarded(run_top_level, module)
     table.remove(loading)
     if not succeeded then
-        kernel.drop_all(module.owner)
-        error(value, 0)
+        owners.release_all(module.owner)
+        error(result, 0)
     end
-    module.value = kernel.module_value(module, value)
-    loaded += 1
-    modules[chunk], module.position = module, loaded
+
+    loaded_count += 1
+    module.position = loaded_count
+    module.value = modules.value_of(module, result)
+    by_chunk[chunk] = module
     return module
 end
 
+-- Raises an error unless a module can be used as a script.
 local function expect_script(module: Module)
-    local script = module.value
-    if type(script) ~= "table" then
+    if type(module.value) ~= "table" then
         host.fail_in(
             module.chunk,
             "a script should return a table",
             "end the file with `return` and the script's table"
         )
-    elseif script.props ~= nil and type(script.props) ~= "table" then
+    end
+    local props = (module.value :: Table).props
+    if props ~= nil and type(props) ~= "table" then
         host.fail_in(module.chunk, "a script's `props` should be a table of defaults", "write `props = { speed = 1 }`")
     end
 end
 
--- The table that this one inherits from, as a Lua class does.
-local function base_of(class: any): any
-    local metatable: any = getmetatable(class)
-    local base = type(metatable) == "table" and rawget(metatable, "__index")
-    return if type(base) == "table" and base ~= class then base else nil
-end
-
-local function gather_props(script: any, into: any, depth: number)
-    if script and depth < NESTING then
-        gather_props(base_of(script), into, depth + 1)
-        local props, chain = rawget(script, "props"), {}
-        while type(props) == "table" and #chain < NESTING do
-            table.insert(chain, 1, props)
-            props = base_of(props)
-        end
-        for _, layer in chain do
-            for name, default in next, layer do
-                into[name] = default
-            end
-        end
-    end
-end
-
--- A script's props and their defaults, laid over those of the scripts that it inherits from.
-function kernel.declared_props(module: Module): any
-    local script = module.value
-    local props = script.props
-    if not (base_of(script) or base_of(props)) then
-        return props or NO_PROPS
-    end
-    local all = {}
-    gather_props(script, all, 0)
-    return if next(all) then all else props or NO_PROPS
-end
-
-function kernel.load_script(name: string): Module
-    local module = scripts[name]
+-- Returns the module of the script that a scene or an entity names.
+function modules.load_script(name: string): Module
+    local module = by_script_name[name]
     if not module then
         module = load_module(host.locate_script(name), name)
         expect_script(module)
-        module.class = module.class or { __index = module.value, __newindex = kernel.add_field }
-        scripts[name] = module
+        by_script_name[name] = module
     end
     return module
 end
 
-function kernel.forget_modules()
-    table.clear(modules)
-    table.clear(scripts)
-    table.clear(loading)
-    loaded = 0
-end
-
-function kernel.run_module(chunk: string, is_script: boolean)
-    local module = load_module(host.locate_file(chunk), chunk)
+-- Runs a file, if it has not run, to find its errors.
+function modules.run_file(path: string, is_script: boolean)
+    local module = load_module(host.locate_file(path), path)
     if is_script then
         expect_script(module)
     end
 end
 
-kernel.modules, kernel.new_globals = modules, new_globals
+-- Ends what the top levels have started, as the scene ends.
+function modules.retire_all()
+    for _, module in by_chunk do
+        owners.retire(module.owner)
+    end
+end
+
+-- Forgets every module, so that each runs again in the next scene.
+function modules.forget_all()
+    table.clear(by_chunk)
+    table.clear(by_script_name)
+    table.clear(loading)
+    loaded_count = 0
+end
+
+return modules

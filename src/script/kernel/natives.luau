@@ -2,6 +2,9 @@
 -- The functions that Rust gives the kernel.
 -- Generated from the source. `UPDATE_GENERATED=1 cargo test generated` writes it again.
 
+-- An entity. Modules that become machine code must use this name: Luau takes a bare name that it does not know for a
+-- full userdata, and leaves machine code whenever an argument is of another type.
+export type EntityHandle = Entity
 export type Table = { [unknown]: unknown }
 export type Function = (...unknown) -> ...unknown
 -- The part of an action that Rust runs. It is a userdata.
@@ -167,4 +170,20 @@ export type Wrapped = {
     read ["Test.change"]: (t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean,
 }
 
-return {}
+export type Natives = {
+    read host: Host,
+    read wrapped: Wrapped,
+    -- The API's globals, and the methods of each kind of handle. At first they hold only natives.
+    read api_globals: { [string]: unknown },
+    read api_handles: { [string]: { [string]: unknown } },
+    -- The metatable of every entity. At first it is empty.
+    read entity_metatable: { [string]: unknown },
+    -- Where `entity.script` finds the `self` of an entity's script.
+    read selves: { [Entity]: Table },
+    -- What each module of the kernel has returned, by its path.
+    read kernel_modules: { [string]: unknown },
+}
+
+-- This file is only for the type checker. In the VM, `boot.luau` answers for it with the table that Rust has made.
+local natives: Natives = ...
+return natives

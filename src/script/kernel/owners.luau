@@ -1,189 +1,117 @@
 --!strict
 --!native
--- Who is running, what each script holds, and the ways to call game code.
-local host: any, _api: any, kernel: any = ...
+-- Keeps track of whose code is running, and of what each script has started, so that all of it ends with the script.
 
--- A subscription, a timer or a waiting task. It ends with its owner.
-type Holding = { owner: Owner?, index: number, release: (any) -> () }
--- A use of a script, a module's top level, or a test.
-type Owner = { alive: boolean, name: string, held: { Holding }? }
--- A thread for the callbacks at one depth. It is replaced when one of them waits.
-type Worker = { thread: thread, retired: boolean }
+-- Something on whose behalf game code runs: an instance of a script, a file's top level, the scene, or a test.
+export type Owner = {
+    -- False once it has ended. It can then start nothing that lasts.
+    alive: boolean,
+    -- The chunk name of its file, or a description such as "the scene".
+    name: string,
+    resources: { Resource }?,
+    -- The pools that it has made. `id` is 0 once a pool is closed.
+    pools: { { id: number } }?,
+    -- A ghost is a top level that runs again for a live edit, only to define its functions. It is never alive.
+    is_ghost: boolean?,
+    -- What a ghost has tried to start. The edit must still find the functions in there.
+    refused: { unknown }?,
+}
 
-local start, resume, guarded, new_thread = host.start, host.resume, host.guarded, host.new_thread
-local NESTING: number = host.nesting_limit()
+-- A subscription, a timer or a waiting thread. Each of those types has these fields.
+export type Resource = {
+    owner: Owner,
+    -- Its position in the owner's `resources`, or 0 if it has ended.
+    index: number,
+    -- Is called with the resource itself as it ends.
+    release: (any) -> (),
+}
 
-local function new_owner(name: string): Owner
-    return { alive = true, name = name, held = nil }
+export type State = {
+    -- The owner of the code that is running.
+    owner: Owner,
+    -- The owner of what outlives its script, and of the console. Each scene has a new one.
+    scene_owner: Owner,
+    -- How many callbacks that may wait are running inside one another.
+    depth: number,
+    -- The running callback that may not wait, as messages name it. It is empty if there is none.
+    cannot_yield: string,
+    -- Whether the overlay is timing scripts.
+    is_profiling: boolean,
+    -- The game time, in seconds.
+    now: number,
+}
+
+local owners = {}
+
+function owners.new(name: string): Owner
+    return { alive = true, name = name }
 end
 
-local state = {
-    owner = new_owner("the runtime"),
-    -- How many callbacks are inside one another.
+local state: State = {
+    owner = owners.new("the runtime"),
+    scene_owner = owners.new("the scene"),
     depth = 0,
-    -- The callback in progress that may not wait, if any.
-    hurried = "",
-    profiling = false,
+    cannot_yield = "",
+    is_profiling = false,
     now = 0,
 }
-local runtime = state.owner
+owners.state = state
 
-local workers: { Worker } = {}
-local function hire(depth: number)
-    workers[depth] = { thread = new_thread(), retired = false }
-end
-
-local function worker_at(depth: number): Worker
-    if depth > NESTING then
-        host.fail(
-            `callbacks start one another past the limit of {NESTING} deep`,
-            "look for a script that spawns itself"
-        )
-    end
-    hire(depth)
-    return workers[depth]
-end
-
--- Runs `fn` for `owner`, up to its first wait. An error goes on to the caller.
-local function call(owner: Owner, fn: any, ...: any)
-    local outer, depth = state.owner, state.depth + 1
-    local worker = workers[depth] or worker_at(depth)
-    local began = depth == 1 and state.profiling and host.clock()
-    state.owner, state.depth = owner, depth
-    local finished, problem = start(worker.thread, fn, ...)
-    state.owner, state.depth = outer, depth - 1
-    if began then
-        host.note_time(owner.name, began)
-    end
-    if not finished then
-        hire(depth)
-        if finished == false then
-            error(problem, 0)
-        end
-    end
-end
-
--- Continues a waiting thread. Returns true if it has finished.
-local function continue_thread(owner: Owner, thread: thread, ...: any): boolean?
-    local outer, depth = state.owner, state.depth + 1
-    if not workers[depth] then
-        worker_at(depth)
-    end
-    local began = depth == 1 and state.profiling and host.clock()
-    state.owner, state.depth = owner, depth
-    local finished, problem = resume(thread, ...)
-    state.owner, state.depth = outer, depth - 1
-    if began then
-        host.note_time(owner.name, began)
-    end
-    if finished == false then
-        error(problem, 0)
-    end
-    return finished
-end
-
-local function restore(owner: Owner, hurried: string, succeeded: boolean, ...: any): ...any
-    state.owner, state.hurried = owner, hurried
-    if not succeeded then
-        error((...), 0)
-    end
-    return ...
-end
-
--- Runs a callback that may not wait, and returns its results.
-local function call_now(owner: Owner, what: string, fn: any, ...: any): ...any
-    local outer, hurried = state.owner, state.hurried
-    state.owner, state.hurried = owner, what
-    return restore(outer, hurried, guarded(fn, ...))
-end
-
--- A top level that runs again for a patch starts nothing, but the patch must still find the functions that it made.
-function kernel.note_refused(value: any)
-    local refused = (state.owner :: any).refused
+-- Notes something that was not started. Only a ghost keeps such notes.
+function owners.note_refused(value: unknown)
+    local refused = state.owner.refused
     if refused then
         table.insert(refused, value)
     end
 end
 
--- Gives a holding to the running script. Returns false if that has ended.
-local function hold(holding: Holding): boolean
-    local owner = state.owner
+-- Adds a new resource to those of its owner, which is running. Returns false, and does not, if the owner has ended.
+function owners.register(resource: Resource): boolean
+    local owner = resource.owner
     if not owner.alive then
-        kernel.note_refused(holding)
+        owners.note_refused(resource)
         return false
     end
-    local held = owner.held or {}
-    owner.held = held
-    table.insert(held, holding)
-    holding.owner, holding.index = owner, #held
+
+    local resources: { Resource } = owner.resources or {}
+    owner.resources = resources
+    table.insert(resources, resource)
+    resource.index = #resources
     return true
 end
 
--- Ends a holding, if it has not ended.
-local function drop(holding: Holding)
-    local index = holding.index
+-- Ends a resource, unless it has ended already.
+local function release(resource: Resource)
+    local index = resource.index
     if index == 0 then
         return
     end
-    local held = (holding.owner :: Owner).held :: { Holding }
-    local last = table.remove(held) :: Holding
-    if last ~= holding then
-        held[index], last.index = last, index
-    end
-    holding.index = 0
-    holding.release(holding)
-end
 
-local function drop_all(owner: Owner)
-    local held = owner.held
-    while held and #held > 0 do
-        drop(held[#held])
+    -- The last resource takes its place.
+    local resources = resource.owner.resources :: { Resource }
+    local last = table.remove(resources) :: Resource
+    if last ~= resource then
+        resources[index] = last
+        last.index = index
     end
-end
 
-function kernel.expect(value: any, kind: string, where: string, position: number)
-    if typeof(value) ~= kind then
-        host.fail(`{where}: argument {position} should be a {kind}, but it is {host.describe(value)}`)
-    end
+    resource.index = 0
+    resource.release(resource)
 end
+owners.release = release
 
--- A metatable for handles that have the methods of `api[name]`, and complain of any other name.
-function kernel.class(name: string, methods: any): any
-    local function unknown(_: any, key: any)
-        host.unknown_member(name, key)
-    end
-    return { __index = setmetatable(methods, { __index = unknown }), __metatable = name }
-end
-
-function kernel.expect_self(value: any, class: string, method: string)
-    if getmetatable(value) ~= class then
-        host.fail(
-            `\`{method}\` needs its {class}`,
-            `call it with a colon, as in \`{string.lower(class)}:{method}(...)\``
-        )
+-- Ends all of an owner's resources.
+function owners.release_all(owner: Owner)
+    local resources = owner.resources
+    while resources and #resources > 0 do
+        release(resources[#resources])
     end
 end
 
-local interrupted = false
-
-local function report(succeeded: boolean, ...: any): (boolean, ...any)
-    interrupted = false
-    if succeeded then
-        return true, ...
-    end
-    return false, host.error_text((...))
+-- Ends an owner. Nothing that it has started runs after this.
+function owners.retire(owner: Owner)
+    owner.alive = false
+    owners.release_all(owner)
 end
 
--- Every call from Rust starts here. A script that was stopped may have left the state half changed.
-function kernel.enter(fn: any, ...: any): (boolean, ...any)
-    if interrupted then
-        table.clear(workers)
-    end
-    interrupted, state.owner, state.depth, state.hurried = true, runtime, 0, ""
-    return report(guarded(fn, ...))
-end
-
-kernel.state, kernel.new_owner = state, new_owner
-kernel.workers, kernel.worker_at, kernel.hire = workers, worker_at, hire
-kernel.call, kernel.call_now, kernel.continue_thread = call, call_now, continue_thread
-kernel.hold, kernel.drop, kernel.drop_all = hold, drop, drop_all
+return owners

@@ -1,34 +1,47 @@
 --!strict
 -- Patches an edited file into the running game. The file runs again, and then each definition keeps its running value
 -- or takes the new one, as Rust has decided from the two texts.
-local host: any, _api: any, kernel: any = ...
+local ghost = require("./ghost")
+local heap = require("./heap")
+local instances = require("./instances")
+local loops = require("./loops")
+local modules = require("./modules")
+local natives = require("./natives")
+local props = require("./props")
+local settling = require("./settling")
 
 type Set = { [any]: boolean }
-type Patch = {
+export type Patch = ghost.Patch & {
     chunk: string,
-    version: string,
-    kinds: { [string]: string },
-    changed: Set,
     aliases: { [string]: string },
     locals: Set,
     lines: { [string]: Set },
 }
 
-local is_game_function, walk, each_upvalue = host.is_game_function, kernel.walk, kernel.each_upvalue
+local host = natives.host
+local is_game_function, walk, each_upvalue = host.is_game_function, heap.walk, heap.each_upvalue
 local collect = (_G :: any).collectgarbage
 local info: (any, string) -> ...any = debug.info :: any
 
-function kernel.loaded_modules(): ({ string }, { string }, { boolean }, { boolean })
-    local chunks, versions, scripts, late = {}, {}, {}, {}
-    for _, module in kernel.modules do
-        chunks[module.position], versions[module.position] = module.chunk, module.version
-        scripts[module.position], late[module.position] = module.class ~= nil, module.has_late_uses == true
+local patching = {}
+
+type LoadedModule = { chunk: string, version: string, is_script: boolean, has_late_uses: boolean }
+
+function patching.loaded_modules(): { LoadedModule }
+    local loaded: { LoadedModule } = {}
+    for _, module in modules.by_chunk do
+        loaded[module.position] = {
+            chunk = module.chunk,
+            version = module.version,
+            is_script = module.class ~= nil,
+            has_late_uses = module.has_late_uses == true,
+        }
     end
-    return chunks, versions, scripts, late
+    return loaded
 end
 
 -- Each as its chunk, line, name and state, with a zero byte between them.
-function kernel.live_functions(): Set
+function patching.live_functions(): Set
     local found = {}
     local function note(fn: any, is_waiting: boolean)
         if is_game_function(fn) then
@@ -36,7 +49,7 @@ function kernel.live_functions(): Set
             found[`{chunk}\0{line}\0{name}\0{if is_waiting then "waiting" else "held"}`] = true
         end
     end
-    walk({ kernel }, { on_function = note, enters_kernel = true })
+    walk({ natives.kernel_modules }, { on_function = note, enters_kernel = true })
     return found
 end
 
@@ -120,12 +133,12 @@ local patched: Set = {}
 local old_defaults: { [any]: any } = {}
 
 -- Returns the lists whose old items the game still holds.
-function kernel.patch_module(patch: Patch): Set
-    local module = kernel.modules[patch.chunk]
-    for _, other in kernel.modules do
-        old_defaults[other] = old_defaults[other] or other.class and kernel.copy(kernel.declared_props(other), 0)
+function patching.patch_module(patch: Patch): Set
+    local module = modules.by_chunk[patch.chunk]
+    for _, other in modules.by_chunk do
+        old_defaults[other] = old_defaults[other] or other.class and props.copy(props.declared_by(other))
     end
-    local value, globals, assigned, touched = kernel.run_again(module, patch)
+    local value, globals, assigned, touched = ghost.run_again(module, patch)
     local roots: { any } = { module.value, module.globals, module.owner, value, globals, assigned, touched }
     local old, new, functions = gather(module, patch, roots)
 
@@ -163,7 +176,7 @@ function kernel.patch_module(patch: Patch): Set
     for _, same in replace do
         dropped[same] = nil
     end
-    local still_held = kernel.substitute(replace, functions, dropped)
+    local still_held = heap.substitute(replace, functions, dropped)
     -- A collection that is under way can overlook a value that was put in a shared upvalue. This starts it afresh.
     collect("collect")
 
@@ -177,7 +190,7 @@ end
 -- A script's defaults change with those of the scripts that it inherits from, too.
 local function changed_defaults(module: any): { string }
     local names, before = {}, old_defaults[module]
-    for name, default in if before then kernel.declared_props(module) else {} do
+    for name, default in if before then props.declared_by(module) else {} do
         if host.ron_text(default) ~= host.ron_text(before[name]) then
             table.insert(names, name)
         end
@@ -186,14 +199,15 @@ local function changed_defaults(module: any): { string }
 end
 
 -- Returns whether any value changed.
-local function give_props(use: any, names: { string }, from_defaults: boolean): boolean
-    local declared, given, has_changed = kernel.declared_props(use.module), {}, false
+local function give_props(instance: any, names: { string }, from_defaults: boolean): boolean
+    local declared, has_changed = props.declared_by(instance.module), false
+    local given: natives.Table = {}
     if #names > 0 then
-        host.apply_props(given, declared, use.entity, use.name)
+        host.apply_props(given, declared, instance.entity, instance.name)
     end
     for _, name in ipairs(names) do
         if declared[name] ~= nil and not (from_defaults and given[name] ~= nil) then
-            use.self[name] = if given[name] == nil then kernel.copy(declared[name], 0) else given[name]
+            instance.self[name] = if given[name] == nil then props.copy(declared[name]) else given[name]
             has_changed = true
         end
     end
@@ -206,47 +220,50 @@ local function uses_patched(module: any, seen: Set): boolean
     end
     seen[module] = true
     for _, chunk in module.required do
-        if kernel.modules[chunk] and uses_patched(kernel.modules[chunk], seen) then
+        if modules.by_chunk[chunk] and uses_patched(modules.by_chunk[chunk], seen) then
             return true
         end
     end
     return false
 end
 
-function kernel.finish_patch(new_props: { any })
-    local uses, reloaded, affected = kernel.all_uses(), {}, {}
+function patching.finish_patch(new_props: { any })
+    local all, reloaded, affected = instances.all(), {}, {}
     local changed: { [any]: { string } } = {}
-    kernel.settle(nil)
+    settling.settle(nil)
     for _, names in new_props do
-        for _, use in if names.entity then { kernel.by_entity[names.entity] } else kernel.scene_uses do
-            reloaded[use] = give_props(use, names, false)
+        for _, instance in instances.of(names.entity) do
+            reloaded[instance] = give_props(instance, names, false)
         end
     end
-    for _, use in uses do
-        if use.alive then
-            if affected[use.module] == nil then
-                affected[use.module], changed[use.module] = uses_patched(use.module, {}), changed_defaults(use.module)
+    for _, instance in all do
+        if instance.alive then
+            if affected[instance.module] == nil then
+                affected[instance.module], changed[instance.module] =
+                    uses_patched(instance.module, {}), changed_defaults(instance.module)
             end
-            give_props(use, changed[use.module], true)
+            give_props(instance, changed[instance.module], true)
         end
     end
     table.clear(patched)
     table.clear(old_defaults)
-    kernel.relist()
-    for _, use in uses do
-        if reloaded[use] or affected[use.module] then
-            kernel.tell(use, "on_reload")
+    loops.rebuild()
+    for _, instance in all do
+        if reloaded[instance] or affected[instance.module] then
+            instances.notify(instance, "on_reload")
         end
     end
 end
 
 -- A rebuild has loaded these files afresh, so all that is left is `on_reload`.
-function kernel.finish_rebuild(paths: { string })
+function patching.finish_rebuild(paths: { string })
     for _, path in paths do
-        local module = kernel.modules[host.locate_file(path)]
+        local module = modules.by_chunk[host.locate_file(path)]
         if module then
             patched[module] = true
         end
     end
-    kernel.finish_patch({})
+    patching.finish_patch({})
 end
+
+return patching

@@ -1,202 +1,309 @@
 --!strict
--- The globals that games see: the API, and the standard library without its doors to the clock or past the limits.
-local host: any, api: any, kernel: any = ...
+-- The standard library as games see it: without access to the wall clock, and with no way past the limits.
+local api = require("./api")
+local arguments = require("./arguments")
+local natives = require("./natives")
+local owners = require("./owners")
 
-local standard: any = _G
-local state = kernel.state
-local KEPT = {
-    "_VERSION assert error getmetatable ipairs newproxy next pairs rawequal rawget rawlen rawset select setmetatable",
-    "tonumber tostring type typeof unpack bit32 buffer debug string utf8 vector",
+type Function = natives.Function
+type Members = api.Members
+type Table = natives.Table
+
+local host = natives.host
+local state = owners.state
+local globals = api.globals
+
+-- Luau's own globals.
+local standard: Members = _G
+
+-- Returns a function of a standard library, to be given a game's arguments unchecked.
+local function standard_function(library: unknown, name: string): Function
+    return (library :: Members)[name] :: Function
+end
+
+-- Gives games a copy of a standard library, and returns that for changes.
+local function copy_library(name: string): Members
+    local copy = table.clone(standard[name] :: Members)
+    globals[name] = copy
+    return copy
+end
+
+-- What games get unchanged
+
+-- stylua: ignore
+local UNCHANGED = {
+    "_VERSION", "assert", "error", "getmetatable", "ipairs", "newproxy", "next", "pairs", "rawequal", "rawget",
+    "rawlen", "rawset", "select", "setmetatable", "tonumber", "tostring", "type", "typeof", "unpack",
+    "bit32", "buffer", "string", "utf8", "vector",
 }
-for name in string.gmatch(table.concat(KEPT, " "), "%S+") do
-    api[name] = standard[name]
+for _, name in UNCHANGED do
+    globals[name] = standard[name]
 end
 
-local write_line = api.print
-function api.print(...: any)
-    local texts = table.pack(...)
-    for index = 1, texts.n do
-        texts[index] = tostring(texts[index])
+function globals.print(...: unknown)
+    local values = table.pack(...)
+    local texts: { string } = {}
+    for index = 1, values.n do
+        texts[index] = tostring(values[index])
     end
-    write_line(table.concat(texts, "\t", 1, texts.n))
+    natives.wrapped.print(table.concat(texts, "\t"))
 end
 
--- Running out of memory stops a script for good, so each way to catch an error lets the host see it first.
--- The error may also have come from another script's handler, and the script that catches it is running again.
-local function caught(owner: any, succeeded: boolean, ...: any): (boolean, ...any)
+-- Catching errors
+
+local standard_pcall = standard_function(standard, "pcall")
+local standard_xpcall = standard_function(standard, "xpcall")
+local standard_resume = standard_function(coroutine, "resume")
+
+-- Passes on the results of a call that catches errors. Running out of memory stops a script for good, so the host sees
+-- each error first. The error may have come from another script's handler, so the catcher's owner is put back.
+local function after_catching(catcher: owners.Owner, succeeded: unknown, ...: unknown): ...unknown
     if not succeeded then
-        state.owner = owner
+        state.owner = catcher
         host.note_caught_error((...))
     end
     return succeeded, ...
 end
 
-function api.pcall(...: any): (boolean, ...any)
-    return caught(state.owner, standard.pcall(...))
+function globals.pcall(...: unknown): ...unknown
+    return after_catching(state.owner, standard_pcall(...))
 end
 
-function api.xpcall(fn: any, handler: any, ...: any): (boolean, ...any)
-    kernel.expect(handler, "function", "xpcall", 2)
-    local function handle(problem: any): any
+function globals.xpcall(body: unknown, handler: Function, ...: unknown): ...unknown
+    arguments.expect(handler, "function", "xpcall", 2)
+    local function handle(problem: unknown): ...unknown
         host.note_caught_error(problem)
         return handler(problem)
     end
-    return caught(state.owner, xpcall(fn, handle, ...))
+    return after_catching(state.owner, standard_xpcall(body, handle, ...))
 end
 
-api.coroutine = table.clone(coroutine)
-function api.coroutine.resume(thread: thread, ...: any): (boolean, ...any)
-    return caught(state.owner, coroutine.resume(thread, ...))
+local coroutine_library = copy_library("coroutine")
+
+function coroutine_library.resume(thread: unknown, ...: unknown): ...unknown
+    return after_catching(state.owner, standard_resume(thread, ...))
 end
 
--- This loops in C, where the watchdog cannot stop it.
-api.table = table.clone(table)
-function api.table.move(from: any, first: number, last: number, ...: any): any
-    if type(first) == "number" and type(last) == "number" and last - first > 2 ^ 25 then
+-- Functions that loop in C, where the watchdog cannot stop them
+
+local MAX_MOVED_ITEMS = 2 ^ 25
+-- A search for a string of up to this many bytes is always quick enough.
+local SHORT_SEARCH = 256
+local MAX_SEARCH_WORK = 2 ^ 34
+-- The work of a sort is counted in bytes compared, and each item counts for this many besides its own.
+local SORT_WORK_PER_ITEM = 64
+local MAX_SORT_WORK = 2 ^ 26
+
+local table_library = copy_library("table")
+local standard_move = standard_function(table, "move")
+local standard_sort = standard_function(table, "sort")
+
+function table_library.move(from: unknown, first: unknown, last: unknown, ...: unknown): ...unknown
+    if type(first) == "number" and type(last) == "number" and last - first > MAX_MOVED_ITEMS then
         host.fail("table.move: this range is past the limit of 33,554,432 items")
     end
-    return standard.table.move(from, first, last, ...)
+    return standard_move(from, first, last, ...)
 end
 
--- So does a plain search, for a time that grows with the product of the two lengths.
+-- A plain search takes a time that grows with the product of the two lengths.
+local function is_search_too_long(text: unknown, wanted: unknown): boolean
+    if type(text) == "string" and type(wanted) == "string" then
+        return #wanted > SHORT_SEARCH and #text * #wanted > MAX_SEARCH_WORK
+    end
+    return false
+end
+
+-- These are changed in Luau's own `string`, which each file's copy is made from.
+local string_library = standard.string :: Members
 for _, name in { "find", "split" } do
-    local search = standard.string[name]
-    standard.string[name] = function(text: any, wanted: any, ...: any): ...any
-        if type(wanted) == "string" and #wanted > 256 and type(text) == "string" and #text * #wanted > 2 ^ 34 then
+    local search = standard_function(string_library, name)
+    string_library[name] = function(text: unknown, wanted: unknown, ...: unknown): ...unknown
+        if is_search_too_long(text, wanted) then
             host.fail(`string.{name}: the lengths of the two strings, multiplied, are past the limit of 2^34`)
         end
         return search(text, wanted, ...)
     end
 end
 
--- And a sort, unless it calls a function to compare.
+local function may_sort_for_long(value: unknown): boolean
+    if type(value) ~= "table" then
+        return false
+    end
+    local list = value :: Table
+    local work = rawlen(list) * SORT_WORK_PER_ITEM
+    if type(rawget(list, 1)) == "string" then
+        for index = 1, rawlen(list) do
+            local item = rawget(list, index)
+            if type(item) == "string" then
+                work += #item
+            end
+        end
+    end
+    return work > MAX_SORT_WORK
+end
+
 local function is_less(one: any, other: any): boolean
     return one < other
 end
 
-local function may_sort_for_long(list: any): boolean
-    if type(list) ~= "table" then
-        return false
-    end
-    local work = rawlen(list) * 64
-    for index = 1, if type(rawget(list, 1)) == "string" then rawlen(list) else 0 do
-        local item = rawget(list, index)
-        work += if type(item) == "string" then #item else 0
-    end
-    return work > 2 ^ 26
-end
-
-function api.table.sort(list: any, comes_first: any)
-    if comes_first == nil then
-        standard.table.sort(list, if may_sort_for_long(list) then is_less else nil)
+function table_library.sort(list: unknown, comes_first: unknown)
+    if comes_first == nil and may_sort_for_long(list) then
+        -- A sort that calls a Lua function can be stopped there.
+        standard_sort(list, is_less)
     else
-        standard.table.sort(list, comes_first)
+        standard_sort(list, comes_first)
     end
 end
 
-api.math = table.clone(math)
-api.math.random, api.math.randomseed = host.math_random, host.math_randomseed
+-- Randomness and time, which are the game's own so that a run replays
 
--- The clock is the game's, so that a run replays. Its calendar starts at the year 2000, in UTC.
-local function game_time(date: any): number?
-    return if date then os.time(date) else 946684800 + api.time.now() // 1
+local math_library = copy_library("math")
+math_library.random = host.math_random
+math_library.randomseed = host.math_randomseed
+
+-- The game's calendar starts at the year 2000, in UTC. This is that moment as a Unix time.
+local CALENDAR_START = 946684800
+local game_time = natives.wrapped["time.now"]
+local standard_time = standard_function(os, "time")
+local standard_date = standard_function(os, "date")
+
+local function os_time(date: unknown): ...unknown
+    if date then
+        return standard_time(date)
+    end
+    return CALENDAR_START + game_time() // 1
 end
-api.os = { clock = api.time.now, time = game_time, difftime = os.difftime }
-function api.os.date(format: string?, when: number?): any
-    return os.date(`!{(string.gsub(format or "%c", "^!", ""))}`, when or game_time(nil))
+
+local function os_date(format: string?, when: unknown): ...unknown
+    -- A leading "!" asks for UTC.
+    local plain_format = string.gsub(format or "%c", "^!", "")
+    return standard_date(`!{plain_format}`, when or os_time(nil))
 end
+
+globals.os = { clock = game_time, time = os_time, difftime = os.difftime, date = os_date }
 
 -- The collector's pace follows the wall clock, so nothing may depend on it.
-function api.collectgarbage(): number
+function globals.collectgarbage(): number
     return 0
 end
-api.gcinfo = api.collectgarbage
+globals.gcinfo = globals.collectgarbage
 
--- The kernel's functions are on every stack, and are not for games to call.
-api.debug = table.clone(debug)
-function api.debug.info(...: any): ...any
-    local asked: any = table.pack(...)
-    local at = if type(asked[1]) == "thread" then 2 else 1
-    local level = tonumber(asked[at])
-    if level and level >= 1 and (at == 1 or asked[1] == coroutine.running()) then
-        asked[at] = level + 1
+-- Looking at the call stack, where the kernel's functions are not for games to reach
+
+local debug_library = copy_library("debug")
+local standard_info = standard_function(debug, "info")
+
+function debug_library.info(...: unknown): ...unknown
+    -- The arguments are an optional thread, a level or a function, and the options.
+    local given = table.pack(...)
+    local has_thread = type(given[1]) == "thread"
+    local level_position = if has_thread then 2 else 1
+    local level = tonumber(given[level_position] :: string)
+    local is_own_stack = not has_thread or given[1] == coroutine.running()
+    if level and level >= 1 and is_own_stack then
+        -- This function is a level too.
+        given[level_position] = level + 1
     end
-    local found: any = table.pack(standard.debug.info(table.unpack(asked, 1, asked.n)))
-    for index = 1, found.n do
-        if level and type(found[index]) == "function" and not host.is_game_function(found[index]) then
-            found[index] = nil
+
+    local results = table.pack(standard_info(table.unpack(given, 1, given.n)))
+    for index = 1, results.n do
+        if level and type(results[index]) == "function" and not host.is_game_function(results[index]) then
+            results[index] = nil
         end
     end
-    return table.unpack(found, 1, found.n)
+    return table.unpack(results, 1, results.n)
 end
 
 for _, name in { "getfenv", "setfenv" } do
-    api[name] = function(target: any, globals: any): any
-        local fn = if type(target) == "function" then target else debug.info(math.max(target or 1, 1) + 1, "f")
-        if not (fn and host.is_game_function(fn)) then
+    local standard_version = standard_function(standard, name)
+    globals[name] = function(function_or_level: unknown, new_globals: unknown): ...unknown
+        local target = function_or_level
+        if type(function_or_level) ~= "function" then
+            local level = math.max((function_or_level or 1) :: number, 1)
+            target = debug.info(level + 1, "f")
+        end
+        if not host.is_game_function(target) then
             host.fail(`{name}: only a script's own functions have globals to get or set`)
         end
-        return standard[name](fn, globals)
+        return standard_version(target, new_globals)
     end
 end
 
--- The method tables of handles are no globals.
-kernel.classes = {}
-for name, members in table.clone(api) do
-    if string.find(name, "^%u%l") then
-        kernel.classes[name], api[name] = members, nil
-    elseif type(members) == "table" then
-        if standard[name] == nil then
-            local function unknown(_: any, key: any)
-                host.unknown_member(name, key)
-            end
-            setmetatable(members :: any, table.freeze({ __index = unknown }))
-        end
-        if not table.isfrozen(members :: any) then
-            standard.table.freeze(members)
-        end
-    end
-end
--- What a file adds to its own `string` serves as a method in that file.
-local function added_method(_: any, name: any): any
+-- Looks a string's method up in the `string` of the calling file, so that what a file adds there works as a method.
+local function find_added_string_method(_: unknown, name: unknown): unknown
     local caller = debug.info(2, "f")
-    local own = caller and host.is_game_function(caller) and rawget(host.globals_of(caller), "string")
-    return if type(own) == "table" then rawget(own, name) else nil
+    if not host.is_game_function(caller) then
+        return nil
+    end
+    local own_library = rawget(host.globals_of(caller), "string")
+    return if type(own_library) == "table" then rawget(own_library :: Table, name) else nil
 end
-standard.getmetatable("").__index = standard.table.freeze(setmetatable(table.clone(string), { __index = added_method }))
-table.freeze(standard.getmetatable("") :: {})
-standard.table.freeze(api)
 
--- The members of each standard table that games have, for `coracle check`.
-function kernel.standard_library(): { [string]: { string } }
-    local library: any = {}
-    for name, members in api do
-        if standard[name] ~= nil and type(members) == "table" then
-            library[name] = {}
-            for member in members do
-                table.insert(library[name], member)
-            end
-            table.sort(library[name])
+local sandbox = {}
+
+-- Freezes all that games share. Call it once every module has added its part of the API.
+function sandbox.seal()
+    for name, value in globals do
+        if type(value) ~= "table" then
+            continue
+        end
+        local members = value :: Members
+        if standard[name] == nil then
+            api.refuse_unknown_members(name, members)
+        end
+        if not table.isfrozen(members) then
+            table.freeze(members)
         end
     end
-    return library
+    table.freeze(globals)
+
+    local string_methods = setmetatable(table.clone(string_library), { __index = find_added_string_method })
+    local string_metatable = standard_function(standard, "getmetatable")("") :: Members
+    string_metatable.__index = table.freeze(string_methods)
+    table.freeze(string_metatable)
 end
 
--- Every name that games can reach, for the test that holds the reference to the VM.
-function kernel.api_names(): { string }
-    local names = {}
-    for _, group in { api, kernel.classes } do
-        for name, members in group do
-            if standard[name] ~= nil and name ~= "print" then
-                continue
-            elseif type(members) == "function" then
-                table.insert(names, name)
-                continue
-            end
-            for member in members do
-                table.insert(names, `{name}.{member}`)
-            end
+local function sorted_names(members: Members): { string }
+    local names: { string } = {}
+    for name in members do
+        table.insert(names, name)
+    end
+    table.sort(names)
+    return names
+end
+
+-- Returns the members of each standard library that games have, for `coracle check`.
+function sandbox.standard_library(): { [string]: { string } }
+    local libraries: { [string]: { string } } = {}
+    for name, value in globals do
+        if standard[name] ~= nil and type(value) == "table" then
+            libraries[name] = sorted_names(value :: Members)
         end
+    end
+    return libraries
+end
+
+-- Returns the name of every function of the API, for the test that holds the reference to the VM.
+function sandbox.api_names(): { string }
+    local names: { string } = {}
+    local function add_members(holder: string, members: Members)
+        for member in members do
+            table.insert(names, `{holder}.{member}`)
+        end
+    end
+
+    for name, value in globals do
+        local is_api = standard[name] == nil or name == "print"
+        if is_api and type(value) == "function" then
+            table.insert(names, name)
+        elseif is_api then
+            add_members(name, value :: Members)
+        end
+    end
+    for kind, methods in api.handles do
+        add_members(kind, methods)
     end
     return names
 end
+
+return sandbox

@@ -1,96 +1,100 @@
 --!strict
 --!native
--- Waiting, and the `task` module.
-local host: any, api: any, kernel: any = ...
+-- How a thread waits and is woken, and the API's `task` module.
+local api = require("./api")
+local arguments = require("./arguments")
+local callbacks = require("./callbacks")
+local natives = require("./natives")
+local owners = require("./owners")
+local schedule = require("./schedule")
 
--- A holding that may be in the heap: a waiting thread, or a timer.
-type Timed = { [string]: any }
+type Function = natives.Function
 
-local state, call, hold, drop, expect = kernel.state, kernel.call, kernel.hold, kernel.drop, kernel.expect
+-- A thread that is waiting: for a time, an event or the end of a run.
+export type Waiter = owners.Resource & schedule.Item & {
+    thread: thread,
+    -- The subscription to the event that it waits for.
+    subscription: owners.Resource?,
+    -- What a test's thread was woken with.
+    results: { [number]: unknown, n: number }?,
+}
 
--- Something due this soon, in seconds, is due now, so that rounding never costs it a tick.
-local NEAR_ENOUGH = 1e-7
+-- The handle that `task.spawn` returns.
+type Task = {
+    -- The thread of the call that is in progress.
+    thread: thread | false,
+    -- A timer may fire again while its last call still waits. This is the set of the threads of such calls.
+    earlier_threads: { [thread]: boolean } | false,
+}
+
+-- The handle that `task.delay` and `task.every` return.
+type Timer = Task & owners.Resource & schedule.Item & {
+    callback: Function,
+    -- The seconds between calls, or false for a single call.
+    interval: number | false,
+    -- Call number `count` is due at `since + count * interval`, so that rounding errors do not add up.
+    since: number,
+    count: number,
+}
+
+local host = natives.host
+local state = owners.state
+local register = owners.register
+local release = owners.release
+local call = callbacks.call
+local resume = callbacks.resume
+local expect = arguments.expect
+local expect_seconds = arguments.expect_seconds
+local scheduled = schedule.items
+local add_to_schedule = schedule.add
+local unschedule = schedule.remove
+
+-- Something that is due within this many seconds is due now, so that rounding never costs it a tick.
+local TOLERANCE = 1e-7
+-- In seconds.
 local SHORTEST_INTERVAL = 1e-4
 local WEAK_KEYS = { __mode = "k" }
 
--- Ordered by `due`, and then by `order`. Each knows its `place`, so that cancelling frees it at once.
-local heap: { Timed } = {}
-local scheduled = 0
--- Threads that wait for just the next tick have no need of the heap.
-local next_tick: { Timed } = {}
-local waiting: { [thread]: Timed } = {}
--- The threads of tasks that were cancelled while they ran.
-local doomed: any = setmetatable({}, WEAK_KEYS)
-
-local function precedes(one: Timed, other: Timed): boolean
-    return one.due < other.due or one.due == other.due and one.order < other.order
+local function new_thread_set(): { [thread]: boolean }
+    local set: { [thread]: boolean } = {}
+    return setmetatable(set, WEAK_KEYS) :: any
 end
 
-local function settle_at(place: number, timed: Timed)
-    while place > 1 and precedes(timed, heap[place // 2]) do
-        local parent = heap[place // 2]
-        heap[place], parent.place = parent, place
-        place //= 2
-    end
-    local count = #heap
-    while place * 2 <= count do
-        local below = place * 2
-        if below < count and precedes(heap[below + 1], heap[below]) then
-            below += 1
-        end
-        local child = heap[below]
-        if not precedes(child, timed) then
-            break
-        end
-        heap[place], child.place = child, place
-        place = below
-    end
-    heap[place], timed.place = timed, place
+-- The threads that wait for just the next tick, which have no need of the schedule.
+local next_tick: { Waiter } = {}
+local waiter_of: { [thread]: Waiter } = {}
+-- The threads of cancelled tasks. One that was running goes on to its next wait, and is never woken.
+local is_cancelled = new_thread_set()
+
+-- A test's thread does not yield to wait. It runs ticks until it has been woken.
+local test_thread: thread? = nil
+local run_ticks_until_woken: (Waiter) -> ...unknown
+
+local tasks = {}
+
+-- Names the thread of the running test, and the function with which that waits.
+function tasks.set_test_thread(thread: thread, wait: (Waiter) -> ...unknown)
+    test_thread = thread
+    run_ticks_until_woken = wait
 end
 
-local function schedule(timed: Timed, due: number)
-    scheduled += 1
-    timed.due, timed.order = due, scheduled
-    table.insert(heap, timed)
-    settle_at(#heap, timed)
+-- Schedules an item for a later tick, however short the time.
+local function schedule_after(item: schedule.Item, seconds: number)
+    add_to_schedule(item, state.now + math.max(seconds, 2 * TOLERANCE))
 end
 
--- Never in the tick that is running, however short the time.
-local function schedule_after(timed: Timed, seconds: number)
-    schedule(timed, state.now + math.max(seconds, 2 * NEAR_ENOUGH))
-end
-
-local function unschedule(timed: Timed)
-    local place = timed.place
-    if place > 0 then
-        timed.place = 0
-        local last = table.remove(heap) :: Timed
-        if last ~= timed then
-            heap[place] = last
-            settle_at(place, last)
-        end
-    end
-end
-
-local function seconds_of(value: any, where: string): number
-    if type(value) ~= "number" or not (value >= 0 and value < math.huge) then
-        host.fail(`{where}: the time should be a finite number of seconds, 0 or more, but it is {host.describe(value)}`)
-    end
-    return value
-end
-
-local function release_waiter(waiter: Timed)
+local function release_waiter(waiter: Waiter)
     unschedule(waiter)
-    waiting[waiter.thread] = nil
+    waiter_of[waiter.thread] = nil
     if waiter.subscription then
-        drop(waiter.subscription)
+        release(waiter.subscription)
     end
 end
 
--- The running thread, about to wait.
-local function new_waiter(where: string): Timed
+-- Returns a waiter for the running thread, to give to `suspend`. Raises an error if the thread cannot wait.
+local function new_waiter(where: string): Waiter
     if not coroutine.isyieldable() then
-        local inside = if state.hurried == "" then "here" else `in {state.hurried}`
+        local inside = if state.cannot_yield == "" then "here" else `in {state.cannot_yield}`
         host.fail(
             `{where}: a script cannot wait {inside}`,
             "wrap the code that waits in `task.spawn(function() ... end)`"
@@ -98,194 +102,225 @@ local function new_waiter(where: string): Timed
     end
     return {
         thread = coroutine.running(),
-        owner = false,
+        owner = state.owner,
         index = 0,
         release = release_waiter,
         due = 0,
         order = 0,
-        place = 0,
+        position = 0,
     }
 end
+tasks.new_waiter = new_waiter
 
-local function resumed(waiter: Timed, ...: any): ...any
-    drop(waiter)
+-- `wake` has released the waiter already, unless a game has resumed the thread by itself.
+local function finish_waiting(waiter: Waiter, ...: unknown): ...unknown
+    release(waiter)
     return ...
 end
 
--- Returns what `wake` is given. The thread of a script that has ended is never woken.
-local function suspend(waiter: Timed, timeout: number?): ...any
+-- Waits until `wake` is called or the timeout has passed, and returns what `wake` was given.
+-- The thread of a script that has ended is never woken.
+local function suspend(waiter: Waiter, timeout: number?): ...unknown
     local thread = waiter.thread
-    if doomed[thread] or not hold(waiter) then
+    if is_cancelled[thread] or not register(waiter) then
         release_waiter(waiter)
     else
-        waiting[thread] = waiter
+        waiter_of[thread] = waiter
         if timeout == 0 then
             table.insert(next_tick, waiter)
         elseif timeout then
             schedule_after(waiter, timeout)
         end
     end
-    if thread == state.test_thread then
-        return kernel.step_until_woken(waiter)
-    end
-    return resumed(waiter, coroutine.yield())
-end
 
-local function wake(waiter: Timed, ...: any)
+    if thread == test_thread then
+        return run_ticks_until_woken(waiter)
+    end
+    return finish_waiting(waiter, coroutine.yield())
+end
+tasks.suspend = suspend
+
+-- Continues a thread with these values, if it is still waiting.
+local function wake(waiter: Waiter, ...: unknown)
     if waiter.index == 0 then
         return
     end
-    drop(waiter)
-    if waiter.thread == state.test_thread then
+    release(waiter)
+    if waiter.thread == test_thread then
         waiter.results = table.pack(...)
     else
-        kernel.continue_thread(waiter.owner, waiter.thread, ...)
+        resume(waiter.owner, waiter.thread, ...)
     end
 end
+tasks.wake = wake
 
-local function finish_task(task: Timed, thread: thread)
-    doomed[thread] = nil
-    if task.thread == thread then
-        task.thread = false
-    else
-        task.earlier[thread] = nil
-    end
-end
-
-local function run_task(task: Timed, fn: any, ...: any)
+-- The body of a task's thread. It notes the thread while the callback is in progress, for `task.cancel`.
+local function run_task(task: Task, callback: Function, ...: unknown)
     local thread = coroutine.running()
-    -- A timer may fire again while its last call still waits.
-    if task.thread then
-        task.earlier = rawget(task, "earlier") or setmetatable({}, WEAK_KEYS)
-        task.earlier[task.thread] = true
+    local previous = task.thread
+    if previous then
+        local earlier = task.earlier_threads or new_thread_set()
+        earlier[previous] = true
+        task.earlier_threads = earlier
     end
     task.thread = thread
-    fn(...)
-    finish_task(task, thread)
+
+    callback(...)
+
+    is_cancelled[thread] = nil
+    if task.thread == thread then
+        task.thread = false
+    elseif task.earlier_threads then
+        task.earlier_threads[thread] = nil
+    end
 end
 
-local function fire(timer: Timed)
-    if timer.interval then
+local function fire(timer: Timer)
+    local interval = timer.interval
+    if interval then
         timer.count += 1
-        schedule(timer, timer.since + timer.count * timer.interval)
+        add_to_schedule(timer, timer.since + timer.count * interval)
     else
-        drop(timer)
+        release(timer)
     end
     call(timer.owner, run_task, timer, timer.callback)
 end
 
-function kernel.run_tasks()
-    if #next_tick > 0 then
-        -- An error leaves the rest in place for the next tick.
-        local count = #next_tick
-        for index = 1, count do
-            wake(next_tick[index])
-        end
-        next_tick = table.move(next_tick, count + 1, #next_tick, 1, {})
+local function wake_next_tick()
+    -- Those that wait again are added after `count`. An error leaves the rest in place for the next tick.
+    local count = #next_tick
+    for index = 1, count do
+        wake(next_tick[index])
     end
-    local horizon = state.now + NEAR_ENOUGH
-    while heap[1] and heap[1].due <= horizon do
-        local timed = heap[1]
-        unschedule(timed)
-        if timed.callback then
-            fire(timed)
+    next_tick = table.move(next_tick, count + 1, #next_tick, 1, {})
+end
+
+-- Wakes the threads, and fires the timers, that are due in this tick.
+function tasks.run_due()
+    if #next_tick > 0 then
+        wake_next_tick()
+    end
+
+    local horizon = state.now + TOLERANCE
+    while scheduled[1] and scheduled[1].due <= horizon do
+        local item = scheduled[1]
+        unschedule(item)
+        if (item :: Timer).callback then
+            fire(item :: Timer)
         else
-            wake(timed)
+            wake(item :: Waiter)
         end
     end
 end
 
--- Game time starts again with each scene. Only a test's timers are left by now, and they keep their time to go.
-function kernel.restart_clock()
-    for _, timed in heap do
-        timed.due -= state.now
-        timed.since = timed.since and timed.since - state.now
+-- Starts game time again, for a new scene. Only a test's timers are left by then, and they keep their time to go.
+function tasks.restart_clock()
+    for _, item in scheduled do
+        item.due -= state.now
+        local timer = item :: Timer
+        if timer.callback then
+            timer.since -= state.now
+        end
     end
     state.now = 0
 end
 
-local task = {}
-api.task, api.Task = task, {}
-local Task = kernel.class("Task", api.Task)
+local task = api.module("task")
+local task_methods = api.methods("Task")
+local TASK_CLASS = api.class("Task", task_methods)
 
-local function start_timer(seconds: number, callback: any, repeats: boolean): Timed
-    local timer: Timed = {
-        owner = false,
+local function start_timer(seconds: number, callback: Function, interval: number | false): Task
+    local timer: Timer = {
+        owner = state.owner,
         index = 0,
         release = unschedule,
         due = 0,
         order = 0,
-        place = 0,
+        position = 0,
         thread = false,
+        earlier_threads = false,
         callback = callback,
-        interval = repeats and seconds,
+        interval = interval,
         since = state.now,
         count = 1,
     }
-    if hold(timer) then
+    if register(timer) then
         schedule_after(timer, seconds)
     end
-    return setmetatable(timer, Task) :: any
+    setmetatable(timer :: {}, TASK_CLASS)
+    return timer
 end
 
-function task.spawn(fn: any, ...: any): Timed
-    expect(fn, "function", "task.spawn", 1)
-    local handle: any = setmetatable({ index = 0, thread = false }, Task)
+function task.spawn(callback: Function, ...: unknown): Task
+    expect(callback, "function", "task.spawn", 1)
+    local fields: Task = { thread = false, earlier_threads = false }
+    local handle = setmetatable(fields, TASK_CLASS)
     if state.owner.is_ghost then
-        kernel.note_refused({ fn, ... })
+        owners.note_refused({ callback, ... })
     else
-        call(state.owner, run_task, handle, fn, ...)
+        call(state.owner, run_task, handle, callback, ...)
     end
     return handle
 end
 
 function task.wait(seconds: number?): number
     local began = state.now
-    suspend(new_waiter("task.wait"), seconds_of(seconds or 0, "task.wait"))
+    local waiter = new_waiter("task.wait")
+    suspend(waiter, expect_seconds(seconds or 0, "task.wait"))
     return state.now - began
 end
 
-function task.delay(seconds: number, fn: any): Timed
-    seconds_of(seconds, "task.delay")
-    expect(fn, "function", "task.delay", 2)
-    return start_timer(seconds, fn, false)
+function task.delay(seconds: number, callback: Function): Task
+    expect_seconds(seconds, "task.delay")
+    expect(callback, "function", "task.delay", 2)
+    return start_timer(seconds, callback, false)
 end
 
-function task.every(seconds: number, fn: any): Timed
-    if seconds_of(seconds, "task.every") < SHORTEST_INTERVAL then
+function task.every(seconds: number, callback: Function): Task
+    if expect_seconds(seconds, "task.every") < SHORTEST_INTERVAL then
         host.fail(
             `task.every: the interval should be at least {SHORTEST_INTERVAL} seconds`,
             "use `update` for every tick"
         )
     end
-    expect(fn, "function", "task.every", 2)
-    return start_timer(seconds, fn, true)
+    expect(callback, "function", "task.every", 2)
+    return start_timer(seconds, callback, seconds)
 end
 
-local function doom(thread: thread)
-    doomed[thread] = true
-    if waiting[thread] then
-        drop(waiting[thread])
+local function cancel_thread(thread: thread)
+    is_cancelled[thread] = true
+    local waiter = waiter_of[thread]
+    if waiter then
+        release(waiter)
     end
 end
 
-function task.cancel(handle: any)
+function task.cancel(handle: Task?)
     if handle == nil or state.owner.is_ghost then
         return
-    elseif getmetatable(handle) ~= "Task" then
+    end
+    if getmetatable(handle) ~= "Task" then
         local given = host.describe(handle)
         host.fail(
             `task.cancel: argument 1 should be what \`task.spawn\`, \`delay\` or \`every\` gave, but it is {given}`
         )
     end
-    drop(handle)
-    if handle.thread then
-        doom(handle.thread)
+
+    local is_timer = rawget(handle :: natives.Table, "callback") ~= nil
+    if is_timer then
+        release(handle :: Timer)
     end
-    for thread in rawget(handle, "earlier") or {} do
-        doom(thread)
+    if handle.thread then
+        cancel_thread(handle.thread)
+    end
+    local earlier = handle.earlier_threads
+    if earlier then
+        for thread in earlier do
+            cancel_thread(thread)
+        end
     end
 end
 
-api.Task.cancel = task.cancel
-kernel.new_waiter, kernel.suspend, kernel.wake, kernel.seconds_of = new_waiter, suspend, wake, seconds_of
+task_methods.cancel = task.cancel
+
+return tasks

@@ -1,18 +1,33 @@
 --!strict
--- A game's tests. A test is a thread that asks its runner for ticks and loads, and yields until they are done.
-local host: any, api: any, kernel: any = ...
+-- Runs a game's tests. A test is a thread that asks its runner in Rust for ticks and loads, and yields until they are
+-- done. This module has the methods of its `t` that let time pass.
+local api = require("./api")
+local arguments = require("./arguments")
+local callbacks = require("./callbacks")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+local tasks = require("./tasks")
 
-type Case = { name: string, body: any }
+type Function = natives.Function
 
-local state, expect, Test = kernel.state, kernel.expect, api.Test
-local TICK_RATE = 60
-local PATIENCE = 60
+local host = natives.host
+local wrapped = natives.wrapped
+local expect = arguments.expect
 
-local owner = kernel.new_owner("the test")
-local cases: { Case } = {}
+local TICKS_PER_SECOND = 60
+-- How long a test waits before it fails, in seconds of game time.
+local DEFAULT_TIMEOUT = 60
+local DEFAULT_TOLERANCE = 1e-4
 
-local function hand_over()
-    if coroutine.running() ~= state.test_thread then
+local test_owner = owners.new("the test")
+-- The functions of the file's tests, in order.
+local test_bodies: { Function } = {}
+local test_thread: thread? = nil
+
+-- Lets the runner do what the test has asked for, and raises the error if that failed.
+local function yield_to_runner()
+    if coroutine.running() ~= test_thread then
         host.fail(
             "only the test's own function can let time pass",
             "call `t` from the test, and not from a callback or a task"
@@ -22,136 +37,163 @@ local function hand_over()
     host.raise_test_failure()
 end
 
--- Rounded up, unless the excess is only a rounding error.
-local function ticks_in(seconds: number): number
-    return math.ceil(seconds * TICK_RATE - 1e-6)
-end
-
-local function step(ticks: number)
+local function run_ticks(ticks: unknown)
     host.request_steps(ticks)
-    hand_over()
+    yield_to_runner()
 end
 
-function kernel.step_until_woken(waiter: any): ...any
-    local patience = math.max(PATIENCE, waiter.due - state.now + 1)
-    for _ = 1, patience * TICK_RATE do
-        step(1)
-        if waiter.results then
-            return table.unpack(waiter.results, 1, waiter.results.n)
+-- Rounds up, unless the excess is only a rounding error.
+local function ticks_in(seconds: number): number
+    return math.ceil(seconds * TICKS_PER_SECOND - 1e-6)
+end
+
+-- How the test's own thread waits, in `task.wait` and the like. Returns what the waiter is woken with.
+local function run_ticks_until_woken(waiter: tasks.Waiter): ...unknown
+    local timeout = math.max(DEFAULT_TIMEOUT, waiter.due - owners.state.now + 1)
+    for _ = 1, timeout * TICKS_PER_SECOND do
+        run_ticks(1)
+        local results = waiter.results
+        if results then
+            return table.unpack(results, 1, results.n)
         end
     end
-    return host.fail(`the test was still waiting after {patience // 1} seconds of game time`)
+    return host.fail(`the test was still waiting after {timeout // 1} seconds of game time`)
 end
 
-local function text_of(value: any): string
-    return if typeof(value) == "vector" then `({value})` else tostring(value)
+local methods = api.methods("Test")
+
+function methods.load(t: unknown, ...: unknown)
+    wrapped["Test.load"](t, ...)
+    yield_to_runner()
 end
 
-local load, click, click_at, press, change = Test.load, Test.click, Test.click_at, Test.press_button, Test.change
-
-function Test.load(t: any, ...: any)
-    load(t, ...)
-    hand_over()
+function methods.step(_t: unknown, ticks: unknown)
+    run_ticks(ticks or 1)
 end
 
-function Test.step(_: any, ticks: number?)
-    step(ticks or 1)
+function methods.seconds(_t: unknown, seconds: unknown)
+    run_ticks(ticks_in(arguments.expect_seconds(seconds, "Test.seconds")))
 end
 
-function Test.seconds(_: any, seconds: number)
-    step(ticks_in(kernel.seconds_of(seconds, "Test.seconds")))
-end
-
-function Test.wait_until(_: any, condition: any, timeout: number?): any
+function methods.wait_until(_t: unknown, condition: () -> unknown, timeout: unknown): unknown
     expect(condition, "function", "Test.wait_until", 1)
-    local seconds = kernel.seconds_of(timeout or PATIENCE, "Test.wait_until")
+    local seconds = arguments.expect_seconds(timeout or DEFAULT_TIMEOUT, "Test.wait_until")
     for _ = 1, ticks_in(seconds) do
         local result = condition()
         if result then
             return result
         end
-        step(1)
+        run_ticks(1)
     end
     return condition() or host.fail(`the condition did not hold within {seconds} seconds of game time`)
 end
 
-function Test.click(t: any, ...: any)
-    click(t, ...)
-    step(1)
+function methods.click(t: unknown, ...: unknown)
+    wrapped["Test.click"](t, ...)
+    run_ticks(1)
 end
 
-function Test.click_at(t: any, ...: any)
-    click_at(t, ...)
-    step(1)
+function methods.click_at(t: unknown, ...: unknown)
+    wrapped["Test.click_at"](t, ...)
+    run_ticks(1)
 end
 
--- The screen may be a tick behind the game, as it is just after a load or a press, so a control gets a second chance.
-local function use_control(send: any, t: any, name: string, value: any)
+-- Sends a control its input, and runs the tick in which its script sees that. The screen may be a tick behind the game,
+-- as it is just after a load or a press, so this tries twice.
+local function use_control(name: string, send_input: (is_last_try: boolean) -> boolean)
     for attempt = 1, 2 do
-        local sent = send(t, name, value, attempt == 2)
-        step(1)
-        if sent and host.widget_answered() then
+        local was_sent = send_input(attempt == 2)
+        run_ticks(1)
+        if was_sent and host.widget_answered() then
             return
         end
     end
     host.fail(`"{name}" was gone before it could be used`)
 end
 
-function Test.press_button(t: any, name: string)
-    use_control(press, t, name, nil)
+function methods.press_button(t: unknown, name: string)
+    use_control(name, function(is_last_try: boolean): boolean
+        return wrapped["Test.press_button"](t, name, nil, is_last_try)
+    end)
 end
 
-function Test.change(t: any, name: string, value: any)
-    use_control(change, t, name, value)
+function methods.change(t: unknown, name: string, value: unknown)
+    use_control(name, function(is_last_try: boolean): boolean
+        return wrapped["Test.change"](t, name, value, is_last_try)
+    end)
 end
 
-function Test.near(_: any, actual: any, expected: any, tolerance: number?)
-    local allowed, distance = tolerance or 1e-4, math.huge
-    if type(actual) == "number" and type(expected) == "number" then
-        distance = if actual == expected then 0 else math.abs(actual - expected)
-    elseif typeof(actual) == "vector" and typeof(expected) == "vector" then
-        distance = vector.magnitude(actual - expected)
+-- Returns how far apart two numbers or two vectors are. Any other values are infinitely far apart.
+local function distance_between(one: unknown, other: unknown): number
+    if type(one) == "number" and type(other) == "number" then
+        -- Two equal infinities have no difference.
+        return if one == other then 0 else math.abs(one - other)
+    elseif typeof(one) == "vector" and typeof(other) == "vector" then
+        return vector.magnitude((one :: vector) - (other :: vector))
     end
-    if distance > allowed or distance ~= distance then
+    return math.huge
+end
+
+local function text_of(value: unknown): string
+    return if typeof(value) == "vector" then `({value})` else tostring(value)
+end
+
+function methods.near(_t: unknown, actual: unknown, expected: unknown, tolerance: number?)
+    local allowed = tolerance or DEFAULT_TOLERANCE
+    local distance = distance_between(actual, expected)
+    local is_nan = distance ~= distance
+    if distance > allowed or is_nan then
         host.fail(`expected {text_of(expected)} within {allowed}, but got {text_of(actual)}`)
     end
 end
 
-local driver = {}
-for name, method in Test do
-    driver[name] = function(t: any, ...: any): ...any
-        kernel.expect_self(t, "Test", name)
-        return method(t, ...)
+-- Each method, natives too, behind a check that it was called on `t`.
+local checked_methods: api.Members = {}
+for name, method in methods do
+    checked_methods[name] = function(t: unknown, ...: unknown): ...unknown
+        arguments.expect_self(t, "Test", name)
+        return (method :: Function)(t, ...)
     end
 end
-local Driver = kernel.class("Test", driver)
+local TEST_CLASS = api.class("Test", checked_methods)
+
+local testing = {}
 
 -- Runs a test file's top level, and returns the names of its tests.
-function kernel.collect_tests(path: string): { string }
-    local chunk, names = host.locate_file(path), {}
-    local globals = kernel.new_globals(chunk)
-    function globals.test(name: string, body: any)
+function testing.collect(path: string): { string }
+    local chunk = host.locate_file(path)
+    local names: { string } = {}
+
+    local globals = modules.new_globals(chunk)
+    function globals.test(name: string, body: Function)
         expect(name, "string", "test", 1)
         expect(body, "function", "test", 2)
-        table.insert(cases, { name = name, body = body })
         table.insert(names, name)
+        table.insert(test_bodies, body)
     end
-    kernel.call_now(owner, "a test file's top level", host.load(chunk, globals))
+
+    callbacks.call_without_yield(test_owner, "a test file's top level", host.load(chunk, globals))
     return names
 end
 
-function kernel.start_test(index: number)
-    local body = cases[index].body
-    state.test_thread = coroutine.create(function()
-        body(setmetatable({}, Driver))
+-- Makes the thread of the test at a position in that list.
+function testing.start(position: number)
+    local body = test_bodies[position]
+    local thread = coroutine.create(function()
+        body(setmetatable({}, TEST_CLASS))
     end)
+    test_thread = thread
+    tasks.set_test_thread(thread, run_ticks_until_woken)
 end
 
--- Returns true once the test has finished.
-function kernel.resume_test(): boolean
-    return kernel.continue_thread(owner, state.test_thread) == true
+-- Runs the test until it next yields. Returns true once it has finished.
+function testing.resume(): boolean
+    return callbacks.resume(test_owner, test_thread :: thread) == true
 end
 
-function kernel.test_line(): string?
-    return host.line_of_thread(state.test_thread)
+-- Returns `chunk:line` for where the test is waiting.
+function testing.current_line(): string?
+    return host.line_of_thread(test_thread)
 end
+
+return testing

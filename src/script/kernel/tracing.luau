@@ -1,10 +1,12 @@
 --!strict
 -- Notes what scripts look at while a scene starts. It is loaded only into a runtime that is started for that alone.
-local host: any, api: any, kernel: any = ...
+local api = require("./api")
+local natives = require("./natives")
 
 type Set = { [string]: boolean }
 
-local read_field = kernel.entity_metatable.__index
+local host = natives.host
+local read_field = host.read_field
 local chunks: { [string]: any } = {}
 local fields: { [any]: Set } = {}
 local asked: { [string]: Set } = { tagged = {}, find = {}, get = {} }
@@ -35,25 +37,27 @@ local function listen(owner: any, name: string, hear: (any, any) -> ())
     host.set_frozen(owner, was_frozen)
 end
 
-listen(kernel.entity_metatable, "__index", note_field)
-listen(kernel.classes.Entity, "get", note_field)
-listen(api.scene, "read", function(entities: any, field: any)
+listen(natives.entity_metatable, "__index", note_field)
+listen(api.methods("Entity"), "get", note_field)
+listen(api.module("scene"), "read", function(entities: any, field: any)
     for _, entity in if type(entities) == "table" then entities else {} do
         note_field(entity, field)
     end
 end)
 for name, given in asked do
-    listen(api.scene, name, function(text: any)
+    listen(api.module("scene"), name, function(text: any)
         given[if name == "get" then first_name(text) else tostring(text)] = true
     end)
 end
 
-local load = host.load
-function host.load(chunk: string, globals: any): any
+local load, hooked_host = host.load, host :: any
+function hooked_host.load(chunk: string, globals: any): any
     chunks[chunk] = load(chunk, globals)
     return chunks[chunk]
 end
 
-function kernel.take_trace(): (any, any, Set, Set, Set)
-    return chunks, fields, asked.tagged, asked.find, asked.get
+local function take_trace()
+    return { top_levels = chunks, members = fields, tags = asked.tagged, names = asked.find, settings = asked.get }
 end
+
+return { take_trace = take_trace }

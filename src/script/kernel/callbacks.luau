@@ -1,0 +1,140 @@
+--!strict
+--!native
+-- The ways to call game code. Each makes an owner the running one for the length of the call, and passes any error on
+-- to its own caller.
+--
+-- A callback that may wait needs a thread, but most never do wait. So there is one worker thread for each depth of
+-- nesting, which is used again and again, and is replaced only when a callback waits on it or fails.
+local natives = require("./natives")
+local owners = require("./owners")
+
+type Owner = owners.Owner
+
+export type Worker = {
+    thread: thread,
+    -- Whether the handler of an event has waited on it, so that the emit has gone on without it.
+    is_abandoned: boolean,
+}
+
+local host = natives.host
+local state = owners.state
+local start_thread = host.start
+local resume_thread = host.resume
+local guarded = host.guarded
+
+local MAX_DEPTH = host.nesting_limit()
+
+local callbacks = {}
+
+-- By depth.
+local workers: { Worker } = {}
+callbacks.workers = workers
+
+-- Makes the worker for a depth, in place of any that was there.
+local function new_worker(depth: number): Worker
+    if depth > MAX_DEPTH then
+        host.fail(
+            `callbacks start one another past the limit of {MAX_DEPTH} deep`,
+            "look for a script that spawns itself"
+        )
+    end
+    local worker: Worker = { thread = host.new_thread(), is_abandoned = false }
+    workers[depth] = worker
+    return worker
+end
+callbacks.new_worker = new_worker
+
+-- Runs a callback up to its first wait.
+function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...: A...)
+    local outer_owner = state.owner
+    local depth = state.depth + 1
+    local worker = workers[depth] or new_worker(depth)
+    local began = if depth == 1 and state.is_profiling then host.clock() else nil
+
+    state.owner = owner
+    state.depth = depth
+    local finished, problem = start_thread(worker.thread, callback, ...)
+    state.owner = outer_owner
+    state.depth = depth - 1
+
+    if began then
+        host.note_time(owner.name, began)
+    end
+    if not finished then
+        new_worker(depth)
+        if finished == false then
+            error(problem, 0)
+        end
+    end
+end
+
+-- Continues a waiting thread up to its next wait. Returns true if it has finished.
+function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
+    local outer_owner = state.owner
+    local depth = state.depth + 1
+    if not workers[depth] then
+        -- This needs no worker, but making one checks the depth.
+        new_worker(depth)
+    end
+    local began = if depth == 1 and state.is_profiling then host.clock() else nil
+
+    state.owner = owner
+    state.depth = depth
+    local finished, problem = resume_thread(thread, ...)
+    state.owner = outer_owner
+    state.depth = depth - 1
+
+    if began then
+        host.note_time(owner.name, began)
+    end
+    if finished == false then
+        error(problem, 0)
+    end
+    return finished
+end
+
+-- Runs a callback that may not wait, and returns its first result. `label` names it, should it try to wait.
+function callbacks.call_without_yield<A...>(owner: Owner, label: string, callback: (A...) -> ...unknown, ...: A...): unknown
+    local outer_owner = state.owner
+    local outer_label = state.cannot_yield
+
+    state.owner = owner
+    state.cannot_yield = label
+    local succeeded, result = guarded(callback, ...)
+    state.owner = outer_owner
+    state.cannot_yield = outer_label
+
+    if not succeeded then
+        error(result, 0)
+    end
+    return result
+end
+
+local runtime_owner = state.owner
+
+-- This stays true after a call from Rust only if that was stopped, for a limit of time or of memory.
+local is_entered = false
+
+local function leave(succeeded: boolean, ...: unknown): (boolean, ...unknown)
+    is_entered = false
+    if succeeded then
+        return true, ...
+    end
+    return false, host.error_text((...))
+end
+
+-- Calls an entry point for Rust. Returns true and its results, or false and the text of its error.
+function callbacks.enter(entry_point: natives.Function, ...: unknown): (boolean, ...unknown)
+    -- A call that was stopped may have left any of this half changed.
+    if is_entered then
+        table.clear(workers)
+    end
+    is_entered = true
+    state.owner = runtime_owner
+    state.depth = 0
+    state.cannot_yield = ""
+
+    return leave(guarded(entry_point, ...))
+end
+
+return callbacks

@@ -1,0 +1,58 @@
+--!strict
+-- Shows any value as short text, for the overlay. It calls no metamethod of a game's, so it cannot fail.
+local natives = require("./natives")
+
+local MAX_STRING_LENGTH = 200
+local MAX_ITEMS = 12
+
+local display = {}
+
+local function show_contents(value: natives.Table, depth: number): string
+    local parts: { string } = {}
+    for key, inner in next, value do
+        if #parts == MAX_ITEMS then
+            table.insert(parts, "...")
+            break
+        end
+
+        local text = display.show(inner, depth - 1)
+        if key == #parts + 1 then
+            table.insert(parts, text)
+        elseif type(key) == "string" then
+            table.insert(parts, `{key} = {text}`)
+        else
+            table.insert(parts, `[{display.show(key, 0)}] = {text}`)
+        end
+    end
+    return if #parts == 0 then "{}" else `\{ {table.concat(parts, ", ")} }`
+end
+
+local function show_table(value: natives.Table, depth: number): string
+    local handle_kind: unknown = getmetatable(value)
+    if type(handle_kind) == "string" then
+        return handle_kind
+    end
+    return if depth == 0 then "{...}" else show_contents(value, depth)
+end
+
+-- `depth` is how many levels of tables are opened.
+function display.show(value: unknown, depth: number): string
+    local type_name = typeof(value)
+    if type(value) == "string" then
+        return string.format("%q", string.sub(value, 1, MAX_STRING_LENGTH))
+    elseif type(value) == "number" then
+        return string.format("%.7g", value)
+    elseif type(value) == "table" then
+        return show_table(value :: natives.Table, depth)
+    elseif type_name == "vector" then
+        local point = value :: vector
+        return string.format("(%g, %g, %g)", point.x, point.y, point.z)
+    elseif type_name == "boolean" or type_name == "nil" or type_name == "Entity" then
+        return tostring(value)
+    elseif type(value) == "userdata" then
+        return "Action"
+    end
+    return type(value)
+end
+
+return display

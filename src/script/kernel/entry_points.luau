@@ -1,0 +1,77 @@
+--!strict
+-- The kernel is the part of the runtime that calls game code. This module loads the rest of it, and lists every
+-- function that Rust calls. Each has a typed method on `Vm`.
+local actions = require("./actions")
+local callbacks = require("./callbacks")
+local contacts = require("./contacts")
+local inspect = require("./inspect")
+local loops = require("./loops")
+local modules = require("./modules")
+local sandbox = require("./sandbox")
+local scenes = require("./scenes")
+local settling = require("./settling")
+local tasks = require("./tasks")
+local testing = require("./testing")
+
+-- These only add to the API.
+require("./entities")
+require("./events")
+require("./sounds")
+require("./widgets")
+
+sandbox.seal()
+
+return {
+    -- Rust calls each of the others through this.
+    enter = callbacks.enter,
+
+    -- The phases of a tick. Each is given `dt` and the game time.
+    begin_tick = scenes.begin_tick,
+    run_tasks = tasks.run_due,
+    update = loops.update,
+    run_actions = actions.run_all,
+    deliver_contacts = contacts.deliver,
+    late_update = loops.late_update,
+    ui = loops.ui,
+
+    begin_scene = scenes.begin_scene,
+    end_scene = scenes.end_scene,
+    settle = settling.settle,
+    run_module = modules.run_file,
+
+    script_state = inspect.script_state,
+    renew_scene_prop = inspect.renew_scene_prop,
+    run_console = inspect.run_console,
+    set_profiling = inspect.set_profiling,
+    count_resources = inspect.count_resources,
+    standard_library = sandbox.standard_library,
+    api_names = sandbox.api_names,
+
+    collect_tests = testing.collect,
+    start_test = testing.start,
+    resume_test = testing.resume,
+    test_line = testing.current_line,
+
+    -- Most runs never edit a script, so the modules behind these load when they are first needed.
+    loaded_modules = function()
+        return require("./patching").loaded_modules()
+    end,
+    live_functions = function()
+        return require("./patching").live_functions()
+    end,
+    patch_module = function(patch)
+        return require("./patching").patch_module(patch)
+    end,
+    finish_patch = function(new_props)
+        require("./patching").finish_patch(new_props)
+    end,
+    finish_rebuild = function(paths: { string })
+        require("./patching").finish_rebuild(paths)
+    end,
+    start_tracing = function()
+        require("./tracing")
+    end,
+    take_trace = function()
+        return require("./tracing").take_trace()
+    end,
+}

@@ -1,0 +1,72 @@
+--!strict
+--!native
+-- The instances of scripts that are in play, and how to call their callbacks. `lifecycle` starts and ends them.
+local callbacks = require("./callbacks")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+
+type Entity = natives.EntityHandle
+
+-- A script as one entity, or the scene, uses it. It owns what its callbacks start.
+export type ScriptInstance = owners.Owner & {
+    -- The table that its callbacks are given. It inherits from the script's own table.
+    self: natives.Table,
+    module: modules.Module,
+    -- Nil for a script of the scene.
+    entity: Entity?,
+    -- An instance that was made later has a higher serial.
+    serial: number,
+    -- A bit for each of the lists in `loops` that it is in.
+    loop_bits: number,
+    -- The set of entities for which it has heard `on_enter`, and not yet `on_exit`.
+    touching: { [Entity]: boolean }?,
+}
+
+local call = callbacks.call
+
+local by_entity: { [Entity]: ScriptInstance } = {}
+-- The scene's own script, and then those that mods attach to the scene.
+local of_scene: { ScriptInstance } = {}
+
+local instances = {}
+instances.by_entity = by_entity
+instances.of_scene = of_scene
+
+-- Returns the instance of an entity, if it has one, or with nil those of the scene.
+function instances.of(entity: Entity?): { ScriptInstance }
+    return if entity then { by_entity[entity] } else of_scene
+end
+
+local function is_older(one: ScriptInstance, other: ScriptInstance): boolean
+    return one.serial < other.serial
+end
+
+-- Returns every instance, oldest first.
+function instances.all(): { ScriptInstance }
+    local all = table.clone(of_scene)
+    for _, instance in by_entity do
+        table.insert(all, instance)
+    end
+    table.sort(all, is_older)
+    return all
+end
+
+-- Returns an instance's callback of this name, if it has one.
+local function find_callback(instance: ScriptInstance, name: string): natives.Function?
+    local value = instance.self[name]
+    return if type(value) == "function" then value :: natives.Function else nil
+end
+instances.find_callback = find_callback
+
+-- Calls a callback that may wait, if the instance exists, is alive and has that callback.
+function instances.notify(instance: ScriptInstance?, name: string, ...: unknown)
+    if instance and instance.alive then
+        local callback = find_callback(instance, name)
+        if callback then
+            call(instance, callback, instance.self, ...)
+        end
+    end
+end
+
+return instances

@@ -1,0 +1,148 @@
+--!strict
+--!native
+-- Starts and ends instances of scripts. An instance goes through `create`, `start`, `retire` and `call_on_destroy`.
+local callbacks = require("./callbacks")
+local instances = require("./instances")
+local loops = require("./loops")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+local props = require("./props")
+
+type Entity = natives.EntityHandle
+type ScriptInstance = instances.ScriptInstance
+
+-- What `host.take_starting` returns: for each entity, its handle, its script's name, and whether it overrides props.
+export type StartingList = { Entity | string | boolean }
+
+local host = natives.host
+local guarded = host.guarded
+local selves = natives.selves
+local by_entity = instances.by_entity
+local find_callback = instances.find_callback
+local call_without_yield = callbacks.call_without_yield
+local add_to_loops = loops.add
+
+local VALUES_PER_ENTITY = 3
+
+local created_count = 0
+
+local lifecycle = {}
+lifecycle.VALUES_PER_ENTITY = VALUES_PER_ENTITY
+
+-- Returns the entity, the script's name and whether there are props, from one place in a starting list.
+local function read_starting(list: StartingList, index: number): (Entity, string, boolean)
+    return list[index] :: Entity, list[index + 1] :: string, list[index + 2] :: boolean
+end
+lifecycle.read_starting = read_starting
+
+-- Returns a script's module, ready to have instances.
+local function load_script(name: string): modules.Module
+    local module = modules.load_script(name)
+    if not module.class then
+        module.class = { __index = module.value, __newindex = loops.set_new_field }
+    end
+    return module
+end
+lifecycle.load_script = load_script
+
+-- Calls `validate` on a copy of the props, and raises an error if that returns a message.
+local function validate(instance: ScriptInstance)
+    local callback = find_callback(instance, "validate")
+    if not callback then
+        return
+    end
+    local copy = setmetatable(props.copy(instance.self), instance.module.class)
+    local message = call_without_yield(instance, "`validate`", callback, copy, copy)
+    if type(message) == "string" then
+        host.reject_props(instance.entity, message)
+    end
+end
+
+-- Makes an instance whose props have been checked. `has_props` is false for an entity that overrides none.
+local function create(entity: Entity?, script_name: string, has_props: boolean): ScriptInstance
+    local module = load_script(script_name)
+    local declared = props.declared_by(module)
+    local self = props.copy_defaults(declared)
+    if has_props then
+        host.apply_props(self, declared, entity, script_name)
+    end
+
+    created_count += 1
+    local instance: ScriptInstance = {
+        alive = true,
+        name = module.chunk,
+        self = setmetatable(self, module.class),
+        module = module,
+        entity = entity,
+        serial = created_count,
+        loop_bits = 0,
+    }
+    validate(instance)
+
+    if entity then
+        rawset(self, "entity", entity)
+        by_entity[entity] = instance
+        selves[entity] = self
+    end
+    return instance
+end
+lifecycle.create = create
+
+-- Puts an instance in play, and runs its `init` up to the first wait.
+local function start(instance: ScriptInstance)
+    -- It joins the loops before `init`, to stay ahead of what that spawns, and after, in case that gave it an `update`.
+    add_to_loops(instance)
+    if instance.self.init then
+        instances.notify(instance, "init")
+        add_to_loops(instance)
+    end
+end
+lifecycle.start = start
+
+-- Creates and starts the scripts of entities that were added during play. If one cannot be created, `spawned` is
+-- destroyed with its children, so that no entity is left without its script.
+function lifecycle.start_spawned(list: StartingList, spawned: Entity?)
+    local created = table.create(#list // VALUES_PER_ENTITY) :: { ScriptInstance }
+    for index = 1, #list, VALUES_PER_ENTITY do
+        local entity, script_name, has_props = read_starting(list, index)
+        if not entity.alive then
+            continue
+        end
+        local succeeded, result = guarded(create, entity, script_name, has_props)
+        if not succeeded then
+            if spawned then
+                spawned:destroy()
+            end
+            error(result, 0)
+        end
+        table.insert(created, result)
+    end
+
+    for _, instance in created do
+        instance.module.has_late_uses = true
+        start(instance)
+    end
+end
+
+-- Takes an instance out of play. Nothing that it has started runs after this.
+function lifecycle.retire(instance: ScriptInstance)
+    owners.retire(instance)
+    loops.note_ended(instance)
+
+    local entity = instance.entity
+    if entity and by_entity[entity] == instance then
+        by_entity[entity] = nil
+        selves[entity] = nil
+    end
+end
+
+-- Calls the `on_destroy` of an instance that has been retired.
+function lifecycle.call_on_destroy(instance: ScriptInstance)
+    local callback = find_callback(instance, "on_destroy")
+    if callback then
+        call_without_yield(instance, "`on_destroy`", callback, instance.self)
+    end
+end
+
+return lifecycle

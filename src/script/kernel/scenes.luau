@@ -1,0 +1,155 @@
+--!strict
+-- Starts and ends the scripts of a whole scene, and begins each tick.
+local actions = require("./actions")
+local api = require("./api")
+local instances = require("./instances")
+local lifecycle = require("./lifecycle")
+local loops = require("./loops")
+local modules = require("./modules")
+local natives = require("./natives")
+local owners = require("./owners")
+local pools = require("./pools")
+local props = require("./props")
+local tasks = require("./tasks")
+
+type ScriptInstance = instances.ScriptInstance
+
+-- The progress of a scene's start. It goes on past each problem, so that one pass reports them all.
+type Startup = {
+    created: { ScriptInstance },
+    -- The set of scripts that did not load, by name, so that each is reported once.
+    failed_scripts: { [string]: boolean },
+    is_valid: boolean,
+}
+
+local host = natives.host
+local state = owners.state
+
+-- The `self` of the scene's own script.
+local scene_self: natives.Table? = nil
+
+local scenes = {}
+
+function scenes.own_script(): natives.Table?
+    return scene_self
+end
+api.module("scene").script = scenes.own_script
+
+local function keep_problem(startup: Startup, problem: unknown)
+    startup.is_valid = false
+    host.keep_problem(problem)
+end
+
+-- Creates an instance. If that fails, it keeps the problem and returns nil.
+local function try_create(startup: Startup, entity: Entity?, script_name: string, has_props: boolean): ScriptInstance?
+    if startup.failed_scripts[script_name] then
+        return nil
+    end
+    local has_loaded, problem = host.guarded(lifecycle.load_script, script_name)
+    if not has_loaded then
+        startup.failed_scripts[script_name] = true
+        keep_problem(startup, problem)
+        return nil
+    end
+
+    local succeeded, result = host.guarded(lifecycle.create, entity, script_name, has_props)
+    if not succeeded then
+        keep_problem(startup, result)
+        return nil
+    end
+    table.insert(startup.created, result)
+    return result
+end
+
+local function create_scene_scripts(startup: Startup)
+    local names, has_own_script = host.scene_scripts()
+    local declared: { natives.Table | false } = {}
+    for index, name in names do
+        local instance = try_create(startup, nil, name, true)
+        if instance then
+            table.insert(instances.of_scene, instance)
+            if index == 1 and has_own_script then
+                scene_self = instance.self
+            end
+        end
+        declared[index] = if startup.failed_scripts[name] then false else props.declared_by(modules.load_script(name))
+    end
+
+    if not host.check_scene_props(declared) then
+        startup.is_valid = false
+    end
+end
+
+-- Creates the instances of the scene and its entities. If all are valid and `runs_init` is set, it starts them.
+function scenes.begin_scene(runs_init: boolean)
+    local startup: Startup = { created = {}, failed_scripts = {}, is_valid = true }
+    -- This is taken before any top level runs, as one that spawns an entity would start the whole list.
+    local starting: lifecycle.StartingList = host.take_starting() or {}
+
+    create_scene_scripts(startup)
+    for index = 1, #starting, lifecycle.VALUES_PER_ENTITY do
+        try_create(startup, lifecycle.read_starting(starting, index))
+    end
+
+    if runs_init and startup.is_valid then
+        for _, instance in startup.created do
+            lifecycle.start(instance)
+        end
+    end
+end
+
+-- Sets the kernel's clock, and delivers the tick's clicks: each to the entity that it hit, and then to the scene.
+function scenes.begin_tick(_dt: number, now: number)
+    state.now = now
+    while true do
+        local click = host.next_click()
+        if not click then
+            return
+        end
+        if click.entity then
+            instances.notify(instances.by_entity[click.entity], "on_click", click)
+        end
+        for _, instance in instances.of_scene do
+            instances.notify(instance, "on_click", click)
+        end
+    end
+end
+
+-- Retires every instance and calls its `on_destroy`, newest first.
+local function destroy_instances()
+    local all = instances.all()
+    for index = #all, 1, -1 do
+        local instance = all[index]
+        if instance.alive then
+            lifecycle.retire(instance)
+            lifecycle.call_on_destroy(instance)
+        end
+    end
+end
+
+-- Ends all that the scene's scripts have started, and leaves the kernel ready for the next scene.
+function scenes.end_scene(calls_on_destroy: boolean)
+    if calls_on_destroy then
+        destroy_instances()
+    end
+
+    for _, instance in instances.by_entity do
+        lifecycle.retire(instance)
+    end
+    for _, instance in instances.of_scene do
+        lifecycle.retire(instance)
+    end
+    owners.retire(state.scene_owner)
+    modules.retire_all()
+
+    actions.abandon_all()
+    modules.forget_all()
+    pools.forget_all()
+    tasks.restart_clock()
+    loops.clear()
+    table.clear(instances.of_scene)
+    scene_self = nil
+    state.scene_owner = owners.new("the scene")
+end
+
+return scenes
