@@ -41,7 +41,7 @@ macro_rules! kernel_modules {
 
 const KERNEL: &[(&str, &str)] = kernel_modules! {
     actions api arguments callbacks contacts display entities entry_points events ghost heap inspect instances
-    lifecycle loops modules owners patching pools props sandbox scenes schedule settling sounds tasks testing
+    lifecycle loops modules owners patching pools props sandbox saving scenes schedule settling sounds tasks testing
     tracing widgets
 };
 

@@ -16,6 +16,7 @@ local testing = require("./testing")
 -- These only add to the API.
 require("./entities")
 require("./events")
+require("./saving")
 require("./sounds")
 require("./widgets")
 
