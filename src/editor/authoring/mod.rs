@@ -19,7 +19,6 @@ use std::rc::{Rc, Weak};
 pub use destination::save_path;
 use field_drag::FieldDrag;
 use recording::LoggedStep;
-pub use saving::OnConflict;
 use subject::spawned_by_script;
 pub use subject::{Subject, is_authored};
 use undo::UndoStep;
@@ -29,6 +28,7 @@ use crate::data::{Field, Value};
 use crate::input::{Address, Step};
 use crate::runtime::Session;
 use crate::scene::Scene;
+pub use crate::scene::edit::OnConflict;
 use crate::scene::edit::address::is_within;
 use crate::scene::edit::{Change, Draft, sheet};
 
@@ -222,7 +222,7 @@ impl Authoring {
     fn draft(&self, session: &Session) -> Draft {
         let mut draft = unchanged_draft(session);
         for unsaved in self.unsaved(session) {
-            _ = draft.apply(&unsaved.address, &unsaved.change, true);
+            _ = draft.apply(&unsaved.address, &unsaved.change, OnConflict::Overwrite);
         }
         draft
     }

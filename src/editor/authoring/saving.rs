@@ -14,18 +14,10 @@ use crate::files::{Files, Layer};
 use crate::input::Step;
 use crate::runtime::{SavedScene, Session};
 use crate::scene::edit::address::mark;
-use crate::scene::edit::{Change, Draft};
+use crate::scene::edit::{Change, Draft, OnConflict};
 use crate::scene::{Library, Scene};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
-
-/// What a save does where the text has changed in the same place as an edit.
-#[derive(Clone, Copy, PartialEq)]
-pub enum OnConflict {
-    Fail,
-    /// The edit wins. An edit whose entity is no longer in the text is dropped.
-    Overwrite,
-}
 
 /// The content of a scene's file, and what it loads as.
 struct LoadedFile {
@@ -140,7 +132,7 @@ fn checked_draft<'a>(
 ) -> Result<Draft> {
     let mut draft = unchanged_draft(session);
     for unsaved in changes {
-        let applied = draft.apply(&unsaved.address, &unsaved.change, on_conflict == OnConflict::Overwrite);
+        let applied = draft.apply(&unsaved.address, &unsaved.change, on_conflict);
         if let Err(problem) = applied
             && on_conflict == OnConflict::Fail
         {

@@ -7,7 +7,7 @@ use super::{Authoring, Subject, UnsavedChange};
 use crate::base::{Diagnostic, Result};
 use crate::runtime::Session;
 use crate::scene::edit::address::is_within;
-use crate::scene::edit::{Change, blueprint_of, sheet};
+use crate::scene::edit::{Change, OnConflict, blueprint_of, sheet};
 
 /// One edit as the user sees it: the operations that do it, and those that take it back.
 pub struct UndoStep {
@@ -136,7 +136,7 @@ impl Authoring {
                 Action::Add { text, .. } => Change::Add(text.clone()),
                 Action::Remove => Change::Remove,
             };
-            draft.apply(address, &change, true)?;
+            draft.apply(address, &change, OnConflict::Overwrite)?;
             changes.push(UnsavedChange { step, address: address.clone(), change });
         }
         Ok(changes)

@@ -1,4 +1,7 @@
-//! Names an entry in a list of entities, and finds it again after the list has been edited.
+//! Identifies an entry in a list of entities, and finds it again after the list has been edited in a text editor.
+//!
+//! An entity's address is one [`Step`] for each level from the scene down to the entity. An index alone would go stale,
+//! so a step also records the entry's name, a hash of its text, and a hash of its neighbours' texts.
 
 use std::rc::Rc;
 
@@ -7,59 +10,96 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::input::{Sibling, Step};
 use crate::scene::Blueprint;
 
-/// A hash of the last brackets that describe it.
+/// Returns a hash of the entity's text. If several files describe the entity, the text is that of the last one.
 pub fn mark(blueprint: &Blueprint) -> u64 {
-    let text = blueprint.written.last().and_then(|place| place.source()?.text.get(place.span()));
-    xxh3_64(text.unwrap_or_default().as_bytes())
+    let text = last_text(blueprint).unwrap_or_default();
+    xxh3_64(text.as_bytes())
 }
 
-fn around(list: &[Rc<Blueprint>], index: usize) -> u64 {
-    let mark_at = |index: usize| list.get(index).map_or(0, |neighbour| mark(neighbour));
-    mark_at(index.wrapping_sub(1)).rotate_left(1) ^ mark_at(index + 1)
+fn last_text(blueprint: &Blueprint) -> Option<&str> {
+    let place = blueprint.written.last()?;
+    place.source()?.text.get(place.span())
 }
 
-fn matching(list: &[Rc<Blueprint>], test: impl Fn(&Blueprint) -> bool) -> Vec<usize> {
-    (0..list.len()).filter(|&index| test(&list[index])).collect()
+/// Returns one hash of the texts of the entries before and after `index`. A missing neighbour counts as 0.
+fn neighbours_hash(list: &[Rc<Blueprint>], index: usize) -> u64 {
+    let previous = index.checked_sub(1).and_then(|previous| list.get(previous));
+    let previous_hash = previous.map_or(0, |entry| mark(entry));
+    let next_hash = list.get(index + 1).map_or(0, |entry| mark(entry));
+
+    // The rotation makes the result change when the two neighbours swap places.
+    previous_hash.rotate_left(1) ^ next_hash
 }
 
+fn indices_where(list: &[Rc<Blueprint>], predicate: impl Fn(&Blueprint) -> bool) -> Vec<usize> {
+    (0..list.len()).filter(|&index| predicate(&list[index])).collect()
+}
+
+/// Returns the step that identifies `list[index]`. [`find`] turns it back into an index.
 pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
-    let (name, own) = (&list[index].fields.name, mark(&list[index]));
-    let is_unique = matching(list, |other| other.fields.name == *name).len() == 1;
-    let twins = matching(list, |other| mark(other) == own);
+    let entry = &list[index];
+
+    let same_name = indices_where(list, |other| other.fields.name == entry.fields.name);
+    let unique_name = match &entry.fields.name {
+        Some(name) if same_name.len() == 1 => Some(name.to_string()),
+        _ => None,
+    };
+
+    let text_hash = mark(entry);
+    let same_text = indices_where(list, |other| mark(other) == text_hash);
+    let rank_among_same_text = same_text.partition_point(|&other| other < index);
+
     Step::Written(Sibling {
         index,
         among: list.len(),
-        name: name.as_ref().filter(|_| is_unique).map(ToString::to_string),
-        mark: own,
-        twins: (twins.partition_point(|&twin| twin < index), twins.len()),
-        around: around(list, index),
+        name: unique_name,
+        mark: text_hash,
+        twins: (rank_among_same_text, same_text.len()),
+        around: neighbours_hash(list, index),
     })
 }
 
-/// By its name, by its text, or by being the one entry that changed between the same neighbours. None if it is gone, or
-/// there is any doubt.
+/// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or there is any doubt.
 pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
-    let in_place = (list.len() == sibling.among).then_some(sibling.index).filter(|&index| index < list.len());
-    let has_neighbours = |index: &usize| around(list, *index) == sibling.around;
-    if let Some(index) = in_place.filter(|&index| mark(&list[index]) == sibling.mark).filter(has_neighbours) {
-        return Some(index);
+    // Nothing has changed at or around its old index.
+    if is_same_position(list, sibling) && mark(&list[sibling.index]) == sibling.mark {
+        return Some(sibling.index);
     }
-    if let Some(name) = &sibling.name
-        && let [index] = matching(list, |other| other.fields.name.as_deref() == Some(name))[..]
-    {
-        return Some(index);
+
+    // Exactly one entry has its name.
+    if let Some(name) = &sibling.name {
+        let same_name = indices_where(list, |other| other.fields.name.as_deref() == Some(name));
+        if let [index] = same_name[..] {
+            return Some(index);
+        }
     }
-    let twins = matching(list, |other| mark(other) == sibling.mark);
-    let (rank, count) = sibling.twins;
-    if twins.len() == count { twins.get(rank).copied() } else { in_place.filter(has_neighbours) }
+
+    // As many entries as before have its text, so it keeps its rank among them.
+    let (rank, old_count) = sibling.twins;
+    let same_text = indices_where(list, |other| mark(other) == sibling.mark);
+    if same_text.len() == old_count {
+        return same_text.get(rank).copied();
+    }
+
+    // Its own text has changed, but it stands between the same neighbours.
+    if is_same_position(list, sibling) { Some(sibling.index) } else { None }
 }
 
-/// Whether `address` is `top`, or lies below it.
+/// Returns whether the list has its old length, and the entries on both sides of the old index have their old texts.
+fn is_same_position(list: &[Rc<Blueprint>], sibling: &Sibling) -> bool {
+    list.len() == sibling.among && sibling.index < list.len() && neighbours_hash(list, sibling.index) == sibling.around
+}
+
+/// Returns whether `address` leads to the entity at `top`, or to one of its descendants.
 pub fn is_within(address: &[Step], top: &[Step]) -> bool {
-    let is_same = |(one, other): (&Step, &Step)| match (one, other) {
+    address.len() >= top.len() && address.iter().zip(top).all(|(one, other)| is_same_entity(one, other))
+}
+
+/// Compares two steps, which may have been made from different versions of a list.
+fn is_same_entity(one: &Step, other: &Step) -> bool {
+    match (one, other) {
         (Step::Written(one), Step::Written(other)) if one.name.is_some() => one.name == other.name,
-        (Step::Written(one), Step::Written(other)) => (one.mark, one.twins) == (other.mark, other.twins),
+        (Step::Written(one), Step::Written(other)) => one.mark == other.mark && one.twins == other.twins,
         _ => one == other,
-    };
-    address.len() >= top.len() && address.iter().zip(top).all(is_same)
+    }
 }

@@ -1,82 +1,148 @@
-//! The shortest fields that turn one entity into another, spelled as a person would write them.
+//! Works out the fewest fields that turn one entity into another, and spells them as a person would write them.
+//!
+//! The results are values, which print as RON. `rewrite` puts them into the file's text.
 
-use super::schema::{self, Kind, Member};
-use super::sheet::{self, at, entries, items, same};
+use super::schema::{self, Kind, Member, Owner};
+use super::sheet::{self, entries, field, items, same};
 use crate::base::Color;
 use crate::data::{Entry, Node, Value, read_as};
 use crate::scene::{Blueprint, Library};
 
-/// What to write for a field so that `from` becomes `to`.
-pub(super) fn spelled(member: &Member, from: &Value, to: &Value) -> Value {
+/// Returns the entry that adds `entity` to a list: its prefab, and the fields in which it differs from that prefab.
+pub fn describe(library: &Library, entity: &Blueprint) -> Value {
+    if let Some(prefab_name) = &entity.prefab
+        && let Ok(prefab) = library.prefab_named(prefab_name)
+    {
+        let mut fields = entity_difference(library, &prefab, entity);
+        let starts_with_name = fields.first().is_some_and(|first| first.name() == "name");
+        let index = if starts_with_name { 1 } else { 0 };
+        fields.insert(index, Entry::new("prefab", Value::Text(prefab_name.clone())));
+        return Value::Map(fields);
+    }
+    Value::Map(entity_difference(library, &Blueprint::default(), entity))
+}
+
+/// Returns the entry that turns an inherited entity into `wanted`, or that removes it if `wanted` is `None`.
+///
+/// There is no such entry if the two do not differ, or if the inherited entity has no name to refer to it by.
+pub(super) fn override_entry(library: &Library, inherited: &Blueprint, wanted: Option<&Blueprint>) -> Option<Value> {
+    let name = inherited.fields.name.clone()?;
+    let mut fields = match wanted {
+        Some(wanted) => entity_difference(library, inherited, wanted),
+        None => vec![Entry::new("remove", Value::Bool(true))],
+    };
+
+    // The name says which entity is overridden, so it cannot be one of the changes.
+    fields.retain(|entry| entry.name() != "name");
+    if fields.is_empty() {
+        return None;
+    }
+    fields.insert(0, Entry::new("name", Value::Text(name)));
+    Some(Value::Map(fields))
+}
+
+/// Returns the fields to write over `base` to get `wanted`, with `children` among them if those differ.
+fn entity_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) -> Vec<Entry> {
+    let base_sheet = sheet::of_entity(&base.fields);
+    let wanted_sheet = sheet::of_entity(&wanted.fields);
+    let mut fields = difference(Owner::Entity.members(), &base_sheet, &wanted_sheet);
+
+    let children = children_difference(library, base, wanted);
+    if !children.is_empty() {
+        fields.push(Entry::new("children", Value::List(children)));
+    }
+    fields
+}
+
+/// Returns the entries of a `children` list that turns the children of `base` into those of `wanted`.
+fn children_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) -> Vec<Node> {
+    let mut list = Vec::new();
+
+    // The inherited children that `wanted` has kept come first in it, in their old order.
+    let mut wanted_children = wanted.children.iter().map(|child| child.as_ref()).peekable();
+    for inherited in &base.children {
+        let kept = wanted_children.next_if(|child| derives_from(child, inherited));
+        if let Some(entry) = override_entry(library, inherited, kept) {
+            list.push(entry.into());
+        }
+    }
+
+    for added in wanted_children {
+        list.push(describe(library, added).into());
+    }
+    list
+}
+
+/// Returns whether `child` is `inherited`, or an override of it.
+fn derives_from(child: &Blueprint, inherited: &Blueprint) -> bool {
+    let Some(inherited_place) = inherited.written.last() else { return false };
+
+    // Places are compared as `path:line:column`, as the two may come from separate readings of a file.
+    let inherited_place = inherited_place.to_string();
+    child.written.iter().any(|place| place.to_string() == inherited_place)
+}
+
+/// Returns the entries to write over the map `from` to get the map `to`. `members` are the fields of both.
+pub(super) fn difference(members: &[Member], from: &Value, to: &Value) -> Vec<Entry> {
+    let mut changed = Vec::new();
+    for member in members {
+        if must_write(member.name, from, to) {
+            let value = spell_change(member, field(from, member.name), field(to, member.name));
+            changed.push(Entry::new(member.name, value));
+        }
+    }
+    changed
+}
+
+fn must_write(name: &str, from: &Value, to: &Value) -> bool {
+    // A `rotation` that is written alone clears an inherited `look_at`. So beside a new rotation, a `look_at` must be
+    // repeated to stay, and needs no entry to go.
+    if name == "look_at" && differs_in("rotation", from, to) {
+        return *field(to, "look_at") != Value::Nil;
+    }
+    differs_in(name, from, to)
+}
+
+fn differs_in(name: &str, from: &Value, to: &Value) -> bool {
+    !same(field(from, name), field(to, name))
+}
+
+/// Returns the shortest value to write for the field `member`, so that its value `from` becomes `to`.
+pub(super) fn spell_change(member: &Member, from: &Value, to: &Value) -> Value {
     match (&member.kind, to) {
+        // A file drops an optional field by writing `false`.
         (_, Value::Nil) => Value::Bool(false),
         (Kind::Record(members), _) if *from == Value::Nil => {
             Value::Map(difference(members, &schema::defaults(members), to))
         }
         (Kind::Record(members), _) => Value::Map(difference(members, from, to)),
-        (Kind::Free, _) => {
-            let is_new = |entry: &&Entry| !same(at(from, &[entry.name()]), &entry.value.value);
-            Value::Map(entries(to).iter().filter(is_new).cloned().collect())
-        }
+        (Kind::Free, _) => changed_entries(from, to),
         (Kind::Sizes, Value::Vector(sizes)) if sizes.min_element() == sizes.max_element() => Value::Number(sizes.x),
-        (Kind::Color, _) => {
-            let exact =
-                read_as(&to.clone().into()).ok().filter(|color: &Color| Color::parse(&color.to_hex()) == Some(*color));
-            exact.map_or(to.clone(), |color| Value::Text(color.to_hex().into()))
-        }
-        _ if member.name == "tags" => {
-            Value::List(items(to).iter().filter(|tag| !items(from).contains(tag)).cloned().collect())
-        }
+        (Kind::Color, _) => spell_color(to),
+        _ if member.name == "tags" => added_tags(from, to),
         _ => to.clone(),
     }
 }
 
-pub(super) fn difference(members: &[Member], from: &Value, to: &Value) -> Vec<Entry> {
-    let differs = |name: &str| !same(at(from, &[name]), at(to, &[name]));
-    // A `rotation` that is written alone ends an inherited `look_at`.
-    let is_needed = |name: &str| match name {
-        "look_at" if differs("rotation") => *at(to, &[name]) != Value::Nil,
-        _ => differs(name),
-    };
-    let entry =
-        |member: &Member| Entry::new(member.name, spelled(member, at(from, &[member.name]), at(to, &[member.name])));
-    members.iter().filter(|member| is_needed(member.name)).map(entry).collect()
+/// Returns the entries of the map `to` that the map `from` lacks, or has with another value.
+fn changed_entries(from: &Value, to: &Value) -> Value {
+    let changed = entries(to).iter().filter(|entry| !same(field(from, entry.name()), &entry.value.value));
+    Value::Map(changed.cloned().collect())
 }
 
-/// An entity as a new entry in a list: its prefab, and all in which it differs from that.
-pub fn describe(library: &Library, entity: &Blueprint) -> Value {
-    let prefab = entity.prefab.as_ref().and_then(|name| library.prefab_named(name).ok());
-    let mut fields = changes(library, &prefab.as_deref().cloned().unwrap_or_default(), entity);
-    if let Some(name) = entity.prefab.clone().filter(|_| prefab.is_some()) {
-        let after_name = usize::from(fields.first().is_some_and(|first| first.name() == "name"));
-        fields.insert(after_name, Entry::new("prefab", Value::Text(name)));
+/// Returns the tags of `to` that `from` lacks. The tags in a file add to inherited ones.
+fn added_tags(from: &Value, to: &Value) -> Value {
+    let added = items(to).iter().filter(|tag| !items(from).contains(tag));
+    Value::List(added.cloned().collect())
+}
+
+/// Returns a colour as hex text if that reads back exactly, and as it is otherwise.
+fn spell_color(value: &Value) -> Value {
+    if let Ok(color) = read_as::<Color>(&value.clone().into()) {
+        let hex = color.to_hex();
+        if Color::parse(&hex) == Some(color) {
+            return Value::Text(hex.into());
+        }
     }
-    Value::Map(fields)
-}
-
-/// The entry that changes an inherited entity, or with no `wanted` removes it. None if there is nothing to say.
-pub(super) fn overriding(library: &Library, base: &Blueprint, wanted: Option<&Blueprint>) -> Option<Value> {
-    let name = Entry::new("name", Value::Text(base.fields.name.clone()?));
-    let removal = || vec![Entry::new("remove", Value::Bool(true))];
-    let mut fields = wanted.map_or_else(removal, |wanted| changes(library, base, wanted));
-    fields.retain(|entry| entry.name() != "name");
-    (!fields.is_empty()).then(|| Value::Map([vec![name], fields].concat()))
-}
-
-fn changes(library: &Library, base: &Blueprint, wanted: &Blueprint) -> Vec<Entry> {
-    let (from, to) = (sheet::of_entity(&base.fields), sheet::of_entity(&wanted.fields));
-    let mut fields = difference(schema::members(false), &from, &to);
-    let (mut own, mut children) = (wanted.children.iter().peekable(), Vec::<Node>::new());
-    for inherited in &base.children {
-        let kept = own.next_if(|child| stems_from(child, inherited));
-        children.extend(overriding(library, inherited, kept.map(|child| &**child)).map(Node::from));
-    }
-    children.extend(own.map(|child| describe(library, child).into()));
-    fields.extend((!children.is_empty()).then(|| Entry::new("children", Value::List(children))));
-    fields
-}
-
-fn stems_from(child: &Blueprint, inherited: &Blueprint) -> bool {
-    let place = inherited.written.last().map(ToString::to_string);
-    child.written.iter().any(|written| Some(written.to_string()) == place)
+    value.clone()
 }

@@ -1,13 +1,23 @@
-//! Changes a scene's file in place. A `Draft` lays a designer's changes over a scene, and writes them as the fewest
-//! changes to its text.
+//! Edits a scene's file in place, for the overlay.
+//!
+//! A [`Draft`] holds a scene together with a designer's unsaved [`Change`]s. Saving one takes three steps:
+//!
+//! 1. [`Draft::text`] makes the smallest edits to the file's text that express the changes. Comments and layout stay.
+//! 2. The caller loads that text as a scene, and [`Draft::check`] confirms that it is the scene that was wanted.
+//! 3. [`Draft::translate`] updates the addresses of entities, so that they point into the saved scene.
 
 pub mod address;
 mod describe;
 mod draft;
+mod own_file;
+mod part;
 mod rewrite;
 pub mod schema;
 pub mod sheet;
 mod splice;
+mod translate;
+mod verify;
 
 pub use describe::describe;
-pub use draft::{Change, Draft, Part, Slot, blueprint_of};
+pub use draft::{Change, Draft, OnConflict, blueprint_of};
+pub use part::{Part, Slot};

@@ -1,63 +1,110 @@
-//! The kind of each field, worked out from what `record!` says of it. A new field needs no line here.
+//! Lists the fields of an entity and of a scene, with the kind of value that each holds.
+//!
+//! The inspector picks a widget by the kind, and a save picks a spelling by it. The lists are derived from the Luau
+//! types that `record!` generates, so a new field needs no line here.
 
 use std::sync::LazyLock;
 
-use crate::data::{Entry, Field, RecordInfo, Value};
+use crate::data::{Entry, Field, FieldInfo, RecordInfo, Value};
 use crate::frame::Environment;
 use crate::scene::{Fields, Settings};
 
+/// One field of an entity, of a scene, or of a record nested in either.
 pub struct Member {
     pub name: &'static str,
+    /// The field's line in the reference.
     pub summary: &'static str,
     pub kind: Kind,
-    /// Whether `false` drops it.
+    /// Whether the field can be absent. A file writes `false` to drop an inherited value.
     pub is_optional: bool,
     pub default: Value,
 }
 
+/// The kind of value that a field holds.
 pub enum Kind {
+    /// `true` or `false`.
     Flag,
     Number,
     Text,
     Vector,
-    /// A vector that one number can give.
+    /// A vector that may be written as one number for all three axes.
     Sizes,
     Color,
+    /// A list of texts.
     Texts,
+    /// One of these texts.
     Choice(Vec<String>),
+    /// A nested set of fields, such as a collider.
     Record(Vec<Member>),
-    /// Any values, merged by name.
+    /// A map with any names and any values, such as props. Its entries are merged by name with inherited ones.
     Free,
-    /// What can only be typed as RON.
+    /// Anything else. The inspector has no widget for it, so it is typed as RON.
     Other,
 }
 
-static ENTITY: LazyLock<Vec<Member>> = LazyLock::new(members_of::<Fields>);
-static SCENE: LazyLock<Vec<Member>> = LazyLock::new(|| {
-    let summary = "Values for the props that its scripts declare.";
-    let props = Member { name: "props", summary, kind: Kind::Free, is_optional: false, default: Value::Nil };
-    members_of::<Settings>().into_iter().chain(members_of::<Environment>()).chain([props]).collect()
-});
-
-/// The fields of a scene, or of an entity.
-pub fn members(is_scene: bool) -> &'static [Member] {
-    if is_scene { &SCENE } else { &ENTITY }
+/// What a set of fields belongs to.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Owner {
+    Scene,
+    Entity,
 }
 
-pub fn defaults(members: &[Member]) -> Value {
+impl Owner {
+    pub fn members(self) -> &'static [Member] {
+        match self {
+            Self::Scene => &SCENE_MEMBERS,
+            Self::Entity => &ENTITY_MEMBERS,
+        }
+    }
+
+    /// Returns the name of the field that lists the entities below it.
+    pub fn children_key(self) -> &'static str {
+        match self {
+            Self::Scene => "entities",
+            Self::Entity => "children",
+        }
+    }
+}
+
+static ENTITY_MEMBERS: LazyLock<Vec<Member>> = LazyLock::new(members_of::<Fields>);
+static SCENE_MEMBERS: LazyLock<Vec<Member>> = LazyLock::new(scene_members);
+
+/// Returns the fields of a scene if `is_scene`, and those of an entity otherwise.
+pub fn members(is_scene: bool) -> &'static [Member] {
+    if is_scene { Owner::Scene.members() } else { Owner::Entity.members() }
+}
+
+/// Returns a map that gives each of `members` its default.
+pub(super) fn defaults(members: &[Member]) -> Value {
     Value::Map(members.iter().map(|member| Entry::new(member.name, member.default.clone())).collect())
 }
 
+fn scene_members() -> Vec<Member> {
+    let mut members = members_of::<Settings>();
+    members.extend(members_of::<Environment>());
+    members.push(Member {
+        name: "props",
+        summary: "Values for the props that its scripts declare.",
+        kind: Kind::Free,
+        is_optional: false,
+        default: Value::Nil,
+    });
+    members
+}
+
+/// Returns the fields of a type that `record!` declared.
 fn members_of<T: Field>() -> Vec<Member> {
     let mut records = Vec::new();
-    match kind_of(&T::luau(&mut records), &records) {
+    let luau_type = T::luau(&mut records);
+    match kind_of(&luau_type, &records) {
         Kind::Record(members) => members,
         _ => Vec::new(),
     }
 }
 
-fn kind_of(luau: &str, records: &[RecordInfo]) -> Kind {
-    match luau {
+/// Returns the kind for a Luau type. `records` describes the records that the type may name.
+fn kind_of(luau_type: &str, records: &[RecordInfo]) -> Kind {
+    match luau_type {
         "boolean" => Kind::Flag,
         "number" => Kind::Number,
         "string" => Kind::Text,
@@ -66,21 +113,34 @@ fn kind_of(luau: &str, records: &[RecordInfo]) -> Kind {
         "Color" => Kind::Color,
         "{ string }" => Kind::Texts,
         "{ [string]: any }" => Kind::Free,
-        _ if luau.starts_with('"') => {
-            Kind::Choice(luau.split(" | ").map(|name| name.trim_matches('"').into()).collect())
-        }
-        _ => records.iter().find(|record| luau.split(' ').next() == Some(record.name)).map_or(Kind::Other, |record| {
-            let members = record.fields.iter().map(|field| {
-                let required = field.luau.strip_suffix(" | false");
-                Member {
-                    name: field.name,
-                    summary: field.summary,
-                    kind: kind_of(required.unwrap_or(&field.luau), records),
-                    is_optional: required.is_some(),
-                    default: field.default.clone(),
-                }
-            });
-            Kind::Record(members.collect())
-        }),
+        _ if luau_type.starts_with('"') => choice_kind(luau_type),
+        _ => record_kind(luau_type, records),
+    }
+}
+
+/// Reads a type such as `"box" | "sphere"`.
+fn choice_kind(luau_type: &str) -> Kind {
+    let choices = luau_type.split(" | ").map(|quoted| quoted.trim_matches('"').into());
+    Kind::Choice(choices.collect())
+}
+
+/// Reads a type that starts with a record's name. A short form may follow the name, as in `Window | { number }`.
+fn record_kind(luau_type: &str, records: &[RecordInfo]) -> Kind {
+    let first_word = luau_type.split(' ').next();
+    match records.iter().find(|record| first_word == Some(record.name)) {
+        Some(record) => Kind::Record(record.fields.iter().map(|field| member_for(field, records)).collect()),
+        None => Kind::Other,
+    }
+}
+
+fn member_for(field: &FieldInfo, records: &[RecordInfo]) -> Member {
+    // The Luau type of an `Option<T>` is `T | false`.
+    let inner_type = field.luau.strip_suffix(" | false");
+    Member {
+        name: field.name,
+        summary: field.summary,
+        kind: kind_of(inner_type.unwrap_or(&field.luau), records),
+        is_optional: inner_type.is_some(),
+        default: field.default.clone(),
     }
 }

@@ -1,132 +1,207 @@
-//! A sheet is every field of an entity or a scene as one map, each in the form that its reader writes back.
+//! Sheets: all the fields of an entity or a scene as one [`Value::Map`], so that edits can treat every field alike.
 //!
-//! A change to a vector is sparse: it is a list that holds nothing for the parts that stay.
+//! A sheet is written from the typed fields, so each value has one canonical form, however its file spelled it. An
+//! absent field is [`Value::Nil`]. A path, such as `["collider", "radius"]`, leads to a nested field.
+//!
+//! An edit to some axes of a vector is a *sparse vector*: a list of three, with `Nil` for each axis that stays as it is.
 
+use glam::DVec3;
+
+use super::schema::Owner;
 use crate::base::{Result, Source};
 use crate::data::{Entry, Field, Node, Reader, Value, parse};
 use crate::frame::Environment;
 use crate::scene::{Fields, Settings};
 
+/// What a lookup of an absent field refers to.
 static NIL: Value = Value::Nil;
 
+/// Returns the sheet of an entity. An empty set of props counts as none.
 pub fn of_entity(fields: &Fields) -> Value {
-    Fields { props: fields.props.clone().filter(|props| !props.is_empty()), ..fields.clone() }.write()
+    let mut fields = fields.clone();
+    if fields.props().is_empty() {
+        fields.props = None;
+    }
+    fields.write()
 }
 
+/// Returns the sheet of a scene.
 pub fn of_scene(settings: &Settings, environment: &Environment, props: &[Entry]) -> Value {
     let mut sheet = settings.write_with(environment);
     put(&mut sheet, &["props"], Value::Map(props.into()));
     sheet
 }
 
-/// Lays maps of an entity's fields over the defaults.
-pub fn read_entity(nodes: &[Node]) -> Result<Fields> {
-    let (mut fields, mut reader) = (Fields::default(), Reader::default());
-    nodes.iter().for_each(|node| fields.lay(node, &mut reader, &[]));
+/// Reads maps of an entity's fields over the defaults. A later map overrides an earlier one.
+pub(super) fn read_entity(nodes: &[Node]) -> Result<Fields> {
+    let mut fields = Fields::default();
+    let mut reader = Reader::default();
+    for node in nodes {
+        fields.lay(node, &mut reader, &[]);
+    }
     Ok(reader.problems.or(fields)?)
 }
 
-/// Lays maps of a scene's fields over the defaults.
+/// Reads maps of a scene's fields over the defaults, and returns its settings, its environment and its props.
 pub fn read_scene(nodes: &[Node]) -> Result<(Settings, Environment, Vec<Entry>)> {
-    let (mut settings, mut environment, mut props) = (Settings::default(), Environment::default(), Vec::new());
+    /// The fields of a scene's file that are no part of its sheet.
+    const IGNORED: &[&str] = &["extends", "script", "entities"];
+
+    let mut settings = Settings::default();
+    let mut environment = Environment::default();
+    let mut props = Vec::new();
     let mut reader = Reader::default();
-    for entry in nodes.iter().flat_map(|node| node.entries().unwrap_or_default()) {
-        match entry.name() {
-            "props" => reader.read("props", &mut props, &entry.value),
-            _ => settings.read_with(&mut environment, entry, &mut reader, &["extends", "script", "entities"]),
+    for node in nodes {
+        for entry in node.entries().unwrap_or_default() {
+            if entry.name() == "props" {
+                reader.read("props", &mut props, &entry.value);
+            } else {
+                settings.read_with(&mut environment, entry, &mut reader, IGNORED);
+            }
         }
     }
     Ok(reader.problems.or((settings, environment, props))?)
 }
 
-pub fn read(is_scene: bool, nodes: &[Node]) -> Result<Value> {
-    if is_scene {
-        read_scene(nodes).map(|(settings, environment, props)| of_scene(&settings, &environment, &props))
-    } else {
-        read_entity(nodes).map(|fields| of_entity(&fields))
+/// Reads maps of fields over the defaults, and returns the result as a sheet.
+pub(super) fn read(owner: Owner, nodes: &[Node]) -> Result<Value> {
+    match owner {
+        Owner::Scene => {
+            let (settings, environment, props) = read_scene(nodes)?;
+            Ok(of_scene(&settings, &environment, &props))
+        }
+        Owner::Entity => Ok(of_entity(&read_entity(nodes)?)),
     }
 }
 
-/// A value that was typed, and belongs to no file.
+/// Parses RON that a person typed in the overlay. The value has no place in any file.
 pub fn typed(text: &str) -> Result<Value> {
-    parse(&Source::new("overlay", text)).map(|node| node.unplaced().value)
+    let node = parse(&Source::new("overlay", text))?;
+    Ok(node.unplaced().value)
 }
 
+/// Returns the entries of a map. Any other value has none.
 pub fn entries(map: &Value) -> &[Entry] {
     if let Value::Map(entries) = map { entries } else { &[] }
 }
 
+/// Returns the items of a list. Any other value has none.
 pub fn items(list: &Value) -> &[Node] {
     if let Value::List(items) = list { items } else { &[] }
 }
 
-pub fn at<'a>(sheet: &'a Value, path: &[impl AsRef<str>]) -> &'a Value {
-    path.iter().fold(sheet, |map, key| {
-        entries(map).iter().find(|entry| entry.name() == key.as_ref()).map_or(&NIL, |entry| &entry.value.value)
-    })
+/// Returns the value that a map has for `name`, or `Nil` if it has none.
+pub(super) fn field<'a>(map: &'a Value, name: &str) -> &'a Value {
+    match entries(map).iter().find(|entry| entry.name() == name) {
+        Some(entry) => &entry.value.value,
+        None => &NIL,
+    }
 }
 
-/// Putting nothing takes the entry out.
+/// Returns the value at `path`, or `Nil` if there is none.
+pub fn at<'a>(sheet: &'a Value, path: &[impl AsRef<str>]) -> &'a Value {
+    let mut value = sheet;
+    for name in path {
+        value = field(value, name.as_ref());
+    }
+    value
+}
+
+/// Sets the value at `path`, and makes any map that is missing on the way. Putting `Nil` removes the entry.
 pub fn put(sheet: &mut Value, path: &[impl AsRef<str>], value: Value) {
-    let Some((key, rest)) = path.split_first() else { return *sheet = value };
-    let mut entries = if let Value::Map(entries) = std::mem::take(sheet) { entries } else { Vec::new() };
-    let index = entries.iter().position(|entry| entry.name() == key.as_ref()).unwrap_or_else(|| {
-        entries.push(Entry::new(key.as_ref(), Value::Nil));
-        entries.len() - 1
-    });
-    put(&mut entries[index].value.value, rest, value);
-    if entries[index].value.value == Value::Nil {
+    let Some((name, rest_of_path)) = path.split_first() else {
+        *sheet = value;
+        return;
+    };
+    let name = name.as_ref();
+
+    let mut entries = match std::mem::take(sheet) {
+        Value::Map(entries) => entries,
+        _ => Vec::new(),
+    };
+    let index = match entries.iter().position(|entry| entry.name() == name) {
+        Some(index) => index,
+        None => {
+            entries.push(Entry::new(name, Value::Nil));
+            entries.len() - 1
+        }
+    };
+
+    let inner = &mut entries[index].value.value;
+    put(inner, rest_of_path, value);
+    if *inner == Value::Nil {
         entries.remove(index);
     }
     *sheet = Value::Map(entries);
 }
 
-/// The sheet with one value changed, checked as a file's would be.
+/// Returns a copy of the sheet with `value` at `path`, or the error that a file with that value would get.
+///
+/// `is_scene` says whether the sheet is a scene's or an entity's. `value` may be a sparse vector.
 pub fn with(sheet: &Value, is_scene: bool, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
+    let whole_value = filled(value, at(sheet, path));
     let mut changed = sheet.clone();
-    put(&mut changed, path, filled(value, at(sheet, path)));
-    read(is_scene, &[Node::from(changed).unplaced()])
+    put(&mut changed, path, whole_value);
+
+    // Reading it back checks the new value, and puts it in its canonical form.
+    let owner = if is_scene { Owner::Scene } else { Owner::Entity };
+    read(owner, &[Node::from(changed).unplaced()])
 }
 
-/// Equal, whatever the order of their fields. A field that holds nothing is the same as none.
+/// Returns whether two values are equal, whatever the order of a map's entries. An entry of `Nil` counts as absent.
 pub fn same(one: &Value, other: &Value) -> bool {
-    let covers =
-        |entries: &[Entry], map: &Value| entries.iter().all(|entry| same(&entry.value.value, at(map, &[entry.name()])));
+    if one == other {
+        return true;
+    }
     match (one, other) {
-        _ if one == other => true,
-        (Value::Map(these), Value::Map(those)) => covers(these, other) && covers(those, one),
+        (Value::Map(entries_of_one), Value::Map(entries_of_other)) => {
+            contains_all(other, entries_of_one) && contains_all(one, entries_of_other)
+        }
         _ => false,
     }
 }
 
-fn parts(vector: glam::DVec3, keep: impl Fn(usize) -> bool) -> Value {
-    if (0..3).all(&keep) {
-        return Value::Vector(vector);
-    }
-    Value::List((0..3).map(|axis| if keep(axis) { Value::Number(vector[axis]) } else { Value::Nil }.into()).collect())
+fn contains_all(map: &Value, entries: &[Entry]) -> bool {
+    entries.iter().all(|entry| same(&entry.value.value, field(map, entry.name())))
 }
 
-/// `after`, without the parts of a vector that `before` has too.
+/// Returns a sparse vector of the axes that `keeps_axis` accepts, or the plain vector if it accepts all three.
+fn sparse_vector(vector: DVec3, keeps_axis: impl Fn(usize) -> bool) -> Value {
+    if (0..3).all(&keeps_axis) {
+        return Value::Vector(vector);
+    }
+    let axes = (0..3).map(|axis| if keeps_axis(axis) { Value::Number(vector[axis]) } else { Value::Nil });
+    Value::List(axes.map(Node::from).collect())
+}
+
+/// Returns the edit that turns `before` into `after`. For vectors, it holds only the axes that differ.
 pub fn sparse(before: &Value, after: &Value) -> Value {
     match (before, after) {
-        (Value::Vector(before), Value::Vector(after)) => parts(*after, |axis| before[axis] != after[axis]),
+        (Value::Vector(before), Value::Vector(after)) => sparse_vector(*after, |axis| before[axis] != after[axis]),
         _ => after.clone(),
     }
 }
 
-/// `value`, with just the parts that `like` has.
+/// Returns `value` with only the axes that the sparse vector `like` has, so that the two can be compared. Any value
+/// other than a vector is returned whole.
 pub fn masked(value: &Value, like: &Value) -> Value {
-    match (value, items(like)) {
-        (Value::Vector(vector), like @ [_, _, _]) => parts(*vector, |axis| like[axis].value != Value::Nil),
+    let mask = items(like);
+    match value {
+        Value::Vector(vector) if mask.len() == 3 => sparse_vector(*vector, |axis| mask[axis].value != Value::Nil),
         _ => value.clone(),
     }
 }
 
-/// `value`, with the parts that it lacks taken from `base`.
-pub fn filled(value: &Value, base: &Value) -> Value {
-    match (items(value), base) {
-        (given @ [_, _, _], Value::Vector(base)) if given.iter().any(|part| part.value == Value::Nil) => {
-            Value::Vector([0, 1, 2].map(|axis| given[axis].number().unwrap_or(base[axis])).into())
+/// Returns `value`. If it is a sparse vector, the axes that it lacks are taken from `base`.
+fn filled(value: &Value, base: &Value) -> Value {
+    let axes = items(value);
+    let is_sparse = axes.len() == 3 && axes.iter().any(|axis| axis.value == Value::Nil);
+    match base {
+        Value::Vector(base) if is_sparse => {
+            let x = axes[0].number().unwrap_or(base.x);
+            let y = axes[1].number().unwrap_or(base.y);
+            let z = axes[2].number().unwrap_or(base.z);
+            Value::Vector(DVec3::new(x, y, z))
         }
         _ => value.clone(),
     }

@@ -1,0 +1,60 @@
+//! Confirms that the text written for a draft loads as the scene that was wanted, before it goes to the disk.
+
+use std::rc::Rc;
+
+use super::{Draft, sheet};
+use crate::base::{Diagnostic, Result};
+use crate::scene::{Blueprint, Fields, Scene};
+
+impl Draft {
+    /// Fails unless `saved`, the scene loaded from [`Draft::text`], is exactly what this draft describes.
+    pub fn check(&self, saved: &Scene) -> Result<()> {
+        let wanted_entities = self.root.edited_children()?;
+        if let Some(label) = first_difference(&wanted_entities, &saved.entities, "the scene") {
+            return Err(mismatch_error(&label));
+        }
+
+        let saved_sheet = sheet::of_scene(&saved.settings, &saved.environment, &saved.props);
+        if !sheet::same(&self.root.sheet, &saved_sheet) {
+            return Err(mismatch_error("the scene's settings"));
+        }
+        Ok(())
+    }
+}
+
+/// Compares two lists of entities and all their descendants. Returns the words for the first entity that differs, or
+/// `parent_label` if only the lengths of the lists do.
+fn first_difference(wanted: &[Rc<Blueprint>], saved: &[Rc<Blueprint>], parent_label: &str) -> Option<String> {
+    for (wanted_entity, saved_entity) in wanted.iter().zip(saved) {
+        if !same_fields(&wanted_entity.fields, &saved_entity.fields) {
+            return Some(entity_label(wanted_entity, parent_label));
+        }
+        if wanted_entity.children.is_empty() && saved_entity.children.is_empty() {
+            continue;
+        }
+
+        let label = entity_label(wanted_entity, parent_label);
+        if let Some(difference) = first_difference(&wanted_entity.children, &saved_entity.children, &label) {
+            return Some(difference);
+        }
+    }
+
+    if wanted.len() == saved.len() { None } else { Some(parent_label.into()) }
+}
+
+/// Compares directly first, which is quick, and then as sheets, which ignores the order of props.
+fn same_fields(one: &Fields, other: &Fields) -> bool {
+    one == other || sheet::same(&sheet::of_entity(one), &sheet::of_entity(other))
+}
+
+fn entity_label(entity: &Blueprint, parent_label: &str) -> String {
+    match &entity.fields.name {
+        Some(name) => format!("`{name}`"),
+        None => format!("an entity in {parent_label}"),
+    }
+}
+
+fn mismatch_error(what: &str) -> Diagnostic {
+    Diagnostic::new(format!("the saved file would not give {what} as it is here"))
+        .help("an entity that has the name of an inherited one is merged with it: try another name")
+}
