@@ -1,8 +1,15 @@
+//! The physical components of an entity, as files and scripts describe them. `physics` gives them their effect.
+
 use glam::Vec3;
 
 use super::Scale;
 use crate::base::Name;
 use crate::data::{choice, record};
+
+/// The height of the built-in capsule mesh, in metres.
+const CAPSULE_MESH_HEIGHT: f32 = 2.0;
+/// The height of the built-in cylinder mesh, in metres.
+const CYLINDER_MESH_HEIGHT: f32 = 1.0;
 
 choice! {
     pub enum Shape { Box = "box", Sphere = "sphere", Capsule = "capsule", Cylinder = "cylinder", }
@@ -31,8 +38,10 @@ record! {
 }
 
 impl Collider {
+    /// Returns the height of a capsule or a cylinder from end to end, in metres, before the entity's scale.
     pub fn full_height(&self) -> f32 {
-        self.height.unwrap_or(if self.shape == Shape::Capsule { 2.0 } else { 1.0 })
+        let default = if self.shape == Shape::Capsule { CAPSULE_MESH_HEIGHT } else { CYLINDER_MESH_HEIGHT };
+        self.height.unwrap_or(default)
     }
 }
 

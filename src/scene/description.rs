@@ -1,3 +1,5 @@
+//! The description of a whole scene: its settings, its scripts and its entities. A `Library` reads one from files.
+
 use std::rc::Rc;
 
 use glam::Vec3;
@@ -7,19 +9,21 @@ use crate::base::{Name, Place};
 use crate::data::{Entry, Field, Reader, Value, record};
 use crate::frame::Environment;
 
-/// A scene, with all that it extends merged in.
+/// A scene as its files describe it, with all that it extends merged in.
 #[derive(Debug, Default)]
 pub struct Scene {
     pub name: Name,
     pub settings: Settings,
     pub environment: Environment,
-    /// Its own script, then those that mods attach, each with the place that names it.
+    /// The scene's own script, then those that mods attach. Each comes with the place that names it.
     pub scripts: Vec<(Name, Place)>,
-    /// Whether the first of `scripts` is its own.
+    /// Whether the scene has a script of its own, which is then the first of `scripts`.
     pub has_script: bool,
+    /// Values for the props that its scripts declare.
     pub props: Vec<Entry>,
+    /// The entities that have no parent.
     pub entities: Vec<Rc<Blueprint>>,
-    /// The outer brackets of each file that it is made from, its own last.
+    /// The place of the outer brackets in each file that it is made from: those that it extends, then its own.
     pub written: Vec<Place>,
 }
 
@@ -36,15 +40,31 @@ record! {
 }
 
 impl Settings {
-    /// Reads one of the settings that `scene.set` can change too. Those in `also` are the caller's.
-    pub fn read_with(&mut self, environment: &mut Environment, entry: &Entry, reader: &mut Reader, also: &[&str]) {
-        if !self.read_entry(entry, reader) && !environment.read_entry(entry, reader) && !also.contains(&entry.name()) {
-            reader.unknown(entry, "a scene", [also, Self::NAMES, Environment::NAMES].concat());
+    /// Reads one entry of a scene's file, or of a call to `scene.set`, into these settings or into `environment`.
+    ///
+    /// The keys in `extra_keys` are skipped, for the caller to read. Any other unknown key is reported to `reader`.
+    pub fn read_with(
+        &mut self,
+        environment: &mut Environment,
+        entry: &Entry,
+        reader: &mut Reader,
+        extra_keys: &[&str],
+    ) {
+        let was_read = self.read_entry(entry, reader) || environment.read_entry(entry, reader);
+        if !was_read && !extra_keys.contains(&entry.name()) {
+            let known_names = [extra_keys, Self::NAMES, Environment::NAMES].concat();
+            reader.unknown(entry, "a scene", known_names);
         }
     }
 
+    /// Returns these settings and `environment` as one map, as a scene's file has them.
     pub fn write_with(&self, environment: &Environment) -> Value {
-        let parts = [self.write(), environment.write()].into_iter();
-        Value::Map(parts.flat_map(|part| if let Value::Map(entries) = part { entries } else { Vec::new() }).collect())
+        let mut all_entries = Vec::new();
+        for record in [self.write(), environment.write()] {
+            if let Value::Map(entries) = record {
+                all_entries.extend(entries);
+            }
+        }
+        Value::Map(all_entries)
     }
 }

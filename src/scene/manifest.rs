@@ -1,11 +1,16 @@
-use wildmatch::WildMatch;
+//! Reads `game.ron`, which holds the settings of a whole game.
 
-use crate::base::{Name, Place, Problems, Result};
+use crate::base::{Name, Place, Result};
 use crate::data::asset::FontPath;
 use crate::data::{Entry, Field, Node, Reader, Value, parse, record};
 use crate::files::Files;
 use crate::frame::ui::Theme;
 use crate::input::Bindings;
+
+const MANIFEST_PATH: &str = "game.ron";
+
+/// The longest `id` that a game may have, in bytes.
+const MAX_ID_BYTES: usize = 100;
 
 record! {
     /// The file `game.ron`. A mod's is laid over the game's, field by field.
@@ -41,43 +46,70 @@ record! {
     }
 }
 
+/// Reads the short form of a window, such as `(1280, 720)`.
 fn width_and_height(window: &mut Window, node: &Node, reader: &mut Reader) -> Result<()> {
-    let [width, height] = node.items().unwrap_or_default() else { return Err(node.expected("a width and a height")) };
-    let fields = [("width", width), ("height", height)].map(|(name, side)| Entry::new(name, side.clone()));
-    window.read(&Value::Map(fields.into()).into(), reader)
+    let [width, height] = node.items().unwrap_or_default() else {
+        return Err(node.expected("a width and a height"));
+    };
+    let long_form = Value::Map(vec![Entry::new("width", width.clone()), Entry::new("height", height.clone())]);
+    window.read(&long_form.into(), reader)
 }
 
 impl Manifest {
-    /// Where `start` is written, if it is.
+    /// Returns where `start` is written, in the topmost layer that sets it.
     pub fn place_of_start(files: &Files) -> Option<Place> {
-        let mut manifests = (0..files.layers().len()).rev().filter_map(|layer| files.text_in("game.ron", layer).ok());
-        manifests.find_map(|source| Some(parse(&source).ok()?.get("start")?.place.clone()))
+        for layer in (0..files.layers().len()).rev() {
+            if let Ok(node) = parse_layer(files, layer)
+                && let Some(start) = node.get("start")
+            {
+                return Some(start.place.clone());
+            }
+        }
+        None
     }
 
+    /// Reads the game's manifest, and then each mod's over it. Problems go to `reader`.
     pub(super) fn read_from(files: &Files, reader: &mut Reader) -> Self {
         let mut manifest = Self::default();
-        for layer in (0..files.layers().len()).filter(|&layer| files.layers()[layer].holds("game.ron")) {
-            let id = manifest.id.clone();
-            match files.text_in("game.ron", layer).and_then(|source| parse(&source)) {
-                Ok(mut node) => {
-                    accept_sample_count(&mut node);
-                    reader.read("", &mut manifest, &node);
-                    if let Some(Err(problem)) = node.get("id").map(check_id) {
-                        reader.note("id", problem);
-                    }
-                }
+        for (index, layer) in files.layers().iter().enumerate() {
+            if !layer.holds(MANIFEST_PATH) {
+                continue;
+            }
+
+            let game_id = manifest.id.clone();
+            match parse_layer(files, index) {
+                Ok(node) => manifest.read_layer(node, reader),
                 Err(problem) => reader.note("", problem),
             }
-            if layer > 0 {
-                manifest.id = id;
+
+            // The id names the save folder, so a mod may not change it.
+            let is_mod = index > 0;
+            if is_mod {
+                manifest.id = game_id;
             }
         }
         manifest
     }
+
+    /// Reads the parsed `game.ron` of one layer over this manifest.
+    fn read_layer(&mut self, mut node: Node, reader: &mut Reader) {
+        convert_sample_count(&mut node);
+        reader.read("", self, &node);
+
+        if let Some(id) = node.get("id")
+            && let Err(problem) = check_id(id)
+        {
+            reader.note("id", problem);
+        }
+    }
 }
 
-/// Other engines take `msaa` as a number of samples, so that is how many people write it.
-fn accept_sample_count(manifest: &mut Node) {
+fn parse_layer(files: &Files, layer: usize) -> Result<Node> {
+    parse(&files.text_in(MANIFEST_PATH, layer)?)
+}
+
+/// Turns an `msaa` that is a number of samples into a flag. Other engines take a number, so many people write one.
+fn convert_sample_count(manifest: &mut Node) {
     let Value::Map(entries) = &mut manifest.value else { return };
     for entry in entries.iter_mut().filter(|entry| entry.name() == "msaa") {
         if let Value::Number(samples @ (0.0 | 1.0 | 2.0 | 4.0 | 8.0 | 16.0)) = entry.value.value {
@@ -86,50 +118,14 @@ fn accept_sample_count(manifest: &mut Node) {
     }
 }
 
-/// The id becomes a folder's name.
+/// Fails if the id is text that is not safe as the name of a folder.
 fn check_id(node: &Node) -> Result<()> {
     let Value::Text(id) = &node.value else { return Ok(()) };
-    let plain = id.chars().all(|letter| letter.is_alphanumeric() || "_-. ".contains(letter));
-    if plain && id.starts_with(char::is_alphanumeric) && !id.contains("..") && id.len() <= 100 {
+
+    let has_plain_letters = id.chars().all(|letter| letter.is_alphanumeric() || "_-. ".contains(letter));
+    if has_plain_letters && id.starts_with(char::is_alphanumeric) && !id.contains("..") && id.len() <= MAX_ID_BYTES {
         return Ok(());
     }
-    Err(node
-        .error(format!("{id:?} cannot name a save folder"))
-        .help("use letters, digits, `-` and `_`, as in \"my-game\""))
-}
-
-record! {
-    /// The file `mod.ron`.
-    pub struct ModManifest("mod.ron") {
-        /// Its name in the list of mods.
-        title: Option<Name> = None,
-        /// A line about it in that list.
-        description: Option<Name> = None,
-        /// Who made it, shown in that list.
-        author: Option<Name> = None,
-        /// Any text, shown in that list.
-        version: Option<Name> = None,
-        /// Scripts to add to scenes, as in `{"levels/*": ["combo"]}`. A `*` stands for any text.
-        attach: Vec<Entry> = Vec::new(),
-    }
-}
-
-impl ModManifest {
-    /// The manifest of one layer, or the default if it has none.
-    pub fn of_layer(files: &Files, layer: usize) -> Result<Self, Problems> {
-        if !files.layers()[layer].holds("mod.ron") {
-            return Ok(Self::default());
-        }
-        let manifest: Self = crate::data::read_as(&parse(&files.text_in("mod.ron", layer)?)?)?;
-        let mut reader = Reader::default();
-        manifest.attach.iter().for_each(|entry| reader.read(entry.name(), &mut Vec::<Name>::new(), &entry.value));
-        reader.problems.or(manifest)
-    }
-
-    /// The scripts that it adds to a scene.
-    pub fn attached_to(&self, scene: &str) -> impl Iterator<Item = (Name, Place)> {
-        let matching = self.attach.iter().filter(move |entry| WildMatch::new(entry.name()).matches(scene));
-        let scripts = matching.flat_map(|entry| entry.value.items().unwrap_or_default());
-        scripts.filter_map(|script| Some((script.text().ok()?.clone(), script.place.clone())))
-    }
+    let problem = node.error(format!("{id:?} cannot name a save folder"));
+    Err(problem.help("use letters, digits, `-` and `_`, as in \"my-game\""))
 }

@@ -1,4 +1,10 @@
+//! Reads scenes, prefabs and the manifest from a game's files, and caches them.
+//!
+//! `scenes` reads a scene with those that it extends. `entities` reads one entity or prefab, and `lists` merges lists
+//! of entities. Reading goes on past a problem and notes it in a [`Reader`], so that one pass reports them all.
+
 mod entities;
+mod lists;
 mod scenes;
 
 use std::cell::{Cell, OnceCell, RefCell};
@@ -14,36 +20,49 @@ use crate::data::Reader;
 use crate::files::Files;
 use crate::frame::Material;
 
-/// Reads scenes and prefabs from one set of files, and keeps what it has read.
+/// The scenes, prefabs and assets of one version of a game's files. Each is read when it is first asked for.
 pub struct Library {
     pub files: Files,
     pub assets: Rc<Assets>,
+
+    /// The scenes that have been read without a problem.
     scenes: RefCell<FxHashMap<Name, Rc<Scene>>>,
+    /// The prefabs that have been read, broken ones included.
     prefabs: RefCell<FxHashMap<PrefabKey, Result<Rc<Blueprint>, Problems>>>,
     /// The scripts that are known to exist.
-    scripts: RefCell<FxHashSet<Name>>,
-    spare: Cell<Blueprint>,
-    /// How many lists of children are being read, one inside another.
-    depth: Cell<usize>,
+    existing_scripts: RefCell<FxHashSet<Name>>,
+    /// The result of [`Library::listings`].
     listings: OnceCell<Vec<(Name, Name)>>,
-    /// The prefabs being read, outermost first.
-    reading: RefCell<Vec<Arc<Source>>>,
+
+    /// A used blueprint, whose memory the next one reuses. See [`Library::recycle`].
+    spare_blueprint: Cell<Blueprint>,
+    /// How many lists of children are being read at this moment, one inside another.
+    children_depth: Cell<usize>,
+    /// The files of the prefabs that are being read at this moment, outermost first. This is what detects a cycle.
+    prefab_stack: RefCell<Vec<Arc<Source>>>,
 }
 
-/// A name, and the layer of a mod's prefab that builds on its own name.
-type PrefabKey = (Name, Option<usize>);
+/// Identifies a prefab in the cache.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct PrefabKey {
+    name: Name,
+    /// A mod's prefab may name itself, to build on the prefab that it replaces. The name then means another file: the
+    /// one below this layer.
+    below_layer: Option<usize>,
+}
 
 impl Library {
     pub fn new(files: Files) -> Self {
         Self::with_assets(Assets::new(files.clone()), files)
     }
 
-    /// The library of a rescan of the files.
+    /// Returns the library for a newer version of the files. It keeps the loaded assets that have not changed.
     pub fn reloaded(&self, files: Files) -> Self {
         Self::with_assets(self.assets.reloaded(files.clone()), files)
     }
 
-    /// As `reloaded`, where only scenes have changed. Living entities go on sharing their prefabs with it.
+    /// Like [`Library::reloaded`], for files in which only scenes have changed. It keeps the cached prefabs too, so
+    /// living entities still share theirs with the new library.
     pub fn with_same_prefabs(&self, files: Files) -> Self {
         Self { prefabs: self.prefabs.clone(), ..self.reloaded(files) }
     }
@@ -54,15 +73,22 @@ impl Library {
             assets: Rc::new(assets),
             scenes: RefCell::default(),
             prefabs: RefCell::default(),
+            existing_scripts: RefCell::default(),
             listings: OnceCell::new(),
-            scripts: RefCell::default(),
-            spare: Cell::default(),
-            depth: Cell::new(0),
-            reading: RefCell::default(),
+            spare_blueprint: Cell::default(),
+            children_depth: Cell::new(0),
+            prefab_stack: RefCell::default(),
         }
     }
 
-    /// Ends a read: loads the assets that it named, and gives `value` if nothing was wrong.
+    /// Reads `game.ron`, with those of the mods merged in.
+    pub fn manifest(&self) -> Result<Manifest, Problems> {
+        let mut reader = Reader::default();
+        let manifest = Manifest::read_from(&self.files, &mut reader);
+        self.finish(reader, manifest)
+    }
+
+    /// Ends the reading of `value`: loads each asset that it named, and returns it if `reader` has no problems.
     #[inline]
     pub fn finish<T>(&self, mut reader: Reader, value: T) -> Result<T, Problems> {
         for reference in &reader.references {
@@ -73,28 +99,28 @@ impl Library {
         reader.problems.or(value)
     }
 
-    /// Holds a material's `params` against its shader. A broken shader is reported by `finish`.
+    /// Checks a material's `params` against those that its shader declares. A problem goes to `reader`.
     pub fn check_material(&self, material: &Material, reader: &mut Reader) {
-        if let Some(path) = material.shader.as_ref().filter(|path| self.assets.shader(path).is_ok())
-            && let Err(problem) = self.assets.check_params(path, &material.params)
-        {
+        let Some(shader_path) = &material.shader else { return };
+
+        // A shader that does not load is reported by `finish`.
+        if self.assets.shader(shader_path).is_err() {
+            return;
+        }
+        if let Err(problem) = self.assets.check_params(shader_path, &material.params) {
             reader.note("", problem);
         }
     }
-
-    pub fn manifest(&self) -> Result<Manifest, Problems> {
-        let mut reader = Reader::default();
-        let manifest = Manifest::read_from(&self.files, &mut reader);
-        self.finish(reader, manifest)
-    }
 }
 
+/// Fails if `next` is already in `chain`, or would make it too long. Each file in `chain` names the one after it in
+/// the field `field`, which is `prefab` or `extends`.
 fn check_cycle(chain: &[Arc<Source>], next: &Source, field: &str) -> Result<()> {
     if let Some(start) = chain.iter().position(|source| source.path == next.path && source.layer == next.layer) {
-        let paths: Vec<&str> =
-            chain[start..].iter().map(|source| source.path.as_str()).chain([next.path.as_str()]).collect();
-        return Err(Diagnostic::new(format!("`{field}` forms a cycle: {}", paths.join(" -> ")))
-            .help("remove one of these links"));
+        let mut paths: Vec<&str> = chain[start..].iter().map(|source| source.path.as_str()).collect();
+        paths.push(&next.path);
+        let message = format!("`{field}` forms a cycle: {}", paths.join(" -> "));
+        return Err(Diagnostic::new(message).help("remove one of these links"));
     }
     if chain.len() >= limits::NESTING {
         return Err(Diagnostic::new(format!("`{field}` nests past the limit of {} files", limits::NESTING)));
@@ -102,11 +128,14 @@ fn check_cycle(chain: &[Arc<Source>], next: &Source, field: &str) -> Result<()> 
     Ok(())
 }
 
-fn check_size(entities: usize, height: usize) -> Result<()> {
-    let message = match (entities > limits::ENTITIES, height > limits::HIERARCHY_DEPTH) {
-        (true, _) => format!("this expands to more than the limit of {} entities", limits::ENTITIES),
-        (_, true) => format!("children nest past the limit of {}", limits::HIERARCHY_DEPTH),
-        _ => return Ok(()),
+/// Fails if a tree has more entities, or more levels, than a world can hold.
+fn check_size(entity_count: usize, height: usize) -> Result<()> {
+    let message = if entity_count > limits::ENTITIES {
+        format!("this expands to more than the limit of {} entities", limits::ENTITIES)
+    } else if height > limits::HIERARCHY_DEPTH {
+        format!("children nest past the limit of {}", limits::HIERARCHY_DEPTH)
+    } else {
+        return Ok(());
     };
     Err(Diagnostic::new(message).help("look for prefabs that each hold many copies of the next"))
 }

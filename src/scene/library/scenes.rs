@@ -1,51 +1,58 @@
-//! A scene from its file, those that it extends, and the mods that attach scripts to it.
+//! Reads a [`Scene`] from its file, the files that it extends, and the mods that attach scripts to it.
+//!
+//! A scene's *chain* is the parsed files that it is made from, starting with the deepest base and ending with its own.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::{Library, check_cycle, check_size};
-use crate::base::{Name, Problems, Result};
+use crate::base::{Name, Problems, Result, Source};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files;
-use crate::scene::{ModManifest, Scene, Settings};
+use crate::scene::{Blueprint, ModManifest, Scene, Settings};
 
-/// Whether a file in a scene's chain has the scene's own name, in any layer.
-fn is_file_of(node: &Node, scene: &str) -> bool {
-    node.place.source().and_then(|source| files::SCENE.name_of(&source.path)) == Some(scene)
-}
+/// The keys of a scene's file that are neither its settings nor its environment.
+const STRUCTURE_KEYS: &[&str] = &["extends", "script", "props", "entities"];
 
 impl Library {
+    /// Returns the name of every scene. Prefabs live in a folder among the scenes, and are left out.
     pub fn scene_names(&self) -> impl Iterator<Item = &str> {
         let names = self.files.names(files::SCENE.folder, files::SCENE.endings);
         names.into_iter().filter(|name| !name.starts_with("prefabs/"))
     }
 
-    /// Each scene's name and title, by `order` and then by name.
+    /// Returns the name and the title of every scene, sorted by `order` and then by name.
     pub fn listings(&self) -> &[(Name, Name)] {
         self.listings.get_or_init(|| {
-            let mut listed: Vec<(Name, Settings)> =
-                self.scene_names().map(|name| (name.into(), self.listing(name))).collect();
-            listed.sort_by(|(_, one), (_, other)| {
-                one.order.unwrap_or(f64::MAX).total_cmp(&other.order.unwrap_or(f64::MAX))
-            });
-            listed.into_iter().map(|(name, settings)| (name, settings.title)).collect()
+            let mut scenes: Vec<(Name, Settings)> =
+                self.scene_names().map(|name| (name.into(), self.settings_for_listing(name))).collect();
+
+            // The names come sorted, and this sort is stable. Scenes without an `order` go last.
+            let order_of = |settings: &Settings| settings.order.unwrap_or(f64::MAX);
+            scenes.sort_by(|(_, one), (_, other)| order_of(one).total_cmp(&order_of(other)));
+
+            scenes.into_iter().map(|(name, settings)| (name, settings.title)).collect()
         })
     }
 
-    /// A scene's title and order, without reading what it uses. A broken scene has the defaults, so that it is still
-    /// listed, and explains itself when it is opened.
-    fn listing(&self, name: &str) -> Settings {
+    /// Reads a scene's title and order, without loading its prefabs and assets.
+    ///
+    /// A broken scene gets the defaults, so that it is still listed, and shows its problems when it is opened.
+    fn settings_for_listing(&self, name: &str) -> Settings {
         let mut settings = Settings { title: name.into(), ..Settings::default() };
-        let chain = self.chain(name).unwrap_or_default();
-        let own = chain.iter().filter(|node| is_file_of(node, name));
-        for entry in own.flat_map(|node| node.entries().unwrap_or_default()) {
-            settings.read_entry(entry, &mut Reader::default());
+        let chain = self.read_chain(name).unwrap_or_default();
+        for file in chain.iter().filter(|file| has_scene_name(file, name)) {
+            for entry in file.entries().unwrap_or_default() {
+                settings.read_entry(entry, &mut Reader::default());
+            }
         }
         settings
     }
 
+    /// Returns the scene of this name, or all the problems in it.
     pub fn scene(&self, name: &str) -> Result<Rc<Scene>, Problems> {
-        if let Some(scene) = self.scenes.borrow().get(name) {
-            return Ok(scene.clone());
+        if let Some(cached) = self.scenes.borrow().get(name) {
+            return Ok(cached.clone());
         }
         let (scene, problems) = self.scene_with_problems(name);
         let scene = Rc::new(problems.or(scene)?);
@@ -53,64 +60,60 @@ impl Library {
         Ok(scene)
     }
 
-    /// As much of a scene as can be read, so that `check` can go on to its props.
+    /// Returns as much of a scene as can be read, with its problems, so that `check` can go on to look at its props.
     pub fn scene_with_problems(&self, name: &str) -> (Scene, Problems) {
-        let (mut scene, mut reader) = (Scene { name: name.into(), ..Scene::default() }, Reader::default());
-        let chain = match self.chain(name) {
+        let mut scene = Scene { name: name.into(), ..Scene::default() };
+        let chain = match self.read_chain(name) {
             Ok(chain) => chain,
             Err(problem) => return (scene, problem.into()),
         };
-        let mut script = None;
-        for node in &chain {
-            let is_own = is_file_of(node, name);
-            if node.get("script").is_some_and(|script| script.value == Value::Bool(false)) {
-                scene.props.clear();
-            }
-            for entry in node.entries().unwrap_or_default() {
-                match entry.name() {
-                    "props" => reader.read("props", &mut scene.props, &entry.value),
-                    "script" => script = Some(&entry.value),
-                    "title" | "order" if !is_own => {}
-                    _ => scene.settings.read_with(
-                        &mut scene.environment,
-                        entry,
-                        &mut reader,
-                        &["extends", "script", "props", "entities"],
-                    ),
-                }
-            }
-            scene.written.push(node.place.clone());
+        let mut reader = Reader::default();
+
+        for file in &chain {
+            read_settings_and_props(&mut scene, file, &mut reader);
+            scene.written.push(file.place.clone());
         }
         if scene.settings.title.is_empty() {
             scene.settings.title = name.into();
         }
-        if let Some(node) = script {
-            let mut own = None::<Name>;
-            reader.read("script", &mut own, node);
-            scene.scripts.extend(own.map(|own| (own, node.place.clone())));
-            scene.has_script = !scene.scripts.is_empty();
+
+        read_own_script(&mut scene, &chain, &mut reader);
+        self.attach_scripts_of_mods(&mut scene, &mut reader);
+        self.check_scripts_exist(&scene, &mut reader);
+
+        let entity_lists = chain.iter().filter_map(|file| file.get("entities"));
+        scene.entities = self.merge_lists(&[], entity_lists, &mut reader);
+        // The height of each tree was checked as it was read, so only the total count is left.
+        if let Err(problem) = check_size(Blueprint::count_with_descendants(&scene.entities), 0) {
+            let own_file = &chain[chain.len() - 1];
+            reader.note("", problem.at(&own_file.place));
         }
-        self.attach_scripts(&mut scene, &mut reader);
-        scene.entities = self.siblings(&[], chain.iter().filter_map(|node| node.get("entities")), &mut reader);
-        if let Err(problem) = check_size(scene.entities.iter().map(|entity| entity.descendants + 1).sum(), 0) {
-            reader.note("", problem.at(&scene.written[chain.len() - 1]));
-        }
-        (scene, self.finish(reader, ()).err().unwrap_or_default())
+
+        let problems = self.finish(reader, ()).err().unwrap_or_default();
+        (scene, problems)
     }
 
-    fn attach_scripts(&self, scene: &mut Scene, reader: &mut Reader) {
+    /// Adds the scripts that mods attach to the scene. No script is added twice.
+    fn attach_scripts_of_mods(&self, scene: &mut Scene, reader: &mut Reader) {
+        // Layer 0 is the game itself.
         for layer in 1..self.files.layers().len() {
-            match ModManifest::of_layer(&self.files, layer) {
-                Ok(manifest) => {
-                    for attached in manifest.attached_to(&scene.name) {
-                        if scene.scripts.iter().all(|(name, _)| *name != attached.0) {
-                            scene.scripts.push(attached);
-                        }
-                    }
+            let manifest = match ModManifest::of_layer(&self.files, layer) {
+                Ok(manifest) => manifest,
+                Err(problems) => {
+                    reader.problems.extend(problems);
+                    continue;
                 }
-                Err(problems) => reader.problems.extend(problems),
+            };
+            for (script, place) in manifest.attached_to(&scene.name) {
+                let is_attached = scene.scripts.iter().any(|(name, _)| *name == script);
+                if !is_attached {
+                    scene.scripts.push((script, place));
+                }
             }
         }
+    }
+
+    fn check_scripts_exist(&self, scene: &Scene, reader: &mut Reader) {
         for (name, place) in &scene.scripts {
             if let Err(problem) = self.files.named(&files::SCRIPT, name, None) {
                 reader.note("", problem.at(place));
@@ -118,22 +121,72 @@ impl Library {
         }
     }
 
-    /// The files that a scene is made from, its own last.
-    fn chain(&self, name: &str) -> Result<Vec<Node>> {
-        let mut sources = vec![self.files.named(&files::SCENE, name, None)?];
+    /// Parses the scene's file and follows its `extends`. The result is never empty, and each of its nodes is a map.
+    fn read_chain(&self, name: &str) -> Result<Vec<Node>> {
         let mut chain = Vec::new();
-        loop {
-            let source = &sources[chain.len()];
-            let node = parse(source)?;
-            node.entries().map_err(|problem| problem.help("a scene is written like (entities: [(mesh: \"cube\")])"))?;
-            let extends = node.get("extends").filter(|extends| extends.value != Value::Nil).cloned();
-            chain.push(node);
-            let Some(extends) = extends else { break };
-            let base = self.files.named(&files::SCENE, extends.text()?, Some(source));
-            let base = base.and_then(|base| check_cycle(&sources, &base, "extends").map(|()| base));
-            sources.push(base.map_err(|problem| problem.at(&extends.place))?);
+        let mut sources = Vec::new();
+
+        let mut next_source = Some(self.files.named(&files::SCENE, name, None)?);
+        while let Some(source) = next_source {
+            let file = parse(&source)?;
+            if let Err(problem) = file.entries() {
+                return Err(problem.help("a scene is written like (entities: [(mesh: \"cube\")])"));
+            }
+            sources.push(source);
+            next_source = self.find_base(&file, &sources)?;
+            chain.push(file);
         }
+
         chain.reverse();
         Ok(chain)
+    }
+
+    /// Returns the file that `file` extends, if any. `visited` holds the files read so far, and ends with that of `file`.
+    fn find_base(&self, file: &Node, visited: &[Arc<Source>]) -> Result<Option<Arc<Source>>> {
+        let Some(extends) = file.get("extends").filter(|extends| extends.value != Value::Nil) else {
+            return Ok(None);
+        };
+        let naming_file = visited.last().map(Arc::as_ref);
+
+        let base = self.files.named(&files::SCENE, extends.text()?, naming_file);
+        let base = base.map_err(|problem| problem.at(&extends.place))?;
+        check_cycle(visited, &base, "extends").map_err(|problem| problem.at(&extends.place))?;
+        Ok(Some(base))
+    }
+}
+
+/// Returns whether a file of a chain has the scene's own name. Several do where a mod extends the scene that it replaces.
+fn has_scene_name(file: &Node, scene_name: &str) -> bool {
+    let Some(source) = file.place.source() else { return false };
+    files::SCENE.name_of(&source.path) == Some(scene_name)
+}
+
+/// Reads the settings, the environment and the props in one file of the chain over those that `scene` has so far.
+fn read_settings_and_props(scene: &mut Scene, file: &Node, reader: &mut Reader) {
+    // Dropping the inherited script drops the props that were meant for it.
+    if file.get("script").is_some_and(|script| script.value == Value::Bool(false)) {
+        scene.props.clear();
+    }
+
+    let is_other_scene = !has_scene_name(file, &scene.name);
+    for entry in file.entries().unwrap_or_default() {
+        match entry.name() {
+            "props" => reader.read("props", &mut scene.props, &entry.value),
+            // These two are not inherited.
+            "title" | "order" if is_other_scene => {}
+            _ => scene.settings.read_with(&mut scene.environment, entry, reader, STRUCTURE_KEYS),
+        }
+    }
+}
+
+/// Gives the scene the script of the last file in `chain` that has a `script` field, unless that field is `false`.
+fn read_own_script(scene: &mut Scene, chain: &[Node], reader: &mut Reader) {
+    let Some(node) = chain.iter().rev().find_map(|file| file.get("script")) else { return };
+
+    let mut script = None::<Name>;
+    reader.read("script", &mut script, node);
+    if let Some(script) = script {
+        scene.scripts.push((script, node.place.clone()));
+        scene.has_script = true;
     }
 }
