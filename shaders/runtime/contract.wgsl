@@ -25,19 +25,19 @@ struct Surface {
 }
 
 struct rt_Light {
-    // A position and the inverse square of its range, or the way to a sun and 0.
+    // A position and the inverse square of its range, or the direction to a sun and 0.
     place: vec4f,
     color: vec4f,
 }
 
-// Matches `Uniform` in src/render/uniform.rs.
+// Matches `SceneUniform` in src/render/uniform.rs.
 struct rt_Scene {
     rt_to_clip: mat4x4f,
     camera: vec3f,
     time: f32,
     rt_forward: vec3f,
     rt_orthographic: f32,
-    // The way to the sun.
+    // The direction to the sun.
     sun: vec3f,
     rt_light_count: u32,
     sun_color: vec3f,
@@ -64,7 +64,7 @@ struct rt_Scene {
     rt_lights: array<rt_Light, 32>,
 }
 
-// Each pipeline is compiled with only the features that it needs. The bits match src/render/pipelines.rs.
+// Each pipeline is compiled with only the features that it needs. The bits match src/render/features.rs.
 const RT_UNLIT = (RT_FEATURES & 1u) != 0u;
 const RT_TEXTURED = (RT_FEATURES & 2u) != 0u;
 const RT_REGION = (RT_FEATURES & 4u) != 0u;

@@ -1,16 +1,16 @@
-// The sky and the overlay's lines, which arrive already projected and coloured.
+// Draws the sky and the overlay's lines. src/render/flat.rs has already projected and coloured their vertices.
 
-struct Point {
+struct FlatVertex {
     @builtin(position) clip: vec4f,
     @location(0) color: vec4f,
 }
 
 @vertex
-fn place(@location(0) clip: vec4f, @location(1) color: vec4f) -> Point {
-    return Point(clip, color);
+fn vs_main(@location(0) clip: vec4f, @location(1) color: vec4f) -> FlatVertex {
+    return FlatVertex(clip, color);
 }
 
 @fragment
-fn fill(point: Point) -> @location(0) vec4f {
-    return point.color;
+fn fs_main(in: FlatVertex) -> @location(0) vec4f {
+    return in.color;
 }

@@ -1,284 +1,317 @@
-//! Walks a frame: poses its models, culls, and picks the cheapest way to draw each thing.
+//! Walks a frame and fills the `DrawQueue`. It poses models, culls what cannot be seen, and picks the cheapest way to
+//! draw each mesh. Nothing here touches the GPU.
 
 use std::rc::Rc;
 
-use glam::{Affine3A, Mat3A, Vec3A, Vec4};
+use glam::{Affine3A, Mat3A, Mat4, Vec3A};
 
-use super::eye::Eye;
-use super::instance::{Instance, linear};
-use super::pipelines::feature;
-use super::primitives::{self, Detail, Primitives};
-use super::queue::{Queue, State};
-use super::style::{Context, Style, Styles};
+use super::camera::RenderCamera;
+use super::features::Features;
+use super::instance::{Instance, to_linear};
+use super::materials::{MaterialContext, MaterialId, MaterialTable, ResolvedMaterial};
+use super::mesh_draw::{MeshDraw, MeshSource, PlacedMesh};
+use super::primitives::{Detail, Primitives};
+use super::queue::{DrawQueue, DrawState};
 use crate::assets::{Bounds, ClipAt, Geometry, Model, ModelMaterial, Part, Pose, Poser};
-use crate::base::Color;
 use crate::frame::{ClipTime, Draw, Frame, Material, Mesh, Particle, Primitive};
 
-/// Within this many pixels of radius, light at the vertices looks the same as light at each pixel.
-const SMALL: f32 = 10.0;
-/// Joints in one frame.
-const JOINTS: usize = 1 << 20;
-/// Vertices that one frame blends for morph targets. Past that, meshes keep their rest shape.
-const MORPHED: usize = 2_000_000;
+/// Below this radius on the screen, in pixels, lighting each vertex looks the same as lighting each pixel.
+const VERTEX_LIT_RADIUS: f32 = 10.0;
+/// The most joints in one frame.
+const MAX_JOINTS: usize = 1 << 20;
+/// The most vertices that one frame blends for morph targets. Past that, meshes keep their rest shape.
+const MAX_MORPHED_VERTICES: usize = 2_000_000;
+/// A blend counts as at least this many vertices, as even the smallest costs a pair of buffers.
+const MIN_MORPH_COST: usize = 1000;
+/// The distance from a particle's centre to its corner, as a multiple of its width.
+const PARTICLE_HALF_DIAGONAL: f32 = 0.71;
 
+/// Borrows, for one frame, all that filling the queue needs.
 pub(super) struct Collector<'a> {
-    pub eye: &'a Eye,
-    pub context: Context<'a>,
+    pub camera: &'a RenderCamera,
+    pub context: MaterialContext<'a>,
     pub primitives: &'a Primitives,
-    pub styles: &'a mut Styles,
-    pub queue: &'a mut Queue,
+    pub materials: &'a mut MaterialTable,
+    pub queue: &'a mut DrawQueue,
+    /// Whether the frame has a sun that casts shadows.
     pub has_shadows: bool,
     pub has_fog: bool,
-    /// Whether a triangle can take its colour from its first vertex. OpenGL takes the last.
-    pub has_facets: bool,
+    /// Whether the device can draw with `Features::FLAT_SHADED`.
+    pub supports_flat_shading: bool,
 }
 
-/// One mesh at its place.
-struct Piece<'a> {
-    transform: Affine3A,
-    bounds: Bounds,
-    color: Color,
-    shape: Shape<'a>,
-    first_joint: Option<u32>,
-    /// Its skin turns it inside out, as under a mirrored node.
-    has_mirrored_skin: bool,
-}
-
-#[derive(Clone, Copy)]
-enum Shape<'a> {
-    Primitive(Primitive),
-    Part(&'a Rc<Geometry>),
-}
-
-/// The last style worked out. Neighbouring draws mostly share theirs.
-struct Recent {
-    materials: (*const Material, *const ModelMaterial),
-    style: Style,
+/// The material that was resolved last. Neighbouring draws mostly share theirs, so this saves most of the work.
+#[derive(Default)]
+struct LastMaterial {
+    /// The addresses of what it was resolved from. They are only compared, and are null at first.
+    entity_material: *const Material,
+    model_material: *const ModelMaterial,
+    resolved: ResolvedMaterial,
 }
 
 impl Collector<'_> {
+    /// Queues every mesh and particle of the frame that is in view, and every mesh that casts a shadow.
     pub fn collect(&mut self, frame: &Frame) {
-        let (default, mut poser) = (Material::default(), Poser::default());
-        let mut recent = Recent { materials: (std::ptr::null(), std::ptr::null()), style: Style::default() };
+        let default_material = Material::default();
+        let mut poser = Poser::default();
+        let mut last = LastMaterial::default();
+
         for draw in frame.draws.iter().filter(|draw| draw.color.alpha() > 0.0) {
-            let material = draw.material.as_deref().unwrap_or(&default);
+            let material = draw.material.as_deref().unwrap_or(&default_material);
             match &draw.mesh {
-                &Mesh::Primitive(primitive) => {
-                    let (transform, shape) = (draw.transform, Shape::Primitive(primitive));
-                    let bounds = primitive.bounds().transformed(&transform);
-                    let piece = Piece {
-                        transform,
-                        bounds,
-                        color: draw.color,
-                        shape,
-                        first_joint: None,
-                        has_mirrored_skin: false,
-                    };
-                    self.offer(&piece, material, None, &mut recent);
-                }
+                Mesh::Primitive(primitive) => self.add_primitive(draw, *primitive, material, &mut last),
                 Mesh::Model(path) => {
-                    if let Some(model) = self.context.problems.ok(self.context.assets.model(path)) {
-                        self.model(draw, &model, material, &mut poser, &mut recent);
+                    if let Some(model) = self.context.problems.ok_or_report(self.context.assets.model(path)) {
+                        let pose = current_pose(draw, &model, &mut poser);
+                        self.add_model(draw, &model, pose, material, &mut last);
                     }
                 }
             }
         }
-        self.particles(&frame.particles);
+        self.add_particles(&frame.particles);
     }
 
-    fn model(&mut self, draw: &Draw, model: &Model, material: &Material, poser: &mut Poser, recent: &mut Recent) {
-        fn at(time: &ClipTime) -> ClipAt<'_> {
-            (&time.clip, time.time)
+    #[inline]
+    fn add_primitive(&mut self, draw: &Draw, primitive: Primitive, material: &Material, last: &mut LastMaterial) {
+        let mesh = PlacedMesh {
+            source: MeshSource::Primitive(primitive),
+            transform: draw.transform,
+            bounds: primitive.bounds().transformed(&draw.transform),
+            color: draw.color,
+            first_joint: None,
+            has_mirrored_skin: false,
+        };
+        self.cull_and_add(&mesh, material, None, last);
+    }
+
+    fn add_model(&mut self, draw: &Draw, model: &Model, pose: &Pose, material: &Material, last: &mut LastMaterial) {
+        for warning in &model.warnings {
+            self.context.problems.report(warning);
         }
-        model.warnings.iter().for_each(|warning| self.context.problems.note(warning));
-        let pose = draw.animation.as_ref().map_or(&model.rest, |animation| {
-            let fading = animation.fading.as_ref().map(|(clip, weight)| (at(clip), *weight));
-            poser.pose(model, at(&animation.playing), fading)
-        });
+
         for part in &model.parts {
-            let (first_joint, morphed) = (self.queue.joints.len(), self.morphed(model, part, pose));
+            let morphed = self.morphed_geometry(model, part, pose);
             let geometry = morphed.as_ref().unwrap_or(&part.geometry);
-            let (transform, bounds) = match part.skin {
-                None => (draw.transform * pose.nodes[part.node], geometry.bounds),
-                Some(_) if first_joint >= JOINTS => {
-                    self.queue.is_overfull = true;
+            let node_transform = pose.nodes[part.node];
+            let first_joint = self.queue.joints.len();
+
+            // A skinned part is placed by its joints, and any other by its node.
+            let (transform, local_bounds) = match part.skin {
+                Some(_) if first_joint >= MAX_JOINTS => {
+                    self.queue.has_overflowed = true;
                     return;
                 }
-                Some(skin) => (draw.transform, self.skin(model, geometry, skin, &pose.nodes)),
+                Some(skin) => (draw.transform, self.add_joints(model, skin, geometry, pose)),
+                None => (draw.transform * node_transform, geometry.bounds),
             };
-            let piece = Piece {
+
+            let is_skinned = part.skin.is_some();
+            let mesh = PlacedMesh {
+                source: MeshSource::ModelPart(geometry),
                 transform,
-                bounds: bounds.transformed(&transform),
+                bounds: local_bounds.transformed(&transform),
                 color: draw.color,
-                shape: Shape::Part(geometry),
-                first_joint: part.skin.map(|_| first_joint as u32),
-                has_mirrored_skin: part.skin.is_some() && pose.nodes[part.node].matrix3.determinant() < 0.0,
+                first_joint: is_skinned.then_some(first_joint as u32),
+                has_mirrored_skin: is_skinned && node_transform.matrix3.determinant() < 0.0,
             };
-            if !self.offer(&piece, material, Some(&part.material), recent) {
+            let was_queued = self.cull_and_add(&mesh, material, Some(&part.material), last);
+            if !was_queued {
                 self.queue.joints.truncate(first_joint);
             }
         }
     }
 
-    /// None if the part has its rest shape.
-    fn morphed(&mut self, model: &Model, part: &Part, pose: &Pose) -> Option<Rc<Geometry>> {
-        let morph = part.morph.as_ref();
-        let morph = morph.filter(|it| pose.weights[it.weights.clone()] != model.rest.weights[it.weights.clone()])?;
-        // Each blend also costs a pair of buffers, however small it is.
-        self.queue.morphed += morph.cost(&pose.weights).max(1000);
-        self.queue.is_overfull |= self.queue.morphed > MORPHED;
-        (self.queue.morphed <= MORPHED).then(|| Rc::new(morph.blend(&pose.weights)))
+    /// Blends a part's morph targets for a pose. Returns `None` if the part keeps its rest shape.
+    fn morphed_geometry(&mut self, model: &Model, part: &Part, pose: &Pose) -> Option<Rc<Geometry>> {
+        let morph = part.morph.as_ref()?;
+        if pose.weights[morph.weights.clone()] == model.rest.weights[morph.weights.clone()] {
+            return None;
+        }
+
+        self.queue.morphed_vertices += morph.cost(&pose.weights).max(MIN_MORPH_COST);
+        if self.queue.morphed_vertices > MAX_MORPHED_VERTICES {
+            self.queue.has_overflowed = true;
+            return None;
+        }
+        Some(Rc::new(morph.blend(&pose.weights)))
     }
 
-    /// Adds the joints of a part, and returns its bounds in that pose.
-    fn skin(&mut self, model: &Model, geometry: &Geometry, skin: usize, nodes: &[Affine3A]) -> Bounds {
-        let joints = model.skins[skin].iter().zip(&geometry.joint_bounds);
-        let bounds = joints.filter_map(|(joint, bounds)| {
-            let transform = nodes[joint.node] * joint.inverse_bind;
-            let rows = glam::Mat4::from(transform).transpose();
+    /// Queues the joints that move a geometry, and returns its bounds in this pose, in the model's space.
+    fn add_joints(&mut self, model: &Model, skin: usize, geometry: &Geometry, pose: &Pose) -> Bounds {
+        let mut all_bounds: Option<Bounds> = None;
+        for (joint, joint_bounds) in model.skins[skin].iter().zip(&geometry.joint_bounds) {
+            let transform = pose.nodes[joint.node] * joint.inverse_bind;
+            let rows = Mat4::from(transform).transpose();
             self.queue.joints.push([rows.x_axis, rows.y_axis, rows.z_axis]);
-            bounds.map(|bounds| bounds.transformed(&transform))
-        });
-        bounds.reduce(Bounds::union).unwrap_or_default()
+
+            let Some(joint_bounds) = joint_bounds else { continue };
+            let moved = joint_bounds.transformed(&transform);
+            all_bounds = Some(match all_bounds {
+                Some(so_far) => so_far.union(moved),
+                None => moved,
+            });
+        }
+        all_bounds.unwrap_or_default()
     }
 
-    /// Returns whether the piece or its shadow is drawn.
+    /// Queues a mesh if it is in view, and its shadow if it casts one. Returns whether either was queued.
     #[inline]
-    fn offer(&mut self, piece: &Piece, material: &Material, part: Option<&ModelMaterial>, recent: &mut Recent) -> bool {
-        let in_view = self.eye.sees(piece.bounds);
-        if !in_view && !self.has_shadows && material.shader.is_none() {
+    fn cull_and_add(
+        &mut self,
+        mesh: &PlacedMesh,
+        material: &Material,
+        model_material: Option<&ModelMaterial>,
+        last: &mut LastMaterial,
+    ) -> bool {
+        // A mesh outside the view matters only if it casts a shadow into it, or a shader moves it there.
+        let bounds_in_view = self.camera.sees(mesh.bounds);
+        if !bounds_in_view && !self.has_shadows && material.shader.is_none() {
             return false;
         }
-        let materials = (std::ptr::from_ref(material), part.map_or(std::ptr::null(), std::ptr::from_ref));
-        if recent.materials != materials {
-            *recent = Recent { materials, style: self.styles.of(material, part, &mut self.context) };
-        }
-        self.add(piece, &recent.style, in_view || recent.style.moves_vertices)
-    }
 
-    #[inline]
-    fn add(&mut self, piece: &Piece, style: &Style, in_view: bool) -> bool {
-        let is_solid = piece.color.alpha() >= 1.0;
-        let casts = self.has_shadows && style.casts_shadow && is_solid && piece.bounds.centre.is_finite();
-        if !(in_view || casts) || !self.queue.has_room() {
+        let material = self.resolve_material(material, model_material, last);
+        let is_visible = bounds_in_view || material.moves_vertices;
+        let casts_shadow =
+            self.has_shadows && material.casts_shadow && mesh.has_opaque_color() && mesh.bounds.centre.is_finite();
+        if !is_visible && !casts_shadow {
             return false;
         }
-        let radius = self.eye.radius_on_screen(piece.bounds);
-        let (mut axes, mut features) = (piece.transform.matrix3, style.features);
-        let (mut geometry, primitive) = match piece.shape {
-            Shape::Part(geometry) => (geometry, None),
-            Shape::Primitive(primitive) => {
-                let detail = if style.moves_vertices { Detail::Pliable } else { Detail::of(radius) };
-                (self.primitives.get(primitive, detail), Some(primitive))
+        if !self.queue.check_room() {
+            return false;
+        }
+
+        let screen_radius = self.camera.screen_radius(mesh.bounds);
+        let mut draw = MeshDraw::new(mesh, material, screen_radius, self.primitives);
+        if casts_shadow {
+            self.add_shadow(mesh, material, &draw);
+        }
+        if is_visible {
+            if self.can_light_vertices(material, draw.features, screen_radius) {
+                draw.features |= Features::VERTEX_LIT;
             }
-        };
-
-        features |= feature::when(!is_solid, feature::BLENDED)
-            | feature::when(piece.first_joint.is_some(), feature::SKINNED)
-            | feature::when(primitive.is_some_and(primitives::is_flat), feature::TWO_SIDED);
-        let is_mirrored = (axes.determinant() < 0.0) != piece.has_mirrored_skin;
-        let mut instance = Instance {
-            transform: piece.transform.to_cols_array(),
-            color: (Vec4::from(style.instance.color) * linear(piece.color)).into(),
-            first_joint: piece.first_joint.unwrap_or(0),
-            ..style.instance
-        };
-        if !is_solid {
-            // The shape of a cut-out must not shrink as it fades.
-            instance.finish[2] = (f32::from(instance.finish[2]) * piece.color.alpha()) as u8;
+            if mesh.primitive() == Some(Primitive::Cube) && material.is_plain {
+                draw.try_half_cube(&mesh.transform, self.camera, self.primitives, self.supports_flat_shading);
+            }
+            self.add_to_picture(mesh, material, &draw);
         }
-        if casts {
-            self.add_shadow(
-                piece,
-                style,
-                geometry,
-                features | feature::when(is_mirrored, feature::MIRRORED),
-                &instance,
-            );
-        }
-        if !in_view {
-            return true;
-        }
-        let (is_unlit, is_small) = (features & feature::UNLIT != 0, radius < SMALL);
-        let is_even = if is_unlit { is_small || !self.has_fog } else { is_small && !self.has_shadows };
-        features |= feature::when(style.is_plain && is_even && piece.first_joint.is_none(), feature::VERTEX_LIT);
-        if primitive == Some(Primitive::Cube)
-            && style.is_plain
-            && features & (feature::BLENDED | feature::TWO_SIDED) == 0
-            && self.turn_corner(&mut axes, piece.transform.translation)
-        {
-            let is_faceted = self.has_facets && features & feature::VERTEX_LIT != 0;
-            geometry = if is_faceted { self.primitives.faceted_cube_corner() } else { self.primitives.cube_corner() };
-            instance.transform[..9].copy_from_slice(&axes.to_cols_array());
-            features |= feature::UNCULLED | feature::when(is_faceted, feature::FACETED);
-        } else {
-            features |= feature::when(is_mirrored, feature::MIRRORED);
-        }
-        self.enqueue(piece, style, geometry, features, &instance);
         true
     }
 
+    /// Resolves a material, unless it is the same as the last.
     #[inline]
-    fn add_shadow(
+    fn resolve_material<'last>(
         &mut self,
-        piece: &Piece,
-        style: &Style,
-        geometry: &Rc<Geometry>,
-        features: u32,
-        instance: &Instance,
-    ) {
-        let is_bare = style.is_plain
-            || features & feature::CUTOUT == 0 && self.styles.looks[style.look as usize].shader.is_none();
-        let (look, features) = if is_bare { (0, features & feature::OF_SHAPE) } else { (style.look, features) };
-        let state = State { look, features: features | feature::DEPTH_ONLY, order: 0 };
-        self.queue.add_caster(geometry, state, instance, piece.bounds, style.moves_vertices);
+        material: &Material,
+        model_material: Option<&ModelMaterial>,
+        last: &'last mut LastMaterial,
+    ) -> &'last ResolvedMaterial {
+        let entity_address = std::ptr::from_ref(material);
+        let model_address = model_material.map_or(std::ptr::null(), std::ptr::from_ref);
+        if last.entity_material != entity_address || last.model_material != model_address {
+            last.entity_material = entity_address;
+            last.model_material = model_address;
+            last.resolved = self.materials.resolve(material, model_material, &mut self.context);
+        }
+        &last.resolved
     }
 
-    /// Puts a piece that is in view among the solid or the sorted ones.
+    /// Returns whether shading only the vertices of a mesh would look the same as shading each pixel.
     #[inline]
-    fn enqueue(&mut self, piece: &Piece, style: &Style, geometry: &Rc<Geometry>, features: u32, instance: &Instance) {
-        let (depth, orthographic) = (self.eye.depth(piece.bounds.centre), self.eye.is_orthographic);
-        let reach = || piece.bounds.reach(self.eye.forward);
-        if self.has_shadows {
-            self.queue.depths.add(depth, reach(), self.eye);
+    fn can_light_vertices(&self, material: &ResolvedMaterial, features: Features, screen_radius: f32) -> bool {
+        if !material.is_plain || features.has(Features::SKINNED) {
+            return false;
         }
-        // Sprites overlap in one plane, so they keep their order even if they are solid.
-        if features & feature::BLENDED != 0 || orthographic && matches!(piece.shape, Shape::Primitive(Primitive::Quad))
-        {
-            // What splashes or hovers over a sheet of water must come after all of it.
-            let depth = if matches!(piece.shape, Shape::Primitive(Primitive::Plane)) { depth + reach() } else { depth };
-            self.queue.add_sorted(geometry, State { look: style.look, features, order: style.order }, instance, depth);
+        let is_small = screen_radius < VERTEX_LIT_RADIUS;
+        if features.has(Features::UNLIT) {
+            // Only fog varies across an unlit surface.
+            is_small || !self.has_fog
         } else {
-            let order = if orthographic { style.order } else { 0 };
-            self.queue.add_solid(geometry, State { look: style.look, features, order }, instance);
+            // The vertex stage does not sample the shadow maps.
+            is_small && !self.has_shadows
         }
     }
 
-    /// Mirrors a cube so that its +x, +y and +z faces are the ones towards the camera. Fails from inside it.
     #[inline]
-    fn turn_corner(&self, axes: &mut Mat3A, centre: Vec3A) -> bool {
-        let (Mat3A { x_axis: x, y_axis: y, z_axis: z }, towards) = (*axes, self.eye.towards(centre));
-        let volume = x.dot(y.cross(z));
-        let local = Vec3A::new(y.cross(z).dot(towards), z.cross(x).dot(towards), x.cross(y).dot(towards)) / volume;
-        let signs = Vec3A::ONE.copysign(local);
-        *axes = Mat3A::from_cols(x * signs.x, y * signs.y, z * signs.z);
-        local.is_finite() && (self.eye.is_orthographic || local.abs().max_element() > 0.5)
+    fn add_shadow(&mut self, mesh: &PlacedMesh, material: &ResolvedMaterial, draw: &MeshDraw) {
+        let mut state = DrawState { material: material.id, features: draw.features, order: 0 };
+
+        // Only a cutout or a shader changes the outline of a shadow. Other casters can share draw calls.
+        let is_whole_mesh = material.is_plain
+            || (!draw.features.has(Features::CUTOUT) && self.materials.shared(material.id).shader.is_none());
+        if is_whole_mesh {
+            state.material = MaterialId::PLAIN;
+            state.features = draw.features & Features::SILHOUETTE;
+        }
+
+        state.features |= Features::DEPTH_ONLY;
+        self.queue.add_shadow_caster(draw.geometry, state, &draw.instance, mesh.bounds, material.moves_vertices);
     }
 
-    fn particles(&mut self, particles: &[Particle]) {
-        let (eye, quad) = (self.eye, self.primitives.get(Primitive::Quad, Detail::Low));
-        for alike in particles.chunk_by(|a, b| (a.additive, a.order, &a.texture) == (b.additive, b.order, &b.texture)) {
-            let style = self.styles.of_particle(&alike[0], &mut self.context);
-            let state = State { look: style.look, features: style.features, order: alike[0].order };
-            for particle in alike {
+    /// Queues a mesh that is in view, among the opaque or the sorted instances.
+    #[inline]
+    fn add_to_picture(&mut self, mesh: &PlacedMesh, material: &ResolvedMaterial, draw: &MeshDraw) {
+        let camera = self.camera;
+        let mut depth = camera.depth(mesh.bounds.centre);
+        if self.has_shadows {
+            self.queue.visible_depths.add(depth, mesh.bounds.reach(camera.forward), camera);
+        }
+
+        let mut state = DrawState { material: material.id, features: draw.features, order: material.order };
+        // Sprites overlap in one plane, so they are sorted even if they are opaque.
+        let is_sprite = camera.is_orthographic && mesh.primitive() == Some(Primitive::Quad);
+        if draw.features.has(Features::BLENDED) || is_sprite {
+            // A plane sorts by its far edge, so that what splashes or hovers over a sheet of water is drawn after it.
+            if mesh.primitive() == Some(Primitive::Plane) {
+                depth += mesh.bounds.reach(camera.forward);
+            }
+            self.queue.add_sorted(draw.geometry, state, &draw.instance, depth);
+        } else {
+            // In perspective, `order` has no effect on opaque meshes, and must not split their batches.
+            if !camera.is_orthographic {
+                state.order = 0;
+            }
+            self.queue.add_opaque(draw.geometry, state, &draw.instance);
+        }
+    }
+
+    /// Queues the particles that are in view, as quads that face the camera.
+    fn add_particles(&mut self, particles: &[Particle]) {
+        let camera = self.camera;
+        let quad = self.primitives.get(Primitive::Quad, Detail::Low);
+        let facing_camera = Mat3A::from_cols(camera.right, camera.up, -camera.forward);
+
+        for run in particles.chunk_by(have_same_material) {
+            let material = self.materials.resolve_particle(&run[0], &mut self.context);
+            let state = DrawState { material: material.id, features: material.features, order: run[0].order };
+            for particle in run {
                 let centre = particle.position.into();
-                if eye.sees(Bounds { centre, half: Vec3A::splat(particle.size * 0.71) }) && self.queue.has_room() {
-                    let matrix3 = Mat3A::from_cols(eye.right, eye.up, -eye.forward) * particle.size;
-                    let transform = Affine3A { matrix3, translation: centre }.to_cols_array();
-                    let instance = Instance { transform, color: linear(particle.color).into(), ..style.instance };
-                    self.queue.add_sorted(quad, state, &instance, eye.depth(centre));
+                let bounds = Bounds { centre, half: Vec3A::splat(particle.size * PARTICLE_HALF_DIAGONAL) };
+                if !camera.sees(bounds) || !self.queue.check_room() {
+                    continue;
                 }
+                let transform = Affine3A { matrix3: facing_camera * particle.size, translation: centre };
+                let instance = Instance {
+                    transform: transform.to_cols_array(),
+                    color: to_linear(particle.color).into(),
+                    ..material.instance
+                };
+                self.queue.add_sorted(quad, state, &instance, camera.depth(centre));
             }
         }
     }
+}
+
+/// Returns the pose that a draw's animation gives its model, or the rest pose if it has no animation.
+fn current_pose<'a>(draw: &Draw, model: &'a Model, poser: &'a mut Poser) -> &'a Pose {
+    let Some(animation) = &draw.animation else { return &model.rest };
+    let fading = animation.fading.as_ref().map(|(clip, weight)| (clip_at(clip), *weight));
+    poser.pose(model, clip_at(&animation.playing), fading)
+}
+
+fn clip_at(clip_time: &ClipTime) -> ClipAt<'_> {
+    (&clip_time.clip, clip_time.time)
+}
+
+fn have_same_material(a: &Particle, b: &Particle) -> bool {
+    a.additive == b.additive && a.order == b.order && a.texture == b.texture
 }

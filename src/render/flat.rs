@@ -1,66 +1,108 @@
-//! The sky and the overlay's lines. Both are projected and coloured here, which leaves the GPU only to fill them.
+//! Builds the vertices of the sky and of the overlay's lines. Both are projected and coloured here on the CPU, which
+//! leaves `flat.wgsl` only to fill them in.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::eye::Eye;
+use super::camera::RenderCamera;
 use crate::frame::{Environment, Line, Sky};
 
+/// The sky is a grid of this many cells over the screen, coloured at their corners.
+const SKY_COLUMNS: usize = 24;
+const SKY_ROWS: usize = 64;
+/// The sine of the angle below the horizon at which the horizon's colour has faded into the ground's.
+const HAZE_DEPTH: f32 = 0.12;
+
+/// The two things that are drawn from `FlatVertex`es.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum FlatKind {
+    Sky,
+    Lines,
+}
+
+/// A vertex that is already projected and coloured.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Point {
-    clip: Vec4,
-    /// Premultiplied sRGB.
+pub(super) struct FlatVertex {
+    clip_position: Vec4,
+    /// In premultiplied sRGB.
     color: Vec4,
 }
 
-const COLUMNS: usize = 24;
-const ROWS: usize = 64;
-/// The sine of the angle below the horizon where the haze ends.
-const HAZE: f32 = 0.12;
-
-/// The sky as it is seen. Fog hides the ground, so that what fades into it leaves no outline.
-pub(super) fn backdrop(air: &Environment) -> Sky {
-    Sky { ground: if air.fog.is_some() { air.sky.horizon } else { air.sky.ground }, ..air.sky }
+impl FlatVertex {
+    pub const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
 }
 
-fn sky_color(sky: &Sky, eye: &Eye, at: Vec2) -> Vec3 {
-    // Parallel rays would all meet the same colour, so an orthographic view shows the sky from the horizon up.
-    if eye.is_orthographic {
-        return sky.horizon.rgb() + (sky.top.rgb() - sky.horizon.rgb()) * (at.y + 1.0) / 2.0;
+/// Returns the sky to draw. Under fog the ground takes the horizon's colour, so what fades into it leaves no outline.
+pub(super) fn visible_sky(environment: &Environment) -> Sky {
+    let sky = &environment.sky;
+    let ground = if environment.fog.is_some() { sky.horizon } else { sky.ground };
+    Sky { ground, ..*sky }
+}
+
+/// Adds the sky's triangles. The target is cleared to the ground's colour, so cells of that colour are left out.
+pub(super) fn add_sky(vertices: &mut Vec<FlatVertex>, sky: &Sky, camera: &RenderCamera) {
+    const STRIDE: usize = SKY_COLUMNS + 1;
+
+    let mut grid = Vec::with_capacity(STRIDE * (SKY_ROWS + 1));
+    for row in 0..=SKY_ROWS {
+        for column in 0..=SKY_COLUMNS {
+            let fraction = Vec2::new(column as f32 / SKY_COLUMNS as f32, row as f32 / SKY_ROWS as f32);
+            let position = fraction * 2.0 - 1.0;
+            grid.push(FlatVertex {
+                clip_position: Vec4::new(position.x, position.y, 0.0, 1.0),
+                color: sky_color(sky, camera, position).extend(1.0),
+            });
+        }
     }
-    let offset = at * eye.half_extent;
-    let up = (eye.forward + eye.right * offset.x + eye.up * offset.y).normalize().y;
-    let (to, share) = if up >= 0.0 {
-        (sky.top, 1.0 - (1.0 - up).powi(4))
-    } else {
-        let below = (-up / HAZE).min(1.0);
-        (sky.ground, below * below * (3.0 - 2.0 * below))
-    };
-    to.rgb() + (sky.horizon.rgb() - to.rgb()) * (1.0 - share)
-}
 
-/// Adds triangles for the parts of the view that differ from the sky's `ground`, to which the target is cleared.
-pub(super) fn add_sky(points: &mut Vec<Point>, sky: &Sky, eye: &Eye) {
-    let point = |index: usize| {
-        let cell =
-            Vec2::new((index % (COLUMNS + 1)) as f32 / COLUMNS as f32, (index / (COLUMNS + 1)) as f32 / ROWS as f32);
-        let at = cell * 2.0 - 1.0;
-        Point { clip: at.extend(0.0).extend(1.0), color: sky_color(sky, eye, at).extend(1.0) }
-    };
-    let grid: Vec<Point> = (0..(COLUMNS + 1) * (ROWS + 1)).map(point).collect();
-    for corner in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| row * (COLUMNS + 1) + column)) {
-        let above = corner + COLUMNS + 1;
-        let cell = [corner, corner + 1, above + 1, corner, above + 1, above].map(|index| grid[index]);
-        if cell.iter().any(|point| point.color.truncate() != sky.ground.rgb()) {
-            points.extend(cell);
+    for row in 0..SKY_ROWS {
+        for column in 0..SKY_COLUMNS {
+            let index = row * STRIDE + column;
+            let bottom_left = grid[index];
+            let bottom_right = grid[index + 1];
+            let top_left = grid[index + STRIDE];
+            let top_right = grid[index + STRIDE + 1];
+
+            let triangles = [bottom_left, bottom_right, top_right, bottom_left, top_right, top_left];
+            if triangles.iter().any(|vertex| vertex.color.truncate() != sky.ground.rgb()) {
+                vertices.extend(triangles);
+            }
         }
     }
 }
 
-pub(super) fn add_lines(points: &mut Vec<Point>, lines: &[Line], eye: &Eye) {
-    points.extend(lines.iter().flat_map(|line| {
+/// Returns the sky's sRGB colour at a point of the screen, which runs from -1 to 1 with y up.
+fn sky_color(sky: &Sky, camera: &RenderCamera, position: Vec2) -> Vec3 {
+    let horizon = sky.horizon.rgb();
+
+    // Parallel rays would all meet the same colour, so an orthographic view shows the sky from the horizon up.
+    if camera.is_orthographic {
+        return horizon + (sky.top.rgb() - horizon) * (position.y + 1.0) / 2.0;
+    }
+
+    let offset = position * camera.half_extent;
+    let direction = (camera.forward + camera.right * offset.x + camera.up * offset.y).normalize();
+    let (pole_color, pole_weight) = if direction.y >= 0.0 {
+        (sky.top.rgb(), 1.0 - (1.0 - direction.y).powi(4))
+    } else {
+        (sky.ground.rgb(), smoothstep((-direction.y / HAZE_DEPTH).min(1.0)))
+    };
+    pole_color + (horizon - pole_color) * (1.0 - pole_weight)
+}
+
+/// Eases a value between 0 and 1 in and out.
+pub(super) fn smoothstep(t: f32) -> f32 {
+    t * t * (3.0 - 2.0 * t)
+}
+
+/// Adds two vertices for each line.
+pub(super) fn add_lines(vertices: &mut Vec<FlatVertex>, lines: &[Line], camera: &RenderCamera) {
+    vertices.reserve(lines.len() * 2);
+    for line in lines {
         let color = line.color.rgb().extend(1.0) * line.color.alpha();
-        [line.from, line.to].map(|end| Point { clip: eye.to_clip * end.extend(1.0), color })
-    }));
+        for end in [line.from, line.to] {
+            vertices.push(FlatVertex { clip_position: camera.world_to_clip * end.extend(1.0), color });
+        }
+    }
 }

@@ -1,3 +1,5 @@
+//! Opens a graphics device, catches its errors, and wraps the wgpu calls that the renderer makes often.
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 
@@ -5,113 +7,132 @@ use wgpu::wgt::WgpuHasDisplayHandle;
 
 use crate::base::{Diagnostic, Result, limits};
 
-/// An open graphics device. It can be made on any thread.
+/// What to tell a user whose GPU driver is missing or does not start.
+const DRIVER_HELP: &str = if cfg!(target_os = "linux") {
+    "install your graphics card's Vulkan driver, or the software one: `sudo apt install mesa-vulkan-drivers libvulkan1`"
+} else {
+    "install or update your graphics card's driver"
+};
+
+/// An open graphics device. It can be created on any thread, and its clones share the device.
 #[derive(Clone)]
 pub struct Gpu {
     pub instance: wgpu::Instance,
     pub adapter: wgpu::Adapter,
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
-    errors: Arc<Mutex<Vec<String>>>,
-    lost: Arc<AtomicBool>,
+    status: Arc<DeviceStatus>,
 }
 
-const REMEDY: &str = if cfg!(target_os = "linux") {
-    "install your graphics card's Vulkan driver, or the software one: `sudo apt install mesa-vulkan-drivers libvulkan1`"
-} else {
-    "install or update your graphics card's driver"
-};
+/// What wgpu's callbacks have reported. They may run on any thread.
+#[derive(Default)]
+struct DeviceStatus {
+    errors: Mutex<Vec<String>>,
+    is_lost: AtomicBool,
+}
+
+impl DeviceStatus {
+    /// Installs callbacks on `device` that record its errors. Without them, wgpu would panic on the first.
+    fn watch(device: &wgpu::Device) -> Arc<Self> {
+        let status = Arc::new(Self::default());
+
+        let on_error = status.clone();
+        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| on_error.add_error(error.to_string())));
+
+        let on_loss = status.clone();
+        device.set_device_lost_callback(move |_, cause| {
+            on_loss.is_lost.store(true, Ordering::Relaxed);
+            on_loss.add_error(format!("the device was lost. {cause}"));
+        });
+        status
+    }
+
+    fn add_error(&self, message: String) {
+        if let Ok(mut errors) = self.errors.lock()
+            && errors.len() < limits::PROBLEMS
+        {
+            errors.push(message);
+        }
+    }
+}
 
 impl Gpu {
-    /// Loads the drivers. OpenGL is slow to start, so it is tried only if there is nothing else; to show a window it
-    /// needs the `display`, such as winit's `OwnedDisplayHandle`. `WGPU_BACKEND` overrides the choice.
+    /// Loads the drivers. The environment variable `WGPU_BACKEND` overrides the choice of backend.
+    ///
+    /// OpenGL is slow to start, so it is tried only if there is nothing else. To show a window, it needs `display`,
+    /// such as winit's `OwnedDisplayHandle`.
     pub fn instance(display: Option<Box<dyn WgpuHasDisplayHandle>>) -> wgpu::Instance {
-        let open = |backends, display| {
-            let (flags, defaults) =
-                (wgpu::InstanceFlags::empty(), wgpu::InstanceDescriptor::new_without_display_handle());
-            wgpu::Instance::new(wgpu::InstanceDescriptor { backends, flags, display, ..defaults }.with_env())
-        };
         if wgpu::Backends::from_env().is_none() {
-            let primary = open(wgpu::Backends::PRIMARY, None);
-            if !pollster::block_on(primary.enumerate_adapters(wgpu::Backends::PRIMARY)).is_empty() {
+            let primary = create_instance(wgpu::Backends::PRIMARY, None);
+            let adapters = pollster::block_on(primary.enumerate_adapters(wgpu::Backends::PRIMARY));
+            if !adapters.is_empty() {
                 return primary;
             }
         }
-        open(wgpu::Backends::GL, display)
+        create_instance(wgpu::Backends::GL, display)
     }
 
-    /// A device for drawing with no window.
+    /// Opens a device for drawing with no window.
     pub fn headless() -> Result<Self> {
         Self::new(Self::instance(None), None)
     }
 
+    /// Opens the fastest device, among those that can present to `surface` if one is given.
     pub fn new(instance: wgpu::Instance, surface: Option<&wgpu::Surface>) -> Result<Self> {
-        let adapter = pollster::block_on(instance.request_adapter(&wgpu::RequestAdapterOptions {
+        let options = wgpu::RequestAdapterOptions {
             power_preference: wgpu::PowerPreference::from_env().unwrap_or(wgpu::PowerPreference::HighPerformance),
             compatible_surface: surface,
             ..Default::default()
-        }));
-        let adapter = adapter.map_err(|_| Diagnostic::new("there is no GPU driver to draw with").help(REMEDY))?;
+        };
+        let Ok(adapter) = pollster::block_on(instance.request_adapter(&options)) else {
+            return Err(Diagnostic::new("there is no GPU driver to draw with").help(DRIVER_HELP));
+        };
         Self::on_adapter(instance, adapter)
     }
 
+    /// Opens a device on an adapter that the caller has chosen.
     pub fn on_adapter(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self> {
-        let wanted = wgpu::DeviceDescriptor {
+        let descriptor = wgpu::DeviceDescriptor {
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&wanted)).map_err(|cause| {
-            Diagnostic::new(format!("the GPU driver for {} did not start: {cause}", adapter.get_info().name))
-                .help(REMEDY)
+        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| {
+            let name = adapter.get_info().name;
+            Diagnostic::new(format!("the GPU driver for {name} did not start: {cause}")).help(DRIVER_HELP)
         })?;
-        let errors = Arc::new(Mutex::new(Vec::new()));
-        let noted = errors.clone();
-        let note = move |message: String| {
-            if let Ok(mut errors) = noted.lock()
-                && errors.len() < limits::PROBLEMS
-            {
-                errors.push(message);
-            }
-        };
-        let lost = Arc::new(AtomicBool::new(false));
-        let (note_loss, flag) = (note.clone(), lost.clone());
-        device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| note(error.to_string())));
-        device.set_device_lost_callback(move |_, cause| {
-            flag.store(true, Ordering::Relaxed);
-            note_loss(format!("the device was lost. {cause}"));
-        });
-        Ok(Self { instance, adapter, device, queue, errors, lost })
+        let status = DeviceStatus::watch(&device);
+        Ok(Self { instance, adapter, device, queue, status })
     }
 
-    /// As after a driver's reset or update. Some of wgpu's calls panic on such a device, and so does egui's painter.
+    /// Returns whether the device is gone, as after a driver's reset or update. Some of wgpu's calls panic on a lost
+    /// device, and so does egui's painter.
     pub fn is_lost(&self) -> bool {
-        self.lost.load(Ordering::Relaxed)
+        self.status.is_lost.load(Ordering::Relaxed)
     }
 
-    /// Whether the processor does the drawing.
+    /// Returns whether the driver draws on the CPU.
     pub fn is_software(&self) -> bool {
         self.adapter.get_info().device_type == wgpu::DeviceType::Cpu
     }
 
-    /// What wgpu would otherwise have panicked on.
+    /// Returns the errors that wgpu has reported since the last call.
     pub(super) fn take_errors(&self) -> Vec<Diagnostic> {
-        let errors = self.errors.lock().map(|mut errors| std::mem::take(&mut *errors)).unwrap_or_default();
-        errors.into_iter().map(|error| Diagnostic::new(format!("the GPU reported an error: {error}"))).collect()
+        let Ok(mut errors) = self.status.errors.lock() else { return Vec::new() };
+        errors.drain(..).map(|error| Diagnostic::new(format!("the GPU reported an error: {error}"))).collect()
     }
 
-    pub(super) fn texture(
+    pub(super) fn create_texture(
         &self,
-        shape: Shape,
+        shape: TextureShape,
         format: wgpu::TextureFormat,
         usage: wgpu::TextureUsages,
     ) -> wgpu::Texture {
-        let Shape { width, height, layers, levels, samples } = shape;
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: None,
-            size: wgpu::Extent3d { width, height, depth_or_array_layers: layers },
-            mip_level_count: levels,
-            sample_count: samples,
+            size: wgpu::Extent3d { width: shape.width, height: shape.height, depth_or_array_layers: shape.layers },
+            mip_level_count: shape.mip_levels,
+            sample_count: shape.sample_count,
             dimension: wgpu::TextureDimension::D2,
             format,
             usage,
@@ -119,63 +140,77 @@ impl Gpu {
         })
     }
 
-    /// Fills whole rows of one level of a texture, from the top.
-    pub(super) fn write_rows(&self, texture: &wgpu::Texture, level: u32, rows: u32, bytes: &[u8]) {
-        let width = (texture.width() >> level).max(1);
+    /// Fills the top `rows` rows of one mip level of a texture. `bytes` holds whole rows, with no padding.
+    pub(super) fn write_rows(&self, texture: &wgpu::Texture, mip_level: u32, rows: u32, bytes: &[u8]) {
+        let width = (texture.width() >> mip_level).max(1);
         self.queue.write_texture(
-            wgpu::TexelCopyTextureInfo { mip_level: level, ..texture.as_image_copy() },
+            wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() },
             bytes,
             wgpu::TexelCopyBufferLayout { bytes_per_row: Some(bytes.len() as u32 / rows), ..Default::default() },
             wgpu::Extent3d { width, height: rows, depth_or_array_layers: 1 },
         );
     }
 
-    pub(super) fn buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
+    /// Creates a buffer of `size` bytes that can be written to, besides its `usage`.
+    pub(super) fn create_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })
     }
 
-    /// Writes to a buffer, first replacing it if it is too small. Returns whether it was replaced.
-    pub(super) fn refill(&self, buffer: &mut wgpu::Buffer, bytes: &[u8]) -> bool {
-        let grows = buffer.size() < bytes.len() as u64;
-        if grows {
-            let size = (bytes.len() as u64).next_power_of_two().min(self.device.limits().max_buffer_size);
-            *buffer = self.buffer(size, buffer.usage());
+    /// Writes `bytes` to the start of a buffer, first replacing it if it is too small. Returns whether it was replaced.
+    pub(super) fn write_or_grow(&self, buffer: &mut wgpu::Buffer, bytes: &[u8]) -> bool {
+        let needed = bytes.len() as u64;
+        let must_grow = buffer.size() < needed;
+        if must_grow {
+            let size = needed.next_power_of_two().min(self.device.limits().max_buffer_size);
+            *buffer = self.create_buffer(size, buffer.usage());
         }
         if !bytes.is_empty() {
             self.queue.write_buffer(buffer, 0, bytes);
         }
-        grows
+        must_grow
     }
 
-    /// Resources are bound in order, from 0.
-    pub(super) fn bind<const N: usize>(
+    /// Creates a bind group whose bindings are `resources`, numbered in order from 0.
+    pub(super) fn create_bind_group<const N: usize>(
         &self,
         layout: &wgpu::BindGroupLayout,
         resources: [wgpu::BindingResource; N],
     ) -> wgpu::BindGroup {
-        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
-        let entries: Vec<_> = entries.collect();
+        let entries: Vec<_> =
+            (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource }).collect();
         self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
     }
 }
 
-/// The size of a texture.
+fn create_instance(backends: wgpu::Backends, display: Option<Box<dyn WgpuHasDisplayHandle>>) -> wgpu::Instance {
+    let descriptor = wgpu::InstanceDescriptor {
+        backends,
+        flags: wgpu::InstanceFlags::empty(),
+        display,
+        ..wgpu::InstanceDescriptor::new_without_display_handle()
+    };
+    wgpu::Instance::new(descriptor.with_env())
+}
+
+/// The dimensions of a 2D texture.
 #[derive(Clone, Copy)]
-pub(super) struct Shape {
+pub(super) struct TextureShape {
     pub width: u32,
     pub height: u32,
     pub layers: u32,
-    pub levels: u32,
-    pub samples: u32,
+    pub mip_levels: u32,
+    pub sample_count: u32,
 }
 
-impl Shape {
-    pub fn flat(width: u32, height: u32) -> Self {
-        Self { width, height, layers: 1, levels: 1, samples: 1 }
+impl TextureShape {
+    /// Returns the shape of a texture with one layer, one mip level and one sample to a pixel.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { width, height, layers: 1, mip_levels: 1, sample_count: 1 }
     }
 }
 
-pub(super) fn whole(texture: &wgpu::Texture) -> wgpu::TextureView {
+/// Creates a view of every layer and mip level of a texture.
+pub(super) fn default_view(texture: &wgpu::Texture) -> wgpu::TextureView {
     texture.create_view(&Default::default())
 }

@@ -1,3 +1,5 @@
+//! The data that the instance buffer holds for each mesh or particle.
+
 use std::sync::LazyLock;
 
 use bytemuck::{Pod, Zeroable};
@@ -5,39 +7,64 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::base::Color;
 
-/// All that differs between the things of one draw call. Matches `rt_Instance` in `mesh.wgsl`.
+/// All that differs between the things that one call draws. Matches `rt_Instance` in `mesh.wgsl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Instance {
+    /// The x, y and z axes, and then the translation.
     pub transform: [f32; 12],
+    /// In linear light.
     pub color: [f32; 4],
-    /// The corner and size of what is used of the texture, in fractions.
+    /// The corner and size of the part of the texture that shows, in fractions of it.
     pub region: [f32; 4],
-    /// Negative to flip.
+    /// How many times the texture repeats. A negative count flips it.
     pub tiling: Vec2,
     pub emission: Vec3,
-    /// Roughness, metal, the alpha below which it is cut out, and how much it covers what is behind.
-    pub finish: [u8; 4],
+    pub factors: SurfaceFactors,
+    /// Where a skinned mesh's joints start in the joint texture.
     pub first_joint: u32,
+}
+
+/// Four properties of a surface. The shader reads each byte as a number from 0 to 1.
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+#[repr(C)]
+pub(super) struct SurfaceFactors {
+    pub roughness: u8,
+    pub metal: u8,
+    /// The alpha below which a cutout discards a pixel.
+    pub alpha_cutoff: u8,
+    /// How much the surface hides what is behind it. It is 0 for an additive one.
+    pub coverage: u8,
 }
 
 impl Instance {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 10] = wgpu::vertex_attr_array![
-        4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, 8 => Float32x4,
-        9 => Float32x4, 10 => Float32x2, 11 => Float32x3, 12 => Unorm8x4, 13 => Uint32,
+        4 => Float32x3, 5 => Float32x3, 6 => Float32x3, 7 => Float32x3, // transform
+        8 => Float32x4, // color
+        9 => Float32x4, // region
+        10 => Float32x2, // tiling
+        11 => Float32x3, // emission
+        12 => Unorm8x4, // factors
+        13 => Uint32, // first_joint
     ];
 }
 
-/// Sixteen entries to each 8-bit step, so that a colour written in hex is exact.
-const STEPS: usize = 255 * 16;
+/// The sRGB table has sixteen entries to each 8-bit step, so a colour written in hex falls exactly on one.
+const TABLE_STEPS: usize = 255 * 16;
 
-static LINEAR: LazyLock<[f32; STEPS + 1]> =
-    LazyLock::new(|| std::array::from_fn(|step| Color(Vec4::splat(step as f32 / STEPS as f32)).linear().x));
+static SRGB_TO_LINEAR: LazyLock<[f32; TABLE_STEPS + 1]> = LazyLock::new(|| {
+    std::array::from_fn(|step| {
+        let grey = Color(Vec4::splat(step as f32 / TABLE_STEPS as f32));
+        grey.linear().x
+    })
+});
 
-/// `Color::linear` from a table, as it is needed for every draw.
+/// Converts a colour to linear light. It is `Color::linear` by table lookup, as every instance needs it.
 #[inline]
-pub(super) fn linear(color: Color) -> Vec4 {
-    let (table, steps) = (&*LINEAR, color.0 * STEPS as f32 + 0.5);
-    let entry = |step: f32| table[(step as u32 as usize).min(STEPS)];
-    Vec4::new(entry(steps.x), entry(steps.y), entry(steps.z), color.alpha())
+pub(super) fn to_linear(color: Color) -> Vec4 {
+    let table = &*SRGB_TO_LINEAR;
+    let look_up = |step: f32| table[(step as u32 as usize).min(TABLE_STEPS)];
+    // Adding a half makes the cast round to the nearest entry.
+    let steps = color.0 * TABLE_STEPS as f32 + 0.5;
+    Vec4::new(look_up(steps.x), look_up(steps.y), look_up(steps.z), color.alpha())
 }

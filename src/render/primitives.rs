@@ -1,4 +1,4 @@
-//! The built-in meshes, each at a few levels of detail.
+//! The built-in meshes, each at a few levels of detail. A mesh is built when it is first drawn.
 
 use std::cell::OnceCell;
 use std::f32::consts::{FRAC_PI_2, PI, TAU};
@@ -6,161 +6,175 @@ use std::rc::Rc;
 
 use glam::{Vec2, Vec3};
 
-use crate::assets::{Geometry, Vertex};
+use super::mesh_builder::{MeshBuilder, OutlinePoint, white_vertex};
+use crate::assets::Geometry;
 use crate::frame::Primitive;
 
+/// The radius on the screen, in pixels, from which a mesh gets each level of detail.
+const MEDIUM_DETAIL_RADIUS: f32 = 10.0;
+const HIGH_DETAIL_RADIUS: f32 = 60.0;
+
+/// How finely a primitive is tessellated.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     Low,
     Medium,
     High,
-    /// Flat faces are cut up too, for a shader that moves vertices.
-    Pliable,
+    /// As `High`, with flat faces subdivided too. It is for a shader that moves vertices.
+    Subdivided,
 }
 
 impl Detail {
-    /// For something of this radius on the screen, in pixels.
-    pub fn of(radius: f32) -> Self {
-        match radius {
-            ..10.0 => Self::Low,
-            ..60.0 => Self::Medium,
-            _ => Self::High,
+    const COUNT: usize = 4;
+
+    /// Returns the detail for something whose radius on the screen is this many pixels.
+    pub fn for_screen_radius(radius: f32) -> Self {
+        if radius < MEDIUM_DETAIL_RADIUS {
+            Self::Low
+        } else if radius < HIGH_DETAIL_RADIUS {
+            Self::Medium
+        } else {
+            Self::High
+        }
+    }
+
+    /// Returns the number of sides of the polygon that stands for a circle.
+    fn circle_sides(self) -> u32 {
+        match self {
+            Self::Low => 12,
+            Self::Medium => 24,
+            Self::High | Self::Subdivided => 56,
         }
     }
 }
 
+/// The cache of built-in meshes.
 #[derive(Default)]
 pub(super) struct Primitives {
-    meshes: [[OnceCell<Rc<Geometry>>; 4]; Primitive::ALL.len()],
-    corner: OnceCell<Rc<Geometry>>,
-    faceted_corner: OnceCell<Rc<Geometry>>,
+    /// Indexed by primitive, and then by detail.
+    meshes: [[OnceCell<Rc<Geometry>>; Detail::COUNT]; Primitive::ALL.len()],
+    half_cube: OnceCell<Rc<Geometry>>,
+    flat_shaded_half_cube: OnceCell<Rc<Geometry>>,
 }
 
+/// Returns whether a primitive has no thickness.
 pub(super) fn is_flat(primitive: Primitive) -> bool {
     matches!(primitive, Primitive::Plane | Primitive::Quad)
 }
 
 impl Primitives {
     #[inline]
-    pub fn get(&self, primitive: Primitive, detail: Detail) -> &Rc<Geometry> {
-        let has_one_level = (is_flat(primitive) || primitive == Primitive::Cube) && detail != Detail::Pliable;
-        let detail = if has_one_level { Detail::Low } else { detail };
-        self.meshes[primitive as usize][detail as usize].get_or_init(|| build(primitive, detail))
+    pub fn get(&self, primitive: Primitive, mut detail: Detail) -> &Rc<Geometry> {
+        // A shape with no curves is the same at the three ordinary levels. With one mesh, they share a draw call.
+        let has_no_curves = is_flat(primitive) || primitive == Primitive::Cube;
+        if has_no_curves && detail != Detail::Subdivided {
+            detail = Detail::Low;
+        }
+        self.meshes[primitive as usize][detail as usize].get_or_init(|| build_primitive(primitive, detail))
     }
 
-    /// A cube's faces towards +x, +y and +z. No more than three can be seen at once.
+    /// Returns the faces of a cube that look towards +x, +y and +z. No more than three faces can be seen at once, so
+    /// these can stand for the whole cube once they are mirrored towards the camera.
     #[inline]
-    pub fn cube_corner(&self) -> &Rc<Geometry> {
-        self.corner.get_or_init(|| {
-            let mut mesh = Builder::default();
-            Vec3::AXES.into_iter().for_each(|normal| mesh.face(normal, 0.5, 1));
-            mesh.finish()
-        })
+    pub fn half_cube(&self) -> &Rc<Geometry> {
+        self.half_cube.get_or_init(build_half_cube)
     }
 
-    /// The same with seven vertices in place of twelve. Only the first vertex of each triangle has its normal.
+    /// Returns a half cube with seven vertices in place of twelve. Only the first vertex of each triangle has the right
+    /// normal, so it must be drawn with `Features::FLAT_SHADED`.
     #[inline]
-    pub fn faceted_cube_corner(&self) -> &Rc<Geometry> {
-        self.faceted_corner.get_or_init(|| {
-            let (own, shared) =
-                (Vec3::AXES.map(|axis| (axis - 0.5, axis)), Vec3::AXES.map(|axis| (0.5 - axis, Vec3::Y)));
-            let points = own.into_iter().chain(shared).chain([(Vec3::splat(0.5), Vec3::Y)]);
-            let vertices =
-                points.map(|(position, normal)| Vertex { position, normal, uv: Vec2::ZERO, color: [1.0; 4] });
-            let indices = (0..3).flat_map(|face| [face, 3 + (face + 2) % 3, 6, face, 6, 3 + (face + 1) % 3]);
-            Builder { vertices: vertices.collect(), indices: indices.collect() }.finish()
-        })
+    pub fn flat_shaded_half_cube(&self) -> &Rc<Geometry> {
+        self.flat_shaded_half_cube.get_or_init(build_flat_shaded_half_cube)
     }
 }
 
-fn build(primitive: Primitive, detail: Detail) -> Rc<Geometry> {
-    let mut mesh = Builder::default();
-    let sides = [12, 24, 56, 56][detail as usize];
-    let cuts = |pliable| if detail == Detail::Pliable { pliable } else { 1 };
-    // A quarter or half of a circle from the top down, as points and their normals.
-    let arc = |from: f32, to: f32, lift: f32| {
-        let steps = (sides as f32 * (to - from) / TAU).round() as u32;
-        (0..=steps).map(move |step| {
-            let (out, up) = (from + (to - from) * step as f32 / steps as f32).sin_cos();
-            (Vec2::new(out.max(0.0) / 2.0, up / 2.0 + lift), Vec2::new(out, up))
-        })
-    };
-    let straight = |from: Vec2, to: Vec2, steps: u32| {
-        (0..=steps).map(move |step| (from.lerp(to, step as f32 / steps as f32), (to - from).perp().normalize()))
-    };
-    let (top, rim, foot) = (Vec2::new(0.0, 0.5), Vec2::splat(0.5), Vec2::new(0.5, -0.5));
+fn build_primitive(primitive: Primitive, detail: Detail) -> Rc<Geometry> {
+    const TOP_CENTRE: Vec2 = Vec2::new(0.0, 0.5);
+    const TOP_RIM: Vec2 = Vec2::new(0.5, 0.5);
+    const BOTTOM_RIM: Vec2 = Vec2::new(0.5, -0.5);
+    let bottom_centre = -TOP_CENTRE;
+
+    let sides = detail.circle_sides();
+    let wall_segments = if detail == Detail::Subdivided { 16 } else { 1 };
+    let sheet_segments = if detail == Detail::Subdivided { 64 } else { 1 };
+
+    let mut mesh = MeshBuilder::default();
     match primitive {
         Primitive::Cube => {
-            Vec3::AXES.iter().flat_map(|&axis| [axis, -axis]).for_each(|it| mesh.face(it, 0.5, cuts(16)))
+            for axis in Vec3::AXES {
+                mesh.add_face(axis, 0.5, wall_segments);
+                mesh.add_face(-axis, 0.5, wall_segments);
+            }
         }
-        Primitive::Plane => mesh.face(Vec3::Y, 0.0, cuts(64)),
-        Primitive::Quad => mesh.face(Vec3::Z, 0.0, cuts(64)),
-        Primitive::Sphere => mesh.lathe(arc(0.0, PI, 0.0), sides),
-        Primitive::Capsule => mesh.lathe(arc(0.0, FRAC_PI_2, 0.5).chain(arc(FRAC_PI_2, PI, -0.5)), sides),
+        Primitive::Plane => mesh.add_face(Vec3::Y, 0.0, sheet_segments),
+        Primitive::Quad => mesh.add_face(Vec3::Z, 0.0, sheet_segments),
+        Primitive::Sphere => mesh.add_revolved(&arc(0.0, PI, 0.0, sides), sides),
+        Primitive::Capsule => {
+            let mut outline = arc(0.0, FRAC_PI_2, 0.5, sides);
+            outline.extend(arc(FRAC_PI_2, PI, -0.5, sides));
+            mesh.add_revolved(&outline, sides);
+        }
         Primitive::Cylinder => {
-            mesh.lathe(straight(top, rim, 1), sides);
-            mesh.lathe(straight(rim, foot, cuts(16)), sides);
-            mesh.lathe(straight(foot, -top, 1), sides);
+            mesh.add_revolved(&line(TOP_CENTRE, TOP_RIM, 1), sides);
+            mesh.add_revolved(&line(TOP_RIM, BOTTOM_RIM, wall_segments), sides);
+            mesh.add_revolved(&line(BOTTOM_RIM, bottom_centre, 1), sides);
         }
         Primitive::Cone => {
-            mesh.lathe(straight(top, foot, sides / 8), sides);
-            mesh.lathe(straight(foot, -top, 1), sides);
+            mesh.add_revolved(&line(TOP_CENTRE, BOTTOM_RIM, sides / 8), sides);
+            mesh.add_revolved(&line(BOTTOM_RIM, bottom_centre, 1), sides);
         }
     }
     mesh.finish()
 }
 
-#[derive(Default)]
-struct Builder {
-    vertices: Vec<Vertex>,
-    indices: Vec<u32>,
+/// Returns part of a circle one unit across, as an outline. The angles are in radians from the top, and the whole
+/// circle would have `sides` segments.
+fn arc(from_angle: f32, to_angle: f32, centre_y: f32, sides: u32) -> Vec<OutlinePoint> {
+    let sweep = to_angle - from_angle;
+    let segments = (sides as f32 * sweep / TAU).round() as u32;
+    let mut outline = Vec::new();
+    for step in 0..=segments {
+        let angle = from_angle + sweep * step as f32 / segments as f32;
+        let (sin, cos) = angle.sin_cos();
+        let position = Vec2::new(sin.max(0.0) / 2.0, cos / 2.0 + centre_y);
+        outline.push(OutlinePoint { position, normal: Vec2::new(sin, cos) });
+    }
+    outline
 }
 
-impl Builder {
-    /// Columns run to the right and rows run down, as seen from outside.
-    fn grid(&mut self, columns: u32, rows: u32, point: impl Fn(u32, u32) -> (Vec3, Vec3, Vec2)) {
-        let first = self.vertices.len() as u32;
-        for (row, column) in (0..=rows).flat_map(|row| (0..=columns).map(move |column| (row, column))) {
-            let (position, normal, uv) = point(column, row);
-            self.vertices.push(Vertex { position, normal, uv, color: [1.0; 4] });
-        }
-        for corner in (0..rows).flat_map(|row| (0..columns).map(move |column| first + row * (columns + 1) + column)) {
-            let below = corner + columns + 1;
-            for triangle in [[corner, below, below + 1], [corner, below + 1, corner + 1]] {
-                let [a, b, c] = triangle.map(|index| self.vertices[index as usize].position);
-                if a != c && b != c {
-                    self.indices.extend(triangle);
-                }
-            }
-        }
-    }
+/// Returns a straight outline that is cut into `segments`.
+fn line(from: Vec2, to: Vec2, segments: u32) -> Vec<OutlinePoint> {
+    let normal = (to - from).perp().normalize();
+    (0..=segments).map(|step| OutlinePoint { position: from.lerp(to, step as f32 / segments as f32), normal }).collect()
+}
 
-    fn face(&mut self, normal: Vec3, offset: f32, cuts: u32) {
-        let up = if normal.y == 0.0 { Vec3::Y } else { Vec3::NEG_Z * normal.y };
-        self.grid(cuts, cuts, |column, row| {
-            let uv = Vec2::new(column as f32, row as f32) / cuts as f32;
-            (normal * offset + up.cross(normal) * (uv.x - 0.5) + up * (0.5 - uv.y), normal, uv)
-        });
+fn build_half_cube() -> Rc<Geometry> {
+    let mut mesh = MeshBuilder::default();
+    for normal in Vec3::AXES {
+        mesh.add_face(normal, 0.5, 1);
     }
+    mesh.finish()
+}
 
-    /// Turns an outline about y. The texture wraps round with its middle towards +z, and lies flat on a lid.
-    fn lathe(&mut self, outline: impl Iterator<Item = (Vec2, Vec2)>, sides: u32) {
-        let outline: Vec<_> = outline.collect();
-        let mut lengths = vec![0.0];
-        for pair in outline.windows(2) {
-            lengths.push(lengths[lengths.len() - 1] + pair[0].0.distance(pair[1].0));
-        }
-        let is_lid = outline.iter().all(|(point, _)| point.y == outline[0].0.y);
-        self.grid(sides, outline.len() as u32 - 1, |column, row| {
-            let (sin, cos) = ((column % sides) as f32 / sides as f32 * TAU - PI).sin_cos();
-            let turn = |flat: Vec2| Vec3::new(flat.x * sin, flat.y, flat.x * cos);
-            let (position, normal) = (turn(outline[row as usize].0), turn(outline[row as usize].1));
-            let around = Vec2::new(column as f32 / sides as f32, lengths[row as usize] / lengths[lengths.len() - 1]);
-            (position, normal, if is_lid { Vec2::new(position.x, position.z * normal.y) + 0.5 } else { around })
-        });
-    }
+fn build_flat_shaded_half_cube() -> Rc<Geometry> {
+    const FIRST_SHARED: u32 = 3;
+    const APEX: u32 = 6;
+    const UNUSED_NORMAL: Vec3 = Vec3::Y;
+    let mut mesh = MeshBuilder::default();
 
-    fn finish(self) -> Rc<Geometry> {
-        Rc::new(Geometry::new(self.vertices, Vec::new(), self.indices))
+    // Vertices 0 to 2 are the corner that each face has to itself. They carry the faces' normals.
+    for axis in Vec3::AXES {
+        mesh.vertices.push(white_vertex(axis - 0.5, axis, Vec2::ZERO));
     }
+    // Vertices 3 to 5 are each shared by two faces, and the apex by all three.
+    for axis in Vec3::AXES {
+        mesh.vertices.push(white_vertex(0.5 - axis, UNUSED_NORMAL, Vec2::ZERO));
+    }
+    mesh.vertices.push(white_vertex(Vec3::splat(0.5), UNUSED_NORMAL, Vec2::ZERO));
+
+    for face in 0..3 {
+        mesh.indices.extend([face, FIRST_SHARED + (face + 2) % 3, APEX]);
+        mesh.indices.extend([face, APEX, FIRST_SHARED + (face + 1) % 3]);
+    }
+    mesh.finish()
 }

@@ -1,35 +1,50 @@
+//! Collects the problems met while drawing, so that one which recurs in every frame is reported only once.
+
 use rustc_hash::FxHashSet;
 
 use crate::base::{Diagnostic, Result, limits};
 
-/// Problems met while drawing. Each is reported once, until a frame goes by without it.
+/// The problems met while drawing. One is reported again only after a whole frame has gone by without it.
 #[derive(Default)]
-pub(super) struct Reported {
-    fresh: Vec<Diagnostic>,
-    this_frame: FxHashSet<String>,
-    last_frame: FxHashSet<String>,
+pub(super) struct ProblemLog {
+    /// New problems that wait for `take`.
+    pending: Vec<Diagnostic>,
+    messages_this_frame: FxHashSet<String>,
+    messages_last_frame: FxHashSet<String>,
 }
 
-impl Reported {
+impl ProblemLog {
     pub fn begin_frame(&mut self) {
-        self.last_frame = std::mem::take(&mut self.this_frame);
+        self.messages_last_frame = std::mem::take(&mut self.messages_this_frame);
     }
 
-    pub fn note(&mut self, problem: &Diagnostic) {
-        if self.this_frame.len() >= limits::PROBLEMS || self.this_frame.contains(&problem.message) {
+    /// Records a problem, unless one with the same message was met in this frame or the last.
+    pub fn report(&mut self, problem: &Diagnostic) {
+        let is_full = self.messages_this_frame.len() >= limits::PROBLEMS;
+        if is_full || self.messages_this_frame.contains(&problem.message) {
             return;
         }
-        self.this_frame.insert(problem.message.clone());
-        if !self.last_frame.contains(&problem.message) && self.fresh.len() < limits::PROBLEMS {
-            self.fresh.push(problem.clone());
+        self.messages_this_frame.insert(problem.message.clone());
+
+        let is_new = !self.messages_last_frame.contains(&problem.message);
+        if is_new && self.pending.len() < limits::PROBLEMS {
+            self.pending.push(problem.clone());
         }
     }
 
-    pub fn ok<T>(&mut self, outcome: Result<T>) -> Option<T> {
-        outcome.inspect_err(|problem| self.note(problem)).ok()
+    /// Returns the value of `result`, or reports its error and returns `None`.
+    pub fn ok_or_report<T>(&mut self, result: Result<T>) -> Option<T> {
+        match result {
+            Ok(value) => Some(value),
+            Err(problem) => {
+                self.report(&problem);
+                None
+            }
+        }
     }
 
+    /// Returns the problems that are new since the last call.
     pub fn take(&mut self) -> Vec<Diagnostic> {
-        std::mem::take(&mut self.fresh)
+        std::mem::take(&mut self.pending)
     }
 }

@@ -1,5 +1,8 @@
-//! Gathers a frame's instances into as few draw calls as their order allows, in linear time but for sorting what is
-//! transparent.
+//! Groups a frame's instances into as few draw calls as their order allows.
+//!
+//! `collect` adds the instances. Those with the same geometry and `DrawState` belong to one `Batch`. Opaque instances
+//! and shadow casters take one call for each batch, found in linear time. Transparent ones must be sorted, so only
+//! neighbours can share a call.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -7,173 +10,258 @@ use std::rc::Rc;
 use glam::Vec4;
 use rustc_hash::FxHashMap;
 
+use super::features::Features;
 use super::instance::Instance;
-use super::shadows::Depths;
+use super::materials::{AssetId, MaterialId};
+use super::shadows::VisibleDepths;
 use crate::assets::{Bounds, Geometry};
 
-/// Instances in one frame. They fit the 256 MiB that every device allows a buffer.
-const INSTANCES: usize = (256 << 20) / size_of::<Instance>();
-/// Indices into `Queue::recent`.
-const PICTURE: usize = 0;
-const SHADOWS: usize = 1;
+/// The size of buffer that every device allows, in bytes.
+const MAX_BUFFER_BYTES: usize = 256 << 20;
+/// The most instances in one frame.
+const MAX_INSTANCES: usize = MAX_BUFFER_BYTES / size_of::<Instance>();
 
+/// The first three rows of a joint's matrix. The fourth is always the same.
+pub(super) type JointRows = [Vec4; 3];
+
+/// All that two instances must share, besides their geometry, to be drawn by one call.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct State {
-    pub look: u32,
-    pub features: u32,
+pub(super) struct DrawState {
+    pub material: MaterialId,
+    pub features: Features,
+    /// The material's `order`, or 0 where that has no effect.
     pub order: i32,
 }
 
-/// What the instances of one draw call share.
+/// A geometry and a state, which any number of instances share.
 pub(super) struct Batch {
     pub geometry: Rc<Geometry>,
-    pub state: State,
+    pub state: DrawState,
 }
 
-pub(super) struct Call {
+/// One instanced draw call.
+pub(super) struct DrawCall {
+    /// An index into `DrawQueue::batches`.
     pub batch: u32,
+    /// A range of `DrawQueue::ordered_instances`.
     pub instances: Range<u32>,
 }
 
+/// An instance that waits to be put in a draw call.
 #[derive(Clone, Copy)]
-pub(super) struct Item {
+pub(super) struct QueueItem {
+    /// An index into `DrawQueue::batches`.
     batch: u32,
+    /// An index into `DrawQueue::instances`.
     instance: u32,
 }
 
-pub(super) struct Caster {
-    pub item: Item,
+/// An instance that casts a shadow. Each cascade picks the casters that it needs.
+pub(super) struct ShadowCaster {
+    pub item: QueueItem,
     pub bounds: Bounds,
-    pub leaves_bounds: bool,
+    /// Its shader moves vertices, so it cannot be culled by its bounds.
+    pub may_leave_bounds: bool,
 }
 
-type BatchKey = (usize, State);
+/// An instance whose place in the drawing order matters.
+struct SortedItem {
+    sort_key: u64,
+    item: QueueItem,
+}
 
+type BatchKey = (AssetId, DrawState);
+
+/// Which kind of pass an instance is for.
+#[derive(Clone, Copy)]
+enum PassKind {
+    Picture,
+    Shadow,
+}
+
+/// The instances of one frame. It is cleared and reused, to keep its allocations.
 #[derive(Default)]
-pub(super) struct Queue {
+pub(super) struct DrawQueue {
     pub batches: Vec<Batch>,
-    pub casters: Vec<Caster>,
-    /// Three rows for each joint.
-    pub joints: Vec<[Vec4; 3]>,
-    pub depths: Depths,
-    /// Vertices blended for morph targets.
-    pub morphed: usize,
-    /// The instances in the order of their calls.
-    pub upload: Vec<Instance>,
-    /// Something was left out for lack of room.
-    pub is_overfull: bool,
+    pub shadow_casters: Vec<ShadowCaster>,
+    /// The joints of every skinned mesh, which `Instance::first_joint` indexes.
+    pub joints: Vec<JointRows>,
+    pub visible_depths: VisibleDepths,
+    /// How many vertices have been blended for morph targets.
+    pub morphed_vertices: usize,
+    /// The contents of the instance buffer. Each method that returns draw calls appends their instances.
+    pub ordered_instances: Vec<Instance>,
+    /// Whether something was left out because the frame reached a limit.
+    pub has_overflowed: bool,
     batch_indices: FxHashMap<BatchKey, u32>,
-    /// The last batch of the picture, and of the shadows.
-    recent: [Option<(BatchKey, u32)>; 2],
+    /// The last batch used for each kind of pass, which saves a lookup when neighbours are alike.
+    last_picture_batch: Option<(BatchKey, u32)>,
+    last_shadow_batch: Option<(BatchKey, u32)>,
+    /// Every instance, in the order in which it was added.
     instances: Vec<Instance>,
-    solid: Vec<Item>,
-    sorted: Vec<(u64, Item)>,
+    opaque: Vec<QueueItem>,
+    sorted: Vec<SortedItem>,
 }
 
-impl Queue {
+impl DrawQueue {
     pub fn clear(&mut self) {
         self.batches.clear();
-        self.casters.clear();
+        self.shadow_casters.clear();
         self.joints.clear();
-        self.upload.clear();
+        self.visible_depths = VisibleDepths::default();
+        self.morphed_vertices = 0;
+        self.ordered_instances.clear();
+        self.has_overflowed = false;
         self.batch_indices.clear();
+        self.last_picture_batch = None;
+        self.last_shadow_batch = None;
         self.instances.clear();
-        self.solid.clear();
+        self.opaque.clear();
         self.sorted.clear();
-        self.depths = Depths::default();
-        self.morphed = 0;
-        self.is_overfull = false;
-        self.recent = [None; 2];
     }
 
-    /// For one more thing and its shadow.
+    /// Returns whether one more mesh and its shadow fit in the frame. If not, it records the overflow.
     #[inline]
-    pub fn has_room(&mut self) -> bool {
-        self.is_overfull |= self.instances.len() + 2 > INSTANCES;
-        self.instances.len() + 2 <= INSTANCES
+    pub fn check_room(&mut self) -> bool {
+        let has_room = self.instances.len() + 2 <= MAX_INSTANCES;
+        if !has_room {
+            self.has_overflowed = true;
+        }
+        has_room
     }
 
+    /// Adds an instance that can be drawn in any order.
     #[inline]
-    fn item(&mut self, lane: usize, geometry: &Rc<Geometry>, state: State, instance: &Instance) -> Item {
-        let key = (Rc::as_ptr(geometry).addr(), state);
-        let batch = match self.recent[lane] {
-            Some((recent, batch)) if recent == key => batch,
-            _ => {
-                let batch = *self.batch_indices.entry(key).or_insert_with(|| {
-                    self.batches.push(Batch { geometry: geometry.clone(), state });
-                    self.batches.len() as u32 - 1
-                });
-                self.recent[lane] = Some((key, batch));
-                batch
-            }
-        };
-        self.instances.push(*instance);
-        Item { batch, instance: self.instances.len() as u32 - 1 }
+    pub fn add_opaque(&mut self, geometry: &Rc<Geometry>, state: DrawState, instance: &Instance) {
+        let item = self.add_instance(PassKind::Picture, geometry, state, instance);
+        self.opaque.push(item);
+    }
+
+    /// Adds an instance that must be drawn back to front. `depth` is its distance in front of the camera, in metres.
+    #[inline]
+    pub fn add_sorted(&mut self, geometry: &Rc<Geometry>, state: DrawState, instance: &Instance, depth: f32) {
+        let item = self.add_instance(PassKind::Picture, geometry, state, instance);
+        self.sorted.push(SortedItem { sort_key: sort_key(state.order, depth), item });
     }
 
     #[inline]
-    pub fn add_solid(&mut self, geometry: &Rc<Geometry>, state: State, instance: &Instance) {
-        let item = self.item(PICTURE, geometry, state, instance);
-        self.solid.push(item);
-    }
-
-    #[inline]
-    pub fn add_sorted(&mut self, geometry: &Rc<Geometry>, state: State, instance: &Instance, depth: f32) {
-        let item = self.item(PICTURE, geometry, state, instance);
-        // By order, then far to near. The bits of a float that is not negative rise with it.
-        let order = u64::from(state.order.cast_unsigned() ^ 1 << 31);
-        self.sorted.push((order << 32 | u64::from(!depth.max(0.0).abs().to_bits()), item));
-    }
-
-    #[inline]
-    pub fn add_caster(
+    pub fn add_shadow_caster(
         &mut self,
         geometry: &Rc<Geometry>,
-        state: State,
+        state: DrawState,
         instance: &Instance,
         bounds: Bounds,
-        leaves_bounds: bool,
+        may_leave_bounds: bool,
     ) {
-        let item = self.item(SHADOWS, geometry, state, instance);
-        self.casters.push(Caster { item, bounds, leaves_bounds });
+        let item = self.add_instance(PassKind::Shadow, geometry, state, instance);
+        self.shadow_casters.push(ShadowCaster { item, bounds, may_leave_bounds });
     }
 
-    pub fn solid_calls(&mut self) -> Vec<Call> {
-        let solid = std::mem::take(&mut self.solid);
-        let calls = self.grouped_calls(&solid);
-        self.solid = solid;
+    #[inline]
+    fn add_instance(
+        &mut self,
+        pass: PassKind,
+        geometry: &Rc<Geometry>,
+        state: DrawState,
+        instance: &Instance,
+    ) -> QueueItem {
+        let batch = self.batch_index(pass, geometry, state);
+        self.instances.push(*instance);
+        QueueItem { batch, instance: self.instances.len() as u32 - 1 }
+    }
+
+    /// Returns the index of the batch with this geometry and state, adding it if it is new.
+    #[inline]
+    fn batch_index(&mut self, pass: PassKind, geometry: &Rc<Geometry>, state: DrawState) -> u32 {
+        let key = (AssetId::of(geometry), state);
+        let last_batch = match pass {
+            PassKind::Picture => &mut self.last_picture_batch,
+            PassKind::Shadow => &mut self.last_shadow_batch,
+        };
+        if let Some((last_key, index)) = *last_batch
+            && last_key == key
+        {
+            return index;
+        }
+
+        let index = *self.batch_indices.entry(key).or_insert_with(|| {
+            self.batches.push(Batch { geometry: geometry.clone(), state });
+            self.batches.len() as u32 - 1
+        });
+        *last_batch = Some((key, index));
+        index
+    }
+
+    /// Returns the calls that draw the opaque instances.
+    pub fn opaque_calls(&mut self) -> Vec<DrawCall> {
+        let opaque = std::mem::take(&mut self.opaque);
+        let calls = self.calls_by_batch(&opaque);
+        self.opaque = opaque;
         calls
     }
 
-    /// One call for each batch among the items.
-    pub fn grouped_calls(&mut self, items: &[Item]) -> Vec<Call> {
-        self.is_overfull |= self.upload.len() + items.len() > INSTANCES;
-        let items = &items[..items.len().min(INSTANCES - self.upload.len())];
-        let mut cursors = vec![0u32; self.batches.len()];
-        items.iter().for_each(|item| cursors[item.batch as usize] += 1);
-        let (mut calls, first, mut next) = (Vec::new(), self.upload.len() as u32, 0);
-        for (batch, cursor) in (0..).zip(&mut cursors).filter(|(_, count)| **count > 0) {
-            calls.push(Call { batch, instances: first + next..first + next + *cursor });
-            (*cursor, next) = (next, next + *cursor);
+    /// Returns one call for each batch among `items`. It is a counting sort by batch.
+    pub fn calls_by_batch(&mut self, mut items: &[QueueItem]) -> Vec<DrawCall> {
+        let room = MAX_INSTANCES - self.ordered_instances.len();
+        if items.len() > room {
+            self.has_overflowed = true;
+            items = &items[..room];
         }
-        let mut places = vec![0; items.len()];
+
+        let mut counts = vec![0u32; self.batches.len()];
         for item in items {
-            places[cursors[item.batch as usize] as usize] = item.instance;
-            cursors[item.batch as usize] += 1;
+            counts[item.batch as usize] += 1;
         }
-        self.upload.extend(places.iter().map(|&index| self.instances[index as usize]));
+
+        // Give each batch a run of slots, and turn its count into a cursor at the start of that run.
+        let base = self.ordered_instances.len() as u32;
+        let mut calls = Vec::new();
+        let mut cursors = counts;
+        let mut run_start = 0;
+        for (batch, cursor) in (0..).zip(&mut cursors) {
+            let count = *cursor;
+            if count > 0 {
+                let first = base + run_start;
+                calls.push(DrawCall { batch, instances: first..first + count });
+                *cursor = run_start;
+                run_start += count;
+            }
+        }
+
+        let mut slots = vec![0; items.len()];
+        for item in items {
+            let cursor = &mut cursors[item.batch as usize];
+            slots[*cursor as usize] = item.instance;
+            *cursor += 1;
+        }
+        self.ordered_instances.extend(slots.iter().map(|&index| self.instances[index as usize]));
+
+        // Calls with the same features can share a pipeline, so keep them together.
         calls.sort_by_key(|call| self.batches[call.batch as usize].state.features);
         calls
     }
 
-    /// Neighbours in the sorted order share a call if they can. What ties keeps the order of the frame.
-    pub fn sorted_calls(&mut self) -> Vec<Call> {
-        self.sorted.sort_unstable_by_key(|(key, item)| (*key, item.instance));
-        let call = |run: &[(u64, Item)]| {
-            let first = self.upload.len() as u32;
-            self.upload.extend(run.iter().map(|(_, item)| self.instances[item.instance as usize]));
-            Call { batch: run[0].1.batch, instances: first..self.upload.len() as u32 }
-        };
-        self.sorted.chunk_by(|a, b| a.1.batch == b.1.batch).map(call).collect()
+    /// Returns the calls that draw the sorted instances. Instances that tie keep the order in which they were added.
+    pub fn sorted_calls(&mut self) -> Vec<DrawCall> {
+        self.sorted.sort_unstable_by_key(|sorted| (sorted.sort_key, sorted.item.instance));
+
+        let mut calls = Vec::new();
+        for run in self.sorted.chunk_by(|a, b| a.item.batch == b.item.batch) {
+            let first = self.ordered_instances.len() as u32;
+            self.ordered_instances.extend(run.iter().map(|sorted| self.instances[sorted.item.instance as usize]));
+            let end = self.ordered_instances.len() as u32;
+            calls.push(DrawCall { batch: run[0].item.batch, instances: first..end });
+        }
+        calls
     }
+}
+
+/// Returns a key that sorts by ascending `order`, and then from far to near.
+#[inline]
+fn sort_key(order: i32, depth: f32) -> u64 {
+    // Flipping the sign bit makes signed numbers sort rightly as unsigned ones.
+    let order_bits = order.cast_unsigned() ^ (1 << 31);
+    // The bits of a float that is not negative rise with its value. `abs` clears the sign of -0.
+    let depth_bits = depth.max(0.0).abs().to_bits();
+    (u64::from(order_bits) << 32) | u64::from(!depth_bits)
 }
