@@ -1,192 +1,203 @@
-//! Plays sound commands on any of kira's backends.
+//! Carries out sound commands with kira. It works on any of kira's backends, so tests can capture what it plays.
 
-use std::convert::Infallible;
 use std::time::Duration;
 
-use glam::Vec3;
 use kira::backend::Backend;
 use kira::effect::compressor::CompressorBuilder;
-use kira::sound::PlaybackState;
-use kira::sound::static_sound::StaticSoundHandle;
-use kira::sound::streaming::{StreamingSoundData, StreamingSoundHandle};
+use kira::sound::streaming::StreamingSoundData;
 use kira::track::MainTrackBuilder;
-use kira::{AudioManager, AudioManagerSettings, Decibels, Easing, Panning, Tween};
+use kira::{AudioManager, AudioManagerSettings, Easing, Tween};
 
+use super::voice::{Handle, Levels, SMOOTHING, Voice, linear_tween};
 use crate::assets::Assets;
-use crate::base::{Diagnostic, Name};
+use crate::base::{Name, Result};
 use crate::frame::{Sound, SoundCommand, SoundId, View};
 
-/// Effects that play at once. One more ends the oldest.
+/// The most effects that play at once. One more stops the oldest.
 pub const VOICES: usize = 64;
-const CROSS_FADE: Duration = Duration::from_secs(1);
-/// Just long enough that a change does not click.
-const SMOOTHING: Duration = Duration::from_millis(15);
-/// A sound is at full volume within this many metres, and then falls as one over its distance.
-const NEAR: f32 = 12.0;
+/// The most sounds that kira holds. It is more than `VOICES`, as a stopped sound keeps its place while it fades out.
+const TRACK_CAPACITY: usize = VOICES * 8;
+/// How long one piece of music takes to give way to the next.
+const MUSIC_CROSS_FADE: Duration = Duration::from_secs(1);
+/// How long music takes to stop when none follows it.
+const MUSIC_FADE_OUT: Duration = Duration::from_millis(250);
 
+/// Plays up to `VOICES` effects and one piece of music.
 pub struct Mixer<B: Backend> {
     manager: AudioManager<B>,
     /// Oldest first.
     effects: Vec<Voice>,
-    music: Option<(Name, Voice)>,
+    music: Option<Music>,
+    /// The game's multiplier for all effects.
     effects_volume: f32,
+    /// The game's multiplier for music.
     music_volume: f32,
     listener: View,
 }
 
-struct Voice {
-    id: SoundId,
-    sound: Sound,
-    handle: Handle,
-}
-
-enum Handle {
-    Whole(StaticSoundHandle),
-    Streamed(StreamingSoundHandle<Infallible>),
-}
-
-/// kira's two kinds of sound have the same methods, and no trait for them.
-macro_rules! either {
-    ($handle:expr, $($call:tt)*) => {
-        match $handle {
-            Handle::Whole(handle) => handle.$($call)*,
-            Handle::Streamed(handle) => handle.$($call)*,
-        }
-    };
+/// The piece of music that is playing.
+struct Music {
+    path: Name,
+    voice: Voice,
 }
 
 impl<B: Backend<Settings: Default>> Mixer<B> {
+    /// Opens the backend with its default settings.
     pub fn new() -> Result<Self, B::Error> {
-        // Many sounds at once would otherwise clip.
+        // Many sounds at once would clip without a limiter.
         let limiter = CompressorBuilder::new().threshold(-2.0).ratio(12.0).attack_duration(Duration::from_millis(2));
-        // A voice keeps its place while it fades out.
-        let main_track_builder = MainTrackBuilder::new().sound_capacity(VOICES * 8).with_effect(limiter);
+        let main_track_builder = MainTrackBuilder::new().sound_capacity(TRACK_CAPACITY).with_effect(limiter);
         let manager = AudioManager::new(AudioManagerSettings { main_track_builder, ..Default::default() })?;
-        let (effects, listener) = (Vec::new(), View::default());
-        Ok(Self { manager, effects, music: None, effects_volume: 1.0, music_volume: 1.0, listener })
+        Ok(Self {
+            manager,
+            effects: Vec::new(),
+            music: None,
+            effects_volume: 1.0,
+            music_volume: 1.0,
+            listener: View::default(),
+        })
     }
 
     pub fn backend(&mut self) -> &mut B {
         self.manager.backend_mut()
     }
 
+    /// Carries out one command. If its sound cannot be loaded, the problem is printed and nothing plays.
     pub fn apply(&mut self, command: SoundCommand, assets: &Assets) {
         match command {
-            SoundCommand::Play { id, path, sound } => {
-                self.make_room();
-                let voice = self.start(id, &path, sound, self.effects_volume, None, assets);
-                self.effects.extend(voice);
-            }
+            SoundCommand::Play { id, path, sound } => self.play_effect(id, &path, sound, assets),
             SoundCommand::Music { id, path, volume } => self.play_music(id, path, volume, assets),
-            SoundCommand::Stop(id) => {
-                self.stop_effects(|voice| voice.id == id);
-                if self.music.as_ref().is_some_and(|(_, voice)| voice.id == id) {
-                    self.stop_music(CROSS_FADE / 4);
-                }
-            }
-            SoundCommand::StopMusic => self.stop_music(CROSS_FADE / 4),
-            SoundCommand::Volume { effects, music } => {
-                (self.effects_volume, self.music_volume) = (effects, music);
-                self.effects.iter_mut().for_each(|voice| voice.adjust(effects, &self.listener));
-                self.music.iter_mut().for_each(|(_, voice)| voice.adjust(music, &self.listener));
-            }
+            SoundCommand::Stop(id) => self.stop(id),
+            SoundCommand::StopMusic => self.stop_music(MUSIC_FADE_OUT),
+            SoundCommand::Volume { effects, music } => self.set_volumes(effects, music),
             SoundCommand::SceneEnded => self.stop_effects(|voice| voice.sound.r#loop),
         }
     }
 
-    /// Moves the ears to the camera.
+    /// Moves the listener to a camera, and adjusts the effects that have a position.
     pub fn listen_from(&mut self, view: &View) {
-        if *view != self.listener {
-            self.listener = view.clone();
-            let placed = self.effects.iter_mut().filter(|voice| voice.sound.position.is_some());
-            placed.for_each(|voice| voice.adjust(self.effects_volume, view));
+        if *view == self.listener {
+            return;
+        }
+        self.listener = view.clone();
+        for voice in &mut self.effects {
+            if voice.sound.position.is_some() {
+                voice.update_levels(self.effects_volume, view);
+            }
         }
     }
 
-    fn play_music(&mut self, id: SoundId, path: Name, volume: f32, assets: &Assets) {
-        if let Some((_, voice)) = self.music.as_mut().filter(|(playing, _)| *playing == path) {
-            (voice.id, voice.sound.volume) = (id, volume);
-            return voice.adjust(self.music_volume, &self.listener);
+    fn set_volumes(&mut self, effects_volume: f32, music_volume: f32) {
+        self.effects_volume = effects_volume;
+        self.music_volume = music_volume;
+        for voice in &mut self.effects {
+            voice.update_levels(effects_volume, &self.listener);
         }
-        // Tweens run in decibels. These curves keep both pieces audible while they cross.
-        let fade = self.music.as_ref().map(|_| Tween { easing: Easing::OutPowi(4), ..over(CROSS_FADE) });
-        self.stop_music(CROSS_FADE);
-        let sound = Sound { volume, r#loop: true, ..Sound::default() };
-        self.music = self.start(id, &path, sound, self.music_volume, fade, assets).map(|voice| (path, voice));
-    }
-
-    fn stop_music(&mut self, fade: Duration) {
-        if let Some((_, mut voice)) = self.music.take() {
-            voice.stop(Tween { easing: Easing::InPowi(4), ..over(fade) });
+        if let Some(music) = &mut self.music {
+            music.voice.update_levels(music_volume, &self.listener);
         }
     }
 
-    fn stop_effects(&mut self, which: impl Fn(&Voice) -> bool) {
-        self.effects.extract_if(.., |voice| which(voice)).for_each(|mut voice| voice.stop(over(SMOOTHING)));
+    fn play_effect(&mut self, id: SoundId, path: &str, sound: Sound, assets: &Assets) {
+        self.make_room_for_effect();
+        if let Some(handle) = self.start(path, &sound, self.effects_volume, None, assets) {
+            self.effects.push(Voice { id, sound, handle });
+        }
     }
 
-    /// Loops go last, as they would be missed for longest.
-    fn make_room(&mut self) {
-        self.effects.retain(|voice| either!(&voice.handle, state()) != PlaybackState::Stopped);
+    /// Forgets the effects that have ended and, if every voice is still in use, stops the oldest. A loop is stopped
+    /// only if all are loops, as it would be missed for longest.
+    fn make_room_for_effect(&mut self) {
+        self.effects.retain(|voice| !voice.has_stopped());
         if self.effects.len() >= VOICES {
             let oldest = self.effects.iter().position(|voice| !voice.sound.r#loop).unwrap_or(0);
-            self.effects.remove(oldest).stop(over(SMOOTHING));
+            self.effects.remove(oldest).stop(linear_tween(SMOOTHING));
         }
     }
 
+    /// Cross-fades to a piece of music. If that piece is already playing, it goes on with the new id and volume.
+    fn play_music(&mut self, id: SoundId, path: Name, volume: f32, assets: &Assets) {
+        if let Some(music) = &mut self.music
+            && music.path == path
+        {
+            music.voice.id = id;
+            music.voice.sound.volume = volume;
+            music.voice.update_levels(self.music_volume, &self.listener);
+            return;
+        }
+
+        // Tweens run in decibels. This curve and that of `stop_music` keep both pieces audible while they cross.
+        let cross_fade = Tween { easing: Easing::OutPowi(4), ..linear_tween(MUSIC_CROSS_FADE) };
+        let fade_in = self.music.is_some().then_some(cross_fade);
+        self.stop_music(MUSIC_CROSS_FADE);
+
+        let sound = Sound { volume, r#loop: true, ..Sound::default() };
+        if let Some(handle) = self.start(&path, &sound, self.music_volume, fade_in, assets) {
+            self.music = Some(Music { path, voice: Voice { id, sound, handle } });
+        }
+    }
+
+    /// Stops the effect or the music with this id.
+    fn stop(&mut self, id: SoundId) {
+        self.stop_effects(|voice| voice.id == id);
+        if self.music.as_ref().is_some_and(|music| music.voice.id == id) {
+            self.stop_music(MUSIC_FADE_OUT);
+        }
+    }
+
+    fn stop_music(&mut self, fade_out: Duration) {
+        if let Some(mut music) = self.music.take() {
+            music.voice.stop(Tween { easing: Easing::InPowi(4), ..linear_tween(fade_out) });
+        }
+    }
+
+    fn stop_effects(&mut self, should_stop: impl Fn(&Voice) -> bool) {
+        for mut voice in self.effects.extract_if(.., |voice| should_stop(voice)) {
+            voice.stop(linear_tween(SMOOTHING));
+        }
+    }
+
+    /// Starts to play a file. Returns `None` if it cannot be loaded, or if kira has no room for it.
     fn start(
         &mut self,
-        id: SoundId,
         path: &str,
-        sound: Sound,
-        gain: f32,
-        fade: Option<Tween>,
+        sound: &Sound,
+        master_volume: f32,
+        fade_in: Option<Tween>,
         assets: &Assets,
-    ) -> Option<Voice> {
-        let report = |problem: &Diagnostic| eprintln!("{problem}");
-        let ((volume, panning), rate) = (heard(&sound, gain, &self.listener), f64::from(sound.pitch));
+    ) -> Option<Handle> {
+        // Check for room here, as kira would start a stream's thread before it finds that there is none.
         let track = self.manager.main_track();
-        // kira would start a stream's thread before it finds that there is no room.
         if track.num_sounds() >= track.sound_capacity() {
             return None;
         }
-        let handle = if let Some(stream) = assets.stream(path, sound.r#loop).inspect_err(report).ok()? {
-            let data = StreamingSoundData::from_decoder(stream).volume(volume).panning(panning);
-            Handle::Streamed(track.play(data.playback_rate(rate).fade_in_tween(fade)).ok()?)
-        } else {
-            let data = assets.sound(path).inspect_err(report).ok()?;
-            let data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade);
-            Handle::Whole(track.play(if sound.r#loop { data.loop_region(..) } else { data }).ok()?)
-        };
-        Some(Voice { id, sound, handle })
+
+        let Levels { volume, panning } = Levels::new(sound, master_volume, &self.listener);
+        let rate = f64::from(sound.pitch);
+
+        // A long file is streamed, and its stream does its own looping.
+        if let Some(stream) = ok_or_print(assets.stream(path, sound.r#loop))? {
+            let data = StreamingSoundData::from_decoder(stream);
+            let data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade_in);
+            return track.play(data).ok().map(Handle::Streaming);
+        }
+
+        let data = ok_or_print(assets.sound(path))?;
+        let mut data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade_in);
+        if sound.r#loop {
+            data = data.loop_region(..);
+        }
+        track.play(data).ok().map(Handle::Static)
     }
 }
 
-impl Voice {
-    fn adjust(&mut self, gain: f32, listener: &View) {
-        let (volume, panning) = heard(&self.sound, gain, listener);
-        either!(&mut self.handle, set_volume(volume, over(SMOOTHING)));
-        either!(&mut self.handle, set_panning(panning, over(SMOOTHING)));
+/// Returns the value of `result`, or prints its error and returns `None`.
+fn ok_or_print<T>(result: Result<T>) -> Option<T> {
+    match result {
+        Ok(value) => Some(value),
+        Err(problem) => {
+            eprintln!("{problem}");
+            None
+        }
     }
-
-    fn stop(&mut self, fade: Tween) {
-        either!(&mut self.handle, stop(fade));
-    }
-}
-
-fn over(duration: Duration) -> Tween {
-    Tween { duration, ..Tween::default() }
-}
-
-/// How loud a sound is from the camera, and how far to its right.
-fn heard(sound: &Sound, gain: f32, listener: &View) -> (Decibels, Panning) {
-    let relative = |at| listener.orientation.inverse() * (at - listener.position);
-    let mut offset = sound.position.map(relative).filter(|offset: &Vec3| offset.is_finite()).unwrap_or_default();
-    // How far back an orthographic camera stands means nothing, so all that it shows is near.
-    if let Some(height) = listener.camera.ortho_height {
-        offset = (offset.truncate() * NEAR / height).extend(NEAR / 2.0);
-    }
-    let amplitude = sound.volume * gain * NEAR / offset.length().max(NEAR);
-    let side = offset.x / offset.length().max(1.0);
-    (Decibels((20.0 * amplitude.log10()).max(Decibels::SILENCE.0)), Panning(side * 0.8))
 }

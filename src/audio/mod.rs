@@ -1,6 +1,10 @@
-//! Sound commands to the sound device. Only a window makes an `Audio`, so tests and headless runs are silent.
+//! Plays a game's sound commands on the sound device.
+//!
+//! `Audio` opens the device and feeds the `Mixer`, which does the playing. Only a window creates an `Audio`, so tests
+//! and headless runs are silent.
 
 mod mixer;
+mod voice;
 
 use std::thread::JoinHandle;
 
@@ -11,74 +15,102 @@ use crate::assets::Assets;
 use crate::base::Diagnostic;
 use crate::frame::{SoundCommand, View};
 
-/// Commands that wait for a device that is slow to open.
-const WAITING: usize = 1024;
+/// The most commands that are kept while the device is not yet open.
+const MAX_QUEUED_COMMANDS: usize = 1024;
 
-/// The device opens when the game first plays something, and on another thread, as that can take long.
+/// What to tell a user who has no sound device.
+const NO_DEVICE_HELP: &str = if cfg!(target_os = "linux") {
+    "connect speakers or headphones, and check that PipeWire or PulseAudio runs with its ALSA plugin installed"
+} else {
+    "connect speakers or headphones, and choose an output in the system's sound settings"
+};
+
+/// The sound device. It opens when the game first plays something, on another thread, as opening can take long.
 #[derive(Default)]
 pub struct Audio {
     device: Device,
-    waiting: Vec<SoundCommand>,
+    /// The commands that wait for the device to open.
+    queue: Vec<SoundCommand>,
 }
 
 #[derive(Default)]
 enum Device {
+    /// The game has played nothing yet.
     #[default]
-    Unused,
+    Unopened,
     Opening(JoinHandle<Option<Box<Mixer<DefaultBackend>>>>),
     Open(Box<Mixer<DefaultBackend>>),
-    Missing,
+    /// Opening failed, or `Audio::finish` was called. Commands are dropped.
+    Unavailable,
 }
 
 impl Audio {
-    /// Call it every frame.
+    /// Carries out a frame's commands, as heard from `listener`. Call it every frame, even with no commands.
     pub fn play(&mut self, commands: Vec<SoundCommand>, listener: &View, assets: &Assets) {
-        let sounds = |command: &_| matches!(command, SoundCommand::Play { .. } | SoundCommand::Music { .. });
-        self.device = match std::mem::take(&mut self.device) {
-            Device::Unused if commands.iter().any(sounds) => Device::Opening(std::thread::spawn(open)),
-            Device::Opening(thread) if thread.is_finished() => {
-                thread.join().ok().flatten().map_or(Device::Missing, Device::Open)
-            }
-            device => device,
-        };
-        self.waiting.extend(commands);
+        self.update_device(&commands);
+        self.queue.extend(commands);
+
         match &mut self.device {
             Device::Open(mixer) => {
                 mixer.listen_from(listener);
-                self.waiting.drain(..).for_each(|command| mixer.apply(command, assets));
+                for command in self.queue.drain(..) {
+                    mixer.apply(command, assets);
+                }
             }
-            Device::Missing => self.waiting.clear(),
-            Device::Unused | Device::Opening(_) => shed(&mut self.waiting),
+            Device::Unavailable => self.queue.clear(),
+            Device::Unopened | Device::Opening(_) => trim_queue(&mut self.queue),
         }
     }
 
-    /// Lets an attempt to open the device end, so that even the shortest run says when there is none.
+    /// Closes the device. If it is still opening, this waits, so that even the shortest run warns when there is none.
     pub fn finish(&mut self) {
-        if let Device::Opening(thread) = std::mem::replace(&mut self.device, Device::Missing) {
-            _ = thread.join();
+        if let Device::Opening(thread) = std::mem::replace(&mut self.device, Device::Unavailable) {
+            // The thread prints its own warning, and its mixer is of no more use.
+            drop(thread.join());
         }
+    }
+
+    /// Starts to open the device if `commands` need it, or takes the outcome of opening it if that has finished.
+    fn update_device(&mut self, commands: &[SoundCommand]) {
+        self.device = match std::mem::take(&mut self.device) {
+            Device::Unopened if commands.iter().any(starts_a_sound) => Device::Opening(std::thread::spawn(open_device)),
+            Device::Opening(thread) if thread.is_finished() => match thread.join() {
+                Ok(Some(mixer)) => Device::Open(mixer),
+                Ok(None) | Err(_) => Device::Unavailable,
+            },
+            unchanged => unchanged,
+        };
     }
 }
 
-/// Cuts the commands down to `WAITING`. Old effects go first, as music, loops and volumes would be missed for good.
-fn shed(waiting: &mut Vec<SoundCommand>) {
-    let excess = waiting.len().saturating_sub(WAITING);
-    let is_brief = |command: &mut _| matches!(command, SoundCommand::Play { sound, .. } if !sound.r#loop);
-    let dropped = waiting.extract_if(.., is_brief).take(excess).count();
-    waiting.drain(..excess - dropped);
+fn starts_a_sound(command: &SoundCommand) -> bool {
+    matches!(command, SoundCommand::Play { .. } | SoundCommand::Music { .. })
 }
 
-fn open() -> Option<Box<Mixer<DefaultBackend>>> {
-    // ALSA would print a dozen lines of its own. This keeps those of the present thread in a buffer.
+fn is_one_shot(command: &SoundCommand) -> bool {
+    matches!(command, SoundCommand::Play { sound, .. } if !sound.r#loop)
+}
+
+/// Cuts the queue down to `MAX_QUEUED_COMMANDS`, oldest first. One-shot effects go before anything else, as the loss of
+/// music, a loop or a volume would last.
+fn trim_queue(queue: &mut Vec<SoundCommand>) {
+    let excess = queue.len().saturating_sub(MAX_QUEUED_COMMANDS);
+    let dropped_one_shots = queue.extract_if(.., |command| is_one_shot(command)).take(excess).count();
+    queue.drain(..excess - dropped_one_shots);
+}
+
+/// Opens the default device, or prints a warning and returns `None`.
+fn open_device() -> Option<Box<Mixer<DefaultBackend>>> {
+    // ALSA would print a dozen lines of its own. This diverts those of the present thread into a buffer.
     #[cfg(target_os = "linux")]
-    let _chatter = alsa::Output::local_error_handler();
-    let remedy = if cfg!(target_os = "linux") {
-        "connect speakers or headphones, and check that PipeWire or PulseAudio runs with its ALSA plugin installed"
-    } else {
-        "connect speakers or headphones, and choose an output in the system's sound settings"
+    let _alsa_errors = alsa::Output::local_error_handler();
+
+    let Ok(mixer) = Mixer::new() else {
+        let problem = Diagnostic::new("no sound device could be opened, so the game plays without sound");
+        eprintln!("{}", problem.help(NO_DEVICE_HELP).warning());
+        return None;
     };
-    let problem = Diagnostic::new("no sound device could be opened, so the game plays without sound").help(remedy);
-    Mixer::new().inspect_err(|_| eprintln!("{}", problem.warning())).ok().map(Box::new)
+    Some(Box::new(mixer))
 }
 
 #[cfg(test)]
@@ -88,15 +120,15 @@ mod tests {
 
     #[test]
     fn the_volume_outlasts_a_flood_of_effects_while_the_device_opens() {
-        let effect = |_| SoundCommand::Play { id: 1, path: "a.wav".into(), sound: Sound::default() };
-        let mut waiting = vec![SoundCommand::Volume { effects: 0.0, music: 0.0 }];
-        waiting.extend((0..WAITING * 2).map(effect));
-        shed(&mut waiting);
-        assert_eq!(waiting.len(), WAITING);
-        assert!(matches!(waiting[0], SoundCommand::Volume { .. }));
+        let effect = SoundCommand::Play { id: 1, path: "a.wav".into(), sound: Sound::default() };
+        let mut queue = vec![SoundCommand::Volume { effects: 0.0, music: 0.0 }];
+        queue.extend(vec![effect; MAX_QUEUED_COMMANDS * 2]);
+        trim_queue(&mut queue);
+        assert_eq!(queue.len(), MAX_QUEUED_COMMANDS);
+        assert!(matches!(queue[0], SoundCommand::Volume { .. }));
 
-        waiting.extend((0..WAITING * 2).map(|_| SoundCommand::SceneEnded));
-        shed(&mut waiting);
-        assert_eq!(waiting.len(), WAITING);
+        queue.extend(vec![SoundCommand::SceneEnded; MAX_QUEUED_COMMANDS * 2]);
+        trim_queue(&mut queue);
+        assert_eq!(queue.len(), MAX_QUEUED_COMMANDS);
     }
 }
