@@ -1,180 +1,242 @@
-//! What the player is doing to the game's controls, and the events that come of it.
+//! Tracks what the player is doing to the game's controls, and queues the events that come of it. This file handles the
+//! pointer, and `keys` the keyboard and the pad.
 
 use std::mem::{Discriminant, discriminant};
 
 use egui::Pos2;
 
-use super::flow::Item;
-use super::layout::{Layout, Slot};
+use super::layout::{Control, Layout};
+use super::placed::{PanelId, PlacedWidget};
+use super::slider::Track;
 use super::style::Style;
 use crate::base::Name;
-use crate::frame::ui::{SliderOptions, Widget};
+use crate::frame::ui::Widget;
 use crate::input::{Event, WidgetChange};
 
+/// The state of the player's interaction with the controls.
 #[derive(Default)]
 pub struct Controls {
+    /// In egui's points. `None` while the pointer is locked or outside the window.
     pub pointer: Option<Pos2>,
-    /// The control that the keyboard and the pad act on. A click gives it to text fields only.
+    /// The id of the control that the keyboard and the pad act on. A click gives the focus to text fields only.
     pub focus: Option<Name>,
-    pub grip: Option<Grip>,
+    pub held: Option<Held>,
     /// Changes that no tick has seen. They are shown in place of the game's values, which lag by a tick.
-    pending: Vec<(Name, WidgetChange)>,
+    pending: Vec<PendingChange>,
 }
 
-/// What the left button went down on.
+/// What the left button went down on, for as long as it stays down.
+pub enum Held {
+    /// A button or a checkbox, which acts when it is released.
+    Clickable(Name),
+    Slider {
+        id: Name,
+        /// The value that the handle was last dragged to.
+        value: f64,
+    },
+    ScrollThumb {
+        panel: PanelId,
+        /// How far below the top of the thumb the pointer holds it.
+        grab_offset: f32,
+    },
+}
+
 #[derive(PartialEq)]
-pub enum Grip {
-    Control(Name),
-    /// With the value that the handle was last dragged to.
-    Slider(Name, f64),
-    /// With how far below the top of the thumb it is held.
-    Thumb(Slot, f32),
+struct PendingChange {
+    id: Name,
+    change: WidgetChange,
+}
+
+/// What `Controls::follow_renaming` remembers of a control in an earlier layout.
+pub struct ControlSummary {
+    id: Name,
+    kind: Discriminant<Widget>,
+}
+
+/// Lists a layout's controls, in order.
+pub fn summarize(layout: &Layout) -> Vec<ControlSummary> {
+    let summary =
+        |control: Control| ControlSummary { id: control.id.clone(), kind: discriminant(&control.item.widget) };
+    layout.controls().map(summary).collect()
 }
 
 impl Controls {
-    /// The events for one tick. A second press of a button waits for the next, as a script sees one press a tick.
+    /// Takes the events for one tick. A script sees one press of a button in a tick, so a second press, and all that
+    /// follows it, waits for the next.
     pub fn take_events(&mut self) -> Vec<Event> {
-        let is_repeat = |(index, change): (usize, &(Name, WidgetChange))| {
-            change.1 == WidgetChange::Pressed && self.pending[..index].contains(change)
-        };
-        let count = self.pending.iter().enumerate().position(is_repeat).unwrap_or(self.pending.len());
-        self.pending.drain(..count).map(|(id, change)| Event::Widget { id: id.into(), change }).collect()
+        let count = self.first_repeated_press().unwrap_or(self.pending.len());
+        let taken = self.pending.drain(..count);
+        taken.map(|pending| Event::Widget { id: pending.id.into(), change: pending.change }).collect()
     }
 
-    pub fn change(&mut self, id: &Name, change: WidgetChange) {
-        let kind = discriminant(&change);
+    fn first_repeated_press(&self) -> Option<usize> {
+        (0..self.pending.len()).find(|&index| {
+            let pending = &self.pending[index];
+            pending.change == WidgetChange::Pressed && self.pending[..index].contains(pending)
+        })
+    }
+
+    /// Queues a change to a control. Unless it is a press, it replaces any earlier change of the same kind.
+    pub fn queue_change(&mut self, id: &Name, change: WidgetChange) {
         if change != WidgetChange::Pressed {
-            self.pending.retain(|(other, earlier)| other != id || discriminant(earlier) != kind);
+            let kind = discriminant(&change);
+            self.pending.retain(|earlier| earlier.id != *id || discriminant(&earlier.change) != kind);
         }
-        self.pending.push((id.clone(), change));
+        self.pending.push(PendingChange { id: id.clone(), change });
     }
 
-    /// A widget with the value that the player last gave it.
-    pub fn shown(&self, widget: &Widget) -> Widget {
+    /// Returns a copy of a widget with the value that the player last gave it, which the game may not have seen yet.
+    pub fn with_latest_value(&self, widget: &Widget) -> Widget {
         let mut widget = widget.clone();
-        let dragged = match &self.grip {
-            Some(Grip::Slider(id, value)) => Some((id.clone(), WidgetChange::Number(*value))),
-            _ => None,
-        };
-        for (changed, change) in self.pending.iter().chain(&dragged) {
-            match (&mut widget, change) {
-                (Widget::Checkbox { id, checked, .. }, WidgetChange::Checked(new)) if id == changed => *checked = *new,
-                (Widget::Slider { id, value, .. }, WidgetChange::Number(new)) if id == changed => *value = *new,
-                (Widget::TextInput { id, value, .. }, WidgetChange::Text(new)) if id == changed => *value = new.into(),
-                _ => {}
-            }
+        for pending in &self.pending {
+            apply_change(&mut widget, &pending.id, &pending.change);
+        }
+        if let Some(Held::Slider { id, value }) = &self.held {
+            apply_change(&mut widget, id, &WidgetChange::Number(*value));
         }
         widget
     }
 
-    /// A control's id is its text unless it is given, and that text may show its value. So what is held or focused
-    /// passes to the control that took its place. `before` lists the controls of the layout before this one.
-    pub fn follow_renaming(&mut self, before: &[(Name, Discriminant<Widget>)], layout: &Layout) {
-        let dragged = if let Some(Grip::Slider(id, _)) = &mut self.grip { Some(id) } else { None };
-        for id in dragged.into_iter().chain(&mut self.focus).filter(|id| layout.control(id).is_none()) {
-            let pairs = || before.iter().zip(layout.controls());
-            let is_alike = pairs().all(|((_, kind), (_, item, _))| *kind == discriminant(&item.widget));
-            if let Some((_, (new, item, _))) = pairs().find(|((old, _), _)| old == id)
-                && is_alike
-                && before.len() == layout.controls().count()
-                && !matches!(item.widget, Widget::Button { .. })
-            {
-                *id = new.clone();
-            }
+    /// Passes the focus, and a slider's drag, to a control whose id has changed since the layout of `old_controls`.
+    ///
+    /// A control's id is its text unless one is given, and that text may show its value, as in "Volume: 3".
+    pub fn follow_renaming(&mut self, old_controls: &[ControlSummary], layout: &Layout) {
+        if let Some(Held::Slider { id, .. }) = &mut self.held
+            && let Some(new_id) = renamed_id(id, old_controls, layout)
+        {
+            *id = new_id;
+        }
+        if let Some(id) = &mut self.focus
+            && let Some(new_id) = renamed_id(id, old_controls, layout)
+        {
+            *id = new_id;
         }
     }
 
-    pub fn focused<'a>(&self, layout: &'a Layout) -> Option<&'a Item> {
-        Some(layout.control(self.focus.as_ref()?)?.0)
+    /// Returns the control that has the focus, unless it is hidden, disabled or under a modal panel.
+    pub fn focused<'a>(&self, layout: &'a Layout) -> Option<Control<'a>> {
+        layout.control(self.focus.as_ref()?)
     }
 
+    /// Returns whether a text field has the focus.
     pub fn is_typing(&self, layout: &Layout) -> bool {
-        self.focused(layout).is_some_and(|item| matches!(item.widget, Widget::TextInput { .. }))
+        self.focused(layout).is_some_and(|control| matches!(control.item.widget, Widget::TextInput { .. }))
     }
 
+    /// Returns the id of the enabled control under the pointer.
     pub fn hovered<'a>(&self, layout: &'a Layout) -> Option<&'a Name> {
-        layout.hit(self.pointer?)?.1?.control()
+        let hit = layout.hit_test(self.pointer?)?;
+        hit.item?.control_id()
     }
 
-    pub fn is_over(&self, layout: &Layout) -> bool {
-        layout.has_modal() || self.grip.is_some() || self.pointer.is_some_and(|at| layout.hit(at).is_some())
+    /// Returns whether the game's panels take the pointer: one is under it, is being dragged, or is modal.
+    pub fn captures_pointer(&self, layout: &Layout) -> bool {
+        let is_over_panel = || self.pointer.is_some_and(|pointer| layout.hit_test(pointer).is_some());
+        layout.has_modal() || self.held.is_some() || is_over_panel()
     }
 
-    pub fn activate(&mut self, item: &Item) {
-        match self.shown(&item.widget) {
-            Widget::Button { id, .. } => self.change(&id, WidgetChange::Pressed),
-            Widget::Checkbox { id, checked, .. } => self.change(&id, WidgetChange::Checked(!checked)),
+    /// Presses a button, or toggles a checkbox. It does nothing to any other widget.
+    pub fn activate(&mut self, item: &PlacedWidget) {
+        match self.with_latest_value(&item.widget) {
+            Widget::Button { id, .. } => self.queue_change(&id, WidgetChange::Pressed),
+            Widget::Checkbox { id, checked, .. } => self.queue_change(&id, WidgetChange::Checked(!checked)),
             _ => {}
         }
     }
 
+    /// Handles the left button going down.
     pub fn press(&mut self, layout: &mut Layout, style: &Style) {
         self.focus = None;
-        let Some((at, (placed, item))) = self.pointer.and_then(|at| Some((at, layout.hit(at)?))) else { return };
-        if let Some((_, thumb)) = placed.scroll_bar().filter(|(bar, _)| bar.contains(at)) {
-            let held = if thumb.contains(at) { at.y - thumb.top() } else { thumb.height() / 2.0 };
-            self.grip = Some(Grip::Thumb(placed.slot, held));
-        } else if let Some(item) = item.filter(|item| item.control().is_some()) {
-            match self.shown(&item.widget) {
-                Widget::TextInput { id, .. } => self.focus = Some(id),
-                Widget::Slider { id, value, .. } => self.grip = Some(Grip::Slider(id, value)),
-                _ => self.grip = item.control().cloned().map(Grip::Control),
+        let Some(pointer) = self.pointer else { return };
+        let Some(hit) = layout.hit_test(pointer) else { return };
+
+        if let Some(bar) = hit.panel.scroll_bar()
+            && bar.track.contains(pointer)
+        {
+            // A press beside the thumb takes it by its middle, so that it jumps to the pointer.
+            let thumb = bar.thumb;
+            let grab_offset = if thumb.contains(pointer) { pointer.y - thumb.top() } else { thumb.height() / 2.0 };
+            self.held = Some(Held::ScrollThumb { panel: hit.panel.id, grab_offset });
+        } else if let Some(item) = hit.item
+            && let Some(id) = item.control_id().cloned()
+        {
+            match self.with_latest_value(&item.widget) {
+                Widget::TextInput { .. } => self.focus = Some(id),
+                Widget::Slider { value, .. } => self.held = Some(Held::Slider { id, value }),
+                _ => self.held = Some(Held::Clickable(id)),
             }
         }
         self.drag(layout, style);
     }
 
-    /// Follows the pointer with what it holds. None if that is nothing.
-    pub fn drag(&mut self, layout: &mut Layout, style: &Style) -> Option<()> {
-        let at = self.pointer?;
-        match self.grip.as_mut()? {
-            Grip::Slider(id, value) => {
-                let (item, _) = layout.control(id)?;
-                let Widget::Slider { id, options, .. } = &item.widget else { return None };
-                let (track, _) = item.track(style);
-                let along = f64::from((at.x - track.min) / track.span().max(1.0)).clamp(0.0, 1.0);
-                let along = (along * 10_000.0).round() / 10_000.0;
-                let new = snap(options.min * (1.0 - along) + options.max * along, options);
-                if std::mem::replace(value, new) != new {
-                    self.change(id, WidgetChange::Number(new));
+    /// Moves the slider or scroll bar that is held to follow the pointer. Returns whether the pointer holds anything.
+    pub fn drag(&mut self, layout: &mut Layout, style: &Style) -> bool {
+        let Some(pointer) = self.pointer else { return false };
+        match &mut self.held {
+            None => false,
+            Some(Held::Clickable(_)) => true,
+            Some(Held::Slider { id, value }) => {
+                let Some(control) = layout.control(id) else { return false };
+                let Widget::Slider { options, .. } = &control.item.widget else { return false };
+                let new_value = Track::new(control.item.rect, style).value_at(pointer.x, options);
+                let old_value = std::mem::replace(value, new_value);
+                if new_value != old_value {
+                    self.queue_change(control.id, WidgetChange::Number(new_value));
                 }
+                true
             }
-            &mut Grip::Thumb(slot, held) => {
-                let placed = layout.live().find(|placed| placed.slot == slot)?;
-                let (bar, thumb) = placed.scroll_bar()?;
-                let scroll = (at.y - held - bar.top()) / (bar.height() - thumb.height()) * placed.overflow;
-                layout.scroll_to(slot, |_| scroll);
-            }
-            Grip::Control(_) => {}
+            Some(Held::ScrollThumb { panel, grab_offset }) => move_thumb(layout, *panel, pointer.y - *grab_offset),
         }
-        Some(())
     }
 
-    /// A button acts when it is let go, so that sliding off it takes the click back.
+    /// Handles the left button coming up. A button acts only now, so that sliding off it takes the click back.
     pub fn release(&mut self, layout: &Layout) {
-        if let Some(Grip::Control(id)) = self.grip.take()
+        if let Some(Held::Clickable(id)) = self.held.take()
             && self.hovered(layout) == Some(&id)
-            && let Some((item, _)) = layout.control(&id)
+            && let Some(control) = layout.control(&id)
         {
-            self.activate(item);
-        }
-    }
-
-    /// Moves a slider by one step, toward its right end if `direction` is 1.
-    pub fn nudge(&mut self, item: &Item, direction: f64) {
-        let Widget::Slider { id, value, options, .. } = self.shown(&item.widget) else { return };
-        let span = options.max - options.min;
-        let new = snap(value + direction * options.step.unwrap_or(span / 20.0).copysign(span), &options);
-        if new != value {
-            self.change(&id, WidgetChange::Number(new));
+            self.activate(control.item);
         }
     }
 }
 
-/// The nearest value that a slider allows, without the noise of binary fractions: three steps of 0.1 are 0.3.
-fn snap(value: f64, options: &SliderOptions) -> f64 {
-    let SliderOptions { min, max, step, .. } = *options;
-    let stepped = step.map(|step| min + ((value - min) / step).round() * step).filter(|stepped| stepped.is_finite());
-    let value = stepped.unwrap_or(value);
-    format!("{value:.10}").parse().unwrap_or(value).max(min.min(max)).min(max.max(min))
+/// Gives a widget the value in `change`, if it is the control with the id `target`.
+fn apply_change(widget: &mut Widget, target: &Name, change: &WidgetChange) {
+    match (widget, change) {
+        (Widget::Checkbox { id, checked, .. }, WidgetChange::Checked(new)) if id == target => *checked = *new,
+        (Widget::Slider { id, value, .. }, WidgetChange::Number(new)) if id == target => *value = *new,
+        (Widget::TextInput { id, value, .. }, WidgetChange::Text(new)) if id == target => *value = new.into(),
+        _ => {}
+    }
+}
+
+/// Returns the new id of the control that had `old_id`, or `None` if it was not renamed.
+///
+/// A control counts as renamed if its id is gone, and the layout has the same kinds of control in the same order as
+/// before. A button never does, as one with other text does something else.
+fn renamed_id(old_id: &Name, old_controls: &[ControlSummary], layout: &Layout) -> Option<Name> {
+    if layout.control(old_id).is_some() {
+        return None;
+    }
+    let old_kinds = old_controls.iter().map(|old| old.kind);
+    let new_kinds = layout.controls().map(|control| discriminant(&control.item.widget));
+    if !old_kinds.eq(new_kinds) {
+        return None;
+    }
+
+    let index = old_controls.iter().position(|old| old.id == *old_id)?;
+    let successor = layout.controls().nth(index)?;
+    match successor.item.widget {
+        Widget::Button { .. } => None,
+        _ => Some(successor.id.clone()),
+    }
+}
+
+/// Scrolls a panel so that the top of its thumb is at `thumb_top`. Returns false if it has no scroll bar to use.
+fn move_thumb(layout: &mut Layout, id: PanelId, thumb_top: f32) -> bool {
+    let Some(panel) = layout.active_panels().find(|panel| panel.id == id) else { return false };
+    let Some(bar) = panel.scroll_bar() else { return false };
+    let fraction = (thumb_top - bar.track.top()) / (bar.track.height() - bar.thumb.height());
+    layout.scroll_to(id, fraction * panel.max_scroll);
+    true
 }

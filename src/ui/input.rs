@@ -1,106 +1,131 @@
-//! The pointer and the keys as they reach the UI: whether it takes each, and the events that come of them.
+//! The `Gui`'s methods for the pointer and the keys. The window offers each input here first, and passes on to the game
+//! only what the UI does not take.
 
-use egui::{Order, Pos2};
+use egui::Order;
 use glam::Vec2;
 
 use super::{Gui, Stroke};
 use crate::input::{Button, Event};
 
+/// How far one notch of the wheel scrolls a panel, in ems.
+const WHEEL_SCROLL: f32 = 4.0;
+
 impl Gui {
-    /// The events for the next tick, whose widgets must reach `set_ui` before the next pass.
+    /// Takes the widget events for the next tick. That tick's widgets must reach `set_ui` before the next pass, or a
+    /// control would show its old value for a frame.
     pub fn take_events(&mut self) -> Vec<Event> {
         let events = self.controls.take_events();
-        self.is_dirty |= !events.is_empty();
+        if !events.is_empty() {
+            self.needs_repaint = true;
+        }
         events
     }
 
-    /// `at` is in screen fractions, and None when the pointer is locked or has left the window.
+    /// Moves the pointer. `at` is in fractions of the window, and is `None` when the pointer is locked or has left.
     pub fn move_pointer(&mut self, at: Option<Vec2>) {
-        let hovered = self.controls.hovered(&self.layout).cloned();
-        self.controls.pointer = at.map(|at| Pos2::new(at.x * self.layout.screen.x, at.y * self.layout.screen.y));
-        let is_dragging = self.controls.drag(&mut self.layout, &self.style).is_some();
-        self.is_dirty |= is_dragging || self.controls.hovered(&self.layout) != hovered.as_ref();
+        let hovered_before = self.controls.hovered(&self.layout).cloned();
+        self.controls.pointer = at.map(|at| self.to_points(at));
+
+        let is_dragging = self.controls.drag(&mut self.layout, &self.style);
+        if is_dragging || self.controls.hovered(&self.layout) != hovered_before.as_ref() {
+            self.needs_repaint = true;
+        }
     }
 
-    /// Returns whether the UI took the press.
+    /// Handles a mouse button going down. Returns whether the UI took the press.
     pub fn press_pointer(&mut self, button: Button) -> bool {
-        if button == Button::MOUSE_LEFT && !self.is_over_window() {
+        if button == Button::MOUSE_LEFT && !self.is_over_overlay() {
             if self.is_over_messages() {
-                self.messages.toggle();
+                self.messages.toggle_collapsed();
             } else {
-                self.is_dirty |= self.controls.focus.is_some();
+                // A press takes the focus away, even if it goes on to the game.
+                self.needs_repaint |= self.controls.focus.is_some();
                 self.controls.press(&mut self.layout, &self.style);
             }
         }
+
         let is_taken = self.is_under_pointer();
-        self.is_dirty |= is_taken;
+        self.needs_repaint |= is_taken;
         is_taken
     }
 
+    /// Handles a mouse button coming up, which completes a click.
     pub fn release_pointer(&mut self, button: Button) {
-        if button == Button::MOUSE_LEFT && self.controls.grip.is_some() {
+        if button == Button::MOUSE_LEFT && self.controls.held.is_some() {
             self.controls.release(&self.layout);
-            self.is_dirty = true;
+            self.needs_repaint = true;
         }
     }
 
-    /// Lets go of what the pointer holds, without pressing it.
+    /// Lets go of what the pointer holds, without clicking it.
     pub fn cancel_pointer(&mut self) {
-        self.is_dirty |= self.controls.grip.take().is_some();
+        if self.controls.held.is_some() {
+            self.controls.held = None;
+            self.needs_repaint = true;
+        }
     }
 
-    /// Returns whether the UI took the turn of the wheel. Away from the user is positive.
+    /// Scrolls the panel under the pointer. `notches` is positive away from the user. Returns whether the UI took it.
     pub fn turn_wheel(&mut self, notches: f32) -> bool {
-        let at = self.controls.pointer.filter(|_| !self.is_over_window());
-        let under =
-            self.layout.live().rfind(|placed| placed.overflow > 0.0 && at.is_some_and(|at| placed.rect.contains(at)));
-        let Some(slot) = under.map(|placed| placed.slot) else { return self.is_under_pointer() };
-        let distance = notches * self.style.em() * 4.0;
-        self.layout.scroll_to(slot, |scroll| scroll - distance);
+        if self.is_over_overlay() {
+            return true;
+        }
+        let Some(pointer) = self.controls.pointer else { return self.is_under_pointer() };
+        let panel = self.layout.active_panels().rfind(|panel| panel.can_scroll() && panel.rect.contains(pointer));
+        let Some(panel) = panel else { return self.is_under_pointer() };
+
+        let distance_up = notches * self.style.em() * WHEEL_SCROLL;
+        self.layout.scroll_by(panel.id, -distance_up);
         true
     }
 
-    /// Returns whether the UI took the key or pad button.
+    /// Handles a key or a pad button going down. Returns whether the UI took it.
     pub fn press_key(&mut self, button: Button, stroke: Stroke) -> bool {
-        if self.is_typing_above() {
+        if self.is_typing_in_overlay() {
             return true;
         }
-        let focus = self.controls.focus.clone();
-        let is_taken = self.controls.key(&mut self.layout, button, stroke);
-        self.is_dirty |= is_taken || focus != self.controls.focus;
+        let focus_before = self.controls.focus.clone();
+        let is_taken = self.controls.press_key(&mut self.layout, button, stroke);
+        if is_taken || self.controls.focus != focus_before {
+            self.needs_repaint = true;
+        }
         is_taken
     }
 
+    /// Returns whether the pointer belongs to the UI, and not to the game. Under a modal panel, it always does.
     pub fn is_under_pointer(&self) -> bool {
-        self.controls.is_over(&self.layout) || self.is_over_messages() || self.is_over_window()
+        self.controls.captures_pointer(&self.layout) || self.is_over_messages() || self.is_over_overlay()
     }
 
     pub fn has_modal(&self) -> bool {
         self.layout.has_modal()
     }
 
-    /// Whether the arrows and the pad move the focus.
+    /// Returns whether the arrow keys and the pad navigate the UI at present.
     pub fn is_steered(&self) -> bool {
         self.has_modal() || self.controls.focused(&self.layout).is_some()
     }
 
-    /// Whether one of the game's text fields has the focus. egui edits it, so each key then needs a pass.
+    /// Returns whether one of the game's text fields has the focus. egui edits it, so each key then needs a pass.
     pub fn is_typing(&self) -> bool {
         self.controls.is_typing(&self.layout)
     }
 
     fn is_over_messages(&self) -> bool {
-        self.messages.rect.zip(self.controls.pointer).is_some_and(|(rect, at)| rect.contains(at))
+        self.controls.pointer.is_some_and(|pointer| self.messages.contains(pointer))
     }
 
-    /// Whether the pointer is over an egui window that `above` added.
-    fn is_over_window(&self) -> bool {
-        let layer = self.controls.pointer.and_then(|at| self.context.layer_id_at(at));
+    /// Returns whether the pointer is over an egui window that `pass`'s `overlay` added. The game's UI is painted on
+    /// egui's background layer, so any other layer is the overlay's.
+    fn is_over_overlay(&self) -> bool {
+        let layer = self.controls.pointer.and_then(|pointer| self.context.layer_id_at(pointer));
         layer.is_some_and(|layer| layer.order != Order::Background)
     }
 
-    pub(super) fn is_typing_above(&self) -> bool {
-        let focused = self.context.memory(|memory| memory.focused()).and_then(|id| self.context.read_response(id));
-        self.context.text_edit_focused() && focused.is_some_and(|field| field.layer_id.order != Order::Background)
+    /// Returns whether a text field in one of the overlay's windows has egui's focus.
+    pub(super) fn is_typing_in_overlay(&self) -> bool {
+        let Some(id) = self.context.memory(|memory| memory.focused()) else { return false };
+        let Some(focused) = self.context.read_response(id) else { return false };
+        self.context.text_edit_focused() && focused.layer_id.order != Order::Background
     }
 }

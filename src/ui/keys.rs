@@ -1,155 +1,283 @@
-//! The keyboard and the pad. They drive the UI under a modal panel, or once Tab or select has moved the focus into
-//! it. At all other times they belong to the game.
+//! Navigates the UI with the keyboard and the pad.
+//!
+//! They drive the UI under a modal panel, or once Tab or the pad's select button has moved the focus into it. At all
+//! other times they belong to the game.
 
 use egui::{Rect, Vec2};
 
 use super::controls::Controls;
-use super::layout::Layout;
+use super::layout::{Control, Layout};
+use super::slider;
 use crate::base::Name;
 use crate::frame::ui::Widget;
 use crate::input::{Button, WidgetChange};
 
-/// How a key came down.
+/// How far Page Up and Page Down scroll a panel, as a fraction of its height.
+const PAGE_SCROLL: f32 = 0.8;
+/// How far an arrow scrolls a panel when it has no control to move to, likewise.
+const ARROW_SCROLL: f32 = 0.15;
+
+/// The circumstances of a key press.
 #[derive(Clone, Copy, Default)]
 pub struct Stroke {
+    /// Whether Shift is down.
     pub shift: bool,
-    /// The key is being held.
+    /// Whether this is a repeat of a key that is being held.
     pub repeat: bool,
 }
 
+/// What a key or a pad button means to the UI.
+#[derive(Clone, Copy)]
+enum NavKey {
+    /// Moves the focus to the next control.
+    Next,
+    /// Gives up the focus.
+    Cancel,
+    Confirm,
+    /// Confirms too, but only on a control that already has the focus.
+    Space,
+    /// Holds a unit vector on the screen.
+    Arrow(Vec2),
+    PageUp,
+    PageDown,
+    Shift,
+    Other,
+}
+
+impl NavKey {
+    fn of(button: Button) -> Self {
+        match button.name() {
+            "tab" | "pad_select" => Self::Next,
+            "escape" | "pad_b" => Self::Cancel,
+            "enter" | "numpad_enter" | "pad_a" => Self::Confirm,
+            "space" => Self::Space,
+            "up" | "pad_up" => Self::Arrow(Vec2::UP),
+            "down" | "pad_down" => Self::Arrow(Vec2::DOWN),
+            "left" | "pad_left" => Self::Arrow(Vec2::LEFT),
+            "right" | "pad_right" => Self::Arrow(Vec2::RIGHT),
+            "page_up" => Self::PageUp,
+            "page_down" => Self::PageDown,
+            "left_shift" | "right_shift" => Self::Shift,
+            _ => Self::Other,
+        }
+    }
+
+    /// Returns whether the key still navigates while a text field has the focus.
+    fn navigates_while_typing(self) -> bool {
+        match self {
+            Self::Next | Self::Cancel | Self::Confirm => true,
+            Self::Arrow(direction) => direction.y != 0.0,
+            Self::Space | Self::PageUp | Self::PageDown | Self::Shift | Self::Other => false,
+        }
+    }
+}
+
 impl Controls {
-    /// Returns whether the UI took the key.
-    pub fn key(&mut self, layout: &mut Layout, button: Button, stroke: Stroke) -> bool {
-        let (name, is_typing) = (button.name(), self.is_typing(layout));
+    /// Handles a key or a pad button going down. Returns whether the UI took it, so that the game must not get it.
+    pub fn press_key(&mut self, layout: &mut Layout, button: Button, stroke: Stroke) -> bool {
+        let key = NavKey::of(button);
+        let is_typing = self.is_typing(layout);
+        let is_pad = button.name().starts_with("pad_");
+        if is_typing && !is_pad && !key.navigates_while_typing() {
+            // egui edits the text, in the next pass.
+            return true;
+        }
+
         let has_focus = self.focused(layout).is_some();
-        let is_driving = has_focus || layout.has_modal();
-        match name {
-            "tab" | "pad_select" => {
-                self.step(layout, stroke.shift);
-                is_driving && layout.controls().next().is_some()
+        let is_navigating = has_focus || layout.has_modal();
+        match key {
+            NavKey::Next => {
+                self.focus_next(layout, stroke);
+                is_navigating && layout.controls().next().is_some()
             }
-            "escape" | "pad_b" => {
+            NavKey::Cancel => {
                 self.focus = None;
                 is_typing
             }
-            "enter" | "numpad_enter" | "pad_a" if is_driving => stroke.repeat || self.confirm(layout),
-            "up" | "pad_up" if is_driving => self.steer(layout, Vec2::UP),
-            "down" | "pad_down" if is_driving => self.steer(layout, Vec2::DOWN),
-            _ if is_typing && !name.starts_with("pad_") => true,
-            "space" if has_focus => stroke.repeat || self.confirm(layout),
-            "left" | "pad_left" if is_driving => self.steer(layout, Vec2::LEFT),
-            "right" | "pad_right" if is_driving => self.steer(layout, Vec2::RIGHT),
-            "page_up" if is_driving => self.scroll(layout, -0.8),
-            "page_down" if is_driving => self.scroll(layout, 0.8),
-            "left_shift" | "right_shift" => false,
-            // The control that has the focus is hidden for a while, and the player has been too quick.
-            "enter" | "numpad_enter" | "pad_a" | "up" | "down" | "left" | "right" => false,
-            "pad_up" | "pad_down" | "pad_left" | "pad_right" => false,
-            _ => {
-                // The player has gone back to playing.
-                self.focus.take_if(|_| !layout.has_modal());
+            // A repeat is taken, but presses nothing.
+            NavKey::Confirm if is_navigating => stroke.repeat || self.confirm(layout),
+            NavKey::Space if has_focus => stroke.repeat || self.confirm(layout),
+            NavKey::Arrow(direction) if is_navigating => self.press_arrow(layout, direction),
+            NavKey::PageUp if is_navigating => self.scroll(layout, -PAGE_SCROLL),
+            NavKey::PageDown if is_navigating => self.scroll(layout, PAGE_SCROLL),
+            // These leave the focus alone: its control may be hidden for a moment, and the player too quick.
+            NavKey::Confirm | NavKey::Arrow(_) | NavKey::Shift => false,
+            // Any other key means that the player has gone back to playing.
+            NavKey::Space | NavKey::PageUp | NavKey::PageDown | NavKey::Other => {
+                self.release_focus_unless_modal(layout);
                 false
             }
         }
     }
 
-    /// Moves the focus to the next control. Past the last, the game has its keys back, unless a panel is modal.
-    fn step(&mut self, layout: &mut Layout, backward: bool) {
-        let mut ids: Vec<Name> = layout.controls().map(|(id, ..)| id.clone()).collect();
-        if backward {
-            ids.reverse();
-        }
-        let next = ids.iter().position(|id| Some(id) == self.focus.as_ref()).map_or(0, |index| index + 1);
-        self.move_focus(layout, ids.get(next).or(ids.first().filter(|_| layout.has_modal())).cloned());
-    }
-
-    fn confirm(&mut self, layout: &mut Layout) -> bool {
-        let Some(item) = self.focused(layout) else {
-            self.move_focus(layout, default_control(layout));
-            self.focused(layout).filter(|item| is_primary(&item.widget)).inspect(|item| self.activate(item));
-            return self.focus.is_some();
-        };
-        if let Widget::TextInput { id, .. } = &item.widget {
-            self.change(id, WidgetChange::Submitted);
-            self.focus.take_if(|_| !layout.has_modal());
-        }
-        self.activate(item);
-        true
-    }
-
-    fn steer(&mut self, layout: &mut Layout, direction: Vec2) -> bool {
-        // A primary button looks chosen already, and Enter would press it.
-        if self.focused(layout).is_none() {
-            let is_lit = |id: &Name| layout.control(id).is_some_and(|(item, _)| is_primary(&item.widget));
-            self.focus = default_control(layout).filter(is_lit);
-        }
-        let next = match self.focused(layout) {
-            Some(item) if direction.y == 0.0 && matches!(item.widget, Widget::Slider { .. }) => {
-                self.nudge(item, direction.x.into());
-                return true;
-            }
-            Some(from) => {
-                let costs =
-                    layout.controls().filter_map(|(id, to, _)| Some((cost(from.rect, to.rect, direction)?, id)));
-                costs.min_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, id)| id.clone())
-            }
-            None => default_control(layout),
-        };
-        // A control that is far out of sight is reached by scrolling, so that the text before it can be read.
-        let is_near = |id: &Name| {
-            let reach = layout.screen.y / 4.0;
-            layout.control(id).is_some_and(|(item, placed)| placed.clip().expand(reach).intersects(item.rect))
-        };
-        match next.filter(is_near) {
-            Some(next) => self.move_focus(layout, Some(next)),
-            None => return self.scroll(layout, direction.y * 0.15) || self.focused(layout).is_some(),
-        }
-        true
-    }
-
-    /// Scrolls the panel that has the focus, or else the front one that can, by a share of its height.
-    fn scroll(&self, layout: &mut Layout, share: f32) -> bool {
-        let own = self.focus.as_ref().and_then(|id| layout.control(id)).map(|(_, placed)| placed);
-        let placed = own.into_iter().chain(layout.live().rev()).find(|placed| placed.overflow > 0.0);
-        let Some((slot, distance)) = placed.map(|placed| (placed.slot, placed.rect.height() * share)) else {
-            return false;
-        };
-        layout.scroll_to(slot, |scroll| scroll + distance);
-        true
-    }
-
-    fn move_focus(&mut self, layout: &mut Layout, id: Option<Name>) {
-        self.focus = id;
-        let Some((item, placed)) = self.focus.as_ref().and_then(|id| layout.control(id)) else { return };
-        let (wanted, clip) = (item.rect.expand(item.rect.height()), placed.clip());
-        let scroll = placed.scroll + (wanted.bottom() - clip.bottom()).max(0.0) - (clip.top() - wanted.top()).max(0.0);
-        layout.scroll_to(placed.slot, |_| scroll);
-    }
-
-    /// When a modal panel opens over a player who steers by keys, the focus follows, and when it closes the game has its
-    /// keys back. A control that is only hidden for a while keeps the focus, without taking any key meanwhile.
+    /// Updates the focus after a new layout, in which a modal panel may have opened or closed.
+    ///
+    /// When one opens over a control that has the focus, the focus moves into it. When it closes, the game has its keys
+    /// back. Otherwise a control that is hidden keeps the focus until it returns, and takes no key meanwhile.
     pub fn follow_modal(&mut self, had_modal: bool, layout: &Layout) {
         if had_modal && !layout.has_modal() {
             self.focus = None;
-        } else if self.focus.is_some() && layout.has_modal() && self.focused(layout).is_none() {
-            self.focus = default_control(layout);
+        } else if layout.has_modal() && self.focus.is_some() && self.focused(layout).is_none() {
+            self.focus = default_control_id(layout);
         }
+    }
+
+    fn release_focus_unless_modal(&mut self, layout: &Layout) {
+        if !layout.has_modal() {
+            self.focus = None;
+        }
+    }
+
+    /// Moves the focus to the next control, or with Shift to the one before. Past the last, it wraps round under a
+    /// modal panel, and otherwise returns the keys to the game.
+    fn focus_next(&mut self, layout: &mut Layout, stroke: Stroke) {
+        let mut ids: Vec<&Name> = layout.controls().map(|control| control.id).collect();
+        if stroke.shift {
+            ids.reverse();
+        }
+
+        let mut index = match ids.iter().position(|&id| Some(id) == self.focus.as_ref()) {
+            Some(current) => current + 1,
+            None => 0,
+        };
+        if index == ids.len() && layout.has_modal() {
+            index = 0;
+        }
+        let next = ids.get(index).map(|&id| id.clone());
+        self.set_focus(layout, next);
+    }
+
+    /// Activates or submits the control that has the focus. Returns whether the UI took the key.
+    fn confirm(&mut self, layout: &mut Layout) -> bool {
+        let Some(control) = self.focused(layout) else { return self.confirm_default(layout) };
+        if let Widget::TextInput { .. } = control.item.widget {
+            self.queue_change(control.id, WidgetChange::Submitted);
+            self.release_focus_unless_modal(layout);
+        } else {
+            self.activate(control.item);
+        }
+        true
+    }
+
+    /// Gives the focus to the default control, and presses it if it is a primary button. Returns whether there was one.
+    fn confirm_default(&mut self, layout: &mut Layout) -> bool {
+        self.set_focus(layout, default_control_id(layout));
+        if let Some(control) = self.focused(layout)
+            && control.item.is_primary_button()
+        {
+            self.activate(control.item);
+        }
+        self.focus.is_some()
+    }
+
+    /// Steps a slider, moves the focus, or scrolls, whichever applies first. Returns whether the UI took the key.
+    fn press_arrow(&mut self, layout: &mut Layout, direction: Vec2) -> bool {
+        // A primary button already looks chosen, and Enter would press it. So the move starts from there.
+        if self.focused(layout).is_none() {
+            self.focus = default_control_id(layout).filter(|id| is_primary_button(layout, id));
+        }
+
+        let target = match self.focused(layout) {
+            Some(control) if direction.y == 0.0 && matches!(control.item.widget, Widget::Slider { .. }) => {
+                self.step_slider(control, direction.x.into());
+                return true;
+            }
+            Some(control) => nearest_control_id(layout, control.item.rect, direction),
+            None => default_control_id(layout),
+        };
+
+        // A control that is far out of sight is approached by scrolling, so that the text before it can be read.
+        if let Some(target) = target
+            && is_nearly_in_view(layout, &target)
+        {
+            self.set_focus(layout, Some(target));
+            return true;
+        }
+        let can_scroll = self.scroll(layout, direction.y * ARROW_SCROLL);
+        can_scroll || self.focused(layout).is_some()
+    }
+
+    /// Moves a slider by one step: right if `direction` is 1, and left if it is -1.
+    fn step_slider(&mut self, control: Control, direction: f64) {
+        let Widget::Slider { value, options, .. } = self.with_latest_value(&control.item.widget) else { return };
+        let new_value = slider::step(value, direction, &options);
+        if new_value != value {
+            self.queue_change(control.id, WidgetChange::Number(new_value));
+        }
+    }
+
+    /// Scrolls down, by a fraction of its height, the panel that has the focus or else the front one that can scroll.
+    /// Returns whether any could.
+    fn scroll(&self, layout: &mut Layout, fraction: f32) -> bool {
+        let panel = match self.focused(layout) {
+            Some(control) if control.panel.can_scroll() => Some(control.panel),
+            _ => layout.active_panels().rfind(|panel| panel.can_scroll()),
+        };
+        let Some(panel) = panel else { return false };
+        layout.scroll_by(panel.id, panel.rect.height() * fraction);
+        true
+    }
+
+    /// Moves the focus, and scrolls its control into view with a margin of that control's own height.
+    fn set_focus(&mut self, layout: &mut Layout, id: Option<Name>) {
+        self.focus = id;
+        let Some(Control { item, panel, .. }) = self.focused(layout) else { return };
+
+        let wanted = item.rect.expand(item.rect.height());
+        let visible = panel.clip_rect();
+        let hidden_below = (wanted.bottom() - visible.bottom()).max(0.0);
+        let hidden_above = (visible.top() - wanted.top()).max(0.0);
+        layout.scroll_to(panel.id, panel.scroll + hidden_below - hidden_above);
     }
 }
 
-fn is_primary(widget: &Widget) -> bool {
-    matches!(widget, Widget::Button { options, .. } if options.primary)
+/// Returns the control that gets the focus when none has it: the first primary button, or else the first control.
+fn default_control_id(layout: &Layout) -> Option<Name> {
+    let primary = layout.controls().find(|control| control.item.is_primary_button());
+    let control = primary.or_else(|| layout.controls().next())?;
+    Some(control.id.clone())
 }
 
-fn default_control(layout: &Layout) -> Option<Name> {
-    layout.controls().min_by_key(|(_, item, _)| !is_primary(&item.widget)).map(|(id, ..)| id.clone())
+fn is_primary_button(layout: &Layout, id: &Name) -> bool {
+    layout.control(id).is_some_and(|control| control.item.is_primary_button())
 }
 
-/// How far `to` lies from `from` in `direction`, where straying to the side counts for more. None if it is not that way.
-fn cost(from: Rect, to: Rect, direction: Vec2) -> Option<f32> {
-    let (apart, sideways) = (to.center() - from.center(), direction.rot90().abs());
-    let clearance = apart.abs() - (from.size() + to.size()) / 2.0;
-    let ahead = clearance.dot(direction.abs());
-    let aside = clearance.dot(sideways).max(0.0) * 3.0 + apart.abs().dot(sideways) * 0.05;
-    (apart.dot(direction) > 0.0 && ahead > -1.0).then_some(ahead + aside)
+/// Returns whether a control is within a quarter of the window's height of the part of its panel that shows.
+fn is_nearly_in_view(layout: &Layout, id: &Name) -> bool {
+    let Some(control) = layout.control(id) else { return false };
+    let margin = layout.window_size.y / 4.0;
+    control.panel.clip_rect().expand(margin).intersects(control.item.rect)
+}
+
+/// Returns the control that an arrow key leads to from the rectangle `from`.
+fn nearest_control_id(layout: &Layout, from: Rect, direction: Vec2) -> Option<Name> {
+    let candidates = layout.controls().filter_map(|control| {
+        let distance = weighted_distance(from, control.item.rect, direction)?;
+        Some((distance, control.id))
+    });
+    let (_, id) = candidates.min_by(|(a, _), (b, _)| a.total_cmp(b))?;
+    Some(id.clone())
+}
+
+/// Returns how far `to` lies from `from` in `direction`, or `None` if it does not lie that way.
+fn weighted_distance(from: Rect, to: Rect, direction: Vec2) -> Option<f32> {
+    /// A gap to the side counts this many times as much as a gap ahead.
+    const SIDE_GAP_WEIGHT: f32 = 3.0;
+    /// The sideways distance between the centres counts a little, to break ties.
+    const SIDE_OFFSET_WEIGHT: f32 = 0.05;
+    /// The two may overlap by this much along `direction`, in egui's points.
+    const MAX_OVERLAP: f32 = 1.0;
+
+    let offset = to.center() - from.center();
+    // The space between the two along each axis. It is negative where they overlap.
+    let gaps = offset.abs() - (from.size() + to.size()) / 2.0;
+    let gap_ahead = gaps.dot(direction.abs());
+    let lies_ahead = offset.dot(direction) > 0.0 && gap_ahead > -MAX_OVERLAP;
+    if !lies_ahead {
+        return None;
+    }
+
+    let sideways = direction.rot90().abs();
+    let penalty = gaps.dot(sideways).max(0.0) * SIDE_GAP_WEIGHT + offset.abs().dot(sideways) * SIDE_OFFSET_WEIGHT;
+    Some(gap_ahead + penalty)
 }

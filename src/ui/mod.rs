@@ -1,8 +1,12 @@
-//! Paints a frame's UI with egui, and turns its use into input events. It needs no window.
+//! Paints a frame's UI with egui, and turns the player's use of it into input events. It needs no window.
 //!
-//! Each click and key is judged as it arrives, against the layout that was last painted. So the answer to "did the UI
-//! take it?" is about what the player saw, and does not wait for a frame.
+//! The widgets arrive as data. `arrange` and `flow` place them in a `Layout`, `panels` and `widgets` paint that as
+//! egui's shapes, and `painter` draws those on the GPU. egui's own widgets are used only to edit text.
+//!
+//! Each click and key is judged as it arrives (`input`, `controls`, `keys`), against the layout that was last painted.
+//! So the answer to "did the UI take it?" is about what the player saw, and does not wait for a frame.
 
+mod arrange;
 mod controls;
 mod flow;
 mod fonts;
@@ -13,7 +17,10 @@ mod layout;
 mod messages;
 mod painter;
 mod panels;
+mod placed;
+mod slider;
 mod style;
+mod text;
 mod widgets;
 mod world_labels;
 
@@ -25,8 +32,10 @@ use egui::epaint::ClippedShape;
 use egui::{Context, Pos2, RawInput, Rect};
 pub use fonts::PLAIN_FONT;
 use glam::Vec2;
+use images::ImageCache;
 pub use keys::Stroke;
-use layout::{Layout, Tools};
+use layout::Layout;
+use messages::Messages;
 pub use painter::{Painter, Picture};
 use style::Style;
 
@@ -35,32 +44,49 @@ use crate::base::{Diagnostic, Name};
 use crate::frame::View;
 use crate::frame::ui::{Theme, Ui, WorldLabel};
 
-/// Where the game shows while panels take up part of the window, in egui's points.
+/// Where the game shows while the overlay's panels take up part of the window, in egui's points.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Inset {
-    /// What the frame's view is drawn into.
+    /// The rectangle that the world is drawn into.
     pub world: Rect,
-    /// The part of that which stands for the player's screen.
+    /// The part of `world` that stands for the player's screen. The game's panels go in it.
     pub screen: Rect,
 }
 
+/// A game's UI, with its world labels and the runtime's messages.
+///
+/// For each frame, call the `set_` methods, then `pass` to lay out and paint, and then `picture` to take the result.
+/// The methods for the pointer and the keys may be called at any time between.
 pub struct Gui {
-    inset: Option<Inset>,
     context: Context,
+    inset: Option<Inset>,
     assets: Rc<Assets>,
+    /// The game's font files. `None` until `set_game` is first called.
     font_paths: Option<Vec<Name>>,
     style: Style,
+    /// The widgets of the last tick.
     ui: Rc<Ui>,
     world_labels: Vec<WorldLabel>,
+    /// The camera that projects the world labels.
     view: View,
     layout: Layout,
     controls: Controls,
-    images: images::Images,
-    messages: messages::Messages,
+    images: ImageCache,
+    messages: Messages,
+    /// What the last pass painted.
     shapes: Vec<ClippedShape>,
-    textures: egui::TexturesDelta,
-    /// Something happened that the last picture does not show.
-    is_dirty: bool,
+    /// The changes to egui's textures from every pass since the last picture.
+    texture_changes: egui::TexturesDelta,
+    /// Whether something has happened that the last picture does not show.
+    needs_repaint: bool,
+}
+
+/// What laying out and painting need besides the widgets.
+#[derive(Clone, Copy)]
+struct Resources<'a> {
+    context: &'a Context,
+    style: &'a Style,
+    assets: &'a Assets,
 }
 
 impl Gui {
@@ -72,8 +98,8 @@ impl Gui {
         // A blinking cursor would keep a still screen redrawing.
         context.global_style_mut(|style| style.visuals.text_cursor.blink = false);
         Self {
-            inset: None,
             context,
+            inset: None,
             assets,
             font_paths: None,
             style: Style::default(),
@@ -82,11 +108,11 @@ impl Gui {
             view: View::default(),
             layout: Layout::default(),
             controls: Controls::default(),
-            images: Default::default(),
-            messages: Default::default(),
+            images: ImageCache::default(),
+            messages: Messages::default(),
             shapes: Vec::new(),
-            textures: Default::default(),
-            is_dirty: true,
+            texture_changes: Default::default(),
+            needs_repaint: true,
         }
     }
 
@@ -94,118 +120,166 @@ impl Gui {
         &self.context
     }
 
-    /// Takes the game's files and looks. Call it before the first pass; it is cheap when nothing changed.
+    /// Sets the game's files, theme and fonts. Call it before the first pass. It is cheap when nothing has changed.
     pub fn set_game(&mut self, assets: Rc<Assets>, theme: &Theme, font_paths: Vec<Name>) {
-        let same_files = Rc::ptr_eq(&assets, &self.assets) && self.font_paths.as_ref() == Some(&font_paths);
-        if same_files && *theme == self.style.theme {
+        let has_same_files = Rc::ptr_eq(&assets, &self.assets) && self.font_paths.as_ref() == Some(&font_paths);
+        if has_same_files && *theme == self.style.theme {
             return;
         }
-        let files = font_paths.iter().filter_map(|path| Some(assets.font(path).ok()?.to_vec()));
-        let (definitions, thickens_bold) = fonts::definitions(files.collect());
-        self.context.set_fonts(definitions);
-        self.style = Style { theme: theme.clone(), thickens_bold, ..self.style };
-        (self.assets, self.font_paths) = (assets, Some(font_paths));
-        self.layout.forget_sizes();
+
+        let font_files = font_paths.iter().filter_map(|path| assets.font(path).ok()).map(|bytes| bytes.to_vec());
+        let fonts = fonts::load(font_files.collect());
+        self.context.set_fonts(fonts.definitions);
+        self.style.needs_fake_bold = fonts.needs_fake_bold;
+        self.style.theme = theme.clone();
+        self.assets = assets;
+        self.font_paths = Some(font_paths);
+        self.layout.forget_text_sizes();
     }
 
-    /// Takes the widgets of the last tick.
+    /// Sets the widgets to show, which are those of the last tick.
     pub fn set_ui(&mut self, ui: &Rc<Ui>) {
-        if !Rc::ptr_eq(ui, &self.ui) {
-            self.layout.is_stale |= ui.panels != self.ui.panels;
-            self.ui = ui.clone();
+        if Rc::ptr_eq(ui, &self.ui) {
+            return;
         }
+        if ui.panels != self.ui.panels {
+            self.layout.is_stale = true;
+        }
+        self.ui = ui.clone();
     }
 
-    /// Puts the world labels `blend` of the way from where the tick before had them, as the entities are drawn.
+    /// Places the world labels between two ticks, as the entities are drawn. `blend` runs from 0 at `earlier`, the UI
+    /// of the tick before, to 1 at the UI given to `set_ui`.
     pub fn place_world_labels(&mut self, earlier: &Ui, blend: f32, view: &View) {
-        let labels = world_labels::between(&earlier.world_labels, &self.ui.world_labels, blend);
-        self.is_dirty |= labels != self.world_labels || (*view != self.view && !labels.is_empty());
-        (self.world_labels, self.view) = (labels, view.clone());
+        let labels = world_labels::interpolate(&earlier.world_labels, &self.ui.world_labels, blend);
+        let camera_moves_them = *view != self.view && !labels.is_empty();
+        if camera_moves_them || labels != self.world_labels {
+            self.needs_repaint = true;
+        }
+        self.world_labels = labels;
+        self.view = view.clone();
     }
 
+    /// Confines the game to a part of the window, or with `None` gives it the whole.
     pub fn set_inset(&mut self, inset: Option<Inset>) {
-        self.is_dirty |= std::mem::replace(&mut self.inset, inset) != inset;
+        if inset != self.inset {
+            self.needs_repaint = true;
+        }
+        self.inset = inset;
     }
 
     pub fn inset(&self) -> Option<Inset> {
         self.inset
     }
 
-    /// From fractions of the window to those of the game's screen.
+    /// Converts a position from fractions of the window to fractions of the game's screen, which may be inset.
     pub fn on_game_screen(&self, at: Vec2) -> Vec2 {
-        let Some(Inset { screen, .. }) = self.inset else { return at };
-        let inside = (Pos2::new(at.x * self.layout.screen.x, at.y * self.layout.screen.y) - screen.min) / screen.size();
-        Vec2::new(inside.x, inside.y)
+        let Some(inset) = self.inset else { return at };
+        let fraction = (self.to_points(at) - inset.screen.min) / inset.screen.size();
+        Vec2::new(fraction.x, fraction.y)
     }
 
+    /// Converts a position from fractions of the window to egui's points.
+    fn to_points(&self, at: Vec2) -> Pos2 {
+        Pos2::new(at.x * self.layout.window_size.x, at.y * self.layout.window_size.y)
+    }
+
+    /// Sets the problems and the notice that show at the top of the window.
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) {
-        self.is_dirty |= self.messages.set(problems, notice);
+        let has_changed = self.messages.set(problems, notice);
+        self.needs_repaint |= has_changed;
     }
 
-    /// Whether another pass would give another picture.
+    /// Returns whether another pass would give a different picture.
     pub fn has_changed(&self) -> bool {
-        self.is_dirty || self.layout.is_stale
+        self.needs_repaint || self.layout.is_stale
     }
 
-    /// Lays out and paints. `above` adds egui windows over the game's UI. Passes may outnumber pictures.
-    pub fn pass(&mut self, input: RawInput, mut above: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
-        self.is_dirty |= self.layout.is_stale || (self.is_typing() && !input.events.is_empty());
-        let output = self.context.clone().run_ui(input, |ui| {
+    /// Runs one pass of egui, which lays out and paints the UI. `overlay` adds egui windows over the game's UI.
+    ///
+    /// There may be several passes for one `picture`.
+    pub fn pass(&mut self, input: RawInput, mut overlay: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
+        if self.layout.is_stale || (self.is_typing() && !input.events.is_empty()) {
+            self.needs_repaint = true;
+        }
+
+        let context = self.context.clone();
+        let output = context.run_ui(input, |ui| {
             self.paint(ui);
-            above(ui);
+            overlay(ui);
         });
-        self.textures.append(output.textures_delta);
+        self.texture_changes.append(output.textures_delta);
         self.shapes = output.shapes;
         output.platform_output
     }
 
     fn paint(&mut self, ui: &mut egui::Ui) {
-        let screen = ui.max_rect().size();
-        let area = self.inset.map_or(ui.max_rect(), |inset| inset.screen);
-        if (screen, Some(area)) != (self.layout.screen, self.layout.area) {
-            self.layout.screen = screen;
-            self.layout.area = Some(area);
-            self.style.unit = Style::unit_for(area.size());
-            self.layout.forget_sizes();
-        }
-        if !self.is_typing_above() {
+        let window = ui.max_rect();
+        let areas = self.inset.unwrap_or(Inset { world: window, screen: window });
+        self.resize(window.size(), areas.screen);
+
+        // `keys` moves the focus among the game's controls, so egui must not act on Tab and the arrows as well.
+        if !self.is_typing_in_overlay() {
             ui.memory_mut(|memory| memory.move_focus(egui::FocusDirection::None));
         }
-        let tools = Tools { context: &self.context, style: &self.style, assets: &self.assets };
         if self.layout.is_stale {
-            let before = self.layout.controls().map(|(id, item, _)| (id.clone(), std::mem::discriminant(&item.widget)));
-            let (before, had_modal) = (Vec::from_iter(before), self.layout.has_modal());
-            self.layout.arrange(&self.ui, tools);
-            self.controls.follow_renaming(&before, &self.layout);
-            self.controls.follow_modal(had_modal, &self.layout);
+            self.update_layout();
         }
-        let world = self.inset.map_or(ui.max_rect(), |inset| inset.world);
-        world_labels::paint(&ui.painter().with_clip_rect(world), &self.style, &self.world_labels, &self.view);
-        panels::panels(ui, &self.layout, &mut self.controls, &mut self.images, tools);
-        self.messages.paint(ui.painter(), self.style.unit);
-        self.images.forget_unused(&self.context);
+
+        let resources = Resources { context: &self.context, style: &self.style, assets: &self.assets };
+        world_labels::paint(&ui.painter().with_clip_rect(areas.world), &self.style, &self.world_labels, &self.view);
+        panels::paint(ui, &self.layout, &mut self.controls, &mut self.images, resources);
+        self.messages.paint(ui.painter(), self.style.scale);
+        self.images.evict_unused(&self.context);
     }
 
-    /// What the last pass painted.
+    /// Rescales the UI if the window, or the game's part of it, has changed.
+    fn resize(&mut self, window_size: egui::Vec2, game_area: Rect) {
+        if window_size == self.layout.window_size && Some(game_area) == self.layout.game_area {
+            return;
+        }
+        self.layout.window_size = window_size;
+        self.layout.game_area = Some(game_area);
+        self.style.scale = Style::scale_for(game_area.size());
+        self.layout.forget_text_sizes();
+    }
+
+    /// Lays the widgets out again, and carries the focus and any drag over to the new layout.
+    fn update_layout(&mut self) {
+        let old_controls = controls::summarize(&self.layout);
+        let had_modal = self.layout.has_modal();
+
+        let resources = Resources { context: &self.context, style: &self.style, assets: &self.assets };
+        self.layout.arrange(&self.ui, resources);
+
+        self.controls.follow_renaming(&old_controls, &self.layout);
+        self.controls.follow_modal(had_modal, &self.layout);
+    }
+
+    /// Takes what the last pass painted, as triangles for a `Painter`.
     pub fn picture(&mut self) -> Picture {
-        self.is_dirty = false;
+        self.needs_repaint = false;
         let pixels_per_point = self.context.pixels_per_point();
         let primitives = self.context.tessellate(std::mem::take(&mut self.shapes), pixels_per_point);
-        Picture { primitives, textures: std::mem::take(&mut self.textures), pixels_per_point, world: None }
+        let texture_changes = std::mem::take(&mut self.texture_changes);
+        Picture { primitives, texture_changes, pixels_per_point, world: None }
     }
 
-    /// Where the control with this id, or else the widget with this text, was last painted, in screen fractions.
+    /// Returns where the control with this id, or else the widget with this text, was last painted. The rectangle is in
+    /// fractions of the window.
     pub fn find(&self, name: &str) -> Option<Rect> {
-        let items = || self.layout.panels.iter().flat_map(|placed| &placed.items);
-        let by_id = items().find(|item| item.control().is_some_and(|id| id == name));
-        let rect = by_id.or_else(|| items().find(|item| item.widget.text() == Some(name)))?.rect;
-        let [min, max] = [rect.min, rect.max].map(|corner| (corner.to_vec2() / self.layout.screen).to_pos2());
-        Some(Rect { min, max })
+        let items = || self.layout.panels.iter().flat_map(|panel| &panel.items);
+        let by_id = items().find(|item| item.control_id().is_some_and(|id| id == name));
+        let item = by_id.or_else(|| items().find(|item| item.widget.text() == Some(name)))?;
+
+        let to_fractions = |point: Pos2| (point.to_vec2() / self.layout.window_size).to_pos2();
+        Some(Rect { min: to_fractions(item.rect.min), max: to_fractions(item.rect.max) })
     }
 }
 
 impl Drop for Gui {
     fn drop(&mut self) {
-        self.textures.clear();
+        // egui treats dropping texture changes that were never applied as a bug.
+        self.texture_changes.clear();
     }
 }
