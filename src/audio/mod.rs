@@ -33,6 +33,7 @@ pub struct Audio {
     queue: Vec<SoundCommand>,
 }
 
+/// How far opening the device has got.
 #[derive(Default)]
 enum Device {
     /// The game has played nothing yet.

@@ -98,6 +98,7 @@ impl MaterialId {
     pub const PLAIN: Self = Self(0);
 }
 
+/// Tells whether two `SharedMaterial`s would be the same.
 #[derive(PartialEq, Eq, Hash)]
 struct SharedMaterialKey {
     textures: TextureSetKey,

@@ -28,6 +28,7 @@ pub(super) struct PlacedMesh<'a> {
     pub has_mirrored_skin: bool,
 }
 
+/// Where a mesh's triangles come from.
 #[derive(Clone, Copy)]
 pub(super) enum MeshSource<'a> {
     Primitive(Primitive),

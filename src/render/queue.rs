@@ -70,6 +70,7 @@ struct SortedItem {
     item: QueueItem,
 }
 
+/// Identifies a batch by its geometry and its state.
 type BatchKey = (AssetId, DrawState);
 
 /// Which kind of pass an instance is for.

@@ -16,8 +16,7 @@ const MIN_SHADOW_DISTANCE: f32 = 100.0;
 const MEAN_DEPTH_MULTIPLE: f32 = 2.5;
 /// The last tenth of the shadows' range fades out. Scaling the range by this puts the fade beyond what is seen.
 const FADE_MARGIN: f32 = 1.12;
-/// The far end of the range is rounded up to one of three steps for each doubling, and the near end down to one of
-/// this many steps of the far end.
+/// The near end of the range is rounded down to a multiple of the far end divided by this.
 const NEAR_STEPS: f32 = 8.0;
 /// A cascade's sphere is scaled by this, so that it still covers its slice after it is snapped to texels.
 const RADIUS_MARGIN: f32 = 1.02;
@@ -59,6 +58,7 @@ impl VisibleDepths {
         let limit = MIN_SHADOW_DISTANCE.max(MEAN_DEPTH_MULTIPLE * self.sum / self.count as f32);
         let farthest = self.farthest.min(limit).max(0.1);
 
+        // Round the far end up to a power of the cube root of two, which gives three steps to each doubling.
         let far_step = ((farthest * FADE_MARGIN).log2() * 3.0).ceil();
         let far = far_step.exp2().cbrt();
         let near_step = (self.nearest / far * NEAR_STEPS).floor().clamp(0.0, NEAR_STEPS - 1.0);
@@ -102,6 +102,7 @@ impl SunAxes {
     }
 }
 
+/// A sphere in the world, in metres.
 struct Sphere {
     centre: Vec3A,
     radius: f32,

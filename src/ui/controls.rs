@@ -41,6 +41,7 @@ pub enum Held {
     },
 }
 
+/// A change to the control with this id, which waits for the next tick.
 #[derive(PartialEq)]
 struct PendingChange {
     id: Name,

@@ -24,6 +24,7 @@ pub struct ImageCache {
     textures: FxHashMap<(Name, Filter), CachedTexture>,
 }
 
+/// An image that egui holds as a texture.
 struct CachedTexture {
     /// The image that was uploaded. After a reload, the same path may give another.
     source: Rc<Image>,

@@ -14,7 +14,7 @@ use crate::input::{Button, WidgetChange};
 
 /// How far Page Up and Page Down scroll a panel, as a fraction of its height.
 const PAGE_SCROLL: f32 = 0.8;
-/// How far an arrow scrolls a panel when it has no control to move to, likewise.
+/// How far an arrow scrolls a panel when it has no control to move to, as a fraction of its height.
 const ARROW_SCROLL: f32 = 0.15;
 
 /// The circumstances of a key press.
@@ -36,7 +36,7 @@ enum NavKey {
     Confirm,
     /// Confirms too, but only on a control that already has the focus.
     Space,
-    /// Holds a unit vector on the screen.
+    /// An arrow key or the d-pad, with its direction on the screen.
     Arrow(Vec2),
     PageUp,
     PageDown,
@@ -100,7 +100,7 @@ impl Controls {
             NavKey::Arrow(direction) if is_navigating => self.press_arrow(layout, direction),
             NavKey::PageUp if is_navigating => self.scroll(layout, -PAGE_SCROLL),
             NavKey::PageDown if is_navigating => self.scroll(layout, PAGE_SCROLL),
-            // These leave the focus alone: its control may be hidden for a moment, and the player too quick.
+            // These leave the focus alone: its control may only be hidden for a moment, as between two screens.
             NavKey::Confirm | NavKey::Arrow(_) | NavKey::Shift => false,
             // Any other key means that the player has gone back to playing.
             NavKey::Space | NavKey::PageUp | NavKey::PageDown | NavKey::Other => {

@@ -35,6 +35,7 @@ pub struct Messages {
     rect: Option<Rect>,
 }
 
+/// One problem or notice, which may have several lines.
 #[derive(PartialEq)]
 struct Message {
     text: String,

@@ -37,6 +37,7 @@ pub struct PlacedPanel {
     pub max_scroll: f32,
 }
 
+/// The two parts of a panel's scroll bar.
 pub struct ScrollBar {
     pub track: Rect,
     /// The part that the player drags.

@@ -20,6 +20,7 @@ const MIN_CONTRAST: f32 = 0.4;
 const BRIGHT_BACKGROUND: f32 = 0.55;
 const DARK_TEXT: Color32 = Color32::from_rgb(0x1c, 0x1a, 0x17);
 
+/// The sizes and colours that widgets are laid out and painted with.
 #[derive(Clone, Default, PartialEq)]
 pub struct Style {
     pub theme: Theme,
