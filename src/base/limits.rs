@@ -6,6 +6,8 @@ const MIB: usize = 1 << 20;
 
 /// Time for one tick, or for loading one scene.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
+/// Time for the `on_destroy` calls of a scene's end, for the game and for each mod.
+pub const SCENE_END_TIME: Duration = Duration::from_secs(12);
 /// The Luau heap, in bytes.
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
 /// All that the process holds, assets included, in bytes.

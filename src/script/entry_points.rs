@@ -1,4 +1,4 @@
-//! The kernel's entry points as typed methods of `Vm`: a scene's start and end, the overlay, and a game's tests.
+//! The kernel's entry points as typed methods of `Vm`: a scene's start, the overlay, and a game's tests.
 //!
 //! Each method runs under a time limit of its own. `kernel/entry_points.luau` lists the functions that they call.
 
@@ -44,7 +44,7 @@ pub struct ResourceCounts {
     pub resources: usize,
 }
 
-/// A scene's start and end.
+/// A scene's start, and changes to it from outside.
 impl Vm {
     /// Starts the scripts of a stage that has just been populated. Returns every problem that it finds.
     pub fn begin_scene(&self, startup: Startup) -> Result<(), Problems> {
@@ -60,18 +60,6 @@ impl Vm {
         }
         // Props that `scene.load` gave have no place of their own, so their problems point at that call.
         problems.at(&requested_at).or(())
-    }
-
-    /// Ends the scripts of the scene in play, and calls each `on_destroy`. Call it before the stage is replaced.
-    pub fn end_scene(&self) -> Result<(), Problems> {
-        self.host().loop_sites.clear();
-        Ok(self.call("end_scene", true)?)
-    }
-
-    /// Ends the scripts of the scene in play, and calls no `on_destroy`.
-    pub fn discard_scene(&self) -> Result<()> {
-        self.host().loop_sites.clear();
-        self.call("end_scene", false)
     }
 
     /// Catches the scripts up with a change that was made to the stage from outside: starts and ends them, delivers

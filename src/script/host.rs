@@ -29,7 +29,7 @@ pub struct Shared {
 /// The state that natives work on. Each native borrows it for the length of its call.
 pub struct Host {
     pub stage: Stage,
-    /// For the overlay's profile only: no game can reach it.
+    /// For the overlay's profile and the time limit on a scene's end. No game can reach it.
     pub wall_clock: Arc<dyn WallClock>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,

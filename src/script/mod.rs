@@ -6,6 +6,7 @@
 pub mod api;
 mod compile;
 mod culprit;
+mod ending;
 mod entry_points;
 mod errors;
 pub mod foreign;

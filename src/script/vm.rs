@@ -1,6 +1,6 @@
 //! The `Vm`: how it starts, and how a call enters the kernel and comes back with its results or a diagnostic.
 //!
-//! The calls themselves are the methods in `entry_points`, `patch` and `trace`.
+//! The calls themselves are the methods in `entry_points`, `ending`, `patch` and `trace`.
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
@@ -135,7 +135,13 @@ impl Vm {
         self.lua.used_memory()
     }
 
-    fn collect_garbage(&self) {
+    /// Sets the most bytes that Luau's heap may hold.
+    pub(super) fn set_memory_limit(&self, bytes: usize) {
+        // This fails only for a VM whose memory mlua does not manage.
+        self.lua.set_memory_limit(bytes).ok();
+    }
+
+    pub(super) fn collect_garbage(&self) {
         // Luau has no finalizers, so a collection runs no code that could fail.
         self.lua.gc_collect().ok();
     }

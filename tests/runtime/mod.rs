@@ -1,6 +1,7 @@
 //! The runtime with no window: scenes, the Lua API, live edits, replays, saves and limits.
 
 mod api;
+mod endings;
 mod game;
 mod limits;
 mod live_scenes;

@@ -1,6 +1,6 @@
 --!strict
 --!native
--- The ways to call game code. Each makes an owner the running one for the length of the call, and passes any error on
+-- The ways to call game code. Each makes an owner the running one for the length of the call, and hands any error
 -- to its own caller.
 --
 -- A callback that may wait needs a thread, but most never do wait. So there is one worker thread for each depth of
@@ -93,8 +93,14 @@ function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
     return finished
 end
 
--- Runs a callback that may not wait, and returns its first result. `label` names it, should it try to wait.
-function callbacks.call_without_yield<A...>(owner: Owner, label: string, callback: (A...) -> ...unknown, ...: A...): unknown
+-- Runs a callback that may not wait. Returns true and its first result, or false and its error. `label` names the
+-- callback, should it try to wait.
+local function try_without_yield<A...>(
+    owner: Owner,
+    label: string,
+    callback: (A...) -> ...unknown,
+    ...: A...
+): (boolean, unknown)
     local outer_owner = state.owner
     local outer_label = state.cannot_yield
 
@@ -103,7 +109,13 @@ function callbacks.call_without_yield<A...>(owner: Owner, label: string, callbac
     local succeeded, result = guarded(callback, ...)
     state.owner = outer_owner
     state.cannot_yield = outer_label
+    return succeeded, result
+end
+callbacks.try_without_yield = try_without_yield
 
+-- Does what `try_without_yield` does, but returns only the result, and raises the error.
+function callbacks.call_without_yield<A...>(owner: Owner, label: string, callback: (A...) -> ...unknown, ...: A...): unknown
+    local succeeded, result = try_without_yield(owner, label, callback, ...)
     if not succeeded then
         error(result, 0)
     end

@@ -36,7 +36,9 @@ return {
     ui = loops.ui,
 
     begin_scene = scenes.begin_scene,
-    end_scene = scenes.end_scene,
+    begin_ending = scenes.begin_ending,
+    end_next_instance = scenes.end_next_instance,
+    clear_scene = scenes.clear_scene,
     settle = settling.settle,
     run_module = modules.run_file,
 

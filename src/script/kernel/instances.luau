@@ -17,6 +17,8 @@ export type ScriptInstance = owners.Owner & {
     entity: Entity?,
     -- An instance that was made later has a higher serial.
     serial: number,
+    -- How far it has come. While `init` is in progress, and for good if that fails, this is the thread of `init`.
+    progress: "created" | thread | "started" | "destroyed",
     -- A bit for each of the lists in `loops` that it is in.
     loop_bits: number,
     -- The set of entities for which it has heard `on_enter`, and not yet `on_exit`.
@@ -42,13 +44,17 @@ local function is_older(one: ScriptInstance, other: ScriptInstance): boolean
     return one.serial < other.serial
 end
 
+function instances.sort_oldest_first(list: { ScriptInstance })
+    table.sort(list, is_older)
+end
+
 -- Returns every instance, oldest first.
 function instances.all(): { ScriptInstance }
     local all = table.clone(of_scene)
     for _, instance in by_entity do
         table.insert(all, instance)
     end
-    table.sort(all, is_older)
+    instances.sort_oldest_first(all)
     return all
 end
 

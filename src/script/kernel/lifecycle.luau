@@ -20,7 +20,9 @@ local guarded = host.guarded
 local selves = natives.selves
 local by_entity = instances.by_entity
 local find_callback = instances.find_callback
+local call = callbacks.call
 local call_without_yield = callbacks.call_without_yield
+local try_without_yield = callbacks.try_without_yield
 local add_to_loops = loops.add
 
 local VALUES_PER_ENTITY = 3
@@ -76,6 +78,7 @@ local function create(entity: Entity?, script_name: string, has_props: boolean):
         module = module,
         entity = entity,
         serial = created_count,
+        progress = "created",
         loop_bits = 0,
     }
     validate(instance)
@@ -89,13 +92,32 @@ local function create(entity: Entity?, script_name: string, has_props: boolean):
 end
 lifecycle.create = create
 
+-- The body of the thread of `init`.
+local function run_init(instance: ScriptInstance, init: natives.Function)
+    local thread = coroutine.running()
+    instance.progress = thread
+    init(instance.self)
+    -- It may have destroyed its own entity.
+    if instance.progress == thread then
+        instance.progress = "started"
+    end
+end
+
 -- Puts an instance in play, and runs its `init` up to the first wait.
 local function start(instance: ScriptInstance)
+    -- An earlier `init` may have destroyed its entity.
+    if not instance.alive then
+        return
+    end
+
     -- It joins the loops before `init`, to stay ahead of what that spawns, and after, in case that gave it an `update`.
     add_to_loops(instance)
-    if instance.self.init then
-        instances.notify(instance, "init")
+    local init = find_callback(instance, "init")
+    if init then
+        call(instance, run_init, instance, init)
         add_to_loops(instance)
+    else
+        instance.progress = "started"
     end
 end
 lifecycle.start = start
@@ -137,12 +159,26 @@ function lifecycle.retire(instance: ScriptInstance)
     end
 end
 
--- Calls the `on_destroy` of an instance that has been retired.
-function lifecycle.call_on_destroy(instance: ScriptInstance)
-    local callback = find_callback(instance, "on_destroy")
-    if callback then
-        call_without_yield(instance, "`on_destroy`", callback, instance.self)
+-- Returns whether an instance has a whole state, which its `on_destroy` may save. It has none if its `init` never ran
+-- or has failed. An `init` that is waiting counts as whole, as it may be a loop that never ends.
+local function is_owed_on_destroy(instance: ScriptInstance): boolean
+    local progress = instance.progress
+    if type(progress) == "thread" then
+        return coroutine.status(progress) ~= "dead"
     end
+    return progress == "started"
+end
+
+-- Calls the `on_destroy` of an instance that has been retired, at most once. Returns false and the error if it fails.
+function lifecycle.call_on_destroy(instance: ScriptInstance): (boolean, unknown)
+    local is_owed = is_owed_on_destroy(instance)
+    instance.progress = "destroyed"
+
+    local callback = is_owed and find_callback(instance, "on_destroy")
+    if not callback then
+        return true, nil
+    end
+    return try_without_yield(instance, "`on_destroy`", callback, instance.self)
 end
 
 return lifecycle

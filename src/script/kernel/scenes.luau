@@ -10,6 +10,7 @@ local natives = require("./natives")
 local owners = require("./owners")
 local pools = require("./pools")
 local props = require("./props")
+local settling = require("./settling")
 local tasks = require("./tasks")
 
 type ScriptInstance = instances.ScriptInstance
@@ -115,24 +116,45 @@ function scenes.begin_tick(_dt: number, now: number)
     end
 end
 
--- Retires every instance and calls its `on_destroy`, newest first.
-local function destroy_instances()
-    local all = instances.all()
-    for index = #all, 1, -1 do
-        local instance = all[index]
-        if instance.alive then
-            lifecycle.retire(instance)
-            lifecycle.call_on_destroy(instance)
+-- A scene ends in steps, each a call from Rust, so that a script which is stopped takes no other with it:
+-- `begin_ending`, then `end_next_instance` for each instance, and then `clear_scene`.
+
+-- The instances that are yet to end. The last is the next.
+local ending: { ScriptInstance } = {}
+
+-- Queues every instance to end, newest first. Returns the chunk name of each, in that order.
+function scenes.begin_ending(): { string }
+    ending = instances.all()
+    local unfinished = settling.take_unfinished()
+    if #unfinished > 0 then
+        table.move(unfinished, 1, #unfinished, #ending + 1, ending)
+        instances.sort_oldest_first(ending)
+    end
+
+    local chunks: { string } = {}
+    for index = #ending, 1, -1 do
+        table.insert(chunks, ending[index].name)
+    end
+    return chunks
+end
+
+function scenes.end_next_instance(calls_on_destroy: boolean)
+    local instance = table.remove(ending) :: ScriptInstance
+    -- A script that was stopped while it started a timer or a subscription can make this fail. It must still save.
+    host.guarded(lifecycle.retire, instance)
+
+    if calls_on_destroy then
+        local succeeded, problem = lifecycle.call_on_destroy(instance)
+        if not succeeded then
+            error(problem, 0)
         end
     end
 end
 
--- Ends all that the scene's scripts have started, and leaves the kernel ready for the next scene.
-function scenes.end_scene(calls_on_destroy: boolean)
-    if calls_on_destroy then
-        destroy_instances()
-    end
-
+-- Ends all that is left of the scene's scripts, with no `on_destroy`, and leaves the kernel ready for the next scene.
+function scenes.clear_scene()
+    table.clear(ending)
+    settling.take_unfinished()
     for _, instance in instances.by_entity do
         lifecycle.retire(instance)
     end

@@ -14,8 +14,13 @@ local props = require("./props")
 
 type Entity = natives.EntityHandle
 type ScriptInstance = instances.ScriptInstance
+-- For each entity that was destroyed, its instance, or false if it had none.
+type RetiredList = { ScriptInstance | false }
+-- An error that is held back until other scripts have had their turn. Any value can be raised, even nil.
+type Failure = { problem: unknown }
 
 local host = natives.host
+local guarded = host.guarded
 local by_entity = instances.by_entity
 local list_pool_entities = natives.wrapped["Pool.release_all"]
 local release_to_pool = natives.wrapped["Pool.release"]
@@ -24,33 +29,57 @@ local settling = {}
 
 local settle: (spawned: Entity?) -> ()
 
--- Releases every entity that is out of a pool.
-function settling.empty_pool(pool: { id: natives.PoolId })
-    for _, entity in list_pool_entities(pool.id) do
-        if release_to_pool(pool.id, entity) then
-            settle(nil)
-        end
+-- The lists of retired instances that `settle` has not finished. One stays here if it is cut short, by a limit or by an
+-- error in `on_end` or `on_exit`, and its instances then hear `on_destroy` as the scene ends.
+local unfinished: { RetiredList } = {}
+
+-- Returns the first failure: `earlier` if there is one, or else that of a call with these results.
+local function first_failure(earlier: Failure?, succeeded: boolean, problem: unknown): Failure?
+    if earlier or succeeded then
+        return earlier
+    end
+    return { problem = problem }
+end
+
+local function raise(failure: Failure?)
+    if failure then
+        error(failure.problem, 0)
     end
 end
 
--- Closes the pools that an owner has made, and ends their entities.
+-- Releases every entity that is out of a pool, and then raises the first error of their scripts.
+local function empty_pool(pool: { id: natives.PoolId })
+    local failure: Failure? = nil
+    for _, entity in list_pool_entities(pool.id) do
+        if release_to_pool(pool.id, entity) then
+            failure = first_failure(failure, guarded(settle, nil))
+        end
+    end
+    raise(failure)
+end
+settling.empty_pool = empty_pool
+
+-- Closes the pools that an owner has made and ends their entities, and then raises the first error of their scripts.
 local function close_pools(owner: owners.Owner)
     local pools = owner.pools
     if not pools then
         return
     end
     owner.pools = nil
+
+    local failure: Failure? = nil
     for _, pool in pools do
-        settling.empty_pool(pool)
+        failure = first_failure(failure, guarded(empty_pool, pool))
         host.close_pool(pool.id)
         pool.id = 0
     end
+    raise(failure)
 end
 settling.close_pools = close_pools
 
 -- Retires the instances of destroyed entities, and returns them. It reuses the list, as destroying must be cheap.
-local function retire_destroyed(entities: { Entity }): { ScriptInstance | false }
-    local retired = (entities :: unknown) :: { ScriptInstance | false }
+local function retire_destroyed(entities: { Entity }): RetiredList
+    local retired = (entities :: unknown) :: RetiredList
     for index, entity in entities do
         local instance = by_entity[entity]
         retired[index] = instance or false
@@ -61,15 +90,56 @@ local function retire_destroyed(entities: { Entity }): { ScriptInstance | false 
     return retired
 end
 
--- Calls the last callbacks of instances that have been retired.
-local function finish_retired(retired: { ScriptInstance | false })
+-- Calls the last callbacks of all the instances in a list, whichever of them fail. Returns the first failure.
+local function finish_retired(retired: RetiredList): Failure?
+    local failure: Failure? = nil
     for _, instance in retired do
-        if instance then
-            contacts.exit_all(instance)
-            lifecycle.call_on_destroy(instance)
-            close_pools(instance)
+        if not instance then
+            continue
+        end
+        if instance.touching then
+            failure = first_failure(failure, guarded(contacts.exit_all, instance))
+        end
+        failure = first_failure(failure, lifecycle.call_on_destroy(instance))
+        if instance.pools then
+            failure = first_failure(failure, guarded(close_pools, instance))
         end
     end
+    return failure
+end
+
+-- Tells scripts of the runs that have ended, and of contacts.
+local function deliver_runs_and_contacts()
+    actions.deliver_ended()
+    contacts.deliver()
+end
+
+-- Ends the scripts of entities that have been destroyed.
+local function end_scripts(destroyed: { Entity })
+    -- All are retired before any callback runs, so that none hears of another's end.
+    local retired = retire_destroyed(destroyed)
+    local position = #unfinished + 1
+    unfinished[position] = retired
+
+    deliver_runs_and_contacts()
+    local failure = finish_retired(retired)
+
+    table.remove(unfinished, position)
+    raise(failure)
+end
+
+-- Takes the instances whose end was cut short. Some of them may have heard `on_destroy`.
+function settling.take_unfinished(): { ScriptInstance }
+    local found: { ScriptInstance } = {}
+    for _, retired in unfinished do
+        for _, instance in retired do
+            if instance then
+                table.insert(found, instance)
+            end
+        end
+    end
+    table.clear(unfinished)
+    return found
 end
 
 -- Writes the props that `Entity.set` or the overlay has given to running scripts.
@@ -93,13 +163,10 @@ end
 function settle(spawned: Entity?)
     local starting = host.take_starting()
     local destroyed = host.take_ending()
-
-    -- All are retired before any callback runs, so that none hears of another's end.
-    local retired = if destroyed then retire_destroyed(destroyed) else nil
-    actions.deliver_ended()
-    contacts.deliver()
-    if retired then
-        finish_retired(retired)
+    if destroyed then
+        end_scripts(destroyed)
+    else
+        deliver_runs_and_contacts()
     end
 
     apply_new_props()

@@ -1,0 +1,129 @@
+//! Ends a scene's scripts, so that one script's failure never keeps another from saving in its `on_destroy`.
+//!
+//! Each `on_destroy` is a call of its own, with the full time limit and some memory to spare, whatever the calls before
+//! it have done. To bound the whole, the game and each mod have a budget of time of their own.
+
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::Vm;
+use crate::base::{Diagnostic, Fault, Place, Problems, Result, limits};
+
+/// The bytes that `on_destroy` may use beyond the limit on memory, as the scene may be ending because that was reached.
+const SPARE_MEMORY: usize = 4 * limits::SAVE;
+
+/// The layer of the game's own files. Each mod has a higher one.
+const GAME_LAYER: usize = 0;
+
+impl Vm {
+    /// Ends the scripts of the scene in play, and calls each `on_destroy`, newest first. Returns all of their errors.
+    ///
+    /// Call it before the stage is replaced, or as the game closes. The last tick need not have succeeded. The scene's
+    /// scripts are gone afterwards, even if it returns errors.
+    pub fn end_scene(&self) -> Result<(), Problems> {
+        let mut ending = Ending::new(self);
+        self.set_memory_limit(ending.memory_limit(GAME_LAYER));
+        match self.call::<Vec<String>>("begin_ending", ()) {
+            Ok(chunks) => {
+                for chunk in &chunks {
+                    ending.end_next_instance(chunk);
+                }
+            }
+            Err(problem) => ending.report(problem),
+        }
+
+        self.set_memory_limit(ending.memory_limit(GAME_LAYER));
+        if let Err(problem) = self.discard_scene() {
+            ending.report(problem);
+        }
+
+        // The next scene must not start with the heap full of this one's garbage.
+        if self.memory(false) > limits::SCRIPT_MEMORY / 2 {
+            self.collect_garbage();
+        }
+        self.set_memory_limit(limits::SCRIPT_MEMORY);
+        ending.problems.or(())
+    }
+
+    /// Ends the scripts of the scene in play, and calls no `on_destroy`.
+    pub fn discard_scene(&self) -> Result<()> {
+        self.host().loop_sites.clear();
+        self.call("clear_scene", ())
+    }
+}
+
+/// The progress of `Vm::end_scene`.
+struct Ending<'a> {
+    vm: &'a Vm,
+    /// The time that each layer's scripts have used.
+    time_used: FxHashMap<usize, Duration>,
+    /// The layers that have been reported for using up their time.
+    reported_layers: FxHashSet<usize>,
+    /// The files that have been stopped for passing a limit, by chunk name. Their other instances are skipped.
+    stopped_files: FxHashSet<String>,
+    problems: Problems,
+    /// The text of each of `problems`.
+    reported: FxHashSet<String>,
+}
+
+impl<'a> Ending<'a> {
+    fn new(vm: &'a Vm) -> Self {
+        Self {
+            vm,
+            time_used: FxHashMap::default(),
+            reported_layers: FxHashSet::default(),
+            stopped_files: FxHashSet::default(),
+            problems: Problems::default(),
+            reported: FxHashSet::default(),
+        }
+    }
+
+    /// Ends the next instance in the kernel's queue, which is of the script `chunk`.
+    fn end_next_instance(&mut self, chunk: &str) {
+        let layer = self.vm.errors().chunks.get(chunk).map_or(GAME_LAYER, |source| source.layer);
+        let is_out_of_time = self.time_used.get(&layer).is_some_and(|used| *used >= limits::SCENE_END_TIME);
+        if is_out_of_time && self.reported_layers.insert(layer) {
+            self.report(out_of_time(chunk));
+        }
+        let calls_on_destroy = !is_out_of_time && !self.stopped_files.contains(chunk);
+
+        self.vm.set_memory_limit(self.memory_limit(layer));
+        let began = self.vm.host().wall_clock.now();
+        let result = self.vm.call::<()>("end_next_instance", calls_on_destroy);
+        // No call takes longer than its limit, unless the computer has slept.
+        let mut time = self.vm.host().wall_clock.since(began).min(limits::SCRIPT_TIME);
+
+        if let Err(problem) = result {
+            if problem.is(Fault::Runaway) {
+                self.stopped_files.insert(chunk.into());
+                // Running out of memory costs as much as running out of time, which bounds the spare memory too.
+                time = limits::SCRIPT_TIME;
+            }
+            self.report(problem);
+        }
+        *self.time_used.entry(layer).or_default() += time;
+    }
+
+    /// Returns the limit on Luau's heap, in bytes, for a layer's next call. The game's is above the mods', so that a
+    /// mod cannot use up what the game needs. Both rise after each stop, as that script may still hold all that it took.
+    fn memory_limit(&self, layer: usize) -> usize {
+        let for_mods = limits::SCRIPT_MEMORY + SPARE_MEMORY + self.stopped_files.len() * 2 * SPARE_MEMORY;
+        if layer == GAME_LAYER { for_mods + SPARE_MEMORY } else { for_mods }
+    }
+
+    /// Keeps a problem, but only once, as many instances of one script tend to fail alike.
+    fn report(&mut self, problem: Diagnostic) {
+        if self.reported.len() < limits::PROBLEMS && self.reported.insert(problem.to_string()) {
+            self.problems.push(problem);
+        }
+    }
+}
+
+/// Returns the problem of a layer that has no time left when the turn comes to `chunk`.
+fn out_of_time(chunk: &str) -> Diagnostic {
+    let seconds = limits::SCENE_END_TIME.as_secs();
+    let message =
+        format!("`on_destroy` was skipped from here on, as this game or mod has used up its {seconds} seconds");
+    Diagnostic::new(message).at(&Place::file(chunk)).help("do less in `on_destroy`").of_kind(Fault::Runaway)
+}
