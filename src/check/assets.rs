@@ -1,21 +1,45 @@
-//! Loads every asset and shader, whether or not anything names it.
+//! Loads every asset and shader of a game, whether or not anything names it.
 
 use crate::assets::{Assets, kind_of};
 use crate::base::{Diagnostic, Place};
 use crate::data::{AssetKind, Reference};
 use crate::scene::Library;
 
+/// Returns the problems of all the files in `assets/` and `shaders/`.
 pub fn check_all(library: &Library) -> Vec<Diagnostic> {
-    let files = &library.files;
-    let check = |path: &str, kind| {
-        let reference = Reference { kind, path: path.into(), place: Place::default() };
-        // The limit on memory is for the assets that are in use together, and these may never be.
-        let loaded = library.assets.check(&reference).or_else(|_| Assets::new(files.clone()).check(&reference));
-        let model = (kind == AssetKind::Model).then(|| library.assets.model(path).ok()).flatten();
-        let found = loaded.err().into_iter().chain(model.iter().flat_map(|model| model.warnings.clone()));
-        found.map(|problem| problem.at(&Place::file(path))).collect::<Vec<_>>()
-    };
-    let paths = files.list("assets/").into_iter().chain(files.list("shaders/"));
-    let paths = paths.filter(|path| !path.starts_with("shaders/runtime/"));
-    paths.filter_map(|path| Some(check(path, kind_of(path)?))).flatten().collect()
+    let paths = library.files.list("assets/").into_iter().chain(library.files.list("shaders/"));
+
+    let mut problems = Vec::new();
+    for path in paths {
+        // These are the renderer's own shaders, which are not written as a material's are.
+        if path.starts_with("shaders/runtime/") {
+            continue;
+        }
+        let Some(kind) = kind_of(path) else { continue };
+        for problem in check_asset(library, path, kind) {
+            problems.push(problem.at(&Place::file(path)));
+        }
+    }
+    problems
+}
+
+/// Returns the error that keeps one asset from loading, if any, and its warnings.
+fn check_asset(library: &Library, path: &str, kind: AssetKind) -> Vec<Diagnostic> {
+    let mut problems = Vec::new();
+    let reference = Reference { kind, path: path.into(), place: Place::default() };
+
+    // The limit on memory is for the assets that are in use together, and these may never be. So one that fails gets a
+    // second try on its own.
+    if library.assets.check(&reference).is_err()
+        && let Err(problem) = Assets::new(library.files.clone()).check(&reference)
+    {
+        problems.push(problem);
+    }
+
+    if kind == AssetKind::Model
+        && let Ok(model) = library.assets.model(path)
+    {
+        problems.extend(model.warnings.clone());
+    }
+    problems
 }

@@ -1,10 +1,13 @@
-//! Loads scripts as a scene would, to hold props against what they declare and to call `validate`. No `init` runs.
+//! Rehearses scenes: loads their scripts in a real runtime, and stops before play would begin.
+//!
+//! A rehearsal runs the top level of each script, checks the props against those that the script declares, and calls
+//! `validate`. No `init` runs.
 
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::scenes::add_scripts;
+use super::scenes::scripts_of;
 use crate::base::{Diagnostic, Fault, Name, Problems, Result};
 use crate::data::Entry;
 use crate::frame::Mesh;
@@ -13,27 +16,28 @@ use crate::runtime::Runtime;
 use crate::scene::{Blueprint, Fields, Library, Manifest, Scene};
 use crate::stage::Start;
 
-/// Each takes the whole time limit to find.
-const RUNAWAYS: usize = 3;
+/// After this many scenes have run past the limit of time or memory, no more are rehearsed. Each one can take the whole
+/// time limit.
+const MAX_RUNAWAYS: usize = 3;
 
-/// Each entity that has been seen, without its clips. Prefabs share their children.
-type Tried = FxHashMap<*const Blueprint, Rc<Blueprint>>;
+/// The seed for random numbers. Any would do, as long as it is the same in every check.
+const SEED: u64 = 1;
 
+/// The copies without animation that have been made so far, by the address of the original. Prefabs share their
+/// children, so one blueprint can come up many times.
+type StrippedEntities = FxHashMap<*const Blueprint, Rc<Blueprint>>;
+
+/// Rehearses the scenes and prefabs of one game, and collects their problems.
 pub struct Rehearsal {
     pub platform: Platform,
     library: Rc<Library>,
     manifest: Rc<Manifest>,
+    /// The runtime that rehearsals share. It is made on first use, and made again after a script has run away.
     runtime: Option<Runtime>,
-    /// The scripts of each scene that ran away. Another that has them all would too.
-    runaways: Vec<FxHashSet<Name>>,
+    /// The scripts of each scene that ran past a limit. Another scene that has them all would too, and is skipped.
+    runaway_script_sets: Vec<FxHashSet<Name>>,
+    /// The problems found so far, apart from those that a method has returned to its caller.
     pub problems: Vec<Diagnostic>,
-}
-
-/// Whether it may be due only to the empty scene that a prefab is tried in.
-fn needs_a_scene(problem: &Diagnostic) -> bool {
-    let looks_around =
-        |text: &str| ["scene.find", "scene.tagged", "scene.script"].iter().any(|name| text.contains(name));
-    problem.is(Fault::WrongValue) && problem.place.source().is_some_and(|source| looks_around(&source.text))
 }
 
 impl Rehearsal {
@@ -43,97 +47,157 @@ impl Rehearsal {
             library,
             manifest,
             runtime: None,
-            runaways: Vec::new(),
+            runaway_script_sets: Vec::new(),
             problems: Vec::new(),
         }
     }
 
-    /// `known` is what reading the scene found.
-    pub fn check_scene(&mut self, scene: Scene, known: &[Diagnostic]) {
+    /// Rehearses a scene, and keeps the problems that are not among those that reading it has `already_found`.
+    pub fn check_scene(&mut self, scene: Scene, already_found: &[Diagnostic]) {
         let Some(place) = scene.written.last().cloned() else { return };
-        let mut problems = self.rehearse(scene, Vec::new());
-        problems.retain(|problem| known.iter().all(|known| !problem.message.ends_with(&known.message)));
-        self.problems.extend(problems.into_iter().map(|problem| problem.at(&place)));
+
+        for problem in self.rehearse(scene, Vec::new()) {
+            let is_repeat = already_found.iter().any(|earlier| problem.message.ends_with(&earlier.message));
+            if !is_repeat {
+                self.problems.push(problem.at(&place));
+            }
+        }
     }
 
+    /// Rehearses a prefab alone in an empty scene, and keeps the problems that it would have in any scene.
     pub fn check_prefab(&mut self, prefab: Rc<Blueprint>) {
         let Some(place) = prefab.written.last().cloned() else { return };
-        // A prefab that sets no props may leave them to whoever spawns it.
-        let is_complete = !prefab.fields.props().is_empty();
-        let mut problems = self.entity_problems(prefab);
-        problems.retain(|problem| (is_complete || !problem.is(Fault::Rejection)) && !needs_a_scene(problem));
-        self.problems.extend(problems.into_iter().map(|problem| problem.at(&place)));
+        let sets_no_props = prefab.fields.props().is_empty();
+
+        for problem in self.entity_problems(prefab) {
+            // A prefab that sets no props may leave them to whoever spawns it, so `validate` may refuse the defaults.
+            let is_due_to_defaults = sets_no_props && problem.is(Fault::Rejection);
+            if !is_due_to_defaults && !may_be_due_to_empty_scene(&problem) {
+                self.problems.push(problem.at(&place));
+            }
+        }
     }
 
+    /// Rehearses one entity in an empty scene, and returns its problems.
     pub fn entity_problems(&mut self, entity: Rc<Blueprint>) -> Vec<Diagnostic> {
         self.rehearse(Scene { entities: vec![entity], ..Scene::default() }, Vec::new())
     }
 
-    /// What is wrong with the props that a script hands to `scene.load`.
+    /// Returns the problems that `scene.load(name, props)` would meet in the scene's own scripts.
     pub fn load_problems(&mut self, name: &str, props: Vec<Entry>) -> Vec<Diagnostic> {
-        let Ok(whole) = self.library.scene(name) else { return Vec::new() };
-        let (name, scripts, has_script) = (whole.name.clone(), whole.scripts.clone(), whole.has_script);
-        self.rehearse(Scene { name, scripts, has_script, props: whole.props.clone(), ..Scene::default() }, props)
+        let Ok(scene) = self.library.scene(name) else { return Vec::new() };
+        let without_entities = Scene {
+            name: scene.name.clone(),
+            scripts: scene.scripts.clone(),
+            has_script: scene.has_script,
+            props: scene.props.clone(),
+            ..Scene::default()
+        };
+        self.rehearse(without_entities, props)
     }
 
-    /// A clip that cannot play would stop the scene before any script loads, so each is tried alone and then dropped.
-    fn try_clips(&mut self, entity: &Rc<Blueprint>, tried: &mut Tried) -> Rc<Blueprint> {
-        if entity.fields.animation.is_none() && entity.children.is_empty() {
-            return entity.clone();
-        }
-        if let Some(still) = tried.get(&Rc::as_ptr(entity)) {
-            return still.clone();
-        }
-        let mut still = Blueprint::clone(entity);
-        still.children = entity.children.iter().map(|child| self.try_clips(child, tried)).collect();
-        let (mesh, animation) = (still.fields.mesh.clone(), still.fields.animation.take());
-        let is_loaded = !matches!(&mesh, Some(Mesh::Model(path)) if self.library.assets.model(path).is_err());
-        if let (Some(place), true) = (entity.written.last(), animation.is_some() && is_loaded) {
-            let alone = Blueprint { fields: Fields { mesh, animation, ..Fields::default() }, ..Blueprint::default() };
-            let failure = self.runtime().and_then(|runtime| runtime.stage_mut().spawn(&alone, None, None)).err();
-            self.problems.extend(failure.map(|problem| problem.at(place)));
-        }
-        tried.entry(Rc::as_ptr(entity)).or_insert(still.into()).clone()
-    }
-
+    /// Rehearses a scene with `props` over its own, and returns its problems. Those of animations and of scripts that
+    /// run away go straight to `self.problems`.
     fn rehearse(&mut self, mut scene: Scene, props: Vec<Entry>) -> Vec<Diagnostic> {
-        let mut tried = Tried::default();
-        scene.entities = scene.entities.iter().map(|entity| self.try_clips(entity, &mut tried)).collect();
-        let mut scripts = scene.scripts.iter().map(|(name, _)| name.clone()).collect();
-        add_scripts(&scene.entities, &mut scripts);
-        if self.runaways.len() == RUNAWAYS || self.runaways.iter().any(|runaway| runaway.is_subset(&scripts)) {
+        let mut stripped = StrippedEntities::default();
+        scene.entities = self.strip_animations(&scene.entities, &mut stripped);
+
+        let mut scripts: FxHashSet<Name> = scene.scripts.iter().map(|(name, _)| name.clone()).collect();
+        scripts.extend(scripts_of(&scene.entities));
+        let would_run_away = self.runaway_script_sets.iter().any(|runaway| runaway.is_subset(&scripts));
+        if would_run_away || self.runaway_script_sets.len() == MAX_RUNAWAYS {
             return Vec::new();
         }
-        let start = Start { props, ..Start::new(&scene.name, 1) };
-        let (runaways, problems): (Vec<_>, _) = self
-            .run(scene, start)
-            .err()
-            .unwrap_or_default()
-            .0
-            .into_iter()
-            .partition(|problem| problem.is(Fault::Runaway));
-        if !runaways.is_empty() {
-            self.runtime = None;
-            self.runaways.push(scripts);
-            self.problems.extend(runaways);
-            if self.runaways.len() == RUNAWAYS {
-                let problem = Diagnostic::new(format!("{RUNAWAYS} scripts ran past a limit, so no more were run"));
-                self.problems.push(problem.help("fix these, and check again to have all props checked").warning());
-            }
-        }
-        problems
-    }
 
-    fn runtime(&mut self) -> Result<&mut Runtime> {
-        let fresh = || Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new("", 1));
-        let runtime = self.runtime.take().map_or_else(fresh, Ok)?;
-        Ok(self.runtime.insert(runtime))
+        let start = Start { props, ..Start::new(&scene.name, SEED) };
+        let Err(problems) = self.run(scene, start) else { return Vec::new() };
+
+        let (runaways, others): (Vec<_>, Vec<_>) =
+            problems.0.into_iter().partition(|problem| problem.is(Fault::Runaway));
+        if !runaways.is_empty() {
+            self.record_runaway(scripts, runaways);
+        }
+        others
     }
 
     fn run(&mut self, scene: Scene, start: Start) -> Result<(), Problems> {
         let runtime = self.runtime()?;
         let result = runtime.rehearse(Rc::new(scene), start);
+        // Nothing shows what the scripts put out, so it must not pile up.
         runtime.stage_mut().output = Default::default();
         result
     }
+
+    /// Records that a scene with these scripts ran past a limit, and discards the runtime that it ran in.
+    fn record_runaway(&mut self, scripts: FxHashSet<Name>, problems: Vec<Diagnostic>) {
+        self.runtime = None;
+        self.runaway_script_sets.push(scripts);
+        self.problems.extend(problems);
+
+        if self.runaway_script_sets.len() == MAX_RUNAWAYS {
+            let problem = Diagnostic::new(format!("{MAX_RUNAWAYS} scripts ran past a limit, so no more were run"));
+            self.problems.push(problem.help("fix these, and check again to have all props checked").warning());
+        }
+    }
+
+    /// Returns `entities` with no `animation` on them or on their descendants, and checks each animation on its own.
+    ///
+    /// A clip that cannot play would stop the scene before any script loads, and so hide the scripts' problems.
+    fn strip_animations(&mut self, entities: &[Rc<Blueprint>], stripped: &mut StrippedEntities) -> Vec<Rc<Blueprint>> {
+        entities.iter().map(|entity| self.strip_animation(entity, stripped)).collect()
+    }
+
+    fn strip_animation(&mut self, entity: &Rc<Blueprint>, stripped: &mut StrippedEntities) -> Rc<Blueprint> {
+        if entity.fields.animation.is_none() && entity.children.is_empty() {
+            return entity.clone();
+        }
+        if let Some(copy) = stripped.get(&Rc::as_ptr(entity)) {
+            return copy.clone();
+        }
+
+        let mut copy = Blueprint::clone(entity);
+        copy.fields.animation = None;
+        copy.children = self.strip_animations(&entity.children, stripped);
+        self.check_animation(entity);
+
+        let copy = Rc::new(copy);
+        stripped.insert(Rc::as_ptr(entity), copy.clone());
+        copy
+    }
+
+    /// Checks that the entity's clip can play, by spawning an entity that has only its mesh and its animation.
+    fn check_animation(&mut self, entity: &Blueprint) {
+        // A model that does not load has been reported already.
+        if let Some(Mesh::Model(path)) = &entity.fields.mesh
+            && self.library.assets.model(path).is_err()
+        {
+            return;
+        }
+        let Some(clip) = &entity.fields.animation else { return };
+        let Some(place) = entity.written.last() else { return };
+
+        let fields = Fields { mesh: entity.fields.mesh.clone(), animation: Some(clip.clone()), ..Fields::default() };
+        let animated = Blueprint { fields, ..Blueprint::default() };
+        let spawned = self.runtime().and_then(|runtime| runtime.stage_mut().spawn(&animated, None, None));
+        if let Err(problem) = spawned {
+            self.problems.push(problem.at(place));
+        }
+    }
+
+    /// Returns the shared runtime, and makes it if there is none.
+    fn runtime(&mut self) -> Result<&mut Runtime> {
+        let runtime = match self.runtime.take() {
+            Some(runtime) => runtime,
+            None => Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new("", SEED))?,
+        };
+        Ok(self.runtime.insert(runtime))
+    }
+}
+
+/// Returns whether a problem may have arisen only because a script looked for something in the scene, and found nil.
+fn may_be_due_to_empty_scene(problem: &Diagnostic) -> bool {
+    const SCENE_LOOKUPS: [&str; 3] = ["scene.find", "scene.tagged", "scene.script"];
+
+    let Some(script) = problem.place.source() else { return false };
+    problem.is(Fault::WrongValue) && SCENE_LOOKUPS.iter().any(|lookup| script.text.contains(lookup))
 }

@@ -1,4 +1,4 @@
-//! Puts what was found in order, once each.
+//! The result of a check: its problems in order and without repeats, as a summary or as JSON.
 
 use rustc_hash::FxHashSet;
 use serde_json::json;
@@ -6,86 +6,132 @@ use serde_json::json;
 use crate::base::{Diagnostic, Fault, Place, Source};
 use crate::files::{Files, is_text};
 
+/// All that a check found.
 pub struct Report {
-    /// By path, line and column.
+    /// The errors and the warnings, sorted by path, line and column.
     pub problems: Vec<Diagnostic>,
 }
 
-fn line_of(problem: &Diagnostic) -> (String, usize, Option<usize>) {
-    let (path, layer) = problem.place.source().map(|source| (source.path.clone(), source.layer)).unwrap_or_default();
-    (path, layer, problem.place.line())
+/// The line that a problem is on. The fields are in the order that a report sorts by.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct Line {
+    /// The path is empty for a problem that is in no file.
+    path: String,
+    layer: usize,
+    /// The number is `None` for a problem with a whole file.
+    number: Option<usize>,
 }
 
-/// Editors need a line, so a problem with a whole text file is on its first.
-fn with_line(files: &Files, mut problem: Diagnostic) -> Diagnostic {
-    let (path, _, line) = line_of(&problem);
-    if line.is_none() && is_text(&path) {
-        let source = files.text(&path).ok().filter(|source| !source.text.is_empty());
-        problem.place = Place::on_line(&source.unwrap_or_else(|| Source::new(path, "\n")), 1);
+impl Line {
+    fn of(problem: &Diagnostic) -> Self {
+        let number = problem.place.line();
+        match problem.place.source() {
+            Some(source) => Self { path: source.path.clone(), layer: source.layer, number },
+            None => Self { path: String::new(), layer: 0, number },
+        }
     }
-    problem
 }
 
 impl Report {
-    /// `read` comes from reading the files, and `run` from running their top levels, which trips over the same faults.
-    pub(super) fn new(files: &Files, mut read: Vec<Diagnostic>, run: Vec<Diagnostic>) -> Self {
-        let lines: FxHashSet<_> = read.iter().filter(|problem| !problem.is_warning).map(line_of).collect();
-        let is_news = |problem: &Diagnostic| {
-            let line = line_of(problem);
-            line.0.ends_with(".ron") || !lines.contains(&line)
-        };
-        // A doubt about a line of code can wait until its errors are fixed.
-        read.retain(|problem| !problem.is_warning || is_news(problem));
-        read.extend(run.into_iter().filter(is_news));
-
-        let mut seen = FxHashSet::default();
-        let is_first = |problem: &Diagnostic| {
-            // A broken asset is one problem, however many lines name it.
-            let place = (!problem.is(Fault::Asset)).then(|| (line_of(problem), problem.place.column()));
-            seen.insert((place, problem.message.clone()))
-        };
-        let mut problems: Vec<_> = read.into_iter().map(|problem| with_line(files, problem)).filter(is_first).collect();
-        problems.sort_by_cached_key(|problem| (line_of(problem), problem.place.span().start));
+    /// Makes a report from the problems found by reading the files, and those found by rehearsing the scripts.
+    pub(super) fn new(files: &Files, from_reading: Vec<Diagnostic>, from_rehearsal: Vec<Diagnostic>) -> Self {
+        let mut problems = merge(from_reading, from_rehearsal);
+        for problem in &mut problems {
+            ensure_line(files, problem);
+        }
+        remove_duplicates(&mut problems);
+        problems.sort_by_cached_key(|problem| (Line::of(problem), problem.place.span().start));
         Self { problems }
     }
 
+    /// Returns how many of the problems are errors.
     pub fn errors(&self) -> usize {
         self.problems.iter().filter(|problem| !problem.is_warning).count()
     }
 
-    /// Such as "2 errors, 1 warning".
+    /// Returns a line such as "2 errors, 1 warning".
     pub fn summary(&self) -> String {
-        let count = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
-        match (self.errors(), self.problems.len() - self.errors()) {
+        let errors = self.errors();
+        let warnings = self.problems.len() - errors;
+        match (errors, warnings) {
             (0, 0) => "no problems found".into(),
-            (errors, 0) => count(errors, "error"),
-            (0, warnings) => count(warnings, "warning"),
-            (errors, warnings) => format!("{}, {}", count(errors, "error"), count(warnings, "warning")),
+            (_, 0) => count_of(errors, "error"),
+            (0, _) => count_of(warnings, "warning"),
+            _ => format!("{}, {}", count_of(errors, "error"), count_of(warnings, "warning")),
         }
     }
 
-    /// An array with one problem on each line.
+    /// Returns the problems as a JSON array, with one on each line.
     pub fn to_json(&self) -> String {
-        let object = |problem: &Diagnostic| {
-            let source = problem.place.source();
-            let end = source.filter(|_| problem.place.column().is_some()).map(|source| {
-                let end = problem.place.span().end;
-                Place::new(source, end..end)
-            });
-            let object = json!({
-                "path": source.map(|source| &source.path),
-                "line": problem.place.line(),
-                "column": problem.place.column(),
-                "end_line": end.as_ref().and_then(Place::line),
-                "end_column": end.as_ref().and_then(Place::column),
-                "severity": if problem.is_warning { "warning" } else { "error" },
-                "message": problem.message,
-                "help": problem.help,
-                "mod": source.and_then(|source| source.mod_name.as_ref()),
-            });
-            format!("\n  {object}")
-        };
-        let objects: Vec<String> = self.problems.iter().map(object).collect();
-        format!("[{}{}]\n", objects.join(","), if objects.is_empty() { "" } else { "\n" })
+        if self.problems.is_empty() {
+            return "[]\n".into();
+        }
+        let lines: Vec<String> = self.problems.iter().map(|problem| format!("  {}", to_json(problem))).collect();
+        format!("[\n{}\n]\n", lines.join(",\n"))
     }
+}
+
+/// Joins the two lists. Where reading has found an error on a line of a script, only reading's errors stay on that
+/// line: a rehearsal trips over the same fault, and a warning can wait until the error is fixed.
+fn merge(from_reading: Vec<Diagnostic>, from_rehearsal: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    let errors = from_reading.iter().filter(|problem| !problem.is_warning);
+    let script_lines_with_errors: FxHashSet<Line> =
+        errors.map(Line::of).filter(|line| !line.path.ends_with(".ron")).collect();
+    let is_on_other_line = |problem: &Diagnostic| !script_lines_with_errors.contains(&Line::of(problem));
+
+    let mut problems = from_reading;
+    problems.retain(|problem| !problem.is_warning || is_on_other_line(problem));
+    problems.extend(from_rehearsal.into_iter().filter(is_on_other_line));
+    problems
+}
+
+/// Moves a problem with a whole text file to the file's first line, as editors need a line.
+fn ensure_line(files: &Files, problem: &mut Diagnostic) {
+    let line = Line::of(problem);
+    if line.number.is_some() || !is_text(&line.path) {
+        return;
+    }
+    let source = match files.text(&line.path) {
+        Ok(source) if !source.text.is_empty() => source,
+        // A file that is empty or cannot be read has no first line, so a blank one stands in.
+        _ => Source::new(line.path, "\n"),
+    };
+    problem.place = Place::on_line(&source, 1);
+}
+
+/// Keeps the first of the problems that have the same message at the same position.
+fn remove_duplicates(problems: &mut Vec<Diagnostic>) {
+    let mut seen = FxHashSet::default();
+    problems.retain(|problem| {
+        // A broken asset is one problem, however many lines name it.
+        let position = if problem.is(Fault::Asset) { None } else { Some((Line::of(problem), problem.place.column())) };
+        seen.insert((position, problem.message.clone()))
+    });
+}
+
+fn count_of(count: usize, noun: &str) -> String {
+    if count == 1 { format!("1 {noun}") } else { format!("{count} {noun}s") }
+}
+
+fn to_json(problem: &Diagnostic) -> serde_json::Value {
+    let source = problem.place.source();
+    let end = end_of(&problem.place);
+    json!({
+        "path": source.map(|source| &source.path),
+        "line": problem.place.line(),
+        "column": problem.place.column(),
+        "end_line": end.as_ref().and_then(Place::line),
+        "end_column": end.as_ref().and_then(Place::column),
+        "severity": if problem.is_warning { "warning" } else { "error" },
+        "message": problem.message,
+        "help": problem.help,
+        "mod": source.and_then(|source| source.mod_name.as_ref()),
+    })
+}
+
+/// Returns the empty place where `place` ends. A place that is a whole line or a whole file has no such end.
+fn end_of(place: &Place) -> Option<Place> {
+    let (Some(source), Some(_)) = (place.source(), place.column()) else { return None };
+    let end = place.span().end;
+    Some(Place::new(source, end..end))
 }

@@ -1,4 +1,4 @@
-//! Reads every scene, prefab and manifest.
+//! Checks every scene and prefab, and what the manifests say about scenes.
 
 use std::rc::Rc;
 
@@ -6,82 +6,98 @@ use rustc_hash::FxHashSet;
 use wildmatch::WildMatch;
 
 use super::Rehearsal;
-use crate::base::{Diagnostic, Name, Place, Source, advice, limits};
-use crate::data::Value;
+use crate::base::{Diagnostic, Name, Place, Result, Source, advice, limits};
 use crate::files::{self, Files};
 use crate::runtime::mods;
 use crate::scene::{Blueprint, Collider, Library, Manifest, ModManifest, Shape};
 
-pub fn check_start(files: &Files, manifest: &Manifest) -> Option<Diagnostic> {
-    let problem = files.named(&files::SCENE, &manifest.start, None).err()?;
+/// Fails if the scene that the game starts with has no file that can be read.
+pub fn check_start(files: &Files, manifest: &Manifest) -> Result<()> {
+    let Err(problem) = files.named(&files::SCENE, &manifest.start, None) else { return Ok(()) };
+
+    // A problem that has a place already is in the scene's file, and not in its name.
     if problem.place.source().is_some() {
-        return Some(problem);
+        return Err(problem);
     }
-    Some(match Manifest::place_of_start(files) {
-        Some(place) => problem.at(&place),
-        // Such a game still plays with `--scene`.
-        None => {
-            let problem =
-                problem.help("create scenes/main.ron, or set `start` in game.ron; a mod needs a mod.ron instead");
-            let problem = problem.at(&Place::on_line(&Source::new("game.ron", "\n"), 1));
-            if files.list(files::SCENE.folder).is_empty() { problem } else { problem.warning() }
-        }
-    })
+    if let Some(place) = Manifest::place_of_start(files) {
+        return Err(problem.at(&place));
+    }
+
+    // No manifest sets `start`, so it is the default scene that is missing.
+    let top_of_manifest = Place::on_line(&Source::new("game.ron", "\n"), 1);
+    let help = "create scenes/main.ron, or set `start` in game.ron; a mod needs a mod.ron instead";
+    let problem = problem.help(help).at(&top_of_manifest);
+
+    // A game that has other scenes still plays with `--scene`.
+    let has_other_scenes = !files.list(files::SCENE.folder).is_empty();
+    Err(if has_other_scenes { problem.warning() } else { problem })
 }
 
-/// What would keep a mod from being used, and patterns of `attach` that match nothing.
+/// Returns what would keep the mod in `layer` from being used, and a warning for each pattern in its `attach` that
+/// matches no scene.
 pub fn check_mod(library: &Library, layer: usize) -> Vec<Diagnostic> {
-    if layer == 0 {
-        return Vec::new();
-    }
-    let mut found = mods::problems_of(&library.files, layer).0;
-    let names: Vec<&str> = library.scene_names().collect();
-    for entry in ModManifest::of_layer(&library.files, layer).map(|manifest| manifest.attach).unwrap_or_default() {
+    let mut problems = mods::problems_of(&library.files, layer).0;
+    let Ok(manifest) = ModManifest::of_layer(&library.files, layer) else { return problems };
+
+    let scene_names: Vec<&str> = library.scene_names().collect();
+    for entry in manifest.attach {
         let pattern = WildMatch::new(entry.name());
-        if !names.iter().any(|name| pattern.matches(name)) {
+        if !scene_names.iter().any(|name| pattern.matches(name)) {
             let problem = entry.key.error(format!("no scene matches {:?}, so nothing is attached", entry.name()));
-            found.push(problem.help(advice(entry.name(), &names)).warning());
+            problems.push(problem.help(advice(entry.name(), &scene_names)).warning());
         }
     }
-    found
+    problems
 }
 
-pub fn add_scripts(entities: &[Rc<Blueprint>], scripts: &mut FxHashSet<Name>) {
-    scripts.extend(Blueprint::with_descendants(entities).filter_map(|entity| entity.fields.script.clone()));
-}
+/// Reads and rehearses every scene and prefab. Returns the names of the scripts that they use.
+///
+/// What reading finds is added to `problems`. What rehearsing finds stays in `rehearsal`.
+pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, problems: &mut Vec<Diagnostic>) -> FxHashSet<Name> {
+    let mut attached_scripts = FxHashSet::default();
 
-/// A radius that does nothing, as the collider is a box for lack of a `shape`.
-fn idle_radii(entities: &[Rc<Blueprint>]) -> impl Iterator<Item = Diagnostic> {
-    let warning = |entity: &Rc<Blueprint>| {
-        let collider = entity.fields.collider.as_deref()?;
-        let is_idle = collider.shape == Shape::Box && collider.radius != Collider::default().radius;
-        let place = entity.written.last().filter(|_| is_idle && collider.size == Collider::default().size)?;
-        let problem = Diagnostic::new("this collider is a box, so its `radius` does nothing").at(place);
-        Some(problem.help("add `shape: \"sphere\"`, or give the box a `size`").warning())
-    };
-    Blueprint::with_descendants(entities).filter_map(warning).take(limits::PROBLEMS)
-}
-
-/// Returns the names of the scripts that scenes and prefabs use.
-pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, found: &mut Vec<Diagnostic>) -> FxHashSet<Name> {
-    let mut attached = FxHashSet::default();
     for name in library.scene_names() {
-        let (scene, problems) = library.scene_with_problems(name);
-        attached.extend(scene.scripts.iter().map(|(script, _)| script.clone()));
-        add_scripts(&scene.entities, &mut attached);
-        found.extend(idle_radii(&scene.entities));
-        rehearsal.check_scene(scene, &problems.0);
-        found.extend(problems.0);
+        let (scene, scene_problems) = library.scene_with_problems(name);
+        attached_scripts.extend(scene.scripts.iter().map(|(script, _)| script.clone()));
+        attached_scripts.extend(scripts_of(&scene.entities));
+        problems.extend(unused_radius_warnings(&scene.entities));
+        rehearsal.check_scene(scene, &scene_problems.0);
+        problems.extend(scene_problems.0);
     }
+
     for name in library.files.names(files::PREFAB.folder, files::PREFAB.endings) {
-        match library.prefab(&Value::Text(name.into()).into()) {
+        match library.prefab_named(name) {
             Ok(prefab) => {
-                add_scripts(std::slice::from_ref(&prefab), &mut attached);
-                found.extend(idle_radii(std::slice::from_ref(&prefab)));
+                let entities = std::slice::from_ref(&prefab);
+                attached_scripts.extend(scripts_of(entities));
+                problems.extend(unused_radius_warnings(entities));
                 rehearsal.check_prefab(prefab);
             }
-            Err(problems) => found.extend(problems.0),
+            Err(prefab_problems) => problems.extend(prefab_problems.0),
         }
     }
-    attached
+
+    attached_scripts
+}
+
+/// Returns the names of the scripts of `entities` and of their descendants. A name may come more than once.
+pub fn scripts_of(entities: &[Rc<Blueprint>]) -> impl Iterator<Item = Name> {
+    Blueprint::with_descendants(entities).filter_map(|entity| entity.fields.script.clone())
+}
+
+fn unused_radius_warnings(entities: &[Rc<Blueprint>]) -> impl Iterator<Item = Diagnostic> {
+    Blueprint::with_descendants(entities).filter_map(|entity| unused_radius_warning(entity)).take(limits::PROBLEMS)
+}
+
+/// Warns of a box collider that has a `radius` and no `size`. Its author has most likely left out `shape`.
+fn unused_radius_warning(entity: &Blueprint) -> Option<Diagnostic> {
+    let collider = entity.fields.collider.as_deref()?;
+    let default = Collider::default();
+    if collider.shape != Shape::Box || collider.radius == default.radius || collider.size != default.size {
+        return None;
+    }
+
+    let place = entity.written.last()?;
+    let problem = Diagnostic::new("this collider is a box, so its `radius` does nothing").at(place);
+    Some(problem.help("add `shape: \"sphere\"`, or give the box a `size`").warning())
 }

@@ -1,91 +1,188 @@
-//! Functions of a script that look like callbacks, but that nothing will ever call.
+//! Checks for functions that are meant as callbacks, but that the runtime will never call, or will call wrongly.
 
+use full_moon::ast::FunctionBody;
 use rustc_hash::FxHashSet;
 
-use super::walk::{Role, Walk, Word};
+use super::facts::Role;
+use super::walker::{Identifier, ScriptKey, Walker};
 use crate::base::{Diagnostic, advice, closest};
-use crate::script::api::CALLBACKS;
+use crate::script::api::{CALLBACKS, Entry};
 
-/// What other runtimes call them, in lower case and without `_`.
-const ELSEWHERE: &[(&str, &str)] = &[
-    ("ready oninit onready onstart awake initialize", "init"),
-    ("onupdate process fixedupdate", "update"),
-    ("ongui onui", "ui"),
-    ("oncollision oncollisionenter", "on_collide"),
-    ("ontrigger ontriggerenter", "on_enter"),
-    ("ontriggerexit", "on_exit"),
-    ("onmousedown mousepressed", "on_click"),
+/// Callbacks, each with the names that other runtimes have for it. Those are in the form that [`normalize`] gives.
+const FOREIGN_NAMES: &[(&str, &[&str])] = &[
+    ("init", &["ready", "oninit", "onready", "onstart", "awake", "initialize"]),
+    ("update", &["onupdate", "process", "fixedupdate"]),
+    ("ui", &["ongui", "onui"]),
+    ("on_collide", &["oncollision", "oncollisionenter"]),
+    ("on_enter", &["ontrigger", "ontriggerenter"]),
+    ("on_exit", &["ontriggerexit"]),
+    ("on_click", &["onmousedown", "mousepressed"]),
 ];
 
-/// These are callbacks elsewhere, and also natural names for a method that only a mod calls.
-const MAYBE_ELSEWHERE: &[(&str, &str)] = &[("start", "init"), ("load", "init"), ("draw", "ui")];
+/// More such names. These are also natural names for a method that only a mod calls, so they get just a warning.
+const AMBIGUOUS_FOREIGN_NAMES: &[(&str, &[&str])] = &[("init", &["start", "load"]), ("ui", &["draw"])];
 
-fn meant(name: &str) -> Option<&'static str> {
-    let plain = |name: &str| name.to_lowercase().replace('_', "");
-    let names = || CALLBACKS.iter().map(|callback| callback.name);
-    let elsewhere = || ELSEWHERE.iter().find(|(others, _)| others.split(' ').any(|other| other == plain(name)));
-    // Every name that starts with `on_` is that much like the callbacks that do, so the rest has to be near too.
-    let near = || match name.strip_prefix("on_") {
-        Some(event) => {
-            let event = closest(event, names().filter_map(|name| name.strip_prefix("on_")))?;
-            names().find(|name| name.strip_prefix("on_") == Some(event))
-        }
-        None => closest(name, names()).filter(|near| near.len() > 2 || plain(name) == "gui"),
-    };
-    names().find(|known| plain(known) == plain(name)).or_else(|| elsewhere().map(|(_, ours)| *ours)).or_else(near)
+/// Returns the callback of this name, if there is one.
+pub fn callback_named(name: &str) -> Option<&'static Entry> {
+    CALLBACKS.iter().find(|callback| callback.name == name)
 }
 
-impl Walk<'_> {
-    pub fn check_callbacks(&mut self) {
-        let defined = std::mem::take(&mut self.defined);
-        let names: FxHashSet<&str> = defined.iter().map(|(word, _)| word.name.as_str()).collect();
-        for (word, is_function) in &defined {
-            let is_expected = word.name == "props" || CALLBACKS.iter().any(|callback| callback.name == word.name);
-            if !is_expected && !self.game.mentioned.contains(&word.name) {
-                self.report(|walk| walk.stray(word, *is_function, &names));
-            }
+fn callback_names() -> impl Iterator<Item = &'static str> {
+    CALLBACKS.iter().map(|callback| callback.name)
+}
+
+impl Walker<'_> {
+    /// Reports `function Script.update(dt)`, whose first parameter would receive `self`.
+    pub fn check_missing_self(&mut self, key: &Identifier, body: &FunctionBody) {
+        let Some(callback) = callback_named(&key.name) else { return };
+        let Some(parameter) = self.first_parameter(body) else { return };
+
+        // A callback's signature leaves out `self`, so it starts with the parameter that should come second.
+        if callback.signature.starts_with(&format!("({}:", parameter.name)) {
+            let message = format!("a callback is given `self` first, so `{}` would be that", parameter.name);
+            let help = format!("declare it with a colon, as in `function Script:{}({})`", key.name, parameter.name);
+            self.report(Diagnostic::new(message).at(&parameter.place).help(help));
         }
     }
 
-    pub fn check_repeated(&mut self, key: &Word) {
-        if self.depth > 0 || CALLBACKS.iter().all(|callback| callback.name != key.name) {
+    /// Warns of `function update(dt)`, which is a global and not in the script's table.
+    pub fn check_global_callback(&mut self, function: &Identifier) {
+        let name = function.name.as_str();
+        let is_unused_global = self.local(name).is_none() && !self.survey.read_globals.contains(name);
+        if self.role == Role::Script && callback_named(name).is_some() && is_unused_global {
+            let problem = Diagnostic::new(format!("`{name}` is a global function, so nothing calls it"));
+            let help = format!("put it in the table that the file returns, as in `function Script:{name}()`");
+            self.report(problem.at(&function.place).help(help).warning());
+        }
+    }
+
+    /// Warns of a callback that replaces an earlier one of the same name. Call it before `key` joins `script_keys`.
+    pub fn check_repeated_callback(&mut self, key: &Identifier) {
+        if self.role != Role::Script || !self.is_at_top_level() || callback_named(&key.name).is_none() {
             return;
         }
-        self.report(|walk| {
-            let (earlier, _) = walk.defined.iter().find(|(word, is_function)| *is_function && word.name == key.name)?;
-            let message = format!("this `{}` replaces the one on line {}", key.name, earlier.place.line()?);
-            let problem = Diagnostic::new(message).at(&key.place).help("join the two into one function");
-            // An override may keep the earlier one, to call it.
-            (walk.role == Role::Script && !walk.earlier.mentioned.contains(&key.name)).then(|| problem.warning())
+        // A file that reads the earlier one may be keeping it, to call it from the new one.
+        if self.survey.mentioned_names.contains(&key.name) {
+            return;
+        }
+
+        self.report_with(|walker| {
+            let earlier = walker.script_keys.iter().find(|other| other.is_function && other.key.name == key.name)?;
+            let message = format!("this `{}` replaces the one on line {}", key.name, earlier.key.place.line()?);
+            Some(Diagnostic::new(message).at(&key.place).help("join the two into one function").warning())
         });
     }
 
-    fn stray(&self, word: &Word, is_function: bool, defined: &FxHashSet<&str>) -> Option<Diagnostic> {
-        let name = word.name.as_str();
-        // A file that nothing uses yet may be a script or a library, so only a slip of one letter counts.
-        let is_slip = |callback: &str| callback.len() > 4 && strsim::osa_distance(callback, name) == 1;
-        let is_word = name.starts_with('_') || name.ends_with(['s', 'd', 'r']);
-        if self.role == Role::Library && (is_word || !meant(name).is_some_and(is_slip)) {
-            return None;
-        }
-        if !is_function {
-            let problem = Diagnostic::new(format!("nothing reads `{name}`, so it declares no props")).at(&word.place);
-            let is_near = closest(name, ["props", "properties"]).is_some() && name.starts_with(['p', 'P']);
-            return (is_near && !defined.contains("props")).then(|| problem.help("did you mean `props`?"));
-        }
-        let problem = Diagnostic::new(format!("`{name}` is not a callback, and nothing calls it")).at(&word.place);
-        match meant(name) {
-            Some(callback) => {
-                (!defined.contains(callback)).then(|| problem.help(format!("did you mean `{callback}`?")))
+    /// Reports the keys of the script's table that nothing uses, and that look like a callback or `props` misspelled.
+    /// Call it at the end of the file.
+    pub fn check_unused_keys(&mut self) {
+        let script_keys = std::mem::take(&mut self.script_keys);
+        let defined_names: FxHashSet<&str> = script_keys.iter().map(|entry| entry.key.name.as_str()).collect();
+
+        for script_key in &script_keys {
+            let name = &script_key.key.name;
+            let is_used_by_runtime = name == "props" || callback_named(name).is_some();
+            if !is_used_by_runtime && !self.game.mentioned_names.contains(name) {
+                self.report_with(|walker| walker.unused_key_problem(script_key, &defined_names));
             }
-            None if let Some((_, ours)) = MAYBE_ELSEWHERE.iter().find(|(other, _)| *other == name) => {
-                (!defined.contains(ours)).then(|| problem.help(format!("did you mean `{ours}`?")).warning())
-            }
-            // A script may build such names, as in `self["on_" .. event]`.
-            None if name.starts_with("on_") && !self.source.text.contains("self[") => {
-                Some(problem.help(advice("", CALLBACKS.iter().map(|callback| callback.name))).warning())
-            }
-            None => None,
         }
     }
+
+    fn unused_key_problem(&self, script_key: &ScriptKey, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
+        // A file that nothing uses yet may be a script or a library, so there only a plain typo counts.
+        if self.role == Role::Library && !is_typo_of_callback(&script_key.key.name) {
+            return None;
+        }
+        if script_key.is_function {
+            self.unused_function_problem(&script_key.key, defined_names)
+        } else {
+            misspelled_props_error(&script_key.key, defined_names)
+        }
+    }
+
+    /// Returns the problem for a function that nothing calls, if it seems meant as a callback that the script lacks.
+    fn unused_function_problem(&self, key: &Identifier, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
+        let name = key.name.as_str();
+        let problem = Diagnostic::new(format!("`{name}` is not a callback, and nothing calls it")).at(&key.place);
+
+        if let Some(callback) = intended_callback(name) {
+            return suggest_if_missing(problem, callback, defined_names);
+        }
+        if let Some(callback) = callback_for_foreign_name(AMBIGUOUS_FOREIGN_NAMES, name) {
+            return suggest_if_missing(problem.warning(), callback, defined_names);
+        }
+        if name.starts_with("on_") && !self.may_compute_method_names() {
+            return Some(problem.help(advice("", callback_names())).warning());
+        }
+        None
+    }
+
+    /// Returns whether the script may reach a function without naming it, as in `self["on_" .. event]`.
+    fn may_compute_method_names(&self) -> bool {
+        self.source.text.contains("self[")
+    }
+}
+
+/// Returns the error for a value that nothing reads, if it seems meant as the `props` that the script lacks.
+fn misspelled_props_error(key: &Identifier, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
+    let name = key.name.as_str();
+    let is_near_miss = name.starts_with(['p', 'P']) && closest(name, ["props", "properties"]).is_some();
+    if !is_near_miss {
+        return None;
+    }
+    let problem = Diagnostic::new(format!("nothing reads `{name}`, so it declares no props")).at(&key.place);
+    suggest_if_missing(problem, "props", defined_names)
+}
+
+/// Returns `problem` with `intended` as its fix. If the script has that key too, there was no slip, and so no problem.
+fn suggest_if_missing(problem: Diagnostic, intended: &str, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
+    if defined_names.contains(intended) {
+        return None;
+    }
+    Some(problem.help(format!("did you mean `{intended}`?")))
+}
+
+/// Returns `name` in lower case and without `_`, so that `onClick` and `on_click` are equal.
+fn normalize(name: &str) -> String {
+    name.to_lowercase().replace('_', "")
+}
+
+fn callback_for_foreign_name(table: &[(&'static str, &[&str])], name: &str) -> Option<&'static str> {
+    let (callback, _) = table.iter().find(|(_, foreign_names)| foreign_names.contains(&name))?;
+    Some(callback)
+}
+
+/// Returns the callback that a function of this name was most likely meant to be.
+fn intended_callback(name: &str) -> Option<&'static str> {
+    let normalized = normalize(name);
+    if let Some(callback) = callback_names().find(|callback| normalize(callback) == normalized) {
+        return Some(callback);
+    }
+    if let Some(callback) = callback_for_foreign_name(FOREIGN_NAMES, &normalized) {
+        return Some(callback);
+    }
+
+    // A shared `on_` makes any two names look alike, so only what follows it is compared.
+    if let Some(event) = name.strip_prefix("on_") {
+        let known_events = callback_names().filter_map(|callback| callback.strip_prefix("on_"));
+        let nearest_event = closest(event, known_events)?;
+        return callback_names().find(|callback| callback.strip_prefix("on_") == Some(nearest_event));
+    }
+
+    // Many short names, such as `up`, are one letter away from `ui`.
+    let nearest = closest(name, callback_names())?;
+    if nearest.len() > "ui".len() || normalized == "gui" { Some(nearest) } else { None }
+}
+
+/// Returns whether `name` is one slip away from a callback, and unlikely to be a name in its own right.
+fn is_typo_of_callback(name: &str) -> bool {
+    /// Shorter callbacks, such as `init`, are one letter away from ordinary words.
+    const MIN_CALLBACK_BYTES: usize = 5;
+
+    // These are names such as `_update`, `updates`, `updated` and `updater`.
+    if name.starts_with('_') || name.ends_with(['s', 'd', 'r']) {
+        return false;
+    }
+    let Some(callback) = intended_callback(name) else { return false };
+    callback.len() >= MIN_CALLBACK_BYTES && strsim::osa_distance(callback, name) == 1
 }

@@ -1,122 +1,155 @@
-//! Walks calls, and keeps those that hand literals to the API.
+//! Visits calls. Those that hand literals to the API are recorded, for `literals` to check after the walk.
 
-use std::sync::Arc;
+use full_moon::ast::{Expression, FunctionArgs, FunctionBody};
 
-use full_moon::ast::{Expression, FunctionArgs};
-
-use super::expressions::Use;
+use super::expressions::Usage;
+use super::facts::{RecordedCall, Role};
+use super::functions::CallContext;
 use super::known::Known;
-use super::walk::{Role, Walk, Word};
-use crate::base::{Diagnostic, Name};
-use crate::data::Node;
+use super::signatures;
+use super::tables::TableKind;
+use super::walker::{Identifier, Walker};
+use crate::base::Diagnostic;
 use crate::script::api::{Entry, STANDARD_GLOBALS};
 
-pub struct Call {
-    /// An entry's name, or `require`.
-    pub function: &'static str,
-    /// None for each that is not a literal.
-    pub arguments: Vec<Option<Arc<Node>>>,
-    pub may_fail: bool,
-    /// Whether it surely runs when the file loads.
-    pub is_at_top: bool,
-}
+/// The functions that may be given a missing value, to find out whether it is there.
+const PROBING_FUNCTIONS: [&str; 3] = ["type", "typeof", "pcall"];
 
-impl Call {
-    pub fn new(walk: &Walk, function: &'static str, arguments: Vec<Known>) -> Self {
-        let arguments = arguments.iter().map(|argument| argument.node().cloned()).collect();
-        Self { function, arguments, may_fail: walk.may_fail, is_at_top: walk.depth == 0 }
-    }
+/// The functions that catch the errors of a function that they are given.
+const CATCHING_FUNCTIONS: [&str; 2] = ["pcall", "xpcall"];
 
-    pub fn text(&self, position: usize) -> Option<&Name> {
-        self.arguments.get(position)?.as_ref()?.text().ok()
-    }
-
-    /// The module that it requires.
-    pub fn module(&self) -> Option<&Name> {
-        self.text(0).filter(|_| self.function == "require")
-    }
-
-    /// The script that it gives to an entity.
-    pub fn script(&self) -> Option<&Name> {
-        self.arguments.iter().flatten().find_map(|fields| fields.get("script")?.text().ok())
-    }
-}
-
-impl Walk<'_> {
-    fn arguments(&mut self, callee: &Known, arguments: &FunctionArgs) -> Vec<Known> {
-        let list = match arguments {
-            FunctionArgs::Parentheses { arguments, .. } => arguments,
-            FunctionArgs::String(text) => return vec![self.literal(text)],
-            FunctionArgs::TableConstructor(table) => return vec![self.table(table, false)],
-            _ => return Vec::new(),
-        };
-        let is_any = |names: &[&str]| names.iter().any(|name| callee.is_global(name));
-        let usage = if is_any(&["type", "typeof", "pcall"]) { Use::Probe } else { Use::Plain };
-        // A test's own helper may be there to expect an error.
-        let catches = is_any(&["pcall", "xpcall"]) || (self.role == Role::Test && matches!(callee, Known::Nothing));
-        let argument = |argument: &Expression| {
-            let Expression::Function(function) = argument else { return self.expression(argument, usage) };
-            let before = self.may_fail;
-            self.may_fail |= catches;
-            self.function(
-                function.body(),
-                callee.is_global("test").then_some(Known::Typed("Test")).into_iter().collect(),
-            );
-            self.may_fail = before;
-            Known::Plain("function")
-        };
-        list.iter().map(argument).collect()
-    }
-
-    /// `word` is the name just before the brackets.
-    pub fn call(&mut self, callee: &Known, word: Option<&Word>, arguments: &FunctionArgs) -> Known {
-        let mut given = self.arguments(callee, arguments);
-        let first = given.first().cloned().unwrap_or_default();
+impl Walker<'_> {
+    /// Visits a call without a colon, and returns what is known of its result.
+    ///
+    /// `name` is the variable or the field just before the brackets, if there is one. Problems are reported there.
+    pub fn visit_call(&mut self, callee: &Known, name: Option<&Identifier>, arguments: &FunctionArgs) -> Known {
+        let arguments = self.visit_arguments(callee, arguments);
         match callee {
-            Known::Function(entry) if entry.is_method() => {
-                if let Some(word) = word.filter(|_| given.is_empty() || first.node().is_some()) {
-                    let problem = Diagnostic::new(format!("`{}` is a method, but is called with a dot", word.name));
-                    self.report(|_| Some(problem.at(&word.place).help(format!("write `:{}(...)`", word.name))));
-                    return Known::Nothing;
-                }
-                given.drain(..given.len().min(1));
-                return self.api_call(entry, word, given);
+            Known::ApiFunction(method) if method.is_method() => self.call_method_with_dot(method, name, &arguments),
+            Known::ApiFunction(function) => self.call_api(function, name, &arguments),
+            Known::Global(global) => self.call_global(global, &arguments),
+            _ => Known::Nothing,
+        }
+    }
+
+    /// Visits `receiver:name(arguments)`, and returns what is known of its result.
+    pub fn visit_method_call(&mut self, receiver: &Known, name: &Identifier, arguments: &FunctionArgs) -> Known {
+        self.facts.mentioned_names.insert(name.name.clone());
+        self.facts.called_methods.insert(name.name.clone());
+
+        let callee = self.read_member(receiver, name, Usage::Value);
+        let arguments = self.visit_arguments(&callee, arguments);
+        let Known::ApiFunction(function) = callee else { return Known::Nothing };
+
+        if !function.is_method() {
+            let message = format!("`{}` is a plain function, but is called with a colon", function.name);
+            self.report(Diagnostic::new(message).at(&name.place).help(format!("write `{}(...)`", function.name)));
+            return Known::Nothing;
+        }
+        self.call_api(function, Some(name), &arguments)
+    }
+
+    fn visit_arguments(&mut self, callee: &Known, arguments: &FunctionArgs) -> Vec<Known> {
+        match arguments {
+            FunctionArgs::Parentheses { arguments, .. } => {
+                arguments.iter().map(|argument| self.visit_argument(callee, argument)).collect()
             }
-            Known::Function(entry) => return self.api_call(entry, word, given),
-            Known::Global(name) => match (name.as_str(), &first) {
-                ("require", Known::Data(name)) if name.text().is_ok_and(|name| STANDARD_GLOBALS.contains(&&**name)) => {
+            FunctionArgs::String(token) => vec![self.visit_literal(token)],
+            FunctionArgs::TableConstructor(table) => vec![self.visit_table(table, TableKind::Plain)],
+            _ => Vec::new(),
+        }
+    }
+
+    fn visit_argument(&mut self, callee: &Known, argument: &Expression) -> Known {
+        if let Expression::Function(function) = argument {
+            self.visit_function_argument(callee, function.body());
+            return Known::Function;
+        }
+        let is_probe = PROBING_FUNCTIONS.iter().any(|name| callee.is_global(name));
+        self.visit_expression(argument, if is_probe { Usage::Probe } else { Usage::Value })
+    }
+
+    /// Visits a function that is written in place as an argument to `callee`.
+    fn visit_function_argument(&mut self, callee: &Known, body: &FunctionBody) {
+        let mut context = CallContext::default();
+        if callee.is_global("test") {
+            context.arguments.push(Known::ApiType("Test"));
+        }
+
+        let catches_errors = CATCHING_FUNCTIONS.iter().any(|name| callee.is_global(name));
+        // A test's own helper may be there to expect an error.
+        let is_test_helper = self.role == Role::Test && matches!(callee, Known::Nothing);
+
+        let outer_expects_errors = self.expects_errors;
+        self.expects_errors = outer_expects_errors || catches_errors || is_test_helper;
+        self.visit_function(body, context);
+        self.expects_errors = outer_expects_errors;
+    }
+
+    /// Handles a call such as `entity.destroy(entity)`, which is valid only if it passes the handle first.
+    fn call_method_with_dot(
+        &mut self,
+        method: &'static Entry,
+        name: Option<&Identifier>,
+        arguments: &[Known],
+    ) -> Known {
+        let lacks_handle = arguments.first().is_none_or(Known::is_literal);
+        if lacks_handle && let Some(name) = name {
+            let problem = Diagnostic::new(format!("`{}` is a method, but is called with a dot", name.name));
+            self.report(problem.at(&name.place).help(format!("write `:{}(...)`", name.name)));
+            return Known::Nothing;
+        }
+        let after_handle = arguments.get(1..).unwrap_or_default();
+        self.call_api(method, name, after_handle)
+    }
+
+    /// Handles a call to the API. `arguments` leaves out a method's `self`.
+    fn call_api(&mut self, function: &'static Entry, name: Option<&Identifier>, arguments: &[Known]) -> Known {
+        if let Some(name) = name {
+            self.check_api_call(function, name, arguments);
+        }
+        if arguments.iter().any(Known::is_literal) {
+            self.record_call(function.name, arguments);
+        }
+        match signatures::result_type(function) {
+            Some(luau_type) => Known::of_type(luau_type),
+            None => Known::Nothing,
+        }
+    }
+
+    /// Handles a call to a global function. Only a few of those tell anything.
+    fn call_global(&mut self, function: &str, arguments: &[Known]) -> Known {
+        let first = arguments.first().unwrap_or(&Known::Nothing);
+        match function {
+            "vec" => return Known::Vector,
+            // `assert` returns its argument, and a loop over `pairs(list)` has the same items as one over `list`.
+            "assert" | "ipairs" | "pairs" if matches!(first, Known::ApiType(_)) => return first.clone(),
+            "require" => {
+                // A standard table, as in `require("math")`, needs no file.
+                let is_standard = first.literal_text().is_some_and(|name| STANDARD_GLOBALS.contains(&name.as_str()));
+                if !is_standard {
+                    self.record_call("require", arguments);
                 }
-                ("require", _) => self.facts.calls.push(Call::new(self, "require", given)),
-                ("vec", _) => return Known::Plain("vector"),
-                ("assert" | "ipairs" | "pairs", Known::Typed(_)) => return first,
-                ("rawget", _) => self.facts.probed.extend(Call::new(self, "rawget", given).text(1).cloned()),
-                ("rawset", _) => self.facts.has_open_globals |= first.is_global("_G"),
-                _ => {}
-            },
+            }
+            // Libraries test for a global with `rawget(_G, "name")`.
+            "rawget" => {
+                if let Some(name) = arguments.get(1).and_then(Known::literal_text) {
+                    self.facts.probed_globals.insert(name.clone());
+                }
+            }
+            "rawset" if first.is_global("_G") => self.facts.has_dynamic_globals = true,
             _ => {}
         }
         Known::Nothing
     }
 
-    pub fn method_call(&mut self, receiver: &Known, word: &Word, arguments: &FunctionArgs) -> Known {
-        self.facts.mentioned.insert(word.name.clone());
-        self.facts.called.insert(word.name.clone());
-        let callee = self.member(receiver, word, Use::Plain);
-        let given = self.arguments(&callee, arguments);
-        let Known::Function(entry) = callee else { return Known::Nothing };
-        if entry.is_method() {
-            return self.api_call(entry, Some(word), given);
-        }
-        let problem = Diagnostic::new(format!("`{}` is a plain function, but is called with a colon", entry.name));
-        self.report(|_| Some(problem.at(&word.place).help(format!("write `{}(...)`", entry.name))));
-        Known::Nothing
-    }
-
-    fn api_call(&mut self, entry: &'static Entry, word: Option<&Word>, given: Vec<Known>) -> Known {
-        word.into_iter().for_each(|word| self.check_call(entry, word, &given));
-        if given.iter().any(|argument| argument.node().is_some()) {
-            self.facts.calls.push(Call::new(self, entry.name, given));
-        }
-        Known::result_of(entry)
+    /// Records a call, so that its literal arguments are checked after the walk.
+    pub fn record_call(&mut self, function: &'static str, arguments: &[Known]) {
+        self.facts.calls.push(RecordedCall {
+            function,
+            arguments: arguments.iter().map(|argument| argument.literal().cloned()).collect(),
+            expects_errors: self.expects_errors,
+            is_at_top_level: self.is_at_top_level(),
+        });
     }
 }

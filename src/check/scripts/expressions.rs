@@ -1,24 +1,29 @@
-//! Walks expressions, and tells what is certain of each.
+//! Visits expressions, and works out what is certain about the value of each.
 
 use std::sync::Arc;
 
-use full_moon::ast::{BinOp, Call, Expression, Field, Index, Prefix, Suffix, TableConstructor, UnOp, Var};
+use full_moon::ast::luau::IfExpression;
+use full_moon::ast::{BinOp, Call, Expression, Index, Prefix, Suffix, UnOp, Var};
 use full_moon::tokenizer::{TokenReference, TokenType};
 
+use super::functions::CallContext;
 use super::known::Known;
-use super::walk::{Walk, Word};
-use crate::base::{Place, limits};
-use crate::data::{Entry, Node, Value};
+use super::tables::TableKind;
+use super::walker::{Identifier, Walker};
+use crate::base::limits;
+use crate::data::{Node, Value};
 
+/// What the code around an expression does with its value.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Use {
-    Plain,
-    /// The code only asks whether the value is there.
+pub enum Usage {
+    /// It relies on the value.
+    Value,
+    /// It tests whether the value is there, as in `if jit then`. So it is ready for a nil.
     Probe,
 }
 
-/// Without brackets and casts.
-pub fn bare(mut expression: &Expression) -> &Expression {
+/// Returns the expression inside any round brackets and casts.
+pub fn without_wrappers(mut expression: &Expression) -> &Expression {
     while let Expression::Parentheses { expression: inner, .. } | Expression::TypeAssertion { expression: inner, .. } =
         expression
     {
@@ -27,59 +32,101 @@ pub fn bare(mut expression: &Expression) -> &Expression {
     expression
 }
 
-impl Walk<'_> {
-    pub fn value(&mut self, expression: &Expression) -> Known {
-        self.expression(expression, Use::Plain)
+impl Walker<'_> {
+    /// Visits an expression whose value the code relies on.
+    pub fn visit_value(&mut self, expression: &Expression) -> Known {
+        self.visit_expression(expression, Usage::Value)
     }
 
-    pub fn expression(&mut self, expression: &Expression, usage: Use) -> Known {
+    pub fn visit_expression(&mut self, expression: &Expression, usage: Usage) -> Known {
         match expression {
-            Expression::Var(variable) => return self.variable(variable, usage),
-            Expression::FunctionCall(call) => return self.chain(call.prefix(), call.suffixes(), usage),
-            Expression::Parentheses { expression, .. } => return self.expression(expression, usage),
-            Expression::TableConstructor(table) => return self.table(table, false),
+            Expression::Var(variable) => self.visit_variable(variable, usage),
+            Expression::FunctionCall(call) => self.visit_chain(call.prefix(), call.suffixes(), usage),
+            Expression::Parentheses { expression, .. } => self.visit_expression(expression, usage),
+            Expression::TableConstructor(table) => self.visit_table(table, TableKind::Plain),
             Expression::String(token) | Expression::Number(token) | Expression::Symbol(token) => {
-                return self.literal(token);
+                self.visit_literal(token)
             }
-            // A cast to `any` is how an author says that they know better.
-            Expression::TypeAssertion { expression, .. } => _ = self.expression(expression, usage),
-            Expression::Function(function) => self.function(function.body(), Vec::new()),
-            Expression::UnaryOperator { unop: UnOp::Not(_), expression } => _ = self.expression(expression, Use::Probe),
-            Expression::UnaryOperator { expression, .. } => _ = self.value(expression),
-            Expression::BinaryOperator { lhs, binop, rhs } => {
-                let is_nil = |side: &Expression| matches!(side, Expression::Symbol(_));
-                let (left, right) = match binop {
-                    BinOp::And(_) => (Use::Probe, usage),
-                    BinOp::Or(_) => (Use::Probe, Use::Probe),
-                    BinOp::TwoEqual(_) | BinOp::TildeEqual(_) if is_nil(lhs) || is_nil(rhs) => (Use::Probe, Use::Probe),
-                    _ => (Use::Plain, Use::Plain),
-                };
-                self.expression(lhs, left);
-                if matches!(binop, BinOp::And(_) | BinOp::Or(_)) {
-                    self.scope(|walk| _ = walk.expression(rhs, right));
-                } else {
-                    self.expression(rhs, right);
+            _ => {
+                self.visit_opaque_expression(expression, usage);
+                Known::Nothing
+            }
+        }
+    }
+
+    /// Visits the parts of an expression about whose own value nothing is known.
+    fn visit_opaque_expression(&mut self, expression: &Expression, usage: Usage) {
+        match expression {
+            // A cast is how an author says that they know better, so it hides what is known of the value.
+            Expression::TypeAssertion { expression, .. } => {
+                self.visit_expression(expression, usage);
+            }
+            Expression::Function(function) => self.visit_function(function.body(), CallContext::default()),
+            Expression::UnaryOperator { unop, expression } => {
+                let operand_usage = if matches!(unop, UnOp::Not(_)) { Usage::Probe } else { Usage::Value };
+                self.visit_expression(expression, operand_usage);
+            }
+            Expression::BinaryOperator { lhs, binop, rhs } => self.visit_binary(lhs, binop, rhs, usage),
+            Expression::IfExpression(expression) => self.visit_if_expression(expression),
+            Expression::InterpolatedString(text) => {
+                for part in text.expressions() {
+                    self.visit_value(part);
                 }
             }
-            Expression::IfExpression(choice) => {
-                self.branch(choice.binding(), choice.condition(), |walk| _ = walk.value(choice.if_expression()));
-                for other in choice.else_if_expressions().into_iter().flatten() {
-                    self.branch(other.binding(), other.condition(), |walk| _ = walk.value(other.expression()));
-                }
-                self.value(choice.else_expression());
-            }
-            Expression::InterpolatedString(text) => text.expressions().for_each(|part| _ = self.value(part)),
             _ => {}
         }
-        Known::Nothing
     }
 
-    pub fn literal(&mut self, token: &TokenReference) -> Known {
-        let Word { name: text, place } = self.word(token);
+    fn visit_binary(&mut self, left: &Expression, operator: &BinOp, right: &Expression, usage: Usage) {
+        // The symbols are `nil`, `true`, `false` and `...`.
+        let has_symbol = matches!(left, Expression::Symbol(_)) || matches!(right, Expression::Symbol(_));
+        match operator {
+            BinOp::And(_) => {
+                self.visit_expression(left, Usage::Probe);
+                self.visit_conditional_operand(right, usage);
+            }
+            BinOp::Or(_) => {
+                self.visit_expression(left, Usage::Probe);
+                self.visit_conditional_operand(right, Usage::Probe);
+            }
+            BinOp::TwoEqual(_) | BinOp::TildeEqual(_) if has_symbol => {
+                self.visit_expression(left, Usage::Probe);
+                self.visit_expression(right, Usage::Probe);
+            }
+            _ => {
+                self.visit_value(left);
+                self.visit_value(right);
+            }
+        }
+    }
+
+    /// Visits the right side of `and` or `or`. It may not run, so it does not count as being at the top level.
+    fn visit_conditional_operand(&mut self, operand: &Expression, usage: Usage) {
+        self.in_scope(|walker| {
+            walker.visit_expression(operand, usage);
+        });
+    }
+
+    fn visit_if_expression(&mut self, expression: &IfExpression) {
+        self.visit_branch(expression.binding(), expression.condition(), |walker| {
+            walker.visit_value(expression.if_expression());
+        });
+        for branch in expression.else_if_expressions().into_iter().flatten() {
+            self.visit_branch(branch.binding(), branch.condition(), |walker| {
+                walker.visit_value(branch.expression());
+            });
+        }
+        self.visit_value(expression.else_expression());
+    }
+
+    /// Visits a string, a number or a symbol. A string with an escape or a line break is not decoded, and nor is a
+    /// number in a form that only Luau reads, so nothing is known of those.
+    pub fn visit_literal(&mut self, token: &TokenReference) -> Known {
+        let Identifier { name: text, place } = self.identifier(token);
         let value = match (token.token_type(), text.as_str()) {
             (TokenType::StringLiteral { literal, .. }, _) if !literal.contains(['\\', '\n']) => {
                 if literal.len() <= limits::NAME_BYTES {
-                    self.facts.mentioned.insert(literal.as_str().into());
+                    self.facts.mentioned_names.insert(literal.as_str().into());
                 }
                 Value::Text(literal.as_str().into())
             }
@@ -87,110 +134,78 @@ impl Walk<'_> {
                 Ok(number) if number.is_finite() => Value::Number(number),
                 _ => return Known::Nothing,
             },
-            (_, "true" | "false") => Value::Bool(text == "true"),
+            (_, "true") => Value::Bool(true),
+            (_, "false") => Value::Bool(false),
             (_, "nil") => Value::Nil,
             _ => return Known::Nothing,
         };
-        Known::Data(Arc::new(Node { value, place }))
+        Known::Literal(Arc::new(Node { value, place }))
     }
 
-    pub fn variable(&mut self, variable: &Var, usage: Use) -> Known {
+    pub fn visit_variable(&mut self, variable: &Var, usage: Usage) -> Known {
         match variable {
-            Var::Name(name) => self.name(&self.word(name), usage),
-            Var::Expression(path) => self.chain(path.prefix(), path.suffixes(), usage),
+            Var::Name(token) => self.read_name(&self.identifier(token), usage),
+            Var::Expression(path) => self.visit_chain(path.prefix(), path.suffixes(), usage),
             _ => Known::Nothing,
         }
     }
 
-    pub fn root(&self, prefix: &Prefix) -> Option<Word> {
-        if let Prefix::Name(name) = prefix { Some(self.word(name)) } else { None }
+    /// Returns the variable that a chain starts with, unless it starts with an expression in brackets.
+    pub fn name_in_prefix(&self, prefix: &Prefix) -> Option<Identifier> {
+        if let Prefix::Name(token) = prefix { Some(self.identifier(token)) } else { None }
     }
 
-    /// A value with its fields, indexes and calls. `usage` is that of the whole.
-    pub fn chain<'t>(&mut self, prefix: &Prefix, suffixes: impl Iterator<Item = &'t Suffix>, usage: Use) -> Known {
+    /// Visits a chain of fields, indexes and calls, such as `a.b[1]:c()`.
+    ///
+    /// `usage` applies to the last link. The code relies on the values of all those before it.
+    pub fn visit_chain<'tree>(
+        &mut self,
+        prefix: &Prefix,
+        suffixes: impl Iterator<Item = &'tree Suffix>,
+        usage: Usage,
+    ) -> Known {
         let mut suffixes = suffixes.peekable();
-        let usage_if = |is_last: bool| if is_last { usage } else { Use::Plain };
-        let mut last = self.root(prefix);
-        let mut known = match (prefix, &last) {
-            (Prefix::Expression(inner), _) => self.value(inner),
-            (_, Some(word)) => self.name(word, usage_if(suffixes.peek().is_none())),
+        // This is the variable or the field that the chain so far ends with, if it ends with one.
+        let mut last_name = self.name_in_prefix(prefix);
+
+        let prefix_usage = if suffixes.peek().is_none() { usage } else { Usage::Value };
+        let mut known = match (prefix, &last_name) {
+            (Prefix::Expression(inner), _) => self.visit_value(inner),
+            (_, Some(variable)) => self.read_name(variable, prefix_usage),
             _ => Known::Nothing,
         };
+
         while let Some(suffix) = suffixes.next() {
-            let before = last.take();
-            known = match suffix {
+            let previous_name = last_name.take();
+            match suffix {
                 Suffix::Index(Index::Dot { name, .. }) => {
-                    let word = last.insert(self.word(name));
-                    self.facts.looks_like_script |=
-                        word.name == "entity" && before.is_some_and(|word| word.name == "self");
-                    self.facts.mentioned.insert(word.name.clone());
-                    self.member(&known, word, usage_if(suffixes.peek().is_none()))
+                    let field = self.identifier(name);
+                    self.record_field_read(previous_name.as_ref(), &field);
+                    let field_usage = if suffixes.peek().is_none() { usage } else { Usage::Value };
+                    known = self.read_member(&known, &field, field_usage);
+                    last_name = Some(field);
                 }
                 Suffix::Index(Index::Brackets { expression, .. }) => {
-                    self.value(expression);
-                    known.item()
+                    self.visit_value(expression);
+                    known = known.item();
                 }
-                Suffix::Call(Call::AnonymousCall(arguments)) => self.call(&known, before.as_ref(), arguments),
-                Suffix::Call(Call::MethodCall(call)) => self.method_call(&known, &self.word(call.name()), call.args()),
-                _ => known,
-            };
+                Suffix::Call(Call::AnonymousCall(arguments)) => {
+                    known = self.visit_call(&known, previous_name.as_ref(), arguments);
+                }
+                Suffix::Call(Call::MethodCall(call)) => {
+                    known = self.visit_method_call(&known, &self.identifier(call.name()), call.args());
+                }
+                _ => {}
+            }
         }
         known
     }
 
-    /// A part of a table. One that is not a literal is a nil that covers no text, and is never blamed.
-    fn part(&mut self, expression: &Expression, open: &TokenReference) -> Node {
-        // A table that a local holds may have other uses, and copying it could multiply its size.
-        let is_whole =
-            |node: &Arc<Node>| Arc::strong_count(node) == 1 || !matches!(node.value, Value::List(_) | Value::Map(_));
-        match self.value(expression) {
-            Known::Data(node) if is_whole(&node) => Arc::unwrap_or_clone(node),
-            _ => {
-                let end = open.token().end_position().bytes();
-                Node { value: Value::Nil, place: Place::new(self.source, end..end) }
-            }
+    /// Records that the file reads `table_name.field`.
+    fn record_field_read(&mut self, table_name: Option<&Identifier>, field: &Identifier) {
+        if field.name == "entity" && table_name.is_some_and(|table| table.name == "self") {
+            self.facts.looks_like_script = true;
         }
-    }
-
-    /// `is_script` if it is the table that the file returns.
-    pub fn table(&mut self, table: &TableConstructor, is_script: bool) -> Known {
-        let (open, close) = table.braces().tokens();
-        let (mut items, mut entries, mut is_plain) = (Vec::new(), Vec::new(), true);
-        for field in table.fields() {
-            let (key, value) = match field {
-                Field::NameKey { key, value, .. } => (Some(self.word(key)), value),
-                Field::ExpressionKey { key, value, .. } => (self.key(key), value),
-                Field::NoKey(value) => {
-                    // A last call or `...` gives any number of items.
-                    is_plain &=
-                        items.is_empty() || !matches!(value, Expression::FunctionCall(_) | Expression::Symbol(_));
-                    items.push(self.part(value, open));
-                    continue;
-                }
-                _ => continue,
-            };
-            match (key, bare(value)) {
-                (Some(key), Expression::Function(function)) if is_script => {
-                    self.script_function(&key, function.body(), false)
-                }
-                (Some(key), _) => {
-                    self.facts.looks_like_script |= key.name == "props" && self.depth == 0;
-                    self.defined.extend(is_script.then(|| (key.clone(), false)));
-                    let (key, value) =
-                        (Node { value: Value::Text(key.name), place: key.place }, self.part(value, open));
-                    entries.push(Entry { key, value });
-                }
-                (None, _) => {
-                    self.value(value);
-                    is_plain = false;
-                }
-            }
-        }
-        let is_only_unknown = !items.is_empty() && items.iter().all(|item| item.value == Value::Nil);
-        if !is_plain || is_only_unknown || (!items.is_empty() && !entries.is_empty()) {
-            return Known::Nothing;
-        }
-        let value = if items.is_empty() { Value::Map(entries) } else { Value::List(items) };
-        Known::Data(Arc::new(Node { value, place: self.place(open, close) }))
+        self.facts.mentioned_names.insert(field.name.clone());
     }
 }

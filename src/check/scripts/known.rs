@@ -1,101 +1,74 @@
-//! What can be told of a value without running the script, and the API's types as far as that needs them.
+//! What can be told of a value without running the script. Walking an expression gives one of these.
 
-use std::ops::Range;
-use std::sync::{Arc, LazyLock};
-
-use rustc_hash::FxHashMap;
+use std::sync::Arc;
 
 use crate::base::Name;
 use crate::data::Node;
-use crate::script::api::{self, Entry};
+use crate::script::api::Entry;
 
+/// What is certain about a value.
 #[derive(Clone, Default)]
 pub enum Known {
+    /// It could be anything.
     #[default]
     Nothing,
-    /// A literal. Each part of it that is not is a nil whose place is empty.
-    Data(Arc<Node>),
-    /// A global that the file never sets, or a module's alias.
+    /// A literal. In a table, each value that is not itself a literal is a placeholder: a nil that covers no text.
+    Literal(Arc<Node>),
+    /// A global of Luau or of the API that the file never sets, such as `math` or `scene`.
     Global(Name),
-    /// A function of the API.
-    Function(&'static Entry),
-    /// One of the API's types, such as `Entity`, `Hit` or `{ Entity }`.
-    Typed(&'static str),
-    /// Some "vector", or some "function".
-    Plain(&'static str),
-    /// The `self` of the script's own functions.
-    Own,
-    /// Its `props`.
-    Defaults,
-}
-
-static ENTRIES: LazyLock<FxHashMap<(&str, &str), &Entry>> =
-    LazyLock::new(|| api::entries().map(|entry| (entry.parts(), entry)).collect());
-
-pub fn entry(owner: &str, member: &str) -> Option<&'static Entry> {
-    let entries: &FxHashMap<(&str, &str), &'static Entry> = &ENTRIES;
-    entries.get(&(owner, member)).copied()
-}
-
-pub fn is_owner(name: &str) -> bool {
-    !name.is_empty() && ENTRIES.keys().any(|(owner, _)| *owner == name)
-}
-
-pub fn is_module(name: &str) -> bool {
-    name.starts_with(char::is_lowercase) && is_owner(name)
-}
-
-/// The `name: Type` pairs inside the brackets that `text` starts with, and what follows those.
-fn pairs(text: &'static str) -> (Vec<(&'static str, &'static str)>, &'static str) {
-    let (mut parts, mut depth, mut start): (Vec<Range<usize>>, _, _) = (Vec::new(), 0, 1);
-    for (at, letter) in text.char_indices() {
-        depth += i32::from("({".contains(letter)) - i32::from(")}".contains(letter));
-        if depth == 0 || (depth == 1 && letter == ',') {
-            parts.push(start.min(at)..at);
-            start = at + 1;
-        }
-        if depth == 0 {
-            break;
-        }
-    }
-    (parts.into_iter().filter_map(|part| text[part].trim().split_once(": ")).collect(), &text[start..])
-}
-
-/// The type of each parameter of a function's signature.
-pub fn parameters(signature: &'static str) -> Vec<&'static str> {
-    pairs(signature).0.into_iter().map(|(_, luau)| luau.trim_end_matches('?')).collect()
-}
-
-/// The fields of a table that the API hands out, such as a `Hit`.
-pub fn fields(name: &str) -> Vec<(&'static str, &'static str)> {
-    api::RESULTS.iter().filter(|result| result.0 == name).flat_map(|result| pairs(result.1).0).collect()
+    /// A function or a method of the API.
+    ApiFunction(&'static Entry),
+    /// A value of one of the API's types, such as `Entity`, `Hit` or `{ Entity }`.
+    ApiType(&'static str),
+    /// Some vector.
+    Vector,
+    /// Some function that is written in place, as an argument.
+    Function,
+    /// The `self` of a script's own functions.
+    ScriptSelf,
+    /// That `self`'s `props`, which holds the defaults and not the values in use.
+    DefaultProps,
 }
 
 impl Known {
-    pub fn of_type(luau: &'static str) -> Self {
-        let luau = luau.trim_end_matches('?');
-        match luau {
-            "vector" => Self::Plain(luau),
-            _ if luau.trim_start_matches("{ ").starts_with(char::is_uppercase) => Self::Typed(luau),
-            _ => Self::Nothing,
+    /// Returns what is known of a value of this Luau type. An optional value is taken to be present.
+    pub fn of_type(luau_type: &'static str) -> Self {
+        let luau_type = luau_type.trim_end_matches('?');
+        // The API's own types start with a capital, and `{ T }` is a list.
+        let is_api_type = luau_type.trim_start_matches("{ ").starts_with(char::is_uppercase);
+        if luau_type == "vector" {
+            Self::Vector
+        } else if is_api_type {
+            Self::ApiType(luau_type)
+        } else {
+            Self::Nothing
         }
     }
 
-    pub fn result_of(entry: &Entry) -> Self {
-        pairs(entry.signature).1.strip_prefix(" -> ").map_or(Self::Nothing, Self::of_type)
-    }
-
-    /// An item, if this is a list.
+    /// Returns what is known of this value's items, if it is a list that the API has handed out.
     pub fn item(&self) -> Self {
-        let Self::Typed(luau) = self else { return Self::Nothing };
-        luau.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }")).map_or(Self::Nothing, Self::of_type)
+        if let Self::ApiType(luau_type) = self
+            && let Some(item_type) = luau_type.strip_prefix("{ ").and_then(|rest| rest.strip_suffix(" }"))
+        {
+            return Self::of_type(item_type);
+        }
+        Self::Nothing
     }
 
     pub fn is_global(&self, wanted: &str) -> bool {
         matches!(self, Self::Global(name) if name == wanted)
     }
 
-    pub fn node(&self) -> Option<&Arc<Node>> {
-        if let Self::Data(node) = self { Some(node) } else { None }
+    pub fn is_literal(&self) -> bool {
+        matches!(self, Self::Literal(_))
+    }
+
+    pub fn literal(&self) -> Option<&Arc<Node>> {
+        if let Self::Literal(node) = self { Some(node) } else { None }
+    }
+
+    /// Returns the text, if this is a literal string.
+    pub fn literal_text(&self) -> Option<&Name> {
+        self.literal()?.text().ok()
     }
 }

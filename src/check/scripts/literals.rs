@@ -1,12 +1,14 @@
-//! Holds the literal arguments of API calls against the game's files, with the readers that the API itself uses.
+//! Checks the literal arguments of calls against the game's files, with the readers that the API itself uses.
+//!
+//! This finds `audio.play("missing.ogg")`, or a misspelled field in `scene.spawn({ ... })`, without running either.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::calls::Call;
-use super::known;
-use super::walk::Role;
-use crate::base::{Diagnostic, Fault, Result, Source, closest};
+use super::facts::{RecordedCall, Role};
+use super::signatures;
+use super::tables::is_placeholder;
+use crate::base::{Diagnostic, Fault, Place, Result, Source, closest};
 use crate::check::Rehearsal;
 use crate::data::{AssetKind, Node, Reader, Reference, Value};
 use crate::files;
@@ -15,104 +17,175 @@ use crate::input::InputState;
 use crate::scene::{Blueprint, Library, Manifest, Settings};
 use crate::script::{api, locate_module};
 
-pub struct Literals<'a> {
+/// Checks the calls that were recorded in one file.
+pub struct LiteralChecker<'a> {
     pub library: &'a Library,
+    /// The manifest is `None` if it is broken. The names of inputs then go unchecked.
     pub manifest: Option<&'a Manifest>,
     pub rehearsal: &'a mut Rehearsal,
+    /// The file that has the calls.
     pub source: &'a Arc<Source>,
     pub role: Role,
 }
 
-fn without(node: &Node, unwanted: impl Fn(&str) -> bool) -> Node {
-    let entries = node.entries().unwrap_or_default().iter().filter(|entry| !unwanted(entry.name()));
-    Node { value: Value::Map(entries.cloned().collect()), place: node.place.clone() }
-}
+impl LiteralChecker<'_> {
+    /// Returns the problems in the literal arguments of one call.
+    pub fn check(&mut self, call: &RecordedCall) -> Vec<Diagnostic> {
+        let mut problems = Vec::new();
 
-impl Literals<'_> {
-    pub fn check(&mut self, call: &Call) -> Vec<Diagnostic> {
-        let mut found = Vec::new();
-        if let (Some(Some(node)), Some(name)) = (call.arguments.first(), call.text(0)) {
-            found.extend(self.check_name(call, node, name).err().map(|problem| problem.at(&node.place)));
+        if let Some(argument) = call.first_argument()
+            && let Value::Text(name) = &argument.value
+            && let Err(problem) = self.check_name(call, name, &argument.place)
+        {
+            problems.push(problem.at(&argument.place));
         }
-        let (owner, member) = call.function.split_once('.').unwrap_or_default();
-        let types = known::entry(owner, member).map(|entry| known::parameters(entry.signature)).unwrap_or_default();
-        for (luau, node) in types.into_iter().zip(&call.arguments) {
-            if let Some(node) = node.as_ref().filter(|node| matches!(node.value, Value::Map(_))) {
-                found.extend(self.check_table(call, luau, node));
+
+        for (argument, parameter_type) in call.arguments.iter().zip(parameter_types(call)) {
+            if let Some(table) = argument
+                && let Value::Map(_) = table.value
+            {
+                problems.extend(self.check_table(call, parameter_type, table));
             }
         }
-        // What lies in other files is found when they are checked.
-        let is_here =
-            |problem: &Diagnostic| problem.place.source().is_some_and(|source| Arc::ptr_eq(source, self.source));
-        found.retain(|problem| is_here(problem) && !problem.place.span().is_empty());
-        found
+
+        // A problem in another file is found when that file is checked. One with a placeholder is about a value that
+        // is not known until the script runs.
+        problems.retain(|problem| self.is_in_this_file(&problem.place) && !is_placeholder(&problem.place));
+        problems
     }
 
-    fn check_name(&self, call: &Call, node: &Node, name: &str) -> Result<()> {
-        let library = self.library;
-        let asset = |kind| library.assets.check(&Reference { kind, path: name.into(), place: node.place.clone() });
+    fn is_in_this_file(&self, place: &Place) -> bool {
+        place.source().is_some_and(|source| Arc::ptr_eq(source, self.source))
+    }
+
+    /// Fails if the call's first argument, `name`, should name a file or an input, and there is no such thing.
+    fn check_name(&self, call: &RecordedCall, name: &str, place: &Place) -> Result<()> {
         match call.function {
-            "scene.load" | "Test.load" => library.files.named(&files::SCENE, name, None).map(drop),
-            "scene.spawn" | "pool.new" => library.files.named(&files::PREFAB, name, None).map(drop),
-            "audio.play" | "audio.music" => asset(AssetKind::Sound),
-            "ui.image" => asset(AssetKind::Image),
-            "input.axis" => InputState::default().axis(name).map(drop),
+            "scene.load" | "Test.load" => {
+                self.library.files.named(&files::SCENE, name, None)?;
+            }
+            "scene.spawn" | "pool.new" => {
+                self.library.files.named(&files::PREFAB, name, None)?;
+            }
+            "audio.play" | "audio.music" => self.check_asset(AssetKind::Sound, name, place)?,
+            "ui.image" => self.check_asset(AssetKind::Image, name, place)?,
+            "input.axis" => {
+                InputState::default().axis(name)?;
+            }
             "input.down" | "input.pressed" | "input.released" | "Test.key" => {
-                self.manifest.map_or(Ok(()), |manifest| manifest.input.set(name).map(drop))
-            }
-            "require" if self.role == Role::Library && !call.is_at_top && !self.means_own_module(name) => Ok(()),
-            "require" => locate_module(&library.files, name, Some(self.source)).map(drop),
-            _ => Ok(()),
-        }
-    }
-
-    /// A library may have paths that need modules from elsewhere, and a game need never take them.
-    fn means_own_module(&self, name: &str) -> bool {
-        let (path, own) =
-            (name.replace('.', "/"), self.library.files.names(files::SCRIPT.folder, files::SCRIPT.endings));
-        let as_deep = own.into_iter().filter(|own| own.matches('/').count() == path.matches('/').count());
-        name.starts_with('.') || closest(&path, as_deep).is_some()
-    }
-
-    fn check_table(&mut self, call: &Call, luau: &str, node: &Node) -> Vec<Diagnostic> {
-        let mut reader = Reader::default();
-        match (luau, call.function) {
-            ("Fields" | "string | Fields", _) => return self.check_entity(call, node),
-            (_, "scene.load") => {
-                let props = node.entries().unwrap_or_default().to_vec();
-                return call.text(0).map(|name| self.rehearsal.load_problems(name, props)).unwrap_or_default();
-            }
-            (_, "scene.set") => {
-                for entry in node.entries().unwrap_or_default() {
-                    Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &[]);
+                if let Some(manifest) = self.manifest {
+                    manifest.input.set(name)?;
                 }
             }
-            _ => api::read_options(luau, node, &mut reader),
+            "require" => self.check_module(call, name)?,
+            _ => {}
         }
-        self.library.finish(reader, ()).err().unwrap_or_default().0
+        Ok(())
     }
 
-    fn check_entity(&mut self, call: &Call, node: &Node) -> Vec<Diagnostic> {
-        let is_unknown = |node: &Node| node.place.span().is_empty();
-        let prefab = call.arguments[0].as_ref().filter(|name| name.text().is_ok());
-        let base = prefab.and_then(|name| self.library.prefab(name).ok());
-        let is_new = ["scene.spawn", "pool.new"].contains(&call.function) && call.arguments[0].is_some();
-        let is_whole = is_new
-            && prefab.is_some() == base.is_some()
-            && !["prefab", "script"].iter().any(|key| node.get(key).is_some_and(is_unknown));
-        // Props and children build on what the entity already has.
-        let fields = without(node, |key| key == "parent" || (!is_whole && ["props", "children"].contains(&key)));
-        match self.library.blueprint(base.as_deref(), &fields) {
+    fn check_asset(&self, kind: AssetKind, path: &str, place: &Place) -> Result<()> {
+        self.library.assets.check(&Reference { kind, path: path.into(), place: place.clone() })
+    }
+
+    fn check_module(&self, call: &RecordedCall, name: &str) -> Result<()> {
+        // A library may have branches that need modules from elsewhere, and a game need never take them.
+        let may_never_run = self.role == Role::Library && !call.is_at_top_level;
+        if may_never_run && !self.seems_to_name_own_module(name) {
+            return Ok(());
+        }
+        locate_module(&self.library.files, name, Some(self.source))?;
+        Ok(())
+    }
+
+    /// Returns whether a module's name is relative, or is near to that of one of the game's files at the same depth.
+    fn seems_to_name_own_module(&self, name: &str) -> bool {
+        if name.starts_with('.') {
+            return true;
+        }
+        let path = name.replace('.', "/");
+        let depth = path.matches('/').count();
+
+        let own_modules = self.library.files.names(files::SCRIPT.folder, files::SCRIPT.endings);
+        let at_same_depth = own_modules.into_iter().filter(|module| module.matches('/').count() == depth);
+        closest(&path, at_same_depth).is_some()
+    }
+
+    /// Returns the problems in a table of named fields that is given for a parameter of this Luau type.
+    fn check_table(&mut self, call: &RecordedCall, parameter_type: &str, table: &Node) -> Vec<Diagnostic> {
+        if matches!(parameter_type, "Fields" | "string | Fields") {
+            return self.check_entity_fields(call, table);
+        }
+        let entries = table.entries().unwrap_or_default();
+        if call.function == "scene.load" {
+            let Some(scene_name) = call.first_text() else { return Vec::new() };
+            return self.rehearsal.load_problems(scene_name, entries.to_vec());
+        }
+
+        let mut reader = Reader::default();
+        if call.function == "scene.set" {
+            for entry in entries {
+                Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &[]);
+            }
+        } else {
+            api::read_options(parameter_type, table, &mut reader);
+        }
+        match self.library.finish(reader, ()) {
+            Ok(()) => Vec::new(),
+            Err(problems) => problems.0,
+        }
+    }
+
+    /// Returns the problems in a table of an entity's fields.
+    fn check_entity_fields(&mut self, call: &RecordedCall, table: &Node) -> Vec<Diagnostic> {
+        let mut prefab = None;
+        let mut is_prefab_broken = false;
+        if let Some(name) = call.first_argument().filter(|argument| argument.text().is_ok()) {
+            prefab = self.library.prefab(name).ok();
+            is_prefab_broken = prefab.is_none();
+        }
+
+        // Props and children build on what the entity already has, so they can be checked only if all that is known.
+        let is_fully_known = spawns_known_entity(call, table) && !is_prefab_broken;
+        let skipped_keys: &[&str] = if is_fully_known { &["parent"] } else { &["parent", "props", "children"] };
+        let fields = without_keys(table, skipped_keys);
+
+        match self.library.blueprint(prefab.as_deref(), &fields) {
             Ok(entity) => self.check_props(entity, &fields),
             Err(problems) => problems.0,
         }
     }
 
+    /// Rehearses the entity, and returns the problems with the props that `fields` gives it.
     fn check_props(&mut self, entity: Blueprint, fields: &Node) -> Vec<Diagnostic> {
         let Some(props) = fields.get("props") else { return Vec::new() };
-        let mut found = self.rehearsal.entity_problems(Rc::new(entity));
-        let span = props.place.span();
-        found.retain(|problem| problem.is(Fault::Prop) && span.contains(&problem.place.span().start));
-        found
+        let props_span = props.place.span();
+
+        let mut problems = self.rehearsal.entity_problems(Rc::new(entity));
+        problems.retain(|problem| problem.is(Fault::Prop) && props_span.contains(&problem.place.span().start));
+        problems
     }
+}
+
+/// Returns the types of the parameters of the function that is called. `require` has none listed.
+fn parameter_types(call: &RecordedCall) -> Vec<&'static str> {
+    let Some((owner, member)) = call.function.split_once('.') else { return Vec::new() };
+    match signatures::entry(owner, member) {
+        Some(function) => signatures::parameter_types(function),
+        None => Vec::new(),
+    }
+}
+
+/// Returns whether the call makes a new entity, and neither its prefab nor its script is computed.
+fn spawns_known_entity(call: &RecordedCall, fields: &Node) -> bool {
+    let is_computed = |key| fields.get(key).is_some_and(|value| is_placeholder(&value.place));
+    matches!(call.function, "scene.spawn" | "pool.new")
+        && call.first_argument().is_some()
+        && !is_computed("prefab")
+        && !is_computed("script")
+}
+
+/// Returns a copy of a map that lacks the entries with these keys.
+fn without_keys(map: &Node, keys: &[&str]) -> Node {
+    let kept = map.entries().unwrap_or_default().iter().filter(|entry| !keys.contains(&entry.name()));
+    Node { value: Value::Map(kept.cloned().collect()), place: map.place.clone() }
 }

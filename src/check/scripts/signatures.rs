@@ -1,0 +1,87 @@
+//! Looks up the names of the API, and reads their Luau signatures as far as the checks need them.
+//!
+//! An *owner* is what stands before the dot in a name: a module such as `scene`, or a handle such as `Entity`.
+
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashMap;
+
+use crate::script::api::{self, Entry};
+
+/// Every entry of the API, by its owner and its member.
+static ENTRIES: LazyLock<FxHashMap<(&str, &str), &Entry>> =
+    LazyLock::new(|| api::entries().map(|entry| (entry.parts(), entry)).collect());
+
+/// One `name: Type` in a list of parameters, or in the type of a table.
+pub struct TypedName {
+    pub name: &'static str,
+    pub luau_type: &'static str,
+}
+
+/// Returns the entry `owner.member`. The owner of a global function is the empty text.
+pub fn entry(owner: &str, member: &str) -> Option<&'static Entry> {
+    // Naming the type shortens the lifetime of the keys, so that borrowed texts can be looked up.
+    let entries: &FxHashMap<(&str, &str), &'static Entry> = &ENTRIES;
+    entries.get(&(owner, member)).copied()
+}
+
+/// Returns whether `name` is a module or a handle of the API.
+pub fn is_owner(name: &str) -> bool {
+    !name.is_empty() && ENTRIES.keys().any(|(owner, _)| *owner == name)
+}
+
+/// Returns whether `name` is a module of the API. Handles start with a capital, and modules do not.
+pub fn is_module(name: &str) -> bool {
+    name.starts_with(char::is_lowercase) && is_owner(name)
+}
+
+/// Returns the type of each of a function's parameters, without the `?` of an optional one.
+pub fn parameter_types(function: &Entry) -> Vec<&'static str> {
+    let (parameters, _) = split_brackets(function.signature);
+    parameters.iter().map(|parameter| parameter.luau_type.trim_end_matches('?')).collect()
+}
+
+/// Returns the type that a function returns.
+pub fn result_type(function: &Entry) -> Option<&'static str> {
+    let (_, after_parameters) = split_brackets(function.signature);
+    after_parameters.strip_prefix(" -> ")
+}
+
+/// Returns the fields of a type of table that the API hands out, such as `Hit`. Any other type has none.
+pub fn fields_of(type_name: &str) -> Vec<TypedName> {
+    let Some((_, definition, _)) = api::RESULTS.iter().find(|(name, ..)| *name == type_name) else {
+        return Vec::new();
+    };
+    let (fields, _) = split_brackets(definition);
+    fields
+}
+
+/// Returns the `name: Type` pairs inside the brackets that `text` starts with, and the text after those brackets.
+///
+/// Text that starts in any other way, such as the signature of a generic function, gives nothing.
+fn split_brackets(text: &'static str) -> (Vec<TypedName>, &'static str) {
+    let Some(inside) = text.strip_prefix(['(', '{']) else { return (Vec::new(), "") };
+
+    let mut pairs = Vec::new();
+    let mut pair_start = 0;
+    let mut depth = 1;
+    for (offset, letter) in inside.char_indices() {
+        match letter {
+            '(' | '{' => depth += 1,
+            ')' | '}' => depth -= 1,
+            _ => {}
+        }
+
+        let is_closed = depth == 0;
+        if is_closed || (depth == 1 && letter == ',') {
+            if let Some((name, luau_type)) = inside[pair_start..offset].trim().split_once(": ") {
+                pairs.push(TypedName { name, luau_type });
+            }
+            pair_start = offset + 1;
+        }
+        if is_closed {
+            break;
+        }
+    }
+    (pairs, &inside[pair_start..])
+}
