@@ -59,7 +59,7 @@ pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
     })
 }
 
-/// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or there is any doubt.
+/// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or in any doubt.
 pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
     // Nothing has changed at or around its old index.
     if is_same_position(list, sibling) && mark(&list[sibling.index]) == sibling.mark {

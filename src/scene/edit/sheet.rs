@@ -3,7 +3,7 @@
 //! A sheet is written from the typed fields, so each value has one canonical form, however its file spelled it. An
 //! absent field is [`Value::Nil`]. A path, such as `["collider", "radius"]`, leads to a nested field.
 //!
-//! An edit to some axes of a vector is a *sparse vector*: a list of three, with `Nil` for each axis that stays as it is.
+//! An edit to some axes of a vector is a *sparse vector*: a list of three, with `Nil` for each unchanged axis.
 
 use glam::DVec3;
 

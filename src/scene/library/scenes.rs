@@ -141,7 +141,7 @@ impl Library {
         Ok(chain)
     }
 
-    /// Returns the file that `file` extends, if any. `visited` holds the files read so far, and ends with that of `file`.
+    /// Returns the file that `file` extends, if any. `visited` holds the files read so far, this one last.
     fn find_base(&self, file: &Node, visited: &[Arc<Source>]) -> Result<Option<Arc<Source>>> {
         let Some(extends) = file.get("extends").filter(|extends| extends.value != Value::Nil) else {
             return Ok(None);
@@ -155,7 +155,8 @@ impl Library {
     }
 }
 
-/// Returns whether a file of a chain has the scene's own name. Several do where a mod extends the scene that it replaces.
+/// Returns whether a file of a chain has the scene's own name. Several do where a mod extends the scene
+/// that it replaces.
 fn has_scene_name(file: &Node, scene_name: &str) -> bool {
     let Some(source) = file.place.source() else { return false };
     files::SCENE.name_of(&source.path) == Some(scene_name)

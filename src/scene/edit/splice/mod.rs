@@ -58,7 +58,7 @@ impl<'a> Splicer<'a> {
         self.splices.push(Splice { span, replacement: replacement.into() });
     }
 
-    /// Replaces a value with text that may have several lines. They are indented like the line that the value starts on.
+    /// Replaces a value with text that may have several lines. They are indented like the value's first line.
     pub fn replace_indented(&mut self, node: &Node, replacement: &str) {
         let line_break = self.line_break_like(node.place.span().start);
         self.replace(node.place.span(), replacement.replace('\n', &line_break));
