@@ -9,6 +9,7 @@ use super::App;
 use super::play::Play;
 use super::window::GameWindow;
 use crate::base::{Diagnostic, Result};
+use crate::editor::{Editor, RunKind};
 use crate::runtime::Session;
 
 struct Handler<'a> {
@@ -19,7 +20,13 @@ struct Handler<'a> {
 
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let events = connect()?;
+    let run_kind = match app.options.ticks {
+        Some(_) => RunKind::FixedLength,
+        None if session.is_replay() => RunKind::Replay,
+        None => RunKind::Interactive,
+    };
     let mut handler = Handler { play: Play::new(session, app.options.ticks), app, window: None };
+    handler.play.editor = Editor::for_window(run_kind);
     handler.play.mod_folder = handler.app.mod_folder.take();
     let outcome = events.run_app(&mut handler).map_err(|_| Diagnostic::new("the connection to the display was lost"));
     let Handler { app, mut play, window } = handler;
@@ -68,8 +75,7 @@ impl ApplicationHandler for Handler<'_> {
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let event = if self.is_quit_key(&event) { WindowEvent::CloseRequested } else { event };
         match (event, &mut self.window) {
-            (WindowEvent::CloseRequested, _)
-                if !self.play.editor.lets_window_close(self.play.session, self.play.gui.context().content_rect()) => {}
+            (WindowEvent::CloseRequested, _) if !self.play.editor.lets_window_close(self.play.session) => {}
             (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
             (event, Some(Ok(window))) if !events.exiting() => {
                 window.hear(&event, &mut self.play);
@@ -89,6 +95,7 @@ impl ApplicationHandler for Handler<'_> {
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
+        self.play.editor.intercept_quit(self.play.session);
         match &mut self.window {
             Some(Ok(window)) if !self.play.is_over() && !events.exiting() => {
                 let wake = window.advance(&mut self.play);

@@ -71,7 +71,8 @@ impl<'a> Play<'a> {
     }
 
     pub fn is_over(&self) -> bool {
-        self.session.is_over() || self.ticks_left.is_some_and(|left| left == 0 || self.session.is_halted())
+        let is_out_of_ticks = self.ticks_left.is_some_and(|left| left == 0 || self.session.is_halted());
+        self.session.is_over() || self.editor.has_quit() || is_out_of_ticks
     }
 
     /// Whether ticks follow the wall clock. Otherwise they run as fast as they can.
@@ -92,7 +93,7 @@ impl<'a> Play<'a> {
         if self.mods_screen.is_some() {
             return self.tick_mods_screen(&input);
         }
-        self.session.tick_with(input, |session| self.editor.authoring.carry_edits(session));
+        self.editor.tick(self.session, input);
         if self.session.take_mods_request() && self.is_timed() {
             // They would cover the screen, which shows what is wrong with each mod.
             self.session.dismiss_problems();

@@ -88,7 +88,7 @@ impl GameWindow {
         if !(is_press && play.editor.takes_key(is_shortcut)) {
             self.devices.hear(event, &mut play.collector, &mut play.gui);
         }
-        play.needs_drawing |= play.editor.is_open();
+        play.needs_drawing |= play.editor.is_visible();
         _ = self.egui.on_window_event(&self.window, event);
         match event {
             WindowEvent::RedrawRequested | WindowEvent::Resized(_) => play.needs_drawing = true,
@@ -144,6 +144,7 @@ impl GameWindow {
         if play.is_timed() {
             play.follow_edits();
         }
+        play.editor.update(play.session);
         (0..ticks).for_each(|_| play.tick());
         play.needs_drawing |= play.editor.needs_repaint();
         if play.may_have_changed() {
@@ -199,7 +200,7 @@ impl GameWindow {
             self.window.set_fullscreen(self.wants_fullscreen.then_some(Fullscreen::Borderless(None)));
         }
         let is_playing = self.devices.has_focus && !play.gui.has_modal();
-        self.lock_pointer(play, is_playing && !play.editor.is_selecting() && play.session.wants_pointer_locked());
+        self.lock_pointer(play, is_playing && !play.editor.needs_pointer() && play.session.wants_pointer_locked());
     }
 
     fn lock_pointer(&mut self, play: &mut Play, locks: bool) {
@@ -216,12 +217,10 @@ impl GameWindow {
     }
 
     pub fn close(mut self, play: &mut Play, screenshot: Option<&Path>) -> Result<()> {
+        play.editor.finish(play.session);
         let gpu = &self.swapchain.surface.gpu;
         let size = self.devices.size.map(|side| side.max(1));
         let saved = screenshot.map_or(Ok(()), |path| canvas::screenshot(gpu, play, size, path));
-        if play.editor.authoring.has_unsaved_edits() {
-            eprintln!("note: the game has ended with edits from the overlay that were not saved");
-        }
         self.audio.finish();
         // The process is about to end, and the system frees all this faster. A driver must be at rest by then.
         if !gpu.is_lost() {

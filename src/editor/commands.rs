@@ -28,6 +28,12 @@ impl Editor {
         }
     }
 
+    /// Lets go of the gizmo, and makes the value that is being dragged, if any, an undo step.
+    pub(super) fn end_drag(&mut self, session: &mut Session) {
+        self.gizmo.release();
+        self.status.show_if_error(self.authoring.end_drag(session));
+    }
+
     /// Runs a command on the selected entity, if there is one.
     pub(super) fn run_on_selection(&mut self, session: &mut Session, command: EntityCommand) {
         let selection = Selection::of(&mut self.authoring, session);

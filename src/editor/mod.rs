@@ -1,7 +1,8 @@
 //! The overlay on F1: a level editor around the running game. Its panels show a session, and change it through
 //! `authoring`, which keeps the selection, the undo stack and the unsaved edits.
 //!
-//! Each frame, the window calls [`Editor::decorate`] on the game's frame, and then [`Editor::show`] in each pass of egui.
+//! In each frame, the window calls [`Editor::update`], [`Editor::tick`] for each tick that is due, [`Editor::decorate`]
+//! on the game's frame, and then [`Editor::show`] in each pass of egui.
 
 mod add_menu;
 pub mod authoring;
@@ -18,6 +19,9 @@ mod messages;
 mod monitor;
 mod pick;
 mod projection;
+mod quit_prompt;
+mod quitting;
+mod recovery_card;
 mod shortcuts;
 mod status;
 mod theme;
@@ -39,14 +43,18 @@ use crate::stage::Stage;
 use crate::ui::Inset;
 
 const PATH_COLOR: Color = Color::hex(0xf472b6);
-const UNSAVED_WARNING: &str = "There are unsaved edits. Ctrl+S saves them, and closing again gives them up.";
-/// For how many seconds after the last input the overlay may still be moving.
+/// For how many seconds after the last input or change the overlay may still be moving.
 const SETTLING_SECONDS: f64 = 1.0;
 
 /// The overlay, open or closed, and the edits that were made in it.
 #[derive(Default)]
 pub struct Editor {
     pub authoring: Authoring,
+    /// `None` if there is no window, and so no user to ask anything.
+    run_kind: Option<RunKind>,
+    /// Whether `update` has been called.
+    has_started: bool,
+    quit: quitting::QuitState,
 
     is_open: bool,
     mode: Mode,
@@ -67,8 +75,12 @@ pub struct Editor {
     /// Whether a text field had the focus at the end of the last pass. egui drops the focus for an Escape before the
     /// next pass sees the key.
     is_typing: bool,
-    /// egui's time at the last input, in seconds.
-    last_input_time: f64,
+    /// Whether something has appeared or gone since the last pass. egui takes a few passes to lay that out.
+    is_unsettled: bool,
+    /// egui's time, in seconds, until which passes may still differ with no new input.
+    settles_at: f64,
+    /// What the recovery card showed in the last pass.
+    shown_topic: Option<recovery_card::Topic>,
     needs_repaint: bool,
 
     camera: camera::FreeCamera,
@@ -80,6 +92,17 @@ pub struct Editor {
     monitor: monitor::Monitor,
     status: status::Status,
     messages: Messages,
+    recovery_card: recovery_card::RecoveryCard,
+}
+
+/// The kinds of run that a window can show. In each, unsaved edits are kept on disk.
+#[derive(Clone, Copy, PartialEq)]
+pub enum RunKind {
+    Interactive,
+    /// The edits of earlier runs are not offered, as they would change the replay.
+    Replay,
+    /// A run with `--ticks`. It must end by itself, so it asks nothing when the game quits, and offers nothing.
+    FixedLength,
 }
 
 /// Who gets the clicks and keys outside the panels.
@@ -115,18 +138,43 @@ impl Selection {
 }
 
 impl Editor {
+    /// Makes the editor for a window. The default one is for a run without, and leaves the disk alone until a save.
+    pub fn for_window(run_kind: RunKind) -> Self {
+        Self { run_kind: Some(run_kind), ..Self::default() }
+    }
+
+    /// Looks after the copy of the unsaved edits on disk. The first call also looks for those of earlier runs.
+    pub fn update(&mut self, session: &mut Session) {
+        let Some(run_kind) = self.run_kind else { return };
+        if !self.has_started {
+            self.has_started = true;
+            self.authoring.enable_recovery(session);
+            if run_kind == RunKind::Interactive {
+                self.offer_recovered_edits(session);
+            }
+        }
+        self.authoring.catch_up_with_restored_edits(session);
+        self.collect_restore_report(session);
+        self.authoring.maintain_recovery_file(session);
+    }
+
+    /// Returns whether the panels are open.
     pub fn is_open(&self) -> bool {
         self.is_open
+    }
+
+    /// Returns whether it shows anything: the panels, the recovery card or the quit prompt.
+    pub fn is_visible(&self) -> bool {
+        self.is_open || self.is_asking_to_quit() || self.recovery_topic().is_some()
     }
 
     /// Opens or closes the overlay. `window` is the window's area, in egui's points.
     pub fn toggle(&mut self, session: &mut Session, window: Rect) {
         self.is_open = !self.is_open;
-        self.needs_repaint = true;
+        self.is_unsettled = true;
         self.window = Some(layout::at_least_minimum_size(window));
         if !self.is_open {
-            self.gizmo.release();
-            self.status.show_if_error(self.authoring.end_drag(session));
+            self.end_drag(session);
             session.runtime_mut().set_profiling(false);
         }
     }
@@ -136,32 +184,19 @@ impl Editor {
         *self = Self { authoring: std::mem::take(&mut self.authoring), ..Self::default() };
     }
 
-    /// Returns whether the window may close. The first try over unsaved edits only opens the overlay, to say so.
-    pub fn lets_window_close(&mut self, session: &mut Session, window: Rect) -> bool {
-        if !self.authoring.has_unsaved_edits() || self.status.is_showing(UNSAVED_WARNING) {
-            return true;
-        }
-        if !self.is_open {
-            self.toggle(session, window);
-        }
-        self.status.set(UNSAVED_WARNING.into(), theme::HIGHLIGHT);
-        self.needs_repaint = true;
-        false
-    }
-
-    /// Returns whether clicks in the world select, so that the game must not hold the pointer.
-    pub fn is_selecting(&self) -> bool {
-        self.is_open && self.mode == Mode::Edit
+    /// Returns whether clicks select or answer the quit prompt, so that the game must not hold the pointer.
+    pub fn needs_pointer(&self) -> bool {
+        self.is_asking_to_quit() || (self.is_open && self.mode == Mode::Edit)
     }
 
     /// Returns whether a key that is pressed now is kept from the game. A shortcut is a key with Ctrl or Cmd held.
     pub fn takes_key(&self, is_shortcut: bool) -> bool {
-        self.is_selecting() || (self.is_open && is_shortcut)
+        self.needs_pointer() || (self.is_open && is_shortcut)
     }
 
     /// Returns whether the overlay may look different from its last pass, even with no input since.
     pub fn needs_repaint(&self) -> bool {
-        self.is_open && self.needs_repaint
+        self.needs_repaint || self.is_unsettled || self.recovery_topic() != self.shown_topic
     }
 
     /// Takes over the game's problems and notice, which the panels would hide. Returns whether they have changed.
@@ -201,18 +236,34 @@ impl Editor {
         self.inset
     }
 
-    /// Runs one pass of egui: handles the input and draws the panels.
+    /// Runs one pass of egui: handles the input, and draws the panels and any dialog.
     pub fn show(&mut self, ui: &Ui, session: &mut Session) {
-        if !self.is_open {
-            return;
-        }
         let context = ui.ctx();
-        let style_of_game = context.global_style();
-        context.set_global_style(theme::STYLE.clone());
+        if self.is_visible() {
+            let style_of_game = context.global_style();
+            context.set_global_style(theme::STYLE.clone());
+            if self.is_open {
+                self.show_overlay(context, ui.max_rect(), session);
+            } else if !self.is_asking_to_quit() {
+                self.show_recovery_card(context, ui.max_rect(), session);
+            }
+            self.show_quit_prompt(context, session);
+            context.set_global_style(style_of_game);
+        }
+        self.update_needs_repaint(context, session);
+    }
 
+    fn show_overlay(&mut self, context: &Context, window: Rect, session: &mut Session) {
         self.monitor.gather(session);
-        let wants_save = self.handle_keys(context, session);
-        self.show_panels(context, layout::at_least_minimum_size(ui.max_rect()), session);
+        let mut wants_save = false;
+        if self.is_asking_to_quit() {
+            // The keys are the prompt's. A field that loses the focus hands over what was being typed in it.
+            shortcuts::drop_focus(context);
+        } else {
+            wants_save = self.handle_keys(context, session);
+        }
+
+        self.show_panels(context, layout::at_least_minimum_size(window), session);
         if !context.input(|input| input.pointer.any_down()) {
             self.status.show_if_error(self.authoring.end_drag(session));
         }
@@ -220,22 +271,25 @@ impl Editor {
         if wants_save {
             self.save(session, OnConflict::Fail);
         }
-
         self.is_typing = context.text_edit_focused();
-        context.set_global_style(style_of_game);
-        self.update_needs_repaint(context, session);
     }
 
     fn update_needs_repaint(&mut self, context: &Context, session: &Session) {
         let now = context.input(|input| input.time);
-        if context.input(|input| !input.events.is_empty() || input.pointer.any_down()) {
-            self.last_input_time = now;
+        let has_input = context.input(|input| !input.events.is_empty() || input.pointer.any_down());
+        let topic = self.recovery_topic();
+        if self.is_unsettled || topic != self.shown_topic || (has_input && self.is_visible()) {
+            self.settles_at = now + SETTLING_SECONDS;
         }
+        self.is_unsettled = false;
+        self.shown_topic = topic;
 
-        let timeline = session.timeline();
-        let is_running = timeline.seeking.is_some() || (!timeline.is_paused && !session.is_halted());
-        let is_settling = now - self.last_input_time < SETTLING_SECONDS;
-        self.needs_repaint = is_running || is_settling || self.status.will_expire();
+        self.needs_repaint = now < self.settles_at || self.recovery_card.will_expire();
+        if self.is_open && !self.is_asking_to_quit() {
+            let timeline = session.timeline();
+            let is_running = timeline.seeking.is_some() || (!timeline.is_paused && !session.is_halted());
+            self.needs_repaint |= is_running || self.status.will_expire();
+        }
     }
 
     fn show_panels(&mut self, context: &Context, window: Rect, session: &mut Session) {
@@ -272,7 +326,11 @@ impl Editor {
         }
 
         self.messages.show(context, layout.viewport);
-        if self.status.show(context, layout.viewport) == Some(Answer::SaveAnyway) {
+        if self.is_asking_to_quit() {
+            return;
+        }
+        let above_card = self.show_recovery_card(context, layout.viewport, session);
+        if self.status.show(context, above_card) == Some(Answer::SaveAnyway) {
             self.save(session, OnConflict::Overwrite);
         }
     }

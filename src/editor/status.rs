@@ -76,10 +76,6 @@ impl Status {
         });
     }
 
-    pub fn is_showing(&self, text: &str) -> bool {
-        self.message.as_ref().is_some_and(|message| message.text == text)
-    }
-
     /// Returns whether a message is on show that will go away by itself.
     pub fn will_expire(&self) -> bool {
         self.message.as_ref().is_some_and(|message| !message.offers_save_anyway)

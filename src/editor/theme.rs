@@ -4,8 +4,9 @@ use std::sync::{Arc, LazyLock};
 
 use egui::style::{Spacing, WidgetVisuals};
 use egui::{
-    Align, Area, Button, Color32, Context, FontFamily, FontId, Id, Label, Layout, Order, Rect, RichText, ScrollArea,
-    Stroke, StrokeKind, Style, TextStyle, Ui, UiBuilder, Vec2, Visuals, WidgetText, vec2,
+    Align, Area, Button, Color32, Context, FontFamily, FontId, Id, Label, Layout, Order, Rect, Response, RichText,
+    ScrollArea, Sense, Stroke, StrokeKind, Style, TextStyle, TextWrapMode, Ui, UiBuilder, Vec2, Visuals, WidgetText,
+    vec2,
 };
 
 /// The height of the toolbar and of the timeline.
@@ -106,6 +107,13 @@ pub fn dim(text: impl Into<String>) -> RichText {
 /// Returns an orange button, for something that waits to be done.
 pub fn highlighted_button(text: impl Into<String>) -> Button<'static> {
     Button::new(RichText::new(text).color(SUNKEN)).fill(HIGHLIGHT)
+}
+
+/// Shows a large button for a dialog. It never takes the keyboard's focus, so no key of the game's can press it.
+pub fn dialog_button(ui: &mut Ui, text: &str, is_highlighted: bool) -> Response {
+    let button = if is_highlighted { highlighted_button(text) } else { Button::new(text) };
+    ui.spacing_mut().button_padding = vec2(12.0, 5.0);
+    ui.add(button.sense(Sense::CLICK).wrap_mode(TextWrapMode::Extend))
 }
 
 /// Shows a transparent layer that covers exactly `rect`. The game gets no click that lands on it.

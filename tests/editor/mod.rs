@@ -1,11 +1,15 @@
 //! Editing a level in the running game, and saving it.
 
 mod history;
+mod overlay;
 mod panels;
 mod property;
+mod quitting;
+mod recovery;
 mod text;
 mod window;
 
+use std::cell::RefCell;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::time::Duration;
@@ -13,10 +17,11 @@ use std::time::Duration;
 use coracle::app::native_platform;
 use coracle::base::{Entity, Result};
 use coracle::data::{Field, Value};
-use coracle::editor::Editor;
-use coracle::editor::authoring::{EditSummary, OnConflict, Subject};
+use coracle::editor::authoring::{EditSummary, OnConflict, RestoreReport, Subject};
+use coracle::editor::{Editor, RunKind};
 use coracle::files::{Files, Layer};
-use coracle::runtime::{Options, Session};
+use coracle::platform::Platform;
+use coracle::runtime::{Message, Options, Session};
 use coracle::scene::edit::sheet;
 use coracle::stage::Stage;
 use tempfile::TempDir;
@@ -27,9 +32,13 @@ const MAIN: &str = "scenes/main.ron";
 
 /// A game in a folder of its own, in play.
 struct Bench {
-    folder: TempDir,
+    folder: Rc<TempDir>,
+    /// Stands for the folder that holds each game's data folder.
+    data_home: Rc<TempDir>,
     session: Session,
     editor: Editor,
+    /// The notes and problems that would have gone to standard error.
+    notes: Rc<RefCell<String>>,
 }
 
 fn open(folder: &TempDir, options: Options) -> Session {
@@ -42,8 +51,70 @@ fn open(folder: &TempDir, options: Options) -> Session {
 
 impl Bench {
     fn new(files: &[(&str, &str)]) -> Self {
-        let folder = folder(files);
-        Self { session: open(&folder, Options::default()), editor: Editor::default(), folder }
+        let bench = Self::start(Rc::new(folder(files)), Rc::new(folder(&[])), Editor::default());
+        assert!(bench.session.reporter.problems().is_empty(), "{:?}", bench.session.reporter.problems());
+        bench
+    }
+
+    /// As `new`, with the editor that a window has.
+    fn in_window(files: &[(&str, &str)]) -> Self {
+        Self::start(Rc::new(folder(files)), Rc::new(folder(&[])), Editor::for_window(RunKind::Interactive))
+    }
+
+    fn start(folder: Rc<TempDir>, data_home: Rc<TempDir>, mut editor: Editor) -> Self {
+        let notes: Rc<RefCell<String>> = Rc::default();
+        let heard = notes.clone();
+        let listener = Rc::new(move |message: Message| match message {
+            Message::Note(note) => *heard.borrow_mut() += &format!("{note}\n"),
+            Message::Problem(problem) => *heard.borrow_mut() += &format!("{problem}\n"),
+            Message::Printed(_) => {}
+        });
+
+        let platform = Platform { data_home: Some(data_home.path().into()), ..native_platform() };
+        let files = Files::new(Layer::open(&platform.disk, folder.path()).unwrap());
+        let options = Options { listener: Some(listener), ..Options::default() };
+        let mut session = Session::open(platform, files, options).unwrap();
+        editor.update(&mut session);
+        Self { folder, data_home, session, editor, notes }
+    }
+
+    /// Starts the same game again in a window, while this run goes on.
+    fn second_copy(&self) -> Self {
+        Self::start(self.folder.clone(), self.data_home.clone(), Editor::for_window(RunKind::Interactive))
+    }
+
+    /// Ends this run with no warning, and starts the game again in a window.
+    fn crash(self) -> Self {
+        self.crash_into(Editor::for_window(RunKind::Interactive))
+    }
+
+    fn crash_into(self, editor: Editor) -> Self {
+        let folder = self.folder.clone();
+        let data_home = self.data_home.clone();
+        drop(self);
+        Self::start(folder, data_home, editor)
+    }
+
+    /// Returns the files under the data folder, apart from locks.
+    fn data_files(&self) -> Vec<PathBuf> {
+        let entries = walkdir::WalkDir::new(self.data_home.path()).into_iter().flatten();
+        let files = entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.path().to_owned());
+        files.filter(|path| path.extension().is_none_or(|extension| extension != "lock")).collect()
+    }
+
+    /// Returns the labels of the edits on offer from earlier runs.
+    fn offered(&self) -> Vec<String> {
+        self.editor.authoring.recovery_offer().unwrap_or_default().labels
+    }
+
+    fn restore(&mut self) -> RestoreReport {
+        self.editor.authoring.restore_offered_edits(&mut self.session);
+        self.editor.authoring.take_restore_report().unwrap()
+    }
+
+    fn go_to(&mut self, scene: &str) {
+        self.run_console(&format!("scene.load('{scene}')")).unwrap();
+        self.play(2);
     }
 
     fn path(&self) -> PathBuf {
@@ -104,7 +175,7 @@ impl Bench {
 
     fn play(&mut self, ticks: u64) {
         for _ in 0..ticks {
-            self.session.tick_with(Vec::new(), |session| self.editor.authoring.carry_edits(session));
+            self.editor.tick(&mut self.session, Vec::new());
             self.session.work(Duration::MAX);
         }
     }

@@ -1,114 +1,11 @@
 //! The overlay's panels, driven with no window by the words that they show.
 
-use coracle::frame::Frame;
-use coracle::ui::Gui;
-use egui::{Event, Key, Modifiers, PointerButton, Pos2, RawInput, Rect, Shape, pos2, vec2};
+use egui::{Event, Key, Modifiers, PointerButton, Pos2, pos2, vec2};
 
-use super::{Bench, MAIN};
+use super::overlay::Overlay;
 
-const WINDOW: Rect = Rect::from_min_max(Pos2::ZERO, pos2(1280.0, 720.0));
 /// The middle of the game's picture, while no drawer is open.
 const MIDDLE: Pos2 = pos2(592.0, 360.0);
-
-struct Overlay {
-    bench: Bench,
-    gui: Gui,
-    frame: Frame,
-    seconds: f64,
-    words: Vec<(String, Rect)>,
-}
-
-impl Overlay {
-    fn open(scene: &str, script: &str) -> Self {
-        let post = "(children: [(name: \"cap\", mesh: \"sphere\")])";
-        let mut bench = Bench::new(&[(MAIN, scene), ("scripts/rules.lua", script), ("scenes/prefabs/post.ron", post)]);
-        let mut gui = Gui::new(bench.session.assets());
-        gui.set_game(bench.session.assets(), &Default::default(), Vec::new());
-        bench.editor.toggle(&mut bench.session, WINDOW);
-        let mut overlay = Self { bench, gui, frame: Frame::default(), seconds: 0.0, words: Vec::new() };
-        overlay.send([]);
-        overlay
-    }
-
-    /// A pass for each event, and two more for the layout to settle.
-    fn send(&mut self, events: impl IntoIterator<Item = Event>) {
-        for event in events.into_iter().map(Some).chain([None, None]) {
-            let Bench { session, editor, .. } = &mut self.bench;
-            session.frame(1.0, &mut self.frame);
-            self.gui.set_inset(editor.decorate(session, &mut self.frame));
-            self.seconds += 0.1;
-            let events = event.into_iter().collect();
-            let input = RawInput { screen_rect: Some(WINDOW), time: Some(self.seconds), events, ..Default::default() };
-            self.gui.pass(input, |ui| {
-                editor.show(ui, session);
-                let layers: Vec<_> = ui.memory(|memory| memory.layer_ids().collect());
-                self.words = ui.ctx().graphics(|graphics| {
-                    let shapes =
-                        layers.iter().filter_map(|layer| graphics.get(*layer)).flat_map(|list| list.all_entries());
-                    let word = |shape: &Shape| match shape {
-                        Shape::Text(text) => Some((text.galley.text().to_owned(), text.visual_bounding_rect())),
-                        _ => None,
-                    };
-                    shapes.filter_map(|clipped| word(&clipped.shape)).collect()
-                });
-            });
-            self.gui.picture();
-        }
-    }
-
-    fn shows(&self, words: &str) -> bool {
-        self.words.iter().any(|(text, _)| text.contains(words))
-    }
-
-    #[track_caller]
-    fn place(&self, words: &str) -> Pos2 {
-        let found = self.words.iter().find(|(text, _)| text == words);
-        found.unwrap_or_else(|| panic!("{words:?} is not among {:?}", self.words)).1.center()
-    }
-
-    fn drag(&mut self, button: PointerButton, path: &[Pos2]) {
-        let event = |pos, pressed| Event::PointerButton { pos, button, pressed, modifiers: Modifiers::NONE };
-        let moves = path[1..].iter().map(|at| Event::PointerMoved(*at));
-        let press = [Event::PointerMoved(path[0]), event(path[0], true)];
-        self.send(press.into_iter().chain(moves).chain([event(path[path.len() - 1], false)]));
-    }
-
-    #[track_caller]
-    fn click(&mut self, words: &str) {
-        self.drag(PointerButton::Primary, &[self.place(words)]);
-    }
-
-    fn key(&mut self, modifiers: Modifiers, key: Key) {
-        self.send([true, false].map(|pressed| Event::Key {
-            key,
-            physical_key: None,
-            pressed,
-            repeat: false,
-            modifiers,
-        }));
-    }
-
-    fn enter(&mut self, text: &str) {
-        self.key(Modifiers::COMMAND, Key::A);
-        self.send([Event::Text(text.into())]);
-        self.key(Modifiers::NONE, Key::Enter);
-    }
-
-    /// The control in a field's row.
-    fn control(&self, field: &str) -> Pos2 {
-        pos2(1200.0, self.place(field).y)
-    }
-
-    fn fill(&mut self, field: &str, text: &str) {
-        self.drag(PointerButton::Primary, &[self.control(field)]);
-        self.enter(text);
-    }
-
-    fn selected(&mut self) -> Option<String> {
-        let entity = self.bench.selected().entity(&self.bench.session)?;
-        Some(self.bench.session.runtime().stage().label(entity).into())
-    }
-}
 
 const SCENE: &str = r#"(script: "rules", entities: [
     (name: "eye", position: (0, 0, 10), camera: (ortho_height: 10)),
@@ -233,12 +130,4 @@ fn a_tree_of_a_hundred_thousand_lays_out_only_the_rows_in_view() {
     overlay.click("unit 99999");
     assert_eq!(overlay.selected().as_deref(), Some("unit 99999"));
     assert!(overlay.shows("this run only"));
-}
-
-#[test]
-fn closing_the_window_over_unsaved_edits_takes_two_tries() {
-    let Overlay { mut bench, .. } = Overlay::open(SCENE, RULES);
-    assert!(bench.editor.lets_window_close(&mut bench.session, WINDOW));
-    bench.set("ball", "scale", "2");
-    assert_eq!([(); 2].map(|()| bench.editor.lets_window_close(&mut bench.session, WINDOW)), [false, true]);
 }

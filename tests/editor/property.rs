@@ -179,3 +179,61 @@ fn random_edits_save_to_the_same_world_and_touch_nothing_else() {
     }
     assert!(changed > seeds * 2, "only {changed} of the saves wrote anything");
 }
+
+/// Makes the random edits of a seed, with a save now and then, so that some undo steps reach back past one.
+fn edited_bench(seed: u64) -> (Bench, Vec<String>) {
+    let random = &mut Pcg64::seed_from_u64(seed);
+    let (text, _) = scene(random);
+    let mut bench = Bench::in_window(&[&OTHERS[..], &[(MAIN, &text)]].concat());
+    let mut log = vec![format!("seed {seed}"), text];
+    for _ in 0..random.random_range(4..24) {
+        edit(random, &mut bench, &mut log);
+        if random.random_bool(0.06) {
+            bench.save();
+            log.push("save".into());
+        }
+    }
+    (bench, log)
+}
+
+#[test]
+fn random_edits_that_are_restored_after_a_crash_save_as_they_would_have() {
+    let seeds = std::env::var("EDIT_SEEDS").map_or(40, |seeds| seeds.parse().unwrap());
+    let mut restored_steps = 0;
+    for seed in 0..seeds {
+        let (mut direct, log) = edited_bench(seed);
+        let story = log.join("\n");
+        let edited_world = direct.world();
+        let step_count = direct.summary().unsaved;
+        let expected_text = direct.save();
+
+        let mut bench = edited_bench(seed).0.crash();
+        let world_in_files = bench.world();
+        assert_eq!(bench.offered().len(), step_count, "{story}");
+        let report = bench.restore();
+        assert!(report.problems.is_empty(), "{:?}\n{story}", report.problems);
+        // Restored edits outlast another crash.
+        if seed % 2 == 0 {
+            bench = bench.crash();
+            bench.restore();
+        }
+        assert_eq!(bench.summary().unsaved, step_count, "{story}");
+        assert_eq!(bench.world(), edited_world, "restored\n{story}");
+
+        if seed % 3 == 0 {
+            for _ in 0..step_count {
+                bench.undo().expect(&story);
+            }
+            assert_eq!(bench.world(), world_in_files, "undone\n{story}");
+            assert_eq!(bench.data_files().len(), 0, "{story}");
+            for _ in 0..step_count {
+                bench.redo().expect(&story);
+            }
+            assert_eq!(bench.world(), edited_world, "redone\n{story}");
+        }
+        assert_eq!(bench.save(), expected_text, "{story}");
+        assert_eq!(bench.data_files().len(), 0, "{story}");
+        restored_steps += step_count as u64;
+    }
+    assert!(restored_steps > seeds * 2, "only {restored_steps} steps were restored");
+}

@@ -2,6 +2,8 @@
 
 use std::path::Path;
 
+use image::RgbImage;
+
 use super::MAIN;
 use crate::window::harness::{Window, coracle, find_color, folder};
 
@@ -67,4 +69,71 @@ fn a_zipped_game_is_saved_into_a_mod() {
     window.xdotool("key ctrl+z key ctrl+s");
     window.game.until("the second save", |game| (game.errors().matches("note: saved").count() == 2).then_some(()));
     assert_eq!(std::fs::read_to_string(&path).unwrap(), expected.replace("(1,", "(-1,"));
+}
+
+const QUITTING_SCRIPT: &str = "return {
+    update = function() if input.pressed('q') then game.quit() elseif input.pressed('k') then print('key') end end,
+    on_destroy = function() print('destroyed') end,
+}";
+/// The fill of a dialog's first button, and the border of the dialog.
+const DIALOG: [u8; 3] = [0xff, 0xa9, 0x40];
+
+fn see_no(window: &mut Window, color: [u8; 3]) {
+    window.until_picture(&format!("no {color:?}"), |picture| find_color(picture, color).is_none());
+}
+
+/// Waits for a dialog's first button, which is the only solid block of its colour, and clicks it.
+fn click_first_button(window: &mut Window) {
+    let find = |picture: &RgbImage| {
+        let is_filled = |x, y| picture.get_pixel_checked(x, y).is_some_and(|pixel| pixel.0 == DIALOG);
+        let mut places = picture.enumerate_pixels().map(|(x, y, _)| (x, y));
+        places.find(|&(x, y)| (0..5).all(|step| is_filled(x + step, y + step)))
+    };
+    let (x, y) = find(&window.until_picture("a button", |picture| find(picture).is_some())).unwrap();
+    window.xdotool(&format!("mousemove {} {} click 1", x + 10, y + 10));
+}
+
+#[test]
+fn the_games_quit_asks_and_unsaved_edits_outlast_a_kill() {
+    let game = folder(&[(MAIN, SCENE), ("scripts/main.lua", QUITTING_SCRIPT)]);
+    let data = folder(&[]);
+    let open = || Window::open(coracle(game.path(), &["--size", "1280x720"]).env("XDG_DATA_HOME", data.path()));
+
+    let mut window = open();
+    see(&mut window, BOX);
+    window.xdotool("key F1");
+    see(&mut window, EDITING);
+    window.xdotool("mousemove 500 385 click 1");
+    see(&mut window, X_ARROW);
+    window.xdotool("key Delete");
+    see_no(&mut window, BOX);
+    window.xdotool("key F1");
+    see_no(&mut window, DIALOG);
+    window.xdotool("key q");
+    see(&mut window, DIALOG);
+    window.xdotool("key Escape");
+    see_no(&mut window, DIALOG);
+    window.xdotool("key k");
+    window.game.expect("key");
+    assert_eq!(window.game.output(), ["key"], "`on_destroy` has not run");
+    // Dropping the window kills the process.
+    drop(window);
+
+    let mut headless = coracle(game.path(), &["--headless", "--ticks", "5"]);
+    assert!(headless.env("XDG_DATA_HOME", data.path()).output().unwrap().status.success());
+
+    let mut window = open();
+    see(&mut window, DIALOG);
+    see(&mut window, BOX);
+    assert!(window.game.errors().contains("unsaved edits"));
+    window.xdotool("key k");
+    window.game.expect("key");
+    click_first_button(&mut window);
+    see_no(&mut window, BOX);
+    see_no(&mut window, DIALOG);
+    window.xdotool("key q");
+    click_first_button(&mut window);
+    assert!(window.game.wait().success());
+    assert_eq!(window.game.output(), ["key", "destroyed"]);
+    assert!(!std::fs::read_to_string(game.path().join(MAIN)).unwrap().contains("box"));
 }

@@ -41,18 +41,14 @@ impl Authoring {
 
         let label = format!("delete {}", subject.label(session));
         let remove = Operation { subject: subject.clone(), action: Action::Remove };
-        let add_back = self.operation_to_add_back(session, subject, entity);
+        let blueprint = self.edited_blueprint(session, subject, entity);
+        let text = describe(&session.runtime().stage().library, &blueprint).to_string();
+        let parent = parent_of(session, entity);
+        let add_back = Operation { subject: subject.clone(), action: Action::Add { text, parent } };
         self.do_new_step(session, UndoStep::new(label, vec![remove], vec![add_back]))?;
 
         self.select(session, Subject::SCENE);
         Ok(())
-    }
-
-    /// Returns the operation that would bring an entity back after it is deleted.
-    pub(super) fn operation_to_add_back(&self, session: &Session, subject: &Subject, entity: Entity) -> Operation {
-        let blueprint = self.edited_blueprint(session, subject, entity);
-        let text = describe(&session.runtime().stage().library, &blueprint).to_string();
-        Operation { subject: subject.clone(), action: Action::Add { text, parent: parent_of(session, entity) } }
     }
 
     /// Adds an entity under a free name. The label of the undo step is `verb` and that name.

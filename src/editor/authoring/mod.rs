@@ -2,13 +2,15 @@
 //!
 //! Each edit is two things. It is input, which the session records at its tick like a key press. And it is a change to
 //! the level, which waits for a save: playing on from before it, or restarting the scene, carries it along. A save
-//! takes it out of the recording, because from then on the files give it.
+//! takes it out of the recording, because from then on the files give it. Until then, `recovery` keeps a copy on disk.
 
 mod destination;
 mod entities;
 mod field_drag;
 mod operation;
 mod recording;
+mod recovery;
+mod restoring;
 mod saving;
 mod subject;
 mod undo;
@@ -19,6 +21,10 @@ use std::rc::{Rc, Weak};
 pub use destination::save_path;
 use field_drag::FieldDrag;
 use recording::LoggedStep;
+use recovery::Recovery;
+pub use recovery::RecoveryOffer;
+pub use restoring::RestoreReport;
+pub use saving::RefusedSave;
 use subject::spawned_by_script;
 pub use subject::{Subject, is_authored};
 use undo::UndoStep;
@@ -39,6 +45,10 @@ pub struct Authoring {
     drag: Option<FieldDrag>,
     /// The last number that was given to a recorded edit, an undo step or an added entity.
     last_serial: u64,
+    /// The copies of unsaved edits on disk. `None` until `enable_recovery`, and if there is no data folder.
+    recovery: Option<Recovery>,
+    /// What has been restored since the last call of `take_restore_report`.
+    restore_report: Option<RestoreReport>,
 }
 
 /// The editing state of one scene.
@@ -50,16 +60,25 @@ struct SceneEdits {
     undo_stack: Vec<UndoStep>,
     redo_stack: Vec<UndoStep>,
     /// What a save would write, oldest first.
-    unsaved: Vec<UnsavedChange>,
+    unsaved: Vec<UnsavedStep>,
+    /// Steps of an earlier run that the user has restored. They join `unsaved` once this scene is in play.
+    waiting: Vec<UnsavedStep>,
     /// Every step that has been done or undone since the last save, oldest first.
     log: Vec<LoggedStep>,
+}
+
+/// What a save would write for one undo step, or for the undoing of a step that had been saved.
+#[derive(Clone)]
+struct UnsavedStep {
+    /// The id of the undo step. It is 0 for a step of an earlier run, until the game has it.
+    id: u64,
+    label: String,
+    changes: Vec<UnsavedChange>,
 }
 
 /// One change that a save would write to the scene's file.
 #[derive(Clone)]
 struct UnsavedChange {
-    /// The id of the undo step that made it. A step can make several.
-    step: u64,
     address: Address,
     change: Change,
 }
@@ -87,7 +106,7 @@ pub struct UnsavableStep {
 
 impl SceneEdits {
     fn unsaved_step_count(&self) -> usize {
-        self.unsaved.chunk_by(|one, other| one.step == other.step).count()
+        self.unsaved.len() + self.waiting.len()
     }
 
     fn unsavable_steps(&self) -> Vec<UnsavableStep> {
@@ -154,7 +173,7 @@ impl Authoring {
     /// Returns an entity's `look_at` from its unsaved edits or its file. The living entity keeps only the rotation
     /// that the field gave it.
     fn look_at(&self, session: &Session, address: &[Step]) -> Value {
-        for unsaved in self.unsaved(session).iter().rev() {
+        for unsaved in self.unsaved_changes(session).rev() {
             let is_same_entity = unsaved.address.len() == address.len() && is_within(&unsaved.address, address);
             if let Change::Set { path, value, .. } = &unsaved.change
                 && is_same_entity
@@ -179,7 +198,20 @@ impl Authoring {
 
     /// Returns whether any scene has unsaved edits, in play or not.
     pub fn has_unsaved_edits(&self) -> bool {
-        self.scenes.values().any(|edits| !edits.unsaved.is_empty())
+        self.scenes.values().any(|edits| edits.unsaved_step_count() > 0)
+    }
+
+    /// Returns how many unsaved steps each scene has, leaving out the scenes that have none.
+    pub fn unsaved_counts(&self) -> BTreeMap<Name, usize> {
+        let counts = self.scenes.iter().map(|(name, edits)| (name.clone(), edits.unsaved_step_count()));
+        counts.filter(|(_, count)| *count > 0).collect()
+    }
+
+    /// Forgets the edits of every scene, and their copy on disk. The game keeps them, so call it only on the way out.
+    pub fn discard_all(&mut self, session: &mut Session) {
+        self.cancel_drag(session);
+        self.scenes.clear();
+        self.write_recovery_file();
     }
 
     pub fn summary(&self, session: &Session) -> EditSummary {
@@ -191,7 +223,7 @@ impl Authoring {
                 summary.unsavable = edits.unsavable_steps();
                 summary.undo = edits.undo_stack.last().map(|step| step.label.clone());
                 summary.redo = edits.redo_stack.last().map(|step| step.label.clone());
-            } else if !edits.unsaved.is_empty() {
+            } else if edits.unsaved_step_count() > 0 {
                 summary.other_scenes.push(name.clone());
             }
         }
@@ -203,12 +235,10 @@ impl Authoring {
         self.scenes.entry(scene_in_play(session)).or_default()
     }
 
-    /// Returns the unsaved changes of the scene in play.
-    fn unsaved(&self, session: &Session) -> &[UnsavedChange] {
-        match self.scenes.get(&scene_in_play(session)) {
-            Some(edits) => &edits.unsaved,
-            None => &[],
-        }
+    /// Returns the unsaved changes of the scene in play, oldest first.
+    fn unsaved_changes(&self, session: &Session) -> impl DoubleEndedIterator<Item = &UnsavedChange> + use<'_> {
+        let edits = self.scenes.get(&scene_in_play(session));
+        edits.into_iter().flat_map(|edits| &edits.unsaved).flat_map(|step| &step.changes)
     }
 
     /// Returns a number above all that this run has used, and above those of the edits in a replay that it follows.
@@ -221,7 +251,7 @@ impl Authoring {
     /// it, and is left out where they have lost its entity.
     fn draft(&self, session: &Session) -> Draft {
         let mut draft = unchanged_draft(session);
-        for unsaved in self.unsaved(session) {
+        for unsaved in self.unsaved_changes(session) {
             _ = draft.apply(&unsaved.address, &unsaved.change, OnConflict::Overwrite);
         }
         draft

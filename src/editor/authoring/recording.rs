@@ -46,9 +46,15 @@ impl Authoring {
         session.run_console(line)
     }
 
-    /// Gives the game the unsaved edits that it lacks for having been rewound or restarted. Call it just before each
-    /// live tick, through [`Session::tick_with`].
+    /// Gives the game the unsaved edits that it lacks. Call it just before each live tick, through
+    /// [`Session::tick_with`].
     pub fn carry_edits(&mut self, session: &mut Session) {
+        self.record_missing_edits(session);
+        self.apply_waiting_steps(session);
+    }
+
+    /// Gives the game the edits that it has lost by being rewound or restarted.
+    fn record_missing_edits(&self, session: &mut Session) {
         let Some(SceneEdits { log, .. }) = self.scenes.get(&scene_in_play(session)) else { return };
         let last_serial = session.runtime().last_edit_serial();
         let first_missing = log.partition_point(|logged| serial_of(&logged.edits[0]) <= last_serial);

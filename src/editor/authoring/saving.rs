@@ -8,16 +8,22 @@ use rustc_hash::FxHashMap;
 use super::destination::{self, Destination};
 use super::operation::Operation;
 use super::recording::record_temporary;
-use super::{Authoring, Subject, UnsavedChange, unchanged_draft};
-use crate::base::{Fault, Result};
+use super::{Authoring, Subject, UnsavedChange, scene_in_play, unchanged_draft};
+use crate::base::{Diagnostic, Fault, Name, Result};
 use crate::files::{Files, Layer};
 use crate::input::Step;
-use crate::runtime::{SavedScene, Session};
+use crate::runtime::{Options, SavedScene, Session};
 use crate::scene::edit::address::mark;
 use crate::scene::edit::{Change, Draft, OnConflict};
 use crate::scene::{Library, Scene};
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+
+/// A scene that [`Authoring::save_all`] could not save, and why.
+pub struct RefusedSave {
+    pub scene: Name,
+    pub problem: Diagnostic,
+}
 
 /// The content of a scene's file, and what it loads as.
 struct LoadedFile {
@@ -34,19 +40,67 @@ impl Authoring {
         session.reload_now();
         self.prepare_to_edit(session)?;
 
-        let draft = checked_draft(session, self.unsaved(session), on_conflict)?;
+        let draft = checked_draft(session, self.unsaved_changes(session), on_conflict)?;
         self.reapply_overwritten_fields(session, on_conflict);
         if !draft.root.is_changed() {
             self.edits_mut(session).unsaved.clear();
+            self.write_recovery_file();
             return Ok(None);
         }
         self.write_draft(session, &draft).map(Some)
     }
 
+    /// Saves every scene that has unsaved edits, the one in play first. It stops at the first that cannot be saved.
+    /// Edits win over a conflicting change in the text only in `forced_scene`.
+    pub fn save_all(&mut self, session: &mut Session, forced_scene: Option<&Name>) -> Result<(), RefusedSave> {
+        let on_conflict =
+            |scene: &Name| if forced_scene == Some(scene) { OnConflict::Overwrite } else { OnConflict::Fail };
+
+        let in_play = scene_in_play(session);
+        let mut unsaved = self.unsaved_counts();
+        if unsaved.remove(&in_play).is_some()
+            && let Err(problem) = self.save_scene(session, on_conflict(&in_play))
+        {
+            return Err(RefusedSave { scene: in_play, problem });
+        }
+
+        let mut files = session.files().clone();
+        for scene in unsaved.into_keys() {
+            match self.save_other_scene(session, files, &scene, on_conflict(&scene)) {
+                Ok(files_after) => files = files_after,
+                Err(problem) => return Err(RefusedSave { scene, problem }),
+            }
+        }
+        Ok(())
+    }
+
+    /// Saves a scene that is not in play, by starting it in a session of its own that nobody sees or hears. Returns the
+    /// files after the save, which may have gained a mod.
+    fn save_other_scene(
+        &mut self,
+        session: &Session,
+        files: Files,
+        scene: &Name,
+        on_conflict: OnConflict,
+    ) -> Result<Files> {
+        let options = Options { scene: Some(scene.clone()), ..Options::default() };
+        let mut scratch = Session::open(session.platform().clone(), files, options)?;
+        if scratch.is_halted()
+            && let Some(problem) = scratch.reporter.problems().iter().find(|problem| !problem.is_warning)
+        {
+            return Err(problem.clone());
+        }
+
+        if let Some(file) = self.save_scene(&mut scratch, on_conflict)? {
+            session.reporter.note(&format!("saved {}", file.display()));
+        }
+        Ok(scratch.files().clone())
+    }
+
     /// Gives the game the unsaved fields again. A reload sets a field to the text's value, and so may have taken an
     /// edit that is about to be saved out of the game.
     fn reapply_overwritten_fields(&self, session: &mut Session, on_conflict: OnConflict) {
-        for UnsavedChange { address, change, .. } in self.unsaved(session) {
+        for UnsavedChange { address, change } in self.unsaved_changes(session) {
             let Change::Set { path, value, .. } = change else { continue };
             if on_conflict == OnConflict::Overwrite || has_new_text(session, address) {
                 let operation = Operation::set_in_game(Subject::Placed(address.clone()), path.clone(), value.clone());
@@ -82,9 +136,8 @@ impl Authoring {
         // that knows which of them `init` has read.
         let saved_scene = saved.scene.clone();
         let mut adopted = saved;
-        let unsaved = self.unsaved(session);
-        if destination.is_new_mod || unsaved.iter().any(sets_prop) {
-            let without_props = unsaved.iter().filter(|unsaved| !sets_prop(unsaved));
+        if destination.is_new_mod || self.unsaved_changes(session).any(sets_prop) {
+            let without_props = self.unsaved_changes(session).filter(|unsaved| !sets_prop(unsaved));
             let bytes = file_content(&checked_draft(session, without_props, OnConflict::Overwrite)?, old_bytes)?;
             adopted = match load(session, &files, &destination, bytes) {
                 Ok(loaded) => loaded,
@@ -96,6 +149,8 @@ impl Authoring {
         let edits = self.edits_mut(session);
         edits.unsaved.clear();
         let serials = edits.take_logged_serials();
+        // This comes before any rebuild, so that a crash in one does not lead to an offer of edits that are saved.
+        self.write_recovery_file();
 
         let file = destination.file();
         session.reporter.note(&format!("saved {}", file.display()));

@@ -3,7 +3,7 @@
 use super::operation::{Action, Operation};
 use super::recording::{LoggedStep, record_temporary};
 use super::subject::spawned_by_script;
-use super::{Authoring, Subject, UnsavedChange};
+use super::{Authoring, Subject, UnsavedChange, UnsavedStep};
 use crate::base::{Diagnostic, Result};
 use crate::runtime::Session;
 use crate::scene::edit::address::is_within;
@@ -76,7 +76,7 @@ impl Authoring {
     /// Does a step for the first time, and puts it on the undo stack. A step that fails is taken back.
     pub(super) fn do_new_step(&mut self, session: &mut Session, mut step: UndoStep) -> Result<()> {
         step.id = self.next_serial(session);
-        step.why_unsavable = self.changes_of(session, step.id, &step.forward).err();
+        step.why_unsavable = self.changes_of(session, &step.forward).err();
         if let Err(problem) = self.perform(session, &mut step, Direction::Forward) {
             _ = self.perform(session, &mut step, Direction::Backward);
             return Err(problem);
@@ -91,8 +91,9 @@ impl Authoring {
     /// Carries out one direction of a step, and selects its subject. It goes on after an error, and returns the first.
     fn perform(&mut self, session: &mut Session, step: &mut UndoStep, direction: Direction) -> Result<()> {
         let mut operations = step.operations(direction).to_vec();
-        let in_draft = self.update_unsaved_changes(session, step, &mut operations);
+        let in_draft = self.update_unsaved_changes(session, step, direction, &mut operations);
         let in_game = self.apply_to_game(session, step, &operations);
+        self.write_recovery_file();
 
         let subject = match step.forward.first() {
             Some(first) if first.subject.entity(session).is_some() => first.subject.clone(),
@@ -108,21 +109,25 @@ impl Authoring {
         &mut self,
         session: &Session,
         step: &UndoStep,
+        direction: Direction,
         operations: &mut [Operation],
     ) -> Result<()> {
-        let cancels_out = self.unsaved(session).last().is_some_and(|newest| newest.step == step.id);
-        if cancels_out {
-            self.edits_mut(session).unsaved.retain(|unsaved| unsaved.step != step.id);
+        let cancelled = self.edits_mut(session).unsaved.pop_if(|newest| newest.id == step.id);
+        if cancelled.is_some() {
             self.prefer_values_in_files(session, operations);
         } else if step.why_unsavable.is_none() {
-            let changes = self.changes_of(session, step.id, operations)?;
-            self.edits_mut(session).unsaved.extend(changes);
+            let changes = self.changes_of(session, operations)?;
+            let label = match direction {
+                Direction::Forward => step.label.clone(),
+                Direction::Backward => format!("undo {}", step.label),
+            };
+            self.edits_mut(session).unsaved.push(UnsavedStep { id: step.id, label, changes });
         }
         Ok(())
     }
 
-    /// Returns what a save would write for the operations of the step with this id, or why it cannot write them.
-    fn changes_of(&self, session: &Session, step: u64, operations: &[Operation]) -> Result<Vec<UnsavedChange>> {
+    /// Returns what a save would write for these operations, or why it cannot write them.
+    fn changes_of(&self, session: &Session, operations: &[Operation]) -> Result<Vec<UnsavedChange>> {
         let mut draft = self.draft(session);
         let mut changes = Vec::new();
         for operation in operations {
@@ -137,7 +142,7 @@ impl Authoring {
                 Action::Remove => Change::Remove,
             };
             draft.apply(address, &change, OnConflict::Overwrite)?;
-            changes.push(UnsavedChange { step, address: address.clone(), change });
+            changes.push(UnsavedChange { address: address.clone(), change });
         }
         Ok(changes)
     }
@@ -193,7 +198,7 @@ impl Authoring {
         let (Subject::Placed(address), Action::Add { .. }) = (&operation.subject, &operation.action) else {
             return vec![operation.clone()];
         };
-        let within = self.unsaved(session).iter().filter(|unsaved| is_within(&unsaved.address, address));
+        let within = self.unsaved_changes(session).filter(|unsaved| is_within(&unsaved.address, address));
         let mut operations: Vec<Operation> =
             within.map(|unsaved| Operation::from_change(&unsaved.address, &unsaved.change)).collect();
 
@@ -221,7 +226,7 @@ impl Authoring {
     }
 }
 
-/// Returns the entity that was just made from `text`. It is looked up by name, as its script may have made others since.
+/// Returns the entity that was just made from `text`. It goes by name, as its script may have made others since.
 fn newest_made_from(session: &Session, text: &str, parent: &Subject) -> Subject {
     let parent = parent.entity(session);
     let stage = session.runtime().stage();

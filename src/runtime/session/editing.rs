@@ -56,7 +56,7 @@ impl Session {
         result
     }
 
-    /// Carries out an edit and records nothing. The caller holds the game, and takes the edit back before the next tick.
+    /// Carries out an edit and records nothing. The caller holds the game, and undoes the edit before the next tick.
     pub fn preview_edit(&mut self, target: &Target, deed: &Deed) -> Result<()> {
         self.reporter.request_redraw();
         self.runtime.author(0, target, deed)
@@ -87,6 +87,16 @@ impl Session {
             return Err(Diagnostic::new(lines.join("\n")));
         }
         Ok(lines)
+    }
+
+    /// Undoes the game's call of `game.quit()`, so that the session is not over.
+    pub fn withdraw_quit_request(&mut self) {
+        self.runtime.stage_mut().output.quit = false;
+    }
+
+    /// Returns whether the session was opened to play a replay file.
+    pub fn is_replay(&self) -> bool {
+        self.options.replay.is_some()
     }
 
     /// Takes in what has changed in the files, and finishes any rebuild.

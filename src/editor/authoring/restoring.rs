@@ -1,0 +1,199 @@
+//! Turns the edits that an earlier run left unsaved into edits of this run.
+//!
+//! A recovery file holds only what a save would have written. From that, this makes the operations that give the game
+//! each step and that undo it. A change that no longer fits the scene's text is kept all the same, so that a save is
+//! refused for it just as if the text had changed during the run.
+
+use rustc_hash::FxHashMap;
+
+use super::operation::{Action, Operation};
+use super::undo::UndoStep;
+use super::{Authoring, Subject, UnsavedChange, UnsavedStep, scene_in_play, unchanged_draft};
+use crate::base::{Diagnostic, Name, Result};
+use crate::data::Value;
+use crate::input::Step;
+use crate::runtime::Session;
+use crate::scene::edit::address::is_within;
+use crate::scene::edit::{Change, Draft, OnConflict, describe, sheet};
+
+/// What came of restoring edits.
+#[derive(Default)]
+pub struct RestoreReport {
+    /// How many steps the game has been given without a problem.
+    pub restored: usize,
+    /// The scenes whose steps wait for them to load.
+    pub waiting: Vec<Name>,
+    /// The label of each step that does not fit the present files or the game, and why.
+    pub problems: Vec<(String, Diagnostic)>,
+}
+
+/// The scene in play, before and after its unsaved changes.
+struct Drafts {
+    in_files: Draft,
+    edited: Draft,
+}
+
+impl Authoring {
+    /// Takes the edits on offer as unsaved edits of this run. Those of another scene are applied when it loads.
+    pub fn restore_offered_edits(&mut self, session: &mut Session) {
+        for steps_by_scene in self.take_offered_steps() {
+            let mut new_keys = FxHashMap::default();
+            for (scene, mut steps) in steps_by_scene {
+                self.renumber_added_entities(session, &mut steps, &mut new_keys);
+                self.scenes.entry(scene).or_default().waiting.extend(steps);
+            }
+        }
+        self.write_recovery_file();
+        self.catch_up_with_restored_edits(session);
+
+        let waiting = self.scenes.iter().filter(|(_, edits)| !edits.waiting.is_empty());
+        self.restore_report.get_or_insert_default().waiting = waiting.map(|(scene, _)| scene.clone()).collect();
+    }
+
+    /// Gives the scene in play the restored edits that wait for it, even if the game is paused. Call it in every frame.
+    pub fn catch_up_with_restored_edits(&mut self, session: &mut Session) {
+        if self.has_waiting_steps(session) {
+            // If the scene cannot be edited yet, they go on waiting.
+            _ = self.prepare_to_edit(session);
+        }
+    }
+
+    /// Returns what has been restored since the last call, if anything has.
+    pub fn take_restore_report(&mut self) -> Option<RestoreReport> {
+        self.restore_report.take()
+    }
+
+    /// Gives the entities that the steps add keys of this run, as their old ones may be in use.
+    fn renumber_added_entities(
+        &mut self,
+        session: &Session,
+        steps: &mut [UnsavedStep],
+        new_keys: &mut FxHashMap<u64, u64>,
+    ) {
+        let addresses = steps.iter_mut().flat_map(|step| &mut step.changes).map(|unsaved| &mut unsaved.address);
+        for address_step in addresses.flatten() {
+            if let Step::Added(key) = address_step {
+                *key = *new_keys.entry(*key).or_insert_with(|| self.next_serial(session));
+            }
+        }
+    }
+
+    /// Returns whether restored steps wait for the scene in play. They also wait for the end of a drag.
+    fn has_waiting_steps(&self, session: &Session) -> bool {
+        let edits = self.scenes.get(&scene_in_play(session));
+        self.drag.is_none() && edits.is_some_and(|edits| !edits.waiting.is_empty())
+    }
+
+    /// Does the steps that wait for the scene in play. The game must have all its other unsaved edits already.
+    pub(super) fn apply_waiting_steps(&mut self, session: &mut Session) {
+        if !self.has_waiting_steps(session) {
+            return;
+        }
+        let mut drafts = Drafts { in_files: unchanged_draft(session), edited: self.draft(session) };
+        for step in std::mem::take(&mut self.edits_mut(session).waiting) {
+            let label = step.label.clone();
+            let result = self.restore_step(session, &mut drafts, step);
+            let report = self.restore_report.get_or_insert_default();
+            match result {
+                Ok(()) => report.restored += 1,
+                Err(problem) => report.problems.push((label, problem)),
+            }
+        }
+        self.write_recovery_file();
+    }
+
+    /// Makes one step unsaved and undoable, and gives the game as much of it as fits. Returns the first problem.
+    fn restore_step(&mut self, session: &mut Session, drafts: &mut Drafts, mut step: UnsavedStep) -> Result<()> {
+        step.changes.retain(|unsaved| !self.repeats_a_deletion(session, unsaved));
+        if step.changes.is_empty() {
+            return Ok(());
+        }
+
+        let mut forward = Vec::new();
+        let mut backward = Vec::new();
+        let mut fitting = Vec::new();
+        let mut result = Ok(());
+        for unsaved in &mut step.changes {
+            rebase(drafts, unsaved);
+            let operation = Operation::from_change(&unsaved.address, &unsaved.change);
+            let inverse = self.inverse_of(session, &mut drafts.edited, unsaved);
+
+            // The first try is only there to find a conflict, over which the change then wins, as in any draft.
+            let first_try = drafts.edited.apply(&unsaved.address, &unsaved.change, OnConflict::Fail);
+            let fits = first_try.is_ok()
+                || drafts.edited.apply(&unsaved.address, &unsaved.change, OnConflict::Overwrite).is_ok();
+            if fits && let Ok(inverse) = inverse {
+                fitting.push(operation.clone());
+                backward.push(inverse);
+            }
+            forward.push(operation);
+            result = result.and(first_try);
+        }
+        backward.reverse();
+
+        step.id = self.next_serial(session);
+        let mut undo_step = UndoStep::new(step.label.clone(), forward, backward);
+        undo_step.id = step.id;
+        self.edits_mut(session).unsaved.push(step);
+        let in_game = self.apply_to_game(session, &mut undo_step, &fitting);
+
+        let edits = self.edits_mut(session);
+        edits.redo_stack.clear();
+        edits.undo_stack.push(undo_step);
+        result.and(in_game)
+    }
+
+    /// Returns whether a change deletes an entity that an unsaved edit, of this run or another, has deleted already.
+    fn repeats_a_deletion(&self, session: &Session, unsaved: &UnsavedChange) -> bool {
+        if !matches!(unsaved.change, Change::Remove) {
+            return false;
+        }
+        let mut covering =
+            self.unsaved_changes(session).filter(|earlier| is_within(&unsaved.address, &earlier.address));
+        let last_added_or_removed = covering.rfind(|earlier| !matches!(earlier.change, Change::Set { .. }));
+        last_added_or_removed.is_some_and(|earlier| matches!(earlier.change, Change::Remove))
+    }
+
+    /// Returns the operation that takes back a change, which neither the draft nor the game has had yet.
+    fn inverse_of(&self, session: &Session, draft: &mut Draft, unsaved: &UnsavedChange) -> Result<Operation> {
+        let subject = Subject::Placed(unsaved.address.clone());
+        let action = match &unsaved.change {
+            Change::Set { path, value, .. } => {
+                let written = value_in(draft, &unsaved.address, path, value)?;
+                // Props are taken back to those that were given, without the script's defaults.
+                let takes_props_away = path[0] == "props" && *value == Value::Nil;
+                let live = match self.fields_of(session, &subject) {
+                    Some(fields) if !takes_props_away => sheet::masked(sheet::at(&fields, path), value),
+                    _ => written.clone(),
+                };
+                Action::Set { path: path.clone(), live, written }
+            }
+            Change::Add(_) => Action::Remove,
+            Change::Remove => {
+                let blueprint = draft.reach(&unsaved.address, false)?.edited()?;
+                let text = describe(&session.runtime().stage().library, &blueprint).to_string();
+                // The address names the parent already.
+                Action::Add { text, parent: Subject::SCENE }
+            }
+        };
+        Ok(Operation { subject, action })
+    }
+}
+
+/// Makes a change to a field follow on from any unsaved edit that another run has made to it. Otherwise that edit would
+/// be taken for a conflicting change in the text.
+fn rebase(drafts: &mut Drafts, unsaved: &mut UnsavedChange) {
+    if let Change::Set { path, value, before } = &mut unsaved.change
+        && let Ok(in_files) = value_in(&mut drafts.in_files, &unsaved.address, path, value)
+        && sheet::same(&in_files, before)
+        && let Ok(edited) = value_in(&mut drafts.edited, &unsaved.address, path, value)
+    {
+        *before = edited;
+    }
+}
+
+/// Returns the value of a field in a draft, with only the parts of a vector that `mask` has.
+fn value_in(draft: &mut Draft, address: &[Step], path: &[String], mask: &Value) -> Result<Value> {
+    let fields = &draft.reach(address, false)?.sheet;
+    Ok(sheet::masked(sheet::at(fields, path), mask))
+}
