@@ -1,97 +1,154 @@
+//! Indexes a game or a mod that is a zip. Each file is unpacked when it is first read, and never onto the disk.
+
 use std::borrow::Cow;
 use std::cell::RefCell;
 use std::io::{BufReader, Read};
 use std::rc::Rc;
 
 use zip::ZipArchive;
+use zip::result::ZipError;
 
-use super::layer::{File, Index};
+use super::layer::{Bytes, File, Index};
 use super::path::{check_size, is_game_file, is_litter, resolve};
 use crate::base::{Diagnostic, Place, Result, limits};
 use crate::platform::ReadSeek;
 
-const REPACK: &str = "unzip it, and use the folder or zip that with `coracle pack`";
+const REPACK_HELP: &str = "unzip it, and use the folder or zip that with `coracle pack`";
 
-/// Lists a zip. Each file is unpacked when it is first read, and never onto the disk.
-pub(super) fn index(zip: Box<dyn ReadSeek>, label: &str) -> Result<Index> {
-    let problem = |message: String| Diagnostic::new(message).at(&Place::file(label));
-    let damaged =
-        |cause| problem(format!("this is not a readable zip: {cause}")).help("a game or mod is a folder or a zip");
-    let mut zip = ZipArchive::new(BufReader::new(zip)).map_err(damaged)?;
-    if zip.len() > limits::FILES {
-        return Err(problem(format!("this zip is past the limit of {} files", limits::FILES)));
+/// How many folders may enclose the game inside a zip. People zip the game's folder. Unzipping on Windows puts that
+/// folder inside another, and people zip that one too.
+const MAX_ENCLOSING_FOLDERS: usize = 2;
+
+type Archive = ZipArchive<BufReader<Box<dyn ReadSeek>>>;
+
+/// A file in a zip's table of contents.
+struct Entry {
+    /// The normalized path from the top of the zip.
+    path: String,
+    /// The position in the table of contents.
+    index: usize,
+    /// The unpacked size in bytes, as the zip states it.
+    size: u64,
+}
+
+/// Lists the game's files in a zip. `zip_name` stands for the zip in error messages.
+pub(super) fn index(reader: Box<dyn ReadSeek>, zip_name: &str) -> Result<Index> {
+    let mut archive = ZipArchive::new(BufReader::new(reader)).map_err(|cause| unreadable_zip(zip_name, cause))?;
+    let entries = list_entries(&mut archive, zip_name)?;
+    check_total_size(&entries, zip_name)?;
+
+    let Some(root) = find_game_root(&entries) else {
+        let problem = error_in(zip_name, "this zip does not hold one game or mod");
+        return Err(problem.help("zip the folder that holds `scenes` or `scripts`"));
+    };
+
+    let archive = Rc::new(RefCell::new(archive));
+    let mut index = Index::new();
+    for entry in &entries {
+        let Some(path) = entry.path.strip_prefix(root) else { continue };
+        if !is_game_file(path) {
+            continue;
+        }
+        if path.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(error_in(zip_name, format!("the name {path:?} in this zip is not UTF-8")).help(REPACK_HELP));
+        }
+        index.insert(path.to_owned(), lazy_file(archive.clone(), entry, path.to_owned()));
     }
-    let mut listed = Vec::new();
-    for number in 0..zip.len() {
-        let entry = zip.by_index_raw(number).map_err(damaged)?;
+    Ok(index)
+}
+
+/// Reads the table of contents, without the folders and the files that editors and file managers leave behind.
+fn list_entries(archive: &mut Archive, zip_name: &str) -> Result<Vec<Entry>> {
+    if archive.len() > limits::FILES {
+        return Err(error_in(zip_name, format!("this zip is past the limit of {} files", limits::FILES)));
+    }
+
+    let mut entries = Vec::new();
+    for index in 0..archive.len() {
+        let entry = archive.by_index_raw(index).map_err(|cause| unreadable_zip(zip_name, cause))?;
         // Some Windows tools write backslashes.
-        let name = name_of(entry.name_raw(), &entry.name().unwrap_or_default()).replace('\\', "/");
-        let path = resolve("", &name).map_err(|cause| cause.at(&Place::file(label)))?;
-        if name.ends_with('/') || path.split('/').any(is_litter) {
+        let name = decode_name(entry.name_raw(), &entry.name().unwrap_or_default()).replace('\\', "/");
+        let path = resolve("", &name).map_err(|problem| problem.at(&Place::file(zip_name)))?;
+
+        let is_folder = name.ends_with('/');
+        if is_folder || path.split('/').any(is_litter) {
             continue;
         }
         if entry.is_symlink() {
-            return Err(
-                problem(format!("{path:?} is a link, which could lead outside the game")).help("zip the file itself")
-            );
+            let problem = error_in(zip_name, format!("{path:?} is a link, which could lead outside the game"));
+            return Err(problem.help("zip the file itself"));
         }
-        listed.push((path, number, entry.size()));
+        entries.push(Entry { path, index, size: entry.size() });
     }
-    if listed.iter().fold(0u64, |total, (_, _, size)| total.saturating_add(*size)) > limits::UNPACKED as u64 {
-        return Err(problem(format!("this zip unpacks to more than the limit of {} MiB", limits::UNPACKED >> 20)));
-    }
-    let top = top_folder(&listed.iter().map(|(path, ..)| path.as_str()).collect::<Vec<_>>()).ok_or_else(|| {
-        problem("this zip does not hold one game or mod".into()).help("zip the folder that holds `scenes` or `scripts`")
-    })?;
-    let zip = Rc::new(RefCell::new(zip));
-    let inside = listed.iter().filter_map(|(path, number, size)| Some((path.strip_prefix(&top)?, *number, *size)));
-    let is_garbled = |path: &str| is_game_file(path) && path.contains(char::REPLACEMENT_CHARACTER);
-    if let Some((path, ..)) = inside.clone().find(|(path, ..)| is_garbled(path)) {
-        return Err(problem(format!("the name {path:?} in this zip is not UTF-8")).help(REPACK));
-    }
-    let file = |(path, number, size): (&str, usize, u64)| {
-        let (zip, name) = (zip.clone(), path.to_owned());
-        (path.to_owned(), File::lazy(None, move || unpack(&mut zip.borrow_mut(), number, &name, size)))
-    };
-    Ok(inside.filter(|(path, ..)| is_game_file(path)).map(file).collect())
+    Ok(entries)
 }
 
-/// macOS and Linux write UTF-8 without saying so. Windows writes its local code page, and the zip format assumes
-/// the Western one, under which the names of any other come out as lines and boxes.
-fn name_of<'a>(bytes: &'a [u8], as_western: &'a str) -> Cow<'a, str> {
-    let is_western = || as_western.chars().all(|letter| letter.is_ascii() || letter.is_alphabetic());
-    if str::from_utf8(bytes).is_err() && is_western() { as_western.into() } else { String::from_utf8_lossy(bytes) }
-}
-
-/// What stands before the game's paths: nothing, or the one folder that was zipped. Unzipping on Windows
-/// puts that folder inside another, and people zip that one.
-fn top_folder(paths: &[&str]) -> Option<String> {
-    if paths.iter().any(|path| is_game_file(path)) {
-        return Some(String::new());
+/// Decodes an entry's name, given its raw bytes and their reading in code page 437. What cannot be decoded becomes
+/// the replacement character.
+///
+/// macOS and Linux write UTF-8 without saying so. Windows writes its local code page, and the zip format assumes that
+/// this is 437, the Western one. A name in any other code page then comes out as lines and boxes instead of letters.
+fn decode_name<'a>(bytes: &'a [u8], as_cp437: &'a str) -> Cow<'a, str> {
+    if let Ok(name) = str::from_utf8(bytes) {
+        return name.into();
     }
-    (0..2).find_map(|depth| {
-        let splits = paths.iter().filter_map(|path| Some(path.split_at(path.match_indices('/').nth(depth)?.0 + 1)));
-        let mut tops = splits.filter(|(_, rest)| is_game_file(rest));
-        let (top, _) = tops.next()?;
-        Some(tops.all(|(other, _)| other == top).then(|| top.to_owned()))
-    })?
+    let is_plausible = as_cp437.chars().all(|letter| letter.is_ascii() || letter.is_alphabetic());
+    if is_plausible { as_cp437.into() } else { String::from_utf8_lossy(bytes) }
 }
 
-fn unpack(
-    zip: &mut ZipArchive<BufReader<Box<dyn ReadSeek>>>,
-    number: usize,
-    path: &str,
-    size: u64,
-) -> Result<super::Bytes> {
-    check_size(path, size)?;
-    let damaged = |cause: String| {
-        Diagnostic::new(format!("cannot unpack this file: {cause}")).at(&Place::file(path)).help(REPACK)
-    };
+fn check_total_size(entries: &[Entry], zip_name: &str) -> Result<()> {
+    let total = entries.iter().map(|entry| entry.size).fold(0, u64::saturating_add);
+    if total > limits::UNPACKED as u64 {
+        let limit_mib = limits::UNPACKED >> 20;
+        return Err(error_in(zip_name, format!("this zip unpacks to more than the limit of {limit_mib} MiB")));
+    }
+    Ok(())
+}
+
+/// Returns the prefix that the game's paths have in the zip, such as `""` or `"my-game/"`. Returns `None` if the zip
+/// holds no game, or several.
+fn find_game_root(entries: &[Entry]) -> Option<&str> {
+    for depth in 0..=MAX_ENCLOSING_FOLDERS {
+        let mut roots = entries.iter().filter_map(|entry| root_at_depth(&entry.path, depth));
+        if let Some(root) = roots.next() {
+            let is_only_game = roots.all(|other| other == root);
+            return is_only_game.then_some(root);
+        }
+    }
+    None
+}
+
+/// Returns the first `depth` folders of `path` with their final slash, if the rest is the path of a game's file.
+fn root_at_depth(path: &str, depth: usize) -> Option<&str> {
+    let root_length = path.split_inclusive('/').take(depth).map(str::len).sum();
+    let (root, rest) = path.split_at(root_length);
+    is_game_file(rest).then_some(root)
+}
+
+/// Makes a file that unpacks `entry` when it is first read. The game knows it as `path`.
+fn lazy_file(archive: Rc<RefCell<Archive>>, entry: &Entry, path: String) -> Rc<File> {
+    let Entry { index, size, .. } = *entry;
+    File::lazy(None, move || unpack(&mut archive.borrow_mut(), index, &path, size))
+}
+
+fn unpack(archive: &mut Archive, index: usize, path: &str, stated_size: u64) -> Result<Bytes> {
+    check_size(path, stated_size)?;
+    let damaged = |cause: String| error_in(path, format!("cannot unpack this file: {cause}")).help(REPACK_HELP);
+
+    // One byte past the stated size is enough to expose a false size, without unpacking all that it hides.
+    let entry = archive.by_index(index).map_err(|cause| damaged(cause.to_string()))?;
     let mut content = Vec::new();
-    let entry = zip.by_index(number).map_err(|cause| damaged(cause.to_string()))?;
-    entry.take(size + 1).read_to_end(&mut content).map_err(|cause| damaged(cause.to_string()))?;
-    if content.len() as u64 != size {
+    entry.take(stated_size + 1).read_to_end(&mut content).map_err(|cause| damaged(cause.to_string()))?;
+    if content.len() as u64 != stated_size {
         return Err(damaged("its size is not the one that the zip states".into()));
     }
     Ok(Rc::new(content.into()))
+}
+
+fn unreadable_zip(zip_name: &str, cause: ZipError) -> Diagnostic {
+    error_in(zip_name, format!("this is not a readable zip: {cause}")).help("a game or mod is a folder or a zip")
+}
+
+fn error_in(file: &str, message: impl Into<String>) -> Diagnostic {
+    Diagnostic::new(message).at(&Place::file(file))
 }

@@ -1,8 +1,11 @@
+//! Indexes the games that are embedded in the executable.
+
 use include_dir::{Dir, include_dir};
 
 use super::layer::{File, Index};
 use super::path::is_game_file;
 
+/// The embedded folders, each with its path from the game's root.
 static FOLDERS: [(&str, Dir); 5] = [
     ("scenes", include_dir!("$CARGO_MANIFEST_DIR/scenes")),
     ("scripts", include_dir!("$CARGO_MANIFEST_DIR/scripts")),
@@ -11,20 +14,26 @@ static FOLDERS: [(&str, Dir); 5] = [
     ("tests/games", include_dir!("$CARGO_MANIFEST_DIR/tests/games")),
 ];
 
+/// Lists the embedded files. Their content is borrowed from the executable, not copied.
 pub(super) fn index() -> Index {
-    let mut index = Index::from([("game.ron".into(), File::holding(include_bytes!("../../game.ron").into()))]);
-    for (top, folder) in &FOLDERS {
-        add(&mut index, top, folder);
+    let mut index = Index::new();
+    index.insert("game.ron".into(), File::holding(include_bytes!("../../game.ron").into()));
+    for (prefix, folder) in &FOLDERS {
+        add_folder(&mut index, prefix, folder);
     }
     index
 }
 
-fn add(index: &mut Index, top: &str, folder: &'static Dir) {
+/// Adds the files in and below `folder`. `prefix` is the path of the entry of `FOLDERS` that it belongs to.
+fn add_folder(index: &mut Index, prefix: &str, folder: &'static Dir) {
     for file in folder.files() {
-        let path = format!("{top}/{}", file.path().to_string_lossy().replace('\\', "/"));
+        let relative_path = file.path().to_string_lossy().replace('\\', "/");
+        let path = format!("{prefix}/{relative_path}");
         if is_game_file(&path) {
             index.insert(path, File::holding(file.contents().into()));
         }
     }
-    folder.dirs().for_each(|inner| add(index, top, inner));
+    for subfolder in folder.dirs() {
+        add_folder(index, prefix, subfolder);
+    }
 }

@@ -1,3 +1,8 @@
+//! One layer of a game's files: the game itself or one mod, wherever it is stored.
+//!
+//! A layer is an index of files that never changes. An edit on disk gives a new layer, which shares the unchanged
+//! files, and what is cached in them, with the old one.
+
 use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
@@ -7,21 +12,17 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::folder::Folder;
-use super::{archive, bundled, path};
+use super::path::check_size;
+use super::{archive, bundled};
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::platform::{Disk, FileKind};
 
-/// A file's content.
+const BYTE_ORDER_MARK: char = '\u{feff}';
+
+/// A file's content. That of a bundled file is borrowed from the executable.
 pub type Bytes = Rc<Cow<'static, [u8]>>;
 
-/// The game, or one mod.
-pub struct Layer {
-    /// The name of its folder or zip.
-    pub name: String,
-    folder: Option<Folder>,
-    index: Index,
-}
-
+/// A layer's files, by their path from its root.
 pub(super) type Index = BTreeMap<String, Rc<File>>;
 
 /// A file's size and time on disk, which tell whether a large file has changed without reading it.
@@ -31,18 +32,23 @@ pub(super) struct Stamp {
     pub modified: Duration,
 }
 
+/// One version of a file. It is loaded at most once, and the result is cached even if it is an error.
 pub(super) struct File {
+    /// Only a file in a folder has a stamp.
     pub stamp: Option<Stamp>,
     load: Box<dyn Fn() -> Result<Bytes>>,
     content: OnceCell<Result<Bytes>>,
+    /// The content decoded as text.
     text: OnceCell<Result<Arc<Source>>>,
 }
 
 impl File {
+    /// Makes a file that calls `load` when its content is first needed.
     pub fn lazy(stamp: Option<Stamp>, load: impl Fn() -> Result<Bytes> + 'static) -> Rc<Self> {
         Rc::new(Self { stamp, load: Box::new(load), content: OnceCell::new(), text: OnceCell::new() })
     }
 
+    /// Makes a file from content that is already in memory.
     pub fn holding(content: Cow<'static, [u8]>) -> Rc<Self> {
         let content = Rc::new(content);
         Self::lazy(None, move || Ok(content.clone()))
@@ -52,7 +58,8 @@ impl File {
         self.content.get_or_init(&self.load).clone()
     }
 
-    /// Whether anyone who read `earlier` would read the same here.
+    /// Returns whether this file is unchanged from an earlier version. It compares the content if the earlier version
+    /// was ever read, and otherwise only the stamps. Two unreadable versions count as the same.
     pub fn same_as(&self, earlier: &File) -> bool {
         match earlier.content.get() {
             Some(before) => before.as_ref().ok() == self.content().as_ref().ok(),
@@ -61,32 +68,46 @@ impl File {
     }
 }
 
+/// The files of the game, or of one mod.
+pub struct Layer {
+    /// The name of its folder, or of its zip without the extension.
+    pub name: String,
+    /// The folder that it was read from. A layer without one cannot change.
+    folder: Option<Folder>,
+    index: Index,
+}
+
 impl Layer {
-    /// The games that come with Coracle.
+    /// Returns the games that come with Coracle.
     pub fn bundled() -> Self {
         Self { name: "coracle".into(), folder: None, index: bundled::index() }
     }
 
-    /// A folder or a zip.
+    /// Opens a folder or a zip.
     pub fn open(disk: &Arc<dyn Disk>, path: &Path) -> Result<Self> {
         let cannot_open = |cause| Diagnostic::new(format!("cannot open {}: {cause}", path.display()));
         let root = disk.canonicalize(path).map_err(cannot_open)?;
-        let is_folder = disk.kind_of(&root) == Some(FileKind::Folder);
-        let name = if is_folder { root.file_name() } else { root.file_stem() };
-        let name = name.unwrap_or_default().to_string_lossy().into_owned();
-        if is_folder {
+
+        if disk.kind_of(&root) == Some(FileKind::Folder) {
+            let name = root.file_name().unwrap_or_default().to_string_lossy().into_owned();
             let folder = Folder { disk: disk.clone(), root };
-            return Ok(Self { name, index: folder.index(&Index::new())?, folder: Some(folder) });
+            let index = folder.index(&Index::new())?;
+            Ok(Self { name, folder: Some(folder), index })
+        } else {
+            let name = root.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+            let zip = disk.open(&root).map_err(cannot_open)?;
+            let index = archive::index(zip, &path.display().to_string())?;
+            Ok(Self { name, folder: None, index })
         }
-        let zip = disk.open(&root).map_err(cannot_open)?;
-        Ok(Self { name, folder: None, index: archive::index(zip, &path.display().to_string())? })
     }
 
+    /// Makes a layer from pairs of a path and its content.
     pub fn in_memory(name: &str, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
         let index = files.into_iter().map(|(path, content)| (path, File::holding(content.into()))).collect();
         Self { name: name.into(), folder: None, index }
     }
 
+    /// Returns the absolute path of the layer's folder, if it is a folder.
     pub fn folder(&self) -> Option<&Path> {
         self.folder.as_ref().map(|folder| folder.root.as_path())
     }
@@ -98,10 +119,12 @@ impl Layer {
         names.iter().map(|name| name.to_string_lossy().into_owned()).collect()
     }
 
+    /// Returns whether the layer has a file at `path`, which must be normalized.
     pub fn holds(&self, path: &str) -> bool {
         self.index.contains_key(path)
     }
 
+    /// Returns the paths of all its files, sorted.
     pub fn paths(&self) -> impl ExactSizeIterator<Item = &str> {
         self.index.keys().map(String::as_str)
     }
@@ -111,51 +134,81 @@ impl Layer {
     }
 
     fn file(&self, path: &str) -> Result<&File> {
-        self.index.get(path).map(|file| &**file).ok_or_else(|| Diagnostic::new(format!("there is no file {path:?}")))
-    }
-
-    pub(super) fn text(&self, path: &str, position: usize) -> Result<Arc<Source>> {
-        let file = self.file(path)?;
-        let source = |text: &str| Source::in_layer(path, text, position, (position > 0).then(|| self.name.clone()));
-        let decode = || {
-            let bytes = file.content()?;
-            path::check_size(path, bytes.len() as u64)?;
-            let not_utf8 = |valid: usize| {
-                let readable = source(&String::from_utf8_lossy(&bytes));
-                let place = Place::on_line(&readable, readable.line_of(valid));
-                Diagnostic::new("this file is not UTF-8 text").at(&place).help("save it with the encoding UTF-8")
-            };
-            let text = str::from_utf8(&bytes).map_err(|cause| not_utf8(cause.valid_up_to()))?;
-            match text.find('\0') {
-                Some(at) => Err(not_utf8(at)),
-                None => Ok(source(text.trim_start_matches('\u{feff}'))),
-            }
-        };
-        // One mod can stand at different positions in two sets of files.
-        match file.text.get_or_init(decode) {
-            Ok(cached) if cached.layer != position => Ok(source(&cached.text)),
-            cached => cached.clone(),
+        match self.index.get(path) {
+            Some(file) => Ok(file),
+            None => Err(Diagnostic::new(format!("there is no file {path:?}"))),
         }
     }
 
-    /// None if this layer cannot change.
-    pub(super) fn rescan(&self) -> Result<Option<Self>> {
-        let Some(folder) = &self.folder else { return Ok(None) };
-        Ok(Some(Self { name: self.name.clone(), folder: Some(folder.clone()), index: folder.index(&self.index)? }))
+    /// Returns a file as text. `position` is this layer's index in `Files`, where 0 is the game.
+    pub(super) fn text(&self, path: &str, position: usize) -> Result<Arc<Source>> {
+        let file = self.file(path)?;
+        let cached = file.text.get_or_init(|| self.decode(file, path, position)).clone()?;
+        if cached.layer == position {
+            return Ok(cached);
+        }
+        // One mod can stand at different positions in two sets of files.
+        Ok(self.source(path, &cached.text, position))
     }
 
-    pub(super) fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
+    /// Decodes a file as UTF-8, and drops its byte order mark.
+    fn decode(&self, file: &File, path: &str, position: usize) -> Result<Arc<Source>> {
+        let bytes = file.content()?;
+        check_size(path, bytes.len() as u64)?;
+
+        let not_utf8 = |offset: usize| {
+            let readable = self.source(path, &String::from_utf8_lossy(&bytes), position);
+            let place = Place::on_line(&readable, readable.line_of(offset));
+            Diagnostic::new("this file is not UTF-8 text").at(&place).help("save it with the encoding UTF-8")
+        };
+        let text = str::from_utf8(&bytes).map_err(|error| not_utf8(error.valid_up_to()))?;
+        // A zero byte is valid UTF-8, but it is the sign of a file in UTF-16.
+        if let Some(offset) = text.find('\0') {
+            return Err(not_utf8(offset));
+        }
+        Ok(self.source(path, text.trim_start_matches(BYTE_ORDER_MARK), position))
+    }
+
+    /// Labels a text with its path and its layer, so that messages can name the mod that it comes from.
+    pub(super) fn source(&self, path: &str, text: &str, position: usize) -> Arc<Source> {
+        let is_mod = position > 0;
+        let mod_name = is_mod.then(|| self.name.clone());
+        Source::in_layer(path, text, position, mod_name)
+    }
+
+    /// Reads the layer's folder again. Returns `None` if it is not a folder, and so cannot have changed.
+    pub(super) fn rescan(&self) -> Result<Option<Self>> {
+        let Some(folder) = &self.folder else { return Ok(None) };
+        let index = folder.index(&self.index)?;
+        Ok(Some(self.with_index(index)))
+    }
+
+    /// Returns a copy in which the files at `paths` are those of `other`. Any that `other` lacks are removed.
+    pub(super) fn with_files_from(&self, other: &Self, paths: &BTreeSet<String>) -> Self {
         let mut index = self.index.clone();
-        index.retain(|path, _| !paths.contains(path));
-        index.extend(paths.iter().filter_map(|path| Some((path.clone(), earlier.index.get(path)?.clone()))));
+        for path in paths {
+            match other.index.get(path) {
+                Some(file) => index.insert(path.clone(), file.clone()),
+                None => index.remove(path),
+            };
+        }
+        self.with_index(index)
+    }
+
+    fn with_index(&self, index: Index) -> Self {
         Self { name: self.name.clone(), folder: self.folder.clone(), index }
     }
 
+    /// Returns the paths that were added, removed or changed since `earlier`. A changed path is listed twice.
     pub(super) fn changes_since(&self, earlier: &Self) -> Vec<String> {
-        let differs = |path: &&String| match (self.index.get(*path), earlier.index.get(*path)) {
+        let all_paths = self.index.keys().chain(earlier.index.keys());
+        all_paths.filter(|path| self.differs_at(path, earlier)).cloned().collect()
+    }
+
+    fn differs_at(&self, path: &str, earlier: &Self) -> bool {
+        match (self.index.get(path), earlier.index.get(path)) {
             (Some(now), Some(before)) => !Rc::ptr_eq(now, before) && !now.same_as(before),
             _ => true,
-        };
-        self.index.keys().chain(earlier.index.keys()).filter(differs).cloned().collect()
+        }
     }
 }

@@ -1,5 +1,9 @@
 //! Finds the file that a path or a name means, and says what was probably meant if there is none.
+//!
+//! A path starts at the game's root, as in `scenes/levels/1.ron`. A name leaves out the folder and the extension of
+//! its kind of file, as in `levels/1`.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -7,10 +11,13 @@ use std::sync::Arc;
 use super::{FOLDERS, Files, resolve};
 use crate::base::{Diagnostic, Result, Source, advice, closest};
 
-/// A kind of file that is named without its folder and ending.
+/// A kind of file that games refer to by name.
 pub struct Kind {
+    /// What messages call such a file.
     pub noun: &'static str,
+    /// The folder that holds such files, with its final slash.
     pub folder: &'static str,
+    /// The extensions that they may have, each with its dot. Within one layer, the first has priority.
     pub endings: &'static [&'static str],
 }
 
@@ -19,67 +26,129 @@ pub const PREFAB: Kind = Kind { noun: "prefab", folder: "scenes/prefabs/", endin
 pub const SCRIPT: Kind = Kind { noun: "script", folder: "scripts/", endings: &[".lua", ".luau"] };
 
 impl Kind {
-    /// The paths that a name may stand for.
+    /// Returns the paths that a name may stand for, in order of priority.
     pub fn paths_of(&self, name: &str) -> Vec<String> {
         self.endings.iter().map(|ending| format!("{}{name}{ending}", self.folder)).collect()
     }
 
-    /// The name of the file at a path, if it is of this kind.
+    /// Returns the name of the file at `path`, if it is of this kind.
     pub fn name_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let inside = path.strip_prefix(self.folder)?;
         self.endings.iter().find_map(|ending| inside.strip_suffix(ending))
     }
+
+    /// Strips the folders and the extension that someone may have put in a name by mistake.
+    fn strip_folder_and_extension<'a>(&self, mut name: &'a str) -> &'a str {
+        for folder in self.folder.split_inclusive('/') {
+            name = name.strip_prefix(folder).unwrap_or(name);
+        }
+        match name.rsplit_once('.') {
+            Some((stem, _extension)) => stem,
+            None => name,
+        }
+    }
 }
 
 impl Files {
-    /// Each wrong name searches every path for the likely fix. With thousands of both, the later names go without one.
+    /// Returns the same files, with a limit on how many paths are searched in all for "did you mean" suggestions.
+    ///
+    /// Each wrong name searches every path, which takes too long with thousands of both. Once the budget is spent,
+    /// errors come without a suggestion.
     pub fn with_search_budget(&self, paths: usize) -> Self {
-        Self { search_budget: Some(Rc::new(paths.into())), ..self.clone() }
+        Self { search_budget: Some(Rc::new(Cell::new(paths))), ..self.clone() }
     }
 
-    fn may_search(&self) -> bool {
-        let paths = || self.layers.iter().map(|layer| layer.paths().len()).sum();
-        self.search_budget.as_ref().is_none_or(|left| left.replace(left.get().saturating_sub(paths())) > 0)
+    /// Charges one search of every path to the budget. Returns false if the budget was already spent.
+    fn spend_search_budget(&self) -> bool {
+        let Some(budget) = &self.search_budget else { return true };
+        let remaining = budget.get();
+        let cost = self.layers.iter().map(|layer| layer.paths().len()).sum();
+        budget.set(remaining.saturating_sub(cost));
+        remaining > 0
     }
 
-    /// The names of the files in a folder with one of these endings: `scenes/a/b.ron` is `a/b`.
+    /// Returns the names of the files in and below `folder` that have one of these extensions. For the folder
+    /// `scenes/`, the name of `scenes/a/b.ron` is `a/b`.
     pub fn names(&self, folder: &str, endings: &[&str]) -> BTreeSet<&str> {
         let inside = self.list(folder).into_iter().map(|path| &path[folder.len()..]);
         inside.filter_map(|path| endings.iter().find_map(|ending| path.strip_suffix(ending))).collect()
     }
 
-    /// The file behind a scene's, prefab's or script's name. A mod's file that names itself gets the layer beneath.
-    pub fn named(&self, kind: &Kind, name: &str, asker: Option<&Source>) -> Result<Arc<Source>> {
+    /// Returns the text of the scene, prefab or script with this name, from the topmost layer that has it.
+    ///
+    /// `referrer` is the file that the name is written in. A mod's file that names itself gets the version in the
+    /// layers beneath, so that it can build on the file that it replaces.
+    pub fn named(&self, kind: &Kind, name: &str, referrer: Option<&Source>) -> Result<Arc<Source>> {
         let paths = kind.paths_of(&resolve("", name)?);
-        let own_layer = asker.filter(|asker| asker.layer > 0 && paths.contains(&asker.path)).map(|asker| asker.layer);
-        let limit = own_layer.unwrap_or(self.layers.len());
-        // Within one layer, the first ending wins.
-        let held = paths.iter().rev().filter_map(|path| Some((self.layer_of(path, limit)?, path)));
-        if let Some((layer, path)) = held.max_by_key(|(layer, _)| *layer) {
+        let self_reference = referrer.filter(|referrer| referrer.layer > 0 && paths.contains(&referrer.path));
+        let layer_limit = match self_reference {
+            Some(referrer) => referrer.layer,
+            None => self.layers.len(),
+        };
+        if let Some((path, layer)) = self.find_any(&paths, layer_limit) {
             return self.text_in(path, layer);
         }
+
         if let Some(path) = paths.iter().find(|path| self.set_aside.contains(*path)) {
             let problem = Diagnostic::new(format!("the {} {name:?} cannot be used yet", kind.noun));
             return Err(problem.help(format!("fix the error in {path}")));
         }
+
         let missing = Diagnostic::new(format!("there is no {} {name:?}", kind.noun));
-        if !self.may_search() {
+        if !self.spend_search_budget() {
             return Err(missing);
         }
-        if own_layer.is_some() {
+        if self_reference.is_some() {
             return Err(missing.help("this file builds on its own name, but no layer beneath has such a file"));
         }
-        Err(missing.help(self.other_case(&paths).unwrap_or_else(|| self.likely_name(kind, name, &paths[0]))))
+        let help = self.suggest_letter_case(&paths).unwrap_or_else(|| self.suggest_name(kind, name, &paths[0]));
+        Err(missing.help(help))
     }
 
-    /// Help for a name whose file, at `path`, does not exist.
-    fn likely_name(&self, kind: &Kind, name: &str, path: &str) -> String {
+    /// Finds the topmost layer below `layer_limit` that has one of `paths`. Returns the first path that it has, and
+    /// the layer's index.
+    fn find_any<'a>(&self, paths: &'a [String], layer_limit: usize) -> Option<(&'a str, usize)> {
+        for (position, layer) in self.layers.iter().enumerate().take(layer_limit).rev() {
+            if let Some(path) = paths.iter().find(|path| layer.holds(path)) {
+                return Some((path, position));
+            }
+        }
+        None
+    }
+
+    /// Returns the normalized form of `path`, and the index of the topmost layer that has it.
+    pub(super) fn find(&self, path: &str) -> Result<(String, usize)> {
+        let path = resolve("", path)?;
+        if let Some(layer) = self.top_layer(&path) {
+            return Ok((path, layer));
+        }
+
+        let missing = Diagnostic::new(format!("there is no file {path:?}"));
+        if !self.spend_search_budget() {
+            return Err(missing);
+        }
+        let help = self.suggest_letter_case(std::slice::from_ref(&path)).unwrap_or_else(|| self.suggest_path(&path));
+        Err(missing.help(help))
+    }
+
+    /// Returns help for missing `paths`, if a file differs from one of them only in letter case.
+    fn suggest_letter_case(&self, paths: &[String]) -> Option<String> {
+        let lowercase: Vec<String> = paths.iter().map(|path| path.to_lowercase()).collect();
+        let existing = self.list("").into_iter().find(|existing| lowercase.contains(&existing.to_lowercase()))?;
+        Some(format!("letter case counts on every system: the file is `{existing}`"))
+    }
+
+    /// Returns help for a name whose file, at `path`, does not exist.
+    fn suggest_name(&self, kind: &Kind, name: &str, path: &str) -> String {
         let mut names = self.names(kind.folder, kind.endings);
-        names.retain(|name| !format!("{}{name}", kind.folder).starts_with(PREFAB.folder) || kind.noun == PREFAB.noun);
-        let inside = kind.folder.split_inclusive('/').fold(name, |rest, part| rest.strip_prefix(part).unwrap_or(rest));
-        let bare = inside.rsplit_once('.').map_or(inside, |(stem, _)| stem);
-        if names.contains(bare) {
-            format!("did you mean `{bare}`? Leave out the folder and the ending")
+        // The folder of prefabs lies inside that of scenes, but a prefab is no scene.
+        if kind.noun != PREFAB.noun {
+            names.retain(|name| !format!("{}{name}", kind.folder).starts_with(PREFAB.folder));
+        }
+
+        let stripped = kind.strip_folder_and_extension(name);
+        if names.contains(stripped) {
+            format!("did you mean `{stripped}`? Leave out the folder and the ending")
         } else if closest(name, &names).is_some() {
             advice(name, &names)
         } else if names.is_empty() {
@@ -89,27 +158,14 @@ impl Files {
         }
     }
 
-    /// The path in its plain form, and the topmost layer that holds it.
-    pub(super) fn find(&self, path: &str) -> Result<(String, usize)> {
-        let path = resolve("", path)?;
-        if let Some(layer) = self.top_layer(&path) {
-            return Ok((path, layer));
+    /// Returns help for a path that does not exist. It may be misspelt, or lack its first folders.
+    fn suggest_path(&self, path: &str) -> String {
+        let all_paths = self.list("");
+        let suffix = format!("/{path}");
+        let similar = closest(path, &all_paths).or_else(|| all_paths.iter().find(|other| other.ends_with(&suffix)));
+        match similar {
+            Some(similar) => format!("did you mean `{similar}`?"),
+            None => format!("paths start at the game's root, in one of {}", FOLDERS.join(", ")),
         }
-        let missing = Diagnostic::new(format!("there is no file {path:?}"));
-        if !self.may_search() {
-            return Err(missing);
-        }
-        let all = self.list("");
-        let same_name = || all.iter().find(|known| known.ends_with(&format!("/{path}")));
-        let near = || closest(&path, &all).or_else(same_name).map(|near| format!("did you mean `{near}`?"));
-        let help = self.other_case(std::slice::from_ref(&path)).or_else(near);
-        let help = help.unwrap_or_else(|| format!("paths start at the game's root, in one of {}", FOLDERS.join(", ")));
-        Err(missing.help(help))
-    }
-
-    fn other_case(&self, paths: &[String]) -> Option<String> {
-        let lowered: Vec<String> = paths.iter().map(|path| path.to_lowercase()).collect();
-        let known = self.list("").into_iter().find(|known| lowered.contains(&known.to_lowercase()))?;
-        Some(format!("letter case counts on every system: the file is `{known}`"))
     }
 }

@@ -85,14 +85,15 @@ impl Files {
 
     /// These files, but with `paths` as they were in `earlier`.
     pub fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
-        let layers = self.layers.iter().zip(&earlier.layers).map(|(now, before)| Rc::new(now.reverting(before, paths)));
+        let layers =
+            self.layers.iter().zip(&earlier.layers).map(|(now, before)| Rc::new(now.with_files_from(before, paths)));
         Self { set_aside: Rc::new(paths.clone()), ..Self::of_layers(layers.collect()) }
     }
 
     /// These files, as they would be if one layer held this at `path`.
     pub fn with_file(&self, layer: usize, path: &str, content: Vec<u8>) -> Self {
         let (mut files, holder) = (self.clone(), Layer::in_memory("", [(path.into(), content)]));
-        files.layers[layer] = Rc::new(self.layers[layer].reverting(&holder, &[path.into()].into()));
+        files.layers[layer] = Rc::new(self.layers[layer].with_files_from(&holder, &[path.into()].into()));
         // A rescan compares content only with a file that has been read.
         _ = holder.bytes(path);
         files

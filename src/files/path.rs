@@ -1,65 +1,85 @@
+//! The rules for paths inside a game: how they are normalized, and which files count as part of the game.
+//!
+//! Such a path is a string that starts at the game's root, and has `/` between its parts on every system.
+
 use unicode_normalization::UnicodeNormalization;
 
-use crate::base::{Diagnostic, Result, limits};
+use crate::base::{Diagnostic, Place, Result, limits};
 
-/// The folders of a game. Nothing else under its root is read, but for the manifests.
+/// The folders of a game. Nothing else under its root is read, except the manifests.
 pub const FOLDERS: [&str; 5] = ["scenes", "scripts", "shaders", "assets", "tests"];
+/// The files at the root that describe a game and a mod.
 pub const MANIFESTS: [&str; 2] = ["game.ron", "mod.ron"];
 
-/// `path` as seen from `folder`, with no `.` or `..` left. Accents are composed, as macOS stores them apart.
+/// Joins `path` onto `folder` and normalizes the result. Fails if it would lead outside the game.
+///
+/// The result has no `.` or `..` parts. It is in Unicode's composed form (NFC), because macOS stores a letter and its
+/// accent apart.
 pub fn resolve(folder: &str, path: &str) -> Result<String> {
     if path.len() > limits::NAME_BYTES {
         return Err(Diagnostic::new(format!("this path is longer than the limit of {} bytes", limits::NAME_BYTES)));
     }
-    let outside =
-        || Diagnostic::new(format!("{path:?} is outside the game")).help("name a file inside the game's folder");
+    // A colon follows a drive's letter on Windows.
     if path.starts_with('/') || path.contains(':') {
-        return Err(outside());
+        return Err(outside_the_game(path));
     }
     if path.contains('\\') {
-        return Err(
-            Diagnostic::new(format!("{path:?} has a backslash")).help("separate folders with `/` on every system")
-        );
+        let problem = Diagnostic::new(format!("{path:?} has a backslash"));
+        return Err(problem.help("separate folders with `/` on every system"));
     }
+
     let mut parts = Vec::new();
     for part in folder.split('/').chain(path.split('/')) {
         match part {
             "" | "." => {}
-            ".." => _ = parts.pop().ok_or_else(outside)?,
+            ".." if parts.is_empty() => return Err(outside_the_game(path)),
+            ".." => {
+                parts.pop();
+            }
             _ => parts.push(part),
         }
     }
     Ok(parts.join("/").nfc().collect())
 }
 
-/// What editors and file managers leave behind.
+fn outside_the_game(path: &str) -> Diagnostic {
+    Diagnostic::new(format!("{path:?} is outside the game")).help("name a file inside the game's folder")
+}
+
+/// Returns whether a file or folder of this name is hidden, or was left behind by an editor or a file manager.
 pub(super) fn is_litter(name: &str) -> bool {
-    const ENDINGS: [&str; 8] = ["~", ".swp", ".swo", ".tmp", ".bak", ".orig", "___jb_tmp___", "___jb_old___"];
-    name.starts_with(['.', '#'])
-        || ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || ["__MACOSX", "Thumbs.db", "desktop.ini", "4913"].contains(&name)
+    const SUFFIXES: [&str; 8] = ["~", ".swp", ".swo", ".tmp", ".bak", ".orig", "___jb_tmp___", "___jb_old___"];
+    // Vim creates `4913` to test whether it can write to a folder.
+    const NAMES: [&str; 4] = ["__MACOSX", "Thumbs.db", "desktop.ini", "4913"];
+
+    name.starts_with(['.', '#']) || SUFFIXES.iter().any(|suffix| name.ends_with(suffix)) || NAMES.contains(&name)
 }
 
-/// Whether a path from the game's root is part of the game.
+/// Returns whether a file at this path from the game's root is part of the game.
 pub fn is_game_file(path: &str) -> bool {
-    let in_folder = path.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
-    (in_folder || MANIFESTS.contains(&path)) && !path.split('/').any(is_litter)
+    let is_in_game_folder = path.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
+    (is_in_game_folder || MANIFESTS.contains(&path)) && !path.split('/').any(is_litter)
 }
 
+/// Returns whether the path is that of a RON file, a script or a shader.
 pub fn is_text(path: &str) -> bool {
-    [".ron", ".lua", ".luau", ".wgsl"].iter().any(|ending| path.ends_with(ending))
+    [".ron", ".lua", ".luau", ".wgsl"].iter().any(|extension| path.ends_with(extension))
 }
 
-/// Refuses a file that is past the limit for its kind.
+/// Fails if `size`, in bytes, is past the limit for this kind of file.
 pub(super) fn check_size(path: &str, size: u64) -> Result<()> {
-    let limit = match path {
-        _ if path.ends_with(".ron") => limits::RON_FILE,
-        _ if is_text(path) => limits::CODE_FILE,
-        _ => limits::ASSET_FILE,
+    let limit = if path.ends_with(".ron") {
+        limits::RON_FILE
+    } else if is_text(path) {
+        limits::CODE_FILE
+    } else {
+        limits::ASSET_FILE
     };
     if size <= limit as u64 {
         return Ok(());
     }
-    let problem = Diagnostic::new(format!("this file's size is past the limit of {} MiB", limit >> 20));
-    Err(problem.at(&crate::base::Place::file(path)).help("split it, or make it smaller"))
+
+    let limit_mib = limit >> 20;
+    let problem = Diagnostic::new(format!("this file's size is past the limit of {limit_mib} MiB"));
+    Err(problem.at(&Place::file(path)).help("split it, or make it smaller"))
 }

@@ -1,58 +1,99 @@
-//! Files that were surely meant to be part of the game, and that it does not read.
+//! Warns of stray files: those that were surely meant to be part of the game, but are misnamed or misplaced, so that
+//! the game does not read them.
 
 use std::collections::BTreeMap;
 
 use super::path::{MANIFESTS, is_litter};
 use super::{FOLDERS, Files, Layer, PREFAB, SCENE, SCRIPT, is_text};
-use crate::base::{Diagnostic, Place, Source, limits};
+use crate::base::{Diagnostic, Place, limits};
 
-/// What to do about a name at the top of a game's folder.
-fn remedy_at_top(layer: &Layer, name: &str) -> Option<String> {
-    let plain = name.to_lowercase();
-    let plain = plain.strip_suffix(".txt").unwrap_or(&plain);
-    let lacks = |start: &str| !layer.paths().any(|path| path.starts_with(start));
-    if FOLDERS.contains(&plain) || MANIFESTS.contains(&plain) {
-        return (name != plain && lacks(plain)).then(|| format!("rename it to `{plain}`"));
-    }
-    let is_script = SCRIPT.endings.iter().any(|ending| name.ends_with(ending));
-    let homes = [
-        (name.ends_with(".ron"), SCENE.folder, SCENE.folder),
-        (name == "prefabs", PREFAB.folder, SCENE.folder),
-        (is_script, SCRIPT.folder, SCRIPT.folder),
-    ];
-    let (_, _, home) = homes.into_iter().find(|(fits, place, _)| *fits && lacks(place))?;
-    Some(format!("move it into `{home}`"))
-}
+const NOT_READ: &str = "the game does not read this";
 
 impl Files {
-    /// A warning for each.
+    /// Returns a warning for each stray file or folder, in the game and in its mods.
     pub fn strays(&self) -> Vec<Diagnostic> {
-        let (mut found, mut beneath) = (Vec::new(), BTreeMap::new());
+        let mut warnings = Vec::new();
+        // The paths in the layers visited so far, keyed by their lowercase form.
+        let mut paths_beneath = BTreeMap::new();
+
         for (position, layer) in self.layers.iter().enumerate() {
-            let mut warn = |path: &str, message: &str, help: String| {
-                let source = Source::in_layer(path, "", position, (position > 0).then(|| layer.name.clone()));
-                found.push(Diagnostic::new(message).at(&Place::on_line(&source, 1)).help(help).warning());
-            };
-            for name in layer.top_level_names().into_iter().take(limits::FILES) {
-                if let Some(help) = remedy_at_top(layer, &name).filter(|_| !is_litter(&name)) {
-                    warn(&name, "the game does not read this", help);
+            let start_of = |path: &str| Place::on_line(&layer.source(path, "", position), 1);
+            for name in layer.top_level_names().iter().take(limits::FILES) {
+                if let Some(help) = fix_for_top_level_name(layer, name) {
+                    warnings.push(Diagnostic::new(NOT_READ).help(help).at(&start_of(name)).warning());
                 }
             }
             for path in layer.paths() {
-                if let Some(meant) = path.strip_suffix(".txt").filter(|meant| is_text(meant) && !layer.holds(meant)) {
-                    warn(path, "the game does not read this", format!("rename it to `{meant}`"));
-                } else if let Some(twin) = path.strip_suffix('u').filter(|twin| is_text(twin) && layer.holds(twin)) {
-                    warn(path, &format!("the game reads `{twin}` in place of this"), "keep one of the two".into());
-                } else if let Some(other) = beneath.get(&path.to_lowercase()).filter(|other| **other != path) {
-                    let help = format!("letter case counts on every system: to replace that file, name this `{other}`");
-                    warn(path, &format!("this differs from `{other}` only in letter case"), help);
+                if let Some(problem) = problem_with_path(layer, path, &paths_beneath) {
+                    warnings.push(problem.at(&start_of(path)).warning());
                 }
             }
-            if position + 1 < self.layers.len() {
-                beneath.extend(layer.paths().map(|path| (path.to_lowercase(), path)));
+
+            let is_top_layer = position + 1 == self.layers.len();
+            if !is_top_layer {
+                paths_beneath.extend(layer.paths().map(|path| (path.to_lowercase(), path)));
             }
         }
-        found.truncate(limits::PROBLEMS);
-        found
+
+        warnings.truncate(limits::PROBLEMS);
+        warnings
     }
+}
+
+/// Says how to fix a file or folder at the top of a layer's folder, if it is a stray.
+///
+/// It is one only if the layer has nothing in the right place. Otherwise the author knows the layout, and means it.
+fn fix_for_top_level_name(layer: &Layer, name: &str) -> Option<String> {
+    if is_litter(name) {
+        return None;
+    }
+    let has_nothing_at = |prefix: &str| !layer.paths().any(|path| path.starts_with(prefix));
+
+    // This finds a wrong letter case, and the `.txt` that some editors add.
+    let lowercase = name.to_lowercase();
+    let intended = lowercase.strip_suffix(".txt").unwrap_or(&lowercase);
+    if FOLDERS.contains(&intended) || MANIFESTS.contains(&intended) {
+        let is_misnamed = name != intended && has_nothing_at(intended);
+        return is_misnamed.then(|| format!("rename it to `{intended}`"));
+    }
+
+    let is_script = SCRIPT.endings.iter().any(|ending| name.ends_with(ending));
+    let is_misplaced_scene = name.ends_with(".ron") && has_nothing_at(SCENE.folder);
+    let is_misplaced_prefab_folder = name == "prefabs" && has_nothing_at(PREFAB.folder);
+    if is_misplaced_scene || is_misplaced_prefab_folder {
+        Some(format!("move it into `{}`", SCENE.folder))
+    } else if is_script && has_nothing_at(SCRIPT.folder) {
+        Some(format!("move it into `{}`", SCRIPT.folder))
+    } else {
+        None
+    }
+}
+
+/// Says why one of a layer's files is a stray, if it is. `paths_beneath` has the paths in the layers beneath, keyed by
+/// their lowercase form.
+fn problem_with_path(layer: &Layer, path: &str, paths_beneath: &BTreeMap<String, &str>) -> Option<Diagnostic> {
+    if let Some(intended) = path.strip_suffix(".txt")
+        && is_text(intended)
+        && !layer.holds(intended)
+    {
+        return Some(Diagnostic::new(NOT_READ).help(format!("rename it to `{intended}`")));
+    }
+
+    // `a.lua` has priority over `a.luau`.
+    if let Some(preferred) = path.strip_suffix('u')
+        && is_text(preferred)
+        && layer.holds(preferred)
+    {
+        let problem = Diagnostic::new(format!("the game reads `{preferred}` in place of this"));
+        return Some(problem.help("keep one of the two"));
+    }
+
+    if let Some(&other) = paths_beneath.get(&path.to_lowercase())
+        && other != path
+    {
+        let problem = Diagnostic::new(format!("this differs from `{other}` only in letter case"));
+        let help = format!("letter case counts on every system: to replace that file, name this `{other}`");
+        return Some(problem.help(help));
+    }
+    None
 }
