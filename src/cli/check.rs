@@ -1,5 +1,7 @@
+//! `coracle check`: reports every problem in a game, without playing it.
+
 use super::game::Selection;
-use super::{Failure, print};
+use super::{Failure, write_stderr_line, write_stdout};
 use crate::app::native_platform;
 use crate::check::{Report, check};
 
@@ -26,22 +28,27 @@ pub enum Format {
     Json,
 }
 
-/// Writes a report, and fails if it has errors.
-pub fn conclude(report: &Report, format: Format) -> Result<(), Failure> {
-    let mut text = String::new();
-    match format {
-        Format::Text => text.extend(report.problems.iter().map(|problem| format!("{problem}\n\n"))),
-        Format::Json => print(&report.to_json()),
-    }
-    super::say(&(text + &report.summary()));
-    if report.errors() == 0 { Ok(()) } else { Err(Failure::reported()) }
-}
-
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let report = match arguments.game.open_or_here() {
-        Ok(game) => check(&native_platform(), &game.files, game.unopened.0),
+        Ok(game) => check(&native_platform(), &game.files, game.mod_errors.0),
+        // A game that cannot even be opened is reported in the chosen format too.
         Err(Failure::Game(problems)) => Report { problems: problems.0 },
-        Err(wrong_call) => return Err(wrong_call),
+        Err(failure @ Failure::Usage(_)) => return Err(failure),
     };
-    conclude(&report, arguments.format)
+    write_report(&report, arguments.format)
+}
+
+/// Writes a report's problems and its summary. Fails if it has errors; warnings alone are a success.
+pub fn write_report(report: &Report, format: Format) -> Result<(), Failure> {
+    match format {
+        Format::Text => {
+            for problem in &report.problems {
+                write_stderr_line(&format!("{problem}\n"));
+            }
+        }
+        Format::Json => write_stdout(&report.to_json()),
+    }
+    write_stderr_line(&report.summary());
+
+    if report.errors() == 0 { Ok(()) } else { Err(Failure::reported()) }
 }

@@ -1,4 +1,8 @@
+//! `coracle completions`: writes the script that lets a shell complete Coracle's commands.
+
 use clap::CommandFactory;
+
+use super::{Cli, write_stdout};
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -14,6 +18,6 @@ const EXAMPLES: &str = "Examples:
 
 pub fn execute(arguments: &Arguments) {
     let mut script = Vec::new();
-    clap_complete::generate(arguments.shell, &mut super::Cli::command(), "coracle", &mut script);
-    super::print(&String::from_utf8_lossy(&script));
+    clap_complete::generate(arguments.shell, &mut Cli::command(), "coracle", &mut script);
+    write_stdout(&String::from_utf8_lossy(&script));
 }

@@ -1,12 +1,13 @@
-//! Which game a command is about.
+//! Finds and opens the game that a command is about, with the mods that the command line adds.
 
 use std::path::{Path, PathBuf};
 
-use super::{Failure, packed};
+use super::{Failure, packed, with_slashes, write_stderr_line};
 use crate::app::native_platform;
 use crate::base::{Diagnostic, Problems};
 use crate::files::{self, Files, Layer};
 
+// The arguments that select a game. This is no doc comment, because clap would show it in each command's help.
 #[derive(clap::Args)]
 pub struct Selection {
     /// A game's folder or zip, a scene or script inside a game, or a mod of the bundled games
@@ -16,97 +17,128 @@ pub struct Selection {
     pub mods: Vec<PathBuf>,
 }
 
+/// A game and its mods, opened as the command line asked.
 pub struct Game {
     pub files: Files,
-    /// The game's own path for the file that was named, if one was.
-    pub file: Option<String>,
-    /// Whether the path named a mod, which is then the first.
+    /// The path from the game's root of the scene or script that the command line named, if it named one.
+    pub named_file: Option<String>,
+    /// Whether the command line named a mod in place of a game. It is then the first mod, over the built-in game.
     pub is_mod: bool,
-    /// Mods that could not even be opened.
-    pub unopened: Problems,
+    /// Why each `--mod` that is missing from `files` could not be opened.
+    pub mod_errors: Problems,
 }
 
+impl Selection {
+    /// Opens the selected game. With no path, that is the built-in one.
+    pub fn open(&self) -> Result<Game, Failure> {
+        self.open_path(self.path.as_deref())
+    }
+
+    /// Opens the selected game. With no path, that is the game or mod that the working directory is in, or else the
+    /// built-in one.
+    pub fn open_or_here(&self) -> Result<Game, Failure> {
+        let path = self.path.clone().or_else(root_of_working_directory);
+        if path.is_none() && self.mods.is_empty() {
+            write_stderr_line("note: there is no game in this folder, so this is about the built-in one");
+        }
+        self.open_path(path.as_deref())
+    }
+
+    fn open_path(&self, path: Option<&Path>) -> Result<Game, Failure> {
+        if let Some(path) = path {
+            must_exist(path)?;
+        }
+        for mod_path in &self.mods {
+            must_exist(mod_path)?;
+        }
+
+        let (layer, named_file) = match path {
+            Some(path) => open_named(path)?,
+            None => (built_in_game()?, None),
+        };
+        let is_mod = layer.holds("mod.ron") && !layer.holds("game.ron");
+        let mut files = if is_mod { Files::new(built_in_game()?).with_mod(layer) } else { Files::new(layer) };
+
+        let mut mod_errors = Problems::default();
+        for mod_path in &self.mods {
+            match open_layer(mod_path) {
+                Ok(layer) => files = files.with_mod(layer),
+                Err(problem) => mod_errors.push(problem),
+            }
+        }
+        Ok(Game { files, named_file, is_mod, mod_errors })
+    }
+}
+
+/// Fails as a wrong call if there is nothing at a path from the command line.
 pub fn must_exist(path: &Path) -> Result<(), Failure> {
-    let missing = || {
-        Diagnostic::new(format!("there is no folder or file {}", path.display()))
-            .help("`coracle --help` lists the commands")
-    };
-    if path.exists() { Ok(()) } else { Err(Failure::Usage(missing())) }
+    if path.exists() {
+        return Ok(());
+    }
+    let problem = Diagnostic::new(format!("there is no folder or file {}", path.display()));
+    Err(Failure::Usage(problem.help("`coracle --help` lists the commands")))
+}
+
+/// Opens the game that is packed into this executable, or else the bundled games.
+fn built_in_game() -> Result<Layer, Failure> {
+    Ok(packed::game()?.unwrap_or_else(Layer::bundled))
 }
 
 fn open_layer(path: &Path) -> Result<Layer, Diagnostic> {
     Layer::open(&native_platform().disk, path)
 }
 
-/// The bundled games, or the game that is packed in their place.
-fn built_in() -> Result<Layer, Failure> {
-    Ok(packed::game()?.unwrap_or_else(Layer::bundled))
-}
+/// Opens the game or mod that a path from the command line means. Returns it with its `Game::named_file`.
+fn open_named(path: &Path) -> Result<(Layer, Option<String>), Failure> {
+    let is_text_file = path.is_file() && files::is_text(&path.to_string_lossy());
+    let (layer, named_file) = if is_text_file { open_game_containing(path)? } else { (open_layer(path)?, None) };
 
-impl Selection {
-    /// With no path, this is the bundled games.
-    pub fn open(&self) -> Result<Game, Failure> {
-        self.open_path(self.path.as_deref())
+    if layer.paths().len() == 0 {
+        // A misnamed or misplaced file may be the reason.
+        let mut problems = Files::new(layer).strays();
+        let problem = Diagnostic::new(format!("{} holds no game", path.display()));
+        problems.push(problem.help("a game has `scenes/main.ron`; `coracle new DIR` makes one"));
+        return Err(Problems(problems).into());
     }
-
-    /// With no path, this is the game or mod that the present folder is in, if there is one.
-    pub fn open_or_here(&self) -> Result<Game, Failure> {
-        let is_here = is_root(Path::new("."));
-        let around = || root_above(&std::env::current_dir().ok()?).map(Path::to_owned);
-        let path = self.path.clone().or(is_here.then(|| ".".into())).or_else(around);
-        if path.is_none() && self.mods.is_empty() {
-            super::say("note: there is no game in this folder, so this is about the built-in one");
-        }
-        self.open_path(path.as_deref())
-    }
-
-    fn open_path(&self, path: Option<&Path>) -> Result<Game, Failure> {
-        path.into_iter().chain(self.mods.iter().map(PathBuf::as_path)).try_for_each(must_exist)?;
-        let (layer, file) = match path {
-            None => (built_in()?, None),
-            Some(path) if path.is_file() && files::is_text(&path.to_string_lossy()) => open_around(path)?,
-            Some(path) => (open_layer(path)?, None),
-        };
-        if let Some(path) = path.filter(|_| layer.paths().len() == 0) {
-            let problem = Diagnostic::new(format!("{} holds no game", path.display()));
-            let problem = problem.help("a game has `scenes/main.ron`; `coracle new DIR` makes one");
-            return Err(Problems([Files::new(layer).strays(), vec![problem]].concat()).into());
-        }
-        let is_mod = layer.holds("mod.ron") && !layer.holds("game.ron");
-        let mut files = if is_mod { Files::new(built_in()?).with_mod(layer) } else { Files::new(layer) };
-        let mut unopened = Problems::default();
-        for path in &self.mods {
-            match open_layer(path) {
-                Ok(layer) => files = files.with_mod(layer),
-                Err(problem) => unopened.push(problem),
-            }
-        }
-        Ok(Game { files, file, is_mod, unopened })
-    }
+    Ok((layer, named_file))
 }
 
-/// The root of the game that has this path in one of its folders.
-fn root_above(path: &Path) -> Option<&Path> {
-    let roots = path.ancestors().filter(|folder| files::FOLDERS.iter().any(|name| folder.ends_with(name)));
-    roots.filter_map(Path::parent).find(|root| is_root(root))
-}
+/// Opens the game that a text file is in. Returns it with the file's path from its root, unless that is a manifest.
+fn open_game_containing(file: &Path) -> Result<(Layer, Option<String>), Failure> {
+    let cannot_open = |cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display()));
+    let file = std::path::absolute(file).map_err(cannot_open)?;
 
-fn is_root(folder: &Path) -> bool {
-    files::MANIFESTS.iter().chain(&["scenes"]).any(|name| folder.join(name).exists())
-}
-
-/// The game that a text file is in.
-fn open_around(file: &Path) -> Result<(Layer, Option<String>), Failure> {
-    let file = std::path::absolute(file)
-        .map_err(|cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display())))?;
-    if let Some(root) = file.parent().filter(|_| files::MANIFESTS.iter().any(|name| file.ends_with(name))) {
+    let is_manifest = files::MANIFESTS.iter().any(|name| file.ends_with(name));
+    if is_manifest && let Some(root) = file.parent() {
         return Ok((open_layer(root)?, None));
     }
+
     let Some(root) = root_above(&file) else {
         let problem = Diagnostic::new(format!("{} is not inside a game", file.display()));
-        return Err(Failure::Usage(
-            problem.help("a game keeps its scenes under `scenes`, and its scripts under `scripts`"),
-        ));
+        let help = "a game keeps its scenes under `scenes`, and its scripts under `scripts`";
+        return Err(Failure::Usage(problem.help(help)));
     };
-    Ok((open_layer(root)?, file.strip_prefix(root).ok().map(super::with_slashes)))
+    let path_in_game = file.strip_prefix(root).ok().map(with_slashes);
+    Ok((open_layer(root)?, path_in_game))
+}
+
+/// Returns the root of the game or mod that the working directory is in.
+fn root_of_working_directory() -> Option<PathBuf> {
+    if is_root(Path::new(".")) {
+        return Some(".".into());
+    }
+    let working_directory = std::env::current_dir().ok()?;
+    root_above(&working_directory).map(Path::to_owned)
+}
+
+/// Returns the root of the nearest game that has `path` under one of its folders, such as `scenes`.
+fn root_above(path: &Path) -> Option<&Path> {
+    let game_folders = path.ancestors().filter(|folder| files::FOLDERS.iter().any(|name| folder.ends_with(name)));
+    game_folders.filter_map(Path::parent).find(|parent| is_root(parent))
+}
+
+/// Returns whether a folder looks like the root of a game or a mod.
+fn is_root(folder: &Path) -> bool {
+    let has_manifest = files::MANIFESTS.iter().any(|name| folder.join(name).exists());
+    has_manifest || folder.join("scenes").exists()
 }

@@ -1,29 +1,49 @@
-//! Sets a field of a manifest that a command writes, and leaves the rest of its text alone.
+//! Edits the manifests and scenes that `new` and `pack` write.
+
+use std::ops::Range;
 
 use crate::base::{Result, Source};
 use crate::data::{Value, parse};
 
+/// The most bytes of a name that go into an id. A manifest allows 100, which leaves room for a suffix.
+const MAX_ID_NAME_BYTES: usize = 90;
+
+/// Returns the RON `text` with its top-level field `name` set to the string `value`. A new field goes first. Comments
+/// and layout are kept.
 pub fn with_field(text: &str, name: &str, value: &str) -> Result<String> {
-    let (root, value) = (parse(&Source::new("game.ron", text))?, Value::Text(value.into()));
-    let span = root.place.span();
-    let (span, written) = match (root.get(name), root.entries()?.first()) {
-        (Some(old), _) => (old.place.span(), value.to_string()),
-        (None, Some(first)) => {
-            let start = first.key.place.span().start;
-            let quote = if text[start..].starts_with('"') { "\"" } else { "" };
-            let indent = text[..start].rsplit_once('\n').map(|(_, line)| line).filter(|line| line.trim().is_empty());
-            let gap = indent.map_or(" ".into(), |indent| format!("\n{indent}"));
-            (start..start, format!("{quote}{name}{quote}: {value},{gap}"))
-        }
-        (None, None) => (span, format!("({name}: {value})")),
+    let root = parse(&Source::new("game.ron", text))?;
+    let entries = root.entries()?;
+    let value = Value::Text(value.into());
+
+    if let Some(old_value) = root.get(name) {
+        return Ok(splice(text, old_value.place.span(), &value.to_string()));
+    }
+    let Some(first_entry) = entries.first() else {
+        return Ok(splice(text, root.place.span(), &format!("({name}: {value})")));
     };
-    Ok(format!("{}{written}{}", &text[..span.start], &text[span.end..]))
+
+    // The new field copies the style of the first: whether its key has quotes, and whether it has a line to itself.
+    let start = first_entry.key.place.span().start;
+    let quote = if text[start..].starts_with('"') { "\"" } else { "" };
+    let separator = match text[..start].rsplit_once('\n') {
+        Some((_, indent)) if indent.trim().is_empty() => format!("\n{indent}"),
+        _ => " ".into(),
+    };
+    Ok(splice(text, start..start, &format!("{quote}{name}{quote}: {value},{separator}")))
 }
 
-/// A name as far as it can serve as a game's id.
+/// Returns `text` with a range of its bytes replaced.
+fn splice(text: &str, range: Range<usize>, replacement: &str) -> String {
+    format!("{}{replacement}{}", &text[..range.start], &text[range.end..])
+}
+
+/// Turns any name into a valid id for a game, and changes as little of it as it can.
 pub fn id_from(name: &str) -> String {
-    let plain =
-        name.chars().map(|letter| if letter.is_alphanumeric() || "-_ ".contains(letter) { letter } else { '_' });
-    let id: String = plain.skip_while(|letter| !letter.is_alphanumeric()).collect();
-    if id.is_empty() { "game".into() } else { id[..id.floor_char_boundary(90)].into() }
+    let is_allowed = |letter: char| letter.is_alphanumeric() || "-_ ".contains(letter);
+    let cleaned = name.replace(|letter| !is_allowed(letter), "_");
+    let id = cleaned.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+    if id.is_empty() {
+        return "game".into();
+    }
+    id[..id.floor_char_boundary(MAX_ID_NAME_BYTES)].into()
 }

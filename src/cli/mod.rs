@@ -1,4 +1,6 @@
-//! The command line: one file for each command.
+//! The command line. Each command has a file with its `Arguments` and an `execute` function.
+//!
+//! The doc comments on the types that derive clap's traits are the text of `--help`.
 
 mod check;
 mod completions;
@@ -24,6 +26,7 @@ use crate::base::{Diagnostic, Problems, closest};
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
+    // With no command, the arguments are those of `run`.
     #[command(flatten)]
     run: run::Arguments,
 }
@@ -56,14 +59,14 @@ enum Command {
 
 /// Why a command did not succeed.
 enum Failure {
-    /// A fault in the game's files or scripts.
+    /// A fault in the game's files or scripts. The exit status is 1.
     Game(Problems),
-    /// A wrong call.
+    /// A wrong call. The exit status is 2.
     Usage(Diagnostic),
 }
 
 impl Failure {
-    /// A fault in the game that has been written out already.
+    /// Returns the failure for a fault in the game that has been written out already.
     fn reported() -> Self {
         Self::Game(Problems::default())
     }
@@ -75,34 +78,20 @@ impl<T: Into<Problems>> From<T> for Failure {
     }
 }
 
-/// To standard output. A closed pipe must not change the result.
-fn print(text: &str) {
-    _ = std::io::stdout().write_all(text.as_bytes());
-}
-
-/// A line to standard error.
-fn say(line: &str) {
-    _ = writeln!(std::io::stderr(), "{line}");
-}
-
-/// A path as a game writes it on every system.
-fn with_slashes(path: &Path) -> String {
-    path.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
-}
-
-/// A first argument can be a path, so the parser would take a mistyped command for one.
-fn refuse_mistyped_command() -> Result<(), Failure> {
-    let first = std::env::args_os().nth(1).filter(|word| !Path::new(word).exists());
-    let Some(word) = first.and_then(|word| word.into_string().ok()).filter(|word| !word.starts_with('-')) else {
-        return Ok(());
-    };
-    let cli = Cli::command();
-    match closest(&word, cli.get_subcommands().map(clap::Command::get_name).chain(["help"])) {
-        Some(command) if command != word => {
-            let problem = Diagnostic::new(format!("there is no command, folder or file `{word}`"));
-            Err(Failure::Usage(problem.help(format!("did you mean `coracle {command}`?"))))
+/// Runs the command that the process's arguments name, and writes why if it fails.
+pub fn main() -> ExitCode {
+    match execute() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Game(problems)) => {
+            for problem in &problems.0 {
+                write_stderr_line(&problem.to_string());
+            }
+            ExitCode::from(1)
         }
-        _ => Ok(()),
+        Err(Failure::Usage(problem)) => {
+            write_stderr_line(&problem.to_string());
+            ExitCode::from(2)
+        }
     }
 }
 
@@ -122,12 +111,38 @@ fn execute() -> Result<(), Failure> {
     }
 }
 
-pub fn main() -> ExitCode {
-    let (problems, status) = match execute() {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Game(problems)) => (problems, 1),
-        Err(Failure::Usage(problem)) => (problem.into(), 2),
-    };
-    problems.0.iter().for_each(|problem| say(&problem.to_string()));
-    ExitCode::from(status)
+/// Fails if the first argument is nearly the name of a command, and no file has that name. The parser would take it
+/// for the path of a game to run.
+fn refuse_mistyped_command() -> Result<(), Failure> {
+    let Some(first_argument) = std::env::args_os().nth(1) else { return Ok(()) };
+    let Some(word) = first_argument.to_str() else { return Ok(()) };
+    if word.starts_with('-') || Path::new(word).exists() {
+        return Ok(());
+    }
+
+    let cli = Cli::command();
+    let commands = cli.get_subcommands().map(clap::Command::get_name).chain(["help"]);
+    match closest(word, commands) {
+        Some(command) if command != word => {
+            let problem = Diagnostic::new(format!("there is no command, folder or file `{word}`"));
+            Err(Failure::Usage(problem.help(format!("did you mean `coracle {command}`?"))))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// Writes to standard output. Unlike `print!` it ignores a closed pipe, which must not change a command's result.
+fn write_stdout(text: &str) {
+    _ = std::io::stdout().write_all(text.as_bytes());
+}
+
+/// Writes a line to standard error, and ignores a closed pipe.
+fn write_stderr_line(line: &str) {
+    _ = writeln!(std::io::stderr(), "{line}");
+}
+
+/// Returns a relative path as a game writes it, with `/` between its parts on every system.
+fn with_slashes(path: &Path) -> String {
+    let parts: Vec<_> = path.iter().map(|part| part.to_string_lossy()).collect();
+    parts.join("/")
 }

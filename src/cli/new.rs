@@ -1,3 +1,5 @@
+//! `coracle new`: starts a game or a mod, from a template or from one of the bundled games.
+
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -6,7 +8,7 @@ use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
 use super::manifest::{id_from, with_field};
-use super::{Failure, extract, packed};
+use super::{Failure, extract, packed, with_slashes, write_stderr_line};
 use crate::base::{Diagnostic, Result};
 use crate::data::Value;
 use crate::files::{Files, Layer};
@@ -15,7 +17,7 @@ use crate::script::api::reference;
 
 static TEMPLATES: Dir = include_dir!("$CARGO_MANIFEST_DIR/templates");
 
-/// Files by their path from the new folder.
+/// The content of each file to write, by its path from the new folder.
 pub type Contents = BTreeMap<String, Vec<u8>>;
 
 #[derive(clap::Args)]
@@ -25,7 +27,7 @@ pub struct Arguments {
     #[arg(value_name = "DIR")]
     folder: PathBuf,
     /// Copy one of the bundled games
-    #[arg(long, value_name = "GAME", value_parser = PossibleValuesParser::new(extract::games()))]
+    #[arg(long, value_name = "GAME", value_parser = PossibleValuesParser::new(extract::bundled_games()))]
     from: Option<String>,
     /// Write a mod of the bundled games, with one new level
     #[arg(long = "mod", conflicts_with = "from")]
@@ -33,86 +35,135 @@ pub struct Arguments {
 }
 
 fn examples() -> String {
-    let game = extract::games().first().copied().unwrap_or("GAME");
+    let game = extract::bundled_games().first().copied().unwrap_or("GAME");
     format!("Examples:\n  coracle new my-game\n  coracle new my-game --from {game}\n  coracle new my-mod --mod")
 }
 
-/// Names that start with a dot are kept as `dot-`, since packaging drops some of them.
+pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
+    let folder = &arguments.folder;
+    // Unlike `exists`, this also sees a broken link.
+    let exists = folder.symlink_metadata().is_ok();
+    if exists && !is_empty_folder(folder) {
+        let problem = Diagnostic::new(format!("{} already exists, and is not an empty folder", folder.display()));
+        return Err(Failure::Usage(problem.help("nothing is ever overwritten: choose another name")));
+    }
+
+    let title = folder_name(folder);
+    let mut contents =
+        if arguments.is_mod { mod_contents(&title)? } else { game_contents(&title, arguments.from.as_deref())? };
+    contents.extend(template("editor"));
+    contents.insert("types/coracle.d.luau".into(), reference::definitions().into());
+
+    let cannot_write = |cause| Diagnostic::new(format!("cannot write {}: {cause}", folder.display()));
+    write_files(folder, &contents).map_err(cannot_write)?;
+    write_next_steps(folder);
+    Ok(())
+}
+
+/// Returns whether `path` is a folder with nothing in it but what Git or macOS put there.
+fn is_empty_folder(path: &Path) -> bool {
+    let Ok(entries) = path.read_dir() else { return false };
+    entries.flatten().all(|entry| entry.file_name() == ".git" || entry.file_name() == ".DS_Store")
+}
+
+/// Returns a folder's own name, even if the path to it is `.`.
+fn folder_name(folder: &Path) -> String {
+    let resolved = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    match resolved.file_name() {
+        Some(name) => name.to_string_lossy().into_owned(),
+        None => "game".into(),
+    }
+}
+
+/// Returns the files of a new game: the starter game, or a copy of the bundled game that `from` names.
+fn game_contents(title: &str, from: Option<&str>) -> Result<Contents> {
+    let bundled = Library::new(Files::new(Layer::bundled()));
+    let mut contents = match from {
+        Some(game) => copy_of_bundled_game(&bundled, game, title)?,
+        None => template("game"),
+    };
+
+    let mut id = id_from(title);
+    if bundled.manifest()?.id.is_some_and(|taken| taken.eq_ignore_ascii_case(&id)) {
+        id.push_str("-game");
+    }
+    set_field(&mut contents, "game.ron", "id", &id)?;
+    set_field(&mut contents, "game.ron", "title", title)?;
+    Ok(contents)
+}
+
+/// Returns the files of one bundled game, with a menu of its own. The copy starts in its first level.
+fn copy_of_bundled_game(bundled: &Library, game: &str, title: &str) -> Result<Contents> {
+    let mut contents = template("copy");
+    extract::add_game(&bundled.files, game, &mut contents)?;
+
+    let level_prefix = format!("{game}/");
+    if let Some((first_level, _)) = bundled.listings().iter().find(|(name, _)| name.starts_with(&level_prefix)) {
+        set_field(&mut contents, "game.ron", "start", first_level)?;
+    }
+    set_field(&mut contents, "scenes/main.ron", "title", title)?;
+    Ok(contents)
+}
+
+/// Returns the files of a new mod: one of the game that is packed into this executable, or else of the bundled games.
+fn mod_contents(title: &str) -> Result<Contents> {
+    let mut contents = match packed::game()? {
+        Some(game) => mod_of_packed_game(game)?,
+        None => template("mod"),
+    };
+    set_field(&mut contents, "mod.ron", "title", title)?;
+    Ok(contents)
+}
+
+/// Returns the files of a mod whose one level extends the game's first scene.
+fn mod_of_packed_game(game: Layer) -> Result<Contents> {
+    let first_scene = Library::new(Files::new(game)).manifest()?.start;
+    let mut contents = template("packed-mod");
+    set_field(&mut contents, "scenes/new_level.ron", "extends", &first_scene)?;
+    Ok(contents)
+}
+
+/// Returns the files in and below `templates/NAME`.
 fn template(name: &str) -> Contents {
-    let (mut contents, mut pending) = (Contents::new(), Vec::from_iter(TEMPLATES.get_dir(name)));
-    while let Some(folder) = pending.pop() {
-        pending.extend(folder.dirs());
+    let mut contents = Contents::new();
+    let mut pending_folders = Vec::from_iter(TEMPLATES.get_dir(name));
+    while let Some(folder) = pending_folders.pop() {
+        pending_folders.extend(folder.dirs());
         for file in folder.files() {
-            let path = super::with_slashes(file.path().strip_prefix(name).unwrap_or(file.path()));
-            contents.insert(path.replace("dot-", "."), file.contents().into());
+            let relative_path = file.path().strip_prefix(name).unwrap_or(file.path());
+            // The templates spell a leading dot as `dot-`, because packaging drops some hidden files.
+            let path = with_slashes(relative_path).replace("dot-", ".");
+            contents.insert(path, file.contents().into());
         }
     }
     contents
 }
 
+/// Sets a top-level field of the RON file at `path` to a string. A missing file is created.
 fn set_field(contents: &mut Contents, path: &str, name: &str, value: &str) -> Result<()> {
     let file = contents.entry(path.into()).or_insert_with(|| b"()\n".into());
     *file = with_field(&String::from_utf8_lossy(file), name, value)?.into();
     Ok(())
 }
 
-fn mod_contents(title: &str) -> Result<Contents> {
-    let mut contents = template("mod");
-    // A packed executable's mods are mods of its own game.
-    if let Some(game) = packed::game()? {
-        contents = template("packed-mod");
-        let start = Library::new(Files::new(game)).manifest()?.start;
-        set_field(&mut contents, "scenes/new_level.ron", "extends", &start)?;
-    }
-    set_field(&mut contents, "mod.ron", "title", title)?;
-    Ok(contents)
-}
-
-fn game_contents(title: &str, from: Option<&str>) -> Result<Contents> {
-    let bundled = Library::new(Files::new(Layer::bundled()));
-    let mut contents = template(if from.is_some() { "copy" } else { "game" });
-    if let Some(game) = from {
-        extract::add_game(&bundled.files, game, &mut contents)?;
-        if let Some((level, _)) = bundled.listings().iter().find(|(name, _)| name.starts_with(&format!("{game}/"))) {
-            set_field(&mut contents, "game.ron", "start", level)?;
-        }
-        set_field(&mut contents, "scenes/main.ron", "title", title)?;
-    }
-    let id = id_from(title);
-    let is_taken = bundled.manifest()?.id.is_some_and(|taken| taken.eq_ignore_ascii_case(&id));
-    set_field(&mut contents, "game.ron", "id", &if is_taken { id + "-game" } else { id })?;
-    set_field(&mut contents, "game.ron", "title", title)?;
-    Ok(contents)
-}
-
-fn write(folder: &Path, contents: &Contents) -> std::io::Result<()> {
-    contents.iter().try_for_each(|(path, bytes)| {
+/// Writes `contents` under `folder`. It fails rather than overwrite a file.
+fn write_files(folder: &Path, contents: &Contents) -> std::io::Result<()> {
+    for (path, bytes) in contents {
         let path = folder.join(path);
         std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-        std::fs::File::create_new(path)?.write_all(bytes)
-    })
+        std::fs::File::create_new(path)?.write_all(bytes)?;
+    }
+    Ok(())
 }
 
-pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
-    let folder = &arguments.folder;
-    let is_unseen = |entry: &std::fs::DirEntry| entry.file_name() == ".git" || entry.file_name() == ".DS_Store";
-    let is_empty = || folder.read_dir().is_ok_and(|entries| entries.flatten().all(|entry| is_unseen(&entry)));
-    if folder.symlink_metadata().is_ok() && !is_empty() {
-        let problem = Diagnostic::new(format!("{} already exists, and is not an empty folder", folder.display()));
-        return Err(Failure::Usage(problem.help("nothing is ever overwritten: choose another name")));
+/// Tells the user which commands to try on the new folder.
+fn write_next_steps(folder: &Path) {
+    let mut path = folder.display().to_string();
+    if path.contains(' ') {
+        // This puts it in quotes, so that the commands can be pasted into a shell.
+        path = Value::Text(path.into()).to_string();
     }
-    let whole = folder.canonicalize().unwrap_or_else(|_| folder.clone());
-    let title = whole.file_name().map_or("game".into(), |name| name.to_string_lossy());
-    let mut contents =
-        if arguments.is_mod { mod_contents(&title)? } else { game_contents(&title, arguments.from.as_deref())? };
-    contents.extend(template("editor"));
-    contents.insert("types/coracle.d.luau".into(), reference::definitions().into());
-    write(folder, &contents).map_err(|cause| Diagnostic::new(format!("cannot write {}: {cause}", folder.display())))?;
-
-    let shown = folder.display().to_string();
-    let shown = if shown.contains(' ') { Value::Text(shown.into()).to_string() } else { shown };
-    super::say(&format!(
-        "Created {shown}.\n  Play it, and edit as it runs:  coracle run {shown}\n  Run its tests:                 coracle test {shown}"
-    ));
-    Ok(())
+    write_stderr_line(&format!("Created {path}."));
+    write_stderr_line(&format!("  Play it, and edit as it runs:  coracle run {path}"));
+    write_stderr_line(&format!("  Run its tests:                 coracle test {path}"));
 }

@@ -1,4 +1,7 @@
-//! A game packed into an executable: the binary, then a zip whose comment says where the binary ends.
+//! The format of an executable with a game packed into it, as `coracle pack --exe` writes it.
+//!
+//! The file is Coracle's binary followed by the game's zip. A zip is read from its end, so the whole file opens as
+//! one. The zip's comment, which is the last thing in the file, marks it as packed and says where the binary ends.
 
 use std::fs::File;
 use std::io::{Read, Seek, SeekFrom};
@@ -8,24 +11,32 @@ use crate::app::native_platform;
 use crate::base::Result;
 use crate::files::Layer;
 
-const MARK: &str = "coracle game at ";
-const DIGITS: usize = 16;
+const COMMENT_PREFIX: &str = "coracle game at ";
+/// How many hexadecimal digits follow the prefix. They give the binary's length in bytes.
+const LENGTH_DIGITS: usize = 16;
+const COMMENT_BYTES: usize = COMMENT_PREFIX.len() + LENGTH_DIGITS;
 
-/// The comment for a zip that follows so many bytes of binary.
-pub fn comment(binary_length: u64) -> String {
-    format!("{MARK}{binary_length:0DIGITS$x}")
+/// Returns the comment for a zip that follows a binary of this many bytes.
+pub fn zip_comment(binary_length: u64) -> String {
+    format!("{COMMENT_PREFIX}{binary_length:0LENGTH_DIGITS$x}")
 }
 
-/// The length of the binary alone, if a game is packed into this file.
+/// Returns the length of the binary alone, or `None` if no game is packed into this file.
 pub fn binary_length(executable: &Path) -> Option<u64> {
-    let (mut file, mut tail) = (File::open(executable).ok()?, [0; MARK.len() + DIGITS]);
-    file.seek(SeekFrom::End(-(tail.len() as i64))).ok()?;
-    file.read_exact(&mut tail).ok()?;
-    u64::from_str_radix(str::from_utf8(&tail).ok()?.strip_prefix(MARK)?, 16).ok()
+    let mut file = File::open(executable).ok()?;
+    let mut comment = [0; COMMENT_BYTES];
+    file.seek(SeekFrom::End(-(COMMENT_BYTES as i64))).ok()?;
+    file.read_exact(&mut comment).ok()?;
+
+    let digits = str::from_utf8(&comment).ok()?.strip_prefix(COMMENT_PREFIX)?;
+    u64::from_str_radix(digits, 16).ok()
 }
 
-/// The game that is packed into the running executable, if there is one.
+/// Opens the game that is packed into the running executable, if there is one.
 pub fn game() -> Result<Option<Layer>> {
-    let executable = std::env::current_exe().ok().filter(|path| binary_length(path).is_some());
-    executable.map(|path| Layer::open(&native_platform().disk, &path)).transpose()
+    let Ok(executable) = std::env::current_exe() else { return Ok(None) };
+    if binary_length(&executable).is_none() {
+        return Ok(None);
+    }
+    Layer::open(&native_platform().disk, &executable).map(Some)
 }

@@ -80,11 +80,14 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         return Err(Failure::Usage(problem.help("name a new file, as in `--record bug.replay`")));
     }
     let game = arguments.game.open()?;
-    let (named_mods, has_unopened_mod) = (game.files.layers().len() - 1, !game.unopened.0.is_empty());
+    let (named_mods, has_unopened_mod) = (game.files.layers().len() - 1, !game.mod_errors.0.is_empty());
     let mut props = Vec::new();
     arguments.props.chunks(1).for_each(|prop| merge_entries(&mut props, prop));
     let options = Options {
-        scene: arguments.scene.map(Into::into).or_else(|| files::SCENE.name_of(game.file.as_ref()?).map(Into::into)),
+        scene: arguments
+            .scene
+            .map(Into::into)
+            .or_else(|| files::SCENE.name_of(game.named_file.as_ref()?).map(Into::into)),
         props,
         seed: arguments.seed.unwrap_or_else(Random::fresh_seed),
         locale: sys_locale::get_locale().filter(|tag| !["", "C", "POSIX"].contains(&tag.as_str())).map(Into::into),
@@ -103,7 +106,7 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
     let (files, left_out) = installed.unwrap_or((game.files, Problems::default()));
     let mut session = Session::open(platform, files, options)?;
     session.reporter.report(left_out);
-    session.reporter.report(game.unopened);
+    session.reporter.report(game.mod_errors);
     app.run(&mut session)?;
     if session.wants_quit() || !arguments.headless && arguments.ticks.is_none() {
         session.finish();

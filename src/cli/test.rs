@@ -1,12 +1,14 @@
-use super::game::Selection;
-use super::{Failure, print, say};
+//! `coracle test`: runs a game's Lua tests, with no window.
+
+use super::game::{Game, Selection};
+use super::{Failure, write_stderr_line, write_stdout};
 use crate::app::native_platform;
 use crate::base::{Diagnostic, Problems};
 use crate::runtime::testing::Suite;
 use crate::scene::Library;
 
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  coracle test my-game --filter boss\n  coracle test --mod my-mod")]
+#[command(after_help = EXAMPLES)]
 pub struct Arguments {
     #[command(flatten)]
     game: Selection,
@@ -15,6 +17,11 @@ pub struct Arguments {
     filter: Option<String>,
 }
 
+const EXAMPLES: &str = "Examples:
+  coracle test my-game --filter boss
+  coracle test --mod my-mod";
+
+/// The count of the results so far.
 #[derive(Default)]
 struct Tally {
     passed: usize,
@@ -22,16 +29,17 @@ struct Tally {
 }
 
 impl Tally {
-    fn note(&mut self, label: &str, result: Result<(), Problems>) {
+    /// Counts one result, and writes its line.
+    fn record(&mut self, label: &str, result: Result<(), Problems>) {
         match result {
             Ok(()) => {
                 self.passed += 1;
-                print(&format!("ok   {label}\n"));
+                write_stdout(&format!("ok   {label}\n"));
             }
             Err(problems) => {
                 self.failed += 1;
-                print(&format!("FAIL {label}\n"));
-                say(&problems.to_string());
+                write_stdout(&format!("FAIL {label}\n"));
+                write_stderr_line(&problems.to_string());
             }
         }
     }
@@ -39,33 +47,60 @@ impl Tally {
 
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let game = arguments.game.open_or_here()?;
-    // A mod changes the game on purpose, so the game's own tests run only when the game is what was named.
-    let beneath = game.files.layers()[0].paths().filter(|_| game.is_mod);
-    let skipped: Vec<String> = beneath.map(|path| game.files.chunk_name(path, 0)).collect();
-    let only = game.file.filter(|file| file.contains("_test.lua"));
-    let is_wanted = |file: &String| !skipped.contains(file) && only.as_ref().is_none_or(|only| only == file);
-    let suite = Suite::new(&native_platform(), Library::new(game.unopened.or(game.files)?))?;
-    let (filter, mut tally) = (arguments.filter.as_deref().unwrap_or_default(), Tally::default());
-    for file in suite.files().into_iter().filter(is_wanted) {
-        match suite.names(&file) {
-            Ok(names) => {
-                for (index, name) in
-                    names.iter().enumerate().filter(|(_, name)| file.contains(filter) || name.contains(filter))
-                {
-                    tally.note(&format!("{file}: {name}"), suite.run(&file, index, &mut print));
-                }
-            }
-            Err(problem) => tally.note(&file, Err(problem.into())),
+    let skipped_files = skipped_files(&game);
+    let only_file = game.named_file.filter(|file| file.contains("_test.lua"));
+    let filter = arguments.filter.as_deref().unwrap_or_default();
+
+    let files = game.mod_errors.or(game.files)?;
+    let suite = Suite::new(&native_platform(), Library::new(files))?;
+    let mut tally = Tally::default();
+    for file in suite.files() {
+        let is_selected = only_file.as_ref().is_none_or(|only_file| *only_file == file);
+        if is_selected && !skipped_files.contains(&file) {
+            run_file(&suite, &file, filter, &mut tally);
         }
     }
+
     if tally.passed + tally.failed == 0 {
-        let missing = if filter.is_empty() {
-            "there are no tests".into()
-        } else {
-            format!("no test's name or path contains {filter:?}")
-        };
-        say(&Diagnostic::new(missing).help("tests are in files named `tests/**/*_test.lua`").warning().to_string());
+        warn_of_no_tests(filter);
     }
-    print(&format!("{} passed, {} failed\n", tally.passed, tally.failed));
+    write_stdout(&format!("{} passed, {} failed\n", tally.passed, tally.failed));
     if tally.failed == 0 { Ok(()) } else { Err(Failure::reported()) }
+}
+
+/// Returns the files whose tests must not run, named as `Suite::files` names them.
+///
+/// A mod changes the game on purpose. So when the command is about a mod, the game's own tests are skipped.
+fn skipped_files(game: &Game) -> Vec<String> {
+    if !game.is_mod {
+        return Vec::new();
+    }
+    game.files.layers()[0].paths().map(|path| game.files.chunk_name(path, 0)).collect()
+}
+
+/// Runs those of a file's tests whose name or path contains `filter`. A file that does not load is one failure.
+fn run_file(suite: &Suite, file: &str, filter: &str, tally: &mut Tally) {
+    let names = match suite.names(file) {
+        Ok(names) => names,
+        Err(problem) => {
+            tally.record(file, Err(problem.into()));
+            return;
+        }
+    };
+    for (index, name) in names.iter().enumerate() {
+        if file.contains(filter) || name.contains(filter) {
+            let result = suite.run(file, index, &mut write_stdout);
+            tally.record(&format!("{file}: {name}"), result);
+        }
+    }
+}
+
+fn warn_of_no_tests(filter: &str) {
+    let message = if filter.is_empty() {
+        "there are no tests".into()
+    } else {
+        format!("no test's name or path contains {filter:?}")
+    };
+    let warning = Diagnostic::new(message).help("tests are in files named `tests/**/*_test.lua`").warning();
+    write_stderr_line(&warning.to_string());
 }
