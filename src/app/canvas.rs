@@ -1,71 +1,120 @@
-//! Draws a frame and its UI into one texture.
+//! Draws the world and then the UI into one texture, for the window or for a screenshot.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::path::Path;
 
+use glam::UVec2;
+use image::{DynamicImage, ImageFormat};
+
 use super::play::Play;
 use crate::base::{Diagnostic, Result};
 use crate::render::{Gpu, Offscreen, Renderer};
-use crate::ui::Painter;
+use crate::ui::{Painter, Picture};
 
+/// The GPU resources for drawing a game into textures of one format.
 pub struct Canvas {
     format: wgpu::TextureFormat,
-    /// With whether it smooths edges, which an edit of the manifest can change.
-    renderer: Option<(Renderer, bool)>,
+    /// It draws the world, and is created on first use.
+    renderer: Option<Renderer>,
+    /// Whether `renderer` was created with multisampling. An edit of the manifest can change that setting.
+    has_msaa: bool,
+    /// It paints the UI.
     painter: Painter,
-    /// What the world is drawn into while the overlay leaves it only part of the window.
-    inset: Option<Offscreen>,
+    /// The texture that the world is drawn into while the overlay leaves it only part of the window.
+    inset_texture: Option<Offscreen>,
 }
 
 impl Canvas {
     pub fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, renderer: None, painter: Painter::new(format), inset: None }
+        Self { format, renderer: None, has_msaa: false, painter: Painter::new(format), inset_texture: None }
     }
 
-    /// The UI is that of the last pass.
+    /// Draws the latest frame into `target`, and over it the UI as the last `Gui::pass` laid it out.
     pub fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, play: &mut Play) {
-        let msaa = play.session.manifest().msaa;
-        self.renderer.take_if(|(_, smooths)| *smooths != msaa);
-        let (renderer, _) = self.renderer.get_or_insert_with(|| (Renderer::new(gpu, self.format, msaa), msaa));
-        let size = glam::uvec2(target.texture().width(), target.texture().height());
-        let (mut picture, mut world, mut size) = (play.gui.picture(), target, size);
+        let target_size = UVec2::new(target.texture().width(), target.texture().height());
+        let mut picture = play.gui.picture();
+
         if let Some(inset) = play.gui.inset() {
             let pixels = (inset.world.size() * play.gui.context().pixels_per_point()).round();
-            size = glam::uvec2(pixels.x as u32, pixels.y as u32).min(size).max(glam::UVec2::ONE);
-            self.inset.take_if(|inset| inset.size != size);
-            world = &self.inset.get_or_insert_with(|| Offscreen::for_painting(gpu, size, self.format)).view;
-            picture = picture.over(world.clone(), inset.world);
+            let size = UVec2::new(pixels.x as u32, pixels.y as u32).min(target_size).max(UVec2::ONE);
+            let inset_view = self.inset_view(gpu, size);
+            self.draw_world(gpu, &inset_view, size, play);
+            picture = picture.over(inset_view, inset.world);
         } else {
-            self.inset = None;
+            self.inset_texture = None;
+            self.draw_world(gpu, target, target_size, play);
         }
+        self.paint_ui(gpu, target, picture);
+
+        if let Some(renderer) = &mut self.renderer {
+            play.report(renderer.take_problems());
+        }
+    }
+
+    /// Returns a view of the inset's texture, which is replaced if it does not have this size in pixels.
+    fn inset_view(&mut self, gpu: &Gpu, size: UVec2) -> wgpu::TextureView {
+        if self.inset_texture.as_ref().is_some_and(|texture| texture.size != size) {
+            self.inset_texture = None;
+        }
+        let texture = self.inset_texture.get_or_insert_with(|| Offscreen::for_painting(gpu, size, self.format));
+        texture.view.clone()
+    }
+
+    fn draw_world(&mut self, gpu: &Gpu, target: &wgpu::TextureView, size: UVec2, play: &Play) {
+        let wants_msaa = play.session.manifest().msaa;
+        if self.has_msaa != wants_msaa {
+            self.has_msaa = wants_msaa;
+            self.renderer = None;
+        }
+        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu, self.format, wants_msaa));
+
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
-        renderer.draw(gpu, &mut encoder, world, size, play.frame(), &play.session.assets());
+        renderer.draw(gpu, &mut encoder, target, size, play.frame(), &play.session.assets());
         gpu.queue.submit([encoder.finish()]);
-        // egui's painter panics on a lost device, and one can be lost while it paints. The window then opens another.
-        let paint = AssertUnwindSafe(|| self.painter.paint(&gpu.device, &gpu.queue, target, picture));
-        if !gpu.is_lost()
-            && let Err(panic) = catch_unwind(paint)
+    }
+
+    /// Paints the UI, unless the device is lost. The window then opens another.
+    fn paint_ui(&mut self, gpu: &Gpu, target: &wgpu::TextureView, picture: Picture) {
+        if gpu.is_lost() {
+            return;
+        }
+        // egui's painter panics if the device is lost while it paints. Any other panic is passed on.
+        let outcome = catch_unwind(AssertUnwindSafe(|| self.painter.paint(&gpu.device, &gpu.queue, target, picture)));
+        if let Err(panic) = outcome
             && !gpu.is_lost()
         {
             resume_unwind(panic);
         }
-        play.report(renderer.take_problems());
     }
 }
 
-/// Saves the game as it stands after its last tick.
+/// Saves an image of the game as it stands after its last tick, with its UI. `size` is in pixels.
 pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Result<()> {
     let target = Offscreen::new(gpu, size.into())?;
+
+    // The new canvas has none of the UI's textures, so the UI is started afresh and laid out at this size.
     play.editor.reset_overlay();
     play.renew_gui();
     play.look(1.0);
-    let screen_rect = Some(egui::Rect::from_min_size(egui::Pos2::ZERO, size.map(|side| side as f32).into()));
-    let max_texture_side = Some(gpu.device.limits().max_texture_dimension_2d as usize);
-    play.gui.pass(egui::RawInput { screen_rect, max_texture_side, ..Default::default() }, |_| {});
+    let screen_size = egui::vec2(size[0] as f32, size[1] as f32);
+    let input = egui::RawInput {
+        screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, screen_size)),
+        max_texture_side: Some(gpu.device.limits().max_texture_dimension_2d as usize),
+        ..Default::default()
+    };
+    play.gui.pass(input, |_| {});
+
     Canvas::new(Offscreen::FORMAT).draw(gpu, &target.view, play);
-    let picture = image::DynamicImage::from(target.read(gpu)?).into_rgb8();
-    let format = image::ImageFormat::from_path(path).ok().filter(image::ImageFormat::writing_enabled);
-    picture.save_with_format(path, format.unwrap_or(image::ImageFormat::Png)).map_err(|cause| {
+    save_image(target.read(gpu)?.into(), path)
+}
+
+/// Saves an image without its alpha, in the format that the path's extension names or else as a PNG.
+fn save_image(image: DynamicImage, path: &Path) -> Result<()> {
+    let format = match ImageFormat::from_path(path) {
+        Ok(format) if format.writing_enabled() => format,
+        _ => ImageFormat::Png,
+    };
+    image.into_rgb8().save_with_format(path, format).map_err(|cause| {
         Diagnostic::new(format!("cannot save the screenshot as {}: {cause}", path.display()))
             .help("name a file in a folder that exists and can be written to")
     })

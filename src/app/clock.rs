@@ -1,43 +1,48 @@
-//! Turns wall time into ticks.
+//! Turns wall time into ticks of a fixed length, whatever the frame rate.
 
 use std::time::{Duration, Instant};
 
 use crate::base::TICK_RATE;
 
+/// The wall time that one tick stands for.
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICK_RATE as u64);
 /// The most ticks between two frames. A machine that is slower than this runs the game slowly, and stays responsive.
-const CATCH_UP: u32 = 15;
-/// A longer gap is a stall, such as a sleep or a breakpoint, and the game goes on from where it was.
-const STALL: Duration = Duration::from_secs(2);
+const MAX_TICKS_PER_FRAME: u32 = 15;
+/// A longer gap between frames is a stall, such as a sleep or a breakpoint. It counts as one tick.
+const STALL_THRESHOLD: Duration = Duration::from_secs(2);
 
+/// A fixed-timestep accumulator. Call `advance` once a frame.
 pub struct Clock {
-    last: Instant,
-    /// Time that has passed and that no tick has used.
-    owed: Duration,
+    last_advance: Instant,
+    /// The time that has passed and that no tick has used yet.
+    accumulated: Duration,
 }
 
 impl Clock {
-    /// The first tick is due at once.
+    /// Returns a clock whose first tick is due at once.
     pub fn starting(now: Instant) -> Self {
-        Self { last: now, owed: TICK }
+        Self { last_advance: now, accumulated: TICK }
     }
 
-    /// How many ticks to run.
+    /// Moves the clock to `now`, and returns how many ticks to run. Those past the limit for a frame are dropped.
     pub fn advance(&mut self, now: Instant) -> u32 {
-        let passed = now.saturating_duration_since(std::mem::replace(&mut self.last, now));
-        self.owed += if passed > STALL { TICK } else { passed };
-        let ticks = (self.owed.as_nanos() / TICK.as_nanos()) as u32;
-        self.owed -= TICK * ticks;
-        ticks.min(CATCH_UP)
+        let elapsed = now.saturating_duration_since(self.last_advance);
+        self.last_advance = now;
+        self.accumulated += if elapsed > STALL_THRESHOLD { TICK } else { elapsed };
+
+        let due_ticks = (self.accumulated.as_nanos() / TICK.as_nanos()) as u32;
+        self.accumulated -= TICK * due_ticks;
+        due_ticks.min(MAX_TICKS_PER_FRAME)
     }
 
-    /// How far from the last tick but one to the last tick the picture should be.
+    /// Returns the factor for interpolating a frame between the last two ticks: 0 is the earlier, and 1 the later.
     pub fn blend(&self) -> f32 {
-        self.owed.div_duration_f32(TICK)
+        self.accumulated.div_duration_f32(TICK)
     }
 
+    /// Returns when the next tick is due.
     pub fn next_tick(&self) -> Instant {
-        self.last + TICK.saturating_sub(self.owed)
+        self.last_advance + TICK.saturating_sub(self.accumulated)
     }
 }
 
@@ -49,11 +54,13 @@ mod tests {
     fn the_picture_moves_evenly_at_any_frame_rate() {
         for rate in [30, 60, 144, 240] {
             let start = Instant::now();
-            let (mut clock, mut ticks) = (Clock::starting(start), 0);
+            let mut clock = Clock::starting(start);
+            let mut ticks = 0;
             for frame in 0..=rate * 10 {
                 ticks += clock.advance(start + Duration::from_secs(1) * frame / rate);
                 let shown = f64::from(ticks - 1) + f64::from(clock.blend());
-                assert!((shown - f64::from(frame * 60) / f64::from(rate)).abs() < 1e-3, "frame {frame} at {rate} Hz");
+                let expected = f64::from(frame * 60) / f64::from(rate);
+                assert!((shown - expected).abs() < 1e-3, "frame {frame} at {rate} Hz");
             }
             assert_eq!(ticks, 601);
         }
@@ -73,7 +80,7 @@ mod tests {
     fn slow_frames_leave_no_debt() {
         let start = Instant::now();
         let mut clock = Clock::starting(start);
-        assert_eq!(clock.advance(start + TICK * 20), CATCH_UP);
+        assert_eq!(clock.advance(start + TICK * 20), MAX_TICKS_PER_FRAME);
         assert_eq!(clock.advance(start + TICK * 21), 1);
     }
 }

@@ -1,11 +1,14 @@
-//! Names for keys and mouse buttons. A key is known by its position, so that WASD is one shape on every layout.
+//! Maps winit's keys and mouse buttons to the `Button`s that games know.
+//!
+//! A key is known by its position, so that WASD is one shape on every layout.
 
 use winit::event::MouseButton;
 use winit::keyboard::{KeyCode, PhysicalKey};
 
 use crate::input::Button;
 
-pub fn key(key: PhysicalKey) -> Option<Button> {
+/// Returns the button for a key, or `None` if games have no name for it.
+pub fn key_button(key: PhysicalKey) -> Option<Button> {
     let PhysicalKey::Code(code) = key else { return None };
     let name = match code {
         KeyCode::ShiftLeft => "left_shift",
@@ -17,18 +20,22 @@ pub fn key(key: PhysicalKey) -> Option<Button> {
         KeyCode::BracketLeft => "left_bracket",
         KeyCode::BracketRight => "right_bracket",
         KeyCode::Equal => "equals",
-        _ => return by_standard_name(&format!("{code:?}")),
+        _ => return button_from_web_name(&format!("{code:?}")),
     };
     Button::named(name)
 }
 
-/// The other keys have the web's names for them, such as `KeyW`, `ArrowUp` and `PageDown`, in snake case.
-fn by_standard_name(name: &str) -> Option<Button> {
-    let bare = ["Key", "Digit", "Arrow"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
-    Button::named(Button::NAMES.iter().find(|known| known.replace('_', "").eq_ignore_ascii_case(bare))?)
+/// Finds a button by the web's name for its key, which is also the name of its `KeyCode`. `KeyW` is `w`, `ArrowUp` is
+/// `up`, and `PageDown` is `page_down`.
+fn button_from_web_name(web_name: &str) -> Option<Button> {
+    const PREFIXES: [&str; 3] = ["Key", "Digit", "Arrow"];
+    let unprefixed = PREFIXES.iter().find_map(|prefix| web_name.strip_prefix(prefix)).unwrap_or(web_name);
+    let name = Button::NAMES.iter().find(|name| name.replace('_', "").eq_ignore_ascii_case(unprefixed))?;
+    Button::named(name)
 }
 
-pub fn mouse(button: MouseButton) -> Option<Button> {
+/// Returns the button for one of the mouse's three main buttons.
+pub fn mouse_button(button: MouseButton) -> Option<Button> {
     match button {
         MouseButton::Left => Some(Button::MOUSE_LEFT),
         MouseButton::Right => Some(Button::MOUSE_RIGHT),
@@ -45,10 +52,10 @@ mod tests {
 
     #[test]
     fn w4_every_named_key_has_exactly_one_position() {
-        let at = |scancode| key(PhysicalKey::from_scancode(scancode)).map(Button::name);
-        assert_eq!([17, 30, 31, 32].map(at), ["w", "a", "s", "d"].map(Some));
+        let name_at = |scancode| key_button(PhysicalKey::from_scancode(scancode)).map(Button::name);
+        assert_eq!([17, 30, 31, 32].map(name_at), ["w", "a", "s", "d"].map(Some));
         for name in Button::NAMES.iter().filter(|name| !name.starts_with("mouse_") && !name.starts_with("pad_")) {
-            assert_eq!((0..128).filter(|&scancode| at(scancode) == Some(name)).count(), 1, "{name}");
+            assert_eq!((0..128).filter(|&scancode| name_at(scancode) == Some(name)).count(), 1, "{name}");
         }
     }
 }

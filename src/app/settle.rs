@@ -1,16 +1,19 @@
-//! Decides when a burst of file events is a finished save.
+//! Decides when a burst of file events is a finished save, so that the watcher never reloads a half-written file.
+//!
+//! A file has settled once it has had no event for a while. How long that is depends on its last event.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-/// The quiet after an ordinary save.
-const BRIEF: Duration = Duration::from_millis(15);
-/// The quiet for a file that is gone, or was seen empty: more is probably coming.
-const PATIENT: Duration = Duration::from_millis(500);
-/// The quiet for a file that its writer still has open.
-const OPEN: Duration = Duration::from_secs(3);
+/// The delay after an ordinary save.
+const SHORT_DELAY: Duration = Duration::from_millis(15);
+/// The delay for a file that is gone, or was seen empty: more is probably coming.
+const LONG_DELAY: Duration = Duration::from_millis(500);
+/// The delay for a file that its writer still has open.
+const OPEN_FILE_DELAY: Duration = Duration::from_secs(3);
 
+/// What an event says has happened to a file.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Change {
     Created,
@@ -19,70 +22,104 @@ pub enum Change {
     /// The writer is done with it, or the system does not tell.
     Written,
     Removed,
-    /// It now has another name in the game, so nothing waits for it to come back.
+    /// It has another name in the game, so nothing waits for it to come back.
     Moved,
 }
 
+/// What is at a path when its event is handled.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Found {
+pub enum FileState {
     Missing,
     Empty,
+    /// A file with content, or a folder.
     Filled,
 }
 
-struct Unsettled {
-    due: Instant,
-    /// It did not exist before this burst, like an editor's temporary file.
+/// A file that has changed since the last reload.
+struct PendingFile {
+    settles_at: Instant,
+    /// Whether it did not exist before this burst, like an editor's temporary file.
     is_new: bool,
+    /// Whether a writer closed it while it was empty. Its content may then come in several appends.
     was_emptied: bool,
 }
 
+impl PendingFile {
+    /// Returns how long the file must stay quiet after this event.
+    fn delay_after(&self, change: Change, state: FileState) -> Duration {
+        match (change, state) {
+            (Change::Moved, _) => SHORT_DELAY,
+            // A temporary file will not come back.
+            (_, FileState::Missing) if self.is_new => SHORT_DELAY,
+            (Change::Writing, _) => OPEN_FILE_DELAY,
+            (_, FileState::Filled) if !self.was_emptied => SHORT_DELAY,
+            _ => LONG_DELAY,
+        }
+    }
+}
+
+/// The files that have changed since the last reload, and when each will have settled.
 #[derive(Default)]
-pub struct Settle(HashMap<PathBuf, Unsettled>);
+pub struct Debouncer {
+    pending: HashMap<PathBuf, PendingFile>,
+}
 
-impl Settle {
-    /// `found` is what is at `path` now.
-    pub fn note(&mut self, path: PathBuf, change: Change, found: Found, now: Instant) {
-        let fresh = Unsettled { due: now, is_new: change == Change::Created, was_emptied: false };
-        let file = self.0.entry(path).or_insert(fresh);
-        file.was_emptied |= change == Change::Written && found == Found::Empty;
-        file.due = now
-            + match (change, found) {
-                (Change::Moved, _) => BRIEF,
-                (_, Found::Missing) if file.is_new => BRIEF,
-                (Change::Writing, _) => OPEN,
-                (_, Found::Filled) if !file.was_emptied => BRIEF,
-                _ => PATIENT,
-            };
+impl Debouncer {
+    /// Records an event for `path`, and starts its delay again.
+    pub fn record(&mut self, path: PathBuf, change: Change, state: FileState, now: Instant) {
+        let is_new = change == Change::Created;
+        let file = self.pending.entry(path).or_insert(PendingFile { settles_at: now, is_new, was_emptied: false });
+        if change == Change::Written && state == FileState::Empty {
+            file.was_emptied = true;
+        }
+        file.settles_at = now + file.delay_after(change, state);
     }
 
-    pub fn awaits(&self, path: &Path) -> bool {
-        self.0.contains_key(path)
+    /// Asks for a prompt reload, for a change that no event of a single file describes.
+    pub fn request_reload(&mut self, now: Instant) {
+        // The empty path stands for no file, so this cannot cut a real file's delay short.
+        self.record(PathBuf::new(), Change::Moved, FileState::Filled, now);
     }
 
-    /// When every file will have settled, if nothing more happens. A reload reads them all, so it waits for all.
-    pub fn due(&self) -> Option<Instant> {
-        self.0.values().map(|file| file.due).max()
+    pub fn is_pending(&self, path: &Path) -> bool {
+        self.pending.contains_key(path)
+    }
+
+    /// Returns when every file will have settled if nothing more happens, or `None` if none has changed. A reload
+    /// reads them all, so it waits for all.
+    pub fn deadline(&self) -> Option<Instant> {
+        self.pending.values().map(|file| file.settles_at).max()
+    }
+
+    /// Forgets every change. Call it on each reload.
+    pub fn clear(&mut self) {
+        self.pending.clear();
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::Change::*;
-    use super::Found::*;
+    use super::FileState::*;
     use super::*;
 
-    /// The milliseconds at which reloads happen, for events at the given milliseconds.
-    fn reloads(events: &[(u64, &str, Change, Found)]) -> Vec<u128> {
-        let (start, mut settle, mut times) = (Instant::now(), Settle::default(), Vec::new());
-        for &(at, path, change, found) in events {
-            let now = start + Duration::from_millis(at);
-            if settle.due().is_some_and(|due| due <= now) {
-                times.extend(std::mem::take(&mut settle).due());
+    /// Returns the milliseconds at which reloads happen, for events at the given milliseconds.
+    fn reloads(events: &[(u64, &str, Change, FileState)]) -> Vec<u128> {
+        let start = Instant::now();
+        let mut debouncer = Debouncer::default();
+        let mut times = Vec::new();
+        for &(millis, path, change, state) in events {
+            let now = start + Duration::from_millis(millis);
+            if let Some(deadline) = debouncer.deadline()
+                && deadline <= now
+            {
+                times.push(deadline);
+                debouncer.clear();
             }
-            settle.note(path.into(), change, found, now);
+            debouncer.record(path.into(), change, state, now);
         }
-        times.into_iter().chain(settle.due()).map(|due| (due - start).as_millis()).collect()
+        times.extend(debouncer.deadline());
+        times.into_iter().map(|time| (time - start).as_millis()).collect()
     }
 
     #[test]

@@ -3,17 +3,30 @@
 use crate::assets::Assets;
 use crate::frame::{Frame, Material};
 
-/// The UI is left out: it knows of its own changes.
+/// Returns whether two frames draw the same world. The UI is left out, because it tracks its own changes.
 pub fn looks_the_same(before: &Frame, now: &Frame, assets: &Assets) -> bool {
+    // Every field is named, so that a new one cannot be forgotten here.
     let Frame { view, environment, lights, draws, particles, lines, time, ui: _ } = now;
-    let materials = || draws.iter().filter_map(|draw| draw.material.as_deref());
-    (view, environment, lights, lines) == (&before.view, &before.environment, &before.lights, &before.lines)
+    let has_same_content = *view == before.view
+        && *environment == before.environment
+        && *lights == before.lights
+        && *lines == before.lines
         && *particles == before.particles
-        && *draws == before.draws
-        && (*time == before.time || !materials().any(|material| follows_time(material, assets)))
+        && *draws == before.draws;
+    if !has_same_content {
+        return false;
+    }
+    if *time == before.time {
+        return true;
+    }
+
+    let mut materials = draws.iter().filter_map(|draw| draw.material.as_deref());
+    !materials.any(|material| is_animated(material, assets))
 }
 
-fn follows_time(material: &Material, assets: &Assets) -> bool {
+/// Returns whether a material may change with time alone: it plays frames, or its shader mentions `time`.
+fn is_animated(material: &Material, assets: &Assets) -> bool {
     let shader = material.shader.as_ref().and_then(|path| assets.shader(path).ok());
-    material.fps > 0.0 || shader.is_some_and(|shader| shader.source.text.contains("time"))
+    let shader_reads_time = shader.is_some_and(|shader| shader.source.text.contains("time"));
+    material.fps > 0.0 || shader_reads_time
 }

@@ -1,4 +1,7 @@
-//! Watches the folders of a game and its mods, on a thread of its own.
+//! Watches the folders of a game and its mods on a thread of its own, and reports each finished save.
+//!
+//! Each system describes a save with different events. This file reduces them to a `Change` for each file, and
+//! `settle` decides when the save is over.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -7,182 +10,283 @@ use std::time::{Duration, Instant};
 use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{EventKind, EventKindMask, RecommendedWatcher, RecursiveMode, Watcher as _};
 
-use super::settle::{Change, Found, Settle};
+use super::settle::{Change, Debouncer, FileState};
 use crate::assets::kind_of;
 use crate::files::{FOLDERS, is_game_file, is_text};
 
-/// Between two looks for a folder that is gone.
-const RETRY: Duration = Duration::from_millis(200);
+/// The time between two checks for a root folder that is gone.
+const RETRY_INTERVAL: Duration = Duration::from_millis(200);
 
-/// None asks the thread to end.
-type Message = Option<notify::Event>;
+/// What the watching thread receives.
+enum Message {
+    Event(notify::Event),
+    Stop,
+}
 
+/// The handle of the watching thread. Dropping it stops the thread.
 pub struct Watcher {
+    /// The root folders of the game and its mods.
     pub roots: Vec<PathBuf>,
-    messages: Sender<Message>,
+    sender: Sender<Message>,
 }
 
 impl Watcher {
-    /// Calls `saved` after each finished save. It is also called once the watch stands, as a file may have been saved
-    /// since the game was read.
-    pub fn start(roots: Vec<PathBuf>, saved: impl Fn() + Send + 'static) -> Self {
-        let (messages, inbox) = channel();
-        let (sender, folders) = (messages.clone(), roots.clone());
+    /// Calls `on_save` from another thread after each finished save. It is also called once the watch is set up,
+    /// because a file may have been saved since the game was read.
+    pub fn start(roots: Vec<PathBuf>, on_save: impl Fn() + Send + 'static) -> Self {
+        let (sender, inbox) = channel();
         if !roots.is_empty() {
+            let roots = roots.clone();
+            let sender = sender.clone();
             std::thread::spawn(move || {
-                if let Err(cause) = keep_watching(&folders, &sender, &inbox, &saved) {
-                    eprintln!("warning: saved edits will not apply, as the game's files cannot be watched: {cause}");
-                    if cfg!(target_os = "linux") {
-                        eprintln!("  help: raise fs.inotify.max_user_watches and max_user_instances with sysctl");
-                    }
+                if let Err(cause) = watch_until_stopped(&roots, &sender, &inbox, &on_save) {
+                    warn_cannot_watch(&cause);
                 }
             });
         }
-        Self { roots, messages }
+        Self { roots, sender }
     }
 }
 
 impl Drop for Watcher {
     fn drop(&mut self) {
-        _ = self.messages.send(None);
+        // This fails only if the thread has ended already.
+        _ = self.sender.send(Message::Stop);
     }
 }
 
-/// A folder that is deleted or moved takes its watch with it, so the one that comes in its place gets a new one.
-fn keep_watching(
+fn warn_cannot_watch(cause: &notify::Error) {
+    eprintln!("warning: saved edits will not apply, as the game's files cannot be watched: {cause}");
+    if cfg!(target_os = "linux") {
+        eprintln!("  help: raise fs.inotify.max_user_watches and max_user_instances with sysctl");
+    }
+}
+
+/// Runs the watching thread. A root that is deleted or moved takes the system's watch with it, so a new `Watch` is
+/// set up whenever a root goes or comes back.
+fn watch_until_stopped(
     roots: &[PathBuf],
     sender: &Sender<Message>,
     inbox: &Receiver<Message>,
-    saved: &impl Fn(),
+    on_save: &impl Fn(),
 ) -> notify::Result<()> {
-    while watch(roots, sender.clone(), inbox, saved)? == Ended::RootReplaced {
-        // What fills a new folder is given a moment to finish.
-        std::thread::sleep(RETRY);
-        if inbox.try_iter().any(|message| message.is_none()) {
-            break;
+    loop {
+        let watch = Watch::new(roots, sender.clone())?;
+        if watch.run(inbox, on_save) == WatchEnd::Stopped {
+            return Ok(());
+        }
+
+        // Whatever fills the new folder gets a moment to finish. Its events are dropped, as a new watch reloads anyway.
+        std::thread::sleep(RETRY_INTERVAL);
+        if inbox.try_iter().any(|message| matches!(message, Message::Stop)) {
+            return Ok(());
         }
     }
-    Ok(())
 }
 
+/// Why `Watch::run` returned.
 #[derive(PartialEq)]
-enum Ended {
-    Asked,
+enum WatchEnd {
+    Stopped,
+    /// A root was removed or renamed, or a missing one came back.
     RootReplaced,
 }
 
-fn watch(
-    roots: &[PathBuf],
-    sender: Sender<Message>,
-    inbox: &Receiver<Message>,
-    saved: impl Fn(),
-) -> notify::Result<Ended> {
-    let forward = move |event: notify::Result<_>| _ = event.map(|event| sender.send(Some(event)));
-    // Links are not followed, as one could lead to the whole disk. What they may point to is watched anyway.
-    let kinds = EventKindMask::CORE | EventKindMask::ACCESS_CLOSE;
-    let config = notify::Config::default().with_event_kinds(kinds).with_follow_symlinks(false);
-    let mut watcher = RecommendedWatcher::new(forward, config)?;
-    let (roots, missing): (Vec<_>, Vec<_>) = roots.iter().partition(|root| root.is_dir());
-    let roots: Vec<_> = roots.iter().filter_map(|root| root.canonicalize().ok()).collect();
-    let mut settle = Settle::default();
-    for root in &roots {
-        watcher.watch(root, RecursiveMode::NonRecursive)?;
-        for folder in FOLDERS.map(|name| root.join(name)).iter().filter(|folder| is_plain_folder(folder)) {
-            watcher.watch(folder, RecursiveMode::Recursive)?;
-        }
-        settle.note(root.clone(), Change::Moved, Found::Filled, Instant::now());
-    }
-    loop {
-        let idle = if missing.is_empty() { Duration::MAX } else { RETRY };
-        let wait = settle.due().map_or(idle, |due| due.saturating_duration_since(Instant::now()));
-        match inbox.recv_timeout(wait) {
-            Ok(Some(event)) if takes_away(&event, &roots) => return Ok(Ended::RootReplaced),
-            Err(RecvTimeoutError::Timeout) if missing.iter().any(|root| root.is_dir()) => {
-                return Ok(Ended::RootReplaced);
+/// The system's watch on the roots that existed when it was set up.
+struct Watch {
+    system_watcher: RecommendedWatcher,
+    /// The watched roots, with links resolved, as they appear in events.
+    roots: Vec<PathBuf>,
+    missing_roots: Vec<PathBuf>,
+    debouncer: Debouncer,
+}
+
+impl Watch {
+    /// Starts to send the events in `all_roots` to `sender`.
+    fn new(all_roots: &[PathBuf], sender: Sender<Message>) -> notify::Result<Self> {
+        let mut watch = Self {
+            system_watcher: system_watcher(sender)?,
+            roots: Vec::new(),
+            missing_roots: Vec::new(),
+            debouncer: Debouncer::default(),
+        };
+        for root in all_roots {
+            if !root.is_dir() {
+                watch.missing_roots.push(root.clone());
+            } else if let Ok(real_root) = root.canonicalize() {
+                watch.add_root(real_root)?;
             }
-            Err(RecvTimeoutError::Timeout) if settle.due().is_none() => {}
-            Ok(Some(event)) => {
-                let is_top_folder = |path: &&PathBuf| names(&roots, path).any(|name| FOLDERS.contains(&&*name));
-                // Windows reports each save as a change to its folder too, and renewing a watch can lose events.
-                let is_new = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
-                for folder in event.paths.iter().filter(is_top_folder).filter(|it| is_new && is_plain_folder(it)) {
-                    // It may be gone again, and then another event follows.
-                    _ = watcher.watch(folder, RecursiveMode::Recursive);
+        }
+        Ok(watch)
+    }
+
+    /// Watches a root's own entries and all that is in the game's folders, but nothing in any other folder.
+    fn add_root(&mut self, root: PathBuf) -> notify::Result<()> {
+        self.system_watcher.watch(&root, RecursiveMode::NonRecursive)?;
+        for name in FOLDERS {
+            let folder = root.join(name);
+            if is_real_folder(&folder) {
+                self.system_watcher.watch(&folder, RecursiveMode::Recursive)?;
+            }
+        }
+        self.roots.push(root);
+        self.debouncer.request_reload(Instant::now());
+        Ok(())
+    }
+
+    /// Handles messages, and calls `on_save` each time that the changed files have settled.
+    fn run(mut self, inbox: &Receiver<Message>, on_save: &impl Fn()) -> WatchEnd {
+        loop {
+            match inbox.recv_timeout(self.timeout()) {
+                Ok(Message::Event(event)) => {
+                    if self.removes_a_root(&event) {
+                        return WatchEnd::RootReplaced;
+                    }
+                    self.watch_new_game_folders(&event);
+                    record_event(&mut self.debouncer, &self.roots, &event);
                 }
-                note(&mut settle, &roots, &event);
+                Err(RecvTimeoutError::Timeout) => {
+                    if self.missing_roots.iter().any(|root| root.is_dir()) {
+                        return WatchEnd::RootReplaced;
+                    }
+                    if self.debouncer.deadline().is_some() {
+                        self.debouncer.clear();
+                        on_save();
+                    }
+                }
+                Ok(Message::Stop) | Err(RecvTimeoutError::Disconnected) => return WatchEnd::Stopped,
             }
-            Err(RecvTimeoutError::Timeout) => {
-                settle = Settle::default();
-                saved();
+        }
+    }
+
+    /// Returns how long to wait for the next message.
+    fn timeout(&self) -> Duration {
+        match self.debouncer.deadline() {
+            Some(deadline) => deadline.saturating_duration_since(Instant::now()),
+            None if self.missing_roots.is_empty() => Duration::MAX,
+            None => RETRY_INTERVAL,
+        }
+    }
+
+    fn removes_a_root(&self, event: &notify::Event) -> bool {
+        let is_removal = matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)));
+        is_removal && event.paths.iter().any(|path| self.roots.contains(path))
+    }
+
+    /// Starts to watch a folder such as `scenes`, if the event says that one has appeared in a root.
+    fn watch_new_game_folders(&mut self, event: &notify::Event) {
+        // Windows reports each save as a change to its folder too, and renewing a watch can lose events.
+        let is_new = matches!(event.kind, EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(_)));
+        if !is_new {
+            return;
+        }
+        for path in &event.paths {
+            let is_game_folder = paths_in_game(&self.roots, path).any(|inside| FOLDERS.contains(&inside.as_str()));
+            if is_game_folder && is_real_folder(path) {
+                // This fails if it is gone again, and then another event follows.
+                _ = self.system_watcher.watch(path, RecursiveMode::Recursive);
             }
-            Ok(None) | Err(RecvTimeoutError::Disconnected) => return Ok(Ended::Asked),
         }
     }
 }
 
-fn takes_away(event: &notify::Event, roots: &[PathBuf]) -> bool {
-    matches!(event.kind, EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(_)))
-        && event.paths.iter().any(|path| roots.contains(path))
-}
-
-fn is_plain_folder(path: &Path) -> bool {
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
-}
-
-/// `path` as each game that holds it names it. A mod may lie inside its game's folder.
-fn names(roots: &[PathBuf], path: &Path) -> impl Iterator<Item = String> {
-    let inside = roots.iter().filter_map(move |root| path.strip_prefix(root).ok());
-    inside.map(|name| name.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/"))
-}
-
-fn note(settle: &mut Settle, roots: &[PathBuf], event: &notify::Event) {
-    if event.need_rescan() {
-        settle.note(PathBuf::new(), Change::Moved, Found::Filled, Instant::now());
-    }
-    let is_ours = |path: &Path| names(roots, path).any(|name| is_game_file(&name) || FOLDERS.contains(&&*name));
-    let (change, paths) = match (event.kind, &event.paths[..]) {
-        (EventKind::Modify(ModifyKind::Name(RenameMode::Both)), [_, to]) if is_ours(to) && is_read(to) => {
-            (Change::Moved, &event.paths[..1])
+/// Creates the system's watcher, which sends its events to `sender`.
+fn system_watcher(sender: Sender<Message>) -> notify::Result<RecommendedWatcher> {
+    let forward = move |event: notify::Result<notify::Event>| {
+        if let Ok(event) = event {
+            // This fails only if the watching thread has ended.
+            _ = sender.send(Message::Event(event));
         }
-        (EventKind::Modify(ModifyKind::Name(RenameMode::Both)), _) => return,
-        // macOS does not say which end of a move this is.
-        (EventKind::Modify(ModifyKind::Name(RenameMode::Any)), [path]) => {
-            (if path.exists() { Change::Created } else { Change::Removed }, &event.paths[..])
-        }
-        (EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)), paths) => (Change::Created, paths),
-        (EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)), paths) => {
-            (Change::Removed, paths)
-        }
-        (EventKind::Modify(ModifyKind::Data(_)), paths) if cfg!(target_os = "linux") => (Change::Writing, paths),
-        // A change of mode or time in the middle of a save does not mean that the writer is done.
-        (EventKind::Modify(ModifyKind::Metadata(_)), [path]) if settle.awaits(path) => return,
-        (EventKind::Modify(_) | EventKind::Access(AccessKind::Close(AccessMode::Write)), paths) => {
-            (Change::Written, paths)
-        }
-        _ => return,
     };
-    for path in paths.iter().filter(|path| is_ours(path)) {
+    // Links are not followed, as one could lead to the whole disk. What they may point to is watched anyway.
+    let config = notify::Config::default()
+        .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE)
+        .with_follow_symlinks(false);
+    RecommendedWatcher::new(forward, config)
+}
+
+/// Tells the debouncer of each change in an event that matters to the game.
+fn record_event(debouncer: &mut Debouncer, roots: &[PathBuf], event: &notify::Event) {
+    let has_lost_events = event.need_rescan();
+    if has_lost_events {
+        debouncer.request_reload(Instant::now());
+    }
+
+    let Some((change, paths)) = classify(event, roots, debouncer) else { return };
+    for path in paths.iter().filter(|path| belongs_to_game(roots, path)) {
         let metadata = path.metadata();
         let is_folder = metadata.as_ref().is_ok_and(|metadata| metadata.is_dir());
-        let found = match metadata {
-            Ok(metadata) if metadata.len() > 0 || is_folder => Found::Filled,
-            Ok(_) => Found::Empty,
-            Err(_) => Found::Missing,
+        let state = match metadata {
+            Ok(metadata) if metadata.len() > 0 || is_folder => FileState::Filled,
+            Ok(_) => FileState::Empty,
+            Err(_) => FileState::Missing,
         };
-        if is_read(path) || is_folder {
-            settle.note(path.clone(), change, found, Instant::now());
+
+        if has_game_extension(path) || is_folder {
+            debouncer.record(path.clone(), change, state, Instant::now());
         } else if change == Change::Removed && path.extension().is_none() {
-            // A folder, or the temporary file of a tool such as sed, whose move is reported next.
-            settle.note(path.clone(), Change::Removed, Found::Missing, Instant::now());
+            // This was a folder, or the temporary file of a tool such as sed, whose move is reported next.
+            debouncer.record(path.clone(), Change::Removed, FileState::Missing, Instant::now());
         }
     }
 }
 
-/// Whether a game reads files of this kind. Any other, such as a log that is always open, must not hold a reload back.
-fn is_read(path: &Path) -> bool {
+/// Returns the change that an event stands for and the paths that it applies to, or `None` to ignore the event.
+fn classify<'a>(event: &'a notify::Event, roots: &[PathBuf], debouncer: &Debouncer) -> Option<(Change, &'a [PathBuf])> {
+    let paths = event.paths.as_slice();
+    let change = match (event.kind, paths) {
+        // Each end of a move has had an event of its own. This one only adds that the old name will not come back.
+        (EventKind::Modify(ModifyKind::Name(RenameMode::Both)), _) => {
+            let [from, to] = paths else { return None };
+            let stays_in_game = belongs_to_game(roots, to) && has_game_extension(to);
+            return stays_in_game.then_some((Change::Moved, std::slice::from_ref(from)));
+        }
+        // macOS does not say which end of a move this is.
+        (EventKind::Modify(ModifyKind::Name(RenameMode::Any)), [path]) => {
+            if path.exists() {
+                Change::Created
+            } else {
+                Change::Removed
+            }
+        }
+        (EventKind::Create(_) | EventKind::Modify(ModifyKind::Name(RenameMode::To)), _) => Change::Created,
+        (EventKind::Remove(_) | EventKind::Modify(ModifyKind::Name(RenameMode::From)), _) => Change::Removed,
+        // Only Linux goes on to report that the writer has closed the file.
+        (EventKind::Modify(ModifyKind::Data(_)), _) if cfg!(target_os = "linux") => Change::Writing,
+        // A change of mode or time in the middle of a save does not mean that the writer is done.
+        (EventKind::Modify(ModifyKind::Metadata(_)), [path]) if debouncer.is_pending(path) => return None,
+        (EventKind::Modify(_) | EventKind::Access(AccessKind::Close(AccessMode::Write)), _) => Change::Written,
+        _ => return None,
+    };
+    Some((change, paths))
+}
+
+/// Returns `path` as a game would write it, from each root that it is under. There can be several, because a mod may
+/// lie inside its game's folder.
+fn paths_in_game(roots: &[PathBuf], path: &Path) -> impl Iterator<Item = String> {
+    roots.iter().filter_map(move |root| {
+        let relative = path.strip_prefix(root).ok()?;
+        let parts: Vec<_> = relative.iter().map(|part| part.to_string_lossy()).collect();
+        Some(parts.join("/"))
+    })
+}
+
+/// Returns whether `path` is one of the files or folders of the game or of a mod.
+fn belongs_to_game(roots: &[PathBuf], path: &Path) -> bool {
+    paths_in_game(roots, path).any(|inside| is_game_file(&inside) || FOLDERS.contains(&inside.as_str()))
+}
+
+/// Returns whether a game reads files of this kind. Any other, such as a log that is always open, must not hold a
+/// reload back.
+fn has_game_extension(path: &Path) -> bool {
     let name = path.to_string_lossy().to_lowercase();
     // A `.gltf` keeps its numbers in a `.bin`.
     is_text(&name) || kind_of(&name).is_some() || name.ends_with(".bin")
+}
+
+/// Returns whether `path` is a folder, and not a link to one.
+fn is_real_folder(path: &Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_dir())
 }
 
 #[cfg(test)]
@@ -195,22 +299,24 @@ mod tests {
         for (name, is_noticed) in
             [("a.ttc", true), ("a.PNG", true), ("a.bin", true), ("a.luau", true), ("a.log", false)]
         {
-            let (mut settle, path) = (Settle::default(), game.path().join("assets").join(name));
+            let mut debouncer = Debouncer::default();
+            let path = game.path().join("assets").join(name);
             let event = notify::Event::new(EventKind::Modify(ModifyKind::Any)).add_path(path.clone());
-            note(&mut settle, &[game.path().to_owned()], &event);
-            assert_eq!(settle.awaits(&path), is_noticed, "{name}");
+            record_event(&mut debouncer, &[game.path().to_owned()], &event);
+            assert_eq!(debouncer.is_pending(&path), is_noticed, "{name}");
         }
     }
 
     #[test]
     fn a_folder_that_is_moved_away_is_noticed_as_each_system_reports_it() {
         let game = tempfile::tempdir().unwrap();
-        let (roots, folder) = ([game.path().to_owned()], game.path().join("scenes/levels"));
+        let roots = [game.path().to_owned()];
+        let folder = game.path().join("scenes/levels");
         for mode in [RenameMode::From, RenameMode::Any] {
-            let mut settle = Settle::default();
+            let mut debouncer = Debouncer::default();
             let event = notify::Event::new(EventKind::Modify(ModifyKind::Name(mode))).add_path(folder.clone());
-            note(&mut settle, &roots, &event);
-            assert!(settle.awaits(&folder), "{mode:?}");
+            record_event(&mut debouncer, &roots, &event);
+            assert!(debouncer.is_pending(&folder), "{mode:?}");
         }
     }
 }
