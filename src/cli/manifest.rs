@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use crate::base::{Result, Source};
+use crate::base::{Random, Result, Source};
 use crate::data::{Value, parse};
 
-/// The most bytes of a name that go into an id. A manifest allows 100, which leaves room for a suffix.
+/// The most bytes of a name that go into an id. A manifest allows 100, which leaves room for a random suffix.
 const MAX_ID_NAME_BYTES: usize = 90;
 
 /// Returns the RON `text` with its top-level field `name` set to the string `value`. A new field goes first. Comments
@@ -46,4 +46,11 @@ pub fn id_from(name: &str) -> String {
         return "game".into();
     }
     id[..id.floor_char_boundary(MAX_ID_NAME_BYTES)].into()
+}
+
+/// Returns an id for a new game, such as `my-game-3f9a1c7e`. The id names the folder of a game's save and mods, so
+/// the random suffix keeps two games of the same name apart on a player's machine.
+pub fn unique_id_from(name: &str) -> String {
+    let suffix = Random::fresh_seed() as u32;
+    format!("{}-{suffix:08x}", id_from(name))
 }

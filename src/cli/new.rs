@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::PossibleValuesParser;
 use include_dir::{Dir, include_dir};
 
-use super::manifest::{id_from, with_field};
+use super::manifest::{unique_id_from, with_field};
 use super::{Failure, extract, packed, with_slashes, write_stderr_line};
 use crate::base::{Diagnostic, Result};
 use crate::data::Value;
@@ -77,23 +77,18 @@ fn folder_name(folder: &Path) -> String {
 
 /// Returns the files of a new game: the starter game, or a copy of the bundled game that `from` names.
 fn game_contents(title: &str, from: Option<&str>) -> Result<Contents> {
-    let bundled = Library::new(Files::new(Layer::bundled()));
     let mut contents = match from {
-        Some(game) => copy_of_bundled_game(&bundled, game, title)?,
+        Some(game) => copy_of_bundled_game(game, title)?,
         None => template("game"),
     };
-
-    let mut id = id_from(title);
-    if bundled.manifest()?.id.is_some_and(|taken| taken.eq_ignore_ascii_case(&id)) {
-        id.push_str("-game");
-    }
-    set_field(&mut contents, "game.ron", "id", &id)?;
+    set_field(&mut contents, "game.ron", "id", &unique_id_from(title))?;
     set_field(&mut contents, "game.ron", "title", title)?;
     Ok(contents)
 }
 
 /// Returns the files of one bundled game, with a menu of its own. The copy starts in its first level.
-fn copy_of_bundled_game(bundled: &Library, game: &str, title: &str) -> Result<Contents> {
+fn copy_of_bundled_game(game: &str, title: &str) -> Result<Contents> {
+    let bundled = Library::new(Files::new(Layer::bundled()));
     let mut contents = template("copy");
     extract::add_game(&bundled.files, game, &mut contents)?;
 
