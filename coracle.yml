@@ -329,6 +329,10 @@ globals:
     args:
       - type: "..."
         required: false
+  save.keys:
+    args:
+      - type: "..."
+        required: false
   audio.play:
     args:
       - type: "..."

@@ -8,6 +8,7 @@ mod physics;
 mod project;
 mod render;
 mod runtime;
+mod saves;
 mod support;
 mod ui;
 mod window;

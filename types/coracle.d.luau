@@ -775,6 +775,8 @@ declare save: {
 	get: (key: string, default: any) -> any,
 	--- Saves plain data at the end of this tick. Nil removes the key.
 	set: (key: string, value: any) -> (),
+	--- The saved keys, sorted.
+	keys: () -> { string },
 }
 
 declare audio: {

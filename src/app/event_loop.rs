@@ -1,5 +1,7 @@
 //! Hands the system's events to the game's window.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use winit::application::ApplicationHandler;
 use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
@@ -10,7 +12,7 @@ use super::play::Play;
 use super::window::GameWindow;
 use crate::base::{Diagnostic, Result};
 use crate::editor::{Editor, RunKind};
-use crate::runtime::Session;
+use crate::runtime::{Ending, Session};
 
 struct Handler<'a> {
     app: &'a mut App,
@@ -20,6 +22,8 @@ struct Handler<'a> {
 
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let events = connect()?;
+    #[cfg(target_os = "linux")]
+    super::shutdown::x11::survive_loss_of(&events);
     let run_kind = match app.options.ticks {
         Some(_) => RunKind::FixedLength,
         None if session.is_replay() => RunKind::Replay,
@@ -28,17 +32,40 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let mut handler = Handler { play: Play::new(session, app.options.ticks), app, window: None };
     handler.play.editor = Editor::for_window(run_kind);
     handler.play.mod_folder = handler.app.mod_folder.take();
-    let outcome = events.run_app(&mut handler).map_err(|_| Diagnostic::new("the connection to the display was lost"));
+    let outcome = catch_unwind(AssertUnwindSafe(|| events.run_app(&mut handler)));
     let Handler { app, mut play, window } = handler;
-    let closed = window.map_or(Ok(()), |window| window?.close(&mut play, app.options.screenshot.as_deref()));
-    closed.and(outcome)
+    let display_lost = || Diagnostic::new("the connection to the display was lost");
+    // winit and the GPU driver can panic once the X server is gone, and closing the window could too.
+    if is_display_lost() {
+        std::mem::forget(window);
+        play.editor.finish(play.session);
+        return Err(display_lost());
+    }
+    let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
+    match window {
+        Some(Ok(window)) => window.close(&mut play, app.options.screenshot.as_deref())?,
+        Some(Err(problem)) => {
+            // A mod can ask for a window that cannot be had.
+            play.session.name_the_mods("the window has failed to open");
+            return Err(problem);
+        }
+        None => {}
+    }
+    outcome.map_err(|_| display_lost())
+}
+
+fn is_display_lost() -> bool {
+    #[cfg(target_os = "linux")]
+    return super::shutdown::x11::is_lost();
+    #[cfg(not(target_os = "linux"))]
+    false
 }
 
 fn connect() -> Result<EventLoop<()>> {
     // winit panics when a library that it loads by name is missing.
     let hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let connected = std::panic::catch_unwind(|| {
+    let connected = catch_unwind(|| {
         let mut builder = EventLoop::builder();
         // Its Quit ends the process at once, with no word of unsaved edits.
         #[cfg(target_os = "macos")]
@@ -76,7 +103,10 @@ impl ApplicationHandler for Handler<'_> {
         let event = if self.is_quit_key(&event) { WindowEvent::CloseRequested } else { event };
         match (event, &mut self.window) {
             (WindowEvent::CloseRequested, _) if !self.play.editor.lets_window_close(self.play.session) => {}
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => events.exit(),
+            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => {
+                self.app.was_window_closed = true;
+                events.exit();
+            }
             (event, Some(Ok(window))) if !events.exiting() => {
                 window.hear(&event, &mut self.play);
                 // While a window is being resized, Windows runs a loop of its own that sends only these.
@@ -91,6 +121,18 @@ impl ApplicationHandler for Handler<'_> {
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
         if let (DeviceEvent::MouseMotion { delta }, Some(Ok(window))) = (event, &mut self.window) {
             window.devices.hear_motion(delta, &mut self.play.collector);
+        }
+    }
+
+    /// On macOS, logging out and the Dock's Quit end the process right after this, and `run_app` never returns.
+    fn exiting(&mut self, events: &ActiveEventLoop) {
+        let is_own_exit = events.exiting();
+        if !is_own_exit {
+            self.play.editor.finish(self.play.session);
+            self.play.session.finish(Ending::Closed);
+            if self.play.session.has_failed() {
+                std::process::exit(1);
+            }
         }
     }
 

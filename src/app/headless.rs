@@ -18,7 +18,7 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
         if play.is_timed() {
             std::thread::sleep(clock.next_tick().saturating_duration_since(Instant::now()));
             play.follow_edits();
-            (0..clock.advance(Instant::now())).for_each(|_| play.tick());
+            play.run_ticks(clock.advance(Instant::now()));
         } else {
             play.tick();
         }

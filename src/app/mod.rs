@@ -8,11 +8,12 @@ mod display;
 mod event_loop;
 mod headless;
 mod keys;
-mod mods_screen;
 mod native;
 mod pads;
 mod play;
+mod screens;
 mod settle;
+mod shutdown;
 mod stillness;
 mod swapchain;
 mod terminal;
@@ -30,7 +31,7 @@ pub use watcher::Watcher;
 
 use crate::base::{Diagnostic, Result};
 use crate::render::Gpu;
-use crate::runtime::{ModFolder, Session};
+use crate::runtime::{Ending, ModFolder, Session};
 
 #[derive(Default)]
 pub struct Options {
@@ -49,6 +50,7 @@ pub struct App {
     pub mod_folder: Option<ModFolder>,
     options: Options,
     gpu: Option<JoinHandle<Result<Gpu>>>,
+    was_window_closed: bool,
 }
 
 impl App {
@@ -60,13 +62,24 @@ impl App {
             // SAFETY: no other thread reads the environment yet.
             unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
         }
+        shutdown::listen();
         let draws = !options.headless || options.screenshot.is_some();
-        Self { mod_folder: None, options, gpu: draws.then(|| std::thread::spawn(Gpu::headless)) }
+        Self {
+            mod_folder: None,
+            options,
+            gpu: draws.then(|| std::thread::spawn(Gpu::headless)),
+            was_window_closed: false,
+        }
     }
 
-    /// Plays until the game is over or the window is closed.
+    /// Plays until the game is over, its window is closed or the system ends it. Then it finishes the session, whatever
+    /// went wrong on the way, so that the game can save.
     pub fn run(mut self, session: &mut Session) -> Result<()> {
-        if self.options.headless { headless::run(&mut self, session) } else { event_loop::run(&mut self, session) }
+        let result =
+            if self.options.headless { headless::run(&mut self, session) } else { event_loop::run(&mut self, session) };
+        let was_cut_off = self.options.ticks.is_some() && !self.was_window_closed && !shutdown::is_requested();
+        session.finish(if was_cut_off { Ending::Over } else { Ending::Closed });
+        result
     }
 
     fn take_gpu(&mut self) -> Result<Gpu> {

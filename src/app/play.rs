@@ -8,7 +8,8 @@ use std::time::{Duration, Instant};
 
 use super::clock::TICK;
 use super::collector::Collector;
-use super::mods_screen::ModsScreen;
+use super::screens::Screens;
+use super::shutdown;
 use super::stillness::looks_the_same;
 use super::watcher::Watcher;
 use crate::base::{Diagnostic, limits};
@@ -32,8 +33,8 @@ pub struct Play<'a> {
     /// The picture on screen is out of date.
     pub needs_drawing: bool,
     pub mod_folder: Option<ModFolder>,
-    /// While it is open, the game stands still.
-    mods_screen: Option<ModsScreen>,
+    /// While these are open, the game stands still.
+    screens: Option<Screens>,
     ticks_left: Option<u64>,
     /// The latest frame, and the one before.
     frames: [Frame; 2],
@@ -57,7 +58,7 @@ impl<'a> Play<'a> {
             collector: Collector::default(),
             needs_drawing: true,
             mod_folder: None,
-            mods_screen: None,
+            screens: None,
             ticks_left: ticks,
             frames: Default::default(),
             earlier_ui: Rc::default(),
@@ -72,12 +73,23 @@ impl<'a> Play<'a> {
 
     pub fn is_over(&self) -> bool {
         let is_out_of_ticks = self.ticks_left.is_some_and(|left| left == 0 || self.session.is_halted());
-        self.session.is_over() || self.editor.has_quit() || is_out_of_ticks
+        shutdown::is_requested() || self.session.is_over() || self.editor.has_quit() || is_out_of_ticks
     }
 
     /// Whether ticks follow the wall clock. Otherwise they run as fast as they can.
     pub fn is_timed(&self) -> bool {
         self.ticks_left.is_none()
+    }
+
+    /// Runs up to `count` ticks. It stops early if they are slow, so that no game can keep the window from its events.
+    pub fn run_ticks(&mut self, count: u32) {
+        let began = Instant::now();
+        for _ in 0..count {
+            self.tick();
+            if began.elapsed() > LONGEST_GAP {
+                break;
+            }
+        }
     }
 
     pub fn tick(&mut self) {
@@ -90,23 +102,40 @@ impl<'a> Play<'a> {
         }
         self.earlier_ui = self.session.runtime().stage().ui.shown().clone();
         self.ticks_left = self.ticks_left.map(|left| left - 1);
-        if self.mods_screen.is_some() {
-            return self.tick_mods_screen(&input);
+        if self.screens.is_some() {
+            return self.tick_screens(&input);
         }
         self.editor.tick(self.session, input);
-        if self.session.take_mods_request() && self.is_timed() {
-            // They would cover the screen, which shows what is wrong with each mod.
+        if self.session.take_mods_request() {
+            self.open_screens();
+        }
+    }
+
+    /// Opens the runtime's screens for mods and saves, unless they are open or nobody is there to use them.
+    pub fn open_screens(&mut self) {
+        if let Some(folder) = &self.mod_folder
+            && self.screens.is_none()
+            && self.is_timed()
+        {
             self.session.dismiss_problems();
-            self.mods_screen = self.mod_folder.as_ref().map(|folder| ModsScreen::open(folder, self.session));
+            self.screens = Some(Screens::open(folder, self.session));
             self.needs_drawing = true;
         }
     }
 
-    fn tick_mods_screen(&mut self, input: &[Event]) {
+    pub fn has_screens_open(&self) -> bool {
+        self.screens.is_some()
+    }
+
+    fn tick_screens(&mut self, input: &[Event]) {
         self.session.stand_by(input);
-        if let Some(screen) = self.mods_screen.take_if(|screen| !screen.hear(input, self.session)) {
-            self.mod_folder = Some(screen.close(self.session));
-            self.needs_drawing = true;
+        let Some(mut screens) = self.screens.take() else { return };
+        match screens.take_input(input, self.session) {
+            Some(exit) => {
+                self.mod_folder = Some(screens.close(exit, self.session));
+                self.needs_drawing = true;
+            }
+            None => self.screens = Some(screens),
         }
     }
 
@@ -152,13 +181,19 @@ impl<'a> Play<'a> {
         let (start, assets) = (Instant::now(), self.session.assets());
         self.frames.swap(0, 1);
         let frame = &mut self.frames[0];
-        self.session.frame(if self.mods_screen.is_some() { 1.0 } else { blend }, frame);
-        if let Some(screen) = &self.mods_screen {
-            frame.ui = screen.ui.clone();
+        self.session.frame(if self.screens.is_some() { 1.0 } else { blend }, frame);
+        if let Some(screens) = &self.screens {
+            frame.ui = screens.ui.clone();
         }
         self.gui.set_inset(self.editor.decorate(self.session, frame));
         let manifest = self.session.manifest();
-        self.gui.set_game(assets.clone(), &manifest.theme, manifest.fonts.iter().map(|path| (**path).into()).collect());
+        match &self.screens {
+            Some(screens) => self.gui.set_game(assets.clone(), &screens.theme, Vec::new()),
+            None => {
+                let fonts = manifest.fonts.iter().map(|path| (**path).into()).collect();
+                self.gui.set_game(assets.clone(), &manifest.theme, fonts);
+            }
+        }
         self.gui.set_ui(&frame.ui);
         self.gui.place_world_labels(&self.earlier_ui, blend, &frame.view);
         let (problems, notice) =
@@ -166,6 +201,9 @@ impl<'a> Play<'a> {
         if self.editor.is_open() {
             self.gui.set_messages(&[], None);
             self.needs_drawing |= self.editor.set_messages(&problems, notice);
+        } else if self.screens.is_some() {
+            // They would cover the screens, which show what is wrong with each mod.
+            self.gui.set_messages(&[], None);
         } else {
             self.gui.set_messages(&problems, notice);
         }

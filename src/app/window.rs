@@ -109,6 +109,13 @@ impl GameWindow {
             return false;
         };
         match code {
+            KeyCode::F1 if self.devices.modifiers.shift_key() => {
+                if play.editor.is_open() {
+                    play.editor.toggle(play.session, play.gui.context().content_rect());
+                }
+                play.open_screens();
+            }
+            KeyCode::F5 if play.has_screens_open() => {}
             KeyCode::F5 if play.session.notice().is_some() || play.session.is_halted() => play.session.apply_pending(),
             KeyCode::F1 => {
                 play.editor.toggle(play.session, play.gui.context().content_rect());
@@ -145,7 +152,7 @@ impl GameWindow {
             play.follow_edits();
         }
         play.editor.update(play.session);
-        (0..ticks).for_each(|_| play.tick());
+        play.run_ticks(ticks);
         play.needs_drawing |= play.editor.needs_repaint();
         if play.may_have_changed() {
             play.look(blend);

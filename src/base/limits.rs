@@ -74,7 +74,7 @@ pub const SHADER_TURNS: usize = 1024;
 pub const SHADER_PARAMS: usize = 256;
 /// Live particles.
 pub const PARTICLES: usize = 200_000;
-/// Bytes in a game's save file.
+/// Bytes in each `Room` of a game's save.
 pub const SAVE: usize = 4 * MIB;
 /// Problems reported for one file or call.
 pub const PROBLEMS: usize = 200;

@@ -14,6 +14,9 @@ use crate::runtime::{ModFolder, Options, Recording, Session};
 pub struct Arguments {
     #[command(flatten)]
     game: Selection,
+    /// Start without the mods that are installed
+    #[arg(long)]
+    no_mods: bool,
     /// Start in this scene
     #[arg(long, value_name = "NAME", conflicts_with = "replay")]
     scene: Option<String>,
@@ -96,27 +99,27 @@ pub fn execute(arguments: Arguments) -> Result<(), Failure> {
         ends_with_replay: arguments.headless || arguments.ticks.is_some(),
         replay: arguments.replay.clone(),
         uses_data_folder: true,
+        has_player: !arguments.headless && arguments.ticks.is_none(),
         listener: Some(Rc::new(app::write_to_terminal)),
     };
     app.mod_folder = ModFolder::of(&platform, &game.files);
     if let (Some(folder), Some(replay)) = (&mut app.mod_folder, &arguments.replay) {
         folder.choose(&Recording::open(&*platform.disk, replay)?.mods);
     }
-    let installed = app.mod_folder.as_ref().map(|folder| folder.apply(&game.files));
-    let (files, left_out) = installed.unwrap_or((game.files, Problems::default()));
+    let (files, left_out) = match &app.mod_folder {
+        Some(folder) if !arguments.no_mods => folder.apply(&game.files),
+        _ => (game.files, Problems::default()),
+    };
     let mut session = Session::open(platform, files, options)?;
     session.reporter.report(left_out);
     session.reporter.report(game.mod_errors);
     app.run(&mut session)?;
-    if session.wants_quit() || !arguments.headless && arguments.ticks.is_none() {
-        session.finish();
-    }
     if arguments.timings {
         eprintln!("{}", session.timings());
     }
     // The game plays without a broken mod, but a call that named it has not been carried out.
-    let has_failed = session.is_halted() || has_unopened_mod || session.lacks_one_of_last_mods(named_mods);
-    // Saves and recordings are written as the game runs, and the system frees a large game faster.
+    let has_failed = session.has_failed() || has_unopened_mod || session.lacks_one_of_last_mods(named_mods);
+    // The save and the recording are on disk, and the system frees a large game faster.
     std::mem::forget(session);
     if has_failed { Err(Failure::reported()) } else { Ok(()) }
 }

@@ -62,9 +62,14 @@ impl Files {
         &self.layers
     }
 
-    /// Returns the names of the mods in order, also of those that are switched off.
+    /// Returns the mods that are on, in order. One that has been switched off is an empty layer.
+    pub fn active_mods(&self) -> impl Iterator<Item = &Rc<Layer>> {
+        self.layers[1..].iter().filter(|layer| layer.paths().len() > 0)
+    }
+
+    /// Returns the names of the mods that are on, in order.
     pub fn mod_names(&self) -> Vec<String> {
-        self.layers[1..].iter().map(|layer| layer.name.clone()).collect()
+        self.active_mods().map(|layer| layer.name.clone()).collect()
     }
 
     /// The folders to watch for edits.

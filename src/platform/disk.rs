@@ -27,6 +27,9 @@ pub trait Disk: Send + Sync {
     /// perhaps not one of the system.
     fn create(&self, path: &Path) -> io::Result<Box<dyn Write>>;
 
+    /// Does the same as `create`, and holds the file's `lock` until the file is dropped.
+    fn create_locked(&self, path: &Path) -> io::Result<Box<dyn Write>>;
+
     /// Replaces a file's content in one step, and makes its folder if need be. A crash at any moment, even of the
     /// system, leaves either the old content or the new.
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()>;

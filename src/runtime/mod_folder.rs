@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::data_folder;
+use super::own_data_folder;
 use crate::base::{Diagnostic, Place, Problems, Result, Source};
 use crate::data::{Node, Value, parse};
 use crate::files::{Files, Layer};
 use crate::platform::{Disk, FileKind, Platform};
-use crate::scene::Library;
 
 /// The format version of `mods.ron`.
 const VERSION: f64 = 1.0;
@@ -41,12 +40,11 @@ impl ModFolder {
     /// Reads the installed mods. `files` are the game and the mods of the command line. Returns `None` if the game's
     /// data folder is not known.
     pub fn of(platform: &Platform, files: &Files) -> Option<Self> {
-        let manifest = Library::new(files.with_only([])).manifest().ok()?;
         let mut folder = Self {
             disk: platform.disk.clone(),
-            path: data_folder(platform, files, &manifest)?.join("mods"),
+            path: own_data_folder(platform, files)?.join("mods"),
             mods: Vec::new(),
-            command_line_mods: files.mod_names(),
+            command_line_mods: files.layers()[1..].iter().map(|layer| layer.name.clone()).collect(),
             list_problem: None,
         };
         folder.rescan();

@@ -16,11 +16,12 @@ use crate::stage::{SaveData, Start};
 
 /// The first bytes of every replay file.
 const MAGIC: &[u8] = b"coracle replay\n";
-const VERSION: u8 = 1;
+/// The newest format version. It differs from version 1 only in `Header::save`, and is written only where that needs it.
+const VERSION: u8 = 2;
 /// The largest file that is read, in bytes.
 const SIZE_LIMIT: u64 = 256 << 20;
 
-/// A file holds `MAGIC`, `VERSION`, this header and then its records. The last two are in postcard's encoding.
+/// A file holds `MAGIC`, a byte for the version, this header and then its records. The last two are in postcard's encoding.
 #[derive(Serialize, Deserialize)]
 struct Header {
     build: String,
@@ -31,7 +32,7 @@ struct Header {
     seed: u64,
     locale: String,
     fullscreen: bool,
-    /// The save at the start, as RON.
+    /// The save at the start, as RON: a struct of `SaveData::to_fields`, or in version 1 just the map of its keys.
     save: String,
     input: InputState,
 }
@@ -134,6 +135,7 @@ impl Recording {
     /// Returns the content of a replay file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let start = &self.start;
+        let (version, save) = write_save(&start.save);
         let header = Header {
             build: self.build.clone(),
             mods: self.mods.clone(),
@@ -142,10 +144,10 @@ impl Recording {
             seed: start.seed,
             locale: start.locale.to_string(),
             fullscreen: start.fullscreen,
-            save: start.save.to_string(),
+            save,
             input: start.input.clone(),
         };
-        let mut bytes = [MAGIC, &[VERSION]].concat();
+        let mut bytes = [MAGIC, &[version]].concat();
         // Writing to memory cannot fail.
         _ = postcard::to_io(&header, &mut bytes);
         bytes.extend(&self.body);
@@ -171,8 +173,8 @@ impl Recording {
 
     /// Reads the content of a replay file.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        let after_version = match bytes.strip_prefix(MAGIC) {
-            Some([VERSION, rest @ ..]) => rest,
+        let (version, after_version) = match bytes.strip_prefix(MAGIC) {
+            Some([version @ 1..=VERSION, rest @ ..]) => (*version, rest),
             Some([version, ..]) => {
                 let problem = Diagnostic::new(format!("this replay has format version {version}"));
                 return Err(problem.help("open it with a newer Coracle"));
@@ -189,7 +191,7 @@ impl Recording {
             seed: header.seed,
             locale: header.locale.into(),
             fullscreen: header.fullscreen,
-            save: SaveData::from_node(&parse_field(&header.save)?)?,
+            save: read_save(&header.save, version)?,
             input: header.input,
         };
         Ok(Self { start, build: header.build, mods: header.mods, body: whole_records(body)?.into() })
@@ -212,6 +214,24 @@ fn read_within_limit(disk: &dyn Disk, path: &Path) -> Result<Vec<u8>> {
 fn parse_field(text: &str) -> Result<Node> {
     let node = parse(&Source::new("replay", text)).map_err(|_| damaged())?;
     Ok(node.unplaced())
+}
+
+/// Returns the oldest format version that can hold a save, and the save's text in that version.
+fn write_save(save: &SaveData) -> (u8, String) {
+    let keys = Vec::from_iter(save.keys());
+    if save.has_keys_from_mod_runs() {
+        (VERSION, format!("(\n{})", save.to_fields(&keys)))
+    } else {
+        (1, save.to_map(&keys))
+    }
+}
+
+fn read_save(text: &str, version: u8) -> Result<SaveData> {
+    let node = parse_field(text)?;
+    let mut save = SaveData::default();
+    let read = if version == 1 { save.read_map(&node) } else { save.read_fields(&node) };
+    read.map_err(|_| damaged())?;
+    Ok(save)
 }
 
 /// Checks every record, and leaves out a last one that a crash has cut short.

@@ -52,14 +52,20 @@ pub struct Reloader {
 }
 
 impl Reloader {
-    /// Starts from these files. Also returns the ones to play, which leave out each broken mod, and all warnings.
-    pub fn new(latest: Files) -> (Self, Files, Problems) {
-        let all_mods = (1..latest.layers().len()).collect();
-        let mut reloader = Self { latest, stale: None, mods_off: all_mods, outlines: Outlines::default() };
-        let (files, mut problems) = reloader.without_broken_mods();
-        problems.extend(Problems(files.strays()));
-        problems.extend(Problems(mods::conflicts(&files)));
-        (reloader, files, problems)
+    /// Starts from these files, with the mods at the layers `switched_off` left out. Also returns the files to play,
+    /// which lack each broken mod too, and reports those.
+    pub fn new(latest: Files, switched_off: Vec<usize>, reporter: &mut Reporter) -> (Self, Files) {
+        let wanted_mods = (1..latest.layers().len()).filter(|layer| !switched_off.contains(layer)).collect();
+        let mut reloader = Self { latest, stale: None, mods_off: wanted_mods, outlines: Outlines::default() };
+        let (mut files, problems) = reloader.without_broken_mods();
+        for layer in switched_off {
+            files = files.without(layer);
+            reloader.switch_off_mod(layer);
+        }
+        reporter.report(problems);
+        reporter.report(Problems(files.strays()));
+        reporter.report(Problems(mods::conflicts(&files)));
+        (reloader, files)
     }
 
     /// Reads the files again. Returns them if they differ from `latest`.
@@ -78,7 +84,13 @@ impl Reloader {
     }
 
     pub fn switch_off_mod(&mut self, layer: usize) {
-        self.mods_off.push(layer);
+        if !self.mods_off.contains(&layer) {
+            self.mods_off.push(layer);
+        }
+    }
+
+    pub fn mods_off(&self) -> Vec<usize> {
+        self.mods_off.clone()
     }
 
     /// Whether one of the topmost `count` mods is off.

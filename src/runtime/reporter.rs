@@ -25,7 +25,7 @@ pub struct Reporter {
 }
 
 impl Reporter {
-    pub(super) fn new(listener: Option<Listener>) -> Self {
+    pub fn new(listener: Option<Listener>) -> Self {
         Self { listener, problems: Vec::new(), revision: 0 }
     }
 
@@ -52,6 +52,17 @@ impl Reporter {
                 self.request_redraw();
             }
         }
+    }
+
+    /// Says a problem that the run ends with, however many have been said before.
+    pub(super) fn report_last(&self, problem: &Diagnostic) {
+        self.say(Message::Problem(problem));
+    }
+
+    /// Stops showing a problem that has gone away by itself.
+    pub(super) fn withdraw(&mut self, problem: &Diagnostic) {
+        self.problems.retain(|shown| shown.message != problem.message);
+        self.request_redraw();
     }
 
     fn is_showing(&self, problem: &Diagnostic) -> bool {
@@ -83,8 +94,8 @@ impl Reporter {
         self.revision
     }
 
-    /// Goes on counting from an earlier session's reporter, so that the window notices the new session.
-    pub(super) fn continue_from(&mut self, earlier: &Self) {
-        self.revision = earlier.revision + 1;
+    /// Returns a reporter for a restarted game. It shows no problem, and its revision differs from this one's.
+    pub(super) fn for_next_run(&self) -> Self {
+        Self { listener: self.listener.clone(), problems: Vec::new(), revision: self.revision + 1 }
     }
 }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 pub use clock::Clock;
 pub use entities::Attached;
 pub use output::Output;
-pub use save::SaveData;
+pub use save::{Room, SaveData};
 pub use start::Start;
 pub use ui::{Group, UiBuilder};
 pub use view::Aim;

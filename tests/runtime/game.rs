@@ -9,6 +9,7 @@ use std::time::Duration;
 use coracle::app::native_platform;
 use coracle::files::{Files, Layer};
 use coracle::input::{Button, Click, Event, WidgetChange};
+use coracle::platform::Platform;
 use coracle::runtime::{Message, Options, Session};
 use glam::Vec2;
 use tempfile::TempDir;
@@ -93,6 +94,10 @@ pub struct Game {
 
 impl Game {
     pub fn new(folder: Folder, files: Files, options: Options) -> Self {
+        Self::on(native_platform(), folder, files, options)
+    }
+
+    pub fn on(platform: Platform, folder: Folder, files: Files, options: Options) -> Self {
         let heard = Rc::<RefCell<[String; 2]>>::default();
         let ears = heard.clone();
         let listener = move |message: Message| match message {
@@ -100,8 +105,7 @@ impl Game {
             Message::Problem(problem) => ears.borrow_mut()[1] += &format!("{problem}\n"),
             Message::Note(note) => ears.borrow_mut()[1] += &format!("{note}\n"),
         };
-        let session =
-            Session::open(native_platform(), files, Options { listener: Some(Rc::new(listener)), ..options }).unwrap();
+        let session = Session::open(platform, files, Options { listener: Some(Rc::new(listener)), ..options }).unwrap();
         Self { folder, session, heard }
     }
 

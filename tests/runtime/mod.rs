@@ -2,7 +2,7 @@
 
 mod api;
 mod endings;
-mod game;
+pub mod game;
 mod limits;
 mod live_scenes;
 mod live_scripts;

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::rc::Rc;
-use std::time::{Duration, Instant};
 
 use coracle::app::native_platform;
 use coracle::base::{Random, Source};
@@ -11,21 +10,15 @@ use coracle::files::{Files, Layer};
 use coracle::frame::Frame;
 use coracle::frame::ui::Widget;
 use coracle::input::{Button, Click, Event, WidgetChange};
-use coracle::runtime::{Options, RecordedTick, Recording, Runtime, SaveFile};
+use coracle::runtime::{Options, RecordedTick, Recording, Reporter, Runtime, SaveStore};
 use coracle::scene::Library;
 use coracle::stage::Start;
 use glam::Vec2;
 
 use super::game::{Folder, Game};
 use crate::support::allocations::bytes_held;
-
-/// Runs `round` with seeds from 0: `quick` of them, or as many as `STRESS_SECONDS` allows.
-fn rounds(name: &str, quick: u64, mut round: impl FnMut(u64)) {
-    let (time, began) = (std::env::var("STRESS_SECONDS").map_or(0, |seconds| seconds.parse().unwrap()), Instant::now());
-    let count =
-        (0..).take_while(|seed| *seed < quick || began.elapsed() < Duration::from_secs(time)).map(&mut round).count();
-    println!("{name}: {count} rounds");
-}
+use crate::support::rounds;
+use crate::support::simulation::Machine;
 
 /// The types of a signature's parameters, or a field's type.
 fn parameters(signature: &str) -> Vec<&str> {
@@ -209,12 +202,15 @@ fn a_save_is_read_whole_or_set_aside() {
         let bytes = mutate(sample.as_bytes(), RON_WORDS, &mut Random::new(seed));
         let [path, aside] = ["save.ron", "save.damaged-1.ron"].map(|name| folder.path().join(name));
         std::fs::write(&path, &bytes).unwrap();
-        let (file, _) = SaveFile::open(&native_platform(), Some(folder.path()));
+        let store = SaveStore::open(&native_platform(), folder.path().into(), &mut Reporter::new(None));
         let kept = if path.exists() { path } else { aside };
         assert_eq!(std::fs::read(&kept).unwrap(), bytes, "seed {seed}");
         std::fs::remove_file(kept).unwrap();
-        let again = parse(&Source::new("again", file.data.to_string())).unwrap();
-        assert_eq!(coracle::stage::SaveData::from_node(&again).unwrap(), file.data, "seed {seed}");
+        let mut again = coracle::stage::SaveData::default();
+        again
+            .read_fields(&parse(&Source::new("again", format!("({})", store.data().all_to_fields()))).unwrap())
+            .unwrap();
+        assert_eq!(again, *store.data(), "seed {seed}");
     });
 }
 
@@ -267,8 +263,14 @@ fn reloads_keep_memory_flat() {
     };
     let folder = Folder::with_script(&script(0));
     let files = folder.files();
-    let mut game =
-        Game::new(folder, files, Options { props: vec![Entry::new("size", Value::Number(2.0))], ..Options::default() });
+    // Memory is counted by thread, and a watchdog's thread would free some of what this one has allocated.
+    let platform = Machine::new(0).start_process().platform();
+    let mut game = Game::on(
+        platform,
+        folder,
+        files,
+        Options { props: vec![Entry::new("size", Value::Number(2.0))], ..Options::default() },
+    );
     let mut settled = 0;
     rounds("reloads", 150, |version| {
         let version = version as usize;

@@ -100,6 +100,10 @@ impl Process {
         Self { child, output, errors, readers, read: 0, _data: data }
     }
 
+    pub fn id(&self) -> u32 {
+        self.child.0.id()
+    }
+
     pub fn output(&self) -> Vec<String> {
         self.output.lock().unwrap().clone()
     }

@@ -47,6 +47,15 @@ impl Disk for NativeDisk {
         Ok(Box::new(File::create(path)?))
     }
 
+    fn create_locked(&self, path: &Path) -> io::Result<Box<dyn Write>> {
+        let file = File::create(path)?;
+        // Another program may have seen the new file in the moment before the lock, and deleted it as abandoned.
+        if !lock_file(&file, Duration::ZERO)? || !path.exists() {
+            return Err(io::Error::other("another program has taken the file"));
+        }
+        Ok(Box::new(file))
+    }
+
     fn replace(&self, path: &Path, content: &[u8]) -> io::Result<()> {
         let folder = match path.parent() {
             Some(folder) if !folder.as_os_str().is_empty() => folder,
@@ -80,18 +89,30 @@ impl Disk for NativeDisk {
 
     fn lock(&self, path: &Path, patience: Duration) -> io::Result<Option<Lock>> {
         let file = File::options().write(true).create(true).truncate(false).open(path)?;
-        let began = Instant::now();
-        loop {
-            match file.try_lock() {
-                Ok(()) => return Ok(Some(Box::new(file))),
-                // Some network file systems have no locks. Saving without them is better than not saving.
-                Err(TryLockError::Error(cause)) if cause.kind() == io::ErrorKind::Unsupported => {
-                    return Ok(Some(Box::new(file)));
-                }
-                Err(TryLockError::Error(cause)) => return Err(cause),
-                Err(TryLockError::WouldBlock) if began.elapsed() >= patience => return Ok(None),
-                Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_RETRY),
-            }
+        let is_locked = lock_file(&file, patience)?;
+        Ok(is_locked.then(|| Box::new(file) as Lock))
+    }
+}
+
+/// Locks an open file until it is closed. Returns false if someone else still holds the lock after `patience`.
+fn lock_file(file: &File, patience: Duration) -> io::Result<bool> {
+    let began = Instant::now();
+    loop {
+        match file.try_lock() {
+            Ok(()) => return Ok(true),
+            Err(TryLockError::WouldBlock) if began.elapsed() >= patience => return Ok(false),
+            Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_RETRY),
+            // Some network file systems have no locks. Saving without them is better than not saving.
+            Err(TryLockError::Error(cause)) if lacks_locks(&cause) => return Ok(true),
+            Err(TryLockError::Error(cause)) => return Err(cause),
         }
     }
+}
+
+fn lacks_locks(cause: &io::Error) -> bool {
+    #[cfg(unix)]
+    if cause.raw_os_error() == Some(libc::ENOLCK) {
+        return true;
+    }
+    cause.kind() == io::ErrorKind::Unsupported
 }

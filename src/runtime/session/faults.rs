@@ -1,25 +1,23 @@
 //! What a session does when the game fails: it halts, says why, and offers a way on.
 
-use std::rc::Rc;
-
 use super::Session;
 use super::mode::Halt;
 use crate::base::Problems;
 use crate::runtime::live;
 use crate::runtime::rebuild::Purpose;
-use crate::scene::Library;
 
 impl Session {
     /// Stops the game, and reports why.
     pub(super) fn halt(&mut self, halt: Halt, problems: Problems) {
-        let mut sources = problems.0.iter().filter_map(|problem| problem.place.source());
-        if let Some(in_mod) = sources.find(|source| source.layer > 0) {
-            self.blamed_mod = Some(in_mod.layer);
-            self.reloader.stale = None;
-        }
+        let was_halted = self.is_halted();
         let is_script_error = problems.0.iter().any(|problem| !problem.trace.is_empty());
+        self.mod_guard.blame(&problems);
         self.mode.set_halt(Some(halt));
         self.reporter.report(problems);
+        if was_halted {
+            return;
+        }
+        self.name_the_mods("the game has stopped");
         if is_script_error {
             self.keep_error_replay();
         }
@@ -27,11 +25,10 @@ impl Session {
 
     /// Leaves a replay of the run in the game's data folder, and says where.
     fn keep_error_replay(&self) {
-        let Some(folder) = self.options.data_folder(&self.platform, &self.reloader.latest, &self.manifest()) else {
-            return;
-        };
+        let Some(save) = &self.save else { return };
+        let folder = save.data_folder().join("replays");
         let was_edited = self.runtime.scene_start.is_patched(&self.runtime.stage());
-        let note = match self.history.write_error_replay(&*self.platform.disk, &folder.join("replays")) {
+        let note = match self.history.write_error_replay(&*self.platform.disk, &folder) {
             Ok(path) if was_edited => format!(
                 "a replay of this run is at {}, but files were edited during it, so it may take another course",
                 path.display()
@@ -59,38 +56,28 @@ impl Session {
         if let Some(rebuild) = self.mode.rebuild() {
             return rebuild.notice();
         }
-        if let Some(layer) = self.blamed_mod {
-            let name = &self.reloader.latest.layers()[layer].name;
-            return Some(format!("Press F5 to go on without the mod `{name}`."));
+        if let Some(suspects) = self.suspected_mods() {
+            return Some(self.offer_to_drop(&suspects));
         }
         if let Some(stale) = &self.reloader.stale {
             let parts = live::summary(&stale.parts);
             let reason = &stale.reason;
             return Some(format!("Still old: {parts} ({reason}). Press F5 to replay this scene under the new code."));
         }
-        self.is_halted().then(|| "The game is paused. Save a fix, and it goes on.".into())
+        if !self.is_halted() {
+            return None;
+        }
+        // A save that a mod has changed can stop the game long after the mod is gone.
+        let has_save = self.save.as_ref().is_some_and(|save| !save.data().is_empty());
+        let about_saves = if has_save { "\nShift+F1 opens the mods and the earlier saves." } else { "" };
+        Some(format!("The game is paused. Save a fix, and it goes on.{about_saves}"))
     }
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.
     pub fn apply_pending(&mut self) {
-        match self.blamed_mod {
-            Some(layer) => self.go_on_without_mod(layer),
+        match self.suspected_mods() {
+            Some(suspects) => self.drop_mods(suspects),
             None => self.begin_rebuild(Purpose::Present),
-        }
-    }
-
-    fn go_on_without_mod(&mut self, layer: usize) {
-        let files = self.runtime.stage().library.files.without(layer);
-        let library = Rc::new(Library::new(files));
-        self.reloader.switch_off_mod(layer);
-        self.reporter.take_problems();
-        if library.scene(&self.history.scene_start().scene).is_ok() {
-            return self.rebuild_under(library, self.manifest(), Purpose::Present);
-        }
-        // The scene was the mod's own.
-        self.options.scene = None;
-        if let Err(problem) = self.restart_with(self.reloader.latest.without(layer)) {
-            self.reporter.report(problem);
         }
     }
 }

@@ -1,15 +1,18 @@
 //! A game in play, as the window, the command line and the editor see it.
 //!
 //! A `Session` only coordinates. Each of its parts has one job, and is defined beside this module: the `Runtime` runs
-//! ticks, `History` records them, `Playback` paces them, the `Reloader` follows the files, the save goes to disk, and
-//! the `Reporter` tells the user. The files here hold what involves several parts at once.
+//! ticks, `History` records them, `Playback` paces them, the `Reloader` follows the files, the `SaveStore` takes the
+//! save to disk, and the `Reporter` tells the user. The files here hold what involves several parts at once.
 
 mod editing;
 mod faults;
+mod lockout;
 mod mode;
+mod opening;
 mod options;
 mod rebuilding;
 mod reloading;
+mod saving;
 mod ticking;
 mod timeline;
 mod timings;
@@ -17,22 +20,23 @@ mod timings;
 use std::rc::Rc;
 
 pub use editing::SavedScene;
-use mode::{Halt, Mode};
+use mode::Mode;
 pub use options::Options;
+pub use saving::Ending;
 pub use timeline::Timeline;
 use timings::Timings;
 
 use super::history::History;
+use super::mod_guard::ModGuard;
 use super::playback::{Devices, Playback};
 use super::reloader::Reloader;
-use super::{Recording, Reporter, Runtime, SaveFile};
+use super::save::SaveStore;
+use super::{Reporter, Runtime};
 use crate::assets::Assets;
-use crate::base::{Problems, Result};
-use crate::files::{self, Files};
+use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
 use crate::platform::Platform;
-use crate::scene::{Library, Manifest};
-use crate::stage::{SaveData, Start};
+use crate::scene::Manifest;
 
 pub struct Session {
     platform: Platform,
@@ -43,101 +47,16 @@ pub struct Session {
     playback: Playback,
     devices: Devices,
     reloader: Reloader,
-    save: SaveFile,
-    /// The game's save when it was last written.
-    stored: SaveData,
+    /// `None` in a test or a replay, and until the game's manifest can be read.
+    save: Option<SaveStore>,
+    mod_guard: ModGuard,
     pub reporter: Reporter,
-    /// The layer of the mod in whose file the game has failed.
-    blamed_mod: Option<usize>,
     /// What the game has asked to be played, until `take_sounds`.
     sounds: Vec<SoundCommand>,
     timings: Timings,
 }
 
 impl Session {
-    /// Loads a game's first scene. A game whose files are at fault opens halted, and waits for an edit; this fails only
-    /// if there can be no session at all.
-    pub fn open(platform: Platform, files: Files, options: Options) -> Result<Self> {
-        let began = platform.clock.now();
-        let (reloader, valid_files, mut warnings) = Reloader::new(files);
-        let library = Rc::new(Library::new(valid_files));
-        let read_manifest = library.manifest();
-        let manifest = Rc::new(read_manifest.clone().unwrap_or_default());
-
-        let folder = options.data_folder(&platform, &reloader.latest, &manifest).filter(|_| read_manifest.is_ok());
-        let (save, warning) = SaveFile::open(&platform, folder.as_deref());
-        warnings.extend(Problems::from_iter(warning));
-
-        let mut history = match &options.replay {
-            Some(path) => History::replaying(Recording::open(&*platform.disk, path)?),
-            None => {
-                let start = options.first_start(&manifest, save.data.clone());
-                History::new(Recording::new(start, library.files.mod_names()))
-            }
-        };
-        if let Some(path) = &options.record {
-            history.record_to(platform.disk.clone(), path.clone())?;
-        }
-
-        let start = history.scene_start().clone();
-        let mut session = Self {
-            runtime: Runtime::new(&platform, library, manifest, start.clone())?,
-            reporter: Reporter::new(options.listener.clone()),
-            devices: Devices::new(start.input.clone()),
-            stored: start.save.clone(),
-            platform,
-            options,
-            mode: Mode::Running,
-            history,
-            playback: Playback::default(),
-            reloader,
-            save,
-            blamed_mod: None,
-            sounds: Vec::new(),
-            timings: Timings::default(),
-        };
-        session.reporter.report(warnings);
-        match read_manifest {
-            Ok(_) => session.load_first_scene(start),
-            Err(problems) => session.halt_at_first_scene(start, problems),
-        }
-        session.timings.load = session.platform.clock.since(began);
-        Ok(session)
-    }
-
-    fn load_first_scene(&mut self, start: Start) {
-        let loaded = self.runtime.load(start.clone());
-        self.deliver_output();
-        if let Err(problems) = loaded {
-            self.halt_at_first_scene(start, problems);
-        }
-    }
-
-    fn halt_at_first_scene(&mut self, start: Start, mut problems: Problems) {
-        // A missing scene has no line of its own, so the error points at the manifest's `start`.
-        let files = &self.reloader.latest;
-        let is_missing = files.named(&files::SCENE, &start.scene, None).is_err();
-        if is_missing
-            && start.scene == self.manifest().start
-            && let Some(place) = Manifest::place_of_start(files)
-        {
-            problems = problems.at(&place);
-        }
-        self.halt(Halt::Load(start.into()), problems);
-    }
-
-    /// Begins the run again with other files, such as another choice of mods.
-    pub fn restart_with(&mut self, files: Files) -> Result<()> {
-        let options = Options { replay: None, ..self.options.clone() };
-        let mut fresh = Self::open(self.platform.clone(), files, options)?;
-        fresh.devices = self.devices.clone();
-        fresh.devices.mark_missed();
-        fresh.playback.is_held_for_edit = self.playback.is_held_for_edit;
-        fresh.reporter.continue_from(&self.reporter);
-        *self = fresh;
-        Ok(())
-    }
-
     /// Fills `frame` with the game at `blend` of the way from the last call of `tick` to the next.
     pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
         let blend =

@@ -16,6 +16,8 @@ pub enum Mode {
         /// The fault that still stands if the rebuild does not take over.
         halt: Option<Halt>,
     },
+    /// The run has ended, and its save has been dealt with.
+    Finished { has_failed: bool },
 }
 
 /// What has stopped the game.
@@ -28,12 +30,14 @@ pub enum Halt {
     UnfinishedWork,
     /// The game no longer matches the replay that it is following.
     Departure,
+    /// The game quit as it started, with mods on. The window stays, so that the player can switch them off.
+    EarlyQuit,
 }
 
 impl Mode {
     pub fn halt(&self) -> Option<&Halt> {
         match self {
-            Self::Running => None,
+            Self::Running | Self::Finished { .. } => None,
             Self::Halted(halt) => Some(halt),
             Self::Rebuilding { halt, .. } => halt.as_ref(),
         }
@@ -49,20 +53,21 @@ impl Mode {
         match self {
             Self::Rebuilding { halt, .. } => *halt = new_halt,
             Self::Running | Self::Halted(_) => *self = new_halt.map_or(Self::Running, Self::Halted),
+            Self::Finished { .. } => {}
         }
     }
 
     pub fn rebuild(&self) -> Option<&Rebuild> {
         match self {
             Self::Rebuilding { rebuild, .. } => Some(rebuild),
-            Self::Running | Self::Halted(_) => None,
+            Self::Running | Self::Halted(_) | Self::Finished { .. } => None,
         }
     }
 
     /// Starts a rebuild, in place of any that is under way.
     pub fn begin_rebuild(&mut self, rebuild: Rebuild) {
         let halt = match std::mem::take(self) {
-            Self::Running => None,
+            Self::Running | Self::Finished { .. } => None,
             Self::Halted(halt) => Some(halt),
             Self::Rebuilding { halt, .. } => halt,
         };

@@ -7,7 +7,8 @@ use crate::data::Entry;
 use crate::files::Files;
 use crate::input::Event;
 use crate::platform::Platform;
-use crate::runtime::{Listener, data_folder};
+use crate::runtime::save::{SaveStore, own_data_folder};
+use crate::runtime::{Listener, Reporter};
 use crate::scene::Manifest;
 use crate::stage::{SaveData, Start};
 
@@ -30,17 +31,20 @@ pub struct Options {
     pub ends_with_replay: bool,
     /// Whether it may read and write the game's data folder, where the save is.
     pub uses_data_folder: bool,
+    /// Whether someone is at a window, and so can be asked what to do about mods that stop the game.
+    pub has_player: bool,
     /// Receives all that is printed and reported.
     pub listener: Option<Listener>,
 }
 
 impl Options {
-    /// Returns the game's data folder, if this run may use it. A replay leaves the player's data alone.
-    pub(super) fn data_folder(&self, platform: &Platform, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+    /// Reads the game's save, if this run has one. A replay leaves the player's data alone, and a game whose own
+    /// manifest is broken does not say where that data is.
+    pub(super) fn open_save(&self, platform: &Platform, files: &Files, reporter: &mut Reporter) -> Option<SaveStore> {
         if !self.uses_data_folder || self.replay.is_some() {
             return None;
         }
-        data_folder(platform, files, manifest)
+        Some(SaveStore::open(platform, own_data_folder(platform, files)?, reporter))
     }
 
     /// Returns how the first scene begins.

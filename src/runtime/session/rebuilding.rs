@@ -79,7 +79,7 @@ impl Session {
 
     /// Makes a rebuild's runtime the running game.
     fn switch_to(&mut self, mut rebuild: Rebuild) {
-        // A scene that could not begin before has not shown its first lines, nor saved what its `init` saves.
+        // A scene that could not begin before has not shown its first lines.
         let is_first_load = self.mode.has_failed_to_load();
         if !is_first_load {
             rebuild.discard_output();
@@ -93,11 +93,12 @@ impl Session {
         }
 
         let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
-        self.stored = if is_first_load { rebuild.start.save } else { self.runtime.stage().save.clone() };
+        if !is_first_load {
+            self.keep_save_before_rewind();
+        }
         self.sounds.extend(rebuild.lasting_sounds);
         self.mode = Mode::Running;
         self.reloader.stale = None;
-        self.blamed_mod = None;
         self.devices.mark_missed();
 
         match rebuild.purpose {

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::Session;
 use super::mode::Halt;
 use crate::files::Files;
-use crate::runtime::SaveFile;
 use crate::runtime::live::{self, Plan};
+use crate::runtime::mod_guard::ModGuard;
 use crate::runtime::rebuild::{Purpose, Rebuild};
 use crate::runtime::reloader::{StaleCode, Update};
 
@@ -32,6 +32,10 @@ impl Session {
         let earlier_problems = self.reporter.take_problems();
         let (files, mod_problems) = self.reloader.without_broken_mods();
         self.reporter.report(mod_problems);
+        // A mod that has been mended comes back on. An edit to one that was on already is not worth a copy of the save.
+        if files.mod_names() != self.active_mods() {
+            self.note_mods(&files);
+        }
         if self.mode.has_failed_to_load() {
             return self.load_again(files);
         }
@@ -58,14 +62,14 @@ impl Session {
         };
         // The manifest may have been the broken file, and it names the save and the first scene.
         if self.history.is_before_first_tick() && self.options.replay.is_none() {
-            let folder = self.options.data_folder(&self.platform, &self.reloader.latest, &manifest);
-            let (save, warning) = SaveFile::open(&self.platform, folder.as_deref());
-            let start = self.options.first_start(&manifest, save.data.clone());
-            self.mode.set_halt(Some(Halt::Load(start.into())));
-            self.save = save;
-            if let Some(warning) = warning {
-                self.reporter.report(warning);
+            if self.save.is_none() {
+                self.save = self.options.open_save(&self.platform, &library.files, &mut self.reporter);
+                self.note_mods(&library.files);
             }
+            let saved = self.save.as_ref().map(|save| save.data().clone()).unwrap_or_default();
+            self.mod_guard = ModGuard::new(saved.clone());
+            let start = self.options.first_start(&manifest, saved);
+            self.mode.set_halt(Some(Halt::Load(start.into())));
         }
         self.rebuild_under(library, manifest, Purpose::Present);
         self.work(Duration::MAX);
@@ -76,7 +80,7 @@ impl Session {
         for problem in update.library.assets.reload_problems() {
             self.reporter.report(problem);
         }
-        if matches!(self.mode.halt(), Some(Halt::UnfinishedWork | Halt::Departure)) {
+        if matches!(self.mode.halt(), Some(Halt::UnfinishedWork | Halt::Departure | Halt::EarlyQuit)) {
             update.plan.stale.push("what the error cut short".into());
         }
         self.reloader.add_earlier_stale_parts(&mut update.plan);
@@ -104,7 +108,6 @@ impl Session {
         let Update { library, manifest, changed, plan } = update;
         self.reloader.stale = why_not_rebuilt.map(|reason| StaleCode { parts: plan.stale.clone(), reason });
         self.mode.set_halt(None);
-        self.blamed_mod = None;
 
         let patched = live::apply(&self.runtime, library, manifest, plan);
         self.deliver_output();

@@ -22,8 +22,7 @@ impl Session {
     pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
         self.devices.receive(&input);
         if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() {
-            self.devices.mark_missed();
-            return;
+            return self.skip_tick();
         }
         if !self.playback.is_real_time() {
             // Slow motion moves the picture even when no tick runs.
@@ -47,26 +46,22 @@ impl Session {
     /// Takes the input in place of `tick`, while another screen has it. The game later catches up with what is held.
     pub fn stand_by(&mut self, input: &[Event]) {
         self.devices.receive(input);
-        self.devices.mark_missed();
+        self.skip_tick();
     }
 
-    /// Ends the scene as the player leaves, so that its scripts can save in `on_destroy`.
-    pub fn finish(&mut self) {
-        if self.is_halted() {
-            return;
-        }
-        let ended = self.runtime.vm().end_scene();
-        self.deliver_output();
-        if let Err(problems) = ended {
-            self.halt(Halt::UnfinishedWork, problems);
-        }
+    /// Lets an offered tick pass. A write of the save that is due, or that has failed, does not wait for the game.
+    fn skip_tick(&mut self) {
+        self.devices.mark_missed();
+        self.store_save();
     }
 
     fn play_live(&mut self, mut events: TickInput) {
         self.devices.catch_up(&self.runtime.stage().input, &mut events);
+        self.mod_guard.count_tick(&events);
         let result = self.runtime.tick(&events);
         self.history.append(&self.runtime.record_of_tick(events, &result));
         self.finish_tick(result);
+        self.catch_early_quit();
     }
 
     /// Plays the recording from `first` up to and including its next tick.
@@ -121,7 +116,6 @@ impl Session {
         if is_in_new_scene {
             self.history.begin_scene(start.clone());
             self.reloader.stale = None;
-            self.blamed_mod = None;
         }
         if let Err(problems) = loaded {
             let halt = if is_in_new_scene { Halt::Load(start.into()) } else { Halt::UnfinishedWork };
@@ -141,15 +135,9 @@ impl Session {
     ///
     /// The save goes first, so that a line printed after `save.set` proves that the value is safe.
     pub(super) fn deliver_output(&mut self) {
-        let mut stage = self.runtime.stage_mut();
-        let mut stored = Ok(());
-        if !stage.save.is_clone_of(&self.stored) {
-            let before = std::mem::replace(&mut self.stored, stage.save.clone());
-            if !self.history.is_following() {
-                stored = self.save.store(&*self.platform.disk, &before, &self.stored);
-            }
-        }
+        self.store_save();
 
+        let mut stage = self.runtime.stage_mut();
         let printed = std::mem::take(&mut stage.output.printed);
         let surplus = self.sounds.len().saturating_sub(SOUNDS_KEPT);
         self.sounds.drain(..surplus);
@@ -158,9 +146,6 @@ impl Session {
 
         if !printed.is_empty() {
             self.reporter.print(&printed);
-        }
-        if let Err(problem) = stored {
-            self.reporter.report(problem);
         }
         if let Err(problem) = self.history.flush() {
             self.reporter.report(problem);

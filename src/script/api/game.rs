@@ -1,9 +1,9 @@
-//! The globals, `time`, `game` and `save`.
+//! The globals, and the modules `time` and `game`.
 
 use glam::Vec3;
 
 use super::{Entry, describe};
-use crate::base::{Name, Result};
+use crate::base::Result;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
@@ -33,12 +33,9 @@ pub const ENTRIES: &[Entry] = describe! {
     "game.fullscreen": "() -> boolean" = fullscreen, "local on = game.fullscreen()";
     /// Opens the runtime's screen that lists, orders and switches the player's mods.
     "game.show_mods": "() -> ()" = show_mods, "if input.pressed(\"m\") then game.show_mods() end";
-    /// A copy of a saved value, or the default.
-    "save.get": "(key: string, default: any) -> any" = get, r#"local best = save.get("best", 0)"#;
-    /// Saves plain data at the end of this tick. Nil removes the key.
-    "save.set": "(key: string, value: any) -> ()" = set => "(key: unknown, value: unknown, script: string) -> ()", r#"save.set("best", 120)"#;
 };
 
+/// `vec()` is the zero vector. Otherwise only z may be left out.
 fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let part = |index| match stack.argument(index) {
         Item::Number(number) => Ok(number as f32),
@@ -48,6 +45,7 @@ fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(Vec3::new(part(1)?, part(2)?, part(3)?))
 }
 
+/// Takes one line, which the kernel has made from all the arguments of the call.
 fn print(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let Item::Text(line) = stack.argument(1) else { return Err(stack.wrong(1, "a string")) };
     host.stage.output.print(&String::from_utf8_lossy(line))
@@ -91,18 +89,4 @@ fn fullscreen(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn show_mods(host: &mut Host, _: &mut Stack) -> Result<()> {
     host.stage.output.show_mods = true;
     Ok(())
-}
-
-fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    match host.stage.save.get(stack.text(1)?) {
-        Some(value) => stack.push_data(value),
-        None if stack.is_nil(2) => stack.push(Item::Nil),
-        None => stack.push_copy(2),
-    }
-    Ok(())
-}
-
-fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let (key, value) = (Name::from(stack.text(1)?), host.lasting(stack, 2)?);
-    host.stage.save.set(&key, value)
 }

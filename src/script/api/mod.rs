@@ -22,6 +22,7 @@ mod props;
 mod raising;
 mod random;
 pub mod reference;
+mod save;
 mod scene;
 mod test;
 mod types;
@@ -123,6 +124,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
         input::ENTRIES,
         random::ENTRIES,
         game::ENTRIES,
+        save::ENTRIES,
         audio::ENTRIES,
         test::ENTRIES,
     ];

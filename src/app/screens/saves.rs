@@ -1,0 +1,87 @@
+//! The page that lists the earlier saves, and lets the player go back to one.
+
+use std::time::Duration;
+
+use super::one_line;
+use super::widgets::{Style, back_button, button};
+use super::words::{TimeUnit, Words};
+use crate::frame::ui::Widget;
+use crate::runtime::{CopyReason, SaveCopy, Session};
+
+pub struct SavesPage {
+    /// Newest first. The id of each one's button is its file's name.
+    copies: Vec<SaveCopy>,
+    /// When the page opened, as the time since 1970.
+    now: Duration,
+    /// The file of the copy that the player last picked, and why it cannot be used.
+    unusable: Option<(String, String)>,
+}
+
+impl SavesPage {
+    pub fn open(session: &mut Session) -> Self {
+        Self { copies: session.save_copies(), now: session.platform().clock.since_epoch(), unusable: None }
+    }
+
+    /// Takes the press of a button. Returns the copy to go back to, if it can be read.
+    pub fn press(&mut self, id: &str, session: &Session) -> Option<SaveCopy> {
+        let copy = self.copies.iter().find(|copy| copy.file_name == id)?;
+        if let Err(problem) = session.read_save_copy(copy) {
+            self.unusable = Some((id.into(), one_line(&problem)));
+            return None;
+        }
+        Some(copy.clone())
+    }
+
+    pub fn lay_out(&self, style: &Style) -> Vec<Widget> {
+        let words = style.words;
+        let introduction = if self.copies.is_empty() { words.no_saves } else { words.going_back };
+        let mut widgets = vec![style.heading(words.saves), style.hint(introduction)];
+        for copy in &self.copies {
+            let when = style.label(&describe_age(copy.age(self.now), words));
+            let why = style.hint(&describe_copy(copy, words));
+            widgets.push(Widget::Separator);
+            widgets.push(Widget::Row(vec![button(&copy.file_name, words.restore), Widget::Column(vec![when, why])]));
+            if let Some((file_name, reason)) = &self.unusable
+                && *file_name == copy.file_name
+            {
+                widgets.push(style.error(reason));
+            }
+        }
+        widgets.push(Widget::Separator);
+        widgets.push(back_button(words.back));
+        widgets
+    }
+}
+
+fn describe_age(age: Duration, words: &Words) -> String {
+    let minutes = age.as_secs() / 60;
+    let hours = minutes / 60;
+    match (minutes, hours) {
+        (0, _) => words.just_now.into(),
+        (_, 0) => (words.ago)(minutes, TimeUnit::Minute),
+        (_, ..48) => (words.ago)(hours, TimeUnit::Hour),
+        _ => (words.ago)(hours / 24, TimeUnit::Day),
+    }
+}
+
+/// Says why a copy was kept, which mods it was played with, and how much it holds.
+fn describe_copy(copy: &SaveCopy, words: &Words) -> String {
+    let added_mods = copy.added_mods();
+    let reason = match copy.reason {
+        CopyReason::ModsChanged { .. } if !added_mods.is_empty() => (words.before_mods)(&list(&added_mods)),
+        CopyReason::ModsChanged { .. } => words.before_mods_changed.into(),
+        CopyReason::Routine => words.during_play.into(),
+        CopyReason::Rewind => words.before_rewind.into(),
+        CopyReason::Restore => words.before_restore.into(),
+        CopyReason::Unwritten => words.unwritten.into(),
+    };
+    let mods: Vec<&str> = copy.mods.iter().map(String::as_str).collect();
+    let played_with = if mods.is_empty() { words.without_mods.into() } else { (words.with_mods)(&list(&mods)) };
+    format!("{reason} · {played_with} · {}", (words.values)(copy.key_count))
+}
+
+/// Joins the first few names.
+fn list(names: &[&str]) -> String {
+    const SHOWN: usize = 3;
+    if names.len() > SHOWN { format!("{}, …", names[..SHOWN].join(", ")) } else { names.join(", ") }
+}

@@ -1,0 +1,30 @@
+//! Hears the system ask the program to end, so that the game can save first.
+//!
+//! By default Ctrl+C, `kill`, closing the terminal and logging out all end a process on the spot. Here each only sets
+//! a flag. The main loop reads it between two ticks, and then ends the run as if the player had quit. On macOS, logging
+//! out and the Dock's Quit come through the event loop instead.
+
+#[cfg(unix)]
+mod unix;
+#[cfg(target_os = "linux")]
+pub mod x11;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
+
+/// Starts listening. Call it once, before any game code runs.
+pub fn listen() {
+    #[cfg(unix)]
+    unix::listen();
+}
+
+/// Whether the system has asked the program to end.
+pub fn is_requested() -> bool {
+    IS_REQUESTED.load(Ordering::SeqCst)
+}
+
+/// Notes a request. It is safe to call from a signal handler, and from any thread.
+fn request() {
+    IS_REQUESTED.store(true, Ordering::SeqCst);
+}

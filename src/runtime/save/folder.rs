@@ -1,0 +1,192 @@
+//! Finds a game's data folder, and loads the save that is in it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use super::file::{self, Content};
+use super::journal;
+use crate::base::{Diagnostic, Place};
+use crate::files::Files;
+use crate::platform::{Disk, Lock, Platform};
+use crate::scene::{Library, Manifest};
+use crate::stage::SaveData;
+
+/// How long to wait for another running copy of the game to finish its write.
+const LOCK_PATIENCE: Duration = Duration::from_secs(2);
+/// How often to try reading a save at the start, and the pause after each failure. A virus scanner or a backup program
+/// may have the file open for a moment.
+const LOAD_TRIES: usize = 4;
+const LOAD_PAUSE: Duration = Duration::from_millis(50);
+/// The age at which a temporary file is taken to be left over from a crash.
+const ABANDONED_AGE: Duration = Duration::from_secs(60);
+
+/// Returns where a game keeps its save, its mods and the replays of its errors.
+pub fn data_folder(platform: &Platform, files: &Files, manifest: &Manifest) -> Option<PathBuf> {
+    let id = match &manifest.id {
+        Some(id) => id.to_string(),
+        None => folder_name_for(&files.layers()[0].name),
+    };
+    Some(platform.data_home.as_ref()?.join(id))
+}
+
+/// Returns the data folder that the game's own manifest names, so that no broken mod can hide it. Returns `None` if
+/// that manifest is broken.
+pub fn own_data_folder(platform: &Platform, files: &Files) -> Option<PathBuf> {
+    let manifest = Library::new(files.with_only([])).manifest().ok()?;
+    data_folder(platform, files, &manifest)
+}
+
+fn folder_name_for(game_name: &str) -> String {
+    if game_name.is_empty() {
+        return "game".into();
+    }
+    game_name.replace(|letter: char| !letter.is_alphanumeric() && !"-_ ".contains(letter), "_")
+}
+
+/// A game's data folder, with the means to reach it. Clones can be sent to a background job.
+#[derive(Clone)]
+pub struct SaveFolder {
+    pub platform: Platform,
+    pub path: PathBuf,
+}
+
+/// The save that a run begins with.
+#[derive(Default)]
+pub struct Loaded {
+    pub data: SaveData,
+    /// Whether some of `data` came from a journal, and is not in `save.ron` yet.
+    pub has_journal: bool,
+    /// Whether there is a save that could not be read. It may be perfectly good.
+    pub is_unread: bool,
+    pub warning: Option<Diagnostic>,
+}
+
+impl SaveFolder {
+    pub fn new(platform: &Platform, path: PathBuf) -> Self {
+        Self { platform: platform.clone(), path }
+    }
+
+    pub fn disk(&self) -> &dyn Disk {
+        &*self.platform.disk
+    }
+
+    pub fn now(&self) -> Duration {
+        self.platform.clock.now()
+    }
+
+    pub fn save_path(&self) -> PathBuf {
+        self.path.join("save.ron")
+    }
+
+    /// Keeps other running copies of the game from writing the save, until the lock is dropped.
+    pub fn lock(&self) -> io::Result<Lock> {
+        let lock = self.disk().lock(&self.path.join(".lock"), LOCK_PATIENCE)?;
+        lock.ok_or_else(|| io::Error::other("another running copy of the game does not let go of it"))
+    }
+
+    /// Returns the names in this folder or in one inside it. A folder that is not there has none.
+    pub fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        match self.disk().list(folder) {
+            Ok(names) => Ok(names.into_iter().filter_map(|name| name.into_string().ok()).collect()),
+            Err(cause) if is_absent(&cause) => Ok(Vec::new()),
+            Err(cause) => Err(cause),
+        }
+    }
+
+    /// Deletes a file. One that is already gone is no failure.
+    pub fn remove(&self, path: &Path) -> io::Result<()> {
+        match self.disk().remove(path) {
+            Err(cause) if is_absent(&cause) => Ok(()),
+            result => result,
+        }
+    }
+
+    /// Reads `save.ron` and the journals beside it. A damaged save is set aside.
+    pub fn load(&self) -> Loaded {
+        // With no lock to be had, as in a folder that is read-only or not there yet, nobody is writing either.
+        let _lock = self.lock();
+        self.remove_abandoned_files();
+
+        let mut warning = None;
+        let mut result = self.try_load(&mut warning);
+        for _ in 1..LOAD_TRIES {
+            if result.is_ok() {
+                break;
+            }
+            self.platform.clock.sleep(LOAD_PAUSE);
+            result = self.try_load(&mut warning);
+        }
+        match result {
+            Ok(loaded) => Loaded { warning, ..loaded },
+            Err(cause) => {
+                let message = format!(
+                    "this save cannot be used ({cause}), so it is left as it is and the game starts without it"
+                );
+                Loaded { is_unread: true, warning: Some(self.warning(message)), ..Loaded::default() }
+            }
+        }
+    }
+
+    fn try_load(&self, warning: &mut Option<Diagnostic>) -> io::Result<Loaded> {
+        let mut data = self.read_save(warning)?.unwrap_or_default();
+        let journals = journal::find_all(self)?;
+        for path in &journals {
+            // On Windows, nobody can read the journal of a copy that is still running. It is that copy's to write.
+            if let Err(cause) = journal::apply(self, path, &mut data)
+                && !journal::is_in_use(self, path)?
+            {
+                return Err(cause);
+            }
+        }
+        Ok(Loaded { data, has_journal: !journals.is_empty(), ..Loaded::default() })
+    }
+
+    /// Reads `save.ron`, if there is one. A damaged one is set aside, with a `warning`, and then there is none.
+    pub fn read_save(&self, warning: &mut Option<Diagnostic>) -> io::Result<Option<SaveData>> {
+        match file::read(self.disk(), &self.save_path())? {
+            Content::Valid(data) => Ok(Some(data)),
+            Content::Missing => Ok(None),
+            Content::Damaged(reason) => {
+                let aside = self.set_save_aside()?;
+                let message = format!("this save is damaged ({reason}), so it was set aside as {}", aside.display());
+                let help = "Shift+F1 in the game's window lists the earlier saves that you can go back to";
+                *warning = Some(self.warning(message).help(help));
+                Ok(None)
+            }
+        }
+    }
+
+    /// Renames `save.ron` to a name that no file has, and returns that.
+    fn set_save_aside(&self) -> io::Result<PathBuf> {
+        let taken = self.names_in(&self.path)?;
+        let mut names = (1..).map(|number| format!("save.damaged-{number}.ron"));
+        let aside = self.path.join(names.find(|name| !taken.contains(name)).unwrap_or_default());
+        self.disk().rename(&self.save_path(), &aside)?;
+        Ok(aside)
+    }
+
+    fn warning(&self, message: String) -> Diagnostic {
+        Diagnostic::new(message).at(&Place::file(&self.save_path().display().to_string())).warning()
+    }
+
+    /// Deletes the temporary files that a crash in the middle of a write has left. What cannot be deleted does no harm.
+    fn remove_abandoned_files(&self) {
+        let now = self.platform.clock.since_epoch();
+        for folder in [self.path.clone(), super::copies::folder_of(self)] {
+            let names = self.names_in(&folder).unwrap_or_default();
+            for name in names.iter().filter(|name| name.starts_with(".tmp")) {
+                let path = folder.join(name);
+                let modified = self.disk().metadata(&path).ok().and_then(|metadata| metadata.modified);
+                if modified.is_some_and(|modified| now.saturating_sub(modified) > ABANDONED_AGE) {
+                    _ = self.remove(&path);
+                }
+            }
+        }
+    }
+}
+
+/// Whether an error says that nothing is at the path, and not that something there cannot be reached.
+pub fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
+}
