@@ -10,6 +10,7 @@ mod mods;
 mod mods_screen;
 mod new;
 mod pack;
+mod released;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
