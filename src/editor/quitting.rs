@@ -49,7 +49,12 @@ impl Editor {
         if !can_ask || !session.wants_quit() {
             return;
         }
+
+        // Looping or stepping over a quit that was once cancelled must not end the game.
+        let timeline = session.timeline();
+        let is_in_the_past = self.run_kind == Some(RunKind::Interactive) && timeline.tick < timeline.length;
         match &mut self.quit {
+            QuitState::Staying if is_in_the_past => {}
             QuitState::Staying if self.authoring.has_unsaved_edits() => self.ask_before_quitting(session),
             QuitState::Staying | QuitState::Confirmed => return,
             QuitState::Asking(_) => {}

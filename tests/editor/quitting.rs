@@ -87,6 +87,21 @@ fn cancel_holds_while_the_game_goes_on_asking_and_a_later_quit_asks_again() {
 }
 
 #[test]
+fn a_loop_over_a_cancelled_quit_does_not_quit() {
+    let mut overlay = edited();
+    overlay.bench.play(5);
+    quit(&mut overlay);
+    overlay.click("Cancel");
+    overlay.bench.run_console("self.quits = false").unwrap();
+    overlay.bench.play(20);
+    overlay.bench.save();
+
+    overlay.bench.session.set_loop(Some(2..10));
+    overlay.bench.play(30);
+    assert!(!is_over(&overlay) && !overlay.bench.editor.is_asking_to_quit());
+}
+
+#[test]
 fn a_key_that_is_still_held_does_not_answer() {
     let mut overlay = edited();
     let key = Key::Enter;

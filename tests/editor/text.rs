@@ -31,7 +31,7 @@ fn yard(text: &str) -> Bench {
 }
 
 #[test]
-fn f4_changing_one_value_changes_only_its_bytes() {
+fn changing_one_value_changes_only_its_bytes() {
     let cases = [
         ("floor", "position", "(1.5, -3.25, 2)", "-0x10", "-3.25"),
         ("floor", "position", "(1.5, -16, 7)", ",2.0 )", ",7.0 )"),
