@@ -14,6 +14,7 @@ HERE = Path(__file__).resolve().parent
 SIZES = (100, 10_000, 100_000)
 CASES = re.findall(r"^function cases\.(\w+)", (HERE / "wide/scripts/cases.lua").read_text(), re.M)
 DRAWN = ("hierarchies", "figures", "particles", "lists")
+SAVES = {"none": (0, 0), "one value of 3.5 MB": (1, 3_500_000), "350 of 10 KB": (350, 10_000), "100,000 of 10 bytes": (100_000, 10)}
 GAMES = ("river/classic", "disks/classic", "ufo/classic", "patrol/classic")
 
 
@@ -93,6 +94,17 @@ def files(binary: Path, scratch: Path) -> None:
         row(f"{size:,}", [f"{value:.0f}" for value in times])
 
 
+def saves(binary: Path, scratch: Path) -> None:
+    table("One key changed in each tick, beside this save: mean (slowest) ms a tick", ["as fast as it can", "in real time", "load, ms"])
+    for name, (keys, size) in SAVES.items():
+        shutil.rmtree(scratch / "coracle", ignore_errors=True)
+        game = ("run", HERE / "saves", "--headless", "--timings")
+        run(binary, *game, "--ticks", 0, "--prop", f"keys={keys}", "--prop", f"bytes={size}")
+        fast, real = run(binary, *game, "--ticks", 299), run(binary, *game)
+        cells = [f"{one.timings['mean']:.3f} ({one.timings['slowest']:.2f})" for one in (fast, real)]
+        row(name, [*cells, f"{real.timings['load']:.0f}"])
+
+
 def games(binary: Path, scratch: Path) -> None:
     game = scratch / "bundled"
     for name in ("scenes", "scripts", "shaders", "assets"):
@@ -118,7 +130,7 @@ def games(binary: Path, scratch: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--coracle", type=Path, required=True, help="the release binary")
-    parser.add_argument("parts", nargs="*", default=[*CASES, "files", "games"], metavar="PART", help=", ".join([*CASES, "files", "games"]))
+    parser.add_argument("parts", nargs="*", default=[*CASES, "files", "saves", "games"], metavar="PART", help=", ".join([*CASES, "files", "saves", "games"]))
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         binary, scratch = args.coracle.resolve(), Path(folder)
@@ -127,7 +139,7 @@ def main() -> None:
         shutil.copytree(HERE.parent / "assets/patrol", game / "assets/patrol")
         if names := [part for part in args.parts if part in CASES]:
             features(binary, game, names)
-        for part in (files, games):
+        for part in (files, saves, games):
             if part.__name__ in args.parts:
                 part(binary, scratch)
 

@@ -88,7 +88,9 @@ impl Disk for NativeDisk {
     }
 
     fn lock(&self, path: &Path, patience: Duration) -> io::Result<Option<Lock>> {
-        let file = File::options().write(true).create(true).truncate(false).open(path)?;
+        // A file that another user has made, as under `sudo`, can still be locked if it can be read.
+        let writable = File::options().write(true).create(true).truncate(false).open(path);
+        let file = writable.or_else(|cause| File::open(path).map_err(|_| cause))?;
         let is_locked = lock_file(&file, patience)?;
         Ok(is_locked.then(|| Box::new(file) as Lock))
     }

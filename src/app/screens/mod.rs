@@ -15,7 +15,7 @@ use self::mods::ModsPage;
 use self::saves::SavesPage;
 use self::words::Words;
 use crate::base::Diagnostic;
-use crate::frame::ui::{Theme, Ui};
+use crate::frame::ui::{Anchor, Theme, Ui};
 use crate::input::{Event, WidgetChange};
 use crate::runtime::{ModFolder, SaveCopy, Session};
 use crate::scene::Library;
@@ -94,11 +94,12 @@ impl Screens {
 
     fn lay_out(&mut self) {
         let style = widgets::Style { theme: &self.theme, words: self.words };
-        let content = match &self.saves {
-            Some(saves) => saves.lay_out(&style),
-            None => self.mods.lay_out(&style),
+        // The UI knows a panel by its anchor, so with two anchors each page keeps a scroll position of its own.
+        let page = match &self.saves {
+            Some(saves) => widgets::page(Anchor::Top, saves.lay_out(&style)),
+            None => widgets::page(Anchor::Center, self.mods.lay_out(&style)),
         };
-        self.ui = Rc::new(widgets::page(content));
+        self.ui = Rc::new(page);
     }
 
     /// Starts the game again if it has other mods or another save now. Returns the choice of mods that it runs with.

@@ -3,12 +3,16 @@
 use super::mods::{MOVE_DOWN, MOVE_UP, ModsPage, RESCAN, SHOW_SAVES, SWITCH};
 use super::widgets::{Style, back_button, button, button_with};
 use crate::frame::ui::{ButtonOptions, ControlOptions, Widget};
+use crate::runtime::Choice;
 
 impl ModsPage {
     pub fn lay_out(&self, style: &Style) -> Vec<Widget> {
         let words = style.words;
         let introduction = if self.folder.mods.is_empty() { words.no_mods } else { words.order };
         let mut widgets = vec![style.heading(words.mods), style.hint(introduction)];
+        if self.are_all_left_out() {
+            widgets.push(style.small(words.all_off_for_this_run, style.theme.accent));
+        }
         for position in 0..self.folder.mods.len() {
             widgets.push(Widget::Separator);
             widgets.push(self.controls_of_mod(position, style));
@@ -28,6 +32,17 @@ impl ModsPage {
             button(SHOW_SAVES, words.saves),
         ]));
         widgets
+    }
+
+    /// Whether a mod is on and sound, but this run has dropped it, as F5 and `--no-mods` do.
+    fn is_left_out(&self, choice: &Choice) -> bool {
+        let details = &self.details[&choice.file];
+        let is_running = details.layer.as_ref().is_some_and(|layer| self.running.contains(&layer.name));
+        choice.on && details.error.is_none() && !is_running && !self.has_changed()
+    }
+
+    fn are_all_left_out(&self) -> bool {
+        self.running.is_empty() && self.folder.mods.iter().any(|choice| self.is_left_out(choice))
     }
 
     fn controls_of_mod(&self, position: usize, style: &Style) -> Widget {
@@ -55,10 +70,9 @@ impl ModsPage {
             remarks.push(style.hint(about));
         }
 
-        let is_running = details.layer.as_ref().is_some_and(|layer| self.running.contains(&layer.name));
         if let Some(error) = &details.error {
             remarks.push(style.error(&format!("{} {error}", style.words.broken)));
-        } else if choice.on && !is_running && !self.has_changed() {
+        } else if self.is_left_out(choice) && !self.are_all_left_out() {
             remarks.push(style.small(style.words.off_for_this_run, style.theme.accent));
         }
 

@@ -37,10 +37,11 @@ impl SavesPage {
         let introduction = if self.copies.is_empty() { words.no_saves } else { words.going_back };
         let mut widgets = vec![style.heading(words.saves), style.hint(introduction)];
         for copy in &self.copies {
-            let when = style.label(&describe_age(copy.age(self.now), words));
-            let why = style.hint(&describe_copy(copy, words));
+            let reason = style.label(&describe_reason(copy, words));
+            let details = style.hint(&self.describe_details(copy, words));
             widgets.push(Widget::Separator);
-            widgets.push(Widget::Row(vec![button(&copy.file_name, words.restore), Widget::Column(vec![when, why])]));
+            widgets
+                .push(Widget::Row(vec![button(&copy.file_name, words.restore), Widget::Column(vec![reason, details])]));
             if let Some((file_name, reason)) = &self.unusable
                 && *file_name == copy.file_name
             {
@@ -50,6 +51,17 @@ impl SavesPage {
         widgets.push(Widget::Separator);
         widgets.push(back_button(words.back));
         widgets
+    }
+
+    /// Says when a copy was kept, which mods it was played with, and how much it holds.
+    fn describe_details(&self, copy: &SaveCopy, words: &Words) -> String {
+        let age = describe_age(copy.age(self.now), words);
+        let mods = if copy.mods.is_empty() {
+            words.without_mods.into()
+        } else {
+            (words.with_mods)(&shorten(&copy.mods.join(", ")))
+        };
+        format!("{age} · {mods} · {}", (words.values)(copy.key_count))
     }
 }
 
@@ -64,24 +76,23 @@ fn describe_age(age: Duration, words: &Words) -> String {
     }
 }
 
-/// Says why a copy was kept, which mods it was played with, and how much it holds.
-fn describe_copy(copy: &SaveCopy, words: &Words) -> String {
-    let added_mods = copy.added_mods();
-    let reason = match copy.reason {
-        CopyReason::ModsChanged { .. } if !added_mods.is_empty() => (words.before_mods)(&list(&added_mods)),
+fn describe_reason(copy: &SaveCopy, words: &Words) -> String {
+    let added_mods = copy.added_mods().join(", ");
+    match copy.reason {
+        CopyReason::ModsChanged { .. } if !added_mods.is_empty() => (words.before_mods)(&shorten(&added_mods)),
         CopyReason::ModsChanged { .. } => words.before_mods_changed.into(),
         CopyReason::Routine => words.during_play.into(),
         CopyReason::Rewind => words.before_rewind.into(),
         CopyReason::Restore => words.before_restore.into(),
         CopyReason::Unwritten => words.unwritten.into(),
-    };
-    let mods: Vec<&str> = copy.mods.iter().map(String::as_str).collect();
-    let played_with = if mods.is_empty() { words.without_mods.into() } else { (words.with_mods)(&list(&mods)) };
-    format!("{reason} · {played_with} · {}", (words.values)(copy.key_count))
+    }
 }
 
-/// Joins the first few names.
-fn list(names: &[&str]) -> String {
-    const SHOWN: usize = 3;
-    if names.len() > SHOWN { format!("{}, …", names[..SHOWN].join(", ")) } else { names.join(", ") }
+/// Cuts a list of names short, so that its line stays beside the button.
+fn shorten(names: &str) -> String {
+    const LETTERS: usize = 22;
+    match names.char_indices().nth(LETTERS) {
+        Some((end, _)) => format!("{}…", names[..end].trim_end_matches([',', ' '])),
+        None => names.into(),
+    }
 }

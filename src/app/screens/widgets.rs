@@ -58,14 +58,8 @@ pub fn back_button(text: &str) -> Widget {
     button_with(BACK, text, ButtonOptions { primary: true, ..ButtonOptions::default() })
 }
 
-/// Puts widgets in one modal panel, in the middle of the screen.
-pub fn page(widgets: Vec<Widget>) -> Ui {
-    let panel = Panel {
-        anchor: Anchor::Center,
-        width: Some(PAGE_WIDTH),
-        align: Some(Align::Left),
-        modal: true,
-        ..Panel::default()
-    };
+/// Puts widgets in one modal panel, at this side of the screen.
+pub fn page(anchor: Anchor, widgets: Vec<Widget>) -> Ui {
+    let panel = Panel { anchor, width: Some(PAGE_WIDTH), align: Some(Align::Left), modal: true, ..Panel::default() };
     Ui { panels: vec![(panel, widgets)], world_labels: Vec::new() }
 }

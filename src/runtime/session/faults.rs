@@ -18,8 +18,19 @@ impl Session {
             return;
         }
         self.name_the_mods("the game has stopped");
+        self.mention_save_copies();
         if is_script_error {
             self.keep_error_replay();
+        }
+    }
+
+    /// Points to the earlier saves if a mod that is now off may have left a value that the game cannot use.
+    fn mention_save_copies(&self) {
+        if let Some(save) = &self.save
+            && save.data().has_keys_from_mod_runs()
+            && self.active_mods().is_empty()
+        {
+            self.reporter.note("the save holds values that were set with mods on. Shift+F1 in the game's window leads to earlier saves");
         }
     }
 

@@ -23,7 +23,7 @@ impl Session {
         self.runtime.stage().library.files.mod_names()
     }
 
-    /// Follows `event` with the names of the mods that are on, if any are.
+    /// Says that `event` has happened with mods on, and names them. With no mod on, it says nothing.
     pub fn name_the_mods(&self, event: &str) {
         let mods = self.active_mods();
         if !mods.is_empty() {
@@ -70,7 +70,7 @@ impl Session {
             Suspects::All => {
                 let event = if matches!(self.mode.halt(), Some(Halt::EarlyQuit)) { "quit at once" } else { "stopped" };
                 let names = quoted_list(&self.active_mods());
-                format!("The game has {event} with mods on: {names}. Press F5 to start without mods.")
+                format!("The game has {event} with mods on: {names}.\nPress F5 to start without mods.")
             }
         };
         format!("{offer}\nShift+F1 opens the mods and the earlier saves.")
