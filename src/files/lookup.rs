@@ -89,7 +89,7 @@ impl Files {
             return self.text_in(path, layer);
         }
 
-        if let Some(path) = paths.iter().find(|path| self.set_aside.contains(*path)) {
+        if let Some(path) = paths.iter().find(|path| self.reverted_paths.contains(*path)) {
             let problem = Diagnostic::new(format!("the {} {name:?} cannot be used yet", kind.noun));
             return Err(problem.help(format!("fix the error in {path}")));
         }

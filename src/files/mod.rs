@@ -23,41 +23,48 @@ pub use path::{FOLDERS, MANIFESTS, is_game_file, is_text, resolve};
 
 use crate::base::{Result, Source};
 
-/// The files as they were at one moment. Clones are cheap.
+/// A snapshot of a game's files: a stack of layers, in which a file hides those at the same path beneath it.
+///
+/// A layer is identified by its index. The game is 0, and its mods follow. Clones are cheap.
 #[derive(Clone)]
 pub struct Files {
-    /// The game, then its mods.
     layers: Vec<Rc<Layer>>,
-    /// How many more paths may be searched for the one that a wrong name meant. None for any number.
+    /// How many more paths may be searched for "did you mean" suggestions. Clones share it. `None` is no limit.
     search_budget: Option<Rc<Cell<usize>>>,
-    /// The paths whose newest version is broken, and is not among these files.
-    set_aside: Rc<BTreeSet<String>>,
+    /// The paths whose newest version is broken, and so is not in this snapshot. See `reverting`.
+    reverted_paths: Rc<BTreeSet<String>>,
 }
 
 impl Files {
+    /// Returns a game's files, with no mods.
     pub fn new(game: Layer) -> Self {
-        Self::of_layers(vec![Rc::new(game)])
+        Self::from_layers(vec![Rc::new(game)])
     }
 
-    fn of_layers(layers: Vec<Rc<Layer>>) -> Self {
-        Self { layers, search_budget: None, set_aside: Rc::default() }
+    fn from_layers(layers: Vec<Rc<Layer>>) -> Self {
+        Self { layers, search_budget: None, reverted_paths: Rc::default() }
     }
 
-    /// Files from text, for tests and tools.
+    /// Makes a game from pairs of a path and its text, for tests and tools.
     pub fn from_texts(files: &[(&str, &str)]) -> Self {
-        Self::new(Layer::in_memory("game", files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().into()))))
+        let contents = files.iter().map(|(path, text)| (path.to_string(), text.as_bytes().to_vec()));
+        Self::new(Layer::in_memory("game", contents))
     }
 
+    /// Lays a mod over all the layers.
     pub fn with_mod(mut self, layer: impl Into<Rc<Layer>>) -> Self {
         self.layers.push(layer.into());
         self
     }
 
-    /// The same game, with these mods in place of its own.
+    /// Returns the same game, with these mods in place of the present ones.
     pub fn with_only(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
-        Self::of_layers(self.layers[..1].iter().cloned().chain(mods).collect())
+        let mut layers = vec![self.layers[0].clone()];
+        layers.extend(mods);
+        Self::from_layers(layers)
     }
 
+    /// Returns the game's layer, and then those of its mods from the bottom up.
     pub fn layers(&self) -> &[Rc<Layer>] {
         &self.layers
     }
@@ -72,89 +79,111 @@ impl Files {
         self.active_mods().map(|layer| layer.name.clone()).collect()
     }
 
-    /// The folders to watch for edits.
+    /// Returns the folders to watch for edits.
     pub fn folders(&self) -> impl Iterator<Item = &Path> {
         self.layers.iter().filter_map(|layer| layer.folder())
     }
 
-    /// The files as they are now.
+    /// Reads the layers that are folders again, and returns a new snapshot.
     pub fn rescan(&self) -> Result<Self> {
-        let rescan = |layer: &Rc<Layer>| Ok(layer.rescan()?.map_or_else(|| layer.clone(), Rc::new));
-        self.layers.iter().map(rescan).collect::<Result<_>>().map(Self::of_layers)
+        let mut layers = Vec::new();
+        for layer in &self.layers {
+            match layer.rescan()? {
+                Some(rescanned) => layers.push(Rc::new(rescanned)),
+                None => layers.push(layer.clone()),
+            }
+        }
+        Ok(Self::from_layers(layers))
     }
 
-    /// The paths whose content differs from `earlier`, of which this is a rescan.
+    /// Returns the paths that were added, removed or changed in any layer. `earlier` is an older snapshot of the same
+    /// layers.
     pub fn changes_since(&self, earlier: &Self) -> BTreeSet<String> {
-        self.layers.iter().zip(&earlier.layers).flat_map(|(now, before)| now.changes_since(before)).collect()
+        let layer_pairs = self.layers.iter().zip(&earlier.layers);
+        layer_pairs.flat_map(|(now, before)| now.changes_since(before)).collect()
     }
 
-    /// These files, but with `paths` as they were in `earlier`.
+    /// Returns a copy in which `paths` are as they were in `earlier`. This is how a game runs on with the last valid
+    /// version of a broken file.
     pub fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
-        let layers =
-            self.layers.iter().zip(&earlier.layers).map(|(now, before)| Rc::new(now.with_files_from(before, paths)));
-        Self { set_aside: Rc::new(paths.clone()), ..Self::of_layers(layers.collect()) }
+        let layer_pairs = self.layers.iter().zip(&earlier.layers);
+        let layers = layer_pairs.map(|(now, before)| Rc::new(now.with_files_from(before, paths))).collect();
+        Self { layers, search_budget: None, reverted_paths: Rc::new(paths.clone()) }
     }
 
-    /// These files, as they would be if one layer held this at `path`.
+    /// Returns a copy in which one layer has `content` at `path`. Nothing is written to the disk.
     pub fn with_file(&self, layer: usize, path: &str, content: Vec<u8>) -> Self {
-        let (mut files, holder) = (self.clone(), Layer::in_memory("", [(path.into(), content)]));
-        files.layers[layer] = Rc::new(self.layers[layer].with_files_from(&holder, &[path.into()].into()));
-        // A rescan compares content only with a file that has been read.
-        _ = holder.bytes(path);
+        let replacement = Layer::in_memory("", [(path.to_owned(), content)]);
+        // The file is read once here, because a later rescan compares content only with a file that has been read.
+        _ = replacement.bytes(path);
+
+        let paths = BTreeSet::from([path.to_owned()]);
+        let mut files = self.clone();
+        files.layers[layer] = Rc::new(self.layers[layer].with_files_from(&replacement, &paths));
         files
     }
 
-    /// These files, with one mod switched off. The others keep their positions.
+    /// Returns a copy with one mod switched off. An empty layer takes its place, so the others keep their indices.
     pub fn without(&self, layer: usize) -> Self {
         let mut files = self.clone();
         files.layers[layer] = Rc::new(Layer::in_memory(&self.layers[layer].name, []));
         files
     }
 
-    /// The topmost layer under `limit` that holds the path.
+    /// Returns the topmost layer that has `path`, among those whose index is less than `limit`.
     pub fn layer_of(&self, path: &str, limit: usize) -> Option<usize> {
-        self.layers[..limit.min(self.layers.len())].iter().rposition(|layer| layer.holds(path))
+        self.layers.iter().take(limit).rposition(|layer| layer.holds(path))
     }
 
-    /// The topmost layer that holds the path.
+    /// Returns the topmost layer that has `path`, which must be normalized.
     pub fn top_layer(&self, path: &str) -> Option<usize> {
         self.layer_of(path, self.layers.len())
     }
 
+    /// Returns whether any layer has a file at `path`, which need not be normalized.
     pub fn exists(&self, path: &str) -> bool {
         resolve("", path).is_ok_and(|path| self.top_layer(&path).is_some())
     }
 
-    /// The paths that start with `prefix`, in order.
+    /// Returns the paths in all layers that start with `prefix`.
     pub fn list(&self, prefix: &str) -> BTreeSet<&str> {
         self.layers.iter().flat_map(|layer| layer.paths()).filter(|path| path.starts_with(prefix)).collect()
     }
 
+    /// Reads a file from the topmost layer that has it.
     pub fn bytes(&self, path: &str) -> Result<Bytes> {
         let (path, layer) = self.find(path)?;
         self.layers[layer].bytes(&path)
     }
 
+    /// Reads a file as UTF-8 text, from the topmost layer that has it.
     pub fn text(&self, path: &str) -> Result<Arc<Source>> {
         let (path, layer) = self.find(path)?;
         self.text_in(&path, layer)
     }
 
+    /// Reads a file as UTF-8 text from one layer, even if a mod hides it. `path` must be normalized.
     pub fn text_in(&self, path: &str, layer: usize) -> Result<Arc<Source>> {
         self.layers[layer].text(path, layer)
     }
 
-    /// Names a script for Luau: by its path, and by its layer too if a mod has covered it.
+    /// Returns the name under which Luau knows a script. That is its path, or `PATH (layer N)` if a mod hides it.
     pub fn chunk_name(&self, path: &str, layer: usize) -> String {
         if self.top_layer(path) == Some(layer) { path.into() } else { format!("{path} (layer {layer})") }
     }
 
+    /// Reads the script that a name from `chunk_name` stands for.
     pub fn text_of_chunk(&self, name: &str) -> Result<Arc<Source>> {
-        let covered = name.strip_suffix(')').and_then(|name| name.rsplit_once(" (layer "));
-        let layer_at = |number: &str| number.parse::<usize>().ok().filter(|layer| *layer < self.layers.len());
-        match covered.and_then(|(path, number)| Some((path, layer_at(number)?))) {
-            Some((path, layer)) => self.text_in(path, layer),
-            None => self.text(name),
+        match split_chunk_name(name) {
+            Some((path, layer)) if layer < self.layers.len() => self.text_in(path, layer),
+            _ => self.text(name),
         }
     }
+}
+
+/// Splits a chunk's name of the form `PATH (layer N)` into its path and its layer.
+fn split_chunk_name(name: &str) -> Option<(&str, usize)> {
+    let (path, number) = name.strip_suffix(')')?.rsplit_once(" (layer ")?;
+    let layer = number.parse().ok()?;
+    Some((path, layer))
 }
