@@ -99,7 +99,7 @@ fn execute() -> Result<(), Failure> {
     refuse_mistyped_command()?;
     let cli = Cli::parse();
     match cli.command.unwrap_or(Command::Run(cli.run)) {
-        Command::Run(arguments) => run::execute(arguments),
+        Command::Run(arguments) => run::execute(&arguments),
         Command::New(arguments) => new::execute(&arguments),
         Command::Check(arguments) => check::execute(&arguments),
         Command::Test(arguments) => test::execute(&arguments),
