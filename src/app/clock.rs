@@ -67,7 +67,7 @@ mod tests {
     }
 
     #[test]
-    fn w6_the_game_does_not_race_after_a_stall() {
+    fn the_game_does_not_race_after_a_stall() {
         let start = Instant::now();
         let mut clock = Clock::starting(start);
         clock.advance(start);

@@ -51,7 +51,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn w4_every_named_key_has_exactly_one_position() {
+    fn every_named_key_has_exactly_one_position() {
         let name_at = |scancode| key_button(PhysicalKey::from_scancode(scancode)).map(Button::name);
         assert_eq!([17, 30, 31, 32].map(name_at), ["w", "a", "s", "d"].map(Some));
         for name in Button::NAMES.iter().filter(|name| !name.starts_with("mouse_") && !name.starts_with("pad_")) {

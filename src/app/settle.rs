@@ -123,7 +123,7 @@ mod tests {
     }
 
     #[test]
-    fn r1_each_way_of_saving_gives_one_prompt_reload() {
+    fn each_way_of_saving_gives_one_prompt_reload() {
         assert_eq!(reloads(&[(0, "a", Writing, Empty), (1, "a", Writing, Filled), (1, "a", Written, Filled)]), [16]);
         assert_eq!(
             reloads(&[(0, "a", Removed, Missing), (200, "a", Created, Empty), (201, "a", Written, Filled)]),
@@ -139,7 +139,7 @@ mod tests {
     }
 
     #[test]
-    fn r2_a_file_written_in_parts_is_read_once_it_is_whole() {
+    fn a_file_written_in_parts_is_read_once_it_is_whole() {
         let kept_open = [(0, "a", Writing, Empty), (900, "a", Writing, Filled), (1800, "a", Written, Filled)];
         assert_eq!(reloads(&kept_open), [1815]);
         let appended = [(0, "a", Written, Empty), (200, "a", Written, Filled), (400, "a", Written, Filled)];

@@ -120,7 +120,7 @@ mod tests {
     }
 
     #[test]
-    fn w1_a_window_of_zero_size_draws_nothing_and_recovers() {
+    fn a_window_of_zero_size_draws_nothing_and_recovers() {
         let mut chain = Swapchain::new(Fake::default());
         let drawn = [[8, 6], [8, 6], [0, 0], [8, 0], [4, 3]].map(|size| chain.next(size));
         assert_eq!(drawn, [Some([8, 6]), Some([8, 6]), None, None, Some([4, 3])]);
@@ -128,7 +128,7 @@ mod tests {
     }
 
     #[test]
-    fn w1_an_outdated_lost_or_timed_out_surface_recovers() {
+    fn an_outdated_lost_or_timed_out_surface_recovers() {
         for (fault, draws_at_once) in
             [(AcquireError::Outdated, true), (AcquireError::Lost, true), (AcquireError::Busy, false)]
         {

@@ -26,7 +26,7 @@ fn drag_follows_the_exact_exponential() {
 }
 
 #[test]
-fn t3_every_shape_lands_once_and_then_stays_exactly_still() {
+fn every_shape_lands_once_and_then_stays_exactly_still() {
     for (shape, height) in SHAPES {
         let (mut stage, floor) = Stage::floored();
         let body = stage.spawn(&format!("position: (3, {}, 1), body: (), {shape}", height + 2.0));
@@ -43,7 +43,7 @@ fn t3_every_shape_lands_once_and_then_stays_exactly_still() {
 }
 
 #[test]
-fn t2_a_fast_body_stops_at_a_thin_wall() {
+fn a_fast_body_stops_at_a_thin_wall() {
     for ((shape, _), speed) in SHAPES.into_iter().flat_map(|shape| [(shape, 600.0), (shape, 1e8)]) {
         let mut stage = Stage::new();
         stage.block([25.0, 0.0, 0.0], [0.1, 10.0, 10.0]);
@@ -122,7 +122,7 @@ fn a_body_comes_to_rest_in_a_groove_and_in_a_corner() {
 }
 
 #[test]
-fn t3_a_body_slides_over_seams_at_full_speed() {
+fn a_body_slides_over_seams_at_full_speed() {
     for (shape, height) in SHAPES {
         let mut stage = Stage::new();
         (0..90).for_each(|tile| _ = stage.block([(tile / 3) as f32, -0.5, (tile % 3 - 1) as f32], [1.0; 3]));

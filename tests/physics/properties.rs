@@ -144,7 +144,7 @@ proptest! {
     }
 
     #[test]
-    fn t1_enters_and_exits_pair_up_and_match_a_test_of_every_pair(seed: u64) {
+    fn enters_and_exits_pair_up_and_match_a_test_of_every_pair(seed: u64) {
         let (mut game, mut inside) = (Game::new(seed, false), BTreeSet::new());
         game.play(80, |Game { stage, .. }| {
             track(&mut inside, stage.take());

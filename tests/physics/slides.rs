@@ -21,7 +21,7 @@ fn a_move_slides_along_a_wall_and_reports_the_contact_once() {
 }
 
 #[test]
-fn t3_a_move_catches_on_no_seam_of_a_floor_or_a_wall() {
+fn a_move_catches_on_no_seam_of_a_floor_or_a_wall() {
     for ((shape, height), origin) in SHAPES.into_iter().flat_map(|shape| [(shape, 0.0), (shape, 1000.3)]) {
         for press in [0.0, 0.001, 0.1, 3.0] {
             let mut stage = Stage::new();
@@ -40,7 +40,7 @@ fn t3_a_move_catches_on_no_seam_of_a_floor_or_a_wall() {
 }
 
 #[test]
-fn t3_a_ramp_of_tiles_has_no_seams_either() {
+fn a_ramp_of_tiles_has_no_seams_either() {
     for (shape, _) in SHAPES {
         let mut stage = Stage::new();
         let ramp = stage.spawn("rotation: (0, 0, 20)");

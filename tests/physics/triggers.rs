@@ -10,7 +10,7 @@ fn visit(trigger: Entity, solid: Entity) -> [Report; 2] {
 }
 
 #[test]
-fn t1_an_enter_gets_one_exit_however_the_overlap_ends() {
+fn an_enter_gets_one_exit_however_the_overlap_ends() {
     let endings: [fn(&mut Stage, Entity); 6] = [
         |stage, side| stage.nudge(side, [9.0, 0.0, 0.0]),
         |stage, side| stage.teleport(side, [9.0, 0.0, 0.0]),
@@ -36,7 +36,7 @@ fn t1_an_enter_gets_one_exit_however_the_overlap_ends() {
 }
 
 #[test]
-fn t2_a_fast_body_enters_and_leaves_thin_triggers_in_the_order_that_it_meets_them() {
+fn a_fast_body_enters_and_leaves_thin_triggers_in_the_order_that_it_meets_them() {
     for (shape, _) in SHAPES {
         let mut stage = Stage::new();
         let far = stage.spawn(&SHEET.replace("(5,", "(8,"));
@@ -128,7 +128,7 @@ fn a_heap_of_colliders_in_one_place_meets_a_limit() {
 }
 
 #[test]
-fn p1_the_next_owner_of_a_slot_inherits_no_overlap_contact_or_rest() {
+fn the_next_owner_of_a_slot_inherits_no_overlap_contact_or_rest() {
     let (mut stage, floor) = Stage::floored();
     let trigger = stage.spawn("position: (0, 1, 0), collider: (trigger: true)");
     let first = stage.spawn("position: (0, 0.5, 0), body: (), collider: ()");

@@ -18,7 +18,7 @@ fn zip(folder: &Folder, name: &str, files: &[(&str, &[u8])]) {
 }
 
 #[test]
-fn l1_nothing_reaches_outside_the_game() {
+fn nothing_reaches_outside_the_game() {
     let outside = Folder::with(&[("secret.lua", "print('leaked')")]);
     let secret = outside.path().join("secret").display().to_string();
     for name in ["../../secret", "./../../secret", "lib/../../../secret", &secret, "C:/secret"] {
@@ -40,7 +40,7 @@ fn l1_nothing_reaches_outside_the_game() {
 }
 
 #[test]
-fn l1_bytecode_is_refused_and_the_system_is_out_of_reach() {
+fn bytecode_is_refused_and_the_system_is_out_of_reach() {
     let bytecode = mlua::chunk::Compiler::new().compile("print('ran')").unwrap();
     let folder = init("require('compiled')");
     folder.write("scripts/compiled.lua", &bytecode);
@@ -66,7 +66,7 @@ fn loaded_text_sees_a_global_change() {
 }
 
 #[test]
-fn l2_an_endless_loop_is_stopped_with_its_place_and_cannot_be_caught() {
+fn an_endless_loop_is_stopped_with_its_place_and_cannot_be_caught() {
     let loops = [
         "while true do pcall(function() while true do end end) end",
         "xpcall(function() repeat until false end, function() while true do end end)",
@@ -85,7 +85,7 @@ fn l2_an_endless_loop_is_stopped_with_its_place_and_cannot_be_caught() {
 }
 
 #[test]
-fn l2_running_out_of_memory_is_an_error_that_cannot_be_caught() {
+fn running_out_of_memory_is_an_error_that_cannot_be_caught() {
     let hog = "function() local all = {} while true do table.insert(all, buffer.create(3e7)) end end";
     for body in [
         format!("({hog})()"),
@@ -101,7 +101,7 @@ fn l2_running_out_of_memory_is_an_error_that_cannot_be_caught() {
 }
 
 #[test]
-fn l2_the_runtime_lives_on_after_a_script_is_stopped() {
+fn the_runtime_lives_on_after_a_script_is_stopped() {
     let script = "local M = {}\nfunction M:update() task.spawn(function() local _ = buffer.create(1e9) print('alive') end) end\nreturn M";
     let mut game = Folder::with_script(script).play();
     game.step(1);
@@ -229,7 +229,7 @@ fn zips_from_windows_play_or_say_why_not() {
 }
 
 #[test]
-fn l2_comparing_long_strings_is_stopped_too() {
+fn comparing_long_strings_is_stopped_too() {
     let strings = "local a = string.rep('a', 5e7) local b = a .. 'b' local x";
     let sort = init(&format!("{strings} x = table.create(2e5, a) for i = 1, #x, 2 do x[i] = b end table.sort(x)"));
     let straight = init(&format!("{strings} {}", "x = a < b ".repeat(50_000)));

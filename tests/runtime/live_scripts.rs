@@ -120,7 +120,7 @@ fn a_registered_closure_or_a_local_that_it_shares_rebuilds() {
 }
 
 #[test]
-fn r4_fifty_reloads_double_no_handler_timer_or_task() {
+fn fifty_reloads_double_no_handler_timer_or_task() {
     let script = format!(
         "events.on('top', function() print('top') end)\ntask.spawn(function() scene.spawn({{ tags = {{ 'once' }} }}) task.wait(99) end)\n{LISTENER}"
     );
@@ -143,7 +143,7 @@ fn r4_fifty_reloads_double_no_handler_timer_or_task() {
 }
 
 #[test]
-fn r5_a_waiting_task_neither_crashes_nor_runs_twice() {
+fn a_waiting_task_neither_crashes_nor_runs_twice() {
     let script = "local M = {}\nfunction M:story()\n print('begin')\n task.wait(1)\n print('old end')\nend\nfunction M:on_click() self:story() end\nfunction M:update() local _ = 1 end\nreturn M";
     let mut game = Folder::with_script(script).play();
     game.click(0.5, 0.5);
@@ -177,7 +177,7 @@ fn an_edit_takes_effect_whatever_a_script_asks_of_the_compiler() {
 }
 
 #[test]
-fn r6_an_edit_two_requires_deep_reaches_its_users() {
+fn an_edit_two_requires_deep_reaches_its_users() {
     let mut game = Folder::with(&[
         ("scenes/main.ron", r#"(script: "main")"#),
         (MAIN, "local mid = require('mid')\nlocal n = 0\nreturn { update = function() n += 1 print(n, mid.get()) end }"),
@@ -204,7 +204,7 @@ fn instances_of_a_class_get_its_new_methods() {
 }
 
 #[test]
-fn r3_a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
+fn a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
     let mut game = Folder::with_script(COUNTER).play();
     game.step(1);
     has_all(&game.edit(MAIN, "total += 1", "total += += 1"), &["scripts/main.lua:16", "syntax error"]);
@@ -229,7 +229,7 @@ fn an_init_that_fails_leaves_the_last_good_version_running() {
 }
 
 #[test]
-fn r3_a_file_that_was_broken_at_the_start_applies_once_fixed() {
+fn a_file_that_was_broken_at_the_start_applies_once_fixed() {
     for (path, broken) in [(MAIN, "return {"), ("scenes/main.ron", "(scrip"), ("game.ron", "(titel: 1)")] {
         let folder = Folder::with_script(COUNTER);
         let good = std::fs::read_to_string(folder.path().join(path)).unwrap_or("()".into());
@@ -282,7 +282,7 @@ fn an_edit_that_moves_an_earlier_click_is_only_offered() {
 }
 
 #[test]
-fn r1_unchanged_content_and_litter_do_nothing() {
+fn unchanged_content_and_litter_do_nothing() {
     let mut game = Folder::with_script(COUNTER).play();
     for path in [MAIN, "scripts/.main.lua.swp", "scripts/main.lua~", "scripts/#main.lua#", "scripts/._main.lua"] {
         assert_eq!(game.save(path, COUNTER), "");

@@ -38,7 +38,7 @@ fn recorded() -> (Game, String) {
 }
 
 #[test]
-fn l4_a_run_replays_exactly_in_every_process() {
+fn a_run_replays_exactly_in_every_process() {
     let (game, printed) = recorded();
     has_all(&printed, &["click", "2\t2\ttrue\tzh-CN"]);
     for _ in 0..5 {

@@ -19,7 +19,7 @@ fn main_scene(text: &str) -> Vec<Fields> {
 }
 
 #[test]
-fn f1_f2_every_usual_spelling_gives_the_same_scene() {
+fn every_usual_spelling_gives_the_same_scene() {
     let clean =
         main_scene(r#"(entities: [(name: "箱 é", position: (1, 2, 3), scale: 2, particles: (count: 2), body: ())])"#);
     let spellings = [
@@ -32,7 +32,7 @@ fn f1_f2_every_usual_spelling_gives_the_same_scene() {
 }
 
 #[test]
-fn f1_a_script_with_a_mark_and_crlf_runs_and_other_encodings_are_named() {
+fn a_script_with_a_mark_and_crlf_runs_and_other_encodings_are_named() {
     let folder = Folder::with_script("\u{feff}return {\r\n init = function() print(#[[a\r\nb]]) end }\r\n");
     assert_eq!(folder.run("--ticks 1").out, "3\n");
     folder.write("scripts/main.lua", b"return {}\n-- caf\xe9\n");
@@ -42,7 +42,7 @@ fn f1_a_script_with_a_mark_and_crlf_runs_and_other_encodings_are_named() {
 }
 
 #[test]
-fn f3_letter_case_counts_and_accents_do_not_depend_on_the_system() {
+fn letter_case_counts_and_accents_do_not_depend_on_the_system() {
     let folder = Folder::with(&[
         ("scenes/main.ron", r#"(script: "Rules", entities: [(mesh: "assets/box.glb")])"#),
         ("scripts/rules.lua", ""),

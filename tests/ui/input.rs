@@ -7,7 +7,7 @@ use egui::pos2;
 use super::*;
 
 #[test]
-fn w5_a_tap_within_one_frame_reaches_exactly_one_tick() {
+fn a_tap_within_one_frame_reaches_exactly_one_tick() {
     let space = Bindings::default().set("space").unwrap();
     for rate in [30, 60, 240] {
         let (start, mut screen) = (Instant::now(), Screen::showing(Vec::new()));
@@ -30,7 +30,7 @@ fn w5_a_tap_within_one_frame_reaches_exactly_one_tick() {
 }
 
 #[test]
-fn w3_losing_focus_releases_everything() {
+fn losing_focus_releases_everything() {
     let mut screen = Screen::showing(Vec::new());
     screen.collector.press_key(&mut screen.gui, key("d"), Stroke::default());
     screen.collector.move_stick(&mut screen.gui, Stick::LeftY, 0.5);

@@ -13,7 +13,7 @@ end
 return Main"#;
 
 #[test]
-fn w2_a_click_hits_what_is_drawn_at_any_scale_size_and_projection() {
+fn a_click_hits_what_is_drawn_at_any_scale_size_and_projection() {
     for (scale, camera) in [(1.0, "fov: 60"), (1.5, "fov: 60"), (2.0, "fov: 40"), (1.5, "ortho_height: 9")] {
         let game = game(camera, REPORTER);
         let mut window = Window::open(coracle(game.path(), &[]).env("WINIT_X11_SCALE_FACTOR", scale.to_string()));
@@ -32,7 +32,7 @@ fn w2_a_click_hits_what_is_drawn_at_any_scale_size_and_projection() {
 }
 
 #[test]
-fn w1_a_window_that_was_hidden_or_tiny_draws_again() {
+fn a_window_that_was_hidden_or_tiny_draws_again() {
     let game = game("", REPORTER);
     let mut window = Window::open(&mut coracle(game.path(), &[]));
     window.xdotool("windowsize --sync WINDOW 1 1 windowunmap --sync WINDOW");
@@ -42,7 +42,7 @@ fn w1_a_window_that_was_hidden_or_tiny_draws_again() {
 }
 
 #[test]
-fn w3_losing_focus_releases_keys_and_buttons() {
+fn losing_focus_releases_keys_and_buttons() {
     let game = game("", REPORTER);
     let mut window = Window::open(&mut coracle(game.path(), &[]));
     window.xdotool("keydown w mousemove 50 50 mousedown 1");
@@ -54,7 +54,7 @@ fn w3_losing_focus_releases_keys_and_buttons() {
 }
 
 #[test]
-fn w4_a_key_is_known_by_its_position_on_a_french_layout() {
+fn a_key_is_known_by_its_position_on_a_french_layout() {
     let game = game("", REPORTER);
     let mut window = Window::open(&mut coracle(game.path(), &[]));
     window.xdotool("key space");

@@ -1,4 +1,4 @@
-//! W7: what the machine lacks gets one plain message with its remedy.
+//! What the machine lacks gets one plain message with its remedy.
 
 use super::game;
 use super::harness::{Desktop, Process, coracle, write};
@@ -11,7 +11,7 @@ fn assert_one_message(process: &Process, words: [&str; 2]) {
 }
 
 #[test]
-fn w7_no_display() {
+fn a_missing_display_is_reported_with_its_remedy() {
     let game = game("", "return {}");
     let mut process = Process::start(&mut coracle(game.path(), &[]));
     assert_eq!(process.wait().code(), Some(1));
@@ -19,7 +19,7 @@ fn w7_no_display() {
 }
 
 #[test]
-fn w7_no_gpu_driver() {
+fn a_missing_gpu_driver_is_reported_with_its_remedy() {
     let (game, desktop) = (game("", "return {}"), Desktop::start());
     let none = [("WGPU_BACKEND", "vulkan"), ("VK_ICD_FILENAMES", "/nonexistent"), ("VK_DRIVER_FILES", "/nonexistent")];
     let mut process = desktop.launch(coracle(game.path(), &[]).envs(none));
@@ -29,7 +29,7 @@ fn w7_no_gpu_driver() {
 }
 
 #[test]
-fn w7_no_sound_device_and_the_game_plays_on() {
+fn the_game_plays_on_with_no_sound_device() {
     let game = game("", r#"return { update = function() audio.play("assets/beep.wav") print(time.tick()) end }"#);
     write(&game.path().join("assets/beep.wav"), crate::audio::wav(440.0));
     let desktop = Desktop::start();

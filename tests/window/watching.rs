@@ -45,7 +45,7 @@ impl Watched {
 }
 
 #[test]
-fn r1_each_way_of_saving_gives_one_reload_every_time() {
+fn each_way_of_saving_gives_one_reload_every_time() {
     let watched = Watched::start("scripts/main.lua");
     let (file, beside) = (watched.path("scripts/main.lua"), |name| watched.path("scripts").join(name));
     for (round, way) in ["in place", "by rename", "by delete", "with a backup"].iter().cycle().take(12).enumerate() {
@@ -67,7 +67,7 @@ fn r1_each_way_of_saving_gives_one_reload_every_time() {
 }
 
 #[test]
-fn r1_litter_reading_and_build_output_give_none() {
+fn litter_reading_and_build_output_give_none() {
     let watched = Watched::start("scripts/main.lua");
     for name in ["scripts/.main.lua.swp", "scripts/main.lua~", "scripts/4913", "target/debug/a.lua", "notes.ron"] {
         write(&watched.path(name), "litter");
@@ -78,7 +78,7 @@ fn r1_litter_reading_and_build_output_give_none() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn r2_a_file_is_not_read_while_its_writer_has_it_open() {
+fn a_file_is_not_read_while_its_writer_has_it_open() {
     let watched = Watched::start("scripts/main.lua");
     let mut file = fs::File::create(watched.path("scripts/main.lua")).unwrap();
     for part in ["one, ", "two"] {
@@ -99,7 +99,7 @@ fn a_folder_that_is_made_later_is_watched() {
 }
 
 #[test]
-fn r1_a_game_whose_folder_is_replaced_is_still_watched() {
+fn a_game_whose_folder_is_replaced_is_still_watched() {
     let (watched, elsewhere) = (Watched::start("scripts/main.lua"), tempfile::tempdir().unwrap());
     for way in ["deleted", "moved"] {
         match way {

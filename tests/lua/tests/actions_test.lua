@@ -12,7 +12,7 @@ local function watch(entity, whole)
     return run, outcomes
 end
 
-test("A1: a run ends once, even from its own callback", function(t)
+test("a run ends once, even from its own callback", function(t)
     for method, outcome in { cancel = "cancelled", finish = "finished" } do
         local entity, run, outcomes = scene.spawn({}), nil, nil
         local ends = action.call(function()
@@ -27,7 +27,7 @@ test("A1: a run ends once, even from its own callback", function(t)
     end
 end)
 
-test("A2: a waiter learns why its run ended", function()
+test("a waiter learns why its run ended", function()
     local heard = {}
     for _, ending in { "destroy", "cancel_actions" } do
         local entity = scene.spawn({})
@@ -52,7 +52,7 @@ test("a script that waits on its own entity ends with it", function(t)
     assert(not crate.alive, "and no dead handle was used")
 end)
 
-test("A3: no time or no distance sets the end value and ends once", function(t)
+test("no time or no distance sets the end value and ends once", function(t)
     local entity = scene.spawn({})
     local still = action.move_to(vec(2, 0, 0), { speed = 1, face = true })
     local _, outcomes = watch(entity, action.sequence({ move(2, 0), still, action.move_along({}, { speed = 1 }) }))
@@ -61,7 +61,7 @@ test("A3: no time or no distance sets the end value and ends once", function(t)
     expect.equal(entity.position + entity.rotation, vec(2, 0, 0))
 end)
 
-test("A3: a speed of zero and an endless loop that takes no time are errors", function()
+test("a speed of zero and an endless loop that takes no time are errors", function()
     expect.error("above 0", action.move_to, vec(1, 0, 0), { speed = 0 })
     expect.error("above 0", action.move_by, vec(1, 0, 0), { speed = -1 })
     expect.error("either `speed` or `duration`", action.move_to, vec(1, 0, 0), {})
@@ -69,7 +69,7 @@ test("A3: a speed of zero and an endless loop that takes no time are errors", fu
     expect.error("did you mean `quad_in`", action.move_to, vec(1, 0, 0), { speed = 1, ease = "quad_inn" })
 end)
 
-test("A4: leftover time carries over, and a move ends exactly on its target", function(t)
+test("leftover time carries over, and a move ends exactly on its target", function(t)
     local entity = scene.spawn({})
     entity:run(
         action.loop(
@@ -87,7 +87,7 @@ test("A4: leftover time carries over, and a move ends exactly on its target", fu
     expect.equal(entity.position, target)
 end)
 
-test("A5: a newer run replaces only those on the same field", function(t)
+test("a newer run replaces only those on the same field", function(t)
     local entity = scene.spawn({})
     local older, growing = entity:run(move(10, 1)), entity:run(action.to({ scale = 3 }, { duration = 1 }))
     t:seconds(0.5)
@@ -108,7 +108,7 @@ test("a run that has made its last move is not replaced by the next", function(t
     expect.equal(run.status, "finished")
 end)
 
-test("A6: legs of 3 and 4 at speed 1 take 7 s", function(t)
+test("legs of 3 and 4 at speed 1 take 7 s", function(t)
     local legs = { action.move_to(vec(3, 0, 0), { speed = 1 }), action.move_to(vec(3, 4, 0), { speed = 1 }) }
     for _, whole in { action.sequence(legs), action.move_along({ vec(3, 0, 0), vec(3, 4, 0) }, { speed = 1 }) } do
         local entity = scene.spawn({})
@@ -248,7 +248,7 @@ test("a custom step's elapsed time is not a hair short", function(t)
     end
 end)
 
-test("L3: a custom step may wait, and is not called meanwhile", function(t)
+test("a custom step may wait, and is not called meanwhile", function(t)
     local calls = 0
     local run = scene.spawn({}):run(action.custom(function()
         calls += 1

@@ -5,7 +5,7 @@ local function zone(fields)
     return scene.spawn(fields)
 end
 
-test("T1: each enter gets one exit, however the pair parts", function(t)
+test("each enter gets one exit, however the pair parts", function(t)
     local partings = {
         function(_, ball)
             ball.position = vec(9, 0, 0)
@@ -33,7 +33,7 @@ test("T1: each enter gets one exit, however the pair parts", function(t)
     end
 end)
 
-test("T1: a side that destroys itself on enter is still heard of", function(t)
+test("a side that destroys itself on enter is still heard of", function(t)
     zone({}).script.also_on_enter = function(self)
         self.entity:destroy()
     end
@@ -43,7 +43,7 @@ test("T1: a side that destroys itself on enter is still heard of", function(t)
     expect.log("zone on_enter, zone on_exit, zone on_destroy, ball on_enter, ball on_exit")
 end)
 
-test("T2: a fast body passes through a thin trigger and stops at a thin wall", function(t)
+test("a fast body passes through a thin trigger and stops at a thin wall", function(t)
     zone({ position = vec(15, 0, 0), scale = vec(0.1, 5, 5) })
     scene.spawn({ position = vec(35, 0, 0), scale = vec(0.1, 5, 5), collider = {} })
     local ball = scene.spawn("crate", { name = "ball", body = { gravity_scale = 0, velocity = vec(600, 0, 0) } })
@@ -58,7 +58,7 @@ test("T2: a fast body passes through a thin trigger and stops at a thin wall", f
     t:near(contact.normal * contact.speed, vec(-600, 0, 0), 0.1)
 end)
 
-test("T3: a body rests, and move returns what blocked it", function(t)
+test("a body rests, and move returns what blocked it", function(t)
     t:load("main")
     local crate, wall =
         scene.spawn("crate", { body = {} }), scene.spawn({ position = vec(3, -2, 0), scale = 2, collider = {} })

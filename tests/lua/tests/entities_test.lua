@@ -116,7 +116,7 @@ test("read and write move a whole list", function()
     expect.error("destroyed", scene.read, crowd, "position")
 end)
 
-test("P1: a reused entity equals a fresh one", function(t)
+test("a reused entity equals a fresh one", function(t)
     local crates = pool.new("crate")
     local first = crates:get({ color = "red", tags = { "old" }, body = { velocity = vec(9, 0, 0) } })
     local run, state = first:run(action.move_by(vec(0, 9, 0), { speed = 1 })), first.script
@@ -134,7 +134,7 @@ test("P1: a reused entity equals a fresh one", function(t)
     expect.log("? init, ? on_destroy, ? init")
 end)
 
-test("P2, P3: a second release does nothing, and an old handle stays dead", function(t)
+test("a second release does nothing, and an old handle stays dead", function(t)
     local crates = pool.new({}, { prewarm = 1, max = 2 })
     local old = crates:get()
     crates:release(old)

@@ -1,6 +1,6 @@
 local expect = require("./expect")
 
-test("E1: handlers added or removed during an emit", function()
+test("handlers may be added or removed during an emit", function()
     local heard, second = "", nil
     local function note(letter)
         return function()
@@ -19,7 +19,7 @@ test("E1: handlers added or removed during an emit", function()
     expect.equal(heard, "accd")
 end)
 
-test("E2: a script's handlers and timers end with it", function(t)
+test("a script's handlers and timers end with it", function(t)
     local calls = 0
     local function count()
         calls += 1
@@ -38,14 +38,14 @@ test("E2: a script's handlers and timers end with it", function(t)
     expect.equal(calls, 0)
 end)
 
-test("E3: an event that emits itself is an error that names it", function()
+test("an event that emits itself is an error that names it", function()
     events.on("echo", function()
         events.emit("echo")
     end)
     expect.error('the event "echo"', events.emit, "echo")
 end)
 
-test("L3: waiting works in pcall, handlers and action callbacks, and holds up nobody", function(t)
+test("waiting works in pcall, handlers and action callbacks, and holds up nobody", function(t)
     local heard = {}
     local function waits(name)
         return function(...)
