@@ -47,7 +47,7 @@ impl Canvas {
         self.paint_ui(gpu, target, picture);
 
         if let Some(renderer) = &mut self.renderer {
-            play.report(renderer.take_problems());
+            play.report_render_problems(renderer.take_problems());
         }
     }
 
@@ -94,8 +94,8 @@ pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Re
 
     // The new canvas has none of the UI's textures, so the UI is started afresh and laid out at this size.
     play.editor.reset_overlay();
-    play.renew_gui();
-    play.look(1.0);
+    play.reset_gui();
+    play.capture_frame(1.0);
     let screen_size = egui::vec2(size[0] as f32, size[1] as f32);
     let input = egui::RawInput {
         screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, screen_size)),

@@ -1,4 +1,5 @@
-//! Hands the system's events to the game's window.
+//! The main loop of a run in a window. It connects to the window system, hands winit's events to the `GameWindow`, and
+//! decides when the run ends.
 
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
@@ -7,144 +8,198 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-use super::App;
 use super::play::Play;
 use super::window::GameWindow;
+use super::{App, shutdown};
 use crate::base::{Diagnostic, Result};
 use crate::editor::{Editor, RunKind};
 use crate::runtime::{Ending, Session};
 
-struct Handler<'a> {
-    app: &'a mut App,
-    play: Play<'a>,
-    window: Option<Result<GameWindow>>,
-}
-
+/// Opens the window, and plays until the run is over or the window is closed.
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
-    let events = connect()?;
-    #[cfg(target_os = "linux")]
-    super::shutdown::x11::survive_loss_of(&events);
-    let run_kind = match app.options.ticks {
-        Some(_) => RunKind::FixedLength,
-        None if session.is_replay() => RunKind::Replay,
-        None => RunKind::Interactive,
-    };
-    let mut handler = Handler { play: Play::new(session, app.options.ticks), app, window: None };
-    handler.play.editor = Editor::for_window(run_kind);
-    handler.play.mod_folder = handler.app.mod_folder.take();
-    let outcome = catch_unwind(AssertUnwindSafe(|| events.run_app(&mut handler)));
-    let Handler { app, mut play, window } = handler;
-    let display_lost = || Diagnostic::new("the connection to the display was lost");
-    // winit and the GPU driver can panic once the X server is gone, and closing the window could too.
-    if is_display_lost() {
-        std::mem::forget(window);
-        play.editor.finish(play.session);
+    let event_loop = connect()?;
+    shutdown::survive_loss_of_display(&event_loop);
+
+    let mut handler = Handler::new(app, session);
+    let outcome = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
+
+    // Once the X server is gone, winit and the GPU driver can panic, so a panic is expected and the window is leaked.
+    if shutdown::is_display_lost() {
+        std::mem::forget(handler.window);
+        handler.play.editor.finish(handler.play.session);
         return Err(display_lost());
     }
-    let outcome = outcome.unwrap_or_else(|panic| resume_unwind(panic));
-    match window {
-        Some(Ok(window)) => window.close(&mut play, app.options.screenshot.as_deref())?,
-        Some(Err(problem)) => {
-            // A mod can ask for a window that cannot be had.
-            play.session.name_the_mods("the window has failed to open");
-            return Err(problem);
-        }
-        None => {}
-    }
-    outcome.map_err(|_| display_lost())
+    let loop_result = match outcome {
+        Ok(loop_result) => loop_result,
+        Err(panic) => resume_unwind(panic),
+    };
+
+    handler.close_window()?;
+    loop_result.map_err(|_| display_lost())
 }
 
-fn is_display_lost() -> bool {
-    #[cfg(target_os = "linux")]
-    return super::shutdown::x11::is_lost();
-    #[cfg(not(target_os = "linux"))]
-    false
+fn display_lost() -> Diagnostic {
+    Diagnostic::new("the connection to the display was lost")
 }
 
+/// Connects to the window system.
 fn connect() -> Result<EventLoop<()>> {
-    // winit panics when a library that it loads by name is missing.
-    let hook = std::panic::take_hook();
+    // winit panics when a library that it loads by name is missing. That panic is caught, and not printed.
+    let panic_hook = std::panic::take_hook();
     std::panic::set_hook(Box::new(|_| {}));
-    let connected = catch_unwind(|| {
+    let outcome = catch_unwind(|| {
         let mut builder = EventLoop::builder();
-        // Its Quit ends the process at once, with no word of unsaved edits.
+        // The default menu's Quit ends the process at once, without asking about unsaved edits.
         #[cfg(target_os = "macos")]
         winit::platform::macos::EventLoopBuilderExtMacOS::with_default_menu(&mut builder, false);
         builder.build()
     });
-    std::panic::set_hook(hook);
-    let libraries = "`sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1`";
-    let is_named = ["DISPLAY", "WAYLAND_DISPLAY"].iter().any(|name| std::env::var(name).is_ok_and(|it| !it.is_empty()));
-    connected.ok().and_then(Result::ok).ok_or_else(|| {
-        let remedy = if is_named {
-            format!("check that DISPLAY or WAYLAND_DISPLAY is right and that X11's libraries are there ({libraries})")
-        } else {
-            "run it on a desktop, with DISPLAY or WAYLAND_DISPLAY set".to_owned()
-        };
-        Diagnostic::new("there is no display to open a window on").help(format!("{remedy}, or play with --headless"))
-    })
+    std::panic::set_hook(panic_hook);
+
+    match outcome {
+        Ok(Ok(event_loop)) => Ok(event_loop),
+        Ok(Err(_)) | Err(_) => Err(no_display()),
+    }
 }
 
-impl Handler<'_> {
-    /// Cmd+Q on macOS.
-    fn is_quit_key(&self, event: &WindowEvent) -> bool {
-        let (WindowEvent::KeyboardInput { event, .. }, Some(Ok(window))) = (event, &self.window) else { return false };
-        let is_q = event.state.is_pressed() && !event.repeat && event.logical_key == "q";
-        cfg!(target_os = "macos") && is_q && window.devices.modifiers.super_key()
+/// Returns the error for a window system that cannot be reached, with help that fits the environment.
+fn no_display() -> Diagnostic {
+    let remedy = if is_variable_set("DISPLAY") || is_variable_set("WAYLAND_DISPLAY") {
+        "check that DISPLAY or WAYLAND_DISPLAY is right and that X11's libraries are there \
+         (`sudo apt install libxkbcommon-x11-0 libxcursor1 libxi6 libx11-xcb1`)"
+    } else {
+        "run it on a desktop, with DISPLAY or WAYLAND_DISPLAY set"
+    };
+    Diagnostic::new("there is no display to open a window on").help(format!("{remedy}, or play with --headless"))
+}
+
+fn is_variable_set(name: &str) -> bool {
+    std::env::var(name).is_ok_and(|value| !value.is_empty())
+}
+
+/// How far the game's window has come. winit lets a window be opened only from inside the running loop.
+enum WindowState {
+    NotYetOpened,
+    Open(Box<GameWindow>),
+    FailedToOpen(Diagnostic),
+}
+
+/// Receives winit's callbacks.
+struct Handler<'a> {
+    app: &'a mut App,
+    play: Play<'a>,
+    window: WindowState,
+}
+
+impl<'a> Handler<'a> {
+    fn new(app: &'a mut App, session: &'a mut Session) -> Self {
+        let run_kind = match app.options.ticks {
+            Some(_) => RunKind::FixedLength,
+            None if session.is_replay() => RunKind::Replay,
+            None => RunKind::Interactive,
+        };
+        let mut play = Play::new(session, app.options.ticks);
+        play.editor = Editor::for_window(run_kind);
+        play.mod_folder = app.mod_folder.take();
+        Self { app, play, window: WindowState::NotYetOpened }
+    }
+
+    /// Closes the window after the loop has ended, or returns the error that kept it from opening.
+    fn close_window(mut self) -> Result<()> {
+        match self.window {
+            WindowState::NotYetOpened => Ok(()),
+            WindowState::Open(window) => window.close(&mut self.play, self.app.options.screenshot.as_deref()),
+            WindowState::FailedToOpen(problem) => {
+                // A mod can ask for a window that cannot be had.
+                self.play.session.name_the_mods("the window has failed to open");
+                Err(problem)
+            }
+        }
+    }
+
+    /// Returns whether the event is Cmd+Q on macOS, which stands in for the Quit of the default menu.
+    fn is_quit_shortcut(&self, event: &WindowEvent) -> bool {
+        let WindowEvent::KeyboardInput { event: key, .. } = event else { return false };
+        let WindowState::Open(window) = &self.window else { return false };
+        let is_q_pressed = key.state.is_pressed() && !key.repeat && key.logical_key == "q";
+        cfg!(target_os = "macos") && is_q_pressed && window.devices.modifiers.super_key()
+    }
+
+    /// Ends the loop because the window has been closed.
+    fn exit_as_closed(&mut self, event_loop: &ActiveEventLoop) {
+        self.app.was_window_closed = true;
+        event_loop.exit();
     }
 }
 
 impl ApplicationHandler for Handler<'_> {
-    fn resumed(&mut self, events: &ActiveEventLoop) {
-        self.window.get_or_insert_with(|| GameWindow::open(events, self.app, &mut self.play));
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if let WindowState::NotYetOpened = self.window {
+            self.window = match GameWindow::open(event_loop, self.app, &mut self.play) {
+                Ok(window) => WindowState::Open(Box::new(window)),
+                Err(problem) => WindowState::FailedToOpen(problem),
+            };
+        }
     }
 
-    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let event = if self.is_quit_key(&event) { WindowEvent::CloseRequested } else { event };
-        match (event, &mut self.window) {
-            (WindowEvent::CloseRequested, _) if !self.play.editor.lets_window_close(self.play.session) => {}
-            (WindowEvent::CloseRequested | WindowEvent::Destroyed, _) => {
-                self.app.was_window_closed = true;
-                events.exit();
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        if event == WindowEvent::CloseRequested || self.is_quit_shortcut(&event) {
+            // With unsaved edits, the editor asks first.
+            if self.play.editor.lets_window_close(self.play.session) {
+                self.exit_as_closed(event_loop);
             }
-            (event, Some(Ok(window))) if !events.exiting() => {
-                window.hear(&event, &mut self.play);
-                // While a window is being resized, Windows runs a loop of its own that sends only these.
-                if cfg!(windows) && event == WindowEvent::RedrawRequested {
-                    self.about_to_wait(events);
-                }
-            }
-            _ => {}
+            return;
+        }
+        if event == WindowEvent::Destroyed {
+            self.exit_as_closed(event_loop);
+            return;
+        }
+
+        let WindowState::Open(window) = &mut self.window else { return };
+        if event_loop.exiting() {
+            return;
+        }
+        window.handle_event(&event, &mut self.play);
+
+        // While a window is being resized, Windows runs a loop of its own that never calls `about_to_wait`.
+        if cfg!(windows) && event == WindowEvent::RedrawRequested {
+            self.about_to_wait(event_loop);
         }
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        if let (DeviceEvent::MouseMotion { delta }, Some(Ok(window))) = (event, &mut self.window) {
+        if let DeviceEvent::MouseMotion { delta } = event
+            && let WindowState::Open(window) = &mut self.window
+        {
             window.devices.hear_motion(delta, &mut self.play.collector);
         }
     }
 
-    /// On macOS, logging out and the Dock's Quit end the process right after this, and `run_app` never returns.
-    fn exiting(&mut self, events: &ActiveEventLoop) {
-        let is_own_exit = events.exiting();
-        if !is_own_exit {
-            self.play.editor.finish(self.play.session);
-            self.play.session.finish(Ending::Closed);
-            if self.play.session.has_failed() {
-                std::process::exit(1);
+    /// Runs a frame. winit calls this after each batch of events, and when the time that was asked for has come.
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        self.play.editor.intercept_quit(self.play.session);
+        match &mut self.window {
+            WindowState::NotYetOpened => {}
+            WindowState::FailedToOpen(_) => event_loop.exit(),
+            WindowState::Open(_) if self.play.is_over() || event_loop.exiting() => event_loop.exit(),
+            WindowState::Open(window) => {
+                let next_frame = window.advance(&mut self.play);
+                event_loop.set_control_flow(ControlFlow::WaitUntil(next_frame));
             }
         }
     }
 
-    fn about_to_wait(&mut self, events: &ActiveEventLoop) {
-        self.play.editor.intercept_quit(self.play.session);
-        match &mut self.window {
-            Some(Ok(window)) if !self.play.is_over() && !events.exiting() => {
-                let wake = window.advance(&mut self.play);
-                events.set_control_flow(ControlFlow::WaitUntil(wake));
-            }
-            Some(_) => events.exit(),
-            None => {}
+    /// Finishes the session if the system is ending the loop. On macOS, logging out and the Dock's Quit end the process
+    /// right after this call, so `run_app` never returns.
+    fn exiting(&mut self, event_loop: &ActiveEventLoop) {
+        let has_handler_asked_to_exit = event_loop.exiting();
+        if has_handler_asked_to_exit {
+            return;
+        }
+        self.play.editor.finish(self.play.session);
+        self.play.session.finish(Ending::Closed);
+        if self.play.session.has_failed() {
+            std::process::exit(1);
         }
     }
 }

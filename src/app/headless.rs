@@ -1,4 +1,4 @@
-//! Plays with no window and no sound.
+//! The main loop of a run with no window and no sound.
 
 use std::time::Instant;
 
@@ -8,22 +8,31 @@ use super::{App, canvas};
 use crate::base::Result;
 use crate::runtime::Session;
 
+/// Plays until the run is over, and then saves a screenshot if one was asked for.
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let window = &session.manifest().window;
     let size = app.options.size.unwrap_or([window.width, window.height]);
     let mut play = Play::new(session, app.options.ticks);
     play.collector.resize(size);
+
     let mut clock = Clock::starting(Instant::now());
     while !play.is_over() {
-        if play.is_timed() {
-            std::thread::sleep(clock.next_tick().saturating_duration_since(Instant::now()));
-            play.follow_edits();
-            play.run_ticks(clock.advance(Instant::now()));
+        if play.is_real_time() {
+            let until_next_tick = clock.next_tick().saturating_duration_since(Instant::now());
+            std::thread::sleep(until_next_tick);
+            play.apply_edits();
+            let due_ticks = clock.advance(Instant::now());
+            play.run_ticks(due_ticks);
         } else {
             play.tick();
         }
+        // Nothing plays the sounds, so they are dropped before they pile up.
         play.session.take_sounds();
     }
-    let Some(path) = app.options.screenshot.take() else { return Ok(()) };
-    canvas::screenshot(&app.take_gpu()?, &mut play, size, &path)
+
+    if let Some(path) = app.options.screenshot.take() {
+        let gpu = app.take_gpu()?;
+        canvas::screenshot(&gpu, &mut play, size, &path)?;
+    }
+    Ok(())
 }

@@ -1,4 +1,7 @@
 //! The adapters around a running game: the window, the devices, the wall clock and the file watcher.
+//!
+//! `App::run` is the way in. It starts one of two main loops, `event_loop` with a `GameWindow` or else `headless`.
+//! Both drive a `Play`, which holds the session with its input and its UI.
 
 mod canvas;
 mod clock;
@@ -33,43 +36,43 @@ use crate::base::{Diagnostic, Result};
 use crate::render::Gpu;
 use crate::runtime::{Ending, ModFolder, Session};
 
+/// How to run a game, as the command line asks.
 #[derive(Default)]
 pub struct Options {
-    /// In pixels, in place of the manifest's.
+    /// The size of the window or the screenshot in pixels, in place of the manifest's.
     pub size: Option<[u32; 2]>,
-    /// Runs so many ticks as fast as it can, and ends.
+    /// How many ticks to run, as fast as possible. With `None`, the game runs in real time until it is ended.
     pub ticks: Option<u64>,
+    /// Whether to run with no window and no sound.
     pub headless: bool,
     /// Where to save the last frame.
     pub screenshot: Option<PathBuf>,
 }
 
-/// Make it before loading the game, so that the GPU starts meanwhile.
+/// Runs one session, in a window or headless. Create it before loading the game, so that the GPU starts meanwhile.
 pub struct App {
-    /// What the mods screen shows.
+    /// The installed mods, which the mods screen shows.
     pub mod_folder: Option<ModFolder>,
     options: Options,
-    gpu: Option<JoinHandle<Result<Gpu>>>,
+    /// The thread that opens the GPU. This is `None` if nothing will be drawn, and once the GPU has been taken.
+    gpu_thread: Option<JoinHandle<Result<Gpu>>>,
     was_window_closed: bool,
 }
 
 impl App {
-    /// Call it while the process has one thread.
+    /// Starts the GPU, and starts listening for requests to end. Call it while the process has only one thread,
+    /// because it may change the environment.
     pub fn new(options: Options) -> Self {
         // Outside a desktop session, Mesa's layer for choosing a GPU prints errors about Wayland as it starts.
-        let has_session = std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|folder| PathBuf::from(folder).is_absolute());
-        if cfg!(target_os = "linux") && !has_session {
+        if cfg!(target_os = "linux") && !has_desktop_session() {
             // SAFETY: no other thread reads the environment yet.
             unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
         }
         shutdown::listen();
-        let draws = !options.headless || options.screenshot.is_some();
-        Self {
-            mod_folder: None,
-            options,
-            gpu: draws.then(|| std::thread::spawn(Gpu::headless)),
-            was_window_closed: false,
-        }
+
+        let needs_gpu = !options.headless || options.screenshot.is_some();
+        let gpu_thread = if needs_gpu { Some(std::thread::spawn(Gpu::headless)) } else { None };
+        Self { mod_folder: None, options, gpu_thread, was_window_closed: false }
     }
 
     /// Plays until the game is over, its window is closed or the system ends it. Then it finishes the session, whatever
@@ -77,20 +80,35 @@ impl App {
     pub fn run(mut self, session: &mut Session) -> Result<()> {
         let result =
             if self.options.headless { headless::run(&mut self, session) } else { event_loop::run(&mut self, session) };
-        let was_cut_off = self.options.ticks.is_some() && !self.was_window_closed && !shutdown::is_requested();
-        session.finish(if was_cut_off { Ending::Over } else { Ending::Closed });
+        session.finish(self.ending());
         result
     }
 
+    /// Returns why the run has ended. A run of fixed length is simply over, unless it was interrupted.
+    fn ending(&self) -> Ending {
+        let was_interrupted = self.was_window_closed || shutdown::is_requested();
+        if self.options.ticks.is_some() && !was_interrupted { Ending::Over } else { Ending::Closed }
+    }
+
+    /// Waits for the GPU that `new` started, and returns it. Only the first call can succeed.
     fn take_gpu(&mut self) -> Result<Gpu> {
-        let started = self.gpu.take().and_then(|thread| thread.join().ok());
-        started.unwrap_or_else(|| Err(Diagnostic::new("the GPU driver failed to start").help("update the driver")))
+        if let Some(thread) = self.gpu_thread.take()
+            && let Ok(opened) = thread.join()
+        {
+            return opened;
+        }
+        Err(Diagnostic::new("the GPU driver failed to start").help("update the driver"))
     }
 }
 
 impl Drop for App {
-    /// A process that exits while a driver is being loaded can crash.
+    /// Waits for the GPU's thread, because a process that exits while a driver is being loaded can crash.
     fn drop(&mut self) {
-        _ = self.take_gpu();
+        drop(self.take_gpu());
     }
+}
+
+/// Returns whether the process runs in a Linux desktop session, which always names a folder for its sockets.
+fn has_desktop_session() -> bool {
+    std::env::var_os("XDG_RUNTIME_DIR").is_some_and(|folder| PathBuf::from(folder).is_absolute())
 }

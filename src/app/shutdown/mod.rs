@@ -7,9 +7,11 @@
 #[cfg(unix)]
 mod unix;
 #[cfg(target_os = "linux")]
-pub mod x11;
+mod x11;
 
 use std::sync::atomic::{AtomicBool, Ordering};
+
+use winit::raw_window_handle::HasDisplayHandle;
 
 static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 
@@ -22,6 +24,22 @@ pub fn listen() {
 /// Whether the system has asked the program to end.
 pub fn is_requested() -> bool {
     IS_REQUESTED.load(Ordering::SeqCst)
+}
+
+/// Makes the loss of the X server a request to end, where it would end the process. Elsewhere this does nothing.
+pub fn survive_loss_of_display(connection: &impl HasDisplayHandle) {
+    cfg_select! {
+        target_os = "linux" => x11::survive_loss_of(connection),
+        _ => _ = connection,
+    }
+}
+
+/// Whether the X server has been lost. Nothing may use the window after that.
+pub fn is_display_lost() -> bool {
+    cfg_select! {
+        target_os = "linux" => x11::is_lost(),
+        _ => false,
+    }
 }
 
 /// Notes a request. It is safe to call from a signal handler, and from any thread.

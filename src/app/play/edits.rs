@@ -1,0 +1,81 @@
+//! Live editing: reloads the game when one of its files is saved, and gives a rebuild its share of each frame.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
+
+use super::{MAX_WORK_PER_FRAME, Play};
+use crate::app::clock::TICK;
+use crate::app::watcher::Watcher;
+
+/// The time that a rebuild gets in a frame, as a multiple of the time that the rest of the frame took. A rebuild has
+/// two seconds of wall time in all, and slow drawing must not use them up.
+const REBUILD_TIME_FACTOR: u32 = 4;
+
+/// The state that `Play::apply_edits` keeps from one frame to the next.
+pub struct EditTracker {
+    /// This is `None` until the first frame.
+    watcher: Option<Watcher>,
+    /// The watcher's thread sets this when a file has been saved.
+    was_file_saved: Arc<AtomicBool>,
+    /// When a rebuild last had its turn.
+    last_rebuild_turn: Instant,
+    /// The reporter's revision as it was last seen. The session changes it to ask for a redraw.
+    seen_revision: u64,
+}
+
+impl EditTracker {
+    pub fn new() -> Self {
+        Self { watcher: None, was_file_saved: Arc::default(), last_rebuild_turn: Instant::now(), seen_revision: 0 }
+    }
+
+    /// Starts watching these folders in place of any others, unless they are watched already.
+    fn watch(&mut self, folders: Vec<PathBuf>) {
+        if self.watcher.as_ref().is_some_and(|watcher| watcher.roots == folders) {
+            return;
+        }
+        let was_file_saved = self.was_file_saved.clone();
+        self.watcher = Some(Watcher::start(folders, move || was_file_saved.store(true, Ordering::Release)));
+    }
+
+    /// Returns whether a file has been saved since the last call.
+    fn take_file_saved(&self) -> bool {
+        self.was_file_saved.swap(false, Ordering::Acquire)
+    }
+
+    /// Returns how much time a rebuild may take in this frame.
+    fn rebuild_budget(&self) -> Duration {
+        let rest_of_frame = self.last_rebuild_turn.elapsed();
+        (rest_of_frame * REBUILD_TIME_FACTOR).clamp(TICK, MAX_WORK_PER_FRAME)
+    }
+}
+
+impl Play<'_> {
+    /// Watches the game's files and applies what was saved. Call it every frame.
+    pub fn apply_edits(&mut self) {
+        // The folders change when the player turns a mod on or off.
+        let folders = self.session.files().folders().map(PathBuf::from).collect();
+        self.edits.watch(folders);
+
+        let assets_before = self.session.assets();
+        if self.edits.take_file_saved() {
+            self.session.reload();
+        }
+        self.session.work(self.edits.rebuild_budget());
+        self.edits.last_rebuild_turn = Instant::now();
+
+        let revision = self.session.reporter.revision();
+        if revision == self.edits.seen_revision {
+            return;
+        }
+        self.edits.seen_revision = revision;
+        self.needs_drawing = true;
+
+        let has_new_assets = !Rc::ptr_eq(&assets_before, &self.session.assets());
+        if has_new_assets {
+            self.render_problems.clear();
+        }
+    }
+}
