@@ -11,7 +11,7 @@ use super::moves::has_additive_moves;
 use super::node::{Node, Phase};
 use super::program::{Loop, StepKind, instant_loop_error};
 use super::segment::Segment;
-use super::{Stuck, TIME_TOLERANCE};
+use super::{StuckLoop, TIME_TOLERANCE};
 use crate::base::{Diagnostic, Entity};
 use crate::world::World;
 
@@ -29,7 +29,7 @@ pub enum Request {
     /// Call the function once.
     Call { function: usize },
     /// Call the function with the seconds since the step began, and the seconds since it last ran. If it returns
-    /// true, pass `step` to `Actions::complete`.
+    /// true, pass `step` to `Actions::complete_custom_step`.
     Custom { function: usize, step: usize, elapsed: f64, dt: f64 },
 }
 
@@ -38,7 +38,7 @@ pub(super) enum Interrupt {
     NeedsScript(Request),
     /// The entity that a follow step was moving toward no longer exists.
     TargetDestroyed,
-    Stuck(Stuck),
+    Stuck(StuckLoop),
 }
 
 /// The state of a step once it has been brought up to date.
@@ -302,14 +302,14 @@ impl Interpreter<'_> {
     }
 
     /// Fails if the loop at `index` is keeping the tick from ending.
-    fn check_not_stuck(&self, index: usize, repeat: Loop) -> Result<(), Stuck> {
+    fn check_not_stuck(&self, index: usize, repeat: Loop) -> Result<(), StuckLoop> {
         if repeat.times.is_none() && self.nodes[index].instant_passes > MAX_INSTANT_PASSES {
-            return Err(Stuck { problem: instant_loop_error(), site: repeat.site });
+            return Err(StuckLoop { problem: instant_loop_error(), site: repeat.site });
         }
         if self.loop_passes > MAX_LOOP_PASSES {
             let message = format!("this loop is past the limit of {MAX_LOOP_PASSES} passes in one tick");
             let problem = Diagnostic::new(message).help("make each pass take longer");
-            return Err(Stuck { problem, site: repeat.site });
+            return Err(StuckLoop { problem, site: repeat.site });
         }
         Ok(())
     }

@@ -78,7 +78,7 @@ pub struct Ended {
 }
 
 /// The error for a loop that would never let the tick end.
-pub struct Stuck {
+pub struct StuckLoop {
     pub problem: Diagnostic,
     /// The number that was given to `Step::repeat`, by which the caller finds where the loop was written.
     pub site: u32,
@@ -240,7 +240,7 @@ impl Actions {
     /// - `Some((id, Some(request)))` if a run needs a script. The next call resumes that run.
     /// - `Some((id, None))` if a run has ended. Handle `next_ended` before calling again.
     /// - `None` if every run is up to date.
-    pub fn next_request(&mut self, world: &mut World) -> Result<Option<(RunId, Option<Request>)>, Stuck> {
+    pub fn next_request(&mut self, world: &mut World) -> Result<Option<(RunId, Option<Request>)>, StuckLoop> {
         while let Some(&id) = self.due.last() {
             if let Some(request) = self.step_run(id, world)? {
                 return Ok(Some((id, Some(request))));
@@ -255,7 +255,7 @@ impl Actions {
 
     /// Steps one run to the current time or, if `to_end`, to its end. If this returns a request, serve it and
     /// call again.
-    pub fn step(&mut self, id: RunId, world: &mut World, to_end: bool) -> Result<Option<Request>, Stuck> {
+    pub fn step(&mut self, id: RunId, world: &mut World, to_end: bool) -> Result<Option<Request>, StuckLoop> {
         if to_end && let Some(run) = find_run(&mut self.runs, id) {
             run.start_finishing();
         }
@@ -263,7 +263,7 @@ impl Actions {
     }
 
     /// Interprets one run, and then either stores its new segments or ends it.
-    fn step_run(&mut self, id: RunId, world: &mut World) -> Result<Option<Request>, Stuck> {
+    fn step_run(&mut self, id: RunId, world: &mut World) -> Result<Option<Request>, StuckLoop> {
         let Some(run) = find_run(&mut self.runs, id) else { return Ok(None) };
         match run.step(world, self.now, &mut self.new_segments) {
             Ok(Progress::Running) => self.segments.set(id.slot(), &self.new_segments),
@@ -282,7 +282,7 @@ impl Actions {
     }
 
     /// Ends a custom step whose function has returned true. `step` is the one in its `Request::Custom`.
-    pub fn complete(&mut self, id: RunId, step: usize) {
+    pub fn complete_custom_step(&mut self, id: RunId, step: usize) {
         if let Some(run) = find_run(&mut self.runs, id) {
             run.complete_custom_step(step);
         }

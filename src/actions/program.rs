@@ -157,7 +157,7 @@ impl Step {
         Self { takes_time: false, ..Self::leaf(StepKind::Call) }
     }
 
-    /// Makes a step that asks for a script's function in every tick, until `Actions::complete` ends it.
+    /// Makes a step that asks for a script's function in every tick, until `Actions::complete_custom_step` ends it.
     pub fn custom() -> Self {
         Self::leaf(StepKind::Custom)
     }
@@ -187,7 +187,7 @@ impl Step {
     }
 
     /// Makes an action that plays `body` some number of `times`, or for ever. With `yoyo`, every second pass plays
-    /// backward. `site` is any number, and comes back in `Stuck` if the loop gets stuck.
+    /// backward. `site` is any number, and comes back in `StuckLoop` if the loop gets stuck.
     pub fn repeat(body: Program, times: Option<u32>, yoyo: bool, site: u32) -> Result<Program> {
         let takes_time = body.iter().any(|step| step.takes_time);
         if times.is_none() && !takes_time {

@@ -31,9 +31,9 @@ pub enum Alpha {
     /// Every pixel is fully opaque.
     Opaque,
     /// Every pixel is either fully opaque or fully transparent.
-    Holes,
+    Binary,
     /// Some pixels are partly transparent.
-    Graded,
+    Partial,
 }
 
 impl Alpha {
@@ -42,9 +42,9 @@ impl Alpha {
         if alphas().all(|alpha| alpha == u8::MAX) {
             Self::Opaque
         } else if alphas().all(|alpha| alpha == u8::MAX || alpha == 0) {
-            Self::Holes
+            Self::Binary
         } else {
-            Self::Graded
+            Self::Partial
         }
     }
 }

@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::fmt::Display;
 use std::rc::Rc;
 
-use crate::base::{Diagnostic, Fault, Name, Place, Result, limits};
+use crate::base::{Diagnostic, DiagnosticKind, Name, Place, Result, limits};
 use crate::files::{Bytes, Files};
 
 /// Something that is decoded from a file and cached.
@@ -109,7 +109,7 @@ pub(super) fn damaged(cause: impl Display) -> Diagnostic {
 pub(super) fn attribute_to_asset<T: Asset>(path: &str, mut problem: Diagnostic) -> Diagnostic {
     if problem.place.line().is_none() {
         problem.message = format!("cannot load the {} {path:?}: {}", T::NOUN, problem.message);
-        problem.kind = Some(Fault::Asset);
+        problem.kind = Some(DiagnosticKind::Asset);
     }
     problem.at(&Place::file(path))
 }

@@ -30,7 +30,7 @@ use sound::Sound;
 pub use sound::Stream;
 
 use crate::base::{Diagnostic, Result};
-use crate::data::{AssetKind, Entry, Reference};
+use crate::data::{AssetKind, AssetReference, Entry};
 use crate::files::{Bytes, Files};
 
 /// Returns the kind of asset that the extension of `path` stands for, in upper or lower case.
@@ -96,7 +96,7 @@ impl Assets {
     }
 
     /// Loads an asset that a scene or script names, and reports a missing or broken file at the place that names it.
-    pub fn check(&self, reference: &Reference) -> Result<()> {
+    pub fn check(&self, reference: &AssetReference) -> Result<()> {
         let Err(mut problem) = self.load(reference.kind, &reference.path) else {
             return Ok(());
         };

@@ -30,12 +30,12 @@ pub struct Details {
     pub trace: Vec<String>,
     /// Whether it is only a warning, so that the game still runs as its author wrote it.
     pub is_warning: bool,
-    pub kind: Option<Fault>,
+    pub kind: Option<DiagnosticKind>,
 }
 
 /// The kinds of problem that some caller handles specially. Most problems have no kind.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Fault {
+pub enum DiagnosticKind {
     /// A script was stopped at the limit of time or memory.
     Runaway,
     /// Luau could not use a value as the script asked.
@@ -73,12 +73,12 @@ impl Diagnostic {
     }
 
     /// Sets the kind, which callers test with `is`.
-    pub fn of_kind(mut self, kind: Fault) -> Self {
+    pub fn of_kind(mut self, kind: DiagnosticKind) -> Self {
         self.kind = Some(kind);
         self
     }
 
-    pub fn is(&self, kind: Fault) -> bool {
+    pub fn is(&self, kind: DiagnosticKind) -> bool {
         self.kind == Some(kind)
     }
 
@@ -194,7 +194,7 @@ impl Problems {
     }
 
     /// Returns `Ok(value)` if the list is empty, and the list as an error if not.
-    pub fn or<T>(self, value: T) -> Result<T, Self> {
+    pub fn into_result<T>(self, value: T) -> Result<T, Self> {
         if self.0.is_empty() { Ok(value) } else { Err(self) }
     }
 }

@@ -46,7 +46,7 @@ impl Flight {
 
     /// Returns the change in position over the time, for something that starts at `velocity`.
     #[inline]
-    pub fn delta(&self, velocity: Vec3A, acceleration: Vec3A) -> Vec3A {
+    pub fn displacement(&self, velocity: Vec3A, acceleration: Vec3A) -> Vec3A {
         velocity * self.decay_integral + acceleration * self.decay_double_integral
     }
 

@@ -13,7 +13,7 @@ mod sparse;
 mod suggest;
 
 pub use color::Color;
-pub use diagnostic::{Diagnostic, Fault, Problems, Result};
+pub use diagnostic::{Diagnostic, DiagnosticKind, Problems, Result};
 pub use entity::Entity;
 pub use flight::Flight;
 pub use place::{Place, Source};

@@ -2,7 +2,7 @@
 
 use crate::assets::{Assets, kind_of};
 use crate::base::{Diagnostic, Place};
-use crate::data::{AssetKind, Reference};
+use crate::data::{AssetKind, AssetReference};
 use crate::scene::Library;
 
 /// Returns the problems of all the files in `assets/` and `shaders/`.
@@ -26,7 +26,7 @@ pub fn check_all(library: &Library) -> Vec<Diagnostic> {
 /// Returns the error that keeps one asset from loading, if any, and its warnings.
 fn check_asset(library: &Library, path: &str, kind: AssetKind) -> Vec<Diagnostic> {
     let mut problems = Vec::new();
-    let reference = Reference { kind, path: path.into(), place: Place::default() };
+    let reference = AssetReference { kind, path: path.into(), place: Place::default() };
 
     // The limit on memory is for the assets that are in use together, and these may never be. So one that fails gets a
     // second try on its own.

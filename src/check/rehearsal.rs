@@ -8,7 +8,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::scenes::scripts_of;
-use crate::base::{Diagnostic, Fault, Name, Problems, Result};
+use crate::base::{Diagnostic, DiagnosticKind, Name, Problems, Result};
 use crate::data::Entry;
 use crate::frame::Mesh;
 use crate::platform::Platform;
@@ -54,7 +54,7 @@ impl Rehearsal {
 
     /// Rehearses a scene, and keeps the problems that are not among those that reading it has `already_found`.
     pub fn check_scene(&mut self, scene: Scene, already_found: &[Diagnostic]) {
-        let Some(place) = scene.written.last().cloned() else { return };
+        let Some(place) = scene.places.last().cloned() else { return };
 
         for problem in self.rehearse(scene, Vec::new()) {
             let is_repeat = already_found.iter().any(|earlier| problem.message.ends_with(&earlier.message));
@@ -66,12 +66,12 @@ impl Rehearsal {
 
     /// Rehearses a prefab alone in an empty scene, and keeps the problems that it would have in any scene.
     pub fn check_prefab(&mut self, prefab: Rc<Blueprint>) {
-        let Some(place) = prefab.written.last().cloned() else { return };
+        let Some(place) = prefab.places.last().cloned() else { return };
         let sets_no_props = prefab.fields.props().is_empty();
 
         for problem in self.entity_problems(prefab) {
             // A prefab that sets no props may leave them to whoever spawns it, so `validate` may refuse the defaults.
-            let is_due_to_defaults = sets_no_props && problem.is(Fault::Rejection);
+            let is_due_to_defaults = sets_no_props && problem.is(DiagnosticKind::Rejection);
             if !is_due_to_defaults && !may_be_due_to_empty_scene(&problem) {
                 self.problems.push(problem.at(&place));
             }
@@ -113,7 +113,7 @@ impl Rehearsal {
         let Err(problems) = self.run(scene, start) else { return Vec::new() };
 
         let (runaways, others): (Vec<_>, Vec<_>) =
-            problems.0.into_iter().partition(|problem| problem.is(Fault::Runaway));
+            problems.0.into_iter().partition(|problem| problem.is(DiagnosticKind::Runaway));
         if !runaways.is_empty() {
             self.record_runaway(scripts, runaways);
         }
@@ -174,7 +174,7 @@ impl Rehearsal {
             return;
         }
         let Some(clip) = &entity.fields.animation else { return };
-        let Some(place) = entity.written.last() else { return };
+        let Some(place) = entity.places.last() else { return };
 
         let fields = Fields { mesh: entity.fields.mesh.clone(), animation: Some(clip.clone()), ..Fields::default() };
         let animated = Blueprint { fields, ..Blueprint::default() };
@@ -199,5 +199,5 @@ fn may_be_due_to_empty_scene(problem: &Diagnostic) -> bool {
     const SCENE_LOOKUPS: [&str; 3] = ["scene.find", "scene.tagged", "scene.script"];
 
     let Some(script) = problem.place.source() else { return false };
-    problem.is(Fault::WrongValue) && SCENE_LOOKUPS.iter().any(|lookup| script.text.contains(lookup))
+    problem.is(DiagnosticKind::WrongValue) && SCENE_LOOKUPS.iter().any(|lookup| script.text.contains(lookup))
 }

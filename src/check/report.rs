@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 use serde_json::json;
 
-use crate::base::{Diagnostic, Fault, Place, Source};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Source};
 use crate::files::{Files, is_text};
 
 /// All that a check found.
@@ -45,13 +45,13 @@ impl Report {
     }
 
     /// Returns how many of the problems are errors.
-    pub fn errors(&self) -> usize {
+    pub fn error_count(&self) -> usize {
         self.problems.iter().filter(|problem| !problem.is_warning).count()
     }
 
     /// Returns a line such as "2 errors, 1 warning".
     pub fn summary(&self) -> String {
-        let errors = self.errors();
+        let errors = self.error_count();
         let warnings = self.problems.len() - errors;
         match (errors, warnings) {
             (0, 0) => "no problems found".into(),
@@ -104,7 +104,8 @@ fn remove_duplicates(problems: &mut Vec<Diagnostic>) {
     let mut seen = FxHashSet::default();
     problems.retain(|problem| {
         // A broken asset is one problem, however many lines name it.
-        let position = if problem.is(Fault::Asset) { None } else { Some((Line::of(problem), problem.place.column())) };
+        let position =
+            if problem.is(DiagnosticKind::Asset) { None } else { Some((Line::of(problem), problem.place.column())) };
         seen.insert((position, problem.message.clone()))
     });
 }

@@ -97,7 +97,7 @@ fn unused_radius_warning(entity: &Blueprint) -> Option<Diagnostic> {
         return None;
     }
 
-    let place = entity.written.last()?;
+    let place = entity.places.last()?;
     let problem = Diagnostic::new("this collider is a box, so its `radius` does nothing").at(place);
     Some(problem.help("add `shape: \"sphere\"`, or give the box a `size`").warning())
 }

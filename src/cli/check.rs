@@ -50,5 +50,5 @@ pub fn write_report(report: &Report, format: Format) -> Result<(), Failure> {
     }
     write_stderr_line(&report.summary());
 
-    if report.errors() == 0 { Ok(()) } else { Err(Failure::reported()) }
+    if report.error_count() == 0 { Ok(()) } else { Err(Failure::reported()) }
 }

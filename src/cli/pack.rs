@@ -96,7 +96,7 @@ fn open_files(arguments: &Arguments) -> Result<Files, Failure> {
         None => Selection { path: Some(path), mods: Vec::new() },
     };
     let game = selection.open()?;
-    Ok(game.mod_errors.or(game.files)?)
+    Ok(game.mod_errors.into_result(game.files)?)
 }
 
 /// Returns the path of `file` from the layer's root, if the file exists and lies inside the layer's folder.

@@ -66,7 +66,7 @@ fn parse_prop(text: &str) -> Result<Entry, String> {
     let (name, value) = text.split_once('=').ok_or("write it as NAME=VALUE, as in speed=5")?;
     let help = format!("text goes in quotes, which the shell must not take: '{name}=\"{value}\"'");
     let node = parse(&Source::new("--prop", value)).map_err(|problem| format!("{}; {help}", problem.message))?;
-    Ok(Entry::new(name.trim(), node.unplaced()))
+    Ok(Entry::new(name.trim(), node.without_places()))
 }
 
 /// Parses the value of `--size`, such as `1280x720`.

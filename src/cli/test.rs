@@ -51,7 +51,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let only_file = game.named_file.filter(|file| file.contains("_test.lua"));
     let filter = arguments.filter.as_deref().unwrap_or_default();
 
-    let files = game.mod_errors.or(game.files)?;
+    let files = game.mod_errors.into_result(game.files)?;
     let suite = Suite::new(&native_platform(), Library::new(files))?;
     let mut tally = Tally::default();
     for file in suite.files() {

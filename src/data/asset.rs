@@ -1,7 +1,7 @@
 //! Fields that hold the path of an asset.
 //!
-//! This module cannot load assets, so reading a path only leaves a [`Reference`] in the [`Reader`]. The reader's owner
-//! loads each one afterwards, and can report a missing or broken file at the place that names it.
+//! This module cannot load assets, so reading a path only leaves an [`AssetReference`] in the [`Reader`]. The reader's
+//! owner loads each one afterwards, and can report a missing or broken file at the place that names it.
 
 use std::ops::Deref;
 
@@ -26,7 +26,7 @@ impl AssetKind {
 
 /// A mention of an asset in some data. The file has not been checked yet.
 #[derive(Clone, Debug)]
-pub struct Reference {
+pub struct AssetReference {
     pub kind: AssetKind,
     pub path: Name,
     /// Where the path is written.
@@ -57,7 +57,7 @@ impl<const KIND: usize> Field for AssetPath<KIND> {
     fn read(&mut self, node: &Node, reader: &mut Reader) -> Result<()> {
         self.0 = read_name(node)?;
 
-        let reference = Reference { kind: AssetKind::ALL[KIND], path: self.0.clone(), place: node.place.clone() };
+        let reference = AssetReference { kind: AssetKind::ALL[KIND], path: self.0.clone(), place: node.place.clone() };
         reader.references.push(reference);
         Ok(())
     }
@@ -66,7 +66,7 @@ impl<const KIND: usize> Field for AssetPath<KIND> {
         self.0.write()
     }
 
-    fn luau(records: &mut Vec<RecordInfo>) -> String {
-        Name::luau(records)
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String {
+        Name::luau_type(records)
     }
 }

@@ -28,8 +28,8 @@ impl<T: Field + Default> Field for Option<T> {
         }
     }
 
-    fn luau(records: &mut Vec<RecordInfo>) -> String {
-        format!("{} | false", T::luau(records))
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String {
+        format!("{} | false", T::luau_type(records))
     }
 }
 
@@ -47,8 +47,8 @@ impl<T: Field + Clone> Field for Rc<T> {
         T::write(self)
     }
 
-    fn luau(records: &mut Vec<RecordInfo>) -> String {
-        T::luau(records)
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String {
+        T::luau_type(records)
     }
 }
 
@@ -70,8 +70,8 @@ impl<T: Field + Default> Field for Vec<T> {
         Value::List(self.iter().map(|item| Node::from(item.write())).collect())
     }
 
-    fn luau(records: &mut Vec<RecordInfo>) -> String {
-        format!("{{ {} }}", T::luau(records))
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String {
+        format!("{{ {} }}", T::luau_type(records))
     }
 }
 
@@ -93,7 +93,7 @@ impl Field for Vec<Entry> {
         Value::Map(self.clone())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "{ [string]: any }".into()
     }
 }

@@ -17,7 +17,7 @@ pub trait Field {
     fn write(&self) -> Value;
 
     /// Returns the Luau type that scripts use for this type, and adds each record that it mentions to `records`.
-    fn luau(records: &mut Vec<RecordInfo>) -> String;
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String;
 }
 
 /// The description of a struct that was declared with `record!`.
@@ -34,7 +34,7 @@ pub struct FieldInfo {
     /// The field's doc comment.
     pub summary: &'static str,
     /// The field's Luau type.
-    pub luau: String,
+    pub luau_type: String,
     pub default: Value,
 }
 

@@ -14,7 +14,7 @@ mod print;
 mod reader;
 mod record;
 
-pub use asset::{AssetKind, AssetPath, Reference};
+pub use asset::{AssetKind, AssetPath, AssetReference};
 pub use field::{Field, FieldInfo, RecordInfo};
 pub use node::{Entry, Node, Value, merge_entries};
 pub use parse::parse;

@@ -32,7 +32,7 @@ pub enum Value {
 
 impl Value {
     /// Widens an `f32` to the shortest decimal that reads back the same, so that 0.3 is not shown as 0.30000001192.
-    pub fn shortest(number: f32) -> f64 {
+    pub fn widen_f32(number: f32) -> f64 {
         if number.fract() == 0.0 {
             return f64::from(number);
         }
@@ -79,8 +79,8 @@ impl Entry {
         }
     }
 
-    fn unplaced(self) -> Self {
-        Self { key: self.key.unplaced(), value: self.value.unplaced() }
+    fn without_places(self) -> Self {
+        Self { key: self.key.without_places(), value: self.value.without_places() }
     }
 }
 
@@ -124,10 +124,10 @@ impl From<Value> for Node {
 
 impl Node {
     /// Removes the place of this node and of every node inside it, as if a script had made the value.
-    pub fn unplaced(self) -> Self {
+    pub fn without_places(self) -> Self {
         let value = match self.value {
-            Value::List(items) => Value::List(items.into_iter().map(Self::unplaced).collect()),
-            Value::Map(entries) => Value::Map(entries.into_iter().map(Entry::unplaced).collect()),
+            Value::List(items) => Value::List(items.into_iter().map(Self::without_places).collect()),
+            Value::Map(entries) => Value::Map(entries.into_iter().map(Entry::without_places).collect()),
             value => value,
         };
         Self::from(value)

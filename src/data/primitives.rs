@@ -22,7 +22,7 @@ impl Field for bool {
         Value::Bool(*self)
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "boolean".into()
     }
 }
@@ -35,10 +35,10 @@ impl Field for f32 {
     }
 
     fn write(&self) -> Value {
-        Value::Number(Value::shortest(*self))
+        Value::Number(Value::widen_f32(*self))
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "number".into()
     }
 }
@@ -54,7 +54,7 @@ impl Field for f64 {
         Value::Number(*self)
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "number".into()
     }
 }
@@ -70,7 +70,7 @@ impl Field for u32 {
         Value::Number(f64::from(*self))
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "number".into()
     }
 }
@@ -86,7 +86,7 @@ impl Field for i32 {
         Value::Number(f64::from(*self))
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "number".into()
     }
 }
@@ -111,7 +111,7 @@ impl Field for Name {
         Value::Text(self.clone())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "string".into()
     }
 }
@@ -136,7 +136,7 @@ impl Field for Vec2 {
         write_floats(&self.to_array())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "vector | { number }".into()
     }
 }
@@ -149,11 +149,11 @@ impl Field for Vec3 {
     }
 
     fn write(&self) -> Value {
-        let components = self.to_array().map(Value::shortest);
+        let components = self.to_array().map(Value::widen_f32);
         Value::Vector(DVec3::from(components))
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "vector".into()
     }
 }
@@ -169,7 +169,7 @@ impl Field for Vec4 {
         write_floats(&self.to_array())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "{ number }".into()
     }
 }
@@ -192,7 +192,7 @@ impl Field for Color {
         self.0.write()
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "Color".into()
     }
 }
@@ -247,7 +247,7 @@ impl Field for Option<Entity> {
         }
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "Entity".into()
     }
 }

@@ -4,7 +4,7 @@ use std::ops::{Bound, RangeBounds};
 
 use smallvec::SmallVec;
 
-use super::{Entry, Field, Node, Reference, Value};
+use super::{AssetReference, Entry, Field, Node, Value};
 use crate::base::{Diagnostic, Problems, Result, advice};
 
 /// Collects what is found while nodes are read into [`Field`]s.
@@ -12,7 +12,7 @@ use crate::base::{Diagnostic, Problems, Result, advice};
 pub struct Reader {
     pub problems: Problems,
     /// The asset paths that were read. The reader's owner must check that they load.
-    pub references: SmallVec<[Reference; 2]>,
+    pub references: SmallVec<[AssetReference; 2]>,
 }
 
 /// Reads `node` as a `T`, starting from `T`'s defaults. Asset paths go unchecked, so use it for types that have none.
@@ -20,7 +20,7 @@ pub fn read_as<T: Field + Default>(node: &Node) -> Result<T, Problems> {
     let mut value = T::default();
     let mut reader = Reader::default();
     reader.read("", &mut value, node);
-    reader.problems.or(value)
+    reader.problems.into_result(value)
 }
 
 impl Reader {
@@ -28,24 +28,30 @@ impl Reader {
     #[inline]
     pub fn read<T: Field>(&mut self, name: &str, field: &mut T, node: &Node) {
         if let Err(problem) = field.read(node, self) {
-            self.note(name, problem);
+            self.report_in_field(name, problem);
         }
     }
 
     /// Does the same as [`Reader::read`], but refuses a number outside `range`.
-    pub fn read_within<T: Field>(&mut self, name: &str, field: &mut T, node: &Node, range: impl RangeBounds<f64>) {
+    pub fn read_in_range<T: Field>(&mut self, name: &str, field: &mut T, node: &Node, range: impl RangeBounds<f64>) {
         match node.value {
             Value::Number(number) if !range.contains(&number) => {
                 let allowed = describe_range(&range);
-                self.note(name, node.expected(&format!("a number {allowed}")));
+                self.report_in_field(name, node.expected(&format!("a number {allowed}")));
             }
             _ => self.read(name, field, node),
         }
     }
 
-    /// Records a problem, with the name of its field in front of the message. Pass "" if it belongs to no field.
+    /// Records a problem that belongs to no one field.
     #[cold]
-    pub fn note(&mut self, name: &str, mut problem: Diagnostic) {
+    pub fn report(&mut self, problem: Diagnostic) {
+        self.problems.push(problem);
+    }
+
+    /// Records a problem, with the name of its field in front of the message. An empty name adds nothing.
+    #[cold]
+    pub fn report_in_field(&mut self, name: &str, mut problem: Diagnostic) {
         if !name.is_empty() {
             problem.message = format!("`{name}`: {}", problem.message);
         }
@@ -54,7 +60,7 @@ impl Reader {
 
     /// Records that the key of `entry` is none of the `known` fields. `owner` is a phrase such as "a scene".
     #[cold]
-    pub fn unknown<'a>(&mut self, entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) {
+    pub fn report_unknown_field<'a>(&mut self, entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) {
         let key = match entry.name() {
             "" => entry.key.value.to_string(),
             name => name.into(),

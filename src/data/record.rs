@@ -89,7 +89,7 @@ macro_rules! record {
                 for entry in node.fields(Self::NAMES)? {
                     let is_known = self.read_entry(entry, reader);
                     if !is_known {
-                        reader.unknown(entry, $noun, Self::NAMES.iter().copied());
+                        reader.report_unknown_field(entry, $noun, Self::NAMES.iter().copied());
                     }
                 }
                 Ok(())
@@ -101,13 +101,13 @@ macro_rules! record {
                 $crate::data::Value::Map(entries.collect())
             }
 
-            fn luau(records: &mut Vec<$crate::data::RecordInfo>) -> String {
+            fn luau_type(records: &mut Vec<$crate::data::RecordInfo>) -> String {
                 let defaults = Self::default();
                 let fields = vec![$(
                     $crate::data::FieldInfo {
                         name: $crate::data::record!(@name_of $field),
                         summary: concat!($($field_doc,)* "").trim(),
-                        luau: <$type as $crate::data::Field>::luau(records),
+                        luau_type: <$type as $crate::data::Field>::luau_type(records),
                         default: $crate::data::Field::write(&defaults.$field),
                     },
                 )*];
@@ -134,7 +134,7 @@ macro_rules! record {
         $reader.read($key, $field, $node)
     };
     (@read $reader:ident, $key:ident, $field:expr, $node:expr, $range:expr) => {
-        $reader.read_within($key, $field, $node, $range)
+        $reader.read_in_range($key, $field, $node, $range)
     };
 }
 
@@ -195,7 +195,7 @@ macro_rules! choice {
                 $crate::data::Value::Text(self.name().into())
             }
 
-            fn luau(_: &mut Vec<$crate::data::RecordInfo>) -> String {
+            fn luau_type(_: &mut Vec<$crate::data::RecordInfo>) -> String {
                 let quoted_names: Vec<String> = Self::NAMES.iter().map(|name| format!("{name:?}")).collect();
                 quoted_names.join(" | ")
             }

@@ -34,15 +34,15 @@ impl Badge {
 
 /// Returns the badges that are in front of the camera.
 pub fn in_view(world: &World, projection: &Projection, blend: f32) -> Vec<Badge> {
-    let cameras = world.cameras.iter().map(|(slot, _)| (world.at(slot), "C"));
-    let lights = world.lights.iter().map(|(slot, _)| (world.at(slot), "L"));
-    let emitters = world.emitters.iter().map(|(slot, _)| (world.at(slot), "P"));
+    let cameras = world.cameras.iter().map(|(slot, _)| (world.entity_at(slot), "C"));
+    let lights = world.lights.iter().map(|(slot, _)| (world.entity_at(slot), "L"));
+    let emitters = world.emitters.iter().map(|(slot, _)| (world.entity_at(slot), "P"));
     let triggers = world.colliders().filter(|(_, collider)| collider.trigger).map(|(entity, _)| (entity, "T"));
     let candidates = cameras.chain(lights).chain(emitters).chain(triggers);
 
     let mut badges = Vec::new();
     for (entity, letter) in candidates.filter(|(entity, _)| needs_badge(world, *entity)).take(MAX_BADGES) {
-        if let Some(centre) = projection.project(world.drawn_pose(entity, blend).position()) {
+        if let Some(centre) = projection.project(world.interpolated_pose(entity, blend).position()) {
             badges.push(Badge { entity, centre, letter });
         }
     }

@@ -20,7 +20,7 @@ pub fn of_subtree(stage: &Stage, root: Entity, blend: f32) -> Bounds {
     for (entity, depth) in stage.world.subtree(root).take(MAX_MEASURED) {
         transforms.truncate(depth);
         let to_root = match transforms.last() {
-            Some(parent) => *parent * stage.world.drawn_local_pose(entity, blend).transform,
+            Some(parent) => *parent * stage.world.interpolated_local_pose(entity, blend).transform,
             None => Affine3A::IDENTITY,
         };
         transforms.push(to_root);
@@ -44,7 +44,8 @@ fn of_mesh(stage: &Stage, entity: Entity) -> Option<Bounds> {
         Mesh::Primitive(primitive) => Some(primitive.bounds()),
         Mesh::Model(path) => {
             let model = stage.library.assets.model(path).ok()?;
-            let parts = model.parts.iter().map(|part| part.geometry.bounds.transformed(&model.rest.nodes[part.node]));
+            let parts =
+                model.parts.iter().map(|part| part.geometry.bounds.transformed(&model.rest_pose.nodes[part.node]));
             parts.reduce(Bounds::union)
         }
     }
@@ -53,13 +54,13 @@ fn of_mesh(stage: &Stage, entity: Entity) -> Option<Bounds> {
 fn of_collider(collider: &Collider) -> Bounds {
     let sphere = Vec3A::splat(collider.radius);
     let half_height = collider.full_height() / 2.0;
-    let half = match collider.shape {
+    let half_size = match collider.shape {
         Shape::Box => (collider.size.0 / 2.0).into(),
         Shape::Sphere => sphere,
         Shape::Cylinder => sphere.with_y(half_height),
         Shape::Capsule => sphere.with_y(half_height.max(collider.radius)),
     };
-    Bounds { centre: collider.offset.into(), half }
+    Bounds { centre: collider.offset.into(), half_size }
 }
 
 #[cfg(test)]
@@ -70,7 +71,7 @@ mod tests {
     fn the_box_of_a_tall_collider_has_its_height() {
         for (shape, half_height) in [(Shape::Capsule, 3.0), (Shape::Cylinder, 3.0), (Shape::Sphere, 0.5)] {
             let collider = Collider { shape, radius: 0.5, height: Some(6.0), ..Collider::default() };
-            assert_eq!(of_collider(&collider).half, Vec3A::new(0.5, half_height, 0.5));
+            assert_eq!(of_collider(&collider).half_size, Vec3A::new(0.5, half_height, 0.5));
         }
     }
 }

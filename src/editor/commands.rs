@@ -89,6 +89,6 @@ impl Editor {
         let bounds = bounds::of_subtree(&stage, entity, self.blend).transformed(&stage.world.pose(entity).transform);
 
         self.mode = Mode::Edit;
-        self.camera.frame(&self.view, bounds.centre.into(), bounds.half.length());
+        self.camera.frame(&self.view, bounds.centre.into(), bounds.half_size.length());
     }
 }

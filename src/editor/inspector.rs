@@ -73,9 +73,9 @@ fn show_heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
 
 /// Returns where an entity, or the scene for `None`, is written. Later places override earlier ones.
 fn places_of(stage: &Stage, entity: Option<Entity>) -> &[Place] {
-    let Some(entity) = entity else { return &stage.scene.written };
+    let Some(entity) = entity else { return &stage.scene.places };
     match stage.world.origin(entity) {
-        Some(origin) => &origin.written,
+        Some(origin) => &origin.places,
         None => &[],
     }
 }
@@ -102,7 +102,7 @@ fn show_fields(ui: &mut Ui, session: &Session, entity: Option<Entity>, fields: &
 
 /// Returns whether a field holds others, as a component and the props do, and so gets a section of its own.
 fn is_section(member: &Member) -> bool {
-    matches!(member.kind, Kind::Record(_) | Kind::Free)
+    matches!(member.kind, Kind::Record(_) | Kind::Map)
 }
 
 /// Shows the sections that the selection has, and then buttons that add the components that it lacks.
@@ -137,7 +137,7 @@ fn show_section(ui: &mut Ui, form: &mut Form, member: &Member, value: &Value, en
         ui,
         member.name,
         |ui| {
-            if matches!(member.kind, Kind::Free) {
+            if matches!(member.kind, Kind::Map) {
                 show_remark(ui, "save to rerun init");
             } else if member.is_optional {
                 is_dropped = ui.small_button("Drop").on_hover_text(member.summary).clicked();

@@ -228,7 +228,7 @@ impl Editor {
 
         let stage = session.runtime().stage();
         if self.shows_colliders {
-            crate::physics::outline(&stage.world, self.blend, &mut frame.lines);
+            crate::physics::draw_wireframes(&stage.world, self.blend, &mut frame.lines);
         }
         if self.shows_paths {
             add_path_lines(&stage, self.blend, &mut frame.lines);
@@ -356,9 +356,9 @@ fn add_path_lines(stage: &Stage, blend: f32, lines: &mut Vec<Line>) {
     for (entity, path) in stage.actions.paths() {
         // A path's points are in the space of the entity's parent.
         let parent = stage.world.parent(entity);
-        let to_world = parent.map(|parent| stage.world.drawn_pose(parent, blend).transform).unwrap_or_default();
+        let to_world = parent.map(|parent| stage.world.interpolated_pose(parent, blend).transform).unwrap_or_default();
 
-        let mut from = stage.world.drawn_pose(entity, blend).position();
+        let mut from = stage.world.interpolated_pose(entity, blend).position();
         for point in path {
             let to = to_world.transform_point3(point);
             lines.push(Line { from, to, color: PATH_COLOR });

@@ -37,8 +37,8 @@ fn nearest_mesh(stage: &Stage, ray: Ray, blend: f32) -> Option<Hit> {
     let world_ray = LocalRay { origin: ray.origin.into(), direction: ray.direction.into() };
 
     let hits = world.looks.iter().filter_map(|(slot, look)| {
-        let entity = world.at(slot);
-        let ray = world_ray.in_space(&world.drawn_pose(entity, blend).transform)?;
+        let entity = world.entity_at(slot);
+        let ray = world_ray.in_space(&world.interpolated_pose(entity, blend).transform)?;
         let distance = match look.mesh.as_ref()? {
             Mesh::Primitive(primitive) => ray.hit_primitive(*primitive)?,
             Mesh::Model(path) => ray.hit_model(&*stage.library.assets.model(path).ok()?)?,
@@ -83,7 +83,7 @@ impl LocalRay {
 
     /// Intersects the ray with a box, by the slab method.
     fn cross_box(self, bounds: Bounds) -> Option<Crossing> {
-        let half = bounds.half + BOX_MARGIN;
+        let half = bounds.half_size + BOX_MARGIN;
         let to_low_sides = (bounds.centre - half - self.origin) / self.direction;
         let to_high_sides = (bounds.centre + half - self.origin) / self.direction;
 
@@ -103,7 +103,7 @@ impl LocalRay {
     /// A model counts as it stands at rest.
     fn hit_model(self, model: &Model) -> Option<f32> {
         let distances = model.parts.iter().filter_map(|part| {
-            let ray = self.in_space(&model.rest.nodes[part.node])?;
+            let ray = self.in_space(&model.rest_pose.nodes[part.node])?;
             if part.skin.is_none() {
                 return ray.hit_geometry(&part.geometry);
             }

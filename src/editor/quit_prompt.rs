@@ -8,7 +8,7 @@ use egui::{Align2, Area, Color32, Context, Event, Id, Key, Label, Order, RichTex
 use super::authoring::{Authoring, RefusedSave};
 use super::status::explain;
 use super::theme::{self, BAD, HIGHLIGHT};
-use crate::base::{Fault, Name};
+use crate::base::{DiagnosticKind, Name};
 
 /// The widest that the dialog's text gets, in points.
 const MAX_WIDTH: f32 = 460.0;
@@ -98,7 +98,7 @@ impl QuitPrompt {
         };
         let first = if authoring.recovery_file().is_some() { Choice::KeepAndQuit } else { Choice::SaveAndQuit };
         let mut choices = vec![first];
-        if refused.problem.is(Fault::Conflict) {
+        if refused.problem.is(DiagnosticKind::Conflict) {
             choices.push(Choice::SaveAnywayAndQuit);
         }
         choices.extend([Choice::QuitWithoutSaving, Choice::Cancel]);

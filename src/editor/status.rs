@@ -3,7 +3,7 @@
 use egui::{Align2, Area, Color32, Context, Id, Rect, Ui, vec2};
 
 use super::theme::{self, BAD};
-use crate::base::{Diagnostic, Fault, Place, Result};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Result};
 
 /// How long a message stays, unless it asks a question.
 const SHOWN_SECONDS: f64 = 6.0;
@@ -72,7 +72,7 @@ impl Status {
             text: format!("Not saved, and your edits are kept: {}", explain(problem)),
             border_color: BAD,
             shown_at: None,
-            offers_save_anyway: problem.is(Fault::Conflict),
+            offers_save_anyway: problem.is(DiagnosticKind::Conflict),
         });
     }
 

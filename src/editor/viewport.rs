@@ -135,13 +135,13 @@ fn cover_margins(context: &Context, painter: &Painter, inset: Inset, mode: Mode)
 /// Paints the twelve edges of the box around an entity.
 fn paint_outline(painter: &Painter, projection: &Projection, stage: &Stage, entity: Entity, blend: f32) {
     let bounds = bounds::of_subtree(stage, entity, blend);
-    let to_world = stage.world.drawn_pose(entity, blend).transform;
+    let to_world = stage.world.interpolated_pose(entity, blend).transform;
 
     // The three bits of a corner's index say whether it is on the high side in x, y and z.
     const AXIS_BITS: [usize; 3] = [1, 2, 4];
     let corners: [Vec3A; 8] = std::array::from_fn(|index| {
         let signs = Vec3A::from(AXIS_BITS.map(|bit| if index & bit == 0 { -1.0 } else { 1.0 }));
-        to_world.transform_point3a(bounds.centre + bounds.half * signs)
+        to_world.transform_point3a(bounds.centre + bounds.half_size * signs)
     });
 
     let mut edges = Vec::new();

@@ -24,13 +24,13 @@ impl Primitive {
     /// Returns the box around the mesh, before any transform.
     #[inline]
     pub fn bounds(self) -> Bounds {
-        let half = match self {
+        let half_size = match self {
             Self::Plane => Vec3A::new(0.5, 0.0, 0.5),
             Self::Quad => Vec3A::new(0.5, 0.5, 0.0),
             Self::Capsule => Vec3A::new(0.5, 1.0, 0.5),
             Self::Cube | Self::Sphere | Self::Cylinder | Self::Cone => Vec3A::splat(0.5),
         };
-        Bounds { centre: Vec3A::ZERO, half }
+        Bounds { centre: Vec3A::ZERO, half_size }
     }
 }
 
@@ -75,7 +75,7 @@ impl Field for Mesh {
         }
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "string".into()
     }
 }

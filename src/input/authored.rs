@@ -23,15 +23,15 @@ pub struct Sibling {
     /// The entry's index in the list.
     pub index: usize,
     /// The length of the list.
-    pub among: usize,
+    pub list_len: usize,
     /// The entry's name, if no other in the list has the same.
     pub name: Option<String>,
     /// A hash of the entry's text in its file.
-    pub mark: u64,
+    pub text_hash: u64,
     /// The entry's index among those that have the same text, and the number of those.
-    pub twins: (usize, usize),
+    pub duplicates: (usize, usize),
     /// A hash of the texts of the entries just before and just after it.
-    pub around: u64,
+    pub neighbours_hash: u64,
 }
 
 /// The entity that an edit applies to.
@@ -42,7 +42,7 @@ pub enum Target {
     /// An entity that a script spawned.
     Spawned {
         /// A hash of its name, tags and prefab.
-        look: u64,
+        labels_hash: u64,
         /// The number of older living entities that have the same hash.
         rank: usize,
     },
@@ -50,7 +50,7 @@ pub enum Target {
 
 /// What an edit does to its target. Values and entities are RON text, as in a scene file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Deed {
+pub enum EditAction {
     /// Sets one field.
     Set {
         /// The names that lead to the field, such as `["material", "roughness"]`.
@@ -59,7 +59,7 @@ pub enum Deed {
         value: String,
         /// The field's value in the files when the edit was made. If the files have another value by the time the edit
         /// is replayed, theirs is the newer, and the edit does nothing.
-        over: Option<String>,
+        file_value: Option<String>,
     },
     /// Creates the target: from its file if it is in one by then, or else from this text.
     Add(String),

@@ -30,7 +30,7 @@ impl Bindings {
     }
 
     /// Returns the same buttons as `buttons`, but as the bit set that `InputState` takes.
-    pub fn set(&self, name: &str) -> Result<u128> {
+    pub fn bit_set(&self, name: &str) -> Result<u128> {
         // Scripts ask in every tick, so the two common cases avoid the allocation in `buttons`.
         if let Some(bound) = self.0.get(name) {
             return Ok(Button::bit_set(bound.iter().copied()));
@@ -63,7 +63,7 @@ fn read_buttons(binding: &Entry, reader: &mut Reader) -> Result<Vec<Button>> {
     for item in items {
         match item.text().and_then(|name| no_bindings.buttons(name)) {
             Ok(named) => buttons.extend(named),
-            Err(problem) => reader.note(binding.name(), problem.at(&item.place)),
+            Err(problem) => reader.report_in_field(binding.name(), problem.at(&item.place)),
         }
     }
     Ok(buttons)
@@ -82,7 +82,7 @@ impl Field for Bindings {
         Value::Map(self.0.iter().map(|(name, buttons)| Entry::new(name, buttons.write())).collect())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "{ [string]: { string } }".into()
     }
 }

@@ -75,7 +75,7 @@ impl Field for Button {
         Value::Text(self.name().into())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "string".into()
     }
 }

@@ -10,7 +10,7 @@ mod bindings;
 mod button;
 mod state;
 
-pub use authored::{Address, Deed, Sibling, Step, Target};
+pub use authored::{Address, EditAction, Sibling, Step, Target};
 pub use bindings::Bindings;
 pub use button::Button;
 use glam::Vec2;
@@ -86,5 +86,5 @@ pub enum Edit {
     Console(String),
     /// Applies an edit from the level editor. The edits that saving would write to the files are numbered by `serial`,
     /// from 1. It is 0 for any other edit.
-    Author { serial: u64, target: Target, deed: Deed },
+    Author { serial: u64, target: Target, action: EditAction },
 }

@@ -8,7 +8,7 @@ use crate::base::{Diagnostic, Result, advice};
 
 /// The state of the input devices during the current tick.
 ///
-/// A set of buttons is a `u128` with one bit for each. `Bindings::set` makes one from a name.
+/// A set of buttons is a `u128` with one bit for each. `Bindings::bit_set` makes one from a name.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct InputState {
     /// The buttons that are down after this tick's events.
@@ -111,7 +111,7 @@ impl InputState {
     }
 
     /// Returns whether all its numbers are valid. Check this of a state that was read from a file.
-    pub fn is_sound(&self) -> bool {
+    pub fn is_valid(&self) -> bool {
         self.aspect.is_normal()
             && self.pointer.is_finite()
             && self.pointer_delta.is_finite()

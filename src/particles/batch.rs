@@ -61,7 +61,7 @@ impl Batch {
 
             let direction = cone_orientation * direction_in_cone(samples.direction, cos_spread);
             let velocity = direction * emitter.speed * variation_factor(samples.speed);
-            let displacement = Flight::new(emitter.drag, age).delta(velocity.into(), emitter.gravity.into());
+            let displacement = Flight::new(emitter.drag, age).displacement(velocity.into(), emitter.gravity.into());
             let size = emitter.size + (end_size - emitter.size) * life_fraction;
 
             into.push(Particle {

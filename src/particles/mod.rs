@@ -86,7 +86,7 @@ impl Particles {
         self.now += dt;
 
         for (slot, emitter) in world.emitters.iter() {
-            let entity = world.at(slot);
+            let entity = world.entity_at(slot);
             if emitter.rate > 0.0 && world.is_alive(entity) {
                 self.run_emitter(world, entity, emitter, step_start);
             }
@@ -180,5 +180,5 @@ fn is_shown(world: &World, entity: Entity) -> bool {
 
 /// Returns whether the entity or any of its ancestors jumped in this tick.
 fn has_teleported(world: &World, entity: Entity) -> bool {
-    world.has_jumped(entity) || world.ancestors(entity).any(|ancestor| world.has_jumped(ancestor))
+    world.has_teleported(entity) || world.ancestors(entity).any(|ancestor| world.has_teleported(ancestor))
 }

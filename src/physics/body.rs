@@ -44,7 +44,7 @@ impl Mover<'_> {
         let velocity = limit_components(body.velocity.into(), MAX_RATE);
 
         // One search of the tree along the unobstructed flight usually serves the whole tick.
-        let expected_delta = Flight::new(body.drag, self.dt).delta(velocity, gravity);
+        let expected_delta = Flight::new(body.drag, self.dt).displacement(velocity, gravity);
         self.gather_nearby(limit_components(expected_delta, MAX_MOVE));
 
         // First come the moves that other solids force on the body.
@@ -109,7 +109,7 @@ impl Mover<'_> {
     /// Lets the `nearby` solids that have run into the body push it ahead of them.
     fn take_pushes(&mut self, motion: &mut Motion) {
         // A body that has just appeared was not there to be run into.
-        if self.world.has_jumped(self.colliders[self.id].entity) {
+        if self.world.has_teleported(self.colliders[self.id].entity) {
             return;
         }
 
@@ -160,7 +160,7 @@ impl Mover<'_> {
             let Forces { acceleration, time_to_stop } = motion.forces();
             let duration = time_left.min(time_to_stop);
             let arc = Flight::new(drag, duration);
-            let chord = limit_components(arc.delta(motion.velocity, acceleration) + chord_error, MAX_MOVE);
+            let chord = limit_components(arc.displacement(motion.velocity, acceleration) + chord_error, MAX_MOVE);
 
             let Some((solid, impact)) = self.first_impact(chord, &motion.planes, &[]) else {
                 // The arc is clear. It ends with the tick, or earlier where friction stops the body.
@@ -187,7 +187,7 @@ impl Mover<'_> {
             // Its time and velocity are those with which the arc reaches that surface.
             let elapsed = motion.time_to_reach_plane(acceleration, duration, normal, moved.dot(normal));
             let arc_to_impact = Flight::new(drag, elapsed);
-            let intended = arc_to_impact.delta(motion.velocity, acceleration) + chord_error;
+            let intended = arc_to_impact.displacement(motion.velocity, acceleration) + chord_error;
             let error_along_surface = (intended - moved).reject_from_normalized(normal);
             motion.velocity = limit_components(arc_to_impact.velocity(motion.velocity, acceleration), MAX_RATE);
             time_left -= elapsed;

@@ -29,7 +29,7 @@ struct DrawnCollider<'a> {
 
 fn drawn_colliders(world: &World, blend: f32) -> impl Iterator<Item = DrawnCollider<'_>> {
     world.colliders().filter_map(move |(entity, collider)| {
-        let volume = Volume::new(collider, &world.drawn_pose(entity, blend))?;
+        let volume = Volume::new(collider, &world.interpolated_pose(entity, blend))?;
         Some(DrawnCollider { entity, collider, volume })
     })
 }
@@ -45,7 +45,7 @@ pub fn pick(world: &World, ray: Ray, blend: f32) -> Vec<Hit> {
 }
 
 /// Appends a wireframe of every collider, as drawn at `blend`, to `lines`. The colour tells the kind of collider.
-pub fn outline(world: &World, blend: f32, lines: &mut Vec<Line>) {
+pub fn draw_wireframes(world: &World, blend: f32, lines: &mut Vec<Line>) {
     for DrawnCollider { entity, collider, volume } in drawn_colliders(world, blend) {
         let color = if collider.trigger {
             TRIGGER_COLOR

@@ -30,7 +30,7 @@ impl FreeFlight {
 
         let velocity = Vec3A::from(body.velocity);
         let acceleration = self.gravity * body.gravity_scale;
-        let new_position = position + self.flight.delta(velocity, acceleration);
+        let new_position = position + self.flight.displacement(velocity, acceleration);
         let new_velocity = self.flight.velocity(velocity, acceleration);
 
         let is_finite = (new_position.is_finite_mask() & new_velocity.is_finite_mask()).all();

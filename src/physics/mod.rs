@@ -40,7 +40,7 @@ mod volume;
 
 pub(crate) use bounds::Bounds;
 pub(crate) use colliders::Colliders;
-pub use drawn::{outline, pick};
+pub use drawn::{draw_wireframes, pick};
 use glam::{Vec3, Vec3A};
 use mover::Contacts;
 pub(crate) use proxy::{Layer, Proxy, ProxyId};
@@ -182,18 +182,18 @@ impl Physics {
     /// ground only if nothing else did. Contacts that begin are reported by the next step.
     ///
     /// This is `entity:move` in scripts. An entity with no solid collider moves freely.
-    pub fn slide(&mut self, world: &mut World, entity: Entity, delta: Vec3) -> Option<Hit> {
+    pub fn move_and_slide(&mut self, world: &mut World, entity: Entity, delta: Vec3) -> Option<Hit> {
         world.finish_placing_of(entity);
         self.colliders.sync(world);
 
         let Some(id) = self.colliders.active_id_of(entity) else {
-            world.shift(entity, delta);
+            world.translate_in_world(entity, delta);
             return None;
         };
         if self.colliders[id].is_trigger() {
             let trigger = &mut self.colliders[id];
             trigger.add_waypoint(trigger.volume.centre);
-            world.shift(entity, delta);
+            world.translate_in_world(entity, delta);
             return None;
         }
 

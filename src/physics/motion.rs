@@ -167,7 +167,7 @@ impl Motion<'_> {
         let mut after_crossing = max_time;
         for _ in 0..ITERATIONS {
             let time = (before_crossing + after_crossing) / 2.0;
-            let delta = Flight::new(self.body.drag, time).delta(self.velocity, acceleration);
+            let delta = Flight::new(self.body.drag, time).displacement(self.velocity, acceleration);
             if delta.dot(normal) > plane_offset {
                 before_crossing = time;
             } else {

@@ -29,11 +29,11 @@ pub struct Filter {
     /// Entities with any of these tags are skipped.
     pub ignored_tags: Vec<Name>,
     /// Whether triggers are seen as well as solids.
-    pub triggers: bool,
+    pub include_triggers: bool,
 }
 
 impl Filter {
-    /// Returns whether a proxy passes the filter. `triggers` is not checked here, since it chooses the layers.
+    /// Returns whether a proxy passes the filter. `include_triggers` is not checked here, since it chooses the layers.
     fn accepts(&self, world: &World, proxy: &Proxy) -> bool {
         if let Some(tag) = &self.tag
             && !proxy.tags.has(tag)
@@ -103,7 +103,7 @@ impl Physics {
 
     /// Returns the entities whose colliders come within `radius` metres of `centre`, nearest surface first. Those that
     /// contain `centre` lead the list, ordered by the distance to their own centres.
-    pub fn overlap(&mut self, world: &mut World, centre: Vec3, radius: f32, filter: &Filter) -> Vec<Entity> {
+    pub fn overlap_sphere(&mut self, world: &mut World, centre: Vec3, radius: f32, filter: &Filter) -> Vec<Entity> {
         let point = Volume::point(centre.into());
         if !is_within_world_limit(point.centre) {
             return Vec::new();
@@ -130,7 +130,7 @@ impl Physics {
     /// Returns the layers that a query must search, with their proxies and trees up to date.
     fn prepare_layers(&mut self, world: &mut World, filter: &Filter) -> &'static [Layer] {
         self.colliders.sync(world);
-        let layers = if filter.triggers { ALL_LAYERS } else { SOLID_LAYERS };
+        let layers = if filter.include_triggers { ALL_LAYERS } else { SOLID_LAYERS };
         for &layer in layers {
             self.colliders.update_tree(layer);
         }
@@ -138,7 +138,8 @@ impl Physics {
     }
 }
 
-/// One result of `overlap`, which sorts by its fields in order. Floats that are not negative sort as their bits do.
+/// One result of `overlap_sphere`, which sorts by its fields in order. Floats that are not negative sort as their bits
+/// do.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Overlapped {
     surface_distance_bits: u32,

@@ -29,7 +29,7 @@ impl Physics {
 
     fn carry_rider(&mut self, world: &mut World, slot: usize) {
         let ground_contact = self.contacts.get(slot).and_then(|contacts| contacts.ground);
-        let static_id = self.colliders.id_of(world.at(slot)).filter(|&id| self.colliders[id].is_static());
+        let static_id = self.colliders.id_of(world.entity_at(slot)).filter(|&id| self.colliders[id].is_static());
         let (Some(ground_contact), Some(id)) = (ground_contact, static_id) else {
             self.riders.remove(slot);
             return;
@@ -50,7 +50,7 @@ impl Physics {
         // The world moves the bodies that have no parent and no collider in one tight loop, and lists the others.
         let mut free_flight = FreeFlight::new(self.gravity.into(), dt);
         self.slots_to_move.clear();
-        world.fly_bodies(
+        world.integrate_free_bodies(
             |body, position| free_flight.integrate(body, position),
             |slot, body| {
                 if !self.colliders.is_asleep(slot, body) {
@@ -67,7 +67,7 @@ impl Physics {
             if self.colliders.is_overloaded() {
                 return;
             }
-            let entity = world.at(self.slots_to_move[index] as usize);
+            let entity = world.entity_at(self.slots_to_move[index] as usize);
             self.move_body(world, entity, &mut free_flight);
         }
     }
@@ -80,7 +80,7 @@ impl Physics {
         };
         let Some(id) = self.colliders.active_id_of(entity) else {
             let delta = free_flight.integrate(body, Vec3A::ZERO);
-            world.shift(entity, delta.into());
+            world.translate_in_world(entity, delta.into());
             return;
         };
         self.colliders.wake(id);
@@ -187,13 +187,13 @@ impl Physics {
         let position = Vec3::from(centre) - proxy.centre_offset;
 
         // The usual body has no parent and no children. Its proxy is updated here, which spares it the next sync.
-        if !proxy.is_static() && is_within_world_limit(centre) && world.place_alone(entity, position) {
+        if !proxy.is_static() && is_within_world_limit(centre) && world.set_position_if_unlinked(entity, position) {
             proxy.volume.centre = centre;
             return;
         }
 
         if world.parent(entity).is_some() {
-            world.shift(entity, (centre - proxy.volume.centre).into());
+            world.translate_in_world(entity, (centre - proxy.volume.centre).into());
         } else if position.is_finite() {
             world.set_position(entity, position);
         }

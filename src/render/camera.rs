@@ -63,14 +63,14 @@ impl RenderCamera {
     #[inline]
     pub fn sees(&self, bounds: Bounds) -> bool {
         let depth = self.depth(bounds.centre);
-        let half_depth = bounds.reach(self.forward);
+        let half_depth = bounds.extent_along(self.forward);
         self.side_planes.overlap(bounds) && depth + half_depth >= 0.0 && depth - half_depth <= self.far
     }
 
     /// Estimates the radius of a box on the screen, in pixels.
     #[inline]
     pub fn screen_radius(&self, bounds: Bounds) -> f32 {
-        let radius = bounds.half.length();
+        let radius = bounds.half_size.length();
         let distance = if self.is_orthographic { 1.0 } else { (self.depth(bounds.centre).abs() - radius).max(1e-6) };
         radius * self.pixels_per_metre / distance
     }
@@ -95,9 +95,10 @@ impl SidePlanes {
     /// Returns whether a box reaches the inner side of all four planes.
     #[inline]
     fn overlap(&self, bounds: Bounds) -> bool {
-        let Bounds { centre, half } = bounds;
+        let Bounds { centre, half_size } = bounds;
         let distance = self.normal_x * centre.x + self.normal_y * centre.y + self.normal_z * centre.z + self.offset;
-        let radius = self.normal_x.abs() * half.x + self.normal_y.abs() * half.y + self.normal_z.abs() * half.z;
+        let radius =
+            self.normal_x.abs() * half_size.x + self.normal_y.abs() * half_size.y + self.normal_z.abs() * half_size.z;
         (distance + radius).cmpge(Vec4::ZERO).all()
     }
 }

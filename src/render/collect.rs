@@ -124,7 +124,7 @@ impl Collector<'_> {
     /// Blends a part's morph targets for a pose. Returns `None` if the part keeps its rest shape.
     fn morphed_geometry(&mut self, model: &Model, part: &Part, pose: &Pose) -> Option<Rc<Geometry>> {
         let morph = part.morph.as_ref()?;
-        if pose.weights[morph.weights.clone()] == model.rest.weights[morph.weights.clone()] {
+        if pose.weights[morph.weights.clone()] == model.rest_pose.weights[morph.weights.clone()] {
             return None;
         }
 
@@ -253,7 +253,7 @@ impl Collector<'_> {
         let camera = self.camera;
         let mut depth = camera.depth(mesh.bounds.centre);
         if self.has_shadows {
-            self.queue.visible_depths.add(depth, mesh.bounds.reach(camera.forward), camera);
+            self.queue.visible_depths.add(depth, mesh.bounds.extent_along(camera.forward), camera);
         }
 
         let mut state = DrawState { material: material.id, features: draw.features, order: material.order };
@@ -262,7 +262,7 @@ impl Collector<'_> {
         if draw.features.has(Features::BLENDED) || is_sprite {
             // A plane sorts by its far edge, so that what splashes or hovers over a sheet of water is drawn after it.
             if mesh.primitive() == Some(Primitive::Plane) {
-                depth += mesh.bounds.reach(camera.forward);
+                depth += mesh.bounds.extent_along(camera.forward);
             }
             self.queue.add_sorted(draw.geometry, state, &draw.instance, depth);
         } else {
@@ -285,7 +285,7 @@ impl Collector<'_> {
             let state = DrawState { material: material.id, features: material.features, order: run[0].order };
             for particle in run {
                 let centre = particle.position.into();
-                let bounds = Bounds { centre, half: Vec3A::splat(particle.size * PARTICLE_HALF_DIAGONAL) };
+                let bounds = Bounds { centre, half_size: Vec3A::splat(particle.size * PARTICLE_HALF_DIAGONAL) };
                 if !camera.sees(bounds) || !self.queue.check_room() {
                     continue;
                 }
@@ -303,7 +303,7 @@ impl Collector<'_> {
 
 /// Returns the pose that a draw's animation gives its model, or the rest pose if it has no animation.
 fn current_pose<'a>(draw: &Draw, model: &'a Model, poser: &'a mut Poser) -> &'a Pose {
-    let Some(animation) = &draw.animation else { return &model.rest };
+    let Some(animation) = &draw.animation else { return &model.rest_pose };
     let fading = animation.fading.as_ref().map(|(clip, weight)| (clip_at(clip), *weight));
     poser.pose(model, clip_at(&animation.playing), fading)
 }

@@ -281,8 +281,8 @@ fn alpha_mode(material: &Material, texture: Option<&Image>, base: &ModelMaterial
         return AlphaMode::Cutout(cutoff);
     }
     match texture.map(|image| image.alpha) {
-        Some(Alpha::Graded) => AlphaMode::Blend,
-        Some(Alpha::Holes) => AlphaMode::Cutout(DEFAULT_CUTOFF),
+        Some(Alpha::Partial) => AlphaMode::Blend,
+        Some(Alpha::Binary) => AlphaMode::Cutout(DEFAULT_CUTOFF),
         Some(Alpha::Opaque) | None => base.alpha,
     }
 }

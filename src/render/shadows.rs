@@ -146,7 +146,7 @@ fn fit_cascade(
     let mut items = Vec::new();
     for caster in &queue.shadow_casters {
         let bounds = caster.bounds;
-        let caster_top = bounds.centre.dot(axes.to_sun) + bounds.reach(axes.to_sun);
+        let caster_top = bounds.centre.dot(axes.to_sun) + bounds.extent_along(axes.to_sun);
         let is_in_map = overlaps_along(bounds, axes.right, centre_x, radius)
             && overlaps_along(bounds, axes.up, centre_y, radius)
             && caster_top >= bottom;
@@ -185,5 +185,5 @@ fn sphere_round_slice(camera: &RenderCamera, near: f32, far: f32) -> Sphere {
 /// Returns whether a box comes within `radius` of `coordinate`, measured along `axis`.
 #[inline]
 fn overlaps_along(bounds: Bounds, axis: Vec3A, coordinate: f32, radius: f32) -> bool {
-    (bounds.centre.dot(axis) - coordinate).abs() <= radius + bounds.reach(axis)
+    (bounds.centre.dot(axis) - coordinate).abs() <= radius + bounds.extent_along(axis)
 }

@@ -193,7 +193,7 @@ fn rank_light<'a>(source: &'a PlacedLight, camera: &RenderCamera) -> Option<Rank
         LightKind::Point => {
             let centre = Vec3A::from(source.position);
             let range = source.light.range;
-            if !camera.sees(Bounds { centre, half: Vec3A::splat(range) }) {
+            if !camera.sees(Bounds { centre, half_size: Vec3A::splat(range) }) {
                 return None;
             }
             let rank = centre.distance(camera.position) - range;

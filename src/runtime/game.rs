@@ -9,7 +9,7 @@ use std::time::Duration;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Record;
-use super::author::Authored;
+use super::author::EditState;
 use super::live::SceneStart;
 use super::system::{Profile, System};
 use crate::base::{Problems, Result};
@@ -18,14 +18,14 @@ use crate::input::{Edit, Event};
 use crate::platform::Platform;
 use crate::scene::{Library, Manifest, Scene};
 use crate::script::{Phase, Startup, Vm};
-use crate::stage::{Aim, Stage, Start, UiBuilder};
+use crate::stage::{ClickRay, Stage, Start, UiBuilder};
 
 /// One VM with its scene. It touches no device or disk, and reads the wall clock only to profile.
 pub struct Runtime {
     platform: Platform,
     pub(super) vm: Vm,
     /// What the overlay has changed in the scene in play.
-    pub(super) authored: Authored,
+    pub(super) edit_state: EditState,
     /// What the start of the scene in play depended on, for live edits.
     pub(super) scene_start: SceneStart,
     /// What the scene printed as it began.
@@ -48,7 +48,7 @@ impl Runtime {
         Ok(Self {
             platform: platform.clone(),
             vm: Vm::new(platform, stage)?,
-            authored: Authored::default(),
+            edit_state: EditState::default(),
             scene_start,
             printed_at_start: String::new(),
             epoch: 0,
@@ -94,7 +94,7 @@ impl Runtime {
         let scene = self.stage().library.scene(&name)?;
         self.vm.end_scene()?;
 
-        let start = self.stage_mut().hand_over(name, props);
+        let start = self.stage_mut().next_start(name, props);
         // The old scene's UI stays on screen until the new one has made its own, so that no frame is bare.
         let shown_ui = self.stage().ui.shown().clone();
         self.begin_scene(scene, start, Startup::RunInit)?;
@@ -107,7 +107,7 @@ impl Runtime {
         self.checksum = 0;
         self.replace_stage(scene, start)?;
         self.scene_start = SceneStart::under(self.vm.stage().library.clone());
-        self.authored = Authored::beginning(&self.vm.stage());
+        self.edit_state = EditState::beginning(&self.vm.stage());
 
         let printed_before = self.stage().output.printed.len();
         let result = self.vm.begin_scene(startup);
@@ -133,7 +133,7 @@ impl Runtime {
         let mut stage = self.vm.stage_mut();
         stage.ui.end(result.is_ok());
         stage.world.recycle();
-        self.input_targets.extend(stage.ui.landings().map(u32::from));
+        self.input_targets.extend(stage.ui.deliveries().map(u32::from));
         let scripts_sum = result?;
 
         let mut sum = Xxh3Default::new();
@@ -150,15 +150,15 @@ impl Runtime {
         stage.input.begin_tick(events);
         stage.clock.begin_tick();
 
-        let mut clicks: Vec<Aim> = Vec::new();
+        let mut clicks: Vec<ClickRay> = Vec::new();
         self.input_targets.clear();
         for event in events {
             if let Event::Click(click) = event
                 && !stage.clock.is_paused()
-                && let Some(aim) = stage.aim(click)
+                && let Some(click_ray) = stage.cast_click(click)
             {
-                self.input_targets.push(aim.hit.map_or(0, |hit| stage.identity(hit.entity)));
-                clicks.push(aim);
+                self.input_targets.push(click_ray.hit.map_or(0, |hit| stage.replay_hash(hit.entity)));
+                clicks.push(click_ray);
             }
         }
         stage.world.begin_tick();
@@ -215,7 +215,7 @@ impl Runtime {
     pub fn edit(&mut self, edit: &Edit) -> Result<(), Problems> {
         let result = match edit {
             Edit::Console(line) => self.vm.run_console(line),
-            Edit::Author { serial, target, deed } => self.author(*serial, target, deed),
+            Edit::Author { serial, target, action } => self.apply_edit(*serial, target, action),
         };
         result.map_err(Problems::from)
     }

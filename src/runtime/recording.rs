@@ -182,7 +182,7 @@ impl Recording {
             _ => return Err(Diagnostic::new("this is not a replay").help("make one with `coracle run --record FILE`")),
         };
         let (header, body) = postcard::take_from_bytes::<Header>(after_version).map_err(|_| damaged())?;
-        if !header.input.is_sound() {
+        if !header.input.is_valid() {
             return Err(damaged());
         }
         let start = Start {
@@ -213,7 +213,7 @@ fn read_within_limit(disk: &dyn Disk, path: &Path) -> Result<Vec<u8>> {
 /// Parses one of the header's RON fields.
 fn parse_field(text: &str) -> Result<Node> {
     let node = parse(&Source::new("replay", text)).map_err(|_| damaged())?;
-    Ok(node.unplaced())
+    Ok(node.without_places())
 }
 
 /// Returns the oldest format version that can hold a save, and the save's text in that version.

@@ -189,7 +189,7 @@ fn check_changed_files(running: &Library, newer: &Library, changed: &BTreeSet<St
             prefabs.extend(files::PREFAB.name_of(path));
         }
     }
-    Problems(unreadable).or(())?;
+    Problems(unreadable).into_result(())?;
     for name in prefabs {
         newer.prefab_named(name)?;
     }

@@ -116,7 +116,7 @@ impl Test<'_> {
         drop(testing);
 
         self.runtime.tick(&events)?;
-        let were_widgets_reached = self.runtime.stage().ui.landings().all(|was_reached| was_reached);
+        let were_widgets_reached = self.runtime.stage().ui.deliveries().all(|was_reached| was_reached);
         self.runtime.vm.testing().widgets_answered = were_widgets_reached;
         self.runtime.load_next()?;
         self.deliver_output();

@@ -17,7 +17,7 @@ pub struct Blueprint {
     pub prefab: Option<Name>,
     /// The place of each entry in a file that describes it, from the deepest prefab to the last override. Fields that
     /// come from a script have no place, and add nothing here.
-    pub written: Vec<Place>,
+    pub places: Vec<Place>,
     /// Where `script` was written.
     pub script_place: Place,
     /// How many entities lie below it.
@@ -28,7 +28,7 @@ pub struct Blueprint {
 
 impl Blueprint {
     /// The keys of an entity's entry that shape the tree. The others are in `Fields::NAMES`.
-    pub const STRUCTURE: [&str; 3] = ["prefab", "children", "remove"];
+    pub const STRUCTURE_KEYS: [&str; 3] = ["prefab", "children", "remove"];
 
     /// Iterates over `entities` and all their descendants. A child that several parents share comes only once.
     pub fn with_descendants(entities: &[Rc<Self>]) -> impl Iterator<Item = &Rc<Self>> {
@@ -48,15 +48,15 @@ impl Blueprint {
 
     /// Returns a clone that reuses the memory of the lists in `spare`, so that a spawn need not allocate.
     pub(super) fn clone_reusing(&self, spare: Self) -> Self {
-        let Self { mut children, mut written, .. } = spare;
+        let Self { mut children, mut places, .. } = spare;
         children.clone_from(&self.children);
-        written.clone_from(&self.written);
+        places.clone_from(&self.places);
 
         Self {
             fields: self.fields.clone(),
             children,
             prefab: self.prefab.clone(),
-            written,
+            places,
             script_place: self.script_place.clone(),
             descendants: self.descendants,
             height: self.height,

@@ -24,7 +24,7 @@ pub struct Scene {
     /// The entities that have no parent.
     pub entities: Vec<Rc<Blueprint>>,
     /// The place of the outer brackets in each file that it is made from: those that it extends, then its own.
-    pub written: Vec<Place>,
+    pub places: Vec<Place>,
 }
 
 record! {
@@ -53,7 +53,7 @@ impl Settings {
         let was_read = self.read_entry(entry, reader) || environment.read_entry(entry, reader);
         if !was_read && !extra_keys.contains(&entry.name()) {
             let known_names = [extra_keys, Self::NAMES, Environment::NAMES].concat();
-            reader.unknown(entry, "a scene", known_names);
+            reader.report_unknown_field(entry, "a scene", known_names);
         }
     }
 

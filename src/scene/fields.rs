@@ -54,12 +54,12 @@ record! {
 impl Fields {
     /// Reads the map `node` over these fields. Those that it does not name keep their values. Problems go to `reader`.
     ///
-    /// The keys in `Blueprint::STRUCTURE` and in `extra_keys` are skipped, for the caller to read.
-    pub fn lay(&mut self, node: &Node, reader: &mut Reader, extra_keys: &[&str]) {
+    /// The keys in `Blueprint::STRUCTURE_KEYS` and in `extra_keys` are skipped, for the caller to read.
+    pub fn read_over(&mut self, node: &Node, reader: &mut Reader, extra_keys: &[&str]) {
         let entries = match node.entries() {
             Ok(entries) => entries,
             Err(problem) => {
-                reader.note("", problem.help(syntax_help(node)));
+                reader.report(problem.help(syntax_help(node)));
                 return;
             }
         };
@@ -68,7 +68,7 @@ impl Fields {
             let name = entry.name();
             if self.read_entry(entry, reader) {
                 self.clear_dependent_field(name, node);
-            } else if !Blueprint::STRUCTURE.contains(&name) && !extra_keys.contains(&name) {
+            } else if !Blueprint::STRUCTURE_KEYS.contains(&name) && !extra_keys.contains(&name) {
                 report_unknown_field(entry, reader);
             }
         }
@@ -120,10 +120,10 @@ fn report_unknown_field(entry: &Entry, reader: &mut Reader) {
     let name = entry.name();
     if let Some(help) = help_for_common_mistake(name) {
         let problem = entry.key.error(format!("unknown field `{name}` in an entity"));
-        reader.note("", problem.help(help));
+        reader.report(problem.help(help));
     } else {
-        let known_names = Fields::NAMES.iter().copied().chain(Blueprint::STRUCTURE);
-        reader.unknown(entry, "an entity", known_names);
+        let known_names = Fields::NAMES.iter().copied().chain(Blueprint::STRUCTURE_KEYS);
+        reader.report_unknown_field(entry, "an entity", known_names);
     }
 }
 
@@ -166,7 +166,7 @@ impl Field for Scale {
         self.0.write()
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "number | vector".into()
     }
 }
@@ -217,7 +217,7 @@ impl Field for Tags {
         self.names().to_vec().write()
     }
 
-    fn luau(records: &mut Vec<RecordInfo>) -> String {
-        Vec::<Name>::luau(records)
+    fn luau_type(records: &mut Vec<RecordInfo>) -> String {
+        Vec::<Name>::luau_type(records)
     }
 }

@@ -79,7 +79,7 @@ impl Manifest {
             let game_id = manifest.id.clone();
             match parse_layer(files, index) {
                 Ok(node) => manifest.read_layer(node, reader),
-                Err(problem) => reader.note("", problem),
+                Err(problem) => reader.report(problem),
             }
 
             // The id names the save folder, so a mod may not change it.
@@ -99,7 +99,7 @@ impl Manifest {
         if let Some(id) = node.get("id")
             && let Err(problem) = check_id(id)
         {
-            reader.note("id", problem);
+            reader.report_in_field("id", problem);
         }
     }
 }

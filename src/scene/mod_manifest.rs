@@ -38,7 +38,7 @@ impl ModManifest {
         for entry in &manifest.attach {
             reader.read(entry.name(), &mut Vec::<Name>::new(), &entry.value);
         }
-        reader.problems.or(manifest)
+        reader.problems.into_result(manifest)
     }
 
     /// Returns the scripts that the mod attaches to the scene of this name, each with the place that names it.

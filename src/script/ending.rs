@@ -8,7 +8,7 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Vm;
-use crate::base::{Diagnostic, Fault, Place, Problems, Result, limits};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Result, limits};
 
 /// The bytes that `on_destroy` may use beyond the limit on memory, as the scene may be ending because that was reached.
 const SPARE_MEMORY: usize = 4 * limits::SAVE;
@@ -43,7 +43,7 @@ impl Vm {
             self.collect_garbage();
         }
         self.set_memory_limit(limits::SCRIPT_MEMORY);
-        ending.problems.or(())
+        ending.problems.into_result(())
     }
 
     /// Ends the scripts of the scene in play, and calls no `on_destroy`.
@@ -95,7 +95,7 @@ impl<'a> Ending<'a> {
         let mut time = self.vm.host().wall_clock.since(began).min(limits::SCRIPT_TIME);
 
         if let Err(problem) = result {
-            if problem.is(Fault::Runaway) {
+            if problem.is(DiagnosticKind::Runaway) {
                 self.stopped_files.insert(chunk.into());
                 // Running out of memory costs as much as running out of time, which bounds the spare memory too.
                 time = limits::SCRIPT_TIME;
@@ -125,5 +125,5 @@ fn out_of_time(chunk: &str) -> Diagnostic {
     let seconds = limits::SCENE_END_TIME.as_secs();
     let message =
         format!("`on_destroy` was skipped from here on, as this game or mod has used up its {seconds} seconds");
-    Diagnostic::new(message).at(&Place::file(chunk)).help("do less in `on_destroy`").of_kind(Fault::Runaway)
+    Diagnostic::new(message).at(&Place::file(chunk)).help("do less in `on_destroy`").of_kind(DiagnosticKind::Runaway)
 }

@@ -54,12 +54,12 @@ impl Vm {
         let result = self.call::<()>("begin_scene", startup == Startup::RunInit);
         self.host().is_loading = false;
 
-        let mut problems = std::mem::take(&mut self.errors().kept);
+        let mut problems = std::mem::take(&mut self.errors().load_problems);
         if let Err(problem) = result {
             problems.push(problem);
         }
         // Props that `scene.load` gave have no place of their own, so their problems point at that call.
-        problems.at(&requested_at).or(())
+        problems.at(&requested_at).into_result(())
     }
 
     /// Catches the scripts up with a change that was made to the stage from outside: starts and ends them, delivers

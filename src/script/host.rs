@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
-use super::api::Spare;
+use super::api::SpareBuffers;
 use super::compile::Bytecode;
 use super::errors::Errors;
 use super::raw::ScriptFrame;
@@ -16,7 +16,7 @@ use crate::base::{Diagnostic, Entity, Name, Place, Source};
 use crate::data::Node;
 use crate::input::TickInput;
 use crate::platform::WallClock;
-use crate::stage::{Aim, Stage, Start};
+use crate::stage::{ClickRay, Stage, Start};
 
 /// Everything that Luau's callbacks can reach. `errors` and `watchdog` are the host's own, and are here too so that
 /// they can be used while the host is borrowed.
@@ -42,12 +42,12 @@ pub struct Host {
     /// Whether scripts are compiled to count their calls, for a `Trace`.
     pub counts_calls: bool,
     /// The clicks of this tick that scripts have yet to hear, oldest last.
-    pub clicks: Vec<Aim>,
+    pub clicks: Vec<ClickRay>,
     /// Props to lay over entities' running scripts.
     pub new_props: Vec<(Entity, Node)>,
     /// The places that have called `action.loop`, so that a loop that never advances can be reported at its own.
     pub loop_sites: Vec<Option<ScriptFrame>>,
-    pub spare: Spare,
+    pub spare: SpareBuffers,
     /// The checksum of the scene scripts' fields, which the kernel adds to after `ui`.
     pub state_sum: u64,
     /// Time spent in each script, while the overlay asks for it.
@@ -84,7 +84,7 @@ impl Host {
             clicks: Vec::new(),
             new_props: Vec::new(),
             loop_sites: Vec::new(),
-            spare: Spare::default(),
+            spare: SpareBuffers::default(),
             state_sum: 0,
             script_times: FxHashMap::default(),
             testing: Testing::default(),

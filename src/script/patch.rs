@@ -9,7 +9,7 @@ use mlua::{IntoLua, Lua, Table};
 
 use super::errors::unversioned;
 use super::vm::{Vm, entity_handle};
-use crate::base::{Entity, Fault, Name, Result, Source};
+use crate::base::{DiagnosticKind, Entity, Name, Result, Source};
 use crate::data::choice;
 
 choice! {
@@ -173,7 +173,7 @@ impl Vm {
                         stale.push(format!("the items of `{list}` in {path} that are in use"));
                     }
                 }
-                Err(problem) if problem.is(Fault::Runaway) => return Err(problem),
+                Err(problem) if problem.is(DiagnosticKind::Runaway) => return Err(problem),
                 // It has run well at the scene's start, so it needs something that play has changed since.
                 Err(_) => stale.push(path.clone()),
             }

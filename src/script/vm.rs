@@ -14,7 +14,7 @@ use super::host::{Host, Shared, Testing};
 use super::raw::{self, ScriptFrame};
 use crate::base::{Diagnostic, Entity, Name, Result, limits};
 use crate::platform::Platform;
-use crate::stage::{Aim, Stage};
+use crate::stage::{ClickRay, Stage};
 
 /// Luau looks up `__index` for each use of an entity's field, and in a table with spare room that takes one step.
 const ENTITY_METATABLE_CAPACITY: usize = 64;
@@ -111,7 +111,7 @@ impl Vm {
     }
 
     /// Sets the clicks that `Phase::Begin` delivers, oldest first.
-    pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = Aim>) {
+    pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = ClickRay>) {
         let pending = &mut self.host().clicks;
         pending.clear();
         pending.extend(clicks.rev());
@@ -187,7 +187,7 @@ impl Vm {
     /// Turns mlua's error into a diagnostic. A limit that a script has passed outranks the result, whatever that is.
     fn diagnose<T>(&self, result: mlua::Result<T>) -> Result<T> {
         if let Err(mlua::Error::MemoryError(message)) = &result {
-            self.errors().note(message, std::iter::empty());
+            self.errors().add_frames(message, std::iter::empty());
         }
         let fatal = self.errors().take_fatal();
         if let Some(problem) = fatal {
@@ -273,7 +273,7 @@ fn stop_script(lua: &Lua, shared: &Shared) -> mlua::Error {
         Diagnostic::new(message).help("look for an endless loop, or spread long work over ticks with `task.wait`");
     let frames = (0..LEVELS_SEARCHED).map_while(|level| lua.inspect_stack(level, script_frame)).flatten().collect();
 
-    shared.errors.borrow_mut().stop(problem, frames);
+    shared.errors.borrow_mut().set_fatal(problem, frames);
     shared.watchdog.abort();
     mlua::Error::runtime("stopped")
 }

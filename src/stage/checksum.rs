@@ -16,10 +16,10 @@ impl Stage {
     /// Hashes what a player could tell two runs apart by: the transforms, the number of entities, the state of the
     /// random numbers, the time scale, the text that this tick `printed`, and the text of the UI.
     pub fn checksum(&self, printed: &str, hasher: &mut Xxh3Default) {
-        let is_small_world = self.world.slots() <= SMALL_WORLD_SLOTS;
+        let is_small_world = self.world.slot_count() <= SMALL_WORLD_SLOTS;
         let is_whole_second = self.clock.tick.is_multiple_of(u64::from(TICK_RATE));
         if is_small_world || is_whole_second {
-            for column in self.world.columns() {
+            for column in self.world.transform_bytes() {
                 hasher.update(column);
             }
         }

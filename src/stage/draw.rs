@@ -43,7 +43,7 @@ impl Stage {
         if is_orthographic {
             // Of two sprites at the same depth the newer must be on top, but `looks` is not in the order of creation.
             let mut looks: Vec<(usize, &Look)> = self.world.looks.iter().collect();
-            looks.sort_by_key(|&(slot, _)| self.world.serial(self.world.at(slot)));
+            looks.sort_by_key(|&(slot, _)| self.world.serial(self.world.entity_at(slot)));
             self.draw_looks(looks, poses, time, &mut frame.draws);
         } else {
             self.draw_looks(self.world.looks.iter(), poses, time, &mut frame.draws);
@@ -59,7 +59,7 @@ impl Stage {
         draws: &mut Vec<Draw>,
     ) {
         for (slot, look) in looks {
-            let entity = self.world.at(slot);
+            let entity = self.world.entity_at(slot);
             let Some(mesh) = &look.mesh else { continue };
             let Some(pose) = poses.world_pose(entity) else { continue };
             draws.push(Draw {
@@ -76,7 +76,7 @@ impl Stage {
     fn draw_lights(&self, poses: &mut PoseCache, lights: &mut Vec<PlacedLight>) {
         lights.clear();
         for (slot, light) in self.world.lights.iter() {
-            if let Some(pose) = poses.world_pose(self.world.at(slot)) {
+            if let Some(pose) = poses.world_pose(self.world.entity_at(slot)) {
                 let forward = pose.orientation * Vec3::NEG_Z;
                 lights.push(PlacedLight { light: Light::clone(light), position: pose.position(), forward });
             }
@@ -122,7 +122,7 @@ impl<'a> PoseCache<'a> {
         if !self.world.visible(entity) {
             return None;
         }
-        Some(self.world.drawn_local_pose(entity, self.blend))
+        Some(self.world.interpolated_local_pose(entity, self.blend))
     }
 
     /// Returns the pose of `parent` in the world, and caches it along with those of its ancestors.

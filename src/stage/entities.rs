@@ -11,7 +11,7 @@ use crate::scene::Blueprint;
 
 /// The script that is attached to an entity, and the props that it was given.
 #[derive(Clone)]
-pub struct Attached {
+pub struct AttachedScript {
     /// The script's name.
     pub script: Name,
     pub props: Option<Rc<Vec<Entry>>>,
@@ -21,7 +21,7 @@ pub struct Attached {
     pub script_place: Place,
 }
 
-impl Attached {
+impl AttachedScript {
     /// Returns the props, or an empty list if none were given.
     pub fn props(&self) -> &[Entry] {
         match &self.props {
@@ -44,7 +44,7 @@ impl Attached {
 
 /// Returns where an entity was written. For an instance of a prefab, that is the instance and not the prefab.
 pub(super) fn place_of(blueprint: &Blueprint) -> Place {
-    blueprint.written.last().cloned().unwrap_or_default()
+    blueprint.places.last().cloned().unwrap_or_default()
 }
 
 /// What a script's table of fields says about an entity's parent.
@@ -67,7 +67,7 @@ impl Stage {
         let mut any_animated = false;
         let root = self.world.spawn(blueprint, parent, &mut |entity, blueprint| {
             any_animated |= blueprint.fields.animation.is_some();
-            if let Some(attached) = Attached::from_blueprint(blueprint) {
+            if let Some(attached) = AttachedScript::from_blueprint(blueprint) {
                 self.scripts.insert(entity.slot(), attached);
                 self.starting.push(entity);
             }

@@ -2,7 +2,7 @@
 //! and live edits.
 
 use super::entities::ParentField;
-use super::{Attached, Stage};
+use super::{AttachedScript, Stage};
 use crate::base::{Diagnostic, Entity, Name, Problems, Result};
 use crate::data::{Entry, Node, Value};
 use crate::frame::Mesh;
@@ -69,7 +69,7 @@ impl Stage {
             merged = self.library.blueprint(Some(&current), fields)?;
         }
 
-        let keeps_script = self.become_like(entity, &merged)?;
+        let keeps_script = self.apply_blueprint(entity, &merged)?;
         if keeps_script && let Some(props) = fields.get("props") {
             new_props.push((entity, props.clone()));
         }
@@ -106,7 +106,7 @@ impl Stage {
 
     /// Replaces all the entity's fields with the blueprint's, and leaves its children alone. Returns whether it had a
     /// script and still has the same one, which therefore keeps running.
-    pub fn become_like(&mut self, entity: Entity, blueprint: &Blueprint) -> Result<bool> {
+    pub fn apply_blueprint(&mut self, entity: Entity, blueprint: &Blueprint) -> Result<bool> {
         let old_mesh_and_clip = self.mesh_and_clip(entity);
         self.world.apply(entity, &blueprint.fields);
         let keeps_script = self.replace_script(entity, blueprint);
@@ -129,7 +129,7 @@ impl Stage {
     fn replace_script(&mut self, entity: Entity, blueprint: &Blueprint) -> bool {
         let old_script = self.scripts.remove(entity.slot()).map(|attached| attached.script);
         let new_script = &blueprint.fields.script;
-        self.scripts.set(entity.slot(), Attached::from_blueprint(blueprint));
+        self.scripts.set(entity.slot(), AttachedScript::from_blueprint(blueprint));
 
         if old_script.is_some() && old_script == *new_script {
             return true;

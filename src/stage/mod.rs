@@ -18,12 +18,12 @@ mod view;
 use std::rc::Rc;
 
 pub use clock::Clock;
-pub use entities::Attached;
+pub use entities::AttachedScript;
 pub use output::Output;
 pub use save::{Room, SaveData};
 pub use start::Start;
 pub use ui::{Group, UiBuilder};
-pub use view::Aim;
+pub use view::ClickRay;
 
 use crate::actions::Actions;
 use crate::animation::Animations;
@@ -71,14 +71,14 @@ pub struct Stage {
     /// The entity that was spawned for each of `scene.entities`, in the same order. Some may have been destroyed.
     pub roots: Vec<Entity>,
     /// The script of each entity that has one, by the entity's slot.
-    pub scripts: Sparse<Attached>,
+    pub scripts: Sparse<AttachedScript>,
     /// The queue of entities whose scripts have yet to start.
     pub starting: Vec<Entity>,
     /// The queue of entities whose scripts have yet to end, because the entity was destroyed or lost its script.
     pub ending: Vec<Entity>,
     /// The queue of contacts and trigger events that have yet to be delivered to scripts.
     pub reports: Vec<Report>,
-    /// The camera that `Stage::camera` spawned because the scene had none.
+    /// The camera that `Stage::ensure_camera` spawned because the scene had none.
     fallback_camera: Option<Entity>,
     /// Scratch space for `Stage::destroy`, kept to avoid allocating.
     just_destroyed: Vec<Entity>,
@@ -124,7 +124,7 @@ impl Stage {
             let entity = self.spawn(blueprint, Some(blueprint), None)?;
             self.roots.push(entity);
         }
-        self.camera()?;
+        self.ensure_camera()?;
         Ok(())
     }
 
@@ -136,7 +136,7 @@ impl Stage {
     }
 
     /// Returns the `Start` of the scene that follows this one. Its seed is drawn from this scene's random numbers.
-    pub fn hand_over(&mut self, scene: Name, props: Vec<Entry>) -> Start {
+    pub fn next_start(&mut self, scene: Name, props: Vec<Entry>) -> Start {
         Start {
             scene,
             props,

@@ -107,7 +107,7 @@ impl UiBuilder {
 
     /// Returns, for each widget event of this tick, whether it was delivered to a control. Replays and tests use this
     /// to notice a press on a control that is no longer there.
-    pub fn landings(&self) -> impl Iterator<Item = bool> {
+    pub fn deliveries(&self) -> impl Iterator<Item = bool> {
         self.changes.iter().map(|received| received.is_delivered)
     }
 

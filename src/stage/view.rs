@@ -25,7 +25,7 @@ const DEFAULT_HALF_EXTENT: f32 = 0.5;
 
 /// A click, turned into a ray in the world.
 #[derive(Clone, Copy, Debug)]
-pub struct Aim {
+pub struct ClickRay {
     pub button: Button,
     pub ray: Ray,
     /// The first collider that the click picks, if any.
@@ -36,16 +36,16 @@ impl Stage {
     /// Returns the camera that the scene is seen through. The game's own cameras come before the fallback one, then
     /// visible ones before hidden ones, and then older ones before newer ones.
     pub fn active_camera(&self) -> Option<Entity> {
-        let cameras = self.world.cameras.iter().map(|(slot, _)| self.world.at(slot));
+        let cameras = self.world.cameras.iter().map(|(slot, _)| self.world.entity_at(slot));
         cameras.min_by_key(|&camera| {
-            let is_fallback = self.is_spare_camera(camera);
+            let is_fallback = self.is_fallback_camera(camera);
             let is_hidden = !self.world.visible(camera);
             (is_fallback, is_hidden, self.world.serial(camera))
         })
     }
 
     /// Returns the active camera. If there is none, it spawns a fallback camera that shows the whole scene.
-    pub fn camera(&mut self) -> Result<Entity> {
+    pub fn ensure_camera(&mut self) -> Result<Entity> {
         if let Some(camera) = self.active_camera() {
             return Ok(camera);
         }
@@ -55,8 +55,8 @@ impl Stage {
         Ok(camera)
     }
 
-    /// Returns whether this is the fallback camera that `camera` spawned, and so is not one of the game's own entities.
-    pub fn is_spare_camera(&self, entity: Entity) -> bool {
+    /// Returns whether this is the camera that `ensure_camera` spawned, and so is not one of the game's own entities.
+    pub fn is_fallback_camera(&self, entity: Entity) -> bool {
         self.fallback_camera == Some(entity)
     }
 
@@ -78,7 +78,7 @@ impl Stage {
         let mut min = Vec3::splat(-MIN_OVERVIEW_SIZE / 2.0);
         let mut max = Vec3::splat(MIN_OVERVIEW_SIZE / 2.0);
         for (slot, look) in self.world.looks.iter() {
-            let pose = self.world.pose(self.world.at(slot));
+            let pose = self.world.pose(self.world.entity_at(slot));
             let half_extents = pose.scale() * self.half_extent_of(look);
             min = min.min(pose.position() - half_extents);
             max = max.max(pose.position() + half_extents);
@@ -111,7 +111,7 @@ impl Stage {
         let Some(entity) = self.active_camera() else { return View::default() };
         let Some(camera) = self.world.cameras.get(entity.slot()) else { return View::default() };
 
-        let pose = self.world.drawn_pose(entity, blend);
+        let pose = self.world.interpolated_pose(entity, blend);
         if !pose.position().is_finite() {
             return View::default();
         }
@@ -121,7 +121,7 @@ impl Stage {
     /// Casts a click into the world as the player saw it. Returns `None` if the click's numbers are invalid.
     ///
     /// Call it before `World::begin_tick`, which discards the transforms that the frame was drawn from.
-    pub fn aim(&self, click: &Click) -> Option<Aim> {
+    pub fn cast_click(&self, click: &Click) -> Option<ClickRay> {
         let blend = click.blend.clamp(0.0, 1.0);
         let ray = self.view(blend).ray(click.at, click.aspect);
         let is_valid = blend.is_finite() && ray.origin.is_finite() && ray.direction.is_finite();
@@ -129,14 +129,14 @@ impl Stage {
             return None;
         }
         let hit = pick(&self.world, ray, blend).into_iter().next();
-        Some(Aim { button: click.button, ray, hit })
+        Some(ClickRay { button: click.button, ray, hit })
     }
 
     /// Returns a hash by which a replay checks that a click hits the same entity after the game's files are edited.
     ///
     /// An id would shift with such edits. This hashes the entity's name and first tag instead, with the number of older
     /// colliders that have the same two. It is never 0, which stands for a click that hit nothing.
-    pub fn identity(&self, entity: Entity) -> u32 {
+    pub fn replay_hash(&self, entity: Entity) -> u32 {
         let labels = self.name_and_first_tag(entity);
         let serial = self.world.serial(entity);
         let older_lookalikes = self
@@ -161,8 +161,8 @@ impl Stage {
 fn model_half_extent(model: &Model) -> f32 {
     let mut half_extent = 0.0f32;
     for part in &model.parts {
-        let bounds = part.geometry.bounds.transformed(&model.rest.nodes[part.node]);
-        let furthest = (bounds.centre.abs() + bounds.half).max_element();
+        let bounds = part.geometry.bounds.transformed(&model.rest_pose.nodes[part.node]);
+        let furthest = (bounds.centre.abs() + bounds.half_size).max_element();
         half_extent = half_extent.max(furthest);
     }
     half_extent

@@ -69,24 +69,24 @@ impl World {
 
     /// Marks the entity as teleported, so that neither drawing nor physics has it pass through the space between its
     /// old and new positions. Call it after setting the position.
-    pub fn jump(&mut self, entity: Entity) {
+    pub fn mark_teleported(&mut self, entity: Entity) {
         self.record_arrivals(entity);
-        if !self.has_jumped(entity) {
+        if !self.has_teleported(entity) {
             self.flags[entity.slot()] |= flag::JUMPED;
             self.jumped.push(entity);
         }
     }
 
-    /// Returns whether the entity itself spawned or teleported in this tick. An ancestor's jump does not count.
+    /// Returns whether the entity itself spawned or teleported in this tick. An ancestor's teleport does not count.
     #[inline]
-    pub fn has_jumped(&self, entity: Entity) -> bool {
+    pub fn has_teleported(&self, entity: Entity) -> bool {
         self.has_flag(entity, flag::JUMPED)
     }
 
     /// Returns the entity's pose in its parent's space, at `blend` of the way through the last tick.
     #[inline]
-    pub fn drawn_local_pose(&self, entity: Entity, blend: f32) -> Pose {
-        if blend >= TICK_END || self.has_jumped(entity) {
+    pub fn interpolated_local_pose(&self, entity: Entity, blend: f32) -> Pose {
+        if blend >= TICK_END || self.has_teleported(entity) {
             return self.local_pose(entity);
         }
 
@@ -98,10 +98,10 @@ impl World {
     }
 
     /// Returns the entity's pose in the world, at `blend` of the way through the last tick.
-    pub fn drawn_pose(&self, entity: Entity, blend: f32) -> Pose {
-        let mut pose = self.drawn_local_pose(entity, blend);
+    pub fn interpolated_pose(&self, entity: Entity, blend: f32) -> Pose {
+        let mut pose = self.interpolated_local_pose(entity, blend);
         for ancestor in self.ancestors(entity) {
-            pose = self.drawn_local_pose(ancestor, blend).then(&pose);
+            pose = self.interpolated_local_pose(ancestor, blend).then(&pose);
         }
         pose
     }

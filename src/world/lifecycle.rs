@@ -90,7 +90,7 @@ impl World {
         };
 
         self.add_to_indices(entity);
-        self.jump(entity);
+        self.mark_teleported(entity);
         entity
     }
 

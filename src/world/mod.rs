@@ -150,7 +150,7 @@ impl World {
 
     /// Returns the entity in a slot, such as one that came from iterating over a component.
     #[inline]
-    pub fn at(&self, slot: usize) -> Entity {
+    pub fn entity_at(&self, slot: usize) -> Entity {
         self.handles[slot]
     }
 
@@ -167,7 +167,7 @@ impl World {
     }
 
     /// Returns the number of slots, the free ones included.
-    pub fn slots(&self) -> usize {
+    pub fn slot_count(&self) -> usize {
         self.handles.len()
     }
 
@@ -178,7 +178,7 @@ impl World {
     }
 
     /// Returns the raw bytes of the position, rotation and scale columns, for checksums.
-    pub fn columns(&self) -> [&[u8]; 3] {
+    pub fn transform_bytes(&self) -> [&[u8]; 3] {
         [
             bytemuck::cast_slice(&self.positions),
             bytemuck::cast_slice(&self.rotations),
@@ -187,7 +187,7 @@ impl World {
     }
 
     /// Returns how many entities have ever been spawned, which is also the `serial` of the newest.
-    pub fn spawned(&self) -> u64 {
+    pub fn last_serial(&self) -> u64 {
         self.last_serial
     }
 

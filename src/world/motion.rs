@@ -146,7 +146,7 @@ impl World {
     /// Sets the position of an entity that has no parent and no children, without reporting it to `take_moved`.
     /// Returns `false`, and does nothing, for any other entity.
     #[inline]
-    pub fn place_alone(&mut self, entity: Entity, position: Vec3) -> bool {
+    pub fn set_position_if_unlinked(&mut self, entity: Entity, position: Vec3) -> bool {
         let slot = entity.slot();
         if !self.links[slot].is_alone() {
             return false;
@@ -161,7 +161,7 @@ impl World {
     /// `fly` gets each such body and its position, and returns the next position. `on_other_body` gets each of the
     /// remaining bodies and its slot.
     #[inline]
-    pub fn fly_bodies(
+    pub fn integrate_free_bodies(
         &mut self,
         mut fly: impl FnMut(&mut Body, Vec3A) -> Vec3A,
         mut on_other_body: impl FnMut(usize, &Body),

@@ -40,7 +40,7 @@ impl World {
         self.scales[entity.slot()]
     }
 
-    /// Moves the entity in its parent's space. To teleport it, call `jump` afterwards.
+    /// Moves the entity in its parent's space. To teleport it, call `mark_teleported` afterwards.
     #[inline]
     pub fn set_position(&mut self, entity: Entity, position: Vec3) {
         let slot = entity.slot();
@@ -110,7 +110,7 @@ impl World {
     }
 
     /// Moves the entity by an offset in the world's space. Does nothing if the new position would not be finite.
-    pub fn shift(&mut self, entity: Entity, delta: Vec3) {
+    pub fn translate_in_world(&mut self, entity: Entity, delta: Vec3) {
         let local_delta = match self.parent(entity) {
             Some(parent) => self.pose(parent).transform.matrix3.inverse() * delta,
             None => delta,
@@ -162,7 +162,7 @@ impl World {
     /// Returns the pose of the space that the children of `parent` are in, at `blend` of the way through the tick.
     fn space_of(&self, parent: Option<Entity>, blend: f32) -> Pose {
         match parent {
-            Some(parent) => self.drawn_pose(parent, blend),
+            Some(parent) => self.interpolated_pose(parent, blend),
             None => Pose::IDENTITY,
         }
     }
@@ -171,7 +171,7 @@ impl World {
     /// way through the tick.
     fn transform_under(&self, entity: Entity, new_parent: Option<Entity>, blend: f32) -> LocalTransform {
         let space = self.space_of(new_parent, blend);
-        let world_pose = self.drawn_pose(entity, blend);
+        let world_pose = self.interpolated_pose(entity, blend);
 
         let position = space.to_local(world_pose.position()).unwrap_or(Vec3::ZERO);
         let orientation = space.orientation.inverse() * world_pose.orientation;

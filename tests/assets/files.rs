@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use coracle::assets::Alpha;
 use coracle::base::{Place, Source};
-use coracle::data::{AssetKind, Reference};
+use coracle::data::{AssetKind, AssetReference};
 
 use super::samples::{Gltf, assets, files, jpeg, png, wav};
 use super::{assert_says, refusal};
@@ -27,7 +27,7 @@ fn grey(level: u8) -> Vec<u8> {
 
 fn check(kind: AssetKind, bytes: &[u8]) -> coracle::base::Result<()> {
     let place = Place::on_line(&Source::new("scenes/main.ron", "(\n)"), 2);
-    assets(&[("assets/thing", bytes)]).check(&Reference { kind, path: "assets/thing".into(), place })
+    assets(&[("assets/thing", bytes)]).check(&AssetReference { kind, path: "assets/thing".into(), place })
 }
 
 #[test]
@@ -35,7 +35,7 @@ fn images_and_sounds_decode() {
     let holed = png(2, 1, |x, _| [9, 8, 7, 255 * x as u8]);
     let assets = assets(&[("assets/a.png", &holed), ("assets/b.jpg", &jpeg()), ("assets/c.wav", &wav(2, 500))]);
     let (a, b) = (assets.image("assets/a.png").unwrap(), assets.image("assets/b.jpg").unwrap());
-    assert_eq!((&a.rgba[..], a.alpha), (&[9, 8, 7, 0, 9, 8, 7, 255][..], Alpha::Holes));
+    assert_eq!((&a.rgba[..], a.alpha), (&[9, 8, 7, 0, 9, 8, 7, 255][..], Alpha::Binary));
     assert_eq!((b.width, b.height, b.alpha), (32, 16, Alpha::Opaque));
     assert_eq!(assets.sound("assets/c.wav").unwrap().frames.len(), 500);
     assert!(Rc::ptr_eq(&a, &assets.image("./assets/../assets/a.png").unwrap()));

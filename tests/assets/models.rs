@@ -41,7 +41,7 @@ fn sparse_accessors_and_node_matrices_apply() {
     let model = load(&gltf.binary()).unwrap();
     assert_eq!(model.parts.len(), 1, "node 2 is not in the scene");
     assert_eq!(model.parts[0].geometry.vertices[1].position, vec3(4.0, 5.0, 6.0));
-    assert!(Vec3::from(model.rest.nodes[0].translation).abs_diff_eq(vec3(10.0, 2.0, 0.0), 1e-5));
+    assert!(Vec3::from(model.rest_pose.nodes[0].translation).abs_diff_eq(vec3(10.0, 2.0, 0.0), 1e-5));
 }
 
 #[test]
@@ -168,7 +168,10 @@ fn any_wrong_number_is_refused_or_poses_safely() {
             *gltf.json.pointer_mut(&pointer).unwrap() = number.into();
             match load(&gltf.binary()) {
                 Ok(model) => {
-                    assert_eq!(Poser::default().pose(&model, ("left", 0.5), None).nodes.len(), model.rest.nodes.len())
+                    assert_eq!(
+                        Poser::default().pose(&model, ("left", 0.5), None).nodes.len(),
+                        model.rest_pose.nodes.len()
+                    )
                 }
                 Err(problem) => refused += usize::from(problem.message.contains("assets/m.glb")),
             }

@@ -156,7 +156,7 @@ impl Bench {
 
     #[track_caller]
     fn set_on(&mut self, subject: &Subject, path: &str, value: &str) {
-        self.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()).unwrap();
+        self.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_typed(value).unwrap()).unwrap();
     }
 
     fn get(&mut self, name: &str, path: &str) -> String {
@@ -266,7 +266,7 @@ fn dump(session: &Session) -> String {
             let children = lines(stage, stage.world.children(entity), &format!("{indent}  "));
             format!("{indent}{}\n{children}", Value::Map(set.cloned().collect()))
         };
-        let mut lines: Vec<String> = entities.filter(|entity| !stage.is_spare_camera(*entity)).map(line).collect();
+        let mut lines: Vec<String> = entities.filter(|entity| !stage.is_fallback_camera(*entity)).map(line).collect();
         lines.sort();
         lines.concat()
     }

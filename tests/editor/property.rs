@@ -119,7 +119,7 @@ fn scene(random: &mut Pcg64) -> (String, Vec<String>) {
 
 fn edit(random: &mut Pcg64, bench: &mut Bench, log: &mut Vec<String>) {
     let stage = bench.session.runtime().stage();
-    let is_free = |entity: &_| stage.label(*entity) != "untouched" && !stage.is_spare_camera(*entity);
+    let is_free = |entity: &_| stage.label(*entity) != "untouched" && !stage.is_fallback_camera(*entity);
     let entity = stage.world.entities().filter(is_free).collect::<Vec<_>>().choose(random).copied();
     let entity = entity.filter(|_| random.random_bool(0.9));
     let label = entity.map_or("the scene", |entity| stage.label(entity)).to_owned();
@@ -134,7 +134,7 @@ fn edit(random: &mut Pcg64, bench: &mut Bench, log: &mut Vec<String>) {
         2 => bench.delete(&subject),
         3 | 4 => bench.undo().map(drop),
         5 => bench.redo().map(drop),
-        _ => bench.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::typed(value).unwrap()),
+        _ => bench.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_typed(value).unwrap()),
     };
     log.push(format!("{kind} on {label}: {path} = {value}, {added}: {outcome:?}"));
     // What cannot be saved has said so, and must not stay in the model.

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use coracle::base::Fault;
+use coracle::base::DiagnosticKind;
 use coracle::data::Value;
 use coracle::editor::{Editor, RunKind};
 
@@ -143,7 +143,7 @@ fn edits_that_clash_with_the_text_are_named_and_kept_until_a_save_decides() {
 
     let mut bench = overlay.bench;
     assert!(bench.notes.borrow().contains("\"scale of b\" no longer fits"));
-    assert!(bench.save_scene(OnConflict::Fail).unwrap_err().is(Fault::Conflict));
+    assert!(bench.save_scene(OnConflict::Fail).unwrap_err().is(DiagnosticKind::Conflict));
     bench.save_scene(OnConflict::Overwrite).unwrap();
     assert!(bench.text().contains("(5, 0, 0)") && bench.text().contains("gravity"));
     assert_eq!(bench.world(), bench.saved_world());

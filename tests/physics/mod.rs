@@ -69,7 +69,7 @@ impl Stage {
 
     fn teleport(&mut self, entity: Entity, position: impl Into<Vec3>) {
         self.world.set_position(entity, position.into());
-        self.world.jump(entity);
+        self.world.mark_teleported(entity);
     }
 
     fn nudge(&mut self, entity: Entity, delta: impl Into<Vec3>) {
@@ -77,7 +77,7 @@ impl Stage {
     }
 
     fn slide(&mut self, entity: Entity, delta: impl Into<Vec3>) -> Option<Hit> {
-        self.physics.slide(&mut self.world, entity, delta.into())
+        self.physics.move_and_slide(&mut self.world, entity, delta.into())
     }
 
     fn tick(&mut self, update: impl FnOnce(&mut Self)) {

@@ -46,7 +46,7 @@ impl Yard {
             for step in 0..=(from.distance(*to) * 10.0) as usize {
                 let point = from.move_towards(*to, step as f32 / 10.0).with_y(1.0);
                 let touched =
-                    self.stage.physics.overlap(&mut self.stage.world, point, radius - 1e-3, &Filter::default());
+                    self.stage.physics.overlap_sphere(&mut self.stage.world, point, radius - 1e-3, &Filter::default());
                 assert_eq!(touched, [], "at {point} of {path:?}");
             }
             from.distance(*to)
@@ -193,7 +193,7 @@ proptest! {
         let Stage { world, physics, .. } = &mut yard.stage;
         let steps = |&(x, z): &(i32, i32)| {
             let around = (0..9).map(|index| (x + index % 3 - 1, z + index / 3 - 1));
-            let free = around.filter(|&cell| physics.overlap(world, place(cell), 0.4, &Filter::default()).is_empty());
+            let free = around.filter(|&cell| physics.overlap_sphere(world, place(cell), 0.4, &Filter::default()).is_empty());
             free.map(|cell| (cell, (place(cell).distance(place((x, z))) * 1000.0).ceil() as u32)).collect::<Vec<_>>()
         };
         let flood = pathfinding::prelude::dijkstra(&(-44, 0), steps, |&cell| cell == (44, 0));

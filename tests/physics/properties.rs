@@ -137,7 +137,7 @@ proptest! {
             assert_eq!(hits.len(), expected.len());
             for (hit, expected) in hits.iter().zip(&expected) {
                 assert!((hit.distance - expected.distance).abs() < 1e-2, "{hit:?} is not {expected:?}");
-                assert!(physics.overlap(world, hit.point, 0.01, &Filter::default()).contains(&hit.entity));
+                assert!(physics.overlap_sphere(world, hit.point, 0.01, &Filter::default()).contains(&hit.entity));
             }
             assert_eq!(physics.raycast(world, ray, f32::INFINITY, &Filter::default()), hits.first().copied());
         });
@@ -164,8 +164,8 @@ proptest! {
         let [plain, queried] = [false, true].map(|queries| {
             let mut game = Game::new(seed, false);
             game.play(100, |Game { stage, .. }| {
-                let filter = Filter { triggers: true, ..Filter::default() };
-                queries.then(|| stage.physics.overlap(&mut stage.world, Vec3::ZERO, 5.0, &filter));
+                let filter = Filter { include_triggers: true, ..Filter::default() };
+                queries.then(|| stage.physics.overlap_sphere(&mut stage.world, Vec3::ZERO, 5.0, &filter));
             });
             game.stage.take()
         });
@@ -213,7 +213,7 @@ proptest! {
             assert!(world.entities().all(|entity| world.position(entity).is_finite()));
             let hits = physics.raycast_all(world, ray, f32::INFINITY, &Filter::default());
             assert!(hits.iter().all(|hit| hit.point.is_finite() && hit.normal.is_normalized()));
-            physics.overlap(world, goal, radius, &Filter::default());
+            physics.overlap_sphere(world, goal, radius, &Filter::default());
             let path = nav.path(world, physics, ray.origin, goal, radius, None);
             assert!(path.into_iter().flatten().flatten().all(|point| point.is_finite()));
         });

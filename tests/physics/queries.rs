@@ -1,5 +1,5 @@
 use coracle::frame::Ray;
-use coracle::physics::{Filter, Hit, outline, pick};
+use coracle::physics::{Filter, Hit, draw_wireframes, pick};
 use glam::{Vec3, vec3};
 
 use super::{Stage, assert_near};
@@ -52,7 +52,7 @@ fn queries_give_the_nearest_first_and_heed_their_filter() {
     let cases = [
         (Filter::default(), 99.0, vec![near, far]),
         (Filter::default(), 8.0, vec![near]),
-        (Filter { triggers: true, ..Filter::default() }, 99.0, vec![near, zone, far]),
+        (Filter { include_triggers: true, ..Filter::default() }, 99.0, vec![near, zone, far]),
         (Filter { tag: Some("far".into()), ..Filter::default() }, 99.0, vec![far]),
         (Filter { ignored: vec![holder], ..Filter::default() }, 99.0, vec![far]),
         (Filter { ignored_tags: vec!["far".into()], ..Filter::default() }, 99.0, vec![near]),
@@ -61,7 +61,7 @@ fn queries_give_the_nearest_first_and_heed_their_filter() {
         let hits = stage.physics.raycast_all(&mut stage.world, ALONG_X, distance, &filter);
         assert_eq!(hits.iter().map(|hit| hit.entity).collect::<Vec<_>>(), expected);
         assert_eq!(stage.physics.raycast(&mut stage.world, ALONG_X, distance, &filter), Some(hits[0]));
-        let around = stage.physics.overlap(&mut stage.world, Vec3::ZERO, distance, &filter);
+        let around = stage.physics.overlap_sphere(&mut stage.world, Vec3::ZERO, distance, &filter);
         assert!(
             around.ends_with(&expected) && around[..around.len() - expected.len()].iter().all(|&own| own == holder)
         );
@@ -75,7 +75,7 @@ fn a_pick_and_an_outline_show_the_drawn_pose() {
     stage.tick(|stage| stage.nudge(target, [0.0, 4.0, 0.0]));
     assert_eq!([0.0, 0.5, 1.0].map(|blend| pick(&stage.world, ALONG_X, blend).len()), [0, 1, 0]);
     let mut lines = Vec::new();
-    outline(&stage.world, 0.5, &mut lines);
+    draw_wireframes(&stage.world, 0.5, &mut lines);
     assert_eq!(lines.len(), 12);
     lines.iter().for_each(|line| assert_near((line.from - Vec3::X * 5.0).abs(), [0.5; 3], 1e-6));
 }

@@ -81,7 +81,7 @@ fn the_api_survives_any_call_from_any_callback() {
                 assert!(
                     stage
                         .world
-                        .columns()
+                        .transform_bytes()
                         .iter()
                         .all(|column| bytemuck::cast_slice::<_, f32>(column).iter().all(|number| number.is_finite())),
                     "seed {seed}"

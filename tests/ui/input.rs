@@ -8,7 +8,7 @@ use super::*;
 
 #[test]
 fn a_tap_within_one_frame_reaches_exactly_one_tick() {
-    let space = Bindings::default().set("space").unwrap();
+    let space = Bindings::default().bit_set("space").unwrap();
     for rate in [30, 60, 240] {
         let (start, mut screen) = (Instant::now(), Screen::showing(Vec::new()));
         let (mut clock, mut state) = (Clock::starting(start), InputState::default());

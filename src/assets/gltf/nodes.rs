@@ -19,7 +19,7 @@ impl Importer<'_, '_> {
         let model = &mut self.model;
         model.hierarchy = sort_parents_first(nodes)?;
         model.rest_transforms = nodes.iter().map(local_transform_of).collect();
-        compute_model_transforms(&model.rest_transforms, &model.hierarchy, &mut model.rest.nodes);
+        compute_model_transforms(&model.rest_transforms, &model.hierarchy, &mut model.rest_pose.nodes);
         Ok(())
     }
 

@@ -79,7 +79,7 @@ impl Importer<'_, '_> {
         let target_lists = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref());
         let target_count = target_lists.map(Vec::len).max().unwrap_or(0);
 
-        let weights = &mut self.model.rest.weights;
+        let weights = &mut self.model.rest_pose.weights;
         let start = weights.len();
         let end = start + target_count;
         check_limit(end, limits::MODEL_NODES, "morph targets")?;
@@ -102,11 +102,11 @@ impl Importer<'_, '_> {
             morph.weights = self.weight_ranges[&node].clone();
 
             // A part's geometry is its shape in the rest pose, so it needs its own if that pose deforms it.
-            let rest_weights = &self.model.rest.weights[morph.weights.clone()];
+            let rest_weights = &self.model.rest_pose.weights[morph.weights.clone()];
             if rest_weights.iter().any(|weight| *weight != 0.0) {
-                let cost = morph.cost(&self.model.rest.weights) + part.geometry.joint_bounds.len();
+                let cost = morph.cost(&self.model.rest_pose.weights) + part.geometry.joint_bounds.len();
                 self.reserve_numbers(cost as u64 * NUMBERS_PER_MORPH_COST)?;
-                part.geometry = Rc::new(morph.blend(&self.model.rest.weights));
+                part.geometry = Rc::new(morph.blend(&self.model.rest_pose.weights));
             }
         }
 

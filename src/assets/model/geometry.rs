@@ -90,31 +90,31 @@ impl Influence {
 pub struct Bounds {
     pub centre: Vec3A,
     /// Half the size along each axis.
-    pub half: Vec3A,
+    pub half_size: Vec3A,
 }
 
 impl Bounds {
     /// Returns a box of no size at `point`.
     pub fn point(point: Vec3) -> Self {
-        Self { centre: point.into(), half: Vec3A::ZERO }
+        Self { centre: point.into(), half_size: Vec3A::ZERO }
     }
 
     /// Returns the smallest box that holds both.
     pub fn union(self, other: Self) -> Self {
-        let low = (self.centre - self.half).min(other.centre - other.half);
-        let high = (self.centre + self.half).max(other.centre + other.half);
-        Self { centre: (low + high) / 2.0, half: (high - low) / 2.0 }
+        let low = (self.centre - self.half_size).min(other.centre - other.half_size);
+        let high = (self.centre + self.half_size).max(other.centre + other.half_size);
+        Self { centre: (low + high) / 2.0, half_size: (high - low) / 2.0 }
     }
 
     /// Returns the smallest axis-aligned box that holds this one after `transform`.
     #[inline]
     pub fn transformed(self, transform: &Affine3A) -> Self {
-        Self { centre: transform.transform_point3a(self.centre), half: transform.matrix3.abs() * self.half }
+        Self { centre: transform.transform_point3a(self.centre), half_size: transform.matrix3.abs() * self.half_size }
     }
 
     /// Returns how far the box extends from its centre along `direction`, which has length 1.
     #[inline]
-    pub fn reach(self, direction: Vec3A) -> f32 {
-        self.half.dot(direction.abs())
+    pub fn extent_along(self, direction: Vec3A) -> f32 {
+        self.half_size.dot(direction.abs())
     }
 }

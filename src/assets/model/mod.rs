@@ -33,7 +33,7 @@ pub struct Model {
     /// Warnings about what the file has that is not drawn.
     pub warnings: Vec<Diagnostic>,
     /// The pose when no clip plays.
-    pub rest: Pose,
+    pub rest_pose: Pose,
     /// The transform of each node relative to its parent, when no clip plays.
     pub(super) rest_transforms: Vec<LocalTransform>,
     /// Every node with its parent, sorted so that parents come before their children.

@@ -70,7 +70,7 @@ impl Poser {
 /// Fills `transforms` and `weights` from one clip. What the clip does not animate is as in the rest pose.
 fn sample_clip(model: &Model, (name, time): ClipAt, transforms: &mut Vec<LocalTransform>, weights: &mut Vec<f32>) {
     transforms.clone_from(&model.rest_transforms);
-    weights.clone_from(&model.rest.weights);
+    weights.clone_from(&model.rest_pose.weights);
 
     let Some(clip) = model.clips.iter().find(|clip| clip.name == name) else {
         return;

@@ -8,9 +8,9 @@ use std::sync::Arc;
 use super::facts::{RecordedCall, Role};
 use super::signatures;
 use super::tables::is_placeholder;
-use crate::base::{Diagnostic, Fault, Place, Result, Source, closest};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Result, Source, closest};
 use crate::check::Rehearsal;
-use crate::data::{AssetKind, Node, Reader, Reference, Value};
+use crate::data::{AssetKind, AssetReference, Node, Reader, Value};
 use crate::files;
 use crate::frame::Environment;
 use crate::input::InputState;
@@ -74,7 +74,7 @@ impl LiteralChecker<'_> {
             }
             "input.down" | "input.pressed" | "input.released" | "Test.key" => {
                 if let Some(manifest) = self.manifest {
-                    manifest.input.set(name)?;
+                    manifest.input.bit_set(name)?;
                 }
             }
             "require" => self.check_module(call, name)?,
@@ -84,7 +84,7 @@ impl LiteralChecker<'_> {
     }
 
     fn check_asset(&self, kind: AssetKind, path: &str, place: &Place) -> Result<()> {
-        self.library.assets.check(&Reference { kind, path: path.into(), place: place.clone() })
+        self.library.assets.check(&AssetReference { kind, path: path.into(), place: place.clone() })
     }
 
     fn check_module(&self, call: &RecordedCall, name: &str) -> Result<()> {
@@ -127,9 +127,9 @@ impl LiteralChecker<'_> {
                 Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &[]);
             }
         } else {
-            api::read_options(parameter_type, table, &mut reader);
+            api::check_options(parameter_type, table, &mut reader);
         }
-        match self.library.finish(reader, ()) {
+        match self.library.finish_reading(reader, ()) {
             Ok(()) => Vec::new(),
             Err(problems) => problems.0,
         }
@@ -161,7 +161,7 @@ impl LiteralChecker<'_> {
         let props_span = props.place.span();
 
         let mut problems = self.rehearsal.entity_problems(Rc::new(entity));
-        problems.retain(|problem| problem.is(Fault::Prop) && props_span.contains(&problem.place.span().start));
+        problems.retain(|problem| problem.is(DiagnosticKind::Prop) && props_span.contains(&problem.place.span().start));
         problems
     }
 }

@@ -93,7 +93,9 @@ impl Walker<'_> {
         let problem = match owner {
             Known::Vector => Diagnostic::new("a vector cannot be changed in place")
                 .help("assign a whole one, as in `entity.position += vec(1, 0, 0)`"),
-            Known::ApiType("Entity") if api::fields::is_read_only(&member.name) => api::fields::read_only(&member.name),
+            Known::ApiType("Entity") if api::fields::is_read_only(&member.name) => {
+                api::fields::read_only_error(&member.name)
+            }
             _ => return,
         };
         self.report(problem.at(&member.place));

@@ -35,7 +35,7 @@ pub fn save_path(session: &Session) -> Result<PathBuf> {
 /// Returns the layer that holds the file of the scene in play, if that layer is a folder.
 pub fn writable_layer(session: &Session) -> Option<usize> {
     let stage = session.runtime().stage();
-    let layer = stage.scene.written.last()?.source()?.layer;
+    let layer = stage.scene.places.last()?.source()?.layer;
     let is_folder = stage.library.files.layers().get(layer)?.folder().is_some();
     is_folder.then_some(layer)
 }
@@ -44,7 +44,7 @@ impl Destination {
     /// Returns where the scene in play is saved.
     pub fn of(session: &Session) -> Result<Self> {
         let stage = session.runtime().stage();
-        let Some(source) = stage.scene.written.last().and_then(Place::source) else {
+        let Some(source) = stage.scene.places.last().and_then(Place::source) else {
             return Err(Diagnostic::new("no scene has loaded"));
         };
         let layers = stage.library.files.layers();

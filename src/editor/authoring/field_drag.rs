@@ -110,8 +110,8 @@ impl FieldDrag {
     }
 
     fn preview_field(&self, session: &mut Session, path: Vec<String>, value: Value) -> Result<()> {
-        let (target, deed) = Operation::set_in_game(self.subject.clone(), path, value).to_deed(session)?;
-        session.preview_edit(&target, &deed)
+        let (target, action) = Operation::set_in_game(self.subject.clone(), path, value).to_edit_action(session)?;
+        session.preview_edit(&target, &action)
     }
 
     /// Makes the undo step of a finished drag. `written_fields` are the subject's fields in the draft, if it is there.
@@ -183,7 +183,7 @@ impl Authoring {
                 DragStart { fields, given_props: sheet::at(&given_fields, &["props"]).clone() }
             }
         };
-        let changed_fields = sheet::with(&start.fields, *subject == Subject::SCENE, path, value)?;
+        let changed_fields = sheet::with_value(&start.fields, *subject == Subject::SCENE, path, value)?;
 
         // A field of a component that is not there brings the component, and an undo takes that away again.
         let adds_component = path[0] != "props" && *sheet::at(&start.fields, &path[..1]) == Value::Nil;

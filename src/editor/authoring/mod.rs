@@ -157,7 +157,7 @@ impl Authoring {
         let mut fields = session.runtime().fields_of(entity);
         for row in session.runtime().vm().script_state(entity) {
             if let Some(text) = row.prop
-                && let Ok(value) = sheet::typed(&text)
+                && let Ok(value) = sheet::parse_typed(&text)
             {
                 sheet::put(&mut fields, &["props", &row.name], value);
             }

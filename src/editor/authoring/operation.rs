@@ -3,7 +3,7 @@
 use super::Subject;
 use crate::base::Result;
 use crate::data::Value;
-use crate::input::{Address, Deed, Target};
+use crate::input::{Address, EditAction, Target};
 use crate::runtime::Session;
 use crate::scene::edit::Change;
 
@@ -50,23 +50,23 @@ impl Operation {
     }
 
     /// Returns the operation in the form that the runtime carries out and a recording stores.
-    pub fn to_deed(&self, session: &Session) -> Result<(Target, Deed)> {
+    pub fn to_edit_action(&self, session: &Session) -> Result<(Target, EditAction)> {
         if let Subject::Spawned { .. } = self.subject
             && let Action::Add { text, parent } = &self.action
         {
-            return Ok((parent.target(session)?, Deed::Spawn(text.clone())));
+            return Ok((parent.target(session)?, EditAction::Spawn(text.clone())));
         }
 
         let target = self.subject.target(session)?;
-        let deed = match &self.action {
-            Action::Set { path, live, .. } => Deed::Set {
+        let action = match &self.action {
+            Action::Set { path, live, .. } => EditAction::Set {
                 path: path.clone(),
                 value: live.to_string(),
-                over: session.runtime().value_in_files(&target, path, live),
+                file_value: session.runtime().value_in_files(&target, path, live),
             },
-            Action::Add { text, .. } => Deed::Add(text.clone()),
-            Action::Remove => Deed::Remove,
+            Action::Add { text, .. } => EditAction::Add(text.clone()),
+            Action::Remove => EditAction::Remove,
         };
-        Ok((target, deed))
+        Ok((target, action))
     }
 }

@@ -26,8 +26,8 @@ fn serial_of(edit: &Edit) -> u64 {
 
 /// Carries out an operation in the game, and records it as a temporary edit.
 pub fn record_temporary(session: &mut Session, operation: &Operation) -> Result<()> {
-    let (target, deed) = operation.to_deed(session)?;
-    session.record_edit(&Edit::Author { serial: 0, target, deed })
+    let (target, action) = operation.to_edit_action(session)?;
+    session.record_edit(&Edit::Author { serial: 0, target, action })
 }
 
 impl SceneEdits {
@@ -90,8 +90,8 @@ impl Authoring {
         operation: &Operation,
         recorded: &mut Vec<Edit>,
     ) -> Result<()> {
-        let (target, deed) = operation.to_deed(session)?;
-        let edit = Edit::Author { serial: self.next_serial(session), target, deed };
+        let (target, action) = operation.to_edit_action(session)?;
+        let edit = Edit::Author { serial: self.next_serial(session), target, action };
         let result = session.record_edit(&edit);
         recorded.push(edit);
         result

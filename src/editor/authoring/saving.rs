@@ -9,11 +9,11 @@ use super::destination::{self, Destination};
 use super::operation::Operation;
 use super::recording::record_temporary;
 use super::{Authoring, Subject, UnsavedChange, scene_in_play, unchanged_draft};
-use crate::base::{Diagnostic, Fault, Name, Result};
+use crate::base::{Diagnostic, DiagnosticKind, Name, Result};
 use crate::files::{Files, Layer};
 use crate::input::Step;
 use crate::runtime::{Options, SavedScene, Session};
-use crate::scene::edit::address::mark;
+use crate::scene::edit::address::text_hash;
 use crate::scene::edit::{Change, Draft, OnConflict};
 use crate::scene::{Library, Scene};
 
@@ -121,7 +121,7 @@ impl Authoring {
             files = files.with_mod(Layer::in_memory(destination::MOD_NAME, []));
         }
         let saved = load(session, &files, &destination, file_content(draft, old_bytes)?)?;
-        draft.check(&saved.scene)?;
+        draft.verify_saved(&saved.scene)?;
         session.try_scene(&saved.library, &saved.scene)?;
         destination.replace_file(&*session.platform().disk, old_bytes, &saved.bytes)?;
 
@@ -196,7 +196,7 @@ fn checked_draft<'a>(
                 return Err(problem);
             }
             let help = "undo the edit to keep the file's version, or save anyway";
-            return Err(problem.help(help).of_kind(Fault::Conflict));
+            return Err(problem.help(help).of_kind(DiagnosticKind::Conflict));
         }
     }
     Ok(draft)
@@ -205,7 +205,7 @@ fn checked_draft<'a>(
 /// Returns whether the text of an entity has changed since its address was worked out.
 fn has_new_text(session: &Session, address: &[Step]) -> bool {
     let Some(Step::Written(sibling)) = address.last() else { return false };
-    session.runtime().placed_at(address).is_none_or(|placed| mark(&placed.blueprint) != sibling.mark)
+    session.runtime().placed_at(address).is_none_or(|placed| text_hash(&placed.blueprint) != sibling.text_hash)
 }
 
 fn sets_prop(unsaved: &UnsavedChange) -> bool {

@@ -82,7 +82,7 @@ pub fn is_authored(session: &Session, entity: Entity) -> bool {
 /// Returns whether an entity is written in a scene's file, as opposed to a prefab's, or was added in the overlay.
 fn is_entry_of_scene(session: &Session, entity: Entity) -> bool {
     let stage = session.runtime().stage();
-    let file = stage.world.origin(entity).and_then(|origin| origin.written.last()?.source());
+    let file = stage.world.origin(entity).and_then(|origin| origin.places.last()?.source());
     let is_in_scene_file = file.is_some_and(|file| PREFAB.name_of(&file.path).is_none());
     is_in_scene_file || session.runtime().was_added_by_edit(entity)
 }

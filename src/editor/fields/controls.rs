@@ -123,7 +123,7 @@ pub fn ron(ui: &mut Ui, present: &Value) -> Edited {
     } else {
         present.to_string()
     };
-    text_field(ui, &text, "", f32::INFINITY).map(|typed| sheet::typed(&typed))
+    text_field(ui, &text, "", f32::INFINITY).map(|typed| sheet::parse_typed(&typed))
 }
 
 /// Returns whether a value is too long to stand beside its name.

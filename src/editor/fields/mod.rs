@@ -122,7 +122,7 @@ impl<'a> Form<'a> {
     /// Shows the control that suits a value's own type.
     fn free_control(&self, ui: &mut Ui, value: &Value) -> Edited {
         let kind = match value {
-            Value::Bool(_) => Kind::Flag,
+            Value::Bool(_) => Kind::Bool,
             Value::Number(_) => Kind::Number,
             Value::Text(_) => Kind::Text,
             Value::Vector(_) => Kind::Vector,
@@ -152,13 +152,13 @@ impl<'a> Form<'a> {
     fn control(&self, ui: &mut Ui, name: &str, kind: &Kind, value: &Value) -> Edited {
         let text = if let Value::Text(text) = value { text.as_str() } else { "" };
         let changed = match (kind, value) {
-            (Kind::Flag, &Value::Bool(mut flag)) => ui.checkbox(&mut flag, "").changed().then_some(Value::Bool(flag)),
+            (Kind::Bool, &Value::Bool(mut flag)) => ui.checkbox(&mut flag, "").changed().then_some(Value::Bool(flag)),
             (Kind::Number, &Value::Number(present)) => {
                 let is_whole_number = ["count", "order"].contains(&name);
                 let speed = if is_whole_number { 1.0 } else { (present.abs() * 0.005).max(0.01) };
                 controls::number(ui, present, speed)
             }
-            (Kind::Vector | Kind::Sizes, &Value::Vector(present)) => {
+            (Kind::Vector | Kind::Scale, &Value::Vector(present)) => {
                 let speed = if name == "rotation" { 0.5 } else { 0.02 };
                 controls::vector(ui, present, speed)
             }
@@ -171,7 +171,7 @@ impl<'a> Form<'a> {
                 chosen.map(|name| Value::Text(name.into()))
             }
             (_, Value::Nil) => {
-                return controls::text_field(ui, "", "none", f32::INFINITY).map(|text| sheet::typed(&text));
+                return controls::text_field(ui, "", "none", f32::INFINITY).map(|text| sheet::parse_typed(&text));
             }
             _ => return controls::ron(ui, value),
         };

@@ -81,7 +81,7 @@ impl Placement {
             None => Mat3::IDENTITY,
         };
         Self {
-            origin: world.drawn_pose(entity, blend).position(),
+            origin: world.interpolated_pose(entity, blend).position(),
             parent,
             position: world.position(entity),
             rotation: world.rotation(entity),

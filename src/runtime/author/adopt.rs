@@ -27,7 +27,7 @@ impl Runtime {
     /// Replaces the scene in play with `scene`, which is the old one with `changes` written into it.
     pub(in crate::runtime) fn adopt_scene(&mut self, changes: &Part, scene: Rc<Scene>) {
         let mut stage = self.vm.stage_mut();
-        let added = &mut self.authored.added;
+        let added = &mut self.edit_state.added;
 
         let mut roots = Vec::new();
         for ((slot, old, changes), new) in changes.children().zip(&scene.entities) {
@@ -78,6 +78,6 @@ fn relink(world: &mut World, added: &mut AddedEntities, entity: Entity, entry: S
 
 /// Returns the file and the byte offset where a blueprint was last written.
 fn place_of(blueprint: &Blueprint) -> Option<(String, usize)> {
-    let place = blueprint.written.last()?;
+    let place = blueprint.places.last()?;
     Some((place.source()?.path.clone(), place.span().start))
 }

@@ -5,13 +5,13 @@ use std::rc::Rc;
 use super::{AddedEntity, missing_entity};
 use crate::base::{Entity, Result};
 use crate::data::{Entry, Node, Value};
-use crate::input::{Deed, Step, Target};
+use crate::input::{EditAction, Step, Target};
 use crate::runtime::Runtime;
 use crate::scene::edit::address::find;
 use crate::scene::edit::{blueprint_of, sheet};
 use crate::scene::{Blueprint, Tags};
 
-/// The fields whose change makes an entity jump, so that it is neither drawn nor swept on its way there.
+/// The fields whose change teleports an entity, so that it is neither drawn nor swept on its way there.
 const TRANSFORM_FIELDS: [&str; 4] = ["position", "rotation", "look_at", "scale"];
 
 /// Props that an edit has given to entities, and that their scripts have yet to take into `self`.
@@ -43,21 +43,21 @@ impl Runtime {
 
     /// Carries out an edit. One with a `serial` above 0 is an edit to the level, and happens only once however often it
     /// is recorded.
-    pub(in crate::runtime) fn author(&mut self, serial: u64, target: &Target, deed: &Deed) -> Result<()> {
+    pub(in crate::runtime) fn apply_edit(&mut self, serial: u64, target: &Target, action: &EditAction) -> Result<()> {
         if serial > 0 {
-            if serial <= self.authored.last_serial {
+            if serial <= self.edit_state.last_serial {
                 return Ok(());
             }
-            self.authored.last_serial = serial;
+            self.edit_state.last_serial = serial;
         }
 
         let mut new_props = NewProps::new();
-        match (deed, target) {
-            (Deed::Set { path, value, over }, _) => {
+        match (action, target) {
+            (EditAction::Set { path, value, file_value }, _) => {
                 let entity = self.entity_at(target)?;
-                let value = sheet::typed(value)?;
+                let value = sheet::parse_typed(value)?;
                 // If the files have changed the field since the edit was made, theirs is the newer value.
-                let is_outdated = over.is_some() && *over != self.value_in_files(target, path, &value);
+                let is_outdated = file_value.is_some() && *file_value != self.value_in_files(target, path, &value);
                 if !is_outdated {
                     match entity {
                         Some(entity) => self.set_entity_field(entity, path, &value, &mut new_props)?,
@@ -65,12 +65,12 @@ impl Runtime {
                     }
                 }
             }
-            (Deed::Add(text), Target::Placed(address)) => self.add_at(address, text)?,
-            (Deed::Add(text) | Deed::Spawn(text), _) => {
+            (EditAction::Add(text), Target::Placed(address)) => self.add_at(address, text)?,
+            (EditAction::Add(text) | EditAction::Spawn(text), _) => {
                 let parent = self.entity_at(target)?;
                 self.spawn_from_text(parent, text)?;
             }
-            (Deed::Remove, _) => {
+            (EditAction::Remove, _) => {
                 if let Some(entity) = self.entity_at(target)? {
                     self.stage_mut().destroy(entity);
                 }
@@ -99,7 +99,7 @@ impl Runtime {
         match last_step {
             Step::Added(key) => {
                 let added = self.spawn_from_text(parent, text)?;
-                self.authored.added.insert(*key, added);
+                self.edit_state.added.insert(*key, added);
             }
             Step::Written(sibling) => {
                 let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;
@@ -118,7 +118,7 @@ impl Runtime {
 
     fn set_entity_field(&self, entity: Entity, path: &[String], value: &Value, new_props: &mut NewProps) -> Result<()> {
         let field = path.first().map_or("", String::as_str);
-        let changed_fields = sheet::with(&self.fields_of(Some(entity)), false, path, value)?;
+        let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), false, path, value)?;
 
         let mut stage = self.stage_mut();
         let mut present = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
@@ -132,7 +132,7 @@ impl Runtime {
         let entry = Entry::new(field, sheet::at(&changed_fields, &[field]).clone());
         let wanted = stage.library.blueprint(Some(&present), &Node::from(Value::Map(vec![entry])))?;
 
-        let keeps_script = stage.become_like(entity, &wanted)?;
+        let keeps_script = stage.apply_blueprint(entity, &wanted)?;
         if keeps_script && gives_props(path, value) {
             let props = match path.get(1) {
                 Some(name) => Value::Map(vec![Entry::new(name, value.clone())]),
@@ -141,13 +141,13 @@ impl Runtime {
             new_props.push((entity, props.into()));
         }
         if TRANSFORM_FIELDS.contains(&field) {
-            stage.world.jump(entity);
+            stage.world.mark_teleported(entity);
         }
         Ok(())
     }
 
     fn set_scene_field(&self, path: &[String], value: &Value) -> Result<()> {
-        let changed_fields = sheet::with(&self.fields_of(None), true, path, value)?;
+        let changed_fields = sheet::with_value(&self.fields_of(None), true, path, value)?;
         let (settings, environment, _) = sheet::read_scene(&[changed_fields.into()])?;
         self.stage_mut().settings = settings;
         self.stage_mut().environment = environment;

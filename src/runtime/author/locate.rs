@@ -33,7 +33,7 @@ impl Runtime {
         }
 
         let parent_address = stage.world.parent(entity).and_then(|parent| self.address_of(parent));
-        if let Some(key) = self.authored.key_of(entity) {
+        if let Some(key) = self.edit_state.key_of(entity) {
             let mut address = parent_address.unwrap_or_default();
             address.push(Step::Added(key));
             return Some(address);
@@ -52,7 +52,7 @@ impl Runtime {
         let (last_step, parent_address) = address.split_last()?;
         let mut placed = match last_step {
             Step::Added(key) => {
-                let added = self.authored.added.get(key)?;
+                let added = self.edit_state.added.get(key)?;
                 Placed { entity: Some(added.entity), blueprint: added.blueprint.clone() }
             }
             Step::Written(sibling) if parent_address.is_empty() => {
@@ -77,9 +77,9 @@ impl Runtime {
     /// Returns the target that names an entity that a script made.
     pub fn target_of_spawned(&self, entity: Entity) -> Target {
         let world = &self.stage().world;
-        let look = look_of(world, entity);
-        let rank = entities_with_look(world, look).iter().take_while(|other| **other != entity).count();
-        Target::Spawned { look, rank }
+        let labels_hash = hash_labels(world, entity);
+        let rank = entities_with_labels(world, labels_hash).iter().take_while(|other| **other != entity).count();
+        Target::Spawned { labels_hash, rank }
     }
 
     /// Returns the entity that a target names, or `None` if it names the scene. It fails if the entity is not alive.
@@ -87,7 +87,9 @@ impl Runtime {
         let entity = match target {
             Target::Placed(address) if address.is_empty() => return Ok(None),
             Target::Placed(address) => self.placed_at(address).and_then(|placed| placed.entity),
-            Target::Spawned { look, rank } => entities_with_look(&self.stage().world, *look).get(*rank).copied(),
+            Target::Spawned { labels_hash, rank } => {
+                entities_with_labels(&self.stage().world, *labels_hash).get(*rank).copied()
+            }
         };
         match entity {
             Some(entity) => Ok(Some(entity)),
@@ -108,7 +110,7 @@ fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_
 }
 
 /// Returns a hash of an entity's name, tags and prefab. Replays store it.
-fn look_of(world: &World, entity: Entity) -> u64 {
+fn hash_labels(world: &World, entity: Entity) -> u64 {
     let mut hasher = FxHasher::default();
     world.name(entity).hash(&mut hasher);
     world.tags(entity).names().hash(&mut hasher);
@@ -116,9 +118,10 @@ fn look_of(world: &World, entity: Entity) -> u64 {
     hasher.finish()
 }
 
-/// Returns the living entities for which `look_of` gives this hash, oldest first.
-fn entities_with_look(world: &World, look: u64) -> Vec<Entity> {
-    let mut entities: Vec<Entity> = world.entities().filter(|entity| look_of(world, *entity) == look).collect();
+/// Returns the living entities for which `hash_labels` gives this hash, oldest first.
+fn entities_with_labels(world: &World, labels_hash: u64) -> Vec<Entity> {
+    let mut entities: Vec<Entity> =
+        world.entities().filter(|entity| hash_labels(world, *entity) == labels_hash).collect();
     entities.sort_by_key(|entity| world.serial(*entity));
     entities
 }

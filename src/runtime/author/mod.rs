@@ -17,7 +17,7 @@ use crate::stage::Stage;
 
 /// What edits have done to the scene in play.
 #[derive(Default)]
-pub(super) struct Authored {
+pub(super) struct EditState {
     /// The serial of the last edit to the level that the scene has had.
     last_serial: u64,
     added: AddedEntities,
@@ -46,7 +46,7 @@ impl PartialEq for SceneRun {
     }
 }
 
-impl Authored {
+impl EditState {
     /// Returns the state for a scene that is just beginning on this stage.
     pub fn beginning(stage: &Stage) -> Self {
         let run = SceneRun { library: Rc::downgrade(&stage.library), seed: stage.start.seed };
@@ -63,16 +63,16 @@ impl Authored {
 impl Runtime {
     /// Returns the serial of the last edit to the level that the scene in play has had, or 0 if it has had none.
     pub fn last_edit_serial(&self) -> u64 {
-        self.authored.last_serial
+        self.edit_state.last_serial
     }
 
     pub fn scene_run(&self) -> &SceneRun {
-        &self.authored.run
+        &self.edit_state.run
     }
 
     /// Returns whether an edit added this entity, and no file holds it yet.
     pub fn was_added_by_edit(&self, entity: Entity) -> bool {
-        self.authored.key_of(entity).is_some()
+        self.edit_state.key_of(entity).is_some()
     }
 }
 

@@ -236,13 +236,13 @@ impl Applying<'_> {
             let present = self.stage.describe(entity);
             let changed =
                 Blueprint { fields: merge_fields(&old.fields, &new.fields, &present, keeps_own), ..(**new).clone() };
-            if self.stage.become_like(entity, &changed)? {
+            if self.stage.apply_blueprint(entity, &changed)? {
                 self.new_props.push(NewProps {
                     entity: Some(entity),
                     names: changed_names(present.props(), changed.fields.props()),
                 });
             }
-            self.stage.world.jump(entity);
+            self.stage.world.mark_teleported(entity);
         }
         if !old.children.is_empty() || !new.children.is_empty() {
             let world = &self.stage.world;

@@ -82,7 +82,7 @@ pub fn merge(before: &Value, after: &Value, present: &Value, keeps_own: bool) ->
 
 pub fn merge_fields(before: &Fields, after: &Fields, present: &Fields, keeps_own: bool) -> Fields {
     let (mut merged, value) = (Fields::default(), merge(&before.write(), &after.write(), &present.write(), keeps_own));
-    merged.lay(&value.into(), &mut Reader::default(), &[]);
+    merged.read_over(&value.into(), &mut Reader::default(), &[]);
     // Tags that play has added stay, and props keep their places for messages.
     let kept = present.tags.names().iter().filter(|tag| !before.tags.has(tag) || after.tags.has(tag));
     let tags = kept.chain(after.tags.names().iter().filter(|tag| !before.tags.has(tag)));

@@ -95,7 +95,11 @@ pub fn apply(
         (stage.library, stage.manifest) = (library, manifest);
         let (settings, course) =
             ((stage.settings.clone(), stage.environment.clone()), (stage.clock.clone(), stage.next_scene.clone()));
-        ((stage.random.clone(), stage.save.clone(), settings, course), stage.world.spawned(), stage.output.sounds.len())
+        (
+            (stage.random.clone(), stage.save.clone(), settings, course),
+            stage.world.last_serial(),
+            stage.output.sounds.len(),
+        )
     };
     let stale = vm.patch_modules(&plan.modules)?;
     // A file's top level has run again, for its definitions only. What else it did is taken back.

@@ -72,7 +72,7 @@ pub fn apply(bytes: &[u8], data: &mut SaveData) -> Result<(), Unreadable> {
     let damaged = |reason: &str| Unreadable::Damaged(Diagnostic::new(reason));
     let text = str::from_utf8(bytes).map_err(|_| damaged("it is not UTF-8 text"))?;
     let source = Source::new("save.ron", text.trim_start_matches('\u{feff}'));
-    let fields = parse(&source).map_err(Unreadable::Damaged)?.unplaced();
+    let fields = parse(&source).map_err(Unreadable::Damaged)?.without_places();
     match fields.get("version").map(|version| &version.value) {
         Some(Value::Number(VERSION)) => {}
         Some(Value::Number(version)) if *version > VERSION => return Err(Unreadable::Newer),

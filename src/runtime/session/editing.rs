@@ -8,7 +8,7 @@ use rustc_hash::FxHashSet;
 use super::Session;
 use crate::base::{Diagnostic, Result};
 use crate::files::Layer;
-use crate::input::{Deed, Edit, Target};
+use crate::input::{Edit, EditAction, Target};
 use crate::runtime::Runtime;
 use crate::runtime::recording::Record;
 use crate::scene::edit::Part;
@@ -57,9 +57,9 @@ impl Session {
     }
 
     /// Carries out an edit and records nothing. The caller holds the game, and undoes the edit before the next tick.
-    pub fn preview_edit(&mut self, target: &Target, deed: &Deed) -> Result<()> {
+    pub fn preview_edit(&mut self, target: &Target, action: &EditAction) -> Result<()> {
         self.reporter.request_redraw();
-        self.runtime.author(0, target, deed)
+        self.runtime.apply_edit(0, target, action)
     }
 
     /// Stops the game from ticking, or stepping, until `release_edit_hold`.

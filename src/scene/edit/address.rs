@@ -11,21 +11,21 @@ use crate::input::{Sibling, Step};
 use crate::scene::Blueprint;
 
 /// Returns a hash of the entity's text. If several files describe the entity, the text is that of the last one.
-pub fn mark(blueprint: &Blueprint) -> u64 {
+pub fn text_hash(blueprint: &Blueprint) -> u64 {
     let text = last_text(blueprint).unwrap_or_default();
     xxh3_64(text.as_bytes())
 }
 
 fn last_text(blueprint: &Blueprint) -> Option<&str> {
-    let place = blueprint.written.last()?;
+    let place = blueprint.places.last()?;
     place.source()?.text.get(place.span())
 }
 
 /// Returns one hash of the texts of the entries before and after `index`. A missing neighbour counts as 0.
 fn neighbours_hash(list: &[Rc<Blueprint>], index: usize) -> u64 {
     let previous = index.checked_sub(1).and_then(|previous| list.get(previous));
-    let previous_hash = previous.map_or(0, |entry| mark(entry));
-    let next_hash = list.get(index + 1).map_or(0, |entry| mark(entry));
+    let previous_hash = previous.map_or(0, |entry| text_hash(entry));
+    let next_hash = list.get(index + 1).map_or(0, |entry| text_hash(entry));
 
     // The rotation makes the result change when the two neighbours swap places.
     previous_hash.rotate_left(1) ^ next_hash
@@ -45,24 +45,24 @@ pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
         _ => None,
     };
 
-    let text_hash = mark(entry);
-    let same_text = indices_where(list, |other| mark(other) == text_hash);
+    let entry_hash = text_hash(entry);
+    let same_text = indices_where(list, |other| text_hash(other) == entry_hash);
     let rank_among_same_text = same_text.partition_point(|&other| other < index);
 
     Step::Written(Sibling {
         index,
-        among: list.len(),
+        list_len: list.len(),
         name: unique_name,
-        mark: text_hash,
-        twins: (rank_among_same_text, same_text.len()),
-        around: neighbours_hash(list, index),
+        text_hash: entry_hash,
+        duplicates: (rank_among_same_text, same_text.len()),
+        neighbours_hash: neighbours_hash(list, index),
     })
 }
 
 /// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or in any doubt.
 pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
     // Nothing has changed at or around its old index.
-    if is_same_position(list, sibling) && mark(&list[sibling.index]) == sibling.mark {
+    if is_same_position(list, sibling) && text_hash(&list[sibling.index]) == sibling.text_hash {
         return Some(sibling.index);
     }
 
@@ -75,8 +75,8 @@ pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
     }
 
     // As many entries as before have its text, so it keeps its rank among them.
-    let (rank, old_count) = sibling.twins;
-    let same_text = indices_where(list, |other| mark(other) == sibling.mark);
+    let (rank, old_count) = sibling.duplicates;
+    let same_text = indices_where(list, |other| text_hash(other) == sibling.text_hash);
     if same_text.len() == old_count {
         return same_text.get(rank).copied();
     }
@@ -87,7 +87,9 @@ pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
 
 /// Returns whether the list has its old length, and the entries on both sides of the old index have their old texts.
 fn is_same_position(list: &[Rc<Blueprint>], sibling: &Sibling) -> bool {
-    list.len() == sibling.among && sibling.index < list.len() && neighbours_hash(list, sibling.index) == sibling.around
+    list.len() == sibling.list_len
+        && sibling.index < list.len()
+        && neighbours_hash(list, sibling.index) == sibling.neighbours_hash
 }
 
 /// Returns whether `address` leads to the entity at `top`, or to one of its descendants.
@@ -99,7 +101,9 @@ pub fn is_within(address: &[Step], top: &[Step]) -> bool {
 fn is_same_entity(one: &Step, other: &Step) -> bool {
     match (one, other) {
         (Step::Written(one), Step::Written(other)) if one.name.is_some() => one.name == other.name,
-        (Step::Written(one), Step::Written(other)) => one.mark == other.mark && one.twins == other.twins,
+        (Step::Written(one), Step::Written(other)) => {
+            one.text_hash == other.text_hash && one.duplicates == other.duplicates
+        }
         _ => one == other,
     }
 }

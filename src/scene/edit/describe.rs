@@ -75,11 +75,11 @@ fn children_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) 
 
 /// Returns whether `child` is `inherited`, or an override of it.
 fn derives_from(child: &Blueprint, inherited: &Blueprint) -> bool {
-    let Some(inherited_place) = inherited.written.last() else { return false };
+    let Some(inherited_place) = inherited.places.last() else { return false };
 
     // Places are compared as `path:line:column`, as the two may come from separate readings of a file.
     let inherited_place = inherited_place.to_string();
-    child.written.iter().any(|place| place.to_string() == inherited_place)
+    child.places.iter().any(|place| place.to_string() == inherited_place)
 }
 
 /// Returns the entries to write over the map `from` to get the map `to`. `members` are the fields of both.
@@ -116,8 +116,8 @@ pub(super) fn spell_change(member: &Member, from: &Value, to: &Value) -> Value {
             Value::Map(difference(members, &schema::defaults(members), to))
         }
         (Kind::Record(members), _) => Value::Map(difference(members, from, to)),
-        (Kind::Free, _) => changed_entries(from, to),
-        (Kind::Sizes, Value::Vector(sizes)) if sizes.min_element() == sizes.max_element() => Value::Number(sizes.x),
+        (Kind::Map, _) => changed_entries(from, to),
+        (Kind::Scale, Value::Vector(sizes)) if sizes.min_element() == sizes.max_element() => Value::Number(sizes.x),
         (Kind::Color, _) => spell_color(to),
         _ if member.name == "tags" => added_tags(from, to),
         _ => to.clone(),

@@ -4,7 +4,7 @@
 
 use std::rc::Rc;
 
-use super::address::mark;
+use super::address::text_hash;
 use super::own_file::{OwnFile, UNSAVED_PATH, check_keeps_inherited};
 use super::part::{Part, Slot};
 use super::schema::Owner;
@@ -69,13 +69,13 @@ impl Draft {
     ///
     /// With `in_place`, a save edits the scene's own file. Without it, a save writes a new file that extends the scene.
     pub fn new(library: Rc<Library>, scene: Rc<Scene>, in_place: bool) -> Self {
-        let own_file = match scene.written.last().and_then(Place::source) {
+        let own_file = match scene.places.last().and_then(Place::source) {
             Some(source) if in_place => OwnFile::Existing(source.clone()),
             _ => OwnFile::New,
         };
 
         let stand_in =
-            Blueprint { children: scene.entities.clone(), written: scene.written.clone(), ..Blueprint::default() };
+            Blueprint { children: scene.entities.clone(), places: scene.places.clone(), ..Blueprint::default() };
         let scene_sheet = sheet::of_scene(&scene.settings, &scene.environment, &scene.props);
         let root = Part::new(Rc::new(stand_in), scene_sheet);
 
@@ -120,7 +120,7 @@ impl Draft {
         // The step holds a hash of the entity's text as it was when the edit was made.
         if on_conflict == OnConflict::Fail
             && let Some(Step::Written(sibling)) = address.last()
-            && sibling.mark != mark(&part.blueprint)
+            && sibling.text_hash != text_hash(&part.blueprint)
         {
             return Err(conflict_error(&entity_label(&part.blueprint)));
         }
@@ -150,7 +150,7 @@ impl Draft {
             return Err(conflict_error(&format!("`{}` of {owner_label}", path.join("."))));
         }
 
-        let new_sheet = sheet::with(&part.sheet, owner == Owner::Scene, path, value)?;
+        let new_sheet = sheet::with_value(&part.sheet, owner == Owner::Scene, path, value)?;
 
         if path == ["name"] && self.own_file.is_inherited(&self.library, &part.blueprint) {
             return Err(Diagnostic::new("an inherited entity is found by its name, so it keeps it")

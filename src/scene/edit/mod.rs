@@ -3,7 +3,7 @@
 //! A [`Draft`] holds a scene together with a designer's unsaved [`Change`]s. Saving one takes three steps:
 //!
 //! 1. [`Draft::text`] makes the smallest edits to the file's text that express the changes. Comments and layout stay.
-//! 2. The caller loads that text as a scene, and [`Draft::check`] confirms that it is the scene that was wanted.
+//! 2. The caller loads that text as a scene, and [`Draft::verify_saved`] confirms that it is the scene that was wanted.
 //! 3. [`Draft::translate`] updates the addresses of entities, so that they point into the saved scene.
 
 pub mod address;

@@ -42,12 +42,12 @@ impl OwnFile {
 
     /// Returns the place of the entity's entry in this file, if it has one.
     pub fn entry_of<'a>(&self, entity: &'a Blueprint) -> Option<&'a Place> {
-        entity.written.last().filter(|place| self.contains(place))
+        entity.places.last().filter(|place| self.contains(place))
     }
 
     /// Returns the sheet that the entity or the scene would have from the other files alone.
     pub fn inherited_sheet(&self, blueprint: &Blueprint, owner: Owner) -> Result<Value> {
-        let other_places = blueprint.written.iter().filter(|place| !self.contains(place));
+        let other_places = blueprint.places.iter().filter(|place| !self.contains(place));
         let nodes: Vec<Node> = other_places.filter_map(parse_at).collect();
         sheet::read(owner, &nodes)
     }
@@ -57,8 +57,8 @@ impl OwnFile {
         let Some(entry) = self.entry_of(entity) else { return true };
 
         // The entry accounts for itself and for the prefab that it names. Any other place is inherited.
-        let prefab_places = prefab_named_at(library, entry).map_or(0, |prefab| prefab.written.len());
-        entity.written.len() > 1 + prefab_places
+        let prefab_places = prefab_named_at(library, entry).map_or(0, |prefab| prefab.places.len());
+        entity.places.len() > 1 + prefab_places
     }
 
     /// Fails if this file has no way to refer to `siblings[index]`.
@@ -66,7 +66,7 @@ impl OwnFile {
     /// An entity from another file is overridden by its name, so it must be the first of its siblings with that name.
     pub fn check_can_override(&self, siblings: &[Rc<Blueprint>], index: usize) -> Result<()> {
         let entity = &siblings[index];
-        let Some(place) = entity.written.last() else { return Ok(()) };
+        let Some(place) = entity.places.last() else { return Ok(()) };
         if self.contains(place) {
             return Ok(());
         }

@@ -23,12 +23,12 @@ pub struct Member {
 /// The kind of value that a field holds.
 pub enum Kind {
     /// `true` or `false`.
-    Flag,
+    Bool,
     Number,
     Text,
     Vector,
     /// A vector that may be written as one number for all three axes.
-    Sizes,
+    Scale,
     Color,
     /// A list of texts.
     Texts,
@@ -37,7 +37,7 @@ pub enum Kind {
     /// A nested set of fields, such as a collider.
     Record(Vec<Member>),
     /// A map with any names and any values, such as props. Its entries are merged by name with inherited ones.
-    Free,
+    Map,
     /// Anything else. The inspector has no widget for it, so it is typed as RON.
     Other,
 }
@@ -85,7 +85,7 @@ fn scene_members() -> Vec<Member> {
     members.push(Member {
         name: "props",
         summary: "Values for the props that its scripts declare.",
-        kind: Kind::Free,
+        kind: Kind::Map,
         is_optional: false,
         default: Value::Nil,
     });
@@ -95,7 +95,7 @@ fn scene_members() -> Vec<Member> {
 /// Returns the fields of a type that `record!` declared.
 fn members_of<T: Field>() -> Vec<Member> {
     let mut records = Vec::new();
-    let luau_type = T::luau(&mut records);
+    let luau_type = T::luau_type(&mut records);
     match kind_of(&luau_type, &records) {
         Kind::Record(members) => members,
         _ => Vec::new(),
@@ -105,14 +105,14 @@ fn members_of<T: Field>() -> Vec<Member> {
 /// Returns the kind for a Luau type. `records` describes the records that the type may name.
 fn kind_of(luau_type: &str, records: &[RecordInfo]) -> Kind {
     match luau_type {
-        "boolean" => Kind::Flag,
+        "boolean" => Kind::Bool,
         "number" => Kind::Number,
         "string" => Kind::Text,
         "vector" => Kind::Vector,
-        "number | vector" => Kind::Sizes,
+        "number | vector" => Kind::Scale,
         "Color" => Kind::Color,
         "{ string }" => Kind::Texts,
-        "{ [string]: any }" => Kind::Free,
+        "{ [string]: any }" => Kind::Map,
         _ if luau_type.starts_with('"') => choice_kind(luau_type),
         _ => record_kind(luau_type, records),
     }
@@ -135,11 +135,11 @@ fn record_kind(luau_type: &str, records: &[RecordInfo]) -> Kind {
 
 fn member_for(field: &FieldInfo, records: &[RecordInfo]) -> Member {
     // The Luau type of an `Option<T>` is `T | false`.
-    let inner_type = field.luau.strip_suffix(" | false");
+    let inner_type = field.luau_type.strip_suffix(" | false");
     Member {
         name: field.name,
         summary: field.summary,
-        kind: kind_of(inner_type.unwrap_or(&field.luau), records),
+        kind: kind_of(inner_type.unwrap_or(&field.luau_type), records),
         is_optional: inner_type.is_some(),
         default: field.default.clone(),
     }

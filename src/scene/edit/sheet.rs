@@ -37,9 +37,9 @@ pub(super) fn read_entity(nodes: &[Node]) -> Result<Fields> {
     let mut fields = Fields::default();
     let mut reader = Reader::default();
     for node in nodes {
-        fields.lay(node, &mut reader, &[]);
+        fields.read_over(node, &mut reader, &[]);
     }
-    Ok(reader.problems.or(fields)?)
+    Ok(reader.problems.into_result(fields)?)
 }
 
 /// Reads maps of a scene's fields over the defaults, and returns its settings, its environment and its props.
@@ -60,7 +60,7 @@ pub fn read_scene(nodes: &[Node]) -> Result<(Settings, Environment, Vec<Entry>)>
             }
         }
     }
-    Ok(reader.problems.or((settings, environment, props))?)
+    Ok(reader.problems.into_result((settings, environment, props))?)
 }
 
 /// Reads maps of fields over the defaults, and returns the result as a sheet.
@@ -75,9 +75,9 @@ pub(super) fn read(owner: Owner, nodes: &[Node]) -> Result<Value> {
 }
 
 /// Parses RON that a person typed in the overlay. The value has no place in any file.
-pub fn typed(text: &str) -> Result<Value> {
+pub fn parse_typed(text: &str) -> Result<Value> {
     let node = parse(&Source::new("overlay", text))?;
-    Ok(node.unplaced().value)
+    Ok(node.without_places().value)
 }
 
 /// Returns the entries of a map. Any other value has none.
@@ -138,14 +138,14 @@ pub fn put(sheet: &mut Value, path: &[impl AsRef<str>], value: Value) {
 /// Returns a copy of the sheet with `value` at `path`, or the error that a file with that value would get.
 ///
 /// `is_scene` says whether the sheet is a scene's or an entity's. `value` may be a sparse vector.
-pub fn with(sheet: &Value, is_scene: bool, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
+pub fn with_value(sheet: &Value, is_scene: bool, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
     let whole_value = filled(value, at(sheet, path));
     let mut changed = sheet.clone();
     put(&mut changed, path, whole_value);
 
     // Reading it back checks the new value, and puts it in its canonical form.
     let owner = if is_scene { Owner::Scene } else { Owner::Entity };
-    read(owner, &[Node::from(changed).unplaced()])
+    read(owner, &[Node::from(changed).without_places()])
 }
 
 /// Returns whether two values are equal, whatever the order of a map's entries. An entry of `Nil` counts as absent.

@@ -5,7 +5,7 @@
 
 use std::rc::Rc;
 
-use super::address::{find, mark, step_to};
+use super::address::{find, step_to, text_hash};
 use super::{Draft, Part};
 use crate::input::{Address, Step};
 use crate::scene::{Blueprint, Scene};
@@ -78,7 +78,7 @@ impl<'a> Parent<'a> {
             && let Some(index) = find(self.old_children, sibling)
         {
             // Every address of this child must get the same key. The index tells apart siblings with equal texts.
-            let key = mark(&self.old_children[index]).wrapping_add(index as u64);
+            let key = text_hash(&self.old_children[index]).wrapping_add(index as u64);
             return Step::Added(key);
         }
         step.clone()

@@ -8,7 +8,7 @@ use crate::scene::{Blueprint, Fields, Scene};
 
 impl Draft {
     /// Fails unless `saved`, the scene loaded from [`Draft::text`], is exactly what this draft describes.
-    pub fn check(&self, saved: &Scene) -> Result<()> {
+    pub fn verify_saved(&self, saved: &Scene) -> Result<()> {
         let wanted_entities = self.root.edited_children()?;
         if let Some(label) = first_difference(&wanted_entities, &saved.entities, "the scene") {
             return Err(mismatch_error(&label));

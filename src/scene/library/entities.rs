@@ -6,7 +6,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use super::{Library, PrefabKey, check_cycle, check_size};
-use crate::base::{Diagnostic, Fault, Name, Problems, Result, Source, limits};
+use crate::base::{Diagnostic, DiagnosticKind, Name, Problems, Result, Source, limits};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files;
 use crate::scene::{Blueprint, Fields};
@@ -58,7 +58,7 @@ impl Library {
     pub fn blueprint(&self, base: Option<&Blueprint>, node: &Node) -> Result<Blueprint, Problems> {
         let mut reader = Reader::default();
         let blueprint = self.read_entity(base, &[node], &mut reader);
-        self.finish(reader, blueprint)
+        self.finish_reading(reader, blueprint)
     }
 
     /// Takes a blueprint that is no longer needed, so that the next one can reuse its memory.
@@ -102,7 +102,7 @@ impl Library {
         if let Some(&first_list) = child_lists.peek()
             && let Err(problem) = self.read_children(&mut blueprint, child_lists, reader)
         {
-            reader.note("", problem.at(&first_list.place));
+            reader.report(problem.at(&first_list.place));
         }
         blueprint
     }
@@ -111,13 +111,13 @@ impl Library {
     fn read_fields(&self, blueprint: &mut Blueprint, node: &Node, reader: &mut Reader) {
         let is_from_file = node.place.source().is_some();
         if is_from_file {
-            blueprint.fields.lay(node, reader, &[]);
+            blueprint.fields.read_over(node, reader, &[]);
             // Most entities have one place, and a scene can have very many entities.
-            blueprint.written.reserve_exact(1);
-            blueprint.written.push(node.place.clone());
+            blueprint.places.reserve_exact(1);
+            blueprint.places.push(node.place.clone());
         } else {
             // A script can also name a parent. The code that spawns the entity attaches it.
-            blueprint.fields.lay(node, reader, &["parent"]);
+            blueprint.fields.read_over(node, reader, &["parent"]);
         }
 
         if let Some(script) = node.get("script")
@@ -125,7 +125,7 @@ impl Library {
         {
             blueprint.script_place = script.place.clone();
             if let Err(problem) = self.check_script_exists(name) {
-                reader.note("", problem.at(&script.place));
+                reader.report(problem.at(&script.place));
             }
         }
     }
@@ -178,6 +178,6 @@ fn check_props_have_script(fields: &Fields, reader: &mut Reader) {
     {
         let message = format!("the prop `{}` is not declared, as this entity has no script", prop.name());
         let problem = prop.key.error(message).help("give it a `script` that declares the prop");
-        reader.note("", problem.of_kind(Fault::Prop));
+        reader.report(problem.of_kind(DiagnosticKind::Prop));
     }
 }

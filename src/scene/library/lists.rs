@@ -49,7 +49,7 @@ impl Library {
         let entries = match list.items() {
             Ok(entries) => entries,
             Err(problem) => {
-                reader.note("", problem.help("entities go in a list"));
+                reader.report(problem.help("entities go in a list"));
                 return;
             }
         };
@@ -70,7 +70,7 @@ impl Library {
                         entity.entries.push(entry);
                     }
                 }
-                None if is_removal => reader.note("", nothing_to_remove_error(entry, &unmatched)),
+                None if is_removal => reader.report(nothing_to_remove_error(entry, &unmatched)),
                 None => pending.push(Some(PendingEntity { inherited: None, entries: smallvec![entry] })),
             }
         }

@@ -85,30 +85,30 @@ impl Library {
     pub fn manifest(&self) -> Result<Manifest, Problems> {
         let mut reader = Reader::default();
         let manifest = Manifest::read_from(&self.files, &mut reader);
-        self.finish(reader, manifest)
+        self.finish_reading(reader, manifest)
     }
 
     /// Ends the reading of `value`: loads each asset that it named, and returns it if `reader` has no problems.
     #[inline]
-    pub fn finish<T>(&self, mut reader: Reader, value: T) -> Result<T, Problems> {
+    pub fn finish_reading<T>(&self, mut reader: Reader, value: T) -> Result<T, Problems> {
         for reference in &reader.references {
             if let Err(problem) = self.assets.check(reference) {
                 reader.problems.push(problem);
             }
         }
-        reader.problems.or(value)
+        reader.problems.into_result(value)
     }
 
     /// Checks a material's `params` against those that its shader declares. A problem goes to `reader`.
     pub fn check_material(&self, material: &Material, reader: &mut Reader) {
         let Some(shader_path) = &material.shader else { return };
 
-        // A shader that does not load is reported by `finish`.
+        // A shader that does not load is reported by `finish_reading`.
         if self.assets.shader(shader_path).is_err() {
             return;
         }
         if let Err(problem) = self.assets.check_params(shader_path, &material.params) {
-            reader.note("", problem);
+            reader.report(problem);
         }
     }
 }

@@ -55,7 +55,7 @@ impl Library {
             return Ok(cached.clone());
         }
         let (scene, problems) = self.scene_with_problems(name);
-        let scene = Rc::new(problems.or(scene)?);
+        let scene = Rc::new(problems.into_result(scene)?);
         self.scenes.borrow_mut().insert(name.into(), scene.clone());
         Ok(scene)
     }
@@ -71,7 +71,7 @@ impl Library {
 
         for file in &chain {
             read_settings_and_props(&mut scene, file, &mut reader);
-            scene.written.push(file.place.clone());
+            scene.places.push(file.place.clone());
         }
         if scene.settings.title.is_empty() {
             scene.settings.title = name.into();
@@ -86,10 +86,10 @@ impl Library {
         // The height of each tree was checked as it was read, so only the total count is left.
         if let Err(problem) = check_size(Blueprint::count_with_descendants(&scene.entities), 0) {
             let own_file = &chain[chain.len() - 1];
-            reader.note("", problem.at(&own_file.place));
+            reader.report(problem.at(&own_file.place));
         }
 
-        let problems = self.finish(reader, ()).err().unwrap_or_default();
+        let problems = self.finish_reading(reader, ()).err().unwrap_or_default();
         (scene, problems)
     }
 
@@ -116,7 +116,7 @@ impl Library {
     fn check_scripts_exist(&self, scene: &Scene, reader: &mut Reader) {
         for (name, place) in &scene.scripts {
             if let Err(problem) = self.files.named(&files::SCRIPT, name, None) {
-                reader.note("", problem.at(place));
+                reader.report(problem.at(place));
             }
         }
     }

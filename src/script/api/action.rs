@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::{Entry, describe, private};
-use crate::actions::{Channel, Ease, Goal, Motion, Outcome, Pace, Program, Request, RunId, Step, Stuck};
+use crate::actions::{Channel, Ease, Goal, Motion, Outcome, Pace, Program, Request, RunId, Step, StuckLoop};
 use crate::base::{Color, Diagnostic, Result, advice};
 use crate::data::{Value, record};
 use crate::scene::Scale;
@@ -210,7 +210,7 @@ fn tweens(fields: &Tweened, goal: fn(Vec3) -> Goal, motion: Motion) -> Result<Pr
 }
 
 fn follow(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Item::Entity(target) = stack.argument(1) else { return Err(stack.wrong(1, "an entity")) };
+    let Item::Entity(target) = stack.argument(1) else { return Err(stack.argument_error(1, "an entity")) };
     let FollowOptions { speed, stop_at, face } = host.read(stack, 2)?;
     let Some(speed) = speed else {
         return Err(Diagnostic::new("give a `speed`").help("the options look like `{ speed = 3, stop_at = 1 }`"));
@@ -262,7 +262,7 @@ fn read_action_list(stack: &mut Stack) -> Result<Program> {
 /// `action.loop`, whose name is a keyword in Rust.
 fn repeat(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let LoopOptions { times, yoyo } = host.read_options(stack, 2, Some("times"))?;
-    let inner = stack.steps(1).ok_or_else(|| stack.wrong(1, "an action"))?;
+    let inner = stack.steps(1).ok_or_else(|| stack.argument_error(1, "an action"))?;
 
     let site = register_loop_site(host, stack.frames().next());
     give_action(stack, &Step::repeat(inner.into(), times, yoyo, site as u32)?)
@@ -278,14 +278,14 @@ fn register_loop_site(host: &mut Host, caller: Option<ScriptFrame>) -> usize {
 }
 
 /// Returns the error for a loop that never advances, placed at the `action.loop` that made it.
-fn stuck_loop_error(host: &Host, stuck: Stuck) -> Diagnostic {
+fn stuck_loop_error(host: &Host, stuck: StuckLoop) -> Diagnostic {
     let frame = host.loop_sites.get(stuck.site as usize).and_then(Option::as_ref);
     stuck.problem.at(&host.errors.borrow().place_or_default(frame))
 }
 
 /// Reads argument 1 as the id of a run.
 fn run_id(stack: &Stack) -> Result<RunId> {
-    Ok(RunId(stack.whole(1)? as u64))
+    Ok(RunId(stack.integer(1)? as u64))
 }
 
 /// Pushes the position of the function to call, counted from 1. For a custom step, it then pushes the step, the elapsed
@@ -332,8 +332,8 @@ fn next_ended_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn complete_step(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let id = run_id(stack)?;
-    let step = stack.whole(2)? as usize;
-    host.stage.actions.complete(id, step);
+    let step = stack.integer(2)? as usize;
+    host.stage.actions.complete_custom_step(id, step);
     Ok(())
 }
 

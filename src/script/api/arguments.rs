@@ -56,7 +56,7 @@ pub fn dead_entity_error(world: &World, entity: Entity) -> Diagnostic {
 impl Stack {
     /// Returns the error for an argument that is not what is `wanted`, such as "a string".
     #[cold]
-    pub fn wrong(&self, index: usize, wanted: &str) -> Diagnostic {
+    pub fn argument_error(&self, index: usize, wanted: &str) -> Diagnostic {
         // The author of `entity:move(delta)` counts `delta` as argument 1.
         let number = if self.is_method { index - 1 } else { index };
         let subject = if number == 0 { "what it is called on".into() } else { format!("argument {number}") };
@@ -78,7 +78,7 @@ impl Stack {
     pub fn number(&self, index: usize) -> Result<f64> {
         match self.argument(index) {
             Item::Number(number) if number.is_finite() => Ok(number),
-            _ => Err(self.wrong(index, "a finite number")),
+            _ => Err(self.argument_error(index, "a finite number")),
         }
     }
 
@@ -86,39 +86,39 @@ impl Stack {
     pub fn number_within(&self, index: usize, low: f64, high: f64) -> Result<f64> {
         match self.argument(index) {
             Item::Number(number) if number.is_finite() && (low..=high).contains(&number) => Ok(number),
-            _ if high == f64::MAX => Err(self.wrong(index, &format!("a number of {low} or more"))),
-            _ => Err(self.wrong(index, &format!("a number from {low} to {high}"))),
+            _ if high == f64::MAX => Err(self.argument_error(index, &format!("a number of {low} or more"))),
+            _ => Err(self.argument_error(index, &format!("a number from {low} to {high}"))),
         }
     }
 
     /// Reads a whole number.
-    pub fn whole(&self, index: usize) -> Result<i64> {
+    pub fn integer(&self, index: usize) -> Result<i64> {
         match self.argument(index) {
             Item::Number(number) if number.fract() == 0.0 && number.abs() <= MAX_EXACT_INTEGER => Ok(number as i64),
-            _ => Err(self.wrong(index, "a whole number")),
+            _ => Err(self.argument_error(index, "a whole number")),
         }
     }
 
     /// Reads `true` or `false`. Nil is refused.
-    pub fn flag(&self, index: usize) -> Result<bool> {
+    pub fn boolean(&self, index: usize) -> Result<bool> {
         match self.argument(index) {
             Item::Bool(value) => Ok(value),
-            _ => Err(self.wrong(index, "true or false")),
+            _ => Err(self.argument_error(index, "true or false")),
         }
     }
 
     /// Reads a string that is valid UTF-8.
     pub fn text(&self, index: usize) -> Result<&str> {
-        let Item::Text(bytes) = self.argument(index) else { return Err(self.wrong(index, "a string")) };
-        str::from_utf8(bytes).map_err(|_| self.wrong(index, "UTF-8 text"))
+        let Item::Text(bytes) = self.argument(index) else { return Err(self.argument_error(index, "a string")) };
+        str::from_utf8(bytes).map_err(|_| self.argument_error(index, "UTF-8 text"))
     }
 
     /// Reads text to show. Unlike `text`, it accepts a number, and a string that was cut in the middle of a character.
-    pub fn label(&self, index: usize) -> Result<Name> {
+    pub fn display_text(&self, index: usize) -> Result<Name> {
         match self.argument(index) {
             Item::Text(bytes) => Ok(String::from_utf8_lossy(bytes).into()),
             Item::Number(number) => Ok(smol_str::format_smolstr!("{number}")),
-            _ => Err(self.wrong(index, "a string")),
+            _ => Err(self.argument_error(index, "a string")),
         }
     }
 
@@ -126,15 +126,15 @@ impl Stack {
     pub fn table(&self, index: usize) -> Result<usize> {
         match self.argument(index) {
             Item::Table => Ok(index),
-            _ => Err(self.wrong(index, "a table")),
+            _ => Err(self.argument_error(index, "a table")),
         }
     }
 
     /// Reads a finite vector, which may be written as a list of three numbers.
     pub fn vector(&self, index: usize) -> Result<Vec3> {
         match self.as_vector(index) {
-            Some(vector) if index <= self.arguments() => Ok(vector),
-            _ => Err(self.wrong(index, "a finite vector").help("make one with `vec(x, y, z)`")),
+            Some(vector) if index <= self.argument_count() => Ok(vector),
+            _ => Err(self.argument_error(index, "a finite vector").help("make one with `vec(x, y, z)`")),
         }
     }
 
@@ -169,9 +169,9 @@ impl Stack {
             Item::Entity(entity) => Ok(entity),
             _ if index == 1 => {
                 let help = "call an entity's methods with a colon, as in `entity:destroy()`";
-                Err(self.wrong(index, "an entity").help(help))
+                Err(self.argument_error(index, "an entity").help(help))
             }
-            _ => Err(self.wrong(index, "an entity")),
+            _ => Err(self.argument_error(index, "an entity")),
         }
     }
 

@@ -164,7 +164,7 @@ fn slide(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &stage.world)?;
     let delta = stack.vector(2)?;
 
-    match stage.physics.slide(&mut stage.world, entity, delta) {
+    match stage.physics.move_and_slide(&mut stage.world, entity, delta) {
         Some(hit) => {
             stack.push(hit.entity.into());
             stack.push_hit(&hit);
@@ -180,14 +180,16 @@ fn teleport(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let position = stack.vector(2)?;
 
     world.set_position(entity, position);
-    world.jump(entity);
+    world.mark_teleported(entity);
     Ok(())
 }
 
 fn run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
     let Some(steps) = stack.steps(2) else {
-        return Err(stack.wrong(2, "an action").help("join several with `action.sequence` or `action.parallel`"));
+        return Err(stack
+            .argument_error(2, "an action")
+            .help("join several with `action.sequence` or `action.parallel`"));
     };
 
     let run_id = host.stage.actions.start(entity, steps)?;

@@ -39,15 +39,15 @@ pub const ENTRIES: &[Entry] = describe! {
 fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let part = |index| match stack.argument(index) {
         Item::Number(number) => Ok(number as f32),
-        Item::Nil if index == 3 || stack.arguments() == 0 => Ok(0.0),
-        _ => Err(stack.wrong(index, "a number")),
+        Item::Nil if index == 3 || stack.argument_count() == 0 => Ok(0.0),
+        _ => Err(stack.argument_error(index, "a number")),
     };
     stack.give(Vec3::new(part(1)?, part(2)?, part(3)?))
 }
 
 /// Takes one line, which the kernel has made from all the arguments of the call.
 fn print(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Item::Text(line) = stack.argument(1) else { return Err(stack.wrong(1, "a string")) };
+    let Item::Text(line) = stack.argument(1) else { return Err(stack.argument_error(1, "a string")) };
     host.stage.output.print(&String::from_utf8_lossy(line))
 }
 
@@ -78,7 +78,7 @@ fn locale(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn set_fullscreen(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.output.fullscreen = stack.flag(1)?;
+    host.stage.output.fullscreen = stack.boolean(1)?;
     Ok(())
 }
 

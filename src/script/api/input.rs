@@ -30,7 +30,7 @@ pub const ENTRIES: &[Entry] = describe! {
 /// Reads argument 1 as the name of a button or a binding, and returns the buttons that it means, one bit for each.
 fn button_set(host: &Host, stack: &Stack) -> Result<u128> {
     let bindings = &host.stage.manifest.input;
-    bindings.set(stack.text(1)?)
+    bindings.bit_set(stack.text(1)?)
 }
 
 fn down(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -66,7 +66,7 @@ fn pointer_delta(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn lock_pointer(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.output.pointer_locked = stack.flag(1)?;
+    host.stage.output.pointer_locked = stack.boolean(1)?;
     Ok(())
 }
 

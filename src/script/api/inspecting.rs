@@ -60,7 +60,7 @@ fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    if stack.arguments() == 3 {
+    if stack.argument_count() == 3 {
         stack.set_upvalue(1, stack.number(2)? as u8, 3);
     }
     Ok(())
@@ -72,7 +72,7 @@ fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     if stack.argument(1) != Item::Thread {
-        return Err(stack.wrong(1, "a thread"));
+        return Err(stack.argument_error(1, "a thread"));
     }
     let functions = stack.new_table(0, 0);
     let locals = stack.new_table(0, 0);
@@ -86,14 +86,14 @@ fn clock(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let spent = Duration::try_from_secs_f64(host.wall_clock.now().as_secs_f64() - stack.number(2)?).unwrap_or_default();
-    *host.script_times.entry(stack.label(1)?).or_default() += spent;
+    *host.script_times.entry(stack.display_text(1)?).or_default() += spent;
     Ok(())
 }
 
 fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let events = &mut host.stage.output.events;
     if events.len() < limits::PROBLEMS {
-        let text = stack.label(1)?.chars().take(LOG_LINE_LENGTH).collect();
+        let text = stack.display_text(1)?.chars().take(LOG_LINE_LENGTH).collect();
         events.push((host.stage.clock.tick, text));
     }
     Ok(())
@@ -101,12 +101,12 @@ fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn console_reply(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.output.reply_is_error = stack.argument(2) == Item::Bool(true);
-    host.stage.output.replies.push(stack.label(1)?.into());
+    host.stage.output.replies.push(stack.display_text(1)?.into());
     Ok(())
 }
 
 fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    match host.lasting(stack, 1) {
+    match host.read_persistent_data(stack, 1) {
         Ok(value) => stack.give(&*value.to_string()),
         Err(_) => Ok(()),
     }
@@ -117,8 +117,8 @@ fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let table = stack.table(1)?;
     let top = stack.top();
     let mut cursor = 0;
-    while let Some(next) = stack.next(table, cursor) {
-        // `next` has pushed the key and the value.
+    while let Some(next) = stack.next_pair(table, cursor) {
+        // `next_pair` has pushed the key and the value.
         let mut hasher = FxHasher::default();
         match (stack.get(top + 1), stack.get(top + 2)) {
             (Item::Text(key), Item::Number(number)) => (key, number.to_bits()).hash(&mut hasher),

@@ -63,7 +63,7 @@ fn push_function(stack: &Stack, bytecode: &Bytecode, chunk_name: &str, globals: 
 fn load_kernel(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
     let Some(index) = KERNEL.iter().position(|(known, _)| *known == name) else {
-        return Err(stack.wrong(1, "a module of the kernel"));
+        return Err(stack.argument_error(1, "a module of the kernel"));
     };
     push_function(stack, kernel_bytecode(index)?, &format!("@kernel/{name}"), stack.table(2)?)
 }
@@ -88,7 +88,7 @@ impl Host {
 
     /// Returns the newest text of a file that has been located.
     pub(super) fn chunk(&self, name: &str) -> Option<Arc<Source>> {
-        self.errors.borrow().located.get(name).cloned()
+        self.errors.borrow().newest_sources.get(name).cloned()
     }
 
     /// Compiles a game's file, unless the cache has the bytecode of this very text.
@@ -132,7 +132,7 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = stack.text(1)?;
     let Some(source) = host.errors.borrow_mut().begin_loading(name) else {
-        return Err(stack.wrong(1, "a chunk that has been located"));
+        return Err(stack.argument_error(1, "a chunk that has been located"));
     };
     let bytecode = host.compile(unversioned(name), source)?;
     // A chunk name that starts with `=` marks game code.
@@ -140,8 +140,8 @@ fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
-    let given_name: String = stack.label(2)?.chars().take(LOADSTRING_NAME_LENGTH).collect();
+    let text = stack.display_text(1)?;
+    let given_name: String = stack.display_text(2)?.chars().take(LOADSTRING_NAME_LENGTH).collect();
     let name = format!("[{given_name}]");
     if text.len() > limits::CODE_FILE {
         return Err(Diagnostic::new(format!("this code's size is past the limit of {} MiB", limits::CODE_FILE >> 20)));

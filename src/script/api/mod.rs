@@ -28,9 +28,9 @@ mod test;
 mod types;
 mod ui;
 
-pub(super) use data::Spare;
+pub(super) use data::SpareBuffers;
 pub(super) use raising::describe_error;
-pub use types::{CALLBACKS, RESULTS, read_options};
+pub use types::{CALLBACKS, RESULTS, check_options};
 
 use super::raw::Native;
 

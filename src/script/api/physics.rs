@@ -99,7 +99,7 @@ impl Field for Ignored {
         Value::List(entities.chain(tags).map(Node::from).collect())
     }
 
-    fn luau(_: &mut Vec<RecordInfo>) -> String {
+    fn luau_type(_: &mut Vec<RecordInfo>) -> String {
         "Entity | string | { any }".into()
     }
 }
@@ -126,7 +126,7 @@ struct Query {
 /// Reads argument 3 as `QueryOptions`.
 fn read_query(host: &mut Host, stack: &mut Stack) -> Result<Query> {
     let QueryOptions { distance, tag, ignore, triggers } = host.read_options(stack, 3, Some("distance"))?;
-    let filter = Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, triggers };
+    let filter = Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, include_triggers: triggers };
     Ok(Query { distance: distance.unwrap_or(f32::MAX), filter })
 }
 
@@ -169,7 +169,7 @@ fn overlap(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let radius = stack.number_within(2, 0.0, f64::MAX)?.min(MAX_RADIUS) as f32;
     let query = read_query(host, stack)?;
 
-    let entities = host.stage.physics.overlap(&mut host.stage.world, centre, radius, &query.filter);
+    let entities = host.stage.physics.overlap_sphere(&mut host.stage.world, centre, radius, &query.filter);
     stack.give_list(entities.len(), entities)
 }
 

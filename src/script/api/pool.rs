@@ -52,7 +52,7 @@ fn new(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let blueprint = match stack.argument(1) {
         Item::Text(_) => host.read_prefab(stack, 1)?,
         Item::Table => host.with_data(stack, 1, blueprint_from_fields)?,
-        _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
+        _ => return Err(stack.argument_error(1, "a prefab's name or a table of fields")),
     };
     let options: PoolOptions = host.read_options(stack, 2, Some("max"))?;
 

@@ -4,11 +4,11 @@
 //! be declared, and must have the type of its default.
 
 use super::{Entry, private};
-use crate::base::{Diagnostic, Fault, Place, Problems, Result, advice};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Result, advice};
 use crate::data::{self, Node, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
-use crate::stage::Attached;
+use crate::stage::AttachedScript;
 
 pub const PRIVATE: &[Entry] = private! {
     /// Takes the entities whose scripts must start, as a flat list with three values for each: the entity, its script's
@@ -73,8 +73,8 @@ fn scene_scripts(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let result = match stack.argument(3) {
         Item::Entity(entity) => {
-            let script = stack.label(4)?;
-            let props = host.stage.scripts.get(entity.slot()).map(Attached::props).unwrap_or_default();
+            let script = stack.display_text(4)?;
+            let props = host.stage.scripts.get(entity.slot()).map(AttachedScript::props).unwrap_or_default();
             write_props(stack, props, Undeclared::Report { script: &script })
         }
         _ => write_props(stack, &host.stage.props(), Undeclared::Skip),
@@ -86,7 +86,7 @@ fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn problem_to_raise(host: &Host, mut problems: Problems) -> Diagnostic {
     let last: Problems = problems.0.pop().into_iter().collect();
     if host.is_loading {
-        host.errors.borrow_mut().kept.extend(problems);
+        host.errors.borrow_mut().load_problems.extend(problems);
     }
     last.into()
 }
@@ -103,7 +103,7 @@ fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
         return Ok(());
     }
 
-    let script = stack.label(3)?;
+    let script = stack.display_text(3)?;
     write_props(stack, props.entries().unwrap_or_default(), Undeclared::Report { script: &script })?;
     Ok(())
 }
@@ -129,7 +129,7 @@ fn write_props(stack: &mut Stack, props: &[data::Entry], undeclared: Undeclared)
         }
         stack.truncate(top);
     }
-    problems.or(())
+    problems.into_result(())
 }
 
 /// Checks and writes one prop. It may leave values on the stack.
@@ -191,7 +191,7 @@ fn wrong_type_error(prop: &data::Entry, mut problem: Diagnostic) -> Diagnostic {
     if problem.help.is_none() {
         problem.help = Some("a prop has the type of its default in the script".into());
     }
-    problem.of_kind(Fault::Prop)
+    problem.of_kind(DiagnosticKind::Prop)
 }
 
 /// Returns the error for a prop that is not among those `declared`. `declarer` is words such as `the script "door"`.
@@ -202,7 +202,7 @@ fn undeclared_error(prop: &data::Entry, declarer: &str, declared: &[String]) -> 
     } else {
         advice(name, declared)
     };
-    prop.key.error(format!("the prop `{name}` is not declared by {declarer}")).help(help).of_kind(Fault::Prop)
+    prop.key.error(format!("the prop `{name}` is not declared by {declarer}")).help(help).of_kind(DiagnosticKind::Prop)
 }
 
 /// Returns the sorted names in the table of defaults at an index. Any other value there has none.
@@ -215,7 +215,7 @@ fn declared_names(stack: &mut Stack, defaults: usize) -> Vec<String> {
     let top = stack.top();
     let key_index = top + 1;
     let mut cursor = 0;
-    while let Some(next_cursor) = stack.next(defaults, cursor) {
+    while let Some(next_cursor) = stack.next_pair(defaults, cursor) {
         if let Item::Text(name) = stack.get(key_index) {
             names.push(String::from_utf8_lossy(name).into_owned());
         }
@@ -254,7 +254,7 @@ fn check_scene_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
     }
 
     let all_valid = problems.is_empty();
-    host.errors.borrow_mut().kept.extend(Problems(problems));
+    host.errors.borrow_mut().load_problems.extend(Problems(problems));
     stack.give(all_valid)
 }
 
@@ -265,11 +265,11 @@ fn reject_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
             let attached = stage.scripts.get(entity.slot());
             attached.map(|attached| place_of_props(&attached.place, attached.props()))
         }
-        _ => stage.scene.written.last().map(|scene_place| place_of_props(scene_place, &stage.scene.props)),
+        _ => stage.scene.places.last().map(|scene_place| place_of_props(scene_place, &stage.scene.props)),
     };
 
-    let problem = Diagnostic::new(stack.label(2)?).at(&place.unwrap_or_default());
-    Err(problem.help("the script's `validate` rejects these props").of_kind(Fault::Rejection))
+    let problem = Diagnostic::new(stack.display_text(2)?).at(&place.unwrap_or_default());
+    Err(problem.help("the script's `validate` rejects these props").of_kind(DiagnosticKind::Rejection))
 }
 
 /// Returns the place of the first prop that is written in the same file as its entity or scene, which is at `owner`.

@@ -30,15 +30,15 @@ const NAME_LENGTH: usize = 100;
 const ERROR_LENGTH: usize = 1 << 16;
 
 fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let mut problem = Diagnostic::new(stack.label(1)?);
-    problem.help = stack.label(2).ok().map(String::from);
+    let mut problem = Diagnostic::new(stack.display_text(1)?);
+    problem.help = stack.display_text(2).ok().map(String::from);
     Err(problem)
 }
 
 fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let mut problem = Diagnostic::new(stack.label(2)?).help(stack.label(3)?);
+    let mut problem = Diagnostic::new(stack.display_text(2)?).help(stack.display_text(3)?);
     if let Some(source) = host.chunk(stack.text(1)?) {
-        let line = stack.whole(4).map_or(source.last_line(), |line| line as usize);
+        let line = stack.integer(4).map_or(source.last_line(), |line| line as usize);
         problem = problem.at(&Place::on_line(&source, line));
     }
     Err(problem)
@@ -50,7 +50,7 @@ fn describe(_: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn unknown_member(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let owner = stack.text(1)?;
-    let key: String = stack.label(2).unwrap_or_default().chars().take(NAME_LENGTH).collect();
+    let key: String = stack.display_text(2).unwrap_or_default().chars().take(NAME_LENGTH).collect();
     Err(Diagnostic::new(format!("`{owner}.{key}` is not part of the API")).help(advice(&key, members_of(owner))))
 }
 
@@ -69,14 +69,14 @@ fn error_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
 fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut errors = host.errors.borrow_mut();
     let problem = errors.explain(&describe_error(stack, 1));
-    errors.kept.push(problem);
+    errors.load_problems.push(problem);
     Ok(())
 }
 
 fn note_caught_error(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let is_out_of_memory = matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()));
     if is_out_of_memory {
-        host.errors.borrow_mut().note(&describe_error(stack, 1), stack.frames());
+        host.errors.borrow_mut().add_frames(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();
     }
     Ok(())

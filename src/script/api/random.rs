@@ -38,8 +38,8 @@ fn range(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn int(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let low = stack.whole(1)?;
-    let high = stack.whole(2)?;
+    let low = stack.integer(1)?;
+    let high = stack.integer(2)?;
     stack.give(draw_whole(&mut host.stage.random, low, high)?)
 }
 
@@ -72,7 +72,7 @@ fn shuffle(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn math_random(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let random = &mut host.stage.random;
-    let number = match stack.arguments() {
+    let number = match stack.argument_count() {
         0 => random.unit(),
         1 => draw_whole(random, 1, truncated_bound(stack, 1)?)?,
         _ => draw_whole(random, truncated_bound(stack, 1)?, truncated_bound(stack, 2)?)?,

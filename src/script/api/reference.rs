@@ -110,7 +110,7 @@ fn record_sections(records: &[RecordInfo]) -> String {
         text += &format!("\n### {}\n\n{}\n\n", record.name, record.summary);
         text += "| Field | Type | Default | Meaning |\n|---|---|---|---|\n";
         for field in &record.fields {
-            let type_name = cell(field.luau.trim_end_matches(" | false"));
+            let type_name = cell(field.luau_type.trim_end_matches(" | false"));
             let default = default_cell(field);
             text += &format!("| `{}` | `{type_name}` | {default} | {} |\n", field.name, cell(field.summary));
         }
@@ -123,7 +123,7 @@ fn default_cell(field: &FieldInfo) -> String {
     if matches!(field.default, Value::Nil | Value::Map(_)) {
         return String::new();
     }
-    if field.luau == "Color"
+    if field.luau_type == "Color"
         && let Ok(color) = read_as::<Color>(&field.default.clone().into())
     {
         return format!("`{:?}`", color.to_hex());
@@ -168,7 +168,7 @@ const STRUCTURE_FIELDS: [&str; 4] =
 fn record_definition(record: &RecordInfo) -> String {
     let mut text = format!("\n--- {}\nexport type {} = {{\n", record.summary, record.name);
     for field in &record.fields {
-        text += &format!("\t--- {}\n\tread {}: ({})?,\n", field.summary, field.name, field.luau);
+        text += &format!("\t--- {}\n\tread {}: ({})?,\n", field.summary, field.name, field.luau_type);
     }
     if record.name == "Fields" {
         for field in STRUCTURE_FIELDS {

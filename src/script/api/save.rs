@@ -28,7 +28,7 @@ fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
 /// Takes a third argument from the kernel: the chunk name of the script that owns the running code.
 fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let key = Name::from(stack.text(1)?);
-    let value = host.lasting(stack, 2)?;
+    let value = host.read_persistent_data(stack, 2)?;
     let room = room_of_caller(&host.stage.library.files, stack);
     host.stage.save.set(&key, value, room)
 }

@@ -81,8 +81,8 @@ fn spawn(host: &mut Host, stack: &mut Stack) -> Result<()> {
         Item::Table if stack.is_nil(2) => {
             host.spawn_and_push(stack, None, 1)?;
         }
-        Item::Table => return Err(stack.wrong(2, "left out when argument 1 is a table of fields")),
-        _ => return Err(stack.wrong(1, "a prefab's name or a table of fields")),
+        Item::Table => return Err(stack.argument_error(2, "left out when argument 1 is a table of fields")),
+        _ => return Err(stack.argument_error(1, "a prefab's name or a table of fields")),
     }
     Ok(())
 }
@@ -99,14 +99,14 @@ fn tagged(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn camera(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.stage.camera()?)
+    stack.give(host.stage.ensure_camera()?)
 }
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let name = Name::from(stack.text(1)?);
     // A scene that is missing or broken fails here, in the call that asks for it, and not at the end of the tick.
     host.stage.library.scene(&name)?;
-    let props = match host.lasting(stack, 2)? {
+    let props = match host.read_persistent_data(stack, 2)? {
         Value::Nil => Vec::new(),
         props => read_as(&Node::from(props))?,
     };
@@ -164,7 +164,7 @@ fn change_settings(host: &mut Host, fields: &Node) -> Result<()> {
     for entry in fields.entries()? {
         settings.read_with(&mut environment, entry, &mut reader, &[]);
     }
-    stage.library.finish(reader, ())?;
+    stage.library.finish_reading(reader, ())?;
 
     stage.settings = settings;
     stage.environment = environment;

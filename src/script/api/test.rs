@@ -79,8 +79,8 @@ const MAX_SCREEN_COORDINATE: f64 = 1e3;
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     // This only refuses entities among the props, as they would not outlive the scene.
-    host.lasting(stack, 3)?;
-    let scene = stack.label(2)?;
+    host.read_persistent_data(stack, 3)?;
+    let scene = stack.display_text(2)?;
     let LoadOptions { seed, props, locale, aspect } = host.read(stack, 3)?;
 
     let save = host.stage.save.clone();
@@ -160,7 +160,7 @@ fn queue_click(host: &mut Host, at: Vec2, button: Button) {
 /// Reads the name of a mouse button, which is "left" if it is left out.
 fn read_mouse_button(stack: &Stack, index: usize) -> Result<Button> {
     let name = if stack.is_nil(index) { "left" } else { stack.text(index)? };
-    Button::named(&format!("mouse_{name}")).ok_or_else(|| stack.wrong(index, r#""left", "right" or "middle""#))
+    Button::named(&format!("mouse_{name}")).ok_or_else(|| stack.argument_error(index, r#""left", "right" or "middle""#))
 }
 
 /// Reads arguments 2 and 3 as the x and y of a screen point.
@@ -193,7 +193,7 @@ fn wheel(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn key(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let buttons = host.stage.manifest.input.buttons(stack.text(2)?)?;
-    let is_down = stack.flag(3)?;
+    let is_down = stack.boolean(3)?;
 
     // A name may be bound to several buttons, and any one of them will do.
     if let Some(button) = buttons.first() {
@@ -303,7 +303,7 @@ fn widget_answered(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn shows(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let wanted = stack.label(2)?;
+    let wanted = stack.display_text(2)?;
     let ui = host.stage.ui.shown();
 
     let widget_texts = ui.widgets().filter_map(Widget::text);

@@ -69,7 +69,7 @@ pub const RESULTS: &[(&str, &str, &str)] = &[
     ("WidgetInfo", "{ kind: string, id: string?, text: string, enabled: boolean }", "A widget, for a test."),
 ];
 
-/// A type's `Field::luau`. It returns the type's Luau name, and adds the records that the type uses to the list.
+/// A type's `Field::luau_type`. It returns the type's Luau name, and adds the records that the type uses to the list.
 type DescribeType = fn(&mut Vec<RecordInfo>) -> String;
 
 /// A table of options that a function of the API takes.
@@ -82,7 +82,7 @@ struct OptionsType {
 
 impl OptionsType {
     const fn of<T: Field + Default>() -> Self {
-        Self { describe: T::luau, check: |node, reader| reader.read("", &mut T::default(), node) }
+        Self { describe: T::luau_type, check: |node, reader| reader.read("", &mut T::default(), node) }
     }
 }
 
@@ -112,12 +112,12 @@ const OPTIONS: &[OptionsType] = &[
 
 /// Returns the records of scene files, which Lua shares.
 pub fn scene_records() -> Vec<RecordInfo> {
-    collect_records(&[Settings::luau, Environment::luau, Fields::luau])
+    collect_records(&[Settings::luau_type, Environment::luau_type, Fields::luau_type])
 }
 
 /// Returns the records of a game's manifest and of a mod's.
 pub fn manifest_records() -> Vec<RecordInfo> {
-    collect_records(&[Manifest::luau, ModManifest::luau])
+    collect_records(&[Manifest::luau_type, ModManifest::luau_type])
 }
 
 /// Returns the records of the options that only Lua has.
@@ -144,7 +144,7 @@ fn collect_records(types: &[DescribeType]) -> Vec<RecordInfo> {
 
 /// Checks a table against the type of options with this Luau name, and leaves any problems in the reader.
 /// It does nothing for the name of any other type.
-pub fn read_options(type_name: &str, node: &Node, reader: &mut Reader) {
+pub fn check_options(type_name: &str, node: &Node, reader: &mut Reader) {
     static BY_NAME: LazyLock<Vec<(String, OptionsType)>> = LazyLock::new(|| {
         // `particles.burst` takes an `Emitter`, which is not in `OPTIONS` because scene files have it too.
         let types = OPTIONS.iter().copied().chain([OptionsType::of::<Emitter>()]);

@@ -79,13 +79,13 @@ fn close_ui_group(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn label(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
+    let text = stack.display_text(1)?;
     let style = host.read(stack, 2)?;
     host.stage.ui.add(Widget::Label { text, style })
 }
 
 fn button(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
+    let text = stack.display_text(1)?;
     let options: ButtonOptions = host.read(stack, 2)?;
     let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
@@ -103,12 +103,12 @@ fn button(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn checkbox(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
+    let text = stack.display_text(1)?;
     let options: ControlOptions = host.read(stack, 3)?;
     let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
 
-    let mut checked = if stack.is_nil(2) { false } else { stack.flag(2)? };
+    let mut checked = if stack.is_nil(2) { false } else { stack.boolean(2)? };
     for change in ui.changes_to(&id, options.enabled) {
         match change {
             WidgetChange::Checked(new_value) => checked = *new_value,
@@ -122,7 +122,7 @@ fn checkbox(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn slider(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
+    let text = stack.display_text(1)?;
     let options: SliderOptions = host.read(stack, 3)?;
     if options.min > options.max || !(options.max - options.min).is_finite() {
         return Err(Diagnostic::new(format!("`min` is {}, which is above `max`, or too far from it", options.min)));
@@ -144,12 +144,12 @@ fn slider(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn text_input(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let text = stack.label(1)?;
+    let text = stack.display_text(1)?;
     let options: ControlOptions = host.read(stack, 3)?;
     let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
 
-    let mut value = stack.label(2)?;
+    let mut value = stack.display_text(2)?;
     let mut was_submitted = false;
     for change in ui.changes_to(&id, options.enabled) {
         match change {
@@ -185,7 +185,7 @@ fn world_label(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let text_index = if is_text_first { 1 } else { 2 };
 
     let position = read_world_point(&host.stage.world, stack, position_index)?;
-    let text = stack.label(text_index)?;
+    let text = stack.display_text(text_index)?;
     let style = host.read(stack, 3)?;
     host.stage.ui.add_world_label(WorldLabel { position, text, style, bar: None })
 }

@@ -86,7 +86,7 @@ impl Bytecode {
     }
 
     /// Whether the VM should make machine code of it.
-    pub fn is_worth_compiling(&self) -> bool {
+    pub fn is_native(&self) -> bool {
         self.is_native
     }
 }

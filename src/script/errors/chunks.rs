@@ -17,7 +17,7 @@ impl Errors {
         let Some(loaded) = self.chunks.get(&frame.chunk) else { return Place::file(&frame.chunk) };
 
         // A function that no edit touched is still the old one, but its author looks at the newest text.
-        if let Some(newest) = self.located.get(unversioned(&frame.chunk))
+        if let Some(newest) = self.newest_sources.get(unversioned(&frame.chunk))
             && !Arc::ptr_eq(newest, loaded)
             && let Some(line) = line_after_edit(loaded, newest, frame.line)
         {
@@ -28,13 +28,13 @@ impl Errors {
 
     /// Records the newest text of the file with this chunk name.
     pub fn note_located(&mut self, chunk: String, source: Arc<Source>) {
-        self.located.insert(chunk, source);
+        self.newest_sources.insert(chunk, source);
     }
 
     /// Returns the newest text for a chunk name, which may be versioned, and records that the chunk was loaded from it.
     /// Returns `None` if the file has not been located.
     pub fn begin_loading(&mut self, name: &str) -> Option<Arc<Source>> {
-        let source = self.located.get(unversioned(name))?.clone();
+        let source = self.newest_sources.get(unversioned(name))?.clone();
         self.chunks.insert(name.into(), source.clone());
         Some(source)
     }
@@ -50,7 +50,7 @@ impl Errors {
     pub fn forget_versions(&mut self, is_in_use: impl Fn(&str) -> bool) {
         self.chunks.retain(|name, source| {
             let is_original = unversioned(name) == name;
-            let is_newest = self.located.get(unversioned(name)).is_some_and(|newest| newest.text == source.text);
+            let is_newest = self.newest_sources.get(unversioned(name)).is_some_and(|newest| newest.text == source.text);
             is_original || is_newest || is_in_use(name)
         });
     }

@@ -4,7 +4,7 @@
 //! trace, while the error travels up. The calls come in this order:
 //!
 //! 1. `raise`, if the error comes from the API and not from Luau or the script.
-//! 2. `note`, each time that the error leaves a thread or a protected call of the kernel.
+//! 2. `add_frames`, each time that the error leaves a thread or a protected call of the kernel.
 //! 3. `explain`, if no script has caught it.
 
 mod chunks;
@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 pub use self::chunks::unversioned;
 use super::culprit::name_the_nil;
 use super::raw::ScriptFrame;
-use crate::base::{Diagnostic, Fault, Place, Problems, Source, limits};
+use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Source, limits};
 
 /// The text of Luau's error when an allocation fails.
 pub const OUT_OF_MEMORY: &str = "not enough memory";
@@ -35,7 +35,7 @@ const MAX_NIL_SEARCHES: usize = 8;
 #[derive(Default)]
 pub struct Errors {
     /// The newest text of each file that a script has asked for, by its chunk name.
-    pub located: FxHashMap<String, Arc<Source>>,
+    pub newest_sources: FxHashMap<String, Arc<Source>>,
     /// The text that each chunk was loaded from, by its name, which may be versioned.
     pub chunks: FxHashMap<String, Arc<Source>>,
     /// The number in the last versioned name that was given out.
@@ -46,7 +46,7 @@ pub struct Errors {
     /// The limit that a script has passed. It outranks whatever error the script ends with.
     fatal: Option<Diagnostic>,
     /// The problems found so far, while a scene's load goes on to look for more.
-    pub kept: Problems,
+    pub load_problems: Problems,
 }
 
 /// An error of the API, in both of its forms.
@@ -84,7 +84,7 @@ impl Errors {
     }
 
     /// Adds frames to the stack trace of the error with this text. Returns true if the script must be stopped for good.
-    pub fn note(&mut self, text: &str, frames: impl Iterator<Item = ScriptFrame>) -> bool {
+    pub fn add_frames(&mut self, text: &str, frames: impl Iterator<Item = ScriptFrame>) -> bool {
         if self.unwinding.text != text {
             self.unwinding = UnwindingError { text: text.into(), frames: Vec::new() };
         }
@@ -98,21 +98,21 @@ impl Errors {
         if is_out_of_memory {
             let message = format!("scripts ran out of memory: the limit is {} MiB", limits::SCRIPT_MEMORY >> 20);
             let problem = Diagnostic::new(message).help("look for a table or a string that keeps growing");
-            self.stop(problem, self.unwinding.frames.clone());
+            self.set_fatal(problem, self.unwinding.frames.clone());
         }
         is_out_of_memory
     }
 
     /// Records that a script has passed a limit. Only the first such problem is kept, until `take_fatal`.
-    pub fn stop(&mut self, problem: Diagnostic, mut frames: Vec<ScriptFrame>) {
+    pub fn set_fatal(&mut self, problem: Diagnostic, mut frames: Vec<ScriptFrame>) {
         if self.fatal.is_some() {
             return;
         }
         frames.truncate(MAX_FRAMES);
-        self.fatal = Some(self.with_trace(problem.of_kind(Fault::Runaway), &frames));
+        self.fatal = Some(self.with_trace(problem.of_kind(DiagnosticKind::Runaway), &frames));
     }
 
-    /// Takes the problem that `stop` has recorded, if any.
+    /// Takes the problem that `set_fatal` has recorded, if any.
     pub fn take_fatal(&mut self) -> Option<Diagnostic> {
         self.fatal.take()
     }
@@ -131,8 +131,8 @@ impl Errors {
         if let Some(help) = hints::colon_in_place_of_dot(&problem) {
             problem.help = Some(help);
         }
-        if self.kept.0.len() < MAX_NIL_SEARCHES {
-            name_the_nil(&mut problem, self.located.values());
+        if self.load_problems.0.len() < MAX_NIL_SEARCHES {
+            name_the_nil(&mut problem, self.newest_sources.values());
         }
         problem
     }
@@ -144,7 +144,7 @@ impl Errors {
         let problem = Diagnostic::new(shown).at(&place);
 
         match hints::likely_fix(message) {
-            Some(fix) => problem.help(fix).of_kind(Fault::WrongValue),
+            Some(fix) => problem.help(fix).of_kind(DiagnosticKind::WrongValue),
             None => problem,
         }
     }

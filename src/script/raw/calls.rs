@@ -106,7 +106,7 @@ unsafe fn run_thread(state: State, mode: Mode) -> c_int {
         return 0;
     }
 
-    let moved_count = stack.arguments() as c_int - 1;
+    let moved_count = stack.argument_count() as c_int - 1;
     let argument_count = match mode {
         // The first value moved is the function.
         Mode::Start => moved_count - 1,
@@ -169,7 +169,7 @@ unsafe fn note_error(state: State, failed: State) {
     let frames = unsafe { frames_of(failed) };
 
     let text = api::describe_error(&stack, stack.top());
-    let is_fatal = shared.errors.borrow_mut().note(&text, frames);
+    let is_fatal = shared.errors.borrow_mut().add_frames(&text, frames);
     if is_fatal {
         shared.watchdog.abort();
     }

@@ -44,7 +44,7 @@ impl Stack {
             unsafe { ffi::luau_load(loader, name.as_ptr(), bytes.as_ptr().cast(), bytes.len(), GLOBALS_ON_LOADER) };
         let is_loaded = status == 0;
 
-        if is_loaded && bytecode.is_worth_compiling() {
+        if is_loaded && bytecode.is_native() {
             // SAFETY: The Lua function is on top of the loader. mlua has set up the code generator if it is supported.
             unsafe {
                 if ffi::luau_codegen_supported() != 0 {

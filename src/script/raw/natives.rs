@@ -77,7 +77,7 @@ unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &m
         Err(_) => Err(Diagnostic::new("the runtime is busy")),
     };
     match result {
-        Ok(()) => (stack.top() - stack.arguments()) as c_int,
+        Ok(()) => (stack.top() - stack.argument_count()) as c_int,
         // SAFETY: `install` has set the VM up.
         Err(problem) => unsafe { raise(&stack, name, problem) },
     }

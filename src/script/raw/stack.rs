@@ -19,7 +19,7 @@ const HEADROOM: usize = 4;
 pub struct Stack {
     state: State,
     /// The number of arguments.
-    arguments: usize,
+    argument_count: usize,
     /// Whether the first argument is what stood before a colon. Messages then number the arguments without it.
     pub is_method: bool,
 }
@@ -32,8 +32,8 @@ impl Stack {
     /// from the result, nothing else pops or overwrites the frame's values.
     #[inline(always)]
     pub(super) unsafe fn new(state: State) -> Self {
-        let mut stack = Self { state, arguments: 0, is_method: false };
-        stack.arguments = stack.top();
+        let mut stack = Self { state, argument_count: 0, is_method: false };
+        stack.argument_count = stack.top();
         stack
     }
 
@@ -49,8 +49,8 @@ impl Stack {
 
     /// Returns the number of arguments.
     #[inline(always)]
-    pub fn arguments(&self) -> usize {
-        self.arguments
+    pub fn argument_count(&self) -> usize {
+        self.argument_count
     }
 
     /// Returns the index of the last value, which is also the number of values.
@@ -86,7 +86,7 @@ impl Stack {
     /// Returns an argument. Unlike `get`, it gives nil for one that was left out, whatever has been pushed since.
     #[inline(always)]
     pub fn argument(&self, index: usize) -> Item<'_> {
-        if index <= self.arguments { self.get(index) } else { Item::Nil }
+        if index <= self.argument_count { self.get(index) } else { Item::Nil }
     }
 
     /// Returns an index in the form that the C API takes, after checking that the value there has the type `tag`.
@@ -103,7 +103,7 @@ impl Stack {
     #[inline(always)]
     pub(super) fn make_room(&self) {
         // Luau gives every C function `LUA_MINSTACK` slots above its arguments, so most calls never have to ask.
-        if self.top() + HEADROOM > self.arguments + ffi::LUA_MINSTACK as usize {
+        if self.top() + HEADROOM > self.argument_count + ffi::LUA_MINSTACK as usize {
             // SAFETY: The thread is running. If the stack cannot grow, this raises a Luau error.
             unsafe { ffi::lua_rawcheckstack(self.state, HEADROOM as c_int) }
         }
@@ -159,7 +159,7 @@ impl Stack {
     /// Pops values until `top` are left. Panics if that would pop an argument, or if there are fewer already.
     #[inline]
     pub fn truncate(&mut self, top: usize) {
-        assert!((self.arguments..=self.top()).contains(&top));
+        assert!((self.argument_count..=self.top()).contains(&top));
         let thread = self.thread();
         // SAFETY: The new top is inside the frame. `&mut self` proves that nothing borrows from the popped slots.
         unsafe { (*thread).top = (*thread).base.add(top) }
@@ -167,7 +167,7 @@ impl Stack {
 
     /// Drops all that has been pushed except the last value, which becomes the function's only result.
     pub fn keep_last(&mut self) {
-        let first_result = self.arguments + 1;
+        let first_result = self.argument_count + 1;
         if self.top() > first_result {
             // SAFETY: There is a value to pop, and `first_result` is an index below it that nothing borrows from.
             unsafe { ffi::lua_replace(self.state, first_result as c_int) };

@@ -111,7 +111,7 @@ impl Stack {
 
     /// Pushes the table's next key and its value, and returns the cursor for the following call. The first cursor is 0.
     /// At the end it pushes nothing, and returns `None`.
-    pub fn next(&self, table: usize, cursor: u32) -> Option<u32> {
+    pub fn next_pair(&self, table: usize, cursor: u32) -> Option<u32> {
         self.make_room();
         let cursor = c_int::try_from(cursor).ok()?;
         let table = self.table_index(table);
@@ -162,6 +162,6 @@ impl Stack {
     /// Panics unless `count` values lie above both the arguments and the table.
     #[inline(always)]
     fn assert_can_pop(&self, count: usize, table: usize) {
-        assert!(self.top() >= self.arguments().max(table) + count);
+        assert!(self.top() >= self.argument_count().max(table) + count);
     }
 }

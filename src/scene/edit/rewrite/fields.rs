@@ -82,7 +82,7 @@ impl Writer<'_> {
     fn write_field(&mut self, node: &Node, member: &Member, field: Versions) {
         match (&member.kind, &node.value, field.wanted) {
             (Kind::Record(members), Value::Map(_), Value::Map(_)) => self.write_record(node, members, field),
-            (Kind::Free, Value::Map(_), Value::Map(_)) => self.write_map(node, field.current, field.wanted),
+            (Kind::Map, Value::Map(_), Value::Map(_)) => self.write_map(node, field.current, field.wanted),
             _ => {
                 if can_edit_number_by_number(&member.kind, &node.value, field.wanted)
                     && self.try_write_numbers(node, field.current, field.wanted)
@@ -110,9 +110,9 @@ fn can_edit_number_by_number(kind: &Kind, written: &Value, wanted: &Value) -> bo
     let is_in_brackets = matches!(written, Value::Vector(_) | Value::List(_));
     match kind {
         Kind::Color => is_in_brackets && matches!(wanted, Value::List(_)),
-        Kind::Sizes => is_in_brackets && matches!(wanted, Value::Vector(_)),
+        Kind::Scale => is_in_brackets && matches!(wanted, Value::Vector(_)),
         Kind::Vector | Kind::Other => true,
-        Kind::Flag | Kind::Number | Kind::Text | Kind::Texts | Kind::Choice(_) | Kind::Record(_) | Kind::Free => false,
+        Kind::Bool | Kind::Number | Kind::Text | Kind::Texts | Kind::Choice(_) | Kind::Record(_) | Kind::Map => false,
     }
 }
 

@@ -12,12 +12,12 @@ const TEXT_BYTES_PER_VALUE: usize = 16;
 
 /// Empty `Vec`s from earlier conversions. Reusing them lets a call that takes a table run without allocating.
 #[derive(Default)]
-pub struct Spare {
+pub struct SpareBuffers {
     lists: Vec<Vec<Node>>,
     maps: Vec<Vec<Entry>>,
 }
 
-impl Spare {
+impl SpareBuffers {
     /// The most `Vec`s that are kept of each kind.
     const MAX_COUNT: usize = 32;
     /// A `Vec` with room for more elements than this is freed.
@@ -63,7 +63,7 @@ pub(super) enum Entities {
 /// The conversion of one Lua value, with all that is inside it.
 pub(super) struct Conversion<'a> {
     stack: &'a mut Stack,
-    spare: &'a mut Spare,
+    spare: &'a mut SpareBuffers,
     /// How many more values may be converted.
     budget: usize,
     entities: Entities,
@@ -75,7 +75,7 @@ impl<'a> Conversion<'a> {
     #[inline]
     pub fn new(
         stack: &'a mut Stack,
-        spare: &'a mut Spare,
+        spare: &'a mut SpareBuffers,
         entities: Entities,
         limit_option: Option<&'static str>,
     ) -> Self {
@@ -132,7 +132,7 @@ impl<'a> Conversion<'a> {
         let key_index = top + 1;
         let value_index = top + 2;
         let mut cursor = 0;
-        while let Some(next_cursor) = self.stack.next(table, cursor) {
+        while let Some(next_cursor) = self.stack.next_pair(table, cursor) {
             let key = self.key(key_index, depth)?;
             if !self.is_infinite_limit(&key, value_index) {
                 let value = self.value(value_index, depth + 1).map_err(|problem| name_key(problem, &key, depth))?;

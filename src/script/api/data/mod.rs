@@ -2,7 +2,7 @@
 
 mod from_lua;
 
-pub use self::from_lua::Spare;
+pub use self::from_lua::SpareBuffers;
 use self::from_lua::{Conversion, Entities};
 use crate::base::{Diagnostic, Result, advice, memory};
 use crate::data::{Entry, Field, Node, Reader, Value};
@@ -13,7 +13,7 @@ use crate::script::raw::{Item, Stack};
 // pushes anything, or a pushed value could be taken for an argument that was left out.
 impl Host {
     /// Converts a value to data that can outlive the scene, which means that it refuses entities.
-    pub fn lasting(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
+    pub fn read_persistent_data(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
         Conversion::new(stack, &mut self.spare, Entities::Refused, None).value(index, 0)
     }
 
@@ -46,7 +46,7 @@ impl Host {
             if node.value != Value::Nil {
                 reader.read("", &mut value, node);
             }
-            Ok(host.stage.library.finish(reader, value)?)
+            Ok(host.stage.library.finish_reading(reader, value)?)
         })
     }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::KEY;
-use super::messages::{read_only, wrong_value};
+use super::messages::{read_only_error, wrong_value};
 use crate::base::{Color, Diagnostic, Entity, Name, Result};
 use crate::script::api::arguments::dead_entity_error;
 use crate::script::host::Host;
@@ -141,7 +141,7 @@ impl Field {
         let value = stack.get(index);
         match self {
             Self::Forward | Self::Right | Self::Up | Self::Alive | Self::Ground => {
-                return Err(read_only(key_text(stack)));
+                return Err(read_only_error(key_text(stack)));
             }
             Self::Visible => match value {
                 Item::Bool(visible) => world.set_visible(entity, visible),

@@ -19,7 +19,7 @@ pub(super) enum Access {
 }
 
 /// Returns the error for a write to a member that cannot be set.
-pub fn read_only(name: &str) -> Diagnostic {
+pub fn read_only_error(name: &str) -> Diagnostic {
     let problem = Diagnostic::new(format!("`{name}` is read-only"));
     match name {
         "forward" | "right" | "up" => problem.help("set `rotation`, or call `look_at`"),
@@ -46,7 +46,7 @@ pub(super) fn unknown_field(key: Item, access: Access) -> Diagnostic {
     let is_member = members_of("Entity").any(|member| member == name);
     let sets_script = name == "script" && access == Access::Write;
     if is_member && !sets_script {
-        return read_only(&name);
+        return read_only_error(&name);
     }
 
     match access {

@@ -11,7 +11,7 @@ mod messages;
 
 pub use self::bulk::{read_all, write_all};
 use self::field::Field;
-pub use self::messages::read_only;
+pub use self::messages::read_only_error;
 use self::messages::{Access, unknown_field};
 use super::{Entry, describe};
 use crate::base::{Entity, Result};
@@ -92,7 +92,7 @@ fn index_script_or_method(host: &mut Host, stack: &mut Stack, entity: Entity) ->
     } else {
         let methods = stack.push_own_upvalue(METHODS_UPVALUE);
         // A direct call with no key looks the entity up, and finds nothing.
-        stack.push_copy(KEY.min(stack.arguments()));
+        stack.push_copy(KEY.min(stack.argument_count()));
         let method = stack.look_up(methods);
         if stack.get(method) == Item::Nil {
             return Err(unknown_field(stack.argument(KEY), Access::Read));
