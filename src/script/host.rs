@@ -37,8 +37,8 @@ pub struct Host {
     pub is_loading: bool,
     /// The place of the `scene.load` that asked for the next scene.
     pub scene_requested_at: Place,
-    /// The cache of compiled files, by chunk name. Each entry keeps the text that it was compiled from.
-    pub compiled: FxHashMap<String, (Arc<Source>, Rc<Bytecode>)>,
+    /// The cache of compiled files, by chunk name.
+    pub compiled: FxHashMap<String, CompiledFile>,
     /// Whether scripts are compiled to count their calls, for a `Trace`.
     pub counts_calls: bool,
     /// The clicks of this tick that scripts have yet to hear, oldest last.
@@ -53,6 +53,14 @@ pub struct Host {
     /// Time spent in each script, while the overlay asks for it.
     pub script_times: FxHashMap<Name, Duration>,
     pub testing: Testing,
+}
+
+/// The bytecode of the text that a file last had when it was loaded.
+pub struct CompiledFile {
+    pub source: Arc<Source>,
+    pub bytecode: Bytecode,
+    /// How many texts of this file have been compiled.
+    pub revision: u32,
 }
 
 /// The link between a Lua test and its runner.

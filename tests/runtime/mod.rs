@@ -11,5 +11,6 @@ mod mistakes;
 mod replays;
 mod saves;
 mod scene_files;
+mod scene_loads;
 mod stress;
 mod timeline;

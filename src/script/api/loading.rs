@@ -2,7 +2,6 @@
 //!
 //! A game's file is first *located*, which gives its chunk name, and is then loaded by that name.
 
-use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use super::{Entry, describe_error, private};
@@ -10,7 +9,7 @@ use crate::base::{Diagnostic, Result, Source, limits};
 use crate::files;
 use crate::script::compile::{Bytecode, locate_module};
 use crate::script::errors::unversioned;
-use crate::script::host::Host;
+use crate::script::host::{CompiledFile, Host};
 use crate::script::raw::{Item, Stack};
 
 pub const PRIVATE: &[Entry] = private! {
@@ -22,8 +21,14 @@ pub const PRIVATE: &[Entry] = private! {
     "locate_script": "(name: string) -> string" = locate_script;
     /// Returns the chunk name of the file at a path.
     "locate_file": "(path: string) -> string" = locate_file;
-    /// Loads a file that has been located as a function, with these globals.
+    /// Compiles a file that has been located, if its text is new. Returns a number that changes whenever its text does.
+    "compile": "(chunk: string) -> number" = compile;
+    /// Loads a file that has been located as a function, with these globals. Its machine code is never freed.
     "load": "(chunk: string, globals: Table) -> Function" = load;
+    /// Does what `load` does, but makes no machine code.
+    "load_interpreted": "(chunk: string, globals: Table) -> Function" = load_interpreted;
+    /// Returns a copy of a loaded file's function that has other globals. The two share their machine code.
+    "copy_function": "(top_level: Function, globals: Table) -> Function" = copy_function;
     /// Loads text as a function, or returns nil and the syntax error.
     "load_text": "(text: string, name: string, globals: Table) -> (Function?, string?)" = load_text;
     /// Returns a thread that has nothing to run yet, for `start`.
@@ -40,7 +45,7 @@ macro_rules! kernel_modules {
 }
 
 const KERNEL: &[(&str, &str)] = kernel_modules! {
-    actions api arguments callbacks contacts display entities entry_points events ghost heap inspect instances
+    actions api arguments callbacks chunks contacts display entities entry_points events ghost heap inspect instances
     lifecycle loops modules owners patching pools props sandbox saving scenes schedule settling sounds tasks testing
     tracing widgets
 };
@@ -91,18 +96,28 @@ impl Host {
         self.errors.borrow().newest_sources.get(name).cloned()
     }
 
-    /// Compiles a game's file, unless the cache has the bytecode of this very text.
-    fn compile(&mut self, chunk: &str, source: Arc<Source>) -> Result<Rc<Bytecode>> {
-        if let Some((cached_source, bytecode)) = self.compiled.get(chunk)
-            && Arc::ptr_eq(cached_source, &source)
-        {
-            return Ok(bytecode.clone());
+    /// Compiles the file whose chunk name is argument 1, unless the cache has the bytecode of this very text.
+    fn compile_argument(&mut self, stack: &Stack) -> Result<&CompiledFile> {
+        let name = stack.text(1)?;
+        let Some(source) = self.errors.borrow_mut().begin_loading(name) else {
+            return Err(stack.argument_error(1, "a chunk that has been located"));
+        };
+
+        let chunk = unversioned(name);
+        let cached = self.compiled.get(chunk);
+        if !cached.is_some_and(|file| Arc::ptr_eq(&file.source, &source)) {
+            let revision = cached.map_or(1, |file| file.revision + 1);
+            let bytecode =
+                if self.counts_calls { Bytecode::counting_calls(&source)? } else { Bytecode::of_script(&source)? };
+            self.compiled.insert(chunk.into(), CompiledFile { source, bytecode, revision });
         }
-        let bytecode = if self.counts_calls { Bytecode::counting_calls(&source) } else { Bytecode::of_script(&source) };
-        let bytecode = Rc::new(bytecode?);
-        self.compiled.insert(chunk.into(), (source, bytecode.clone()));
-        Ok(bytecode)
+        Ok(&self.compiled[chunk])
     }
+}
+
+/// Returns the name under which Luau loads game code. The `=` is what tells it from the kernel's.
+fn game_chunk_name(name: &str) -> String {
+    format!("={name}")
 }
 
 fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -129,14 +144,27 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.give_chunk(stack, source)
 }
 
+fn compile(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let revision = host.compile_argument(stack)?.revision;
+    stack.give(revision)
+}
+
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let name = stack.text(1)?;
-    let Some(source) = host.errors.borrow_mut().begin_loading(name) else {
-        return Err(stack.argument_error(1, "a chunk that has been located"));
-    };
-    let bytecode = host.compile(unversioned(name), source)?;
-    // A chunk name that starts with `=` marks game code.
-    push_function(stack, &bytecode, &format!("={name}"), stack.table(2)?)
+    let file = host.compile_argument(stack)?;
+    push_function(stack, &file.bytecode, &game_chunk_name(stack.text(1)?), stack.table(2)?)
+}
+
+fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let bytecode = host.compile_argument(stack)?.bytecode.clone().interpreted();
+    push_function(stack, &bytecode, &game_chunk_name(stack.text(1)?), stack.table(2)?)
+}
+
+fn copy_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    if !stack.is_game_function(1) {
+        return Err(stack.argument_error(1, "a file's function"));
+    }
+    stack.push_function_copy(1, stack.table(2)?);
+    Ok(())
 }
 
 fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -148,7 +176,7 @@ fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
     }
 
     match Bytecode::of_script(&Source::new(&name, text)) {
-        Ok(bytecode) => push_function(stack, &bytecode.for_loadstring(), &format!("={name}"), stack.table(3)?),
+        Ok(bytecode) => push_function(stack, &bytecode.for_loadstring(), &game_chunk_name(&name), stack.table(3)?),
         Err(problem) => {
             stack.push(Item::Nil);
             stack.give(&*format!("{}: {}", problem.place, problem.message))

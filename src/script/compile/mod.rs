@@ -17,6 +17,7 @@ use crate::base::{Diagnostic, Place, Result, Source};
 const NATIVE_CODE_LIMIT: usize = 512 << 10;
 
 /// The output of Luau's compiler. Nothing else can make one, so no game can hand bytecode to the VM.
+#[derive(Clone)]
 pub struct Bytecode {
     bytes: Vec<u8>,
     /// Whether it is compiled on to machine code when it is loaded.

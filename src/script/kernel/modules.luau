@@ -3,6 +3,7 @@
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
+local chunks = require("./chunks")
 local natives = require("./natives")
 local owners = require("./owners")
 
@@ -64,12 +65,10 @@ end
 -- Returns new globals for a file, and the table in which its `require` notes the chunk behind each name.
 function modules.new_globals(chunk: string): (Table, { [string]: string })
     local required: { [string]: string } = {}
-    -- Older libraries add to these three, and no other file should see that.
-    local globals: Table = {
-        string = table.clone(string),
-        table = table.clone(api.module("table")),
-        math = table.clone(api.module("math")),
-    }
+    local globals: Table = {}
+    for _, name in chunks.COPIED_LIBRARIES do
+        globals[name] = table.clone(api.module(name))
+    end
     globals._G = globals
 
     function globals.require(name: string): unknown
@@ -107,7 +106,7 @@ function modules.value_of(module: Module, returned: unknown): unknown
 end
 
 local function run_top_level(module: Module): unknown
-    local top_level = host.load(module.chunk, module.globals)
+    local top_level = chunks.load(module.chunk, module.globals)
     return callbacks.call_without_yield(module.owner, "a file's top level", top_level, module.name)
 end
 

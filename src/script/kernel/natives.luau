@@ -37,8 +37,14 @@ export type Host = {
     read locate_script: (name: string) -> string,
     -- Returns the chunk name of the file at a path.
     read locate_file: (path: string) -> string,
-    -- Loads a file that has been located as a function, with these globals.
+    -- Compiles a file that has been located, if its text is new. Returns a number that changes whenever its text does.
+    read compile: (chunk: string) -> number,
+    -- Loads a file that has been located as a function, with these globals. Its machine code is never freed.
     read load: (chunk: string, globals: Table) -> Function,
+    -- Does what `load` does, but makes no machine code.
+    read load_interpreted: (chunk: string, globals: Table) -> Function,
+    -- Returns a copy of a loaded file's function that has other globals. The two share their machine code.
+    read copy_function: (top_level: Function, globals: Table) -> Function,
     -- Loads text as a function, or returns nil and the syntax error.
     read load_text: (text: string, name: string, globals: Table) -> (Function?, string?),
     -- Returns a thread that has nothing to run yet, for `start`.

@@ -61,4 +61,26 @@ impl Stack {
         }
         is_loaded
     }
+
+    /// Pushes a copy of the Lua function at the index `function`, whose globals are the table at the index `globals`.
+    /// The copy shares the function's machine code, and the names that Luau resolved as it loaded the function.
+    ///
+    /// # Panics
+    /// If the values are not a Lua function and a table.
+    pub fn push_function_copy(&self, function: usize, globals: usize) {
+        assert!(self.is_game_function(function));
+        let state = self.state();
+        let globals = self.table_index(globals);
+
+        self.make_room();
+        // SAFETY: The value is a Lua function, and there is room for its copy.
+        unsafe { ffi::lua_clonefunction(state, function as c_int) };
+        self.make_room();
+        // SAFETY: `globals` holds a table, and there is room to push it. `lua_setfenv` pops it again.
+        unsafe {
+            ffi::lua_setsafeenv(state, globals, 1);
+            ffi::lua_pushvalue(state, globals);
+            ffi::lua_setfenv(state, -2);
+        }
+    }
 }
