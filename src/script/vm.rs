@@ -135,6 +135,13 @@ impl Vm {
         self.lua.used_memory()
     }
 
+    /// Returns the bytes that Luau's objects take. That is less than `memory`, as its heap grows by whole pages.
+    pub fn object_memory(&self) -> usize {
+        let collect_garbage = self.lua.globals().get::<Function>("collectgarbage");
+        let kibibytes = collect_garbage.and_then(|function| function.call::<f64>("count")).unwrap_or_default();
+        (kibibytes * 1024.0) as usize
+    }
+
     /// Sets the most bytes that Luau's heap may hold.
     pub(super) fn set_memory_limit(&self, bytes: usize) {
         // This fails only for a VM whose memory mlua does not manage.

@@ -247,10 +247,12 @@ fn replays_survive_damaged_files() {
     assert!(opened > 50);
 }
 
-/// Rust's and Luau's memory together, without garbage.
+/// Rust's and Luau's memory together, without garbage. It leaves out the free part of Luau's pages, which come and go
+/// 32 KiB at a time.
 pub fn memory(game: &Game) -> isize {
-    game.session.runtime().vm().memory(true);
-    bytes_held()
+    let vm = game.session.runtime().vm();
+    let unused = vm.memory(true) - vm.object_memory();
+    bytes_held() - unused as isize
 }
 
 #[test]
