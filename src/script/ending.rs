@@ -106,7 +106,7 @@ impl<'a> Ending<'a> {
     }
 
     /// Returns the limit on Luau's heap, in bytes, for a layer's next call. The game's is above the mods', so that a
-    /// mod cannot use up what the game needs. Both rise after each stop, as that script may still hold all that it took.
+    /// mod cannot use up what the game needs. Both rise after each stop, as that script may still hold what it took.
     fn memory_limit(&self, layer: usize) -> usize {
         let for_mods = limits::SCRIPT_MEMORY + SPARE_MEMORY + self.stopped_files.len() * 2 * SPARE_MEMORY;
         if layer == GAME_LAYER { for_mods + SPARE_MEMORY } else { for_mods }

@@ -2,6 +2,8 @@
 //!
 //! `api` holds the functions that touch the stage; none of them calls Lua. `kernel` holds, in Luau, everything that
 //! calls game code. So no borrow of the stage is ever held across a script.
+//!
+//! The runtime runs scripts through the methods of `Vm`, which call the functions in `kernel/entry_points.luau`.
 
 pub mod api;
 mod compile;

@@ -1,4 +1,4 @@
-//! The natives with which the kernel looks inside functions, threads and tables, for live edits, the overlay and checksums.
+//! The natives that look inside functions, threads and tables, for live edits, the overlay and checksums.
 
 use std::hash::{Hash, Hasher};
 use std::time::Duration;

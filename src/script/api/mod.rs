@@ -71,7 +71,8 @@ pub(super) fn is_handle(name: &str) -> bool {
     name.as_bytes().first().is_some_and(u8::is_ascii_uppercase)
 }
 
-/// Lists public entries. Each is a doc comment and then `"name": "signature" = native => "native signature", "example";`.
+/// Lists public entries. Each is a doc comment and then
+/// `"name": "signature" = native => "native signature", "example";`.
 ///
 /// Leave out `= native` for a function that is written in the kernel. Give `=> "native signature"` only for a native
 /// that the kernel wraps or calls.

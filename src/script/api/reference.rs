@@ -137,7 +137,8 @@ fn default_cell(field: &FieldInfo) -> String {
 /// Returns the text of `docs/fields.md`.
 pub fn fields_page() -> String {
     let intro = "Every field of a game's RON files. [Scenes](scenes.md) explains the format, and the fields that shape \
-        a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an entity.";
+        a file: `extends`, `script`, `props` and `entities` of a scene, and `prefab`, `children` and `remove` of an \
+        entity.";
     let scenes = record_sections(&scene_records());
     let manifests = record_sections(&manifest_records());
     format!("# Fields\n\n<!-- {NOTICE} -->\n\n{intro}\n\n## Scenes and entities\n{scenes}\n## Manifests\n{manifests}")

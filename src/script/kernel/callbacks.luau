@@ -114,13 +114,14 @@ end
 callbacks.try_without_yield = try_without_yield
 
 -- Does what `try_without_yield` does, but returns only the result, and raises the error.
-function callbacks.call_without_yield<A...>(owner: Owner, label: string, callback: (A...) -> ...unknown, ...: A...): unknown
+local function call_without_yield<A...>(owner: Owner, label: string, callback: (A...) -> ...unknown, ...: A...): unknown
     local succeeded, result = try_without_yield(owner, label, callback, ...)
     if not succeeded then
         error(result, 0)
     end
     return result
 end
+callbacks.call_without_yield = call_without_yield
 
 local runtime_owner = state.owner
 

@@ -92,7 +92,7 @@ local function create(entity: Entity?, script_name: string, has_props: boolean):
 end
 lifecycle.create = create
 
--- The body of the thread of `init`.
+-- The body of the thread that runs `init`.
 local function run_init(instance: ScriptInstance, init: natives.Function)
     local thread = coroutine.running()
     instance.progress = thread
