@@ -11,7 +11,7 @@ pub const ENTRIES: &[Entry] = describe! {
     /// A copy of a saved value, or the default.
     "save.get": "(key: string, default: any) -> any" = get, r#"local best = save.get("best", 0)"#;
     /// Saves plain data at the end of this tick. Nil removes the key.
-    "save.set": "(key: string, value: any) -> ()" = set, r#"save.set("best", 120)"#;
+    "save.set": "(key: string, value: any) -> ()" = set => "(key: unknown, value: unknown, script: string) -> ()", r#"save.set("best", 120)"#;
     /// The saved keys, sorted.
     "save.keys": "() -> { string }" = keys, "for _, key in save.keys() do save.set(key, nil) end";
 };

@@ -165,6 +165,7 @@ export type Wrapped = {
     read ["ui.row"]: () -> GroupLevel,
     read ["ui.column"]: () -> GroupLevel,
     read ["time.now"]: () -> number,
+    read ["save.set"]: (key: unknown, value: unknown, script: string) -> (),
     read ["audio.play"]: (path: unknown, options: unknown) -> SoundId,
     read ["audio.music"]: (path: unknown, options: unknown) -> SoundId,
     read ["Playback.stop"]: (sound: SoundId) -> (),
