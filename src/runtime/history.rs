@@ -93,7 +93,7 @@ impl History {
     }
 
     /// Whether ticks take their input from the recording, and not from the player.
-    pub fn is_following(&self) -> bool {
+    pub fn is_playing_back(&self) -> bool {
         self.input != InputSource::Live
     }
 
@@ -111,13 +111,14 @@ impl History {
     }
 
     /// Makes ticks take their input from the recording, until it runs out.
-    pub fn follow(&mut self) {
+    pub fn play_back(&mut self) {
         if self.input == InputSource::Live {
             self.input = InputSource::Recorded;
         }
     }
 
-    pub fn stop_following(&mut self) {
+    /// Gives control back to the player. The next tick drops what lies beyond the cursor.
+    pub fn go_live(&mut self) {
         self.input = InputSource::Live;
     }
 
@@ -131,11 +132,11 @@ impl History {
 
     /// Returns the record to play next, and moves past it. Returns `None` if the player has, or now gets, control.
     pub fn next_recorded(&mut self) -> Option<Record> {
-        if !self.is_following() {
+        if !self.is_playing_back() {
             return None;
         }
         let Some((record, next_offset)) = Record::read(&self.recording.body, self.cursor) else {
-            self.stop_following();
+            self.go_live();
             return None;
         };
         self.cursor = next_offset;
@@ -155,11 +156,16 @@ impl History {
     /// Notes that the last tick has loaded another scene.
     pub fn begin_scene(&mut self, start: Start) {
         match Record::read(&self.recording.body, self.cursor) {
-            Some((Record::NextScene, next_offset)) if self.is_following() => self.cursor = next_offset,
+            Some((Record::NextScene, next_offset)) if self.is_playing_back() => self.cursor = next_offset,
             _ => self.append(&Record::NextScene),
         }
         self.scene_start = start;
         self.scene_offset = self.cursor;
+    }
+
+    /// Whether the cursor is this many bytes into the scene's records.
+    pub fn is_at(&self, scene_bytes: usize) -> bool {
+        self.scene_bytes_played() == scene_bytes
     }
 
     /// Puts `records` in place of the scene's first `replaced` bytes, and the cursor just after them.

@@ -9,7 +9,7 @@ use crate::input::{Event, InputState, TickInput};
 /// The slowest speed, as a share of real time.
 const SLOWEST: f32 = 0.01;
 
-/// The designer's controls of time. The caller offers a tick sixty times a second, and this lets some of them through.
+/// The designer's controls of time. The session calls `pace` sixty times a second, and runs a tick if that says so.
 pub struct Playback {
     pub is_paused: bool,
     /// Whether the overlay is dragging a value. The game waits, so that only the drag's end need be recorded.
@@ -22,7 +22,7 @@ pub struct Playback {
     progress: f32,
     /// Single steps that were asked for and have not run yet.
     pending_steps: u32,
-    /// The input of the offers that slow motion has skipped.
+    /// The input that has come since the last tick, while slow motion waits for the next.
     pending_input: TickInput,
     /// How far between two ticks the last frame was drawn, from 0 to 1.
     drawn_blend: f32,
@@ -57,23 +57,23 @@ impl Playback {
         self.looped.is_some()
     }
 
-    /// Pauses, and lets one more tick through.
+    /// Pauses, and lets one more tick run.
     pub fn step(&mut self) {
         self.is_paused = true;
         self.pending_steps += 1;
     }
 
-    /// Whether it lets no tick through at the moment.
+    /// Whether no tick may run at the moment.
     pub fn is_stopped(&self) -> bool {
         self.is_held_for_edit || (self.is_paused && self.pending_steps == 0)
     }
 
-    /// Whether each offer runs one tick with its own input.
+    /// Whether each call of `pace` runs one tick.
     pub fn is_real_time(&self) -> bool {
         self.speed == 1.0 && self.pending_input.is_empty() && self.pending_steps == 0
     }
 
-    /// Takes one offer's input. If a tick is due, returns all input since the last one.
+    /// Takes the input of a sixtieth of a second. If a tick is due, returns all input since the last tick.
     pub fn pace(&mut self, mut input: TickInput) -> Option<TickInput> {
         if self.is_real_time() {
             return Some(input);
@@ -99,14 +99,15 @@ impl Playback {
         Some(std::mem::take(&mut self.pending_input))
     }
 
-    /// Notes a frame that is drawn `blend` of the way from one offer to the next. Returns its blend between two ticks.
-    pub fn draw_moving(&mut self, blend: f32) -> f32 {
-        self.drawn_blend = (self.progress + blend * self.speed).min(1.0);
+    /// Returns the blend to draw a moving game at, and remembers it. `fraction` is how much of the time between two calls
+    /// of `pace` has passed. At full speed the two are the same.
+    pub fn blend_in_motion(&mut self, fraction: f32) -> f32 {
+        self.drawn_blend = (self.progress + fraction * self.speed).min(1.0);
         self.drawn_blend
     }
 
-    /// Notes a frame of a game that stands still at its last tick. Returns its blend.
-    pub fn draw_still(&mut self) -> f32 {
+    /// Returns the blend to draw a game at that stands still at its last tick, and remembers it.
+    pub fn blend_at_rest(&mut self) -> f32 {
         self.drawn_blend = 1.0;
         self.drawn_blend
     }
@@ -138,7 +139,8 @@ impl Devices {
         self.has_missed_events = true;
     }
 
-    /// Adds to a live tick's `events` those that put right what the game has missed. `known` is its input before.
+    /// Adds to a live tick's `events` the presses and releases that the game has missed. `known` is what the game
+    /// believes to be held before this tick.
     pub fn catch_up(&mut self, known: &InputState, events: &mut TickInput) {
         if !self.has_missed_events {
             return;

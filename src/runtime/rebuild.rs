@@ -79,6 +79,11 @@ impl Rebuild {
         }
     }
 
+    /// Whether the scene has loaded, and at least one of its records has been replayed.
+    pub fn has_replayed_anything(&self) -> bool {
+        self.bytes_replayed > 0
+    }
+
     /// Returns a line about its progress, once it has taken long enough to be noticed.
     pub fn notice(&self) -> Option<String> {
         if self.runtime.platform().clock.since(self.began) <= NOTICE_DELAY {

@@ -42,7 +42,7 @@ impl Run {
     }
 
     fn end_tick(&mut self) {
-        self.store.follow(&self.data, &mut self.reporter);
+        self.store.update(&self.data, &mut self.reporter);
         self.store.poll(&mut self.reporter);
     }
 

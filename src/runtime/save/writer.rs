@@ -9,7 +9,8 @@ use std::sync::mpsc::{Receiver, channel};
 
 use super::copies::{self, ModSet};
 use super::folder::SaveFolder;
-use super::{Pending, file, journal};
+use super::pending::Pending;
+use super::{file, journal};
 use crate::base::Diagnostic;
 use crate::platform::Job;
 use crate::stage::SaveData;

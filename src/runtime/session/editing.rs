@@ -137,7 +137,7 @@ impl Session {
         let result = self.runtime.edit(edit);
 
         let record = Record::Edit(edit.clone());
-        if self.history.is_following() && !self.history.is_at_end() {
+        if self.history.is_playing_back() && !self.history.is_at_end() {
             let played = self.history.scene_bytes_played();
             let mut records = self.history.scene_bytes()[..played].to_vec();
             record.write(&mut records);

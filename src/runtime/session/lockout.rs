@@ -34,7 +34,7 @@ impl Session {
 
     /// Names the mods if the game has quit before the player could do anything. A window then stays open.
     pub(super) fn catch_early_quit(&mut self) {
-        let is_early_quit = self.wants_quit() && self.mod_guard.is_starting() && !self.history.is_following();
+        let is_early_quit = self.wants_quit() && self.mod_guard.is_starting() && !self.history.is_playing_back();
         if !is_early_quit || self.active_mods().is_empty() {
             return;
         }
@@ -55,13 +55,13 @@ impl Session {
         }
         match self.mod_guard.blamed_layer {
             Some(layer) => Some(Suspects::One(layer)),
-            // Someone is editing the game, and F5 is theirs.
+            // An edit has left some code old, so the user is an author, and F5 keeps its job of rebuilding the scene.
             None if self.reloader.stale.is_some() => None,
             None => Some(Suspects::All),
         }
     }
 
-    /// Returns the window's text for that offer.
+    /// Returns the window's text that offers to drop these mods.
     pub(super) fn offer_to_drop(&self, suspects: &Suspects) -> String {
         let offer = match suspects {
             Suspects::One(layer) => {

@@ -60,7 +60,7 @@ impl Session {
     /// Fills `frame` with the game at `blend` of the way from the last call of `tick` to the next.
     pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
         let blend =
-            if self.is_standing_still() { self.playback.draw_still() } else { self.playback.draw_moving(blend) };
+            if self.is_standing_still() { self.playback.blend_at_rest() } else { self.playback.blend_in_motion(blend) };
         self.runtime.stage().draw(blend, frame);
     }
 
@@ -132,7 +132,7 @@ impl Session {
     /// Whether the game has asked for the mods screen since the last call. A replayed request does not count.
     pub fn take_mods_request(&mut self) -> bool {
         let has_asked = std::mem::take(&mut self.runtime.stage_mut().output.show_mods);
-        has_asked && !self.history.is_following()
+        has_asked && !self.history.is_playing_back()
     }
 
     /// Whether the game has quit, or a replay that ends the run has reached its end.

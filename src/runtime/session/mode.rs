@@ -28,7 +28,7 @@ pub enum Halt {
     RepeatedCallback,
     /// A script failed halfway through a task or a handler. Only a rebuild can finish that work.
     UnfinishedWork,
-    /// The game no longer matches the replay that it is following.
+    /// The game no longer matches the replay that it is playing.
     Departure,
     /// The game quit as it started, with mods on. The window stays, so that the player can switch them off.
     EarlyQuit,

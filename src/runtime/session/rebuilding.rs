@@ -65,8 +65,9 @@ impl Session {
 
     fn end_failed_rebuild(&mut self, rebuild: Rebuild, problems: Problems) {
         // If the scene cannot even begin under these files, the last good version runs on.
-        if rebuild.bytes_replayed == 0 {
-            return self.reporter.report(problems);
+        if !rebuild.has_replayed_anything() {
+            self.reporter.report(problems);
+            return;
         }
         if let Purpose::Edit(update) = rebuild.purpose {
             self.patch(*update, Some("replaying ends in an error".into()));
@@ -79,17 +80,17 @@ impl Session {
 
     /// Makes a rebuild's runtime the running game.
     fn switch_to(&mut self, mut rebuild: Rebuild) {
-        // A scene that could not begin before has not shown its first lines.
+        // The player has had the replayed ticks' output once already, unless the scene has never begun before.
         let is_first_load = self.mode.has_failed_to_load();
         if !is_first_load {
             rebuild.discard_output();
         }
 
-        let has_moved_in_time =
-            rebuild.seek_target().is_some() && rebuild.bytes_replayed != self.history.scene_bytes_played();
+        let has_moved_in_time = rebuild.seek_target().is_some() && !self.history.is_at(rebuild.bytes_replayed);
         self.history.splice(rebuild.start.clone(), rebuild.bytes_replayed, rebuild.new_records);
+        // The ticks that lie ahead are kept, and stepping forward plays them, until the player takes over.
         if has_moved_in_time || self.playback.is_looping() {
-            self.history.follow();
+            self.history.play_back();
         }
 
         let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
@@ -101,14 +102,15 @@ impl Session {
         self.reloader.stale = None;
         self.devices.mark_missed();
 
-        match rebuild.purpose {
+        match &rebuild.purpose {
             Purpose::Edit(update) => {
                 self.reporter.note(&format!("reloaded {}, by replaying the scene", update.changed_names()));
             }
             Purpose::Present => self.reporter.note("reloaded, by replaying the scene"),
-            Purpose::Seek(_) => return self.deliver_output(),
+            Purpose::Seek(_) => {}
         }
-        let announced = if is_first_load { Ok(()) } else { self.runtime.announce_edits_since(&previous) };
+        let is_reload = !is_first_load && !matches!(rebuild.purpose, Purpose::Seek(_));
+        let announced = if is_reload { self.runtime.announce_edits_since(&previous) } else { Ok(()) };
         self.deliver_output();
         if let Err(problem) = announced {
             self.halt(Halt::UnfinishedWork, problem.into());

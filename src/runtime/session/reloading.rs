@@ -21,7 +21,10 @@ impl Session {
         let latest = match self.reloader.rescan() {
             Ok(Some(latest)) => latest,
             Ok(None) => return,
-            Err(problem) => return self.reporter.report(problem),
+            Err(problem) => {
+                self.reporter.report(problem);
+                return;
+            }
         };
         let seek_target = self.mode.rebuild().and_then(Rebuild::seek_target);
         self.abandon_rebuild();
@@ -37,7 +40,8 @@ impl Session {
             self.note_mods(&files);
         }
         if self.mode.has_failed_to_load() {
-            return self.load_again(files);
+            self.load_again(files);
+            return;
         }
 
         let start = self.history.scene_start();
@@ -58,7 +62,10 @@ impl Session {
         let library = Rc::new(self.runtime.stage().library.reloaded(files));
         let manifest = match library.manifest() {
             Ok(manifest) => Rc::new(manifest),
-            Err(problems) => return self.reporter.report(problems),
+            Err(problems) => {
+                self.reporter.report(problems);
+                return;
+            }
         };
         // The manifest may have been the broken file, and it names the save and the first scene.
         if self.history.is_before_first_tick() && self.options.replay.is_none() {
@@ -85,7 +92,8 @@ impl Session {
         }
         self.reloader.add_earlier_stale_parts(&mut update.plan);
         if update.plan.stale.is_empty() {
-            return self.patch(update, None);
+            self.patch(update, None);
+            return;
         }
         self.rebuild_under(update.library.clone(), update.manifest.clone(), Purpose::Edit(update.into()));
         self.work(FIRST_SLICE);

@@ -28,8 +28,8 @@ impl Session {
     pub(super) fn store_save(&mut self) {
         let Some(save) = &mut self.save else { return };
         let stage = self.runtime.stage();
-        if !self.history.is_following() {
-            save.follow(&stage.save, &mut self.reporter);
+        if !self.history.is_playing_back() {
+            save.update(&stage.save, &mut self.reporter);
         }
         // A tool that waits for a printed line can then read `save.ron` itself, where that costs the game little.
         let has_started_write = save.poll(&mut self.reporter);
@@ -82,7 +82,7 @@ impl Session {
     /// they save. A second call does nothing.
     pub(super) fn end_scene(&mut self) {
         self.mode.end_rebuild();
-        self.history.stop_following();
+        self.history.go_live();
         let ended = self.runtime.vm().end_scene();
         self.deliver_output();
         if let Err(problems) = ended {

@@ -12,7 +12,7 @@ use crate::runtime::recording::RecordedTick;
 const SOUNDS_KEPT: usize = 4096;
 
 impl Session {
-    /// Offers the game a tick. Call it sixty times a second, with all that has happened since the last call.
+    /// Runs a tick, unless the game is halted, paused or slowed down. Call it sixty times a second, with all that has happened since the last call.
     pub fn tick(&mut self, input: TickInput) {
         self.tick_with(input, |_| {});
     }
@@ -22,7 +22,8 @@ impl Session {
     pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
         self.devices.receive(&input);
         if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() {
-            return self.skip_tick();
+            self.skip_tick();
+            return;
         }
         if !self.playback.is_real_time() {
             // Slow motion moves the picture even when no tick runs.
@@ -30,7 +31,7 @@ impl Session {
         }
         let Some(input) = self.playback.pace(input) else { return };
 
-        let is_live = !self.history.is_following() || self.history.is_at_end();
+        let is_live = !self.history.is_playing_back() || self.history.is_at_end();
         if is_live || self.playback.is_looping() {
             before_live_tick(self);
         }
@@ -49,7 +50,7 @@ impl Session {
         self.skip_tick();
     }
 
-    /// Lets an offered tick pass. A write of the save that is due, or that has failed, does not wait for the game.
+    /// Runs no tick this time. The save is still looked after, as a write may be due or may need another try.
     fn skip_tick(&mut self) {
         self.devices.mark_missed();
         self.store_save();
@@ -70,7 +71,8 @@ impl Session {
         let mut next = Some(first);
         while let Some(record) = next {
             if let Some(tick) = record.tick() {
-                return self.play_recorded_tick(&tick);
+                self.play_recorded_tick(&tick);
+                return;
             }
             if let Record::Edit(edit) = &record {
                 // An edit is recorded even if it failed, and then fails again here.
@@ -88,7 +90,8 @@ impl Session {
         if result.is_ok() && differs && self.history.is_verifying() {
             self.deliver_output();
             let problem = self.history.departure(&self.runtime.stage());
-            return self.halt(Halt::Departure, problem.into());
+            self.halt(Halt::Departure, problem.into());
+            return;
         }
         self.finish_tick(result);
     }
@@ -97,7 +100,8 @@ impl Session {
         // A loop stays in its scene, whatever the scripts ask for.
         let changes_scene = self.runtime.stage().next_scene.is_some() && !self.playback.is_looping();
         if result.is_ok() && changes_scene {
-            return self.load_next_scene();
+            self.load_next_scene();
+            return;
         }
         self.deliver_output();
         if let Err(problem) = result {

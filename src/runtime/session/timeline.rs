@@ -38,14 +38,14 @@ impl Session {
         self.playback.is_paused = paused;
         self.reporter.request_redraw();
         if !paused && !self.playback.is_looping() && !self.history.is_verifying() {
-            self.history.stop_following();
+            self.history.go_live();
         }
     }
 
     /// Pauses, and runs one tick at the next call of `tick`. After a rewind, that is the recorded one.
     pub fn step(&mut self) {
         self.playback.step();
-        self.history.follow();
+        self.history.play_back();
     }
 
     /// Sets the speed, from 1, which is real time, down to 0.01.
