@@ -9,7 +9,7 @@ use image::{DynamicImage, ImageFormat};
 use super::play::Play;
 use crate::base::{Diagnostic, Result};
 use crate::render::{Gpu, Offscreen, Renderer};
-use crate::ui::{Painter, Picture};
+use crate::ui::{GpuPainter, Picture};
 
 /// The GPU resources for drawing a game into textures of one format.
 pub struct Canvas {
@@ -19,27 +19,27 @@ pub struct Canvas {
     /// Whether `renderer` was created with multisampling. An edit of the manifest can change that setting.
     has_msaa: bool,
     /// It paints the UI.
-    painter: Painter,
+    painter: GpuPainter,
     /// The texture that the world is drawn into while the overlay leaves it only part of the window.
     inset_texture: Option<Offscreen>,
 }
 
 impl Canvas {
     pub fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, renderer: None, has_msaa: false, painter: Painter::new(format), inset_texture: None }
+        Self { format, renderer: None, has_msaa: false, painter: GpuPainter::new(format), inset_texture: None }
     }
 
-    /// Draws the latest frame into `target`, and over it the UI as the last `Gui::pass` laid it out.
+    /// Draws the latest frame into `target`, and over it the UI as the last `Gui::run_pass` laid it out.
     pub fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, play: &mut Play) {
         let target_size = UVec2::new(target.texture().width(), target.texture().height());
-        let mut picture = play.gui.picture();
+        let mut picture = play.gui.take_picture();
 
         if let Some(inset) = play.gui.inset() {
             let pixels = (inset.world.size() * play.gui.context().pixels_per_point()).round();
             let size = UVec2::new(pixels.x as u32, pixels.y as u32).min(target_size).max(UVec2::ONE);
             let inset_view = self.inset_view(gpu, size);
             self.draw_world(gpu, &inset_view, size, play);
-            picture = picture.over(inset_view, inset.world);
+            picture = picture.with_world(inset_view, inset.world);
         } else {
             self.inset_texture = None;
             self.draw_world(gpu, target, target_size, play);
@@ -102,7 +102,7 @@ pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Re
         max_texture_side: Some(gpu.device.limits().max_texture_dimension_2d as usize),
         ..Default::default()
     };
-    play.gui.pass(input, |_| {});
+    play.gui.run_pass(input, |_| {});
 
     Canvas::new(Offscreen::FORMAT).draw(gpu, &target.view, play);
     save_image(target.read(gpu)?.into(), path)

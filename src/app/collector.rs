@@ -6,7 +6,7 @@
 use glam::Vec2;
 
 use crate::input::{Button, Click, Event, InputState, Stick, TickInput};
-use crate::ui::{Gui, Stroke};
+use crate::ui::{Gui, KeyPress};
 
 /// How far a stick must be pushed, from 0 to 1, to count as a press of the direction pad in the UI.
 const STICK_PRESS_THRESHOLD: f32 = 0.6;
@@ -69,18 +69,18 @@ impl Collector {
     }
 
     /// Reports a press of a key or a pad's button.
-    pub fn press_key(&mut self, gui: &mut Gui, button: Button, stroke: Stroke) {
+    pub fn press_key(&mut self, gui: &mut Gui, button: Button, press: KeyPress) {
         // A key that the game holds stays the game's, so that running into a menu does not move its focus.
         if self.held.contains(&button) {
             return;
         }
 
-        let is_taken_by_ui = gui.press_key(button, stroke);
+        let is_taken_by_ui = gui.press_key(button, press);
         if is_taken_by_ui {
             if is_pad_direction(button) {
                 self.start_repeating(button);
             }
-        } else if !stroke.repeat {
+        } else if !press.repeat {
             self.send_press(button);
         }
     }
@@ -114,10 +114,10 @@ impl Collector {
             return;
         }
 
-        let on_game_screen = gui.on_game_screen(position);
+        let on_game_screen = gui.window_to_game_screen(position);
         self.push_merged(Event::Pointer(on_game_screen));
         if let Some(previous) = previous {
-            self.push_merged(Event::PointerDelta(on_game_screen - gui.on_game_screen(previous)));
+            self.push_merged(Event::PointerDelta(on_game_screen - gui.window_to_game_screen(previous)));
         }
     }
 
@@ -143,7 +143,7 @@ impl Collector {
         if notches == 0.0 {
             return;
         }
-        let is_taken_by_ui = gui.turn_wheel(notches);
+        let is_taken_by_ui = gui.scroll_wheel(notches);
         if !is_taken_by_ui {
             self.push_merged(Event::Wheel(notches));
         }
@@ -166,7 +166,7 @@ impl Collector {
             self.stop_repeating(button);
         }
         if let Some(button) = new_direction {
-            let is_taken_by_ui = gui.press_key(button, Stroke::default());
+            let is_taken_by_ui = gui.press_key(button, KeyPress::default());
             if is_taken_by_ui {
                 self.start_repeating(button);
             }
@@ -195,7 +195,7 @@ impl Collector {
         let count = count_for_one_tick(&self.queue);
         let mut events: Vec<_> = self.queue.drain(..count).collect();
 
-        let is_over_ui = gui.is_under_pointer();
+        let is_over_ui = gui.wants_pointer();
         if is_over_ui != self.is_over_ui {
             self.is_over_ui = is_over_ui;
             events.push(Event::OverUi(is_over_ui));
@@ -208,7 +208,7 @@ impl Collector {
     /// overlay is open.
     fn pointer_on_game_screen(&self, gui: &Gui) -> Vec2 {
         match self.pointer {
-            Some(position) if !self.is_locked => gui.on_game_screen(position),
+            Some(position) if !self.is_locked => gui.window_to_game_screen(position),
             _ => SCREEN_CENTER,
         }
     }
@@ -226,13 +226,13 @@ impl Collector {
     /// Counts one tick for the held direction, and presses it again in the UI if a repeat is due.
     fn repeat_held_direction(&mut self, gui: &mut Gui) {
         let Some(held) = &mut self.held_direction else { return };
-        if !gui.is_steered() {
+        if !gui.is_navigating() {
             self.held_direction = None;
             return;
         }
         held.ticks_held += 1;
         if held.ticks_held >= REPEAT_DELAY_TICKS && held.ticks_held % REPEAT_INTERVAL_TICKS == 0 {
-            gui.press_key(held.button, Stroke { repeat: true, shift: false });
+            gui.press_key(held.button, KeyPress { repeat: true, shift: false });
         }
     }
 

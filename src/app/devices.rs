@@ -8,7 +8,7 @@ use winit::keyboard::ModifiersState;
 use super::collector::Collector;
 use super::keys;
 use crate::input::Button;
-use crate::ui::{Gui, Stroke};
+use crate::ui::{Gui, KeyPress};
 
 /// How far a touchpad scrolls for one notch of a wheel.
 const PIXELS_PER_NOTCH: f32 = 60.0;
@@ -92,8 +92,8 @@ impl Devices {
     fn handle_key(&self, event: &KeyEvent, collector: &mut Collector, gui: &mut Gui) {
         let Some(button) = keys::key_button(event.physical_key) else { return };
         if event.state.is_pressed() {
-            let stroke = Stroke { shift: self.modifiers.shift_key(), repeat: event.repeat };
-            collector.press_key(gui, button, stroke);
+            let press = KeyPress { shift: self.modifiers.shift_key(), repeat: event.repeat };
+            collector.press_key(gui, button, press);
         } else {
             collector.release(gui, button);
         }

@@ -6,7 +6,7 @@ use gilrs::{Axis, EventType, Gilrs};
 
 use super::collector::Collector;
 use crate::input::{Button, Stick};
-use crate::ui::{Gui, Stroke};
+use crate::ui::{Gui, KeyPress};
 
 /// The receiving end of the thread that reads the pads.
 pub struct Pads {
@@ -48,7 +48,7 @@ fn handle_event(event: EventType, collector: &mut Collector, gui: &mut Gui) {
     match event {
         EventType::ButtonPressed(pressed, _) => {
             if let Some(button) = pad_button(pressed) {
-                collector.press_key(gui, button, Stroke::default());
+                collector.press_key(gui, button, KeyPress::default());
             }
         }
         EventType::ButtonReleased(released, _) => {

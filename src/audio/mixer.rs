@@ -14,15 +14,15 @@ use crate::base::{Name, Result};
 use crate::frame::{Sound, SoundCommand, SoundId, View};
 
 /// The most effects that play at once. One more stops the oldest.
-pub const VOICES: usize = 64;
-/// The most sounds that kira holds. It is more than `VOICES`, as a stopped sound keeps its place while it fades out.
-const TRACK_CAPACITY: usize = VOICES * 8;
+pub const MAX_EFFECTS: usize = 64;
+/// The most sounds that kira holds. It is above `MAX_EFFECTS`, as a stopped sound keeps its place as it fades out.
+const TRACK_CAPACITY: usize = MAX_EFFECTS * 8;
 /// How long one piece of music takes to give way to the next.
 const MUSIC_CROSS_FADE: Duration = Duration::from_secs(1);
 /// How long music takes to stop when none follows it.
 const MUSIC_FADE_OUT: Duration = Duration::from_millis(250);
 
-/// Plays up to `VOICES` effects and one piece of music.
+/// Plays up to `MAX_EFFECTS` effects and one piece of music.
 pub struct Mixer<B: Backend> {
     manager: AudioManager<B>,
     /// Oldest first.
@@ -109,7 +109,7 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
     /// only if all are loops, as it would be missed for longest.
     fn make_room_for_effect(&mut self) {
         self.effects.retain(|voice| !voice.has_stopped());
-        if self.effects.len() >= VOICES {
+        if self.effects.len() >= MAX_EFFECTS {
             let oldest = self.effects.iter().position(|voice| !voice.sound.r#loop).unwrap_or(0);
             self.effects.remove(oldest).stop(linear_tween(SMOOTHING));
         }

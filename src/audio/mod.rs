@@ -9,7 +9,7 @@ mod voice;
 use std::thread::JoinHandle;
 
 use kira::DefaultBackend;
-pub use mixer::{Mixer, VOICES};
+pub use mixer::{MAX_EFFECTS, Mixer};
 
 use crate::assets::Assets;
 use crate::base::Diagnostic;

@@ -60,7 +60,7 @@ pub struct Stats {
     /// Meshes and particles in view.
     pub instances: usize,
     /// Meshes, textures and pipelines that are kept on the GPU.
-    pub kept: usize,
+    pub cached_resources: usize,
 }
 
 /// The draw calls of one frame, ready to be recorded.
@@ -299,7 +299,7 @@ impl Renderer {
         Stats {
             draw_calls: plan.opaque_calls.len() + plan.sorted_calls.len(),
             instances: calls.map(|call| call.instances.len()).sum(),
-            kept: self.gpu_assets.len() + self.pipelines.len(),
+            cached_resources: self.gpu_assets.len() + self.pipelines.len(),
         }
     }
 }

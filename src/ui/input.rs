@@ -4,7 +4,7 @@
 use egui::Order;
 use glam::Vec2;
 
-use super::{Gui, Stroke};
+use super::{Gui, KeyPress};
 use crate::input::{Button, Event};
 
 /// How far one notch of the wheel scrolls a panel, in ems.
@@ -44,7 +44,7 @@ impl Gui {
             }
         }
 
-        let is_taken = self.is_under_pointer();
+        let is_taken = self.wants_pointer();
         self.needs_repaint |= is_taken;
         is_taken
     }
@@ -66,13 +66,13 @@ impl Gui {
     }
 
     /// Scrolls the panel under the pointer. `notches` is positive away from the user. Returns whether the UI took it.
-    pub fn turn_wheel(&mut self, notches: f32) -> bool {
+    pub fn scroll_wheel(&mut self, notches: f32) -> bool {
         if self.is_over_overlay() {
             return true;
         }
-        let Some(pointer) = self.controls.pointer else { return self.is_under_pointer() };
+        let Some(pointer) = self.controls.pointer else { return self.wants_pointer() };
         let panel = self.layout.active_panels().rfind(|panel| panel.can_scroll() && panel.rect.contains(pointer));
-        let Some(panel) = panel else { return self.is_under_pointer() };
+        let Some(panel) = panel else { return self.wants_pointer() };
 
         let distance_up = notches * self.style.em() * WHEEL_SCROLL;
         self.layout.scroll_by(panel.id, -distance_up);
@@ -80,12 +80,12 @@ impl Gui {
     }
 
     /// Handles a key or a pad button going down. Returns whether the UI took it.
-    pub fn press_key(&mut self, button: Button, stroke: Stroke) -> bool {
+    pub fn press_key(&mut self, button: Button, press: KeyPress) -> bool {
         if self.is_typing_in_overlay() {
             return true;
         }
         let focus_before = self.controls.focus.clone();
-        let is_taken = self.controls.press_key(&mut self.layout, button, stroke);
+        let is_taken = self.controls.press_key(&mut self.layout, button, press);
         if is_taken || self.controls.focus != focus_before {
             self.needs_repaint = true;
         }
@@ -93,7 +93,7 @@ impl Gui {
     }
 
     /// Returns whether the pointer belongs to the UI, and not to the game. Under a modal panel, it always does.
-    pub fn is_under_pointer(&self) -> bool {
+    pub fn wants_pointer(&self) -> bool {
         self.controls.captures_pointer(&self.layout) || self.is_over_messages() || self.is_over_overlay()
     }
 
@@ -102,7 +102,7 @@ impl Gui {
     }
 
     /// Returns whether the arrow keys and the pad navigate the UI at present.
-    pub fn is_steered(&self) -> bool {
+    pub fn is_navigating(&self) -> bool {
         self.has_modal() || self.controls.focused(&self.layout).is_some()
     }
 
@@ -115,7 +115,7 @@ impl Gui {
         self.controls.pointer.is_some_and(|pointer| self.messages.contains(pointer))
     }
 
-    /// Returns whether the pointer is over an egui window that `pass`'s `overlay` added. The game's UI is painted on
+    /// Returns whether the pointer is over an egui window that `run_pass`'s `overlay` added. The game's UI is painted on
     /// egui's background layer, so any other layer is the overlay's.
     fn is_over_overlay(&self) -> bool {
         let layer = self.controls.pointer.and_then(|pointer| self.context.layer_id_at(pointer));

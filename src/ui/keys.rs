@@ -19,7 +19,7 @@ const ARROW_SCROLL: f32 = 0.15;
 
 /// The circumstances of a key press.
 #[derive(Clone, Copy, Default)]
-pub struct Stroke {
+pub struct KeyPress {
     /// Whether Shift is down.
     pub shift: bool,
     /// Whether this is a repeat of a key that is being held.
@@ -74,7 +74,7 @@ impl NavKey {
 
 impl Controls {
     /// Handles a key or a pad button going down. Returns whether the UI took it, so that the game must not get it.
-    pub fn press_key(&mut self, layout: &mut Layout, button: Button, stroke: Stroke) -> bool {
+    pub fn press_key(&mut self, layout: &mut Layout, button: Button, press: KeyPress) -> bool {
         let key = NavKey::of(button);
         let is_typing = self.is_typing(layout);
         let is_pad = button.name().starts_with("pad_");
@@ -87,7 +87,7 @@ impl Controls {
         let is_navigating = has_focus || layout.has_modal();
         match key {
             NavKey::Next => {
-                self.focus_next(layout, stroke);
+                self.focus_next(layout, press);
                 is_navigating && layout.controls().next().is_some()
             }
             NavKey::Cancel => {
@@ -95,8 +95,8 @@ impl Controls {
                 is_typing
             }
             // A repeat is taken, but presses nothing.
-            NavKey::Confirm if is_navigating => stroke.repeat || self.confirm(layout),
-            NavKey::Space if has_focus => stroke.repeat || self.confirm(layout),
+            NavKey::Confirm if is_navigating => press.repeat || self.confirm(layout),
+            NavKey::Space if has_focus => press.repeat || self.confirm(layout),
             NavKey::Arrow(direction) if is_navigating => self.press_arrow(layout, direction),
             NavKey::PageUp if is_navigating => self.scroll(layout, -PAGE_SCROLL),
             NavKey::PageDown if is_navigating => self.scroll(layout, PAGE_SCROLL),
@@ -130,9 +130,9 @@ impl Controls {
 
     /// Moves the focus to the next control, or with Shift to the one before. Past the last, it wraps round under a
     /// modal panel, and otherwise returns the keys to the game.
-    fn focus_next(&mut self, layout: &mut Layout, stroke: Stroke) {
+    fn focus_next(&mut self, layout: &mut Layout, press: KeyPress) {
         let mut ids: Vec<&Name> = layout.controls().map(|control| control.id).collect();
-        if stroke.shift {
+        if press.shift {
             ids.reverse();
         }
 

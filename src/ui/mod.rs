@@ -33,10 +33,10 @@ use egui::{Context, Pos2, RawInput, Rect};
 pub use fonts::PLAIN_FONT;
 use glam::Vec2;
 use images::ImageCache;
-pub use keys::Stroke;
+pub use keys::KeyPress;
 use layout::Layout;
 use messages::Messages;
-pub use painter::{Painter, Picture};
+pub use painter::{GpuPainter, Picture};
 use style::Style;
 
 use crate::assets::Assets;
@@ -55,7 +55,7 @@ pub struct Inset {
 
 /// A game's UI, with its world labels and the runtime's messages.
 ///
-/// For each frame, call the `set_` methods, then `pass` to lay out and paint, and then `picture` to take the result.
+/// For each frame, call the `set_` methods, then `run_pass` to lay out and paint, and then `take_picture`.
 /// The methods for the pointer and the keys may be called at any time between.
 pub struct Gui {
     context: Context,
@@ -173,7 +173,7 @@ impl Gui {
     }
 
     /// Converts a position from fractions of the window to fractions of the game's screen, which may be inset.
-    pub fn on_game_screen(&self, at: Vec2) -> Vec2 {
+    pub fn window_to_game_screen(&self, at: Vec2) -> Vec2 {
         let Some(inset) = self.inset else { return at };
         let fraction = (self.to_points(at) - inset.screen.min) / inset.screen.size();
         Vec2::new(fraction.x, fraction.y)
@@ -191,14 +191,14 @@ impl Gui {
     }
 
     /// Returns whether another pass would give a different picture.
-    pub fn has_changed(&self) -> bool {
+    pub fn needs_repaint(&self) -> bool {
         self.needs_repaint || self.layout.is_stale
     }
 
     /// Runs one pass of egui, which lays out and paints the UI. `overlay` adds egui windows over the game's UI.
     ///
-    /// There may be several passes for one `picture`.
-    pub fn pass(&mut self, input: RawInput, mut overlay: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
+    /// There may be several passes for one `take_picture`.
+    pub fn run_pass(&mut self, input: RawInput, mut overlay: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
         if self.layout.is_stale || (self.is_typing() && !input.events.is_empty()) {
             self.needs_repaint = true;
         }
@@ -256,8 +256,8 @@ impl Gui {
         self.controls.follow_modal(had_modal, &self.layout);
     }
 
-    /// Takes what the last pass painted, as triangles for a `Painter`.
-    pub fn picture(&mut self) -> Picture {
+    /// Takes what the last pass painted, as triangles for a `GpuPainter`.
+    pub fn take_picture(&mut self) -> Picture {
         self.needs_repaint = false;
         let pixels_per_point = self.context.pixels_per_point();
         let primitives = self.context.tessellate(std::mem::take(&mut self.shapes), pixels_per_point);

@@ -17,13 +17,13 @@ pub struct Picture {
 
 impl Picture {
     /// Puts a picture of the world under the UI, in `rect`, which is in egui's points.
-    pub fn over(self, world: wgpu::TextureView, rect: Rect) -> Self {
+    pub fn with_world(self, world: wgpu::TextureView, rect: Rect) -> Self {
         Self { world: Some((world, rect)), ..self }
     }
 }
 
 /// Draws `Picture`s. It must be given every picture of one `Gui`, in order, as they carry changes to its textures.
-pub struct Painter {
+pub struct GpuPainter {
     format: wgpu::TextureFormat,
     /// Created when there is first something to paint, so that a game with no UI does not wait for its pipeline.
     renderer: Option<Renderer>,
@@ -31,7 +31,7 @@ pub struct Painter {
     pending_textures: TexturesDelta,
 }
 
-impl Painter {
+impl GpuPainter {
     /// Creates a painter for targets of `format`, which must not be sRGB.
     pub fn new(format: wgpu::TextureFormat) -> Self {
         Self { format, renderer: None, pending_textures: TexturesDelta::default() }
@@ -76,7 +76,7 @@ impl Painter {
     }
 }
 
-impl Drop for Painter {
+impl Drop for GpuPainter {
     fn drop(&mut self) {
         // egui treats dropping texture changes that were never applied as a bug.
         self.pending_textures.clear();

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::io::Cursor;
 
 use coracle::assets::Assets;
-use coracle::audio::{Mixer, VOICES};
+use coracle::audio::{MAX_EFFECTS, Mixer};
 use coracle::files::{Files, Layer};
 use coracle::frame::{Sound, SoundCommand, View};
 use glam::{Quat, Vec3};
@@ -190,7 +190,7 @@ fn past_the_cap_the_oldest_effect_gives_way() {
     for id in 1..=200 {
         studio.play(id, "440.wav", quiet.clone());
     }
-    studio.record(0.1).holds(1000.0, 0.0).holds(440.0, VOICES as f32 * 0.005);
+    studio.record(0.1).holds(1000.0, 0.0).holds(440.0, MAX_EFFECTS as f32 * 0.005);
 }
 
 #[test]

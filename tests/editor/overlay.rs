@@ -52,7 +52,7 @@ impl Overlay {
             self.seconds += 0.1;
             let events = event.into_iter().collect();
             let input = RawInput { screen_rect: Some(WINDOW), time: Some(self.seconds), events, ..Default::default() };
-            self.gui.pass(input, |ui| {
+            self.gui.run_pass(input, |ui| {
                 editor.show(ui, session);
                 let layers: Vec<_> = ui.memory(|memory| memory.layer_ids().collect());
                 self.words = ui.ctx().graphics(|graphics| {
@@ -65,7 +65,7 @@ impl Overlay {
                     shapes.filter_map(|clipped| word(&clipped.shape)).collect()
                 });
             });
-            self.gui.picture();
+            self.gui.take_picture();
         }
     }
 

@@ -60,7 +60,7 @@ fn reloads_and_changing_materials_leave_nothing_behind() {
         studio.assets = studio.assets.reloaded(game);
         let material = format!(r#"texture: "assets/t.png", shader: "shaders/a.wgsl", params: (a: {round})"#);
         studio.shoot(&scene(&[format!(r#"mesh: "assets/m.glb", material: ({material})"#)]));
-        studio.renderer.stats().kept
+        studio.renderer.stats().cached_resources
     });
     assert_eq!(kept, [kept[0]; 4]);
 }

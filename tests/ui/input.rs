@@ -32,7 +32,7 @@ fn a_tap_within_one_frame_reaches_exactly_one_tick() {
 #[test]
 fn losing_focus_releases_everything() {
     let mut screen = Screen::showing(Vec::new());
-    screen.collector.press_key(&mut screen.gui, key("d"), Stroke::default());
+    screen.collector.press_key(&mut screen.gui, key("d"), KeyPress::default());
     screen.collector.move_stick(&mut screen.gui, Stick::LeftY, 0.5);
     screen.press();
     screen.tick();
@@ -65,7 +65,7 @@ fn only_changes_become_events() {
     let moved = [Event::Pointer(Vec2::splat(0.5)), Event::PointerDelta(Vec2::X * 0.25), Event::OverUi(true)];
     assert_eq!(screen.tick(), moved);
     screen.point(pos2(0.5, 0.5));
-    screen.collector.press_key(&mut screen.gui, key("w"), Stroke { repeat: true, shift: false });
+    screen.collector.press_key(&mut screen.gui, key("w"), KeyPress { repeat: true, shift: false });
     screen.collector.release(&mut screen.gui, key("q"));
     assert_eq!(screen.tick(), []);
 }

@@ -12,7 +12,7 @@ use coracle::assets::Assets;
 use coracle::files::Files;
 use coracle::frame::ui::{Anchor, ButtonOptions, Panel, SliderOptions, Theme, Ui, Widget};
 use coracle::input::{Button, Event, WidgetChange};
-use coracle::ui::{Gui, Stroke};
+use coracle::ui::{Gui, KeyPress};
 use egui::{Pos2, Rect};
 use glam::Vec2;
 
@@ -43,8 +43,8 @@ impl Screen {
 
     fn pass(&mut self, events: Vec<egui::Event>) {
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, self.size));
-        self.gui.pass(egui::RawInput { screen_rect, events, ..Default::default() }, |_| {});
-        self.gui.picture();
+        self.gui.run_pass(egui::RawInput { screen_rect, events, ..Default::default() }, |_| {});
+        self.gui.take_picture();
     }
 
     #[track_caller]
@@ -78,7 +78,7 @@ impl Screen {
     /// Taps each of the keys, which are separated by spaces.
     fn tap(&mut self, keys: &str) {
         for name in keys.split(' ') {
-            self.collector.press_key(&mut self.gui, key(name), Stroke::default());
+            self.collector.press_key(&mut self.gui, key(name), KeyPress::default());
             self.collector.release(&mut self.gui, key(name));
             self.pass(Vec::new());
         }

@@ -81,7 +81,7 @@ fn a_still_screen_asks_for_no_new_picture() {
     screen.gui.set_ui(&Rc::new(Ui { panels: panels(), world_labels: Vec::new() }));
     screen.point(pos2(0.5, 0.8));
     screen.tick();
-    assert!(!screen.gui.has_changed());
+    assert!(!screen.gui.needs_repaint());
     screen.point(screen.rect("Go").center());
-    assert!(screen.gui.has_changed());
+    assert!(screen.gui.needs_repaint());
 }

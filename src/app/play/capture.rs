@@ -59,7 +59,7 @@ impl Play<'_> {
         let has_new_ui = !Rc::ptr_eq(&self.frame().ui, self.session.runtime().stage().ui.shown());
         self.needs_drawing
             || has_new_ui
-            || self.gui.has_changed()
+            || self.gui.needs_repaint()
             || self.session.is_in_motion()
             || Instant::now() >= self.frames.next_capture
     }

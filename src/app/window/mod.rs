@@ -111,7 +111,7 @@ impl GameWindow {
         }
         self.audio.play(play.session.take_sounds(), &play.frame().view, &play.session.assets());
 
-        let is_out_of_date = play.needs_drawing || play.gui.has_changed();
+        let is_out_of_date = play.needs_drawing || play.gui.needs_repaint();
         let has_drawn = is_out_of_date && self.draw(play, blend);
         self.apply_settings(play);
 
@@ -162,7 +162,7 @@ impl GameWindow {
     /// Runs one pass of egui, which handles the events gathered since the last and lays out the UI and the overlay.
     fn run_ui_pass(&mut self, play: &mut Play) {
         let input = self.egui.take_egui_input(&self.window);
-        let output = play.gui.pass(input, |ui| play.editor.show(ui, play.session));
+        let output = play.gui.run_pass(input, |ui| play.editor.show(ui, play.session));
         self.egui.handle_platform_output(&self.window, output);
     }
 
