@@ -7,7 +7,7 @@ use coracle::app::native_platform;
 use coracle::data::{Entry, Value};
 use coracle::files::{Files, Layer};
 use coracle::frame::Frame;
-use coracle::render::{Gpu, Offscreen, Renderer};
+use coracle::render::{Antialiasing, Gpu, Offscreen, Renderer};
 use coracle::runtime::{Options, Session};
 use glam::UVec2;
 
@@ -30,7 +30,8 @@ fn open(folder: &str, scene: &str, props: Vec<Entry>) -> Session {
 
 /// The median time to cull, record and submit a frame, and then to wait for the GPU, in ms.
 fn time(gpu: &Gpu, session: &mut Session, size: UVec2) -> [f64; 2] {
-    let mut renderer = Renderer::new(gpu, Offscreen::FORMAT, session.manifest().msaa);
+    let antialiasing = if session.manifest().msaa { Antialiasing::Msaa } else { Antialiasing::Off };
+    let mut renderer = Renderer::new(gpu, Offscreen::FORMAT, antialiasing);
     let (target, mut frame) = (Offscreen::new(gpu, size).unwrap(), Frame::default());
     let (start, mut times) = (Instant::now(), [Vec::new(), Vec::new()]);
     while times[0].len() < 5 || start.elapsed() < TIME_FOR_EACH {

@@ -7,7 +7,7 @@
 //!   is not needed.
 //!
 //! This module never calls a script. When a step needs one, it returns a `Request`. In each tick, call
-//! `Actions::advance` once, and then `Actions::next_request` until that returns `None`.
+//! `Actions::advance` once, and then `Actions::next_request` until that returns `Next::UpToDate`.
 
 mod channel;
 mod ease;
@@ -75,6 +75,16 @@ pub struct Ended {
     pub outcome: Outcome,
     /// Whether the run stood for an animation clip of the entity's model.
     pub was_clip: bool,
+}
+
+/// What the caller of `Actions::next_request` has to do next.
+pub enum Next {
+    /// This run needs a script. Serve the request, and the next call resumes the run.
+    Request(RunId, Request),
+    /// A run has ended while this one was stepped. Handle `Actions::next_ended` before calling again.
+    Ended(RunId),
+    /// Every run is up to date.
+    UpToDate,
 }
 
 /// The error for a loop that would never let the tick end.
@@ -235,28 +245,23 @@ impl Actions {
         self.segments.truncate(self.runs.len());
     }
 
-    /// Steps the runs that `advance` queued, oldest first, until the caller has something to do. It returns:
-    ///
-    /// - `Some((id, Some(request)))` if a run needs a script. The next call resumes that run.
-    /// - `Some((id, None))` if a run has ended. Handle `next_ended` before calling again.
-    /// - `None` if every run is up to date.
-    pub fn next_request(&mut self, world: &mut World) -> Result<Option<(RunId, Option<Request>)>, StuckLoop> {
+    /// Steps the runs that `advance` queued, oldest first, until the caller has something to do.
+    pub fn next_request(&mut self, world: &mut World) -> Result<Next, StuckLoop> {
         while let Some(&id) = self.due.last() {
             if let Some(request) = self.step_run(id, world)? {
-                return Ok(Some((id, Some(request))));
+                return Ok(Next::Request(id, request));
             }
             self.due.pop();
             if self.has_ended() {
-                return Ok(Some((id, None)));
+                return Ok(Next::Ended(id));
             }
         }
-        Ok(None)
+        Ok(Next::UpToDate)
     }
 
-    /// Steps one run to the current time or, if `to_end`, to its end. If this returns a request, serve it and
-    /// call again.
-    pub fn step(&mut self, id: RunId, world: &mut World, to_end: bool) -> Result<Option<Request>, StuckLoop> {
-        if to_end && let Some(run) = find_run(&mut self.runs, id) {
+    /// Steps one run to its end. If this returns a request, serve it and call again.
+    pub fn finish(&mut self, id: RunId, world: &mut World) -> Result<Option<Request>, StuckLoop> {
+        if let Some(run) = find_run(&mut self.runs, id) {
             run.start_finishing();
         }
         self.step_run(id, world)

@@ -8,7 +8,7 @@ use image::{DynamicImage, ImageFormat};
 
 use super::play::Play;
 use crate::base::{Diagnostic, Result};
-use crate::render::{Gpu, Offscreen, Renderer};
+use crate::render::{Antialiasing, Gpu, Offscreen, Renderer};
 use crate::ui::{GpuPainter, Picture};
 
 /// The GPU resources for drawing a game into textures of one format.
@@ -16,8 +16,8 @@ pub struct Canvas {
     format: wgpu::TextureFormat,
     /// It draws the world, and is created on first use.
     renderer: Option<Renderer>,
-    /// Whether `renderer` was created with multisampling. An edit of the manifest can change that setting.
-    has_msaa: bool,
+    /// The setting that `renderer` was created with. An edit of the manifest can change it.
+    antialiasing: Antialiasing,
     /// It paints the UI.
     painter: GpuPainter,
     /// The texture that the world is drawn into while the overlay leaves it only part of the window.
@@ -26,7 +26,13 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(format: wgpu::TextureFormat) -> Self {
-        Self { format, renderer: None, has_msaa: false, painter: GpuPainter::new(format), inset_texture: None }
+        Self {
+            format,
+            renderer: None,
+            antialiasing: Antialiasing::Off,
+            painter: GpuPainter::new(format),
+            inset_texture: None,
+        }
     }
 
     /// Draws the latest frame into `target`, and over it the UI as the last `Gui::run_pass` laid it out.
@@ -61,12 +67,12 @@ impl Canvas {
     }
 
     fn draw_world(&mut self, gpu: &Gpu, target: &wgpu::TextureView, size: UVec2, play: &Play) {
-        let wants_msaa = play.session.manifest().msaa;
-        if self.has_msaa != wants_msaa {
-            self.has_msaa = wants_msaa;
+        let antialiasing = if play.session.manifest().msaa { Antialiasing::Msaa } else { Antialiasing::Off };
+        if self.antialiasing != antialiasing {
+            self.antialiasing = antialiasing;
             self.renderer = None;
         }
-        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu, self.format, wants_msaa));
+        let renderer = self.renderer.get_or_insert_with(|| Renderer::new(gpu, self.format, antialiasing));
 
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         renderer.draw(gpu, &mut encoder, target, size, play.frame(), &play.session.assets());

@@ -25,9 +25,9 @@ pub use model::{
     AlphaMode, Bounds, Clip, ClipAt, Geometry, Influence, Model, ModelMaterial, Morph, Part, Pose, Poser, Sampling,
     Vertex, Wrap,
 };
-pub use shader::{PackedParams, Shader, mesh_shader};
+pub use shader::{PackedParams, Packing, Shader, mesh_shader};
 use sound::Sound;
-pub use sound::Stream;
+pub use sound::{Repeat, Stream};
 
 use crate::base::{Diagnostic, Result};
 use crate::data::{AssetKind, AssetReference, Entry};
@@ -111,8 +111,10 @@ impl Assets {
     /// Checks a material's `params` against its shader's `Params`.
     pub fn check_params(&self, shader_path: &str, params: &[Entry]) -> Result<()> {
         let shader = self.shader(shader_path)?;
-        let (_, outcome) = shader.pack(params);
-        outcome
+        match shader.pack(params).first_problem {
+            Some(problem) => Err(problem),
+            None => Ok(()),
+        }
     }
 
     pub fn image(&self, path: &str) -> Result<Rc<Image>> {
@@ -135,9 +137,9 @@ impl Assets {
 
     /// Returns a new stream that decodes a long sound as it plays. Returns `None` for a short sound, which is played
     /// from [`Self::sound`] instead.
-    pub fn stream(&self, path: &str, loops: bool) -> Result<Option<Stream>> {
+    pub fn stream(&self, path: &str, repeat: Repeat) -> Result<Option<Stream>> {
         let sound = self.sounds.get(&self.store, path)?;
-        Ok(sound.stream(loops))
+        Ok(sound.stream(repeat))
     }
 
     /// Returns all the samples of a sound, which are decoded on the first call. [`Self::check`] only scans the file, so

@@ -9,7 +9,7 @@ use kira::track::MainTrackBuilder;
 use kira::{AudioManager, AudioManagerSettings, Easing, Tween};
 
 use super::voice::{Handle, Levels, SMOOTHING, Voice, linear_tween};
-use crate::assets::Assets;
+use crate::assets::{Assets, Repeat};
 use crate::base::{Name, Result};
 use crate::frame::{Sound, SoundCommand, SoundId, View};
 
@@ -176,7 +176,8 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
         let rate = f64::from(sound.pitch);
 
         // A long file is streamed, and its stream does its own looping.
-        if let Some(stream) = ok_or_print(assets.stream(path, sound.r#loop))? {
+        let repeat = if sound.r#loop { Repeat::Forever } else { Repeat::Never };
+        if let Some(stream) = ok_or_print(assets.stream(path, repeat))? {
             let data = StreamingSoundData::from_decoder(stream);
             let data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade_in);
             return track.play(data).ok().map(Handle::Streaming);

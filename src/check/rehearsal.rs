@@ -102,7 +102,7 @@ impl Rehearsal {
         let mut stripped = StrippedEntities::default();
         scene.entities = self.strip_animations(&scene.entities, &mut stripped);
 
-        let mut scripts: FxHashSet<Name> = scene.scripts.iter().map(|(name, _)| name.clone()).collect();
+        let mut scripts: FxHashSet<Name> = scene.scripts.iter().map(|script| script.name.clone()).collect();
         scripts.extend(scripts_of(&scene.entities));
         let would_run_away = self.runaway_script_sets.iter().any(|runaway| runaway.is_subset(&scripts));
         if would_run_away || self.runaway_script_sets.len() == MAX_RUNAWAYS {

@@ -58,7 +58,7 @@ pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, problems: &mut Ve
 
     for name in library.scene_names() {
         let (scene, scene_problems) = library.scene_with_problems(name);
-        attached_scripts.extend(scene.scripts.iter().map(|(script, _)| script.clone()));
+        attached_scripts.extend(scene.scripts.iter().map(|script| script.name.clone()));
         attached_scripts.extend(scripts_of(&scene.entities));
         problems.extend(unused_radius_warnings(&scene.entities));
         rehearsal.check_scene(scene, &scene_problems.0);

@@ -93,8 +93,8 @@ fn copy_of_bundled_game(game: &str, title: &str) -> Result<Contents> {
     extract::add_game(&bundled.files, game, &mut contents)?;
 
     let level_prefix = format!("{game}/");
-    if let Some((first_level, _)) = bundled.listings().iter().find(|(name, _)| name.starts_with(&level_prefix)) {
-        set_field(&mut contents, "game.ron", "start", first_level)?;
+    if let Some(first_level) = bundled.listings().iter().find(|listing| listing.name.starts_with(&level_prefix)) {
+        set_field(&mut contents, "game.ron", "start", &first_level.name)?;
     }
     set_field(&mut contents, "scenes/main.ron", "title", title)?;
     Ok(contents)

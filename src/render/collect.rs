@@ -309,7 +309,7 @@ fn current_pose<'a>(draw: &Draw, model: &'a Model, poser: &'a mut Poser) -> &'a 
 }
 
 fn clip_at(clip_time: &ClipTime) -> ClipAt<'_> {
-    (&clip_time.clip, clip_time.time)
+    ClipAt { name: &clip_time.clip, time: clip_time.time }
 }
 
 fn have_same_material(a: &Particle, b: &Particle) -> bool {

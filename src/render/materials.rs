@@ -14,7 +14,7 @@ use super::flat::smoothstep;
 use super::instance::{Instance, SurfaceFactors, to_linear};
 use super::problems::ProblemLog;
 use crate::assets::{
-    Alpha, AlphaMode, Assets, Image, ModelMaterial, PackedParams, Sampling, Shader, Wrap, region_in_fractions,
+    Alpha, AlphaMode, Assets, Image, ModelMaterial, PackedParams, Packing, Sampling, Shader, Wrap, region_in_fractions,
 };
 use crate::frame::{Filter, Material, Particle};
 
@@ -264,8 +264,8 @@ impl MaterialTable {
 
     /// Packs a material's params for its shader and returns their index, adding them if they are new.
     fn add_params(&mut self, shader: &Shader, material: &Material, problems: &mut ProblemLog) -> u32 {
-        let (packed, outcome) = shader.pack(&material.params);
-        if let Err(problem) = outcome {
+        let Packing { params: packed, first_problem } = shader.pack(&material.params);
+        if let Some(problem) = first_problem {
             problems.report(&problem);
         }
         *self.params_indices.entry(packed).or_insert_with(|| {

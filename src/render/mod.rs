@@ -33,4 +33,4 @@ mod uniform;
 
 pub use gpu::Gpu;
 pub use offscreen::Offscreen;
-pub use renderer::{Renderer, Stats};
+pub use renderer::{Antialiasing, Renderer, Stats};

@@ -53,6 +53,14 @@ pub struct Renderer {
     stats: Stats,
 }
 
+/// How a renderer smooths the edges of triangles.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Antialiasing {
+    Off,
+    /// Multisampling. It counts as `Off` on a device that has none.
+    Msaa,
+}
+
 /// How much work the last frame was. The shadow passes are not counted.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Stats {
@@ -83,9 +91,10 @@ struct FlatDraw {
 
 impl Renderer {
     /// Creates a renderer for targets of `format`, which must have 8 bits to a channel and not be sRGB: the shaders
-    /// encode that themselves. `msaa` asks for multisampling, and is ignored if the device has none.
-    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, msaa: bool) -> Self {
-        let multisamples = msaa && supports_msaa(gpu, format) && supports_msaa(gpu, DEPTH_FORMAT);
+    /// encode that themselves.
+    pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, antialiasing: Antialiasing) -> Self {
+        let multisamples =
+            antialiasing == Antialiasing::Msaa && supports_msaa(gpu, format) && supports_msaa(gpu, DEPTH_FORMAT);
         let sample_count = if multisamples { MSAA_SAMPLES } else { 1 };
         Self {
             format,

@@ -131,7 +131,11 @@ impl Runtime {
         let result = self.run_systems();
 
         let mut stage = self.vm.stage_mut();
-        stage.ui.end(result.is_ok());
+        if result.is_ok() {
+            stage.ui.finish();
+        } else {
+            stage.ui.abandon();
+        }
         stage.world.recycle();
         self.input_targets.extend(stage.ui.deliveries().map(u32::from));
         let scripts_sum = result?;

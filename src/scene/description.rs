@@ -15,8 +15,8 @@ pub struct Scene {
     pub name: Name,
     pub settings: Settings,
     pub environment: Environment,
-    /// The scene's own script, then those that mods attach. Each comes with the place that names it.
-    pub scripts: Vec<(Name, Place)>,
+    /// The scene's own script, then those that mods attach.
+    pub scripts: Vec<SceneScript>,
     /// Whether the scene has a script of its own, which is then the first of `scripts`.
     pub has_script: bool,
     /// Values for the props that its scripts declare.
@@ -25,6 +25,20 @@ pub struct Scene {
     pub entities: Vec<Rc<Blueprint>>,
     /// The place of the outer brackets in each file that it is made from: those that it extends, then its own.
     pub places: Vec<Place>,
+}
+
+/// A script that runs for a whole scene, rather than for one entity.
+#[derive(Clone, Debug)]
+pub struct SceneScript {
+    pub name: Name,
+    /// Where the scene's file or a mod's manifest names it.
+    pub place: Place,
+}
+
+/// A scene as a menu shows it.
+pub struct Listing {
+    pub name: Name,
+    pub title: Name,
 }
 
 record! {

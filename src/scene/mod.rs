@@ -14,7 +14,7 @@ mod mod_manifest;
 
 pub use blueprint::Blueprint;
 pub use components::{Body, Collider, Shape};
-pub use description::{Scene, Settings};
+pub use description::{Listing, Scene, SceneScript, Settings};
 pub use fields::{Fields, Scale, Tags};
 pub use library::Library;
 pub use manifest::{Manifest, Window};

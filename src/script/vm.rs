@@ -239,7 +239,7 @@ fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let handles = inner_table(lua, &natives, "api_handles")?;
     let entity_methods = inner_table(lua, &handles, "Entity")?;
     let selves = inner_table(lua, &natives, "selves")?;
-    raw::install(lua, shared, [&entity_methods, &selves], |name, native| {
+    raw::install(lua, shared, &entity_methods, &selves, |name, native| {
         if let Some(private_name) = name.strip_prefix("host.") {
             return inner_table(lua, &natives, "host")?.set(private_name, native);
         }

@@ -96,13 +96,22 @@ impl UiBuilder {
         self.text_bytes = 0;
     }
 
-    /// Finishes the UI and shows it. If the tick failed, the UI may be incomplete, so the last one stays on show.
-    pub fn end(&mut self, tick_succeeded: bool) {
-        self.close(0);
-        self.is_building = false;
-        if tick_succeeded && *self.shown != self.building {
+    /// Ends the UI of this tick, and shows it.
+    pub fn finish(&mut self) {
+        self.stop_building();
+        if *self.shown != self.building {
             self.shown = Rc::new(std::mem::take(&mut self.building));
         }
+    }
+
+    /// Ends the UI of a tick that failed. It may be incomplete, so the last one stays on show.
+    pub fn abandon(&mut self) {
+        self.stop_building();
+    }
+
+    fn stop_building(&mut self) {
+        self.close(0);
+        self.is_building = false;
     }
 
     /// Returns, for each widget event of this tick, whether it was delivered to a control. Replays and tests use this

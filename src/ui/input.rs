@@ -115,7 +115,7 @@ impl Gui {
         self.controls.pointer.is_some_and(|pointer| self.messages.contains(pointer))
     }
 
-    /// Returns whether the pointer is over an egui window that `run_pass`'s `overlay` added. The game's UI is painted on
+    /// Returns whether the pointer is over an egui window that `run_pass`'s `overlay` added. The game's UI is on
     /// egui's background layer, so any other layer is the overlay's.
     fn is_over_overlay(&self) -> bool {
         let layer = self.controls.pointer.and_then(|pointer| self.context.layer_id_at(pointer));

@@ -1,6 +1,6 @@
 use std::rc::Rc;
 
-use coracle::assets::{Model, Poser};
+use coracle::assets::{ClipAt, Model, Poser};
 use coracle::base::Result;
 use glam::{Vec3, vec3};
 use serde_json::{Value, json};
@@ -67,9 +67,9 @@ fn clips_interpolate_in_three_ways_and_cross_fade() {
         ("cubic", 0.5, 2.0),
     ];
     for (clip, time, expected) in cases {
-        assert_eq!(x((clip, time), None), expected, "{clip} at {time}");
+        assert_eq!(x(ClipAt { name: clip, time }, None), expected, "{clip} at {time}");
     }
-    assert_eq!(x(("0", 1.0), Some((("step", 0.0), 0.25))), 6.0);
+    assert_eq!(x(ClipAt { name: "0", time: 1.0 }, Some((ClipAt { name: "step", time: 0.0 }, 0.25))), 6.0);
 }
 
 #[test]
@@ -169,7 +169,7 @@ fn any_wrong_number_is_refused_or_poses_safely() {
             match load(&gltf.binary()) {
                 Ok(model) => {
                     assert_eq!(
-                        Poser::default().pose(&model, ("left", 0.5), None).nodes.len(),
+                        Poser::default().pose(&model, ClipAt { name: "left", time: 0.5 }, None).nodes.len(),
                         model.rest_pose.nodes.len()
                     )
                 }

@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 use std::io::Cursor;
 
-use coracle::assets::Assets;
+use coracle::assets::{Assets, Repeat};
 use coracle::audio::{MAX_EFFECTS, Mixer};
 use coracle::files::{Files, Layer};
 use coracle::frame::{Sound, SoundCommand, View};
@@ -196,13 +196,14 @@ fn past_the_cap_the_oldest_effect_gives_way() {
 #[test]
 fn a_long_sound_streams_the_same_samples_and_loops_with_no_seam() {
     let assets = Studio::new().assets;
-    assert!(assets.stream("assets/440.wav", true).unwrap().is_none());
+    assert!(assets.stream("assets/440.wav", Repeat::Forever).unwrap().is_none());
     for path in ["assets/long.wav", "assets/long.mp3"] {
         let whole = assets.sound(path).unwrap().frames.to_vec();
-        for (loops, after) in [(true, whole.clone()), (false, vec![kira::Frame::ZERO; whole.len()])] {
-            let mut stream = assets.stream(path, loops).unwrap().unwrap();
+        for (repeat, after) in [(Repeat::Forever, whole.clone()), (Repeat::Never, vec![kira::Frame::ZERO; whole.len()])]
+        {
+            let mut stream = assets.stream(path, repeat).unwrap().unwrap();
             let pieces = std::iter::repeat_with(|| stream.decode().unwrap());
-            assert!(pieces.flatten().take(whole.len() * 2).eq([whole.clone(), after].concat()), "{path} {loops}");
+            assert!(pieces.flatten().take(whole.len() * 2).eq([whole.clone(), after].concat()), "{path} {repeat:?}");
         }
     }
 }

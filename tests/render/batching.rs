@@ -1,4 +1,4 @@
-use coracle::render::{Gpu, Offscreen, Renderer};
+use coracle::render::{Antialiasing, Gpu, Offscreen, Renderer};
 use glam::{Affine3A, Vec3};
 
 use super::studio::{SIZE, Studio, alike, scene};
@@ -80,7 +80,8 @@ fn missing_files_and_wild_transforms_spoil_nothing_else() {
 #[test]
 fn a_lost_device_is_reported_and_nothing_panics() {
     let (gpu, frame) = (Gpu::headless().unwrap(), scene(&["mesh: \"cube\""]));
-    let (mut renderer, target) = (Renderer::new(&gpu, Offscreen::FORMAT, true), Offscreen::new(&gpu, SIZE).unwrap());
+    let mut renderer = Renderer::new(&gpu, Offscreen::FORMAT, Antialiasing::Msaa);
+    let target = Offscreen::new(&gpu, SIZE).unwrap();
     gpu.device.destroy();
     _ = gpu.device.poll(wgpu::PollType::Poll);
     assert!(gpu.is_lost());

@@ -1,5 +1,6 @@
 use coracle::base::Color;
 use coracle::frame::{Frame, Line};
+use coracle::render::Antialiasing;
 use glam::{Quat, Vec3, vec3};
 
 use super::studio::{Studio, assert_reference, centre, flat, light, renderer, ron, scene};
@@ -101,7 +102,7 @@ fn msaa_smooths_edges() {
     let bars: Vec<_> = (-4..5)
         .map(|x| format!("position: ({}, 0, 0), scale: (0.2, 9, 1), rotation: (0, 0, 20)", x as f32 / 2.0))
         .collect();
-    let mut smooth = Studio { renderer: renderer(true), ..Studio::new(&[]) };
+    let mut smooth = Studio { renderer: renderer(Antialiasing::Msaa), ..Studio::new(&[]) };
     assert_reference("msaa", &smooth.shoot(&flat(&bars)), &Studio::new(&[]).shoot(&flat(&bars)));
 }
 

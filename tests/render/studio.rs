@@ -5,7 +5,7 @@ use coracle::assets::Assets;
 use coracle::base::{Color, Source};
 use coracle::data::{Field, parse, read_as};
 use coracle::frame::{Draw, Frame, PlacedLight, View};
-use coracle::render::{Gpu, Offscreen, Renderer};
+use coracle::render::{Antialiasing, Gpu, Offscreen, Renderer};
 use coracle::scene::Fields;
 use coracle::world::{facing, orientation_of};
 use glam::{Affine3A, UVec2, Vec3, vec3};
@@ -30,7 +30,7 @@ pub struct Studio {
 
 impl Studio {
     pub fn new(files: &[(&str, &[u8])]) -> Self {
-        Self { renderer: renderer(false), assets: crate::assets::samples::assets(files) }
+        Self { renderer: renderer(Antialiasing::Off), assets: crate::assets::samples::assets(files) }
     }
 
     pub fn draw(&mut self, frame: &Frame) -> RgbaImage {
@@ -57,8 +57,8 @@ impl Studio {
     }
 }
 
-pub fn renderer(msaa: bool) -> Renderer {
-    Renderer::new(&GPU, Offscreen::FORMAT, msaa)
+pub fn renderer(antialiasing: Antialiasing) -> Renderer {
+    Renderer::new(&GPU, Offscreen::FORMAT, antialiasing)
 }
 
 /// Whether fewer than one pixel in a hundred differs visibly.

@@ -4,8 +4,14 @@ use glam::{Affine3A, Quat, Vec3, Vec4};
 
 use super::{Model, Property};
 
-/// A clip's name and a time within it, in seconds. A name that the model does not have stands for its rest pose.
-pub type ClipAt<'a> = (&'a str, f32);
+/// One moment of a clip.
+#[derive(Clone, Copy)]
+pub struct ClipAt<'a> {
+    /// A name that the model does not have stands for its rest pose.
+    pub name: &'a str,
+    /// Seconds from the clip's start.
+    pub time: f32,
+}
 
 /// The state of a model's nodes and morph targets at one moment.
 #[derive(Default)]
@@ -68,16 +74,16 @@ impl Poser {
 }
 
 /// Fills `transforms` and `weights` from one clip. What the clip does not animate is as in the rest pose.
-fn sample_clip(model: &Model, (name, time): ClipAt, transforms: &mut Vec<LocalTransform>, weights: &mut Vec<f32>) {
+fn sample_clip(model: &Model, at: ClipAt, transforms: &mut Vec<LocalTransform>, weights: &mut Vec<f32>) {
     transforms.clone_from(&model.rest_transforms);
     weights.clone_from(&model.rest_pose.weights);
 
-    let Some(clip) = model.clips.iter().find(|clip| clip.name == name) else {
+    let Some(clip) = model.clips.iter().find(|clip| clip.name == at.name) else {
         return;
     };
     for channel in &clip.channels {
         let transform = &mut transforms[channel.node];
-        let value = channel.sample(time);
+        let value = channel.sample(at.time);
         match channel.property {
             Property::Translation => transform.translation = value.truncate(),
             Property::Rotation => transform.rotation = unit_rotation(value),

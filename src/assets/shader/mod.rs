@@ -19,8 +19,8 @@ mod validation;
 use std::sync::Arc;
 
 use hooks::{Declarations, Hook};
-pub use params::PackedParams;
 use params::Params;
+pub use params::{PackedParams, Packing};
 use validation::CombinedSource;
 
 use super::loader::{Asset, Loader};
@@ -61,10 +61,7 @@ fn prepend_runtime(code: &str, features: u32) -> String {
 
 impl Shader {
     /// Lays out a material's `params` as the shader's `struct Params`.
-    ///
-    /// The packed values are always usable: an entry that does not fit is skipped, and its member keeps its default.
-    /// The second result is the error of the first such entry.
-    pub fn pack(&self, entries: &[Entry]) -> (PackedParams, Result<()>) {
+    pub fn pack(&self, entries: &[Entry]) -> Packing {
         self.params.pack(entries, &self.source.path)
     }
 

@@ -17,6 +17,14 @@ const BYTES_PER_WORD: usize = 4;
 /// The content of a `struct Params` as the GPU reads it, padded with zeros to the largest size allowed.
 pub type PackedParams = [u32; limits::SHADER_PARAMS / BYTES_PER_WORD];
 
+/// The result of laying out a material's params.
+pub struct Packing {
+    /// These are always usable: an entry that does not fit is skipped, and its member keeps its default.
+    pub params: PackedParams,
+    /// The error of the first entry that was skipped.
+    pub first_problem: Option<Diagnostic>,
+}
+
 /// The layout and the defaults of one shader's `struct Params`. It has no members if there is no such struct.
 pub(super) struct Params {
     members: Vec<Member>,
@@ -35,29 +43,28 @@ impl Params {
         Ok(Self { members, defaults })
     }
 
-    /// Returns the defaults with `entries` written over them, and the error of the first entry that had to be skipped.
-    /// `shader_path` is for that error.
-    pub fn pack(&self, entries: &[Entry], shader_path: &str) -> (PackedParams, Result<()>) {
+    /// Returns the defaults with `entries` written over them. `shader_path` is for error messages.
+    pub fn pack(&self, entries: &[Entry], shader_path: &str) -> Packing {
         let mut packed = self.defaults;
-        let mut outcome = Ok(());
+        let mut first_problem = None;
 
         for entry in entries {
             let name = entry.name();
             let Some(member) = self.members.iter().find(|member| member.name == name) else {
-                if outcome.is_ok() {
-                    outcome = Err(self.unknown_param(entry, shader_path));
+                if first_problem.is_none() {
+                    first_problem = Some(self.unknown_param(entry, shader_path));
                 }
                 continue;
             };
 
             if let Err(mut problem) = member.write(&entry.value, &mut packed)
-                && outcome.is_ok()
+                && first_problem.is_none()
             {
                 problem.message = format!("the param `{name}` of {shader_path}: {}", problem.message);
-                outcome = Err(problem);
+                first_problem = Some(problem);
             }
         }
-        (packed, outcome)
+        Packing { params: packed, first_problem }
     }
 
     fn unknown_param(&self, entry: &Entry, shader_path: &str) -> Diagnostic {

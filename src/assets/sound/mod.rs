@@ -26,6 +26,13 @@ use crate::files::Bytes;
 /// A sound with more frames than this, about five seconds, is streamed.
 const MAX_UNSTREAMED_FRAMES: usize = 1 << 18;
 
+/// Whether a stream starts again when it reaches the end of its sound.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Repeat {
+    Never,
+    Forever,
+}
+
 /// A sound file that has been checked, but perhaps not yet decoded.
 pub(super) struct Sound {
     path: Name,
@@ -64,13 +71,16 @@ impl Asset for Sound {
 
 impl Sound {
     /// Returns a new stream of the sound, or `None` if it is short enough to decode whole.
-    pub fn stream(&self, loops: bool) -> Option<Stream> {
+    pub fn stream(&self, repeat: Repeat) -> Option<Stream> {
         if !self.is_streamed() {
             return None;
         }
 
         let bytes = self.thread_safe_bytes.get_or_init(|| Arc::from(&self.bytes[..]));
-        let playback = if loops { Playback::Loop } else { Playback::Once { frame_count: self.frame_count } };
+        let playback = match repeat {
+            Repeat::Forever => Playback::Loop,
+            Repeat::Never => Playback::Once { frame_count: self.frame_count },
+        };
         Some(Stream::new(bytes.clone(), self.sample_rate, playback))
     }
 

@@ -49,10 +49,10 @@ pub fn result_type(function: &Entry) -> Option<&'static str> {
 
 /// Returns the fields of a type of table that the API hands out, such as `Hit`. Any other type has none.
 pub fn fields_of(type_name: &str) -> Vec<TypedName> {
-    let Some((_, definition, _)) = api::RESULTS.iter().find(|(name, ..)| *name == type_name) else {
+    let Some(alias) = api::RESULTS.iter().find(|alias| alias.name == type_name) else {
         return Vec::new();
     };
-    let (fields, _) = split_brackets(definition);
+    let (fields, _) = split_brackets(alias.definition);
     fields
 }
 

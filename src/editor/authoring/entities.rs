@@ -85,7 +85,7 @@ impl Authoring {
     /// Returns an entity as it is written, with its unsaved changes. One that a script made is taken as it is now.
     fn edited_blueprint(&self, session: &Session, subject: &Subject, entity: Entity) -> Blueprint {
         if let Subject::Placed(address) = subject
-            && let Ok(blueprint) = self.draft(session).reach(address, false).and_then(|part| part.edited())
+            && let Ok(blueprint) = self.draft(session).part(address).and_then(|part| part.edited())
         {
             return blueprint;
         }

@@ -6,6 +6,7 @@ use super::{Authoring, Subject};
 use crate::base::Result;
 use crate::data::Value;
 use crate::runtime::{Session, missing_entity};
+use crate::scene::edit::schema::Owner;
 use crate::scene::edit::sheet;
 
 /// A field that is being dragged. The game has its value, and the recording does not.
@@ -183,7 +184,8 @@ impl Authoring {
                 DragStart { fields, given_props: sheet::at(&given_fields, &["props"]).clone() }
             }
         };
-        let changed_fields = sheet::with_value(&start.fields, *subject == Subject::SCENE, path, value)?;
+        let owner = if *subject == Subject::SCENE { Owner::Scene } else { Owner::Entity };
+        let changed_fields = sheet::with_value(&start.fields, owner, path, value)?;
 
         // A field of a component that is not there brings the component, and an undo takes that away again.
         let adds_component = path[0] != "props" && *sheet::at(&start.fields, &path[..1]) == Value::Nil;
@@ -207,7 +209,7 @@ impl Authoring {
 
         let mut draft = self.draft(session);
         let written_fields = match &drag.subject {
-            Subject::Placed(address) => draft.reach(address, false).ok().map(|part| &part.sheet),
+            Subject::Placed(address) => draft.part(address).ok().map(|part| &part.sheet),
             Subject::Spawned { .. } => None,
         };
         let step = drag.to_undo_step(session, written_fields);

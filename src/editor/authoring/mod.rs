@@ -36,7 +36,7 @@ use crate::runtime::Session;
 use crate::scene::Scene;
 pub use crate::scene::edit::OnConflict;
 use crate::scene::edit::address::is_within;
-use crate::scene::edit::{Change, Draft, sheet};
+use crate::scene::edit::{Change, Draft, SaveMode, sheet};
 
 /// The editing state of every scene that has been edited in this run. Its methods work on the scene in play.
 #[derive(Default)]
@@ -191,7 +191,7 @@ impl Authoring {
     /// Returns why edits to a subject cannot be saved, or `None` if they can.
     pub fn why_unsavable(&self, session: &Session, subject: &Subject) -> Option<Diagnostic> {
         match subject {
-            Subject::Placed(address) => self.draft(session).reach(address, true).err(),
+            Subject::Placed(address) => self.draft(session).part_to_change(address).err(),
             Subject::Spawned { .. } => Some(spawned_by_script()),
         }
     }
@@ -266,5 +266,6 @@ fn scene_in_play(session: &Session) -> Name {
 fn unchanged_draft(session: &Session) -> Draft {
     let stage = session.runtime().stage();
     let is_writable = destination::writable_layer(session).is_some();
-    Draft::new(stage.library.clone(), stage.scene.clone(), is_writable)
+    let save_mode = if is_writable { SaveMode::InPlace } else { SaveMode::Extend };
+    Draft::new(stage.library.clone(), stage.scene.clone(), save_mode)
 }

@@ -170,7 +170,7 @@ impl Authoring {
             }
             Change::Add(_) => Action::Remove,
             Change::Remove => {
-                let blueprint = draft.reach(&unsaved.address, false)?.edited()?;
+                let blueprint = draft.part(&unsaved.address)?.edited()?;
                 let text = describe(&session.runtime().stage().library, &blueprint).to_string();
                 // The address names the parent already.
                 Action::Add { text, parent: Subject::SCENE }
@@ -194,6 +194,6 @@ fn rebase(drafts: &mut Drafts, unsaved: &mut UnsavedChange) {
 
 /// Returns the value of a field in a draft, with only the parts of a vector that `mask` has.
 fn value_in(draft: &mut Draft, address: &[Step], path: &[String], mask: &Value) -> Result<Value> {
-    let fields = &draft.reach(address, false)?.sheet;
+    let fields = &draft.part(address)?.sheet;
     Ok(sheet::masked(sheet::at(fields, path), mask))
 }

@@ -134,7 +134,7 @@ impl Authoring {
             let Subject::Placed(address) = &operation.subject else { return Err(spawned_by_script()) };
             let change = match &operation.action {
                 Action::Set { path, written, .. } => {
-                    let part = draft.reach(address, true)?;
+                    let part = draft.part_to_change(address)?;
                     let before = sheet::masked(sheet::at(&part.sheet, path), written);
                     Change::Set { path: path.clone(), value: written.clone(), before }
                 }
@@ -153,7 +153,7 @@ impl Authoring {
         for operation in operations {
             if let Subject::Placed(address) = &operation.subject
                 && let Action::Set { path, live, written } = &mut operation.action
-                && let Ok(part) = draft.reach(address, false)
+                && let Ok(part) = draft.part(address)
             {
                 let in_files = sheet::masked(sheet::at(&part.sheet, path), written);
                 if !sheet::same(&in_files, written) {

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::AddedEntities;
 use crate::base::Entity;
 use crate::runtime::Runtime;
-use crate::scene::edit::{Part, Slot};
+use crate::scene::edit::{ChildEntry, Part, Slot};
 use crate::scene::{Blueprint, Scene};
 use crate::world::World;
 
@@ -30,13 +30,13 @@ impl Runtime {
         let added = &mut self.edit_state.added;
 
         let mut roots = Vec::new();
-        for ((slot, old, changes), new) in changes.children().zip(&scene.entities) {
-            let entity = match slot {
+        for (old, new) in changes.children().zip(&scene.entities) {
+            let entity = match old.slot {
                 Slot::Written(index) => stage.roots.get(index).copied(),
                 Slot::Added(key) => added.remove(&key).map(|added| added.entity),
             };
             if let Some(entity) = entity {
-                relink(&mut stage.world, added, entity, SavedEntry { old, changes, new });
+                relink(&mut stage.world, added, entity, SavedEntry { old: old.blueprint, changes: old.part, new });
             }
             roots.push(entity.unwrap_or(NO_ENTITY));
         }
@@ -63,17 +63,23 @@ fn relink(world: &mut World, added: &mut AddedEntities, entity: Entity, entry: S
 
     let old_children: Vec<_> = match entry.changes {
         Some(changes) => changes.children().collect(),
-        None => entry.old.children.iter().enumerate().map(|(index, old)| (Slot::Written(index), old, None)).collect(),
+        None => unchanged_children(entry.old).collect(),
     };
-    for ((slot, old, changes), new) in old_children.into_iter().zip(&entry.new.children) {
-        let child = match slot {
-            Slot::Written(_) => children_by_place.get(&place_of(old)).copied(),
+    for (old, new) in old_children.into_iter().zip(&entry.new.children) {
+        let child = match old.slot {
+            Slot::Written(_) => children_by_place.get(&place_of(old.blueprint)).copied(),
             Slot::Added(key) => added.remove(&key).map(|added| added.entity),
         };
         if let Some(child) = child {
-            relink(world, added, child, SavedEntry { old, changes, new });
+            relink(world, added, child, SavedEntry { old: old.blueprint, changes: old.part, new });
         }
     }
+}
+
+/// Returns the children of an entity that no change has reached, in the form that `Part::children` gives.
+fn unchanged_children(parent: &Blueprint) -> impl Iterator<Item = ChildEntry<'_>> {
+    let children = parent.children.iter().enumerate();
+    children.map(|(index, blueprint)| ChildEntry { slot: Slot::Written(index), blueprint, part: None })
 }
 
 /// Returns the file and the byte offset where a blueprint was last written.

@@ -8,6 +8,7 @@ use crate::data::{Entry, Node, Value};
 use crate::input::{EditAction, Step, Target};
 use crate::runtime::Runtime;
 use crate::scene::edit::address::find;
+use crate::scene::edit::schema::Owner;
 use crate::scene::edit::{blueprint_of, sheet};
 use crate::scene::{Blueprint, Tags};
 
@@ -118,7 +119,7 @@ impl Runtime {
 
     fn set_entity_field(&self, entity: Entity, path: &[String], value: &Value, new_props: &mut NewProps) -> Result<()> {
         let field = path.first().map_or("", String::as_str);
-        let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), false, path, value)?;
+        let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), Owner::Entity, path, value)?;
 
         let mut stage = self.stage_mut();
         let mut present = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
@@ -147,10 +148,10 @@ impl Runtime {
     }
 
     fn set_scene_field(&self, path: &[String], value: &Value) -> Result<()> {
-        let changed_fields = sheet::with_value(&self.fields_of(None), true, path, value)?;
-        let (settings, environment, _) = sheet::read_scene(&[changed_fields.into()])?;
-        self.stage_mut().settings = settings;
-        self.stage_mut().environment = environment;
+        let changed_fields = sheet::with_value(&self.fields_of(None), Owner::Scene, path, value)?;
+        let scene_fields = sheet::read_scene(&[changed_fields.into()])?;
+        self.stage_mut().settings = scene_fields.settings;
+        self.stage_mut().environment = scene_fields.environment;
 
         match path.get(1) {
             Some(name) if gives_props(path, value) => self.set_scene_prop(name, value),

@@ -34,7 +34,7 @@ impl ScenePatch {
         merge_entries(&mut props, &stage.start.props);
         let scene_props = changed_names(&stage.props(), &props);
         let swaps_scripts =
-            !stage.scene.scripts.iter().map(|(name, _)| name).eq(scene.scripts.iter().map(|(name, _)| name));
+            !stage.scene.scripts.iter().map(|script| &script.name).eq(scene.scripts.iter().map(|script| &script.name));
         let touches_scripts = swaps_scripts || !scene_props.is_empty();
         let mut patch = Self {
             scene: scene.clone(),

@@ -40,6 +40,15 @@ pub enum OnConflict {
     Overwrite,
 }
 
+/// Which file a save of a draft writes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SaveMode {
+    /// It edits the scene's own file.
+    InPlace,
+    /// It writes a new file that extends the scene.
+    Extend,
+}
+
 /// A scene as its author wants it: what its files say, with unsaved changes applied.
 pub struct Draft {
     pub(super) library: Rc<Library>,
@@ -66,11 +75,9 @@ pub fn blueprint_of(library: &Library, text: &str) -> Result<Rc<Blueprint>> {
 
 impl Draft {
     /// Returns a draft with no changes.
-    ///
-    /// With `in_place`, a save edits the scene's own file. Without it, a save writes a new file that extends the scene.
-    pub fn new(library: Rc<Library>, scene: Rc<Scene>, in_place: bool) -> Self {
+    pub fn new(library: Rc<Library>, scene: Rc<Scene>, save_mode: SaveMode) -> Self {
         let own_file = match scene.places.last().and_then(Place::source) {
-            Some(source) if in_place => OwnFile::Existing(source.clone()),
+            Some(source) if save_mode == SaveMode::InPlace => OwnFile::Existing(source.clone()),
             _ => OwnFile::New,
         };
 
@@ -83,11 +90,13 @@ impl Draft {
     }
 
     /// Returns the part at `address`, or fails if the entity cannot be found.
-    ///
-    /// With `to_change`, it also fails for an entity that the scene's own file has no way to refer to.
-    pub fn reach(&mut self, address: &[Step], to_change: bool) -> Result<&mut Part> {
-        let access = if to_change { Access::Change } else { Access::Read };
-        descend(&mut self.root, address, &self.own_file, access)
+    pub fn part(&mut self, address: &[Step]) -> Result<&mut Part> {
+        descend(&mut self.root, address, &self.own_file, Access::Read)
+    }
+
+    /// Does the same as [`Draft::part`], but also fails for an entity that the scene's own file has no way to refer to.
+    pub fn part_to_change(&mut self, address: &[Step]) -> Result<&mut Part> {
+        descend(&mut self.root, address, &self.own_file, Access::Change)
     }
 
     /// Applies a change to the entity at `address`, or to the scene if the address is empty.
@@ -150,7 +159,7 @@ impl Draft {
             return Err(conflict_error(&format!("`{}` of {owner_label}", path.join("."))));
         }
 
-        let new_sheet = sheet::with_value(&part.sheet, owner == Owner::Scene, path, value)?;
+        let new_sheet = sheet::with_value(&part.sheet, owner, path, value)?;
 
         if path == ["name"] && self.own_file.is_inherited(&self.library, &part.blueprint) {
             return Err(Diagnostic::new("an inherited entity is found by its name, so it keeps it")

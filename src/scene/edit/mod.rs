@@ -19,5 +19,5 @@ mod translate;
 mod verify;
 
 pub use describe::describe;
-pub use draft::{Change, Draft, OnConflict, blueprint_of};
-pub use part::{Part, Slot};
+pub use draft::{Change, Draft, OnConflict, SaveMode, blueprint_of};
+pub use part::{ChildEntry, Part, Slot};

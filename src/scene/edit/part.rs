@@ -35,6 +35,15 @@ pub enum Slot {
     Added(u64),
 }
 
+/// One child of a [`Part`], which may have no part of its own.
+pub struct ChildEntry<'a> {
+    pub slot: Slot,
+    /// The child without the changes.
+    pub blueprint: &'a Rc<Blueprint>,
+    /// Its part, if it has been added, changed or looked at.
+    pub part: Option<&'a Part>,
+}
+
 impl Part {
     /// Returns a part with no changes.
     pub(super) fn new(blueprint: Rc<Blueprint>, sheet: Value) -> Self {
@@ -70,9 +79,7 @@ impl Part {
     }
 
     /// Returns the children that it will have once it is saved, in order: those in the files, then the added ones.
-    ///
-    /// Each comes as its slot, its blueprint without the changes, and its part if it has one.
-    pub fn children(&self) -> impl Iterator<Item = (Slot, &Rc<Blueprint>, Option<&Part>)> {
+    pub fn children(&self) -> impl Iterator<Item = ChildEntry<'_>> {
         let written = (0..self.blueprint.children.len()).map(Slot::Written);
         let added = self.added_keys.iter().copied().map(Slot::Added);
 
@@ -81,7 +88,7 @@ impl Part {
             if part.is_some_and(|part| part.is_removed) {
                 return None;
             }
-            Some((slot, self.child_blueprint(slot), part))
+            Some(ChildEntry { slot, blueprint: self.child_blueprint(slot), part })
         })
     }
 
@@ -102,10 +109,10 @@ impl Part {
     /// Returns the children with their changes applied.
     pub(super) fn edited_children(&self) -> Result<Vec<Rc<Blueprint>>> {
         let mut children = Vec::new();
-        for (_, blueprint, part) in self.children() {
-            match part {
+        for child in self.children() {
+            match child.part {
                 Some(part) => children.push(Rc::new(part.edited()?)),
-                None => children.push(blueprint.clone()),
+                None => children.push(child.blueprint.clone()),
             }
         }
         Ok(children)

@@ -44,7 +44,7 @@ pub enum Kind {
 
 /// What a set of fields belongs to.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Owner {
+pub enum Owner {
     Scene,
     Entity,
 }
@@ -58,7 +58,7 @@ impl Owner {
     }
 
     /// Returns the name of the field that lists the entities below it.
-    pub fn children_key(self) -> &'static str {
+    pub(super) fn children_key(self) -> &'static str {
         match self {
             Self::Scene => "entities",
             Self::Entity => "children",
@@ -68,11 +68,6 @@ impl Owner {
 
 static ENTITY_MEMBERS: LazyLock<Vec<Member>> = LazyLock::new(members_of::<Fields>);
 static SCENE_MEMBERS: LazyLock<Vec<Member>> = LazyLock::new(scene_members);
-
-/// Returns the fields of a scene if `is_scene`, and those of an entity otherwise.
-pub fn members(is_scene: bool) -> &'static [Member] {
-    if is_scene { Owner::Scene.members() } else { Owner::Entity.members() }
-}
 
 /// Returns a map that gives each of `members` its default.
 pub(super) fn defaults(members: &[Member]) -> Value {

@@ -16,6 +16,13 @@ use crate::scene::{Fields, Settings};
 /// What a lookup of an absent field refers to.
 static NIL: Value = Value::Nil;
 
+/// The typed fields that a scene's sheet stands for.
+pub struct SceneFields {
+    pub settings: Settings,
+    pub environment: Environment,
+    pub props: Vec<Entry>,
+}
+
 /// Returns the sheet of an entity. An empty set of props counts as none.
 pub fn of_entity(fields: &Fields) -> Value {
     let mut fields = fields.clone();
@@ -42,8 +49,8 @@ pub(super) fn read_entity(nodes: &[Node]) -> Result<Fields> {
     Ok(reader.problems.into_result(fields)?)
 }
 
-/// Reads maps of a scene's fields over the defaults, and returns its settings, its environment and its props.
-pub fn read_scene(nodes: &[Node]) -> Result<(Settings, Environment, Vec<Entry>)> {
+/// Reads maps of a scene's fields over the defaults. A later map overrides an earlier one.
+pub fn read_scene(nodes: &[Node]) -> Result<SceneFields> {
     /// The fields of a scene's file that are no part of its sheet.
     const IGNORED: &[&str] = &["extends", "script", "entities"];
 
@@ -60,14 +67,14 @@ pub fn read_scene(nodes: &[Node]) -> Result<(Settings, Environment, Vec<Entry>)>
             }
         }
     }
-    Ok(reader.problems.into_result((settings, environment, props))?)
+    Ok(reader.problems.into_result(SceneFields { settings, environment, props })?)
 }
 
 /// Reads maps of fields over the defaults, and returns the result as a sheet.
 pub(super) fn read(owner: Owner, nodes: &[Node]) -> Result<Value> {
     match owner {
         Owner::Scene => {
-            let (settings, environment, props) = read_scene(nodes)?;
+            let SceneFields { settings, environment, props } = read_scene(nodes)?;
             Ok(of_scene(&settings, &environment, &props))
         }
         Owner::Entity => Ok(of_entity(&read_entity(nodes)?)),
@@ -137,14 +144,13 @@ pub fn put(sheet: &mut Value, path: &[impl AsRef<str>], value: Value) {
 
 /// Returns a copy of the sheet with `value` at `path`, or the error that a file with that value would get.
 ///
-/// `is_scene` says whether the sheet is a scene's or an entity's. `value` may be a sparse vector.
-pub fn with_value(sheet: &Value, is_scene: bool, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
+/// `value` may be a sparse vector.
+pub fn with_value(sheet: &Value, owner: Owner, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
     let whole_value = filled(value, at(sheet, path));
     let mut changed = sheet.clone();
     put(&mut changed, path, whole_value);
 
     // Reading it back checks the new value, and puts it in its canonical form.
-    let owner = if is_scene { Owner::Scene } else { Owner::Entity };
     read(owner, &[Node::from(changed).without_places()])
 }
 

@@ -87,9 +87,9 @@ impl<'a> Parent<'a> {
 
 fn find_child_of_part<'a>(parent: &'a Part, step: &Step) -> Option<Child<'a>> {
     let wanted_slot = parent.slot_of(step)?;
-    for (saved_index, (slot, old_blueprint, part)) in parent.children().enumerate() {
-        if slot == wanted_slot {
-            return Some(Child { saved_index, old_blueprint, part });
+    for (saved_index, child) in parent.children().enumerate() {
+        if child.slot == wanted_slot {
+            return Some(Child { saved_index, old_blueprint: child.blueprint, part: child.part });
         }
     }
     None

@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Blueprint, Manifest, Scene};
+use super::{Blueprint, Listing, Manifest, Scene};
 use crate::assets::Assets;
 use crate::base::{Diagnostic, Name, Problems, Result, Source, limits};
 use crate::data::Reader;
@@ -32,7 +32,7 @@ pub struct Library {
     /// The scripts that are known to exist.
     existing_scripts: RefCell<FxHashSet<Name>>,
     /// The result of [`Library::listings`].
-    listings: OnceCell<Vec<(Name, Name)>>,
+    listings: OnceCell<Vec<Listing>>,
 
     /// A used blueprint, whose memory the next one reuses. See [`Library::recycle`].
     spare_blueprint: Cell<Blueprint>,

@@ -9,7 +9,7 @@ use super::{Library, check_cycle, check_size};
 use crate::base::{Name, Problems, Result, Source};
 use crate::data::{Node, Reader, Value, parse};
 use crate::files;
-use crate::scene::{Blueprint, ModManifest, Scene, Settings};
+use crate::scene::{Blueprint, Listing, ModManifest, Scene, SceneScript, Settings};
 
 /// The keys of a scene's file that are neither its settings nor its environment.
 const STRUCTURE_KEYS: &[&str] = &["extends", "script", "props", "entities"];
@@ -22,7 +22,7 @@ impl Library {
     }
 
     /// Returns the name and the title of every scene, sorted by `order` and then by name.
-    pub fn listings(&self) -> &[(Name, Name)] {
+    pub fn listings(&self) -> &[Listing] {
         self.listings.get_or_init(|| {
             let mut scenes: Vec<(Name, Settings)> =
                 self.scene_names().map(|name| (name.into(), self.settings_for_listing(name))).collect();
@@ -31,7 +31,7 @@ impl Library {
             let order_of = |settings: &Settings| settings.order.unwrap_or(f64::MAX);
             scenes.sort_by(|(_, one), (_, other)| order_of(one).total_cmp(&order_of(other)));
 
-            scenes.into_iter().map(|(name, settings)| (name, settings.title)).collect()
+            scenes.into_iter().map(|(name, settings)| Listing { name, title: settings.title }).collect()
         })
     }
 
@@ -104,17 +104,17 @@ impl Library {
                     continue;
                 }
             };
-            for (script, place) in manifest.attached_to(&scene.name) {
-                let is_attached = scene.scripts.iter().any(|(name, _)| *name == script);
+            for (name, place) in manifest.attached_to(&scene.name) {
+                let is_attached = scene.scripts.iter().any(|script| script.name == name);
                 if !is_attached {
-                    scene.scripts.push((script, place));
+                    scene.scripts.push(SceneScript { name, place });
                 }
             }
         }
     }
 
     fn check_scripts_exist(&self, scene: &Scene, reader: &mut Reader) {
-        for (name, place) in &scene.scripts {
+        for SceneScript { name, place } in &scene.scripts {
             if let Err(problem) = self.files.named(&files::SCRIPT, name, None) {
                 reader.report(problem.at(place));
             }
@@ -187,7 +187,7 @@ fn read_own_script(scene: &mut Scene, chain: &[Node], reader: &mut Reader) {
     let mut script = None::<Name>;
     reader.read("script", &mut script, node);
     if let Some(script) = script {
-        scene.scripts.push((script, node.place.clone()));
+        scene.scripts.push(SceneScript { name: script, place: node.place.clone() });
         scene.has_script = true;
     }
 }

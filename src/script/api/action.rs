@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::{Entry, describe, private};
-use crate::actions::{Channel, Ease, Goal, Motion, Outcome, Pace, Program, Request, RunId, Step, StuckLoop};
+use crate::actions::{Channel, Ease, Goal, Motion, Next, Outcome, Pace, Program, Request, RunId, Step, StuckLoop};
 use crate::base::{Color, Diagnostic, Result, advice};
 use crate::data::{Value, record};
 use crate::scene::Scale;
@@ -304,19 +304,20 @@ fn push_request(stack: &Stack, request: Request) {
 
 fn next_action_request(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let next = host.stage.actions.next_request(&mut host.stage.world);
-    let Some((id, request)) = next.map_err(|stuck| stuck_loop_error(host, stuck))? else { return Ok(()) };
-
-    stack.push(id.0.into());
-    if let Some(request) = request {
-        push_request(stack, request);
+    match next.map_err(|stuck| stuck_loop_error(host, stuck))? {
+        Next::Request(id, request) => {
+            stack.push(id.0.into());
+            push_request(stack, request);
+        }
+        Next::Ended(id) => stack.push(id.0.into()),
+        Next::UpToDate => {}
     }
     Ok(())
 }
 
 fn finish_run(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let id = run_id(stack)?;
-    let to_end = true;
-    let next = host.stage.actions.step(id, &mut host.stage.world, to_end);
+    let next = host.stage.actions.finish(id, &mut host.stage.world);
 
     if let Some(request) = next.map_err(|stuck| stuck_loop_error(host, stuck))? {
         push_request(stack, request);

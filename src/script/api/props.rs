@@ -65,7 +65,7 @@ fn take_ending(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn scene_scripts(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let scene = &host.stage.scene;
-    let names = scene.scripts.iter().map(|(name, _place)| name);
+    let names = scene.scripts.iter().map(|script| &script.name);
     stack.give_list(scene.scripts.len(), names)?;
     stack.give(scene.has_script)
 }
@@ -243,7 +243,7 @@ fn check_scene_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
     let scene = &host.stage.scene;
     let declarer = match scene.scripts.first() {
-        Some((name, _place)) if scene.has_script => format!("the script {name:?}"),
+        Some(script) if scene.has_script => format!("the script {:?}", script.name),
         _ => "any script, as this scene has none".into(),
     };
     let mut problems = Vec::new();

@@ -130,11 +130,11 @@ fn name(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn list(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let prefix = if stack.is_nil(1) { Name::default() } else { Name::from(stack.text(1)?) };
     let listings = host.stage.library.listings();
-    let matching = listings.iter().filter(|(name, _title)| name.starts_with(prefix.as_str()));
+    let matching = listings.iter().filter(|listing| listing.name.starts_with(prefix.as_str()));
 
     let list = stack.new_table(0, 0);
-    for ((name, title), position) in matching.zip(1..) {
-        stack.push_record(&[(c"name", name.into()), (c"title", title.into())]);
+    for (listing, position) in matching.zip(1..) {
+        stack.push_record(&[(c"name", (&listing.name).into()), (c"title", (&listing.title).into())]);
         stack.pop_into_item(list, position);
     }
     Ok(())

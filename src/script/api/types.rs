@@ -36,37 +36,58 @@ pub const CALLBACKS: &[Entry] = describe! {
     "validate": "() -> string?", "";
 };
 
-/// The types that no `record!` declares, most of which are results. Each is a name, a Luau definition and a summary.
-pub const RESULTS: &[(&str, &str, &str)] = &[
-    (
-        "Color",
-        "string | vector | { number }",
-        "A CSS name, \"#rrggbb\", \"#rrggbbaa\", or three or four numbers from 0 to 1, in sRGB.",
-    ),
-    ("Action", "{ __action: true }", "A reusable description of a change over time."),
-    (
-        "Outcome",
-        r#""finished" | "cancelled" | "replaced" | "destroyed""#,
-        "How a run ended. A newer run that moves the same field replaces an older one.",
-    ),
-    (
-        "Click",
-        r#"{ entity: Entity?, point: vector?, normal: vector?, origin: vector, direction: vector, button: "left" | "right" | "middle" }"#,
-        "A click, followed to the nearest solid collider as it was drawn. On a miss the first three are nil.",
-    ),
-    (
-        "Hit",
-        "{ entity: Entity, point: vector, normal: vector, distance: number }",
-        "Where a ray or a move met a collider.",
-    ),
-    (
-        "Contact",
-        "{ point: vector, normal: vector, speed: number }",
-        "The normal points from the other entity to this one. `speed` is how fast they were closing.",
-    ),
-    ("Listing", "{ name: string, title: string }", "A scene, for a menu."),
-    ("PoolStats", "{ live: number, free: number, created: number }", "A pool's accounts."),
-    ("WidgetInfo", "{ kind: string, id: string?, text: string, enabled: boolean }", "A widget, for a test."),
+/// A Luau type that is written out here, because no `record!` declares it.
+pub struct TypeAlias {
+    pub name: &'static str,
+    /// The Luau type that the name stands for.
+    pub definition: &'static str,
+    /// Its line in the reference.
+    pub summary: &'static str,
+}
+
+/// The types that no `record!` declares, most of which are results.
+pub const RESULTS: &[TypeAlias] = &[
+    TypeAlias {
+        name: "Color",
+        definition: "string | vector | { number }",
+        summary: "A CSS name, \"#rrggbb\", \"#rrggbbaa\", or three or four numbers from 0 to 1, in sRGB.",
+    },
+    TypeAlias {
+        name: "Action",
+        definition: "{ __action: true }",
+        summary: "A reusable description of a change over time.",
+    },
+    TypeAlias {
+        name: "Outcome",
+        definition: r#""finished" | "cancelled" | "replaced" | "destroyed""#,
+        summary: "How a run ended. A newer run that moves the same field replaces an older one.",
+    },
+    TypeAlias {
+        name: "Click",
+        definition: r#"{ entity: Entity?, point: vector?, normal: vector?, origin: vector, direction: vector, button: "left" | "right" | "middle" }"#,
+        summary: "A click, followed to the nearest solid collider as it was drawn. On a miss the first three are nil.",
+    },
+    TypeAlias {
+        name: "Hit",
+        definition: "{ entity: Entity, point: vector, normal: vector, distance: number }",
+        summary: "Where a ray or a move met a collider.",
+    },
+    TypeAlias {
+        name: "Contact",
+        definition: "{ point: vector, normal: vector, speed: number }",
+        summary: "The normal points from the other entity to this one. `speed` is how fast they were closing.",
+    },
+    TypeAlias { name: "Listing", definition: "{ name: string, title: string }", summary: "A scene, for a menu." },
+    TypeAlias {
+        name: "PoolStats",
+        definition: "{ live: number, free: number, created: number }",
+        summary: "A pool's accounts.",
+    },
+    TypeAlias {
+        name: "WidgetInfo",
+        definition: "{ kind: string, id: string?, text: string, enabled: boolean }",
+        summary: "A widget, for a test.",
+    },
 ];
 
 /// A type's `Field::luau_type`. It returns the type's Luau name, and adds the records that the type uses to the list.

@@ -21,7 +21,8 @@ const ENTITY_TAG: c_int = 0;
 pub fn install(
     lua: &Lua,
     shared: &Rc<Shared>,
-    [methods, selves]: [&Table; 2],
+    methods: &Table,
+    selves: &Table,
     mut register: impl FnMut(&str, Function) -> mlua::Result<()>,
 ) -> mlua::Result<()> {
     check_layout(lua)?;

@@ -96,9 +96,11 @@ impl Writer<'_> {
             }
         }
 
-        for (slot, _, child) in parent.children() {
-            if let (Slot::Added(_), Some(child)) = (slot, child) {
-                let entry = describe(&self.draft.library, &child.edited()?);
+        for child in parent.children() {
+            if let Slot::Added(_) = child.slot
+                && let Some(part) = child.part
+            {
+                let entry = describe(&self.draft.library, &part.edited()?);
                 list_edits.added.push(entry.to_string());
             }
         }
