@@ -1,27 +1,39 @@
+//! The starting conditions of a scene. A replay, a rewind and a rebuild each play a scene again from these.
+
 use super::SaveData;
 use crate::base::Name;
 use crate::data::Entry;
 use crate::input::InputState;
 
-/// With the files, this fixes all that a scene does before its first input.
+/// The conditions in which a scene begins. With the game's files, they fix all that it does before its first input.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Start {
+    /// The name of the scene.
     pub scene: Name,
-    /// Laid over the scene file's props.
+    /// The props that override those in the scene's file.
     pub props: Vec<Entry>,
+    /// The seed of the scene's random numbers.
     pub seed: u64,
-    /// A language tag, such as "en" or "zh-CN".
+    /// The player's language, as a tag such as "en" or "zh-CN".
     pub locale: Name,
     pub fullscreen: bool,
+    /// The content of the game's save as the scene begins.
     pub save: SaveData,
-    /// The keys that are already held, and the screen's shape.
+    /// The state of the input as the scene begins, such as the keys that are already held and the screen's shape.
     pub input: InputState,
 }
 
 impl Start {
-    /// In English, on a 16:9 screen, with nothing saved.
+    /// Returns a start with no props and an empty save, in English, in a 16:9 window.
     pub fn new(scene: &str, seed: u64) -> Self {
-        let (props, save, input) = Default::default();
-        Self { scene: scene.into(), props, seed, locale: "en".into(), fullscreen: false, save, input }
+        Self {
+            scene: scene.into(),
+            props: Vec::new(),
+            seed,
+            locale: "en".into(),
+            fullscreen: false,
+            save: SaveData::default(),
+            input: InputState::default(),
+        }
     }
 }
