@@ -13,7 +13,7 @@ use crate::scene::{Blueprint, Collider, Library, Manifest, ModManifest, Shape};
 
 /// Fails if the scene that the game starts with has no file that can be read.
 pub fn check_start(files: &Files, manifest: &Manifest) -> Result<()> {
-    let Err(problem) = files.named(&files::SCENE, &manifest.start, None) else { return Ok(()) };
+    let Err(problem) = files.find_by_name(&files::SCENE, &manifest.start, None) else { return Ok(()) };
 
     // A problem that has a place already is in the scene's file, and not in its name.
     if problem.place.source().is_some() {
@@ -65,7 +65,7 @@ pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, problems: &mut Ve
         problems.extend(scene_problems.0);
     }
 
-    for name in library.files.names(files::PREFAB.folder, files::PREFAB.endings) {
+    for name in library.files.names(files::PREFAB.folder, files::PREFAB.extensions) {
         match library.prefab_named(name) {
             Ok(prefab) => {
                 let entities = std::slice::from_ref(&prefab);

@@ -60,8 +60,8 @@ fn referenced_paths(files: &Files, source: &Source) -> Vec<String> {
     let mut paths = Vec::new();
     // Every file that games share lies in a folder, so its name has a slash.
     for name in quoted_strings(&source.text).filter(|name| name.contains('/')) {
-        let as_scene = files.named(&files::SCENE, name, None);
-        let as_prefab = files.named(&files::PREFAB, name, None);
+        let as_scene = files.find_by_name(&files::SCENE, name, None);
+        let as_prefab = files.find_by_name(&files::PREFAB, name, None);
         let as_module = locate_module(files, name, Some(source));
         for found in [as_scene, as_prefab, as_module].into_iter().flatten() {
             paths.push(found.path.clone());

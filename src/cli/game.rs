@@ -56,7 +56,7 @@ impl Selection {
             Some(path) => open_named(path)?,
             None => (built_in_game()?, None),
         };
-        let is_mod = layer.holds("mod.ron") && !layer.holds("game.ron");
+        let is_mod = layer.contains("mod.ron") && !layer.contains("game.ron");
         let mut files = if is_mod { Files::new(built_in_game()?).with_mod(layer) } else { Files::new(layer) };
 
         let mut mod_errors = Problems::default();

@@ -100,7 +100,7 @@ fn others() -> Vec<Choice<'static>> {
 }
 
 fn prefabs(files: &Files) -> Vec<Choice<'_>> {
-    let names = files.names(PREFAB.folder, PREFAB.endings).into_iter();
+    let names = files.names(PREFAB.folder, PREFAB.extensions).into_iter();
     names.map(|name| Choice { name, fields: format!("prefab: {}", Value::Text(name.into())), lift: 0.0 }).collect()
 }
 

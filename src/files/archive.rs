@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::layer::{Bytes, File, Index};
-use super::path::{check_size, is_game_file, is_litter, resolve};
+use super::path::{check_size, is_game_file, is_ignored_name, resolve};
 use crate::base::{Diagnostic, Place, Result, limits};
 use crate::platform::ReadSeek;
 
@@ -71,7 +71,7 @@ fn list_entries(archive: &mut Archive, zip_name: &str) -> Result<Vec<Entry>> {
         let path = resolve("", &name).map_err(|problem| problem.at(&Place::file(zip_name)))?;
 
         let is_folder = name.ends_with('/');
-        if is_folder || path.split('/').any(is_litter) {
+        if is_folder || path.split('/').any(is_ignored_name) {
             continue;
         }
         if entry.is_symlink() {

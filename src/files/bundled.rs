@@ -17,7 +17,7 @@ static FOLDERS: [(&str, Dir); 5] = [
 /// Lists the embedded files. Their content is borrowed from the executable, not copied.
 pub(super) fn index() -> Index {
     let mut index = Index::new();
-    index.insert("game.ron".into(), File::holding(include_bytes!("../../game.ron").into()));
+    index.insert("game.ron".into(), File::in_memory(include_bytes!("../../game.ron").into()));
     for (prefix, folder) in &FOLDERS {
         add_folder(&mut index, prefix, folder);
     }
@@ -30,7 +30,7 @@ fn add_folder(index: &mut Index, prefix: &str, folder: &'static Dir) {
         let relative_path = file.path().to_string_lossy().replace('\\', "/");
         let path = format!("{prefix}/{relative_path}");
         if is_game_file(&path) {
-            index.insert(path, File::holding(file.contents().into()));
+            index.insert(path, File::in_memory(file.contents().into()));
         }
     }
     for subfolder in folder.dirs() {

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use unicode_normalization::UnicodeNormalization;
 
 use super::layer::{Bytes, File, Index, Stamp};
-use super::path::{FOLDERS, check_size, is_game_file, is_litter, is_text};
+use super::path::{FOLDERS, check_size, is_game_file, is_ignored_name, is_text};
 use crate::base::{Diagnostic, Place, Result, limits};
 use crate::platform::{Disk, FileKind, Metadata};
 
@@ -90,7 +90,7 @@ impl Walk<'_> {
     /// Returns a folder's real path, if the folder is part of the game.
     fn folder_to_enter(&self, location: &Path, prefix: &str, name: &str) -> Option<PathBuf> {
         let is_at_root = prefix.is_empty();
-        if (is_at_root && !FOLDERS.contains(&name)) || is_litter(name) {
+        if (is_at_root && !FOLDERS.contains(&name)) || is_ignored_name(name) {
             return None;
         }
         let is_another_game = self.folder.disk.kind_of(&location.join("game.ron")).is_some();

@@ -49,7 +49,7 @@ impl File {
     }
 
     /// Makes a file from content that is already in memory.
-    pub fn holding(content: Cow<'static, [u8]>) -> Rc<Self> {
+    pub fn in_memory(content: Cow<'static, [u8]>) -> Rc<Self> {
         let content = Rc::new(content);
         Self::lazy(None, move || Ok(content.clone()))
     }
@@ -103,7 +103,7 @@ impl Layer {
 
     /// Makes a layer from pairs of a path and its content.
     pub fn in_memory(name: &str, files: impl IntoIterator<Item = (String, Vec<u8>)>) -> Self {
-        let index = files.into_iter().map(|(path, content)| (path, File::holding(content.into()))).collect();
+        let index = files.into_iter().map(|(path, content)| (path, File::in_memory(content.into()))).collect();
         Self { name: name.into(), folder: None, index }
     }
 
@@ -120,7 +120,7 @@ impl Layer {
     }
 
     /// Returns whether the layer has a file at `path`, which must be normalized.
-    pub fn holds(&self, path: &str) -> bool {
+    pub fn contains(&self, path: &str) -> bool {
         self.index.contains_key(path)
     }
 

@@ -18,23 +18,23 @@ pub struct Kind {
     /// The folder that holds such files, with its final slash.
     pub folder: &'static str,
     /// The extensions that they may have, each with its dot. Within one layer, the first has priority.
-    pub endings: &'static [&'static str],
+    pub extensions: &'static [&'static str],
 }
 
-pub const SCENE: Kind = Kind { noun: "scene", folder: "scenes/", endings: &[".ron"] };
-pub const PREFAB: Kind = Kind { noun: "prefab", folder: "scenes/prefabs/", endings: &[".ron"] };
-pub const SCRIPT: Kind = Kind { noun: "script", folder: "scripts/", endings: &[".lua", ".luau"] };
+pub const SCENE: Kind = Kind { noun: "scene", folder: "scenes/", extensions: &[".ron"] };
+pub const PREFAB: Kind = Kind { noun: "prefab", folder: "scenes/prefabs/", extensions: &[".ron"] };
+pub const SCRIPT: Kind = Kind { noun: "script", folder: "scripts/", extensions: &[".lua", ".luau"] };
 
 impl Kind {
     /// Returns the paths that a name may stand for, in order of priority.
     pub fn paths_of(&self, name: &str) -> Vec<String> {
-        self.endings.iter().map(|ending| format!("{}{name}{ending}", self.folder)).collect()
+        self.extensions.iter().map(|extension| format!("{}{name}{extension}", self.folder)).collect()
     }
 
     /// Returns the name of the file at `path`, if it is of this kind.
     pub fn name_of<'a>(&self, path: &'a str) -> Option<&'a str> {
         let inside = path.strip_prefix(self.folder)?;
-        self.endings.iter().find_map(|ending| inside.strip_suffix(ending))
+        self.extensions.iter().find_map(|extension| inside.strip_suffix(extension))
     }
 
     /// Strips the folders and the extension that someone may have put in a name by mistake.
@@ -69,16 +69,16 @@ impl Files {
 
     /// Returns the names of the files in and below `folder` that have one of these extensions. For the folder
     /// `scenes/`, the name of `scenes/a/b.ron` is `a/b`.
-    pub fn names(&self, folder: &str, endings: &[&str]) -> BTreeSet<&str> {
+    pub fn names(&self, folder: &str, extensions: &[&str]) -> BTreeSet<&str> {
         let inside = self.list(folder).into_iter().map(|path| &path[folder.len()..]);
-        inside.filter_map(|path| endings.iter().find_map(|ending| path.strip_suffix(ending))).collect()
+        inside.filter_map(|path| extensions.iter().find_map(|extension| path.strip_suffix(extension))).collect()
     }
 
     /// Returns the text of the scene, prefab or script with this name, from the topmost layer that has it.
     ///
     /// `referrer` is the file that the name is written in. A mod's file that names itself gets the version in the
     /// layers beneath, so that it can build on the file that it replaces.
-    pub fn named(&self, kind: &Kind, name: &str, referrer: Option<&Source>) -> Result<Arc<Source>> {
+    pub fn find_by_name(&self, kind: &Kind, name: &str, referrer: Option<&Source>) -> Result<Arc<Source>> {
         let paths = kind.paths_of(&resolve("", name)?);
         let self_reference = referrer.filter(|referrer| referrer.layer > 0 && paths.contains(&referrer.path));
         let layer_limit = match self_reference {
@@ -109,7 +109,7 @@ impl Files {
     /// the layer's index.
     fn find_any<'a>(&self, paths: &'a [String], layer_limit: usize) -> Option<(&'a str, usize)> {
         for (position, layer) in self.layers.iter().enumerate().take(layer_limit).rev() {
-            if let Some(path) = paths.iter().find(|path| layer.holds(path)) {
+            if let Some(path) = paths.iter().find(|path| layer.contains(path)) {
                 return Some((path, position));
             }
         }
@@ -140,7 +140,7 @@ impl Files {
 
     /// Returns help for a name whose file, at `path`, does not exist.
     fn suggest_name(&self, kind: &Kind, name: &str, path: &str) -> String {
-        let mut names = self.names(kind.folder, kind.endings);
+        let mut names = self.names(kind.folder, kind.extensions);
         // The folder of prefabs lies inside that of scenes, but a prefab is no scene.
         if kind.noun != PREFAB.noun {
             names.retain(|name| !format!("{}{name}", kind.folder).starts_with(PREFAB.folder));

@@ -31,7 +31,7 @@ pub struct Files {
     layers: Vec<Rc<Layer>>,
     /// How many more paths may be searched for "did you mean" suggestions. Clones share it. `None` is no limit.
     search_budget: Option<Rc<Cell<usize>>>,
-    /// The paths whose newest version is broken, and so is not in this snapshot. See `reverting`.
+    /// The paths whose newest version is broken, and so is not in this snapshot. See `with_reverted`.
     reverted_paths: Rc<BTreeSet<String>>,
 }
 
@@ -58,7 +58,7 @@ impl Files {
     }
 
     /// Returns the same game, with these mods in place of the present ones.
-    pub fn with_only(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
+    pub fn with_mods(&self, mods: impl IntoIterator<Item = Rc<Layer>>) -> Self {
         let mut layers = vec![self.layers[0].clone()];
         layers.extend(mods);
         Self::from_layers(layers)
@@ -105,7 +105,7 @@ impl Files {
 
     /// Returns a copy in which `paths` are as they were in `earlier`. This is how a game runs on with the last valid
     /// version of a broken file.
-    pub fn reverting(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
+    pub fn with_reverted(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
         let layer_pairs = self.layers.iter().zip(&earlier.layers);
         let layers = layer_pairs.map(|(now, before)| Rc::new(now.with_files_from(before, paths))).collect();
         Self { layers, search_budget: None, reverted_paths: Rc::new(paths.clone()) }
@@ -124,20 +124,20 @@ impl Files {
     }
 
     /// Returns a copy with one mod switched off. An empty layer takes its place, so the others keep their indices.
-    pub fn without(&self, layer: usize) -> Self {
+    pub fn with_mod_disabled(&self, layer: usize) -> Self {
         let mut files = self.clone();
         files.layers[layer] = Rc::new(Layer::in_memory(&self.layers[layer].name, []));
         files
     }
 
     /// Returns the topmost layer that has `path`, among those whose index is less than `limit`.
-    pub fn layer_of(&self, path: &str, limit: usize) -> Option<usize> {
-        self.layers.iter().take(limit).rposition(|layer| layer.holds(path))
+    pub fn top_layer_below(&self, path: &str, limit: usize) -> Option<usize> {
+        self.layers.iter().take(limit).rposition(|layer| layer.contains(path))
     }
 
     /// Returns the topmost layer that has `path`, which must be normalized.
     pub fn top_layer(&self, path: &str) -> Option<usize> {
-        self.layer_of(path, self.layers.len())
+        self.top_layer_below(path, self.layers.len())
     }
 
     /// Returns whether any layer has a file at `path`, which need not be normalized.

@@ -47,7 +47,7 @@ fn outside_the_game(path: &str) -> Diagnostic {
 }
 
 /// Returns whether a file or folder of this name is hidden, or was left behind by an editor or a file manager.
-pub(super) fn is_litter(name: &str) -> bool {
+pub(super) fn is_ignored_name(name: &str) -> bool {
     const SUFFIXES: [&str; 8] = ["~", ".swp", ".swo", ".tmp", ".bak", ".orig", "___jb_tmp___", "___jb_old___"];
     // Vim creates `4913` to test whether it can write to a folder.
     const NAMES: [&str; 4] = ["__MACOSX", "Thumbs.db", "desktop.ini", "4913"];
@@ -58,7 +58,7 @@ pub(super) fn is_litter(name: &str) -> bool {
 /// Returns whether a file at this path from the game's root is part of the game.
 pub fn is_game_file(path: &str) -> bool {
     let is_in_game_folder = path.split_once('/').is_some_and(|(folder, _)| FOLDERS.contains(&folder));
-    (is_in_game_folder || MANIFESTS.contains(&path)) && !path.split('/').any(is_litter)
+    (is_in_game_folder || MANIFESTS.contains(&path)) && !path.split('/').any(is_ignored_name)
 }
 
 /// Returns whether the path is that of a RON file, a script or a shader.

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use super::path::{MANIFESTS, is_litter};
+use super::path::{MANIFESTS, is_ignored_name};
 use super::{FOLDERS, Files, Layer, PREFAB, SCENE, SCRIPT, is_text};
 use crate::base::{Diagnostic, Place, limits};
 
@@ -44,7 +44,7 @@ impl Files {
 ///
 /// It is one only if the layer has nothing in the right place. Otherwise the author knows the layout, and means it.
 fn fix_for_top_level_name(layer: &Layer, name: &str) -> Option<String> {
-    if is_litter(name) {
+    if is_ignored_name(name) {
         return None;
     }
     let has_nothing_at = |prefix: &str| !layer.paths().any(|path| path.starts_with(prefix));
@@ -57,7 +57,7 @@ fn fix_for_top_level_name(layer: &Layer, name: &str) -> Option<String> {
         return is_misnamed.then(|| format!("rename it to `{intended}`"));
     }
 
-    let is_script = SCRIPT.endings.iter().any(|ending| name.ends_with(ending));
+    let is_script = SCRIPT.extensions.iter().any(|extension| name.ends_with(extension));
     let is_misplaced_scene = name.ends_with(".ron") && has_nothing_at(SCENE.folder);
     let is_misplaced_prefab_folder = name == "prefabs" && has_nothing_at(PREFAB.folder);
     if is_misplaced_scene || is_misplaced_prefab_folder {
@@ -74,7 +74,7 @@ fn fix_for_top_level_name(layer: &Layer, name: &str) -> Option<String> {
 fn problem_with_path(layer: &Layer, path: &str, paths_beneath: &BTreeMap<String, &str>) -> Option<Diagnostic> {
     if let Some(intended) = path.strip_suffix(".txt")
         && is_text(intended)
-        && !layer.holds(intended)
+        && !layer.contains(intended)
     {
         return Some(Diagnostic::new(NOT_READ).help(format!("rename it to `{intended}`")));
     }
@@ -82,7 +82,7 @@ fn problem_with_path(layer: &Layer, path: &str, paths_beneath: &BTreeMap<String,
     // `a.lua` has priority over `a.luau`.
     if let Some(preferred) = path.strip_suffix('u')
         && is_text(preferred)
-        && layer.holds(preferred)
+        && layer.contains(preferred)
     {
         let problem = Diagnostic::new(format!("the game reads `{preferred}` in place of this"));
         return Some(problem.help("keep one of the two"));

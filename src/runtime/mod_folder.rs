@@ -156,7 +156,7 @@ impl ModFolder {
             }
         }
         layers.extend(from_command_line);
-        (files.with_only(layers), warnings)
+        (files.with_mods(layers), warnings)
     }
 }
 

@@ -41,7 +41,7 @@ fn missing_scripts(files: &Files, manifest: &ModManifest) -> Problems {
     let mut problems = Problems::default();
     for script in manifest.attach.iter().flat_map(|entry| entry.value.items().unwrap_or_default()) {
         if let Ok(name) = script.text()
-            && let Err(problem) = files.named(&files::SCRIPT, name, None)
+            && let Err(problem) = files.find_by_name(&files::SCRIPT, name, None)
         {
             problems.push(problem.at(&script.place));
         }
@@ -56,7 +56,7 @@ pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Fi
     for layer in layers {
         let found = problems_of(files, layer);
         if !found.0.is_empty() {
-            valid_files = valid_files.without(layer);
+            valid_files = valid_files.with_mod_disabled(layer);
             problems.extend(found);
             let name = &files.layers()[layer].name;
             let message = format!("the mod `{name}` is broken, so the game goes on without it");
@@ -102,7 +102,7 @@ fn mod_beneath(files: &Files, path: &str, layer: usize) -> Option<usize> {
     if let Some(script) = files::SCRIPT.name_of(path) {
         paths.extend(files::SCRIPT.paths_of(script));
     }
-    let topmost = paths.iter().filter_map(|path| files.layer_of(path, layer)).max()?;
+    let topmost = paths.iter().filter_map(|path| files.top_layer_below(path, layer)).max()?;
     (topmost > 0).then_some(topmost)
 }
 

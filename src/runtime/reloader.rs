@@ -59,7 +59,7 @@ impl Reloader {
         let mut reloader = Self { latest, stale: None, mods_off: wanted_mods, outlines: Outlines::default() };
         let (mut files, problems) = reloader.without_broken_mods();
         for layer in switched_off {
-            files = files.without(layer);
+            files = files.with_mod_disabled(layer);
             reloader.switch_off_mod(layer);
         }
         reporter.report(problems);
@@ -110,7 +110,7 @@ impl Reloader {
         let running = runtime.stage().library.clone();
         let mut broken = BTreeSet::new();
         loop {
-            let files = newest.reverting(&running.files, &broken);
+            let files = newest.with_reverted(&running.files, &broken);
             let changed = files.changes_since(&running.files);
             if changed.is_empty() {
                 if broken.is_empty() {
@@ -197,7 +197,7 @@ fn check_changed_files(running: &Library, newer: &Library, changed: &BTreeSet<St
     // Any prefab may have needed a file that is gone.
     let has_deleted_file = changed.iter().any(|path| files.top_layer(path).is_none());
     if has_deleted_file {
-        for name in files.names(files::PREFAB.folder, files::PREFAB.endings) {
+        for name in files.names(files::PREFAB.folder, files::PREFAB.extensions) {
             if running.prefab_named(name).is_ok() {
                 newer.prefab_named(name)?;
             }

@@ -40,7 +40,7 @@ impl Suite {
                 continue;
             }
             for (position, layer) in files.layers().iter().enumerate() {
-                if layer.holds(path) {
+                if layer.contains(path) {
                     chunks.push(files.chunk_name(path, position));
                 }
             }

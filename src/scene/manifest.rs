@@ -72,7 +72,7 @@ impl Manifest {
     pub(super) fn read_from(files: &Files, reader: &mut Reader) -> Self {
         let mut manifest = Self::default();
         for (index, layer) in files.layers().iter().enumerate() {
-            if !layer.holds(MANIFEST_PATH) {
+            if !layer.contains(MANIFEST_PATH) {
                 continue;
             }
 

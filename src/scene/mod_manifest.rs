@@ -27,7 +27,7 @@ record! {
 impl ModManifest {
     /// Reads the manifest of one layer of `files`. A layer that has none gets the default.
     pub fn of_layer(files: &Files, layer: usize) -> Result<Self, Problems> {
-        if !files.layers()[layer].holds(MOD_MANIFEST_PATH) {
+        if !files.layers()[layer].contains(MOD_MANIFEST_PATH) {
             return Ok(Self::default());
         }
         let node = parse(&files.text_in(MOD_MANIFEST_PATH, layer)?)?;

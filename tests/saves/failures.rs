@@ -32,7 +32,7 @@ impl Run {
         let mut store = SaveStore::open(&program.platform(), FOLDER.into(), &mut reporter);
         let is_blind = reporter.problems().iter().any(|problem| problem.message.contains("cannot be used"));
         let layer = |name: &&str| Layer::in_memory(name, [("mod.ron".into(), b"()".into())]).into();
-        store.set_mods(ModSet::of(&Files::from_texts(&[]).with_only(mods.iter().map(layer))), &mut reporter);
+        store.set_mods(ModSet::of(&Files::from_texts(&[]).with_mods(mods.iter().map(layer))), &mut reporter);
         Self { data: store.data().clone(), program, store, reporter, is_blind }
     }
 

@@ -48,7 +48,7 @@ fn open_with_player(folder: &Folder, mods: &[&str]) -> Session {
     platform.data_home = Some(folder.path().join("data/coracle"));
     let layers =
         mods.iter().map(|name| Layer::open(&platform.disk, &folder.path().join(MODS).join(name)).unwrap().into());
-    let files = folder.files().with_only(layers);
+    let files = folder.files().with_mods(layers);
     Session::open(platform, files, Options { uses_data_folder: true, has_player: true, ..Options::default() }).unwrap()
 }
 

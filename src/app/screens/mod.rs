@@ -41,7 +41,7 @@ pub enum Exit {
 impl Screens {
     /// Opens the page of mods. `folder` holds the choice that the game was started with.
     pub fn open(folder: &ModFolder, session: &Session) -> Self {
-        let game_alone = Library::new(session.files().with_only([]));
+        let game_alone = Library::new(session.files().with_mods([]));
         let mut screens = Self {
             mods: ModsPage::open(folder, session),
             saves: None,

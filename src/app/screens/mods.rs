@@ -61,7 +61,7 @@ impl ModsPage {
             store_error: None,
             running: session.active_mods(),
             first_choice: switched_on(folder),
-            files: session.files().with_only([]),
+            files: session.files().with_mods([]),
         };
         page.rescan();
         page.check_mods();
@@ -107,7 +107,7 @@ impl ModsPage {
                 return Details { title: file_name, about: None, layer: None, error: Some(one_line(&problem)) };
             }
         };
-        let manifest = ModManifest::of_layer(&self.files.with_only([layer.clone()]), 1).unwrap_or_default();
+        let manifest = ModManifest::of_layer(&self.files.with_mods([layer.clone()]), 1).unwrap_or_default();
         let about: Vec<Name> =
             [manifest.description, manifest.author, manifest.version].into_iter().flatten().collect();
         Details {
@@ -124,7 +124,7 @@ impl ModsPage {
             Some(layer) if choice.on => layer.clone(),
             _ => Rc::new(Layer::in_memory("", [])),
         });
-        let all_chosen = self.files.with_only(layers);
+        let all_chosen = self.files.with_mods(layers);
         self.files = all_chosen.clone();
 
         for (position, choice) in self.folder.mods.iter().enumerate() {
@@ -135,7 +135,7 @@ impl ModsPage {
             let layer = position + 1;
             details.error = mods::problems_of(&all_chosen, layer).0.first().map(one_line);
             if details.error.is_some() {
-                self.files = self.files.without(layer);
+                self.files = self.files.with_mod_disabled(layer);
             }
         }
     }

@@ -62,10 +62,10 @@ impl LiteralChecker<'_> {
     fn check_name(&self, call: &RecordedCall, name: &str, place: &Place) -> Result<()> {
         match call.function {
             "scene.load" | "Test.load" => {
-                self.library.files.named(&files::SCENE, name, None)?;
+                self.library.files.find_by_name(&files::SCENE, name, None)?;
             }
             "scene.spawn" | "pool.new" => {
-                self.library.files.named(&files::PREFAB, name, None)?;
+                self.library.files.find_by_name(&files::PREFAB, name, None)?;
             }
             "audio.play" | "audio.music" => self.check_asset(AssetKind::Sound, name, place)?,
             "ui.image" => self.check_asset(AssetKind::Image, name, place)?,
@@ -105,7 +105,7 @@ impl LiteralChecker<'_> {
         let path = name.replace('.', "/");
         let depth = path.matches('/').count();
 
-        let own_modules = self.library.files.names(files::SCRIPT.folder, files::SCRIPT.endings);
+        let own_modules = self.library.files.names(files::SCRIPT.folder, files::SCRIPT.extensions);
         let at_same_depth = own_modules.into_iter().filter(|module| module.matches('/').count() == depth);
         closest(&path, at_same_depth).is_some()
     }

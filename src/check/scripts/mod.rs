@@ -99,8 +99,8 @@ fn valid_sources(files: &Files, problems: &mut Vec<Diagnostic>) -> Vec<Arc<Sourc
 }
 
 fn is_code(path: &str) -> bool {
-    let has_script_ending = files::SCRIPT.endings.iter().any(|ending| path.ends_with(ending));
-    has_script_ending && (path.starts_with(files::SCRIPT.folder) || path.starts_with("tests/"))
+    let has_script_extension = files::SCRIPT.extensions.iter().any(|extension| path.ends_with(extension));
+    has_script_extension && (path.starts_with(files::SCRIPT.folder) || path.starts_with("tests/"))
 }
 
 fn read_valid_source(files: &Files, path: &str, layer: usize) -> Result<Arc<Source>> {

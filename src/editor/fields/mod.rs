@@ -214,7 +214,7 @@ impl FileField {
             Self::Mesh => Primitive::NAMES.iter().copied().chain(assets_of_kind(files, AssetKind::Model)).collect(),
             Self::Texture => assets_of_kind(files, AssetKind::Image),
             Self::Shader => assets_of_kind(files, AssetKind::Shader),
-            Self::Script => files.names(SCRIPT.folder, SCRIPT.endings).into_iter().collect(),
+            Self::Script => files.names(SCRIPT.folder, SCRIPT.extensions).into_iter().collect(),
         }
     }
 }

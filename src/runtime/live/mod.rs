@@ -76,7 +76,7 @@ fn read_at_start(
 ) -> Vec<String> {
     let stage = runtime.stage();
     let init_reads = |script: &str| {
-        let outline = outlines.of(&library.files.named(&files::SCRIPT, script, None).ok()?)?;
+        let outline = outlines.of(&library.files.find_by_name(&files::SCRIPT, script, None).ok()?)?;
         Some(outline.members_of_own_entity_in_init())
     };
     edit.read_at_start(&stage, || runtime.scene_start.trace(runtime), init_reads)

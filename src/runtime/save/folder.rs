@@ -33,7 +33,7 @@ pub fn data_folder(platform: &Platform, files: &Files, manifest: &Manifest) -> O
 /// Returns the data folder that the game's own manifest names, so that no broken mod can hide it. Returns `None` if
 /// that manifest is broken.
 pub fn own_data_folder(platform: &Platform, files: &Files) -> Option<PathBuf> {
-    let manifest = Library::new(files.with_only([])).manifest().ok()?;
+    let manifest = Library::new(files.with_mods([])).manifest().ok()?;
     data_folder(platform, files, &manifest)
 }
 

@@ -100,7 +100,7 @@ impl Session {
         if self.mod_guard.is_starting() {
             return false;
         }
-        let library = Rc::new(Library::new(self.runtime.stage().library.files.without(layer)));
+        let library = Rc::new(Library::new(self.runtime.stage().library.files.with_mod_disabled(layer)));
         let Ok(manifest) = library.manifest() else { return false };
         if library.scene(&self.history.scene_start().scene).is_err() {
             return false;

@@ -54,8 +54,8 @@ impl Session {
         self.end_scene();
         self.options.replay = None;
         // The scene that the command line named may have been a mod's.
-        let remaining = mods_off.iter().fold(files.clone(), |files, layer| files.without(*layer));
-        self.options.scene.take_if(|scene| remaining.named(&files::SCENE, scene, None).is_err());
+        let remaining = mods_off.iter().fold(files.clone(), |files, layer| files.with_mod_disabled(*layer));
+        self.options.scene.take_if(|scene| remaining.find_by_name(&files::SCENE, scene, None).is_err());
 
         // The same store goes on, as it may hold changes that the disk has not taken yet.
         let mut reporter = self.reporter.for_next_run();
@@ -133,7 +133,7 @@ impl Session {
     /// A missing first scene has no line of its own, so its error points at the manifest's `start`.
     fn place_missing_scene(&self, start: &Start, problems: Problems) -> Problems {
         let files = self.runtime.stage().library.files.clone();
-        let is_missing = files.named(&files::SCENE, &start.scene, None).is_err();
+        let is_missing = files.find_by_name(&files::SCENE, &start.scene, None).is_err();
         match Manifest::place_of_start(&files) {
             Some(place) if is_missing && start.scene == self.manifest().start => problems.at(&place),
             _ => problems,

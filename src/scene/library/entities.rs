@@ -42,7 +42,7 @@ impl Library {
 
     /// Returns a prefab's file. It fails if there is none, or if that file is being read already.
     fn find_prefab_file(&self, name: &str, naming_file: Option<&Source>) -> Result<Arc<Source>> {
-        let source = self.files.named(&files::PREFAB, name, naming_file)?;
+        let source = self.files.find_by_name(&files::PREFAB, name, naming_file)?;
         check_cycle(&self.prefab_stack.borrow(), &source, "prefab")?;
         Ok(source)
     }
@@ -132,7 +132,7 @@ impl Library {
 
     fn check_script_exists(&self, name: &Name) -> Result<()> {
         if !self.existing_scripts.borrow().contains(name) {
-            self.files.named(&files::SCRIPT, name, None)?;
+            self.files.find_by_name(&files::SCRIPT, name, None)?;
             self.existing_scripts.borrow_mut().insert(name.clone());
         }
         Ok(())

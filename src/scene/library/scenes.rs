@@ -17,7 +17,7 @@ const STRUCTURE_KEYS: &[&str] = &["extends", "script", "props", "entities"];
 impl Library {
     /// Returns the name of every scene. Prefabs live in a folder among the scenes, and are left out.
     pub fn scene_names(&self) -> impl Iterator<Item = &str> {
-        let names = self.files.names(files::SCENE.folder, files::SCENE.endings);
+        let names = self.files.names(files::SCENE.folder, files::SCENE.extensions);
         names.into_iter().filter(|name| !name.starts_with("prefabs/"))
     }
 
@@ -115,7 +115,7 @@ impl Library {
 
     fn check_scripts_exist(&self, scene: &Scene, reader: &mut Reader) {
         for SceneScript { name, place } in &scene.scripts {
-            if let Err(problem) = self.files.named(&files::SCRIPT, name, None) {
+            if let Err(problem) = self.files.find_by_name(&files::SCRIPT, name, None) {
                 reader.report(problem.at(place));
             }
         }
@@ -126,7 +126,7 @@ impl Library {
         let mut chain = Vec::new();
         let mut sources = Vec::new();
 
-        let mut next_source = Some(self.files.named(&files::SCENE, name, None)?);
+        let mut next_source = Some(self.files.find_by_name(&files::SCENE, name, None)?);
         while let Some(source) = next_source {
             let file = parse(&source)?;
             if let Err(problem) = file.entries() {
@@ -148,7 +148,7 @@ impl Library {
         };
         let naming_file = visited.last().map(Arc::as_ref);
 
-        let base = self.files.named(&files::SCENE, extends.text()?, naming_file);
+        let base = self.files.find_by_name(&files::SCENE, extends.text()?, naming_file);
         let base = base.map_err(|problem| problem.at(&extends.place))?;
         check_cycle(visited, &base, "extends").map_err(|problem| problem.at(&extends.place))?;
         Ok(Some(base))

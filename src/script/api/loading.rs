@@ -135,7 +135,7 @@ fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn locate_script(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let source = host.stage.library.files.named(&files::SCRIPT, stack.text(1)?, None)?;
+    let source = host.stage.library.files.find_by_name(&files::SCRIPT, stack.text(1)?, None)?;
     host.give_chunk(stack, source)
 }
 

@@ -6,7 +6,7 @@ use crate::base::{Diagnostic, Result, Source};
 use crate::files::{self, Files, Kind};
 
 /// A module under `tests/`, which only a relative name can reach.
-const TEST_MODULE: Kind = Kind { noun: "module", folder: "tests/", endings: files::SCRIPT.endings };
+const TEST_MODULE: Kind = Kind { noun: "module", folder: "tests/", extensions: files::SCRIPT.extensions };
 
 /// The modules that a name given to `require` could mean.
 struct Candidates {
@@ -24,12 +24,12 @@ pub fn locate_module(files: &Files, name: &str, requirer: Option<&Source>) -> Re
 
     // If none exists, asking for the first gives the error that the author expects.
     let existing = names.iter().find(|name| kind.paths_of(name).iter().any(|path| files.exists(path)));
-    files.named(kind, existing.unwrap_or(&names[0]), requirer)
+    files.find_by_name(kind, existing.unwrap_or(&names[0]), requirer)
 }
 
 /// Takes a script's file ending, such as `.lua`, off a name.
 fn without_ending(name: &str) -> &str {
-    files::SCRIPT.endings.iter().find_map(|ending| name.strip_suffix(ending)).unwrap_or(name)
+    files::SCRIPT.extensions.iter().find_map(|extension| name.strip_suffix(extension)).unwrap_or(name)
 }
 
 /// Resolves a name such as `../lib/grid` against the folder of the file that requires it.
