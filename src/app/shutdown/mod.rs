@@ -6,6 +6,8 @@
 
 #[cfg(unix)]
 mod unix;
+#[cfg(windows)]
+mod windows;
 #[cfg(target_os = "linux")]
 mod x11;
 
@@ -19,6 +21,8 @@ static IS_REQUESTED: AtomicBool = AtomicBool::new(false);
 pub fn listen() {
     #[cfg(unix)]
     unix::listen();
+    #[cfg(windows)]
+    windows::listen();
 }
 
 /// Whether the system has asked the program to end.
