@@ -1,6 +1,7 @@
 //! The main loop of a run in a window. It connects to the window system, hands winit's events to the `GameWindow`, and
 //! decides when the run ends.
 
+use std::cell::RefCell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use winit::application::ApplicationHandler;
@@ -10,23 +11,27 @@ use winit::window::WindowId;
 
 use super::play::Play;
 use super::window::GameWindow;
-use super::{App, shutdown};
+use super::{App, shutdown, write_to_terminal};
 use crate::base::{Diagnostic, Result};
 use crate::editor::{Editor, RunKind};
-use crate::runtime::{Ending, Session};
+use crate::runtime::{Ending, Message, Session};
 
 /// Opens the window, and plays until the run is over or the window is closed.
 pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let event_loop = connect()?;
-    shutdown::survive_loss_of_display(&event_loop);
+    let display = event_loop.owned_display_handle();
+    shutdown::survive_loss_of_display(&display);
 
-    let mut handler = Handler::new(app, session);
-    let outcome = catch_unwind(AssertUnwindSafe(|| event_loop.run_app(&mut handler)));
+    let play = RefCell::new(new_play(app, session));
+    let mut handler = Handler { app, play: &play, window: WindowState::NotYetOpened };
+    let on_display_lost = || exit_without_display(&play);
+    let run_loop = AssertUnwindSafe(|| event_loop.run_app(&mut handler));
+    let outcome = shutdown::with_display_loss_callback(&on_display_lost, || catch_unwind(run_loop));
 
     // Once the X server is gone, winit and the GPU driver can panic, so a panic is expected and the window is leaked.
-    if shutdown::is_display_lost() {
+    if shutdown::is_display_lost(&display) {
         std::mem::forget(handler.window);
-        handler.play.editor.finish(handler.play.session);
+        finish_as_closed(&mut play.borrow_mut());
         return Err(display_lost());
     }
     let loop_result = match outcome {
@@ -36,6 +41,34 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
 
     handler.close_window()?;
     loop_result.map_err(|_| display_lost())
+}
+
+/// Prepares a `Play` with the editor and the screens, which only a run in a window has.
+fn new_play<'a>(app: &mut App, session: &'a mut Session) -> Play<'a> {
+    let run_kind = match app.options.ticks {
+        Some(_) => RunKind::FixedLength,
+        None if session.is_replay() => RunKind::Replay,
+        None => RunKind::Interactive,
+    };
+    let mut play = Play::new(session, app.options.ticks);
+    play.editor = Editor::for_window(run_kind);
+    play.mod_folder = app.mod_folder.take();
+    play
+}
+
+/// Keeps the unsaved edits, runs `on_destroy` and writes the save, all without using the window.
+fn finish_as_closed(play: &mut Play) {
+    play.editor.finish(play.session);
+    play.session.finish(Ending::Closed);
+}
+
+/// Saves and exits from inside the Xlib call that has found the X server gone, because that call may crash if it goes
+/// on. If a frame is under way, this does nothing, and the run ends after the frame.
+fn exit_without_display(play: &RefCell<Play>) {
+    let Ok(mut play) = play.try_borrow_mut() else { return };
+    finish_as_closed(&mut play);
+    write_to_terminal(Message::Problem(&display_lost()));
+    std::process::exit(1);
 }
 
 fn display_lost() -> Diagnostic {
@@ -85,33 +118,23 @@ enum WindowState {
 }
 
 /// Receives winit's callbacks.
-struct Handler<'a> {
+struct Handler<'a, 'session> {
     app: &'a mut App,
-    play: Play<'a>,
+    /// This is shared with `exit_without_display`.
+    play: &'a RefCell<Play<'session>>,
     window: WindowState,
 }
 
-impl<'a> Handler<'a> {
-    fn new(app: &'a mut App, session: &'a mut Session) -> Self {
-        let run_kind = match app.options.ticks {
-            Some(_) => RunKind::FixedLength,
-            None if session.is_replay() => RunKind::Replay,
-            None => RunKind::Interactive,
-        };
-        let mut play = Play::new(session, app.options.ticks);
-        play.editor = Editor::for_window(run_kind);
-        play.mod_folder = app.mod_folder.take();
-        Self { app, play, window: WindowState::NotYetOpened }
-    }
-
+impl Handler<'_, '_> {
     /// Closes the window after the loop has ended, or returns the error that kept it from opening.
-    fn close_window(mut self) -> Result<()> {
+    fn close_window(self) -> Result<()> {
+        let play = &mut *self.play.borrow_mut();
         match self.window {
             WindowState::NotYetOpened => Ok(()),
-            WindowState::Open(window) => window.close(&mut self.play, self.app.options.screenshot.as_deref()),
+            WindowState::Open(window) => window.close(play, self.app.options.screenshot.as_deref()),
             WindowState::FailedToOpen(problem) => {
                 // A mod can ask for a window that cannot be had.
-                self.play.session.name_the_mods("the window has failed to open");
+                play.session.name_the_mods("the window has failed to open");
                 Err(problem)
             }
         }
@@ -132,10 +155,10 @@ impl<'a> Handler<'a> {
     }
 }
 
-impl ApplicationHandler for Handler<'_> {
+impl ApplicationHandler for Handler<'_, '_> {
     fn resumed(&mut self, event_loop: &ActiveEventLoop) {
         if let WindowState::NotYetOpened = self.window {
-            self.window = match GameWindow::open(event_loop, self.app, &mut self.play) {
+            self.window = match GameWindow::open(event_loop, self.app, &mut self.play.borrow_mut()) {
                 Ok(window) => WindowState::Open(Box::new(window)),
                 Err(problem) => WindowState::FailedToOpen(problem),
             };
@@ -145,7 +168,8 @@ impl ApplicationHandler for Handler<'_> {
     fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         if event == WindowEvent::CloseRequested || self.is_quit_shortcut(&event) {
             // With unsaved edits, the editor asks first.
-            if self.play.editor.lets_window_close(self.play.session) {
+            let play = &mut *self.play.borrow_mut();
+            if play.editor.lets_window_close(play.session) {
                 self.exit_as_closed(event_loop);
             }
             return;
@@ -159,7 +183,7 @@ impl ApplicationHandler for Handler<'_> {
         if event_loop.exiting() {
             return;
         }
-        window.handle_event(&event, &mut self.play);
+        window.handle_event(&event, &mut self.play.borrow_mut());
 
         // While a window is being resized, Windows runs a loop of its own that never calls `about_to_wait`.
         if cfg!(windows) && event == WindowEvent::RedrawRequested {
@@ -171,19 +195,20 @@ impl ApplicationHandler for Handler<'_> {
         if let DeviceEvent::MouseMotion { delta } = event
             && let WindowState::Open(window) = &mut self.window
         {
-            window.devices.hear_motion(delta, &mut self.play.collector);
+            window.devices.hear_motion(delta, &mut self.play.borrow_mut().collector);
         }
     }
 
     /// Runs a frame. winit calls this after each batch of events, and when the time that was asked for has come.
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        self.play.editor.intercept_quit(self.play.session);
+        let play = &mut *self.play.borrow_mut();
+        play.editor.intercept_quit(play.session);
         match &mut self.window {
             WindowState::NotYetOpened => {}
             WindowState::FailedToOpen(_) => event_loop.exit(),
-            WindowState::Open(_) if self.play.is_over() || event_loop.exiting() => event_loop.exit(),
+            WindowState::Open(_) if play.is_over() || event_loop.exiting() => event_loop.exit(),
             WindowState::Open(window) => {
-                let next_frame = window.advance(&mut self.play);
+                let next_frame = window.advance(play);
                 event_loop.set_control_flow(ControlFlow::WaitUntil(next_frame));
             }
         }
@@ -196,9 +221,9 @@ impl ApplicationHandler for Handler<'_> {
         if has_handler_asked_to_exit {
             return;
         }
-        self.play.editor.finish(self.play.session);
-        self.play.session.finish(Ending::Closed);
-        if self.play.session.has_failed() {
+        let play = &mut *self.play.borrow_mut();
+        finish_as_closed(play);
+        if play.session.has_failed() {
             std::process::exit(1);
         }
     }

@@ -38,11 +38,25 @@ pub fn survive_loss_of_display(connection: &impl HasDisplayHandle) {
     }
 }
 
-/// Whether the X server has been lost. Nothing may use the window after that.
-pub fn is_display_lost() -> bool {
+/// Runs `body`. If an Xlib call on this thread meanwhile finds the X server gone, `on_loss` is called from inside it.
+pub fn with_display_loss_callback<T>(on_loss: &dyn Fn(), body: impl FnOnce() -> T) -> T {
     cfg_select! {
-        target_os = "linux" => x11::is_lost(),
-        _ => false,
+        target_os = "linux" => x11::with_loss_callback(on_loss, body),
+        _ => {
+            _ = on_loss;
+            body()
+        }
+    }
+}
+
+/// Whether the X server has been lost. Nothing may use the window after that.
+pub fn is_display_lost(connection: &impl HasDisplayHandle) -> bool {
+    cfg_select! {
+        target_os = "linux" => x11::is_lost(connection),
+        _ => {
+            _ = connection;
+            false
+        }
     }
 }
 
