@@ -175,7 +175,11 @@ impl ApplicationHandler for Handler<'_, '_> {
             return;
         }
         if event == WindowEvent::Destroyed {
-            self.exit_as_closed(event_loop);
+            // macOS destroys the window only as the loop ends, for whatever reason. Asking to exit then would make
+            // `exiting` take the Dock's Quit for an exit of the game's own, and skip the save.
+            if !cfg!(target_os = "macos") {
+                self.exit_as_closed(event_loop);
+            }
             return;
         }
 
