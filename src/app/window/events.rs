@@ -11,6 +11,11 @@ const MAX_QUEUED_UI_EVENTS: usize = 64;
 
 impl GameWindow {
     pub fn handle_event(&mut self, event: &WindowEvent, play: &mut Play) {
+        if self.awaits_frame_callback && *event == WindowEvent::RedrawRequested {
+            // This is the frame callback, which does not mean that the picture is out of date.
+            self.awaits_frame_callback = false;
+            return;
+        }
         if let Some(key) = newly_pressed_key(event)
             && self.handle_hotkey(key, play)
         {
@@ -25,7 +30,12 @@ impl GameWindow {
         _ = self.egui.on_window_event(&self.window, event);
 
         match event {
-            WindowEvent::RedrawRequested | WindowEvent::Resized(_) => play.needs_drawing = true,
+            WindowEvent::RedrawRequested => play.needs_drawing = true,
+            WindowEvent::Resized(_) => {
+                // A compositor may wait for a frame of the new size before it shows the window again.
+                self.awaits_frame_callback = false;
+                play.needs_drawing = true;
+            }
             WindowEvent::Occluded(is_hidden) => {
                 self.is_hidden = *is_hidden;
                 play.needs_drawing = true;

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
+use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
 use winit::window::Window;
 
 use super::App;
@@ -33,6 +34,8 @@ const GPU_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 /// The shortest time between frames, as a fraction of the monitor's refresh interval. Waiting for vsync is what sets
 /// the pace, and this only keeps a driver that does not wait from spinning.
 const MIN_FRAME_FRACTION: f32 = 0.9;
+/// How long a frame that is due waits for Wayland's frame callback. After that its ticks run, and nothing is drawn.
+const FRAME_CALLBACK_TIMEOUT: Duration = Duration::from_millis(40);
 
 /// An open window that shows a `Play`.
 pub struct GameWindow {
@@ -46,12 +49,15 @@ pub struct GameWindow {
     pads: Option<Pads>,
     audio: Audio,
     clock: Clock,
-    /// When `advance` next has work to do.
+    /// The earliest time for the next frame.
     next_frame: Instant,
     /// The time between two refreshes of the window's monitor.
     refresh_interval: Duration,
     /// Whether the window is minimized or fully covered.
     is_hidden: bool,
+    /// Whether a Wayland compositor has yet to ask for the next frame. It never asks for one of a window that it does
+    /// not show, and presenting one before then would block the whole loop.
+    awaits_frame_callback: bool,
     /// The title that the window was last given.
     title: String,
     /// Whether the game last asked for fullscreen. F11 may have overruled it since.
@@ -80,6 +86,7 @@ impl GameWindow {
             clock: Clock::starting(Instant::now()),
             next_frame: Instant::now(),
             is_hidden: false,
+            awaits_frame_callback: false,
             title: settings::window_title(play),
             game_wants_fullscreen: play.session.manifest().window.fullscreen,
         })
@@ -88,16 +95,26 @@ impl GameWindow {
     /// Runs a frame, if one is due. Returns when to call it again.
     pub fn advance(&mut self, play: &mut Play) -> Instant {
         let now = Instant::now();
-        if now < self.next_frame {
-            return self.next_frame;
+        if now >= self.wake_time() {
+            self.run_frame(play, now);
         }
+        self.wake_time()
+    }
+
+    /// Returns when the next frame is due, unless an event comes first.
+    fn wake_time(&self) -> Instant {
+        if self.awaits_frame_callback { self.next_frame + FRAME_CALLBACK_TIMEOUT } else { self.next_frame }
+    }
+
+    /// Runs the ticks that are due, plays their sounds, draws if anything has changed, and sets `next_frame`.
+    fn run_frame(&mut self, play: &mut Play, now: Instant) {
         if self.gpu().is_lost()
             && let Err(problem) = self.replace_gpu(play)
         {
             // The game is paused until the driver is back.
             eprintln!("{problem}");
             self.next_frame = now + GPU_RETRY_INTERVAL;
-            return self.next_frame;
+            return;
         }
 
         if let Some(pads) = &self.pads {
@@ -121,7 +138,6 @@ impl GameWindow {
             let is_animating = has_drawn || (play.session.is_in_motion() && !self.is_hidden);
             self.next_frame = if is_animating { now + self.min_frame_time() } else { self.clock.next_tick() };
         }
-        self.next_frame
     }
 
     /// Runs the ticks that are due at `now`, and returns the blend to draw them with. A run of fixed length has one
@@ -156,6 +172,7 @@ impl GameWindow {
         self.egui = new_egui_state(&self.window, &display, play);
         self.canvas = Canvas::new(display.format);
         self.swapchain = Swapchain::new(display);
+        self.awaits_frame_callback = false;
         Ok(())
     }
 
@@ -168,7 +185,7 @@ impl GameWindow {
 
     /// Draws and presents the latest frame. Returns `false` if the window has no image to draw into at the moment.
     fn draw(&mut self, play: &mut Play, blend: f32) -> bool {
-        if self.is_hidden {
+        if self.is_hidden || self.awaits_frame_callback {
             return false;
         }
         let Some(image) = self.swapchain.next(self.devices.size) else { return false };
@@ -181,8 +198,20 @@ impl GameWindow {
         let descriptor = wgpu::TextureViewDescriptor { format: Some(display.format), ..Default::default() };
         let target = image.texture.create_view(&descriptor);
         self.canvas.draw(&display.gpu, &target, play);
-        display.gpu.queue.present(image);
+
+        if play.is_real_time() && is_on_wayland(&self.window) {
+            self.request_frame_callback();
+        }
+        self.gpu().queue.present(image);
         true
+    }
+
+    /// Asks the compositor to say when it wants the frame after this one, which winit then reports as
+    /// `RedrawRequested`. Call it just before presenting.
+    fn request_frame_callback(&mut self) {
+        self.window.pre_present_notify();
+        self.window.request_redraw();
+        self.awaits_frame_callback = true;
     }
 
     /// Finishes the editor and the sound, and saves a screenshot if a path is given. The process must end soon after.
@@ -247,4 +276,9 @@ fn refresh_interval_of(window: &Window) -> Duration {
         Some(millihertz) if millihertz > 0 => Duration::from_secs(1000) / millihertz,
         _ => TICK,
     }
+}
+
+fn is_on_wayland(window: &Window) -> bool {
+    let Ok(handle) = window.window_handle() else { return false };
+    matches!(handle.as_raw(), RawWindowHandle::Wayland(_))
 }
