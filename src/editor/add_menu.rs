@@ -14,7 +14,7 @@ use crate::runtime::Session;
 
 /// How many metres ahead an entity appears when the middle of the view shows nothing to put it on.
 const DEFAULT_DISTANCE: f32 = 10.0;
-/// The distances, in metres, at which the ground is used as a place to put an entity.
+/// An entity is put on the ground only if the ground is this far ahead, in metres.
 const GROUND_DISTANCES: Range<f32> = 1.0..200.0;
 /// How far above a surface a shape's centre is put, in metres, so that it rests on it.
 const HALF_SHAPE_HEIGHT: f32 = 0.5;
@@ -61,15 +61,15 @@ impl Editor {
         self.status.show_if_error(self.authoring.add_entity(session, &parent, &fields));
     }
 
-    /// Returns a position on what the middle of the view shows, or else on the ground, or else straight ahead. It is
-    /// rounded to a tenth of a metre.
+    /// Returns where a new entity appears: `lift` metres above the surface in the middle of the view. With no surface
+    /// there, it uses the ground (y = 0), or else a point straight ahead. The result is rounded to a tenth of a metre.
     fn position_in_view(&self, session: &Session, lift: f32) -> Vec3 {
         let Some(projection) = self.projection() else { return Vec3::ZERO };
         let ray = projection.ray(projection.screen.center());
 
-        let is_flat_game = self.view.camera.ortho_height.is_some() && ray.direction.y.abs() < 0.01;
-        let position = if is_flat_game {
-            // A flat game lies in the plane z = 0.
+        // An orthographic camera that looks horizontally is taken to show a 2D game, which lies in the plane z = 0.
+        let is_2d_game = self.view.camera.ortho_height.is_some() && ray.direction.y.abs() < 0.01;
+        let position = if is_2d_game {
             let distance = distance_to_plane(ray, Vec3::Z).unwrap_or(DEFAULT_DISTANCE);
             ray.origin + ray.direction * distance
         } else {
@@ -84,7 +84,7 @@ impl Editor {
     }
 }
 
-/// Returns how far along a ray the plane through the origin with this normal is, if that is a usable distance.
+/// Returns the distance along a ray to a plane through the origin, or `None` if it is outside `GROUND_DISTANCES`.
 fn distance_to_plane(ray: Ray, normal: Vec3) -> Option<f32> {
     let distance = -ray.origin.dot(normal) / ray.direction.dot(normal);
     GROUND_DISTANCES.contains(&distance).then_some(distance)

@@ -10,7 +10,7 @@ use crate::world::World;
 /// A badge's radius, in points.
 const RADIUS: f32 = 9.0;
 const MAX_BADGES: usize = 200;
-/// Only so many of an entity's children are searched for a mesh.
+/// At most this many of an entity's children are searched for a mesh.
 const MAX_CHILDREN_SEARCHED: usize = 200;
 
 /// One entity's badge, at its place on the screen.
@@ -49,7 +49,7 @@ pub fn in_view(world: &World, projection: &Projection, blend: f32) -> Vec<Badge>
     badges
 }
 
-/// Children count too, as a badge would hide a small thing whose mesh is its child.
+/// Returns whether neither an entity nor its children have a mesh. Children count, as a badge would cover a small one.
 fn needs_badge(world: &World, entity: Entity) -> bool {
     let is_drawn = |entity: Entity| world.looks.get(entity.slot()).is_some();
     !is_drawn(entity) && !world.children(entity).take(MAX_CHILDREN_SEARCHED).any(is_drawn)

@@ -8,14 +8,14 @@ use crate::frame::Mesh;
 use crate::scene::{Collider, Shape};
 use crate::stage::Stage;
 
-/// Only so many entities of a subtree count towards its box.
+/// At most this many entities of a subtree count towards its box.
 const MAX_MEASURED: usize = 2000;
 
-/// Returns the box, in an entity's own space, of all that it and its descendants draw. If they draw nothing, that is
-/// the box of its collider, or else a point.
+/// Returns the bounding box of the meshes of `root` and its descendants, in the space of `root`. If they have no mesh,
+/// it returns the box of the collider of `root`, or else a point.
 pub fn of_subtree(stage: &Stage, root: Entity, blend: f32) -> Bounds {
     let mut meshes: Option<Bounds> = None;
-    // The transforms to the root's space, of each entity on the way down to the present one.
+    // A stack with one transform for each ancestor of the current entity. Each leads into the root's space.
     let mut transforms: Vec<Affine3A> = Vec::new();
     for (entity, depth) in stage.world.subtree(root).take(MAX_MEASURED) {
         transforms.truncate(depth);
@@ -38,7 +38,7 @@ pub fn of_subtree(stage: &Stage, root: Entity, blend: f32) -> Bounds {
     }
 }
 
-/// Returns the box of an entity's own mesh. A model counts as it stands at rest.
+/// Returns the box of an entity's own mesh. A model is measured in its rest pose.
 fn of_mesh(stage: &Stage, entity: Entity) -> Option<Bounds> {
     match stage.world.looks.get(entity.slot())?.mesh.as_ref()? {
         Mesh::Primitive(primitive) => Some(primitive.bounds()),

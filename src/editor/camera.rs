@@ -1,4 +1,6 @@
-//! The overlay's own camera, which the game knows nothing of. Each use of it starts from the view on screen.
+//! The overlay's free camera, which does not affect the game's. It starts as a copy of the view on screen.
+//!
+//! Its *pivot* is a point straight ahead, which it orbits around and zooms towards.
 
 use egui::{Key, PointerButton, Response};
 use glam::Vec3;
@@ -13,7 +15,7 @@ const DEGREES_PER_POINT: f32 = 0.25;
 const MAX_PITCH: f32 = 89.0;
 /// The wheel multiplies the distance by e to the power of this, for each point that it scrolls.
 const ZOOM_PER_POINT: f32 = 0.003;
-/// A frame that takes longer than this many seconds flies no further.
+/// Flying counts a frame as at most this many seconds, so that a stall does not make the camera jump.
 const LONGEST_FRAME: f32 = 0.1;
 /// The distance to the pivot when the view shows nothing, in metres.
 const DEFAULT_PIVOT_DISTANCE: f32 = 10.0;
@@ -35,7 +37,7 @@ const FLIGHT_KEYS: [(Key, Vec3); 6] = [
 pub struct FreeCamera {
     /// `None` while the game's camera is in use.
     pub view: Option<View>,
-    /// How many metres ahead the point is that it orbits. Every speed is in proportion to this.
+    /// The distance to the pivot in metres, or 0 until it is first measured. Panning, flying and zooming scale with it.
     pivot_distance: f32,
 }
 
@@ -55,7 +57,7 @@ struct Steering {
 }
 
 impl Steering {
-    /// Reads the input that is meant for the viewport, whose response this is.
+    /// Reads the input from the viewport's `response`.
     fn read(response: &Response) -> Self {
         let context = &response.ctx;
         let modifiers = context.input(|input| input.modifiers);
@@ -105,8 +107,8 @@ impl FreeCamera {
         self.view = view.position.is_finite().then_some(view);
     }
 
-    /// Moves the camera by the input to the viewport. `distance_ahead` finds how far it is to what the middle of the
-    /// view shows, and is called only when the camera comes into use.
+    /// Moves the camera by the input to the viewport. `shown` is the view on screen. `distance_ahead` measures the
+    /// distance to the surface in the middle of that view, and is called only when a new pivot is needed.
     pub fn steer(
         &mut self,
         response: &Response,
@@ -118,7 +120,8 @@ impl FreeCamera {
         if steering.is_idle() {
             return;
         }
-        if self.view.is_none() || self.pivot_distance == 0.0 {
+        let has_pivot = self.view.is_some() && self.pivot_distance != 0.0;
+        if !has_pivot {
             self.pivot_distance = distance_ahead().unwrap_or(DEFAULT_PIVOT_DISTANCE).clamp(0.5, 500.0);
         }
 
@@ -134,9 +137,9 @@ impl FreeCamera {
         let drag = steering.drag;
         let pivot = view.position + view.forward() * self.pivot_distance;
 
-        // Turning a flat view on the spot would only lose the level, so it pans instead.
-        let is_flat = view.camera.ortho_height.is_some();
-        if steering.pans || (steering.looks && is_flat) {
+        // Turning an orthographic camera on the spot would swing the level out of view, so it pans instead.
+        let is_orthographic = view.camera.ortho_height.is_some();
+        if steering.pans || (steering.looks && is_orthographic) {
             view.position += view.orientation * Vec3::new(-drag.x, drag.y, 0.0) * projection.metres_per_point(pivot);
         } else if steering.looks || steering.orbits {
             let euler = euler_of(view.orientation) - Vec3::new(drag.y, drag.x, 0.0) * DEGREES_PER_POINT;
@@ -153,7 +156,7 @@ impl FreeCamera {
         view.position += view.orientation * steering.flight * metres_per_second * steering.seconds;
     }
 
-    /// Scales a flat view, or moves any other towards the pivot.
+    /// Scales an orthographic view, or moves a perspective one towards the pivot.
     fn zoom(&mut self, view: &mut View, scroll: f32) {
         let factor = (-scroll * ZOOM_PER_POINT).exp();
         if let Some(height) = &mut view.camera.ortho_height {
@@ -162,6 +165,7 @@ impl FreeCamera {
         }
         view.position += view.forward() * self.pivot_distance * (1.0 - factor);
         self.pivot_distance = (self.pivot_distance * factor).clamp(0.5, 1e4);
+        // Zooming out must not leave the pivot beyond the far plane.
         view.camera.far = view.camera.far.max(self.pivot_distance * 4.0);
     }
 }

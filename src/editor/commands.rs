@@ -1,4 +1,4 @@
-//! The commands that both the toolbar and the keys give. Each reports its outcome in the status line.
+//! The commands that the toolbar and the keyboard shortcuts share. Each reports its outcome in the status line.
 
 use super::authoring::{Authoring, OnConflict, Subject};
 use super::status::explain;
@@ -22,13 +22,13 @@ impl Editor {
     pub(super) fn set_mode(&mut self, mode: Mode) {
         self.mode = mode;
         self.gizmo.release();
-        // The game aims clicks through its own camera, so playing gives up the free one.
+        // The game aims clicks through its own camera, so Play mode turns the free camera off.
         if mode == Mode::Play {
             self.camera.view = None;
         }
     }
 
-    /// Lets go of the gizmo, and makes the value that is being dragged, if any, an undo step.
+    /// Releases the gizmo. If a field is being dragged, this ends the drag and records it as one undo step.
     pub(super) fn end_drag(&mut self, session: &mut Session) {
         self.gizmo.release();
         self.status.show_if_error(self.authoring.end_drag(session));
@@ -59,7 +59,7 @@ impl Editor {
         }
     }
 
-    /// Saves the scene in play, and says which edits no file can hold.
+    /// Saves the current scene. The status line gives the outcome, and names the newest edit that cannot be saved.
     pub(super) fn save(&mut self, session: &mut Session, on_conflict: OnConflict) {
         self.gizmo.release();
         let outcome = match self.authoring.save_scene(session, on_conflict) {
@@ -82,7 +82,7 @@ impl Editor {
         self.status.set(text, HIGHLIGHT);
     }
 
-    /// Points the free camera at the selected entity, if there is one.
+    /// Switches to Edit mode and points the free camera at the selected entity. It does nothing if none is selected.
     pub(super) fn frame_selection(&mut self, session: &Session) {
         let Some(entity) = Selection::of(&mut self.authoring, session).entity else { return };
         let stage = session.runtime().stage();

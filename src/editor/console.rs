@@ -31,7 +31,7 @@ pub struct Console {
     input: String,
     /// The lines that were entered, oldest first.
     history: Vec<String>,
-    /// How many lines back in the history `input` is from. 0 is the line that is being typed.
+    /// Which earlier line `input` shows: 1 for the newest in `history`, 2 for the one before, or 0 for a new line.
     history_depth: usize,
     /// The line that was being typed before the user went into the history.
     unfinished_input: String,
@@ -46,6 +46,7 @@ struct Row {
 impl Console {
     pub fn show(&mut self, ui: &mut Ui, authoring: &mut Authoring, session: &mut Session) {
         let input_id = Id::unique("console line");
+        // In a sizing pass egui only measures the panel, so wait for a pass that shows it.
         if self.wants_focus && !ui.is_sizing_pass() {
             self.wants_focus = false;
             ui.memory_mut(|memory| memory.request_focus(input_id));
@@ -92,12 +93,14 @@ impl Console {
             _ => self.history[self.history.len() - depth].clone(),
         };
 
+        // Put the cursor at the end of the recalled line.
         let end = CCursor::new(self.input.chars().count());
         let mut state = TextEdit::load_state(ui.ctx(), input_id).unwrap_or_default();
         state.cursor.set_char_range(Some(CCursorRange::one(end)));
         TextEdit::store_state(ui.ctx(), input_id, state);
     }
 
+    /// Runs the input line, prints it with its replies, and moves it to the end of the history.
     fn run_input(&mut self, authoring: &mut Authoring, session: &mut Session) {
         let line = std::mem::take(&mut self.input);
         if line.trim().is_empty() {
@@ -119,7 +122,7 @@ impl Console {
         self.history_depth = 0;
     }
 
-    /// Adds text to the output, wrapped to the console's present width.
+    /// Adds text to the output, wrapped to the console's current width.
     fn print(&mut self, text: &str, color: Color32) {
         for line in text.lines() {
             let chars: Vec<char> = line.chars().take(MAX_LINE_CHARS).collect();

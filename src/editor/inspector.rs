@@ -1,4 +1,7 @@
 //! The right-hand panel: every field of the selection, its props, and its script's state.
+//!
+//! The fields arrive as one map of values, which the `sheet` module reads. A *path* leads to one field in it, as
+//! `["collider", "radius"]` does. A `Member` is the schema's description of a field.
 
 use egui::collapsing_header::CollapsingState;
 use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
@@ -16,13 +19,13 @@ use crate::scene::edit::sheet;
 use crate::script::StateRow;
 use crate::stage::Stage;
 
-/// How many of the places where the selection is written are listed under its name.
+/// The heading lists at most this many of the places in files that define the selection.
 const SHOWN_PLACES: usize = 3;
 
 /// The inspector's state between passes.
 #[derive(Default)]
 pub struct Inspector {
-    /// The subject that `why_unsavable` is about. It is worked out once for each selection.
+    /// The subject that `why_unsavable` is about. The check runs only when the selection changes.
     checked_subject: Option<Subject>,
     why_unsavable: Option<Diagnostic>,
 }
@@ -58,7 +61,7 @@ impl Inspector {
     }
 }
 
-/// Shows the name of an entity, or of the scene for `None`, and the last few places where it is written.
+/// Shows the name of an entity, or of the scene for `None`, and the last few places in files that define it.
 fn show_heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
     let name = entity.map_or("Scene", |entity| stage.label(entity));
     ui.add(Label::new(RichText::new(name).heading()).truncate());
@@ -71,7 +74,7 @@ fn show_heading(ui: &mut Ui, stage: &Stage, entity: Option<Entity>) {
     }
 }
 
-/// Returns where an entity, or the scene for `None`, is written. Later places override earlier ones.
+/// Returns the places in files that define an entity, or the scene for `None`. Later places override earlier ones.
 fn places_of(stage: &Stage, entity: Option<Entity>) -> &[Place] {
     let Some(entity) = entity else { return &stage.scene.places };
     match stage.world.origin(entity) {
@@ -112,7 +115,7 @@ fn show_sections(ui: &mut Ui, form: &mut Form, members: &[Member], fields: &Valu
     let (mut present, absent): (Vec<&Member>, Vec<&Member>) =
         sections.partition(|member| *sheet::at(fields, &[member.name]) != Value::Nil);
 
-    // Props come first, as they are what a level is tuned by.
+    // Props come first, as they are the usual way to tune a level.
     present.sort_by_key(|member| member.name != "props");
     for member in present {
         let value = sheet::at(fields, &[member.name]);
@@ -125,29 +128,26 @@ fn show_sections(ui: &mut Ui, form: &mut Form, members: &[Member], fields: &Valu
     ui.horizontal_wrapped(|ui| {
         for member in absent.into_iter().filter(|member| matches!(member.kind, Kind::Record(_))) {
             if ui.button(format!("+ {}", member.name)).on_hover_text(member.summary).clicked() {
+                // As in a scene's file, `true` turns a component on with its defaults.
                 form.set(&[member.name], Value::Bool(true));
             }
         }
     });
 }
 
-/// Shows one component, with a button that drops it, or one map of free names.
+/// Shows one section: a component, with a button that removes it, or a map such as the props.
 fn show_section(ui: &mut Ui, form: &mut Form, member: &Member, value: &Value, entity_id: Option<u64>) {
     let mut is_dropped = false;
-    collapsing(
-        ui,
-        member.name,
-        |ui| {
-            if matches!(member.kind, Kind::Map) {
-                show_remark(ui, "save to rerun init");
-            } else if member.is_optional {
-                is_dropped = ui.small_button("Drop").on_hover_text(member.summary).clicked();
-            }
-        },
-        |ui| {
-            ui.push_id(entity_id, |ui| form.show_section(ui, member, value));
-        },
-    );
+    let header_end = |ui: &mut Ui| {
+        if matches!(member.kind, Kind::Map) {
+            show_remark(ui, "save to rerun init");
+        } else if member.is_optional {
+            is_dropped = ui.small_button("Drop").on_hover_text(member.summary).clicked();
+        }
+    };
+    collapsing(ui, member.name, header_end, |ui| {
+        ui.push_id(entity_id, |ui| form.show_section(ui, member, value));
+    });
     if is_dropped {
         form.set(&[member.name], Value::Nil);
     }
@@ -163,7 +163,7 @@ fn show_script_state(ui: &mut Ui, mut rows: Vec<StateRow>) {
     collapsing(ui, "script state", header_end, |ui| {
         for row in rows {
             let value = Label::new(RichText::new(row.shown).monospace()).truncate();
-            fields::labelled_row(ui, &row.name, "", |ui| ui.add(value));
+            fields::labelled_row(ui, &row.name, None, |ui| ui.add(value));
         }
     });
 }
@@ -184,18 +184,21 @@ fn show_remark(ui: &mut Ui, text: &str) {
     ui.add(Label::new(theme::dim(text).small()).truncate());
 }
 
-/// Drags a field. A number that overshoots the end of its range stops on it, which is mostly the next whole number.
+/// Drags a field from `current` to `wanted`.
+///
+/// A fast drag can overshoot a number's range, and is then refused. Most ranges end on a whole number, so this tries
+/// again with the next whole number in that direction: a drag from 0.9 to 1.2 stops at 1.
 fn drag(
     authoring: &mut Authoring,
     session: &mut Session,
     subject: &Subject,
     path: &[&str],
-    present: &Value,
+    current: &Value,
     wanted: &Value,
 ) -> Result<()> {
     let Err(problem) = authoring.drag_field(session, subject, path, wanted) else { return Ok(()) };
-    let (&Value::Number(present), &Value::Number(wanted)) = (present, wanted) else { return Err(problem) };
+    let (&Value::Number(current), &Value::Number(wanted)) = (current, wanted) else { return Err(problem) };
 
-    let end = if wanted < present { present.floor().max(wanted) } else { present.ceil().min(wanted) };
+    let end = if wanted < current { current.floor().max(wanted) } else { current.ceil().min(wanted) };
     authoring.drag_field(session, subject, path, &Value::Number(end)).map_err(|_| problem)
 }

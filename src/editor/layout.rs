@@ -41,8 +41,9 @@ pub fn at_least_minimum_size(window: Rect) -> Rect {
 }
 
 impl Layout {
-    /// Returns where the game is drawn. The player's screen keeps the window's shape, so that the game cannot tell that
-    /// the overlay is open.
+    /// Returns where the game is drawn. The world fills the viewport. The *player's screen* is the part of it that a
+    /// player would see: the window, shrunk to fit. It keeps the window's shape, so the game cannot tell that the
+    /// overlay is open.
     pub fn inset(&self, window: Rect) -> Inset {
         let scale = (self.viewport.size() / window.size()).min_elem();
         let screen = Rect::from_center_size(self.viewport.center(), window.size() * scale);
@@ -72,8 +73,8 @@ impl Editor {
         (window.width() * width.share).clamp(width.min, width.max).round()
     }
 
-    /// Returns the projection of the frame on screen, or `None` before the first. Its view is widened to fill the room
-    /// above and below the player's screen.
+    /// Returns the projection of the frame on screen, or `None` before the first frame. The viewport may be taller than
+    /// the player's screen, so the field of view is widened until that screen shows just what the player would see.
     pub(super) fn projection(&self) -> Option<Projection> {
         let inset = self.inset?;
         let widening = inset.world.height() / inset.screen.height();

@@ -2,7 +2,8 @@
 //! `authoring`, which keeps the selection, the undo stack and the unsaved edits.
 //!
 //! In each frame, the window calls [`Editor::update`], [`Editor::tick`] for each tick that is due, [`Editor::decorate`]
-//! on the game's frame, and then [`Editor::show`] in each pass of egui.
+//! on the game's frame, and then [`Editor::show`] in each pass of egui. A *pass* is one run of the UI code, which reads
+//! the input and lays everything out. A frame may have several.
 
 mod add_menu;
 pub mod authoring;
@@ -33,7 +34,6 @@ mod viewport;
 use egui::{Context, Rect, Ui};
 
 use self::authoring::{Authoring, OnConflict, Subject};
-use self::layout::Layout;
 use self::messages::Messages;
 use self::status::Answer;
 use crate::base::{Color, Diagnostic, Entity};
@@ -43,7 +43,7 @@ use crate::stage::Stage;
 use crate::ui::Inset;
 
 const PATH_COLOR: Color = Color::hex(0xf472b6);
-/// For how many seconds after the last input or change the overlay may still be moving.
+/// The overlay keeps repainting for this many seconds after the last input or change, so that egui's layout can settle.
 const SETTLING_SECONDS: f64 = 1.0;
 
 /// The overlay, open or closed, and the edits that were made in it.
@@ -63,7 +63,8 @@ pub struct Editor {
     hides_side_panels: bool,
     drawer: Option<Drawer>,
 
-    /// The view of the frame on screen, before it is widened to fill the viewport.
+    /// The camera of the frame on screen: the game's, or the free one. [`Editor::projection`] widens it to fill the
+    /// viewport.
     view: View,
     /// How far the frame on screen is from one tick to the next, from 0 to 1.
     blend: f32,
@@ -72,12 +73,12 @@ pub struct Editor {
     /// The area that the overlay is laid out in.
     window: Option<Rect>,
 
-    /// Whether a text field had the focus at the end of the last pass. egui drops the focus for an Escape before the
-    /// next pass sees the key.
+    /// Whether a text field had the focus at the end of the last pass. Asking egui during a pass would be too late, as
+    /// it drops the focus on Escape before the pass begins.
     is_typing: bool,
-    /// Whether something has appeared or gone since the last pass. egui takes a few passes to lay that out.
+    /// Whether a panel or a dialog has opened or closed since the last pass. egui takes a few passes to lay that out.
     is_unsettled: bool,
-    /// egui's time, in seconds, until which passes may still differ with no new input.
+    /// The overlay keeps repainting until egui's clock reaches this time, in seconds.
     settles_at: f64,
     /// What the recovery card showed in the last pass.
     shown_topic: Option<recovery_card::Topic>,
@@ -95,13 +96,15 @@ pub struct Editor {
     recovery_card: recovery_card::RecoveryCard,
 }
 
-/// The kinds of run that a window can show. In each, unsaved edits are kept on disk.
+/// How the game in the window was started. Every kind of run copies its unsaved edits to a recovery file.
 #[derive(Clone, Copy, PartialEq)]
 pub enum RunKind {
     Interactive,
-    /// The edits of earlier runs are not offered, as they would change the replay.
+    /// A run that plays a replay. It does not offer to restore the edits of earlier runs, as they would change the
+    /// replay.
     Replay,
-    /// A run with `--ticks`. It must end by itself, so it asks nothing when the game quits, and offers nothing.
+    /// A run with `--ticks`. It must end by itself, so it neither prompts when the game quits nor offers to restore
+    /// edits.
     FixedLength,
 }
 
@@ -138,12 +141,13 @@ impl Selection {
 }
 
 impl Editor {
-    /// Makes the editor for a window. The default one is for a run without, and leaves the disk alone until a save.
+    /// Makes the editor for a window. A run with no window uses `Editor::default()`, which keeps no recovery file.
     pub fn for_window(run_kind: RunKind) -> Self {
         Self { run_kind: Some(run_kind), ..Self::default() }
     }
 
-    /// Looks after the copy of the unsaved edits on disk. The first call also looks for those of earlier runs.
+    /// Keeps the recovery file up to date with the unsaved edits, and applies any restored edits that wait for this
+    /// scene. The first call also looks for the unsaved edits of earlier runs.
     pub fn update(&mut self, session: &mut Session) {
         let Some(run_kind) = self.run_kind else { return };
         if !self.has_started {
@@ -163,7 +167,7 @@ impl Editor {
         self.is_open
     }
 
-    /// Returns whether it shows anything: the panels, the recovery card or the quit prompt.
+    /// Returns whether the editor shows anything: the panels, the recovery card or the quit prompt.
     pub fn is_visible(&self) -> bool {
         self.is_open || self.is_asking_to_quit() || self.recovery_topic().is_some()
     }
@@ -184,7 +188,8 @@ impl Editor {
         *self = Self { authoring: std::mem::take(&mut self.authoring), ..Self::default() };
     }
 
-    /// Returns whether clicks select or answer the quit prompt, so that the game must not hold the pointer.
+    /// Returns whether the editor needs the pointer, for selecting or for the quit prompt. If so, the game must not
+    /// lock it.
     pub fn needs_pointer(&self) -> bool {
         self.is_asking_to_quit() || (self.is_open && self.mode == Mode::Edit)
     }
@@ -199,7 +204,8 @@ impl Editor {
         self.needs_repaint || self.is_unsettled || self.recovery_topic() != self.shown_topic
     }
 
-    /// Takes over the game's problems and notice, which the panels would hide. Returns whether they have changed.
+    /// Sets the game's problems and notice. The open overlay shows them itself, as its panels would cover the game's
+    /// own box of messages. Returns whether they have changed.
     pub fn set_messages(&mut self, problems: &[Diagnostic], notice: Option<String>) -> bool {
         let messages = Messages::new(problems, notice);
         let has_changed = messages != self.messages;
@@ -207,8 +213,8 @@ impl Editor {
         has_changed
     }
 
-    /// Puts the overlay's view and debug lines into a frame, without the game's knowing. Returns where to draw the
-    /// frame, or `None` for the whole window.
+    /// Puts the overlay's view and debug lines into a frame, and removes the game's UI if the free camera is in use.
+    /// The game itself is not changed. Returns where to draw the frame, or `None` for the whole window.
     pub fn decorate(&mut self, session: &Session, frame: &mut Frame) -> Option<Inset> {
         if !self.is_open {
             return None;
@@ -257,7 +263,7 @@ impl Editor {
         self.monitor.gather(session);
         let mut wants_save = false;
         if self.is_asking_to_quit() {
-            // The keys are the prompt's. A field that loses the focus hands over what was being typed in it.
+            // The prompt takes all the keys. Dropping the focus also commits any half-typed text in a field.
             shortcuts::drop_focus(context);
         } else {
             wants_save = self.handle_keys(context, session);
@@ -267,7 +273,7 @@ impl Editor {
         if !context.input(|input| input.pointer.any_down()) {
             self.status.show_if_error(self.authoring.end_drag(session));
         }
-        // The save comes after the panels, which first hand over what was being typed.
+        // Save after showing the panels, as that is when a field commits its half-typed text.
         if wants_save {
             self.save(session, OnConflict::Fail);
         }
@@ -293,10 +299,11 @@ impl Editor {
     }
 
     fn show_panels(&mut self, context: &Context, window: Rect, session: &mut Session) {
-        let layout: Layout = self.layout(window);
+        let layout = self.layout(window);
         self.window = Some(window);
 
-        // The inspector goes first, so that what was typed there reaches the entity that was selected at the time.
+        // Show the inspector first. Its half-typed text must be committed before a click elsewhere changes the
+        // selection.
         if !self.hides_side_panels {
             theme::panel(context, "inspector", layout.inspector, |ui| {
                 self.inspector.show(ui, &mut self.authoring, session, &mut self.status);
@@ -351,7 +358,7 @@ impl Editor {
     }
 }
 
-/// Adds lines that show where each running move has yet to go.
+/// Adds lines along the remaining path of each entity that an action is moving.
 fn add_path_lines(stage: &Stage, blend: f32, lines: &mut Vec<Line>) {
     for (entity, path) in stage.actions.paths() {
         // A path's points are in the space of the entity's parent.

@@ -61,7 +61,8 @@ impl Monitor {
         // A paused game shows the times of each single step.
         let ticks = runtime.timed_ticks();
         if ticks >= TICKS_PER_MEAN || (is_paused && ticks > 0) {
-            let systems = System::ALL.map(System::name).into_iter().zip(runtime.take_system_times());
+            let system_names = System::ALL.map(System::name);
+            let systems = system_names.into_iter().zip(runtime.take_system_times());
             self.system_times = systems.map(|(name, total)| MeanTime::new(name.into(), total, ticks)).collect();
 
             let scripts = runtime.vm().take_script_times().into_iter();

@@ -9,9 +9,9 @@ use crate::frame::{Mesh, Primitive, Ray};
 use crate::stage::Stage;
 use crate::world::World;
 
-/// A round shape is tested at this many steps along the ray's way through its box.
+/// A primitive is tested by sampling points along the ray, in this many steps across its bounding box.
 const SAMPLES: u32 = 48;
-/// Every box is this much larger on each side, so that a flat one can be hit.
+/// Every bounding box is grown by this much on each side, so that one with no thickness can be hit.
 const BOX_MARGIN: f32 = 1e-5;
 /// Each step of a material's `order` counts as this many metres nearer.
 const DEPTH_PER_ORDER: f32 = 1e-3;
@@ -58,8 +58,8 @@ fn is_drawn(world: &World, entity: Entity) -> bool {
     is_visible && world.color(entity).alpha() > 0.0
 }
 
-/// A ray in the space of a mesh. Its direction is not normalized, so that a distance along it is still one in the
-/// world. Each `hit_` method returns such a distance.
+/// A ray in the space of a mesh. Its direction is not normalized after the transform, so distances along it are still
+/// in the world's metres. Each `hit_` method returns such a distance, or `None` for a miss.
 #[derive(Clone, Copy)]
 struct LocalRay {
     origin: Vec3A,
@@ -73,7 +73,7 @@ struct Crossing {
 }
 
 impl LocalRay {
-    /// Returns the ray in a child space, or `None` if that space is scaled flat.
+    /// Returns the ray in a child space, or `None` if that space has a scale of zero along some axis.
     fn in_space(self, space: &Affine3A) -> Option<Self> {
         let inverse = space.inverse();
         let origin = inverse.transform_point3a(self.origin);
@@ -92,7 +92,7 @@ impl LocalRay {
         (enter <= leave && leave > 0.0).then_some(Crossing { enter, leave })
     }
 
-    /// A shape that holds the camera is not seen, and so is not hit.
+    /// Intersects the ray with a primitive. A ray that starts inside misses, as a shape is invisible from within.
     fn hit_primitive(self, primitive: Primitive) -> Option<f32> {
         let Crossing { enter, leave } = self.cross_box(primitive.bounds())?;
         let mut samples = (0..=SAMPLES).map(|sample| enter + (leave - enter) * sample as f32 / SAMPLES as f32);
@@ -100,14 +100,14 @@ impl LocalRay {
         (distance > 0.0).then_some(distance)
     }
 
-    /// A model counts as it stands at rest.
+    /// Intersects the ray with a model in its rest pose. Any animation is ignored.
     fn hit_model(self, model: &Model) -> Option<f32> {
         let distances = model.parts.iter().filter_map(|part| {
             let ray = self.in_space(&model.rest_pose.nodes[part.node])?;
             if part.skin.is_none() {
                 return ray.hit_geometry(&part.geometry);
             }
-            // Limbs are seldom where the rest pose has them, so the whole box counts.
+            // A skinned part is seldom in its rest pose, so test its bounding box and not its triangles.
             let distance = ray.cross_box(part.geometry.bounds)?.enter;
             (distance > 0.0).then_some(distance)
         });
@@ -115,6 +115,7 @@ impl LocalRay {
     }
 
     fn hit_geometry(self, geometry: &Geometry) -> Option<f32> {
+        // A ray that misses the bounding box cannot hit a triangle.
         self.cross_box(geometry.bounds)?;
 
         let corner = |index: u32| geometry.vertices.get(index as usize).map(|vertex| Vec3A::from(vertex.position));
@@ -147,6 +148,7 @@ fn contains(primitive: Primitive, point: Vec3A) -> bool {
         Primitive::Capsule => point.distance(Vec3A::Y * point.y.clamp(-0.5, 0.5)) <= 0.5,
         Primitive::Cylinder => point.x.hypot(point.z) <= 0.5,
         Primitive::Cone => point.x.hypot(point.z) <= (0.5 - point.y) / 2.0,
-        _ => true,
+        // These fill their boxes.
+        Primitive::Cube | Primitive::Plane | Primitive::Quad => true,
     }
 }

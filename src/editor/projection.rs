@@ -41,16 +41,17 @@ impl Projection {
         if let Some(at) = self.project(end) {
             return Some(at);
         }
+        // Aim for twice `NEAR`, so that rounding cannot leave the point too near for `project`.
         let fraction = (NEAR * 2.0 - self.depth(end)) / (self.depth(other_end) - self.depth(end));
         self.project(end.lerp(other_end, fraction.clamp(0.0, 1.0)))
     }
 
-    /// Returns how many metres one of egui's points spans at a place in the world.
-    pub fn metres_per_point(&self, place: Vec3) -> f32 {
+    /// Returns how many metres one of egui's points spans at a position in the world.
+    pub fn metres_per_point(&self, position: Vec3) -> f32 {
         let camera = &self.view.camera;
         let visible_height = match camera.ortho_height {
             Some(height) => height,
-            None => 2.0 * self.depth(place).max(NEAR) * (camera.fov.to_radians() / 2.0).tan(),
+            None => 2.0 * self.depth(position).max(NEAR) * (camera.fov.to_radians() / 2.0).tan(),
         };
         visible_height / self.screen.height()
     }
@@ -64,7 +65,8 @@ impl Projection {
         }
     }
 
-    /// Returns where the ray through `at` meets a plane, if it does.
+    /// Returns where the ray through `at` meets a plane, if it does. In perspective, that must be in front of the
+    /// camera.
     pub fn on_plane(&self, at: Pos2, origin: Vec3, normal: Vec3) -> Option<Vec3> {
         let ray = self.ray(at);
         let distance = (origin - ray.origin).dot(normal) / ray.direction.dot(normal);

@@ -28,7 +28,7 @@ pub struct QuitPrompt {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Choice {
     SaveAndQuit,
-    /// Lets the edits win over a conflicting change in the text.
+    /// Lets the edits win over a conflicting change in the scene's file.
     SaveAnywayAndQuit,
     /// Leaves the edits to be offered at the next start.
     KeepAndQuit,
@@ -74,6 +74,7 @@ impl QuitPrompt {
         self.highlighted = self.highlighted.min(choices.len() - 1);
         let pressed = self.handle_keys(context, &choices);
 
+        // The backdrop dims the window, and takes the clicks that miss the dialog.
         let window = context.content_rect();
         let backdrop = Area::new(Id::unique("quit backdrop")).order(Order::Foreground).fixed_pos(window.min);
         let backdrop = backdrop.fade_in(false).show(context, |ui| {
@@ -91,7 +92,7 @@ impl QuitPrompt {
         pressed.or(clicked.inner)
     }
 
-    /// Returns the buttons, from left to right. The first loses nothing.
+    /// Returns the buttons, from left to right. The first, which Enter presses by default, never loses an edit.
     fn choices(&self, authoring: &Authoring) -> Vec<Choice> {
         let Some(refused) = &self.refused else {
             return vec![Choice::SaveAndQuit, Choice::QuitWithoutSaving, Choice::Cancel];

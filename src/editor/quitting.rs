@@ -1,4 +1,4 @@
-//! Stands between unsaved edits and the two ways of leaving: the game's own `game.quit()`, and closing the window.
+//! Asks the user about unsaved edits when the game calls `game.quit()`, or the window is closed.
 //! `quit_prompt` draws the question.
 
 use egui::Context;
@@ -14,22 +14,26 @@ use crate::runtime::Session;
 /// that calls it in every tick would bring the prompt straight back.
 const QUIET_TICKS: u32 = 15;
 
-/// How far the user is from leaving.
+/// The progress of a request to quit.
 #[derive(Default)]
 pub enum QuitState {
     #[default]
+    /// There is no request.
     Staying,
+    /// The prompt is open.
     Asking(QuitPrompt),
-    /// The user has cancelled, and the game has not called `game.quit()` for so many ticks.
+    /// The user has cancelled.
     Cancelled {
+        /// How many ticks have run since the game last called `game.quit()`.
         quiet_ticks: u32,
     },
+    /// The user has chosen to quit.
     Confirmed,
 }
 
 impl Editor {
-    /// Runs one tick of the session, with the unsaved edits carried into it. While the user is asked about quitting,
-    /// the game stands still.
+    /// Runs one tick of the session, after giving the game any unsaved edits that it lacks. No tick runs while the quit
+    /// prompt is open, or after the user has chosen to quit.
     pub fn tick(&mut self, session: &mut Session, input: TickInput) {
         if matches!(self.quit, QuitState::Asking(_) | QuitState::Confirmed) {
             session.stand_by(&input);
@@ -42,29 +46,38 @@ impl Editor {
         self.intercept_quit(session);
     }
 
-    /// Withdraws the game's request to quit, if it has made one over unsaved edits, and asks the user instead. Call it
-    /// before ending the run for [`Session::is_over`], as the console and a reload can also ask to quit.
+    /// If the game has asked to quit while there are unsaved edits, withdraws that request and opens the prompt.
+    ///
+    /// Call it before acting on [`Session::is_over`]. `tick` calls it too, but the console and a reload can also make
+    /// the game quit.
     pub fn intercept_quit(&mut self, session: &mut Session) {
         let can_ask = matches!(self.run_kind, Some(RunKind::Interactive | RunKind::Replay));
         if !can_ask || !session.wants_quit() {
             return;
         }
 
-        // Looping or stepping over a quit that was once cancelled must not end the game.
+        // A cancelled quit stays in the recording. Playing its tick again, in a loop or a step, must not end the game.
         let timeline = session.timeline();
-        let is_in_the_past = self.run_kind == Some(RunKind::Interactive) && timeline.tick < timeline.length;
+        let is_rewound = self.run_kind == Some(RunKind::Interactive) && timeline.tick < timeline.length;
+        let may_quit = match self.quit {
+            QuitState::Staying => !is_rewound && !self.authoring.has_unsaved_edits(),
+            QuitState::Asking(_) | QuitState::Cancelled { .. } => false,
+            QuitState::Confirmed => true,
+        };
+        if may_quit {
+            return;
+        }
+
         match &mut self.quit {
-            QuitState::Staying if is_in_the_past => {}
-            QuitState::Staying if self.authoring.has_unsaved_edits() => self.ask_before_quitting(session),
-            QuitState::Staying | QuitState::Confirmed => return,
-            QuitState::Asking(_) => {}
+            QuitState::Staying if !is_rewound => self.ask_before_quitting(session),
             QuitState::Cancelled { quiet_ticks } => *quiet_ticks = 0,
+            QuitState::Staying | QuitState::Asking(_) | QuitState::Confirmed => {}
         }
         session.withdraw_quit_request();
     }
 
-    /// Returns whether the window may close. The first try over unsaved edits only asks. A second try closes it, and
-    /// leaves the edits for the next start.
+    /// Returns whether the window may close. With unsaved edits, the first try only opens the prompt. A second try
+    /// closes the window, and leaves the edits in the recovery file for the next start.
     pub fn lets_window_close(&mut self, session: &mut Session) -> bool {
         self.end_drag(session);
         if !self.authoring.has_unsaved_edits() || self.is_asking_to_quit() {
@@ -83,7 +96,8 @@ impl Editor {
         matches!(self.quit, QuitState::Asking(_))
     }
 
-    /// Makes a last try at keeping the unsaved edits, and says what has become of them. Call it as the run ends.
+    /// Retries the recovery file if its last write failed, and reports whether the unsaved edits were kept. Call it as
+    /// the run ends.
     pub fn finish(&mut self, session: &mut Session) {
         self.end_drag(session);
         if self.authoring.recovery_problem().is_some() {
@@ -125,7 +139,8 @@ impl Editor {
         };
     }
 
-    /// Saves every scene. Returns the next state, which is to ask again if a save is refused.
+    /// Saves every scene. Returns the next state, which is to ask again if a save is refused. In `forced_scene` alone,
+    /// the edits overwrite any conflicting change in the file.
     fn save_before_quitting(&mut self, session: &mut Session, forced_scene: Option<&Name>) -> QuitState {
         match self.authoring.save_all(session, forced_scene) {
             Ok(()) => QuitState::Confirmed,

@@ -1,5 +1,5 @@
-//! The card in the corner that offers the unsaved edits of an earlier run, says what came of restoring them, and warns
-//! when this run's cannot be kept. It shows whether or not the overlay is open, and the game plays on beside it.
+//! The card in the corner about the recovery of unsaved edits. [`Topic`] lists what it can show. It shows whether or
+//! not the overlay is open, and the game keeps running beside it.
 
 use egui::{Align2, Area, Color32, Context, Id, Label, Order, Rect, Ui, vec2};
 
@@ -32,8 +32,11 @@ pub struct RecoveryCard {
 /// What the card shows. It has room for one thing at a time.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Topic {
+    /// Asks whether to restore the unsaved edits of an earlier run.
     Offer,
+    /// Says how many edits were restored, and which could not be.
     Report,
+    /// Warns that this run's edits could not be written to the recovery file.
     WriteFailure,
 }
 
@@ -46,7 +49,7 @@ enum Answer {
 }
 
 impl RecoveryCard {
-    /// Returns whether the card will go away by itself.
+    /// Returns whether the card shows a report with no problems. Only that goes away by itself.
     pub fn will_expire(&self) -> bool {
         self.report.as_ref().is_some_and(|report| report.problems.is_empty())
     }
@@ -64,7 +67,7 @@ impl Editor {
         }
     }
 
-    /// Takes over the news of any edits that have been restored.
+    /// If edits have been restored since the last call, prints the report and puts it on the card.
     pub(super) fn collect_restore_report(&mut self, session: &Session) {
         let Some(mut report) = self.authoring.take_restore_report() else { return };
         session.reporter.note(&describe_restored(&report));
@@ -81,6 +84,7 @@ impl Editor {
         self.is_unsettled = true;
     }
 
+    /// Returns what the card should show, or `None` if it should be hidden.
     pub(super) fn recovery_topic(&self) -> Option<Topic> {
         if self.recovery_card.report.is_some() {
             Some(Topic::Report)
@@ -138,7 +142,8 @@ impl Editor {
         let mut clicked = None;
         ui.horizontal_wrapped(|ui| {
             for (name, answer) in answers {
-                if theme::dialog_button(ui, name, matches!(answer, Answer::Restore)).clicked() {
+                let is_highlighted = matches!(answer, Answer::Restore);
+                if theme::dialog_button(ui, name, is_highlighted).clicked() {
                     clicked = Some(answer);
                 }
             }
@@ -158,6 +163,7 @@ impl Editor {
         }
     }
 
+    /// Shows the report, and drops it once it has expired or been dismissed.
     fn show_report(&mut self, ui: &mut Ui) {
         let card = &mut self.recovery_card;
         let Some(report) = &card.report else { return };
@@ -170,10 +176,12 @@ impl Editor {
         let is_over = if report.problems.is_empty() {
             ui.label(theme::dim("Not saved yet. In the overlay (F1), Ctrl+S saves.").small());
             let now = ui.input(|input| input.time);
-            now - *card.report_shown_at.get_or_insert(now) > REPORT_SECONDS
+            let shown_at = *card.report_shown_at.get_or_insert(now);
+            now - shown_at > REPORT_SECONDS
         } else {
             show_problems(ui, report);
-            theme::dialog_button(ui, "OK", true).clicked()
+            let is_highlighted = true;
+            theme::dialog_button(ui, "OK", is_highlighted).clicked()
         };
         if is_over {
             card.report = None;

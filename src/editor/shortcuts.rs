@@ -1,4 +1,4 @@
-//! Turns the overlay's keys into commands. F1 and F2 are the window's to handle, as they work in any state.
+//! Turns the overlay's keys into commands. The window handles F1 and F2 itself, as they work in any state.
 
 use egui::{Context, Key, Modifiers};
 
@@ -47,7 +47,8 @@ pub(super) fn drop_focus(context: &Context) {
 }
 
 impl Editor {
-    /// Acts on the keys of this pass. Returns whether Ctrl+S was among them, which the caller acts on later.
+    /// Runs the shortcuts that were pressed in this pass, except Ctrl+S. Returns whether that was pressed, so that the
+    /// caller can save after the panels have committed any half-typed text.
     pub(super) fn handle_keys(&mut self, context: &Context, session: &mut Session) -> bool {
         let wants_save = consume_key(context, Modifiers::COMMAND, Key::S);
         // While the right button is down, the letters fly the camera.
@@ -55,9 +56,10 @@ impl Editor {
         if !wants_save && (self.is_typing || is_flying) {
             return false;
         }
-        // A button that kept the focus would take the space bar.
+        // A button that kept the focus would take the space bar. On Ctrl+S, this also makes a text field commit.
         drop_focus(context);
 
+        // Check redo first: egui ignores an extra Shift, so Ctrl+Z would also match Ctrl+Shift+Z.
         let wants_redo = consume_key(context, Modifiers::COMMAND | Modifiers::SHIFT, Key::Z)
             || consume_key(context, Modifiers::COMMAND, Key::Y);
         if wants_redo {
@@ -74,7 +76,7 @@ impl Editor {
         wants_save
     }
 
-    /// Acts on the keys with no modifier.
+    /// Runs the shortcuts that have no modifier. While a mouse button is down, only Escape works.
     fn handle_plain_keys(&mut self, context: &Context, session: &mut Session) {
         // An open menu takes Escape for itself.
         let is_escape = !egui::Popup::is_any_open(context) && consume_key(context, Modifiers::NONE, Key::Escape);
@@ -89,7 +91,7 @@ impl Editor {
         }
     }
 
-    /// Gives up the gizmo's drag, or else selects the scene.
+    /// Cancels the gizmo's drag if there is one, and otherwise selects the scene.
     fn escape(&mut self, session: &mut Session) {
         if self.gizmo.is_held() {
             self.gizmo.release();

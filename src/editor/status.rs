@@ -7,7 +7,7 @@ use crate::base::{Diagnostic, DiagnosticKind, Place, Result};
 
 /// How long a message stays, unless it asks a question.
 const SHOWN_SECONDS: f64 = 6.0;
-/// The path of the source that text typed into the overlay is parsed as.
+/// Text that is typed into the overlay is parsed under this file name, which `sheet::parse_typed` gives it.
 const OVERLAY_SOURCE: &str = "overlay";
 
 /// The message on show, if there is one.
@@ -21,7 +21,8 @@ struct Message {
     border_color: Color32,
     /// egui's time when it was first shown, in seconds.
     shown_at: Option<f64>,
-    /// Whether it is a refused save that can be forced. That stays until it is answered.
+    /// Whether it reports a refused save that can be forced. Such a message has buttons, and stays until one is
+    /// clicked.
     offers_save_anyway: bool,
 }
 
@@ -66,7 +67,7 @@ impl Status {
         }
     }
 
-    /// Says why a save failed. If that was a conflict with the text, it also offers to save anyway.
+    /// Says why a save failed. If the edits conflict with a change in the scene's file, it also offers to save anyway.
     pub fn set_refused_save(&mut self, problem: &Diagnostic) {
         self.message = Some(Message {
             text: format!("Not saved, and your edits are kept: {}", explain(problem)),

@@ -104,7 +104,7 @@ pub fn dim(text: impl Into<String>) -> RichText {
     RichText::new(text).color(DIM)
 }
 
-/// Returns an orange button, for something that waits to be done.
+/// Returns an orange button, for an action that is pending, such as saving.
 pub fn highlighted_button(text: impl Into<String>) -> Button<'static> {
     Button::new(RichText::new(text).color(SUNKEN)).fill(HIGHLIGHT)
 }
@@ -167,7 +167,8 @@ pub fn floating_card(
     });
 }
 
-/// Shows a scrolling list of monospaced rows that follows the newest. `row` is called only for those in view.
+/// Shows a scrolling list of monospaced rows, which stays at the bottom as rows are added. `row` is called only for
+/// those in view.
 pub fn log(ui: &mut Ui, row_count: usize, row: impl Fn(usize) -> WidgetText) {
     ui.spacing_mut().item_spacing.y = 1.0;
     let row_height = ui.text_style_height(&TextStyle::Monospace);

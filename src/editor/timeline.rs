@@ -21,6 +21,7 @@ struct Track {
     rect: Rect,
     /// The part of `rect` that the handle moves in.
     travel: Rect,
+    /// How many ticks the whole track stands for. It is at least 1.
     ticks: f32,
 }
 
@@ -172,7 +173,8 @@ fn show_speed_menu(ui: &mut Ui, session: &mut Session, timeline: &Timeline) {
     });
 }
 
-/// Shows the loop button at a fixed width, so that the track does not move when its name changes.
+/// Shows the loop button, and returns whether it was clicked. Its width is fixed, so that the track does not move when
+/// the button's text changes.
 fn loop_button_clicked(ui: &mut Ui, button: Button, hint: &str) -> bool {
     ui.add(button.min_size(vec2(88.0, ROW_HEIGHT))).on_hover_text(hint).clicked()
 }

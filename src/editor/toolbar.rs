@@ -18,6 +18,7 @@ const FREE_CAMERA_HINT: &str = "Right-drag looks, with WASD, Q and E to fly. Mid
 
 impl Editor {
     pub(super) fn show_toolbar(&mut self, ui: &mut Ui, session: &mut Session, summary: &EditSummary) {
+        // The bar is laid out from right to left. The tools then fill the room that these two leave.
         self.show_save_button(ui, session, summary);
         show_edits_left_out(ui, summary);
 
@@ -119,7 +120,7 @@ impl Editor {
     }
 }
 
-/// Says which edits the save button would leave out: those that no file can hold, and those of other scenes.
+/// Says which edits the save button would leave out: those that cannot be saved at all, and those of other scenes.
 fn show_edits_left_out(ui: &mut Ui, summary: &EditSummary) {
     if !summary.unsavable.is_empty() {
         ui.colored_label(HIGHLIGHT, format!("{} for this run only", summary.unsavable.len())).on_hover_ui(|ui| {
@@ -138,7 +139,7 @@ fn toggle(ui: &mut Ui, is_on: &mut bool, name: &str, hint: &str) {
     ui.toggle_value(is_on, name).on_hover_text(hint);
 }
 
-/// Shows the button for undo or redo. It is disabled if there is no step for it to act on.
+/// Shows the button for undo or redo, and returns whether it was clicked. With no `step_label`, it is disabled.
 fn history_button_clicked(ui: &mut Ui, name: &str, step_label: Option<&str>, keys: &str) -> bool {
     let response = ui.add_enabled(step_label.is_some(), Button::new(name));
     let Some(label) = step_label else { return false };

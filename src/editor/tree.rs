@@ -13,9 +13,9 @@ use crate::base::Entity;
 use crate::runtime::Session;
 use crate::stage::Stage;
 
-/// A world with up to so many entities is listed afresh in each pass.
+/// In a world with at most this many entities, the list of rows is rebuilt in every pass.
 const SMALL_WORLD: usize = 2000;
-/// A larger world is listed afresh after so many ticks of play.
+/// In a larger world, the list is rebuilt after this many ticks of play.
 const TICKS_BETWEEN_LISTINGS: u64 = 30;
 /// How far each level of the tree is indented, in points.
 const INDENT: f32 = 12.0;
@@ -43,6 +43,7 @@ struct Row {
 /// Enough of the game's state to tell when a large world is worth listing again.
 #[derive(Clone, Copy)]
 struct Stamp {
+    /// The reporter's revision, which changes with an edit, a reload or a rewind, among other things.
     revision: u64,
     tick: u64,
     entity_count: usize,
@@ -62,7 +63,7 @@ impl Stamp {
 
     fn is_outdated_by(self, now: Self) -> bool {
         let has_played_on = now.tick.abs_diff(self.tick) >= TICKS_BETWEEN_LISTINGS;
-        // A drag changes the revision in each pass, but neither the tick nor the count.
+        // A new revision is not enough by itself: dragging a field makes one in every pass, and changes no row.
         let was_edited =
             now.revision != self.revision && (now.entity_count != self.entity_count || now.tick != self.tick);
         has_played_on || was_edited
@@ -83,7 +84,9 @@ impl Tree {
         self.update_rows(session);
 
         let title = format!("Scene {}", stage.start.scene);
-        if show_row(ui, &title, 0.0, selection.subject == Subject::SCENE, TEXT).clicked() {
+        let indent = 0.0;
+        let is_selected = selection.subject == Subject::SCENE;
+        if show_row(ui, &title, indent, is_selected, TEXT).clicked() {
             authoring.select(session, Subject::SCENE);
         }
 
@@ -150,7 +153,8 @@ impl Tree {
         }
     }
 
-    /// Scrolls an entity's row into view. `visible` are the rows that `ui` is laying out.
+    /// Scrolls an entity's row into view. `visible` is the range of rows that `ui` lays out, so `ui` starts at its
+    /// first.
     fn scroll_to(&self, ui: &Ui, entity: Entity, visible: &Range<usize>) {
         let Some(index) = self.rows.iter().position(|row| row.entity == entity) else { return };
         let top = ui.max_rect().left_top() + vec2(0.0, (index as f32 - visible.start as f32) * ROW_HEIGHT);
@@ -161,12 +165,14 @@ impl Tree {
     fn show_entity(&mut self, ui: &mut Ui, session: &Session, row: Row, selected: Option<Entity>) -> Option<RowClick> {
         let Row { entity, depth } = row;
         let stage = session.runtime().stage();
+        // In a large world, the list may be older than the entity's destruction.
         if !stage.world.is_alive(entity) {
             ui.add_space(ROW_HEIGHT);
             return None;
         }
 
         let indent = (depth + 1) as f32 * INDENT;
+        // Entities that a script has spawned are dimmed.
         let color = if is_authored(session, entity) { TEXT } else { DIM };
         let response = show_row(ui, stage.label(entity), indent, selected == Some(entity), color);
 
@@ -204,7 +210,8 @@ fn matches_search(stage: &Stage, entity: Entity, search: &str) -> bool {
     contains_ignoring_case(stage.label(entity), search) || other_names.any(|name| contains_ignoring_case(name, search))
 }
 
-/// Ignores only the case of ASCII letters, and allocates nothing. `part` must not be empty.
+/// Returns whether `text` contains `part`, ignoring the case of ASCII letters. It allocates nothing. `part` must not be
+/// empty.
 fn contains_ignoring_case(text: &str, part: &str) -> bool {
     text.as_bytes().windows(part.len()).any(|window| window.eq_ignore_ascii_case(part.as_bytes()))
 }

@@ -1,5 +1,5 @@
-//! The part of the window where the game shows. It paints the selection's outline and the mode's frame over the game,
-//! and in Edit mode hands the pointer to the free camera, the gizmo and selection.
+//! The part of the window where the game shows. It paints the selection's outline over the game, and a border whose
+//! colour shows the mode. In Edit mode, the pointer steers the free camera, drags the gizmo and selects entities.
 
 use egui::{
     Align2, Color32, Context, CornerRadius, LayerId, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, vec2,
@@ -40,7 +40,7 @@ impl Editor {
         if let Some(entity) = selection.entity {
             paint_outline(&painter, &projection, &session.runtime().stage(), entity, self.blend);
         }
-        paint_mode_frame(&painter, viewport, self.mode);
+        paint_mode_border(&painter, viewport, self.mode);
 
         if let Some(response) = response {
             self.interact(&response, &painter, &projection, session, &selection);
@@ -69,6 +69,7 @@ impl Editor {
 
         let was_on_gizmo = self.gizmo.is_held();
         let placement = selection.entity.map(|entity| Placement::of(&stage.world, entity, self.blend));
+        // End the borrow of the stage, as an edit needs the whole session.
         drop(stage);
 
         if let Some(value) = self.gizmo.interact(response, painter, projection, placement) {
@@ -85,7 +86,8 @@ impl Editor {
         }
     }
 
-    /// Returns the entity that a click selects. It takes a whole prefab, and each further click goes one level into it.
+    /// Returns the entity that a click selects. The first click on a part of a prefab selects the prefab's root. Each
+    /// further click goes one level down, towards the part under the pointer.
     fn entity_to_select(
         &self,
         session: &Session,
@@ -100,17 +102,20 @@ impl Editor {
         let stage = session.runtime().stage();
         let hit = pick::nearest(&stage, projection.ray(at), self.blend)?.entity;
 
-        let mut way_up = vec![hit];
-        way_up.extend(stage.world.ancestors(hit));
-        if let Some(level) = way_up.iter().position(|entity| Some(*entity) == selected) {
-            return Some(way_up[level.saturating_sub(1)]);
+        let mut hit_and_ancestors = vec![hit];
+        hit_and_ancestors.extend(stage.world.ancestors(hit));
+        if let Some(level) = hit_and_ancestors.iter().position(|entity| Some(*entity) == selected) {
+            let one_level_down = level.saturating_sub(1);
+            return Some(hit_and_ancestors[one_level_down]);
         }
-        let is_instance = |entity: &Entity| stage.world.origin(*entity).is_some_and(|origin| origin.prefab.is_some());
-        Some(way_up.into_iter().find(is_instance).unwrap_or(hit))
+        let is_prefab_root =
+            |entity: &Entity| stage.world.origin(*entity).is_some_and(|origin| origin.prefab.is_some());
+        Some(hit_and_ancestors.into_iter().find(is_prefab_root).unwrap_or(hit))
     }
 }
 
-/// Darkens what shows of the world beyond the player's screen. In Play mode, clicks there do not reach the game.
+/// Darkens the margins of the viewport, which show more of the world than a player would see. In Play mode, an empty
+/// layer over each margin also keeps clicks there from the game.
 fn cover_margins(context: &Context, painter: &Painter, inset: Inset, mode: Mode) {
     let Inset { world, screen } = inset;
     let margins = [
@@ -144,6 +149,7 @@ fn paint_outline(painter: &Painter, projection: &Projection, stage: &Stage, enti
         to_world.transform_point3a(bounds.centre + bounds.half_size * signs)
     });
 
+    // An edge joins two corners whose indices differ in one bit.
     let mut edges = Vec::new();
     for (index, &corner) in corners.iter().enumerate() {
         for bit in AXIS_BITS {
@@ -163,8 +169,8 @@ fn paint_outline(painter: &Painter, projection: &Projection, stage: &Stage, enti
     }
 }
 
-/// Paints the coloured frame around the viewport, and the tab on it that says who gets the clicks.
-fn paint_mode_frame(painter: &Painter, viewport: Rect, mode: Mode) {
+/// Paints the coloured border around the viewport, and the tab on it that says who gets the clicks.
+fn paint_mode_border(painter: &Painter, viewport: Rect, mode: Mode) {
     let (color, text) = match mode {
         Mode::Play => (GOOD, "Clicks play  ·  F2 to edit"),
         Mode::Edit => (ACCENT, "Clicks select  ·  F2 to play"),

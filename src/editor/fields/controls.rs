@@ -1,4 +1,4 @@
-//! The widgets that edit one value. Each shows the present value, and returns a new one only when the user changes it.
+//! The widgets that edit one value. Each shows the current value, and returns a new one only when the user changes it.
 
 use egui::{DragValue, Id, Rect, Response, ScrollArea, TextEdit, Ui, vec2};
 use glam::DVec3;
@@ -9,11 +9,17 @@ use crate::data::{Value, read_as};
 use crate::editor::theme::{self, AXIS_COLORS, ROW_HEIGHT};
 use crate::scene::edit::sheet;
 
-/// A list or a map whose text has up to so many bytes fits beside its name.
+/// A list or a map whose text has at most this many bytes fits beside its name.
 const SHORT_TEXT_BYTES: usize = 28;
+/// The hint that shows in the empty text field of a value that is not set.
+pub const UNSET_HINT: &str = "none";
+const NO_HINT: &str = "";
+/// The width that makes a text field take the rest of its row.
+pub const FILL_ROW: f32 = f32::INFINITY;
 
-/// Edits text. Returns the new text once the user leaves the field, unless that is by Escape.
-pub fn text_field(ui: &mut Ui, present: &str, hint: &'static str, width: f32) -> Option<String> {
+/// Edits text. Returns the new text once the user leaves the field, unless that is by Escape. `hint` shows while the
+/// field is empty.
+pub fn text_field(ui: &mut Ui, current: &str, hint: &'static str, width: f32) -> Option<String> {
     // Half-typed text lives in egui's memory, for as long as the field has the focus.
     let id = ui.scope_id().with("text");
     let mut half_typed = ui.data_mut(|data| data.remove_temp::<String>(id));
@@ -21,9 +27,9 @@ pub fn text_field(ui: &mut Ui, present: &str, hint: &'static str, width: f32) ->
         half_typed = None;
     }
     let was_typing = half_typed.is_some();
-    let mut text = half_typed.unwrap_or_else(|| present.into());
+    let mut text = half_typed.unwrap_or_else(|| current.into());
 
-    let response = if present.contains('\n') {
+    let response = if current.contains('\n') {
         multiline_field(ui, id, &mut text)
     } else {
         ui.add(TextEdit::singleline(&mut text).id(id).hint_text(hint).desired_width(width))
@@ -33,7 +39,7 @@ pub fn text_field(ui: &mut Ui, present: &str, hint: &'static str, width: f32) ->
     }
 
     let is_confirmed = response.lost_focus() && !ui.input(|input| input.key_pressed(egui::Key::Escape));
-    (is_confirmed && was_typing && text != present).then_some(text)
+    (is_confirmed && was_typing && text != current).then_some(text)
 }
 
 /// Shows a field that is as wide as its longest line, and scrolls sideways.
@@ -47,31 +53,31 @@ fn multiline_field(ui: &mut Ui, id: Id, text: &mut String) -> Response {
 }
 
 /// Edits a number. `speed` is how much it changes for each point that the pointer is dragged.
-pub fn number(ui: &mut Ui, present: f64, speed: f64) -> Option<Value> {
-    let (changed, _) = number_box(ui, present, speed, ui.available_width());
+pub fn number(ui: &mut Ui, current: f64, speed: f64) -> Option<Value> {
+    let (changed, _) = number_box(ui, current, speed, ui.available_width());
     changed.map(Value::Number)
 }
 
 /// Edits a vector as three numbers, each with a stripe in the colour of its axis.
-pub fn vector(ui: &mut Ui, present: DVec3, speed: f64) -> Option<Value> {
+pub fn vector(ui: &mut Ui, current: DVec3, speed: f64) -> Option<Value> {
     let gaps = 8.0;
     let width = ((ui.available_width() - gaps) / 3.0).floor().max(10.0);
 
     let mut changed = None;
     for axis in 0..3 {
-        let (new_number, rect) = number_box(ui, present[axis], speed, width);
+        let (new_number, rect) = number_box(ui, current[axis], speed, width);
         let stripe = rect.with_max_x(rect.left() + 2.0).shrink2(vec2(0.0, 3.0));
         ui.painter().rect_filled(stripe, 1, AXIS_COLORS[axis]);
         if let Some(number) = new_number {
-            changed.get_or_insert(present)[axis] = number;
+            changed.get_or_insert(current)[axis] = number;
         }
     }
     changed.map(Value::Vector)
 }
 
 /// Shows a number that can be dragged or typed. Returns its new value, if it has one, and where it is on the screen.
-fn number_box(ui: &mut Ui, present: f64, speed: f64, width: f32) -> (Option<f64>, Rect) {
-    let mut number = present;
+fn number_box(ui: &mut Ui, current: f64, speed: f64, width: f32) -> (Option<f64>, Rect) {
+    let mut number = current;
     let field = DragValue::new(&mut number).speed(speed).update_while_editing(false);
     let field = field.custom_formatter(|number, _| shown_digits(number)).clip_text(true);
     ui.spacing_mut().button_padding = vec2(2.0, 0.0);
@@ -80,10 +86,12 @@ fn number_box(ui: &mut Ui, present: f64, speed: f64, width: f32) -> (Option<f64>
         return (None, response.rect);
     }
 
-    // Entering and leaving the field must not round a number to the digits that it shows.
-    let shows_other_digits = shown_digits(number) != shown_digits(present);
-    let has_typed_finer_digits = !response.dragged() && number.to_string() != shown_digits(present);
-    ((shows_other_digits || has_typed_finer_digits).then_some(number), response.rect)
+    // The field shows 0.12345 as "0.123", and egui reads that back when the user clicks in and out again. That must not
+    // count as an edit. Typing "0.1234" must count, although it is also shown as "0.123".
+    let shows_other_digits = shown_digits(number) != shown_digits(current);
+    let has_typed_finer_digits = !response.dragged() && number.to_string() != shown_digits(current);
+    let is_edited = shows_other_digits || has_typed_finer_digits;
+    (is_edited.then_some(number), response.rect)
 }
 
 /// Returns a number with up to three decimals. Adding zero turns -0 into 0.
@@ -92,13 +100,14 @@ fn shown_digits(number: f64) -> String {
 }
 
 /// Edits a colour, with a picker and as text.
-pub fn color(ui: &mut Ui, present: &Value) -> Option<Value> {
-    let present = read_as::<Color>(&present.clone().into()).unwrap_or_default();
-    let mut bytes = present.bytes();
+pub fn color(ui: &mut Ui, current: &Value) -> Option<Value> {
+    let node = current.clone().into();
+    let current = read_as::<Color>(&node).unwrap_or_default();
+    let mut bytes = current.bytes();
     ui.spacing_mut().interact_size.x = 36.0;
     let was_picked = ui.color_edit_button_srgba_unmultiplied(&mut bytes).changed();
 
-    if let Some(typed) = text_field(ui, &present.to_hex(), "", f32::INFINITY) {
+    if let Some(typed) = text_field(ui, &current.to_hex(), NO_HINT, FILL_ROW) {
         return Some(Value::Text(typed.into()));
     }
     let picked = Color(bytes.map(|byte| f32::from(byte) / 255.0).into());
@@ -106,24 +115,24 @@ pub fn color(ui: &mut Ui, present: &Value) -> Option<Value> {
 }
 
 /// Edits a list of names, such as tags, as text with commas.
-pub fn names(ui: &mut Ui, present: &Value) -> Option<Value> {
-    let present: Vec<&str> = sheet::items(present).iter().filter_map(|item| Some(item.text().ok()?.as_str())).collect();
-    let typed = text_field(ui, &present.join(", "), "none", f32::INFINITY)?;
+pub fn names(ui: &mut Ui, current: &Value) -> Option<Value> {
+    let current: Vec<&str> = sheet::items(current).iter().filter_map(|item| Some(item.text().ok()?.as_str())).collect();
+    let typed = text_field(ui, &current.join(", "), UNSET_HINT, FILL_ROW)?;
 
     let names = typed.split(',').map(str::trim).filter(|name| !name.is_empty());
     Some(Value::List(names.map(|name| Value::Text(name.into()).into()).collect()))
 }
 
-/// Edits any value as RON text. A long list, such as the rows of a map, gets a line for each item.
-pub fn ron(ui: &mut Ui, present: &Value) -> Edited {
-    let items = sheet::items(present);
-    let text = if items.len() > 1 && needs_full_width(present) {
+/// Edits any value as RON text. A long list, such as the rows of a level's tiles, gets a line for each item.
+pub fn ron(ui: &mut Ui, current: &Value) -> Edited {
+    let items = sheet::items(current);
+    let text = if items.len() > 1 && needs_full_width(current) {
         let lines: Vec<String> = items.iter().map(|item| item.value.to_string()).collect();
         format!("[{}]", lines.join(",\n "))
     } else {
-        present.to_string()
+        current.to_string()
     };
-    text_field(ui, &text, "", f32::INFINITY).map(|typed| sheet::parse_typed(&typed))
+    text_field(ui, &text, NO_HINT, FILL_ROW).map(|typed| sheet::parse_typed(&typed))
 }
 
 /// Returns whether a value is too long to stand beside its name.
@@ -136,10 +145,10 @@ pub fn needs_full_width(value: &Value) -> bool {
 }
 
 /// Shows the entries of a menu, and returns the one that was clicked.
-pub fn choice_list(ui: &mut Ui, names: &[impl AsRef<str>], present: &str) -> Option<String> {
+pub fn choice_list(ui: &mut Ui, names: &[impl AsRef<str>], current: &str) -> Option<String> {
     let mut chosen = None;
     for name in names.iter().map(AsRef::as_ref) {
-        if ui.selectable_label(name == present, name).clicked() {
+        if ui.selectable_label(name == current, name).clicked() {
             chosen = Some(name.to_owned());
         }
     }

@@ -1,11 +1,15 @@
 //! The rows of the inspector: a name and a control for each field. The schema says which fields there are, and this
 //! picks the control for each kind.
+//!
+//! A `Member` is the schema's description of one field. A *free* value is one that the schema does not describe, such
+//! as a prop. A *path* leads to a field, as `["collider", "radius"]` does.
 
 mod controls;
 
 use egui::{Align, ComboBox, Label, Layout, ScrollArea, Ui, vec2};
 use glam::DVec3;
 
+use self::controls::{FILL_ROW, UNSET_HINT};
 use super::theme::{self, ROW_HEIGHT};
 use crate::assets::kind_of;
 use crate::base::{Color, Result};
@@ -47,14 +51,14 @@ enum FileField {
     Script,
 }
 
-/// Shows a row with a name on the left and a control on the right. The name shows `hint` on hover, unless it is empty.
-pub fn labelled_row<R>(ui: &mut Ui, name: &str, hint: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+/// Shows a row with a name on the left and a control on the right. The name shows `hint` on hover.
+pub fn labelled_row<R>(ui: &mut Ui, name: &str, hint: Option<&str>, control: impl FnOnce(&mut Ui) -> R) -> R {
     let name_width = (ui.available_width() * NAME_SHARE).round();
     let row = ui.horizontal(|ui| {
         ui.allocate_ui_with_layout(vec2(name_width, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
             ui.set_min_width(name_width);
             let label = ui.add(Label::new(theme::dim(name)).truncate());
-            if !hint.is_empty() {
+            if let Some(hint) = hint {
                 label.on_hover_text(hint);
             }
         });
@@ -75,7 +79,8 @@ impl<'a> Form<'a> {
 
     /// Shows the row of one field of the schema.
     pub fn show_field(&mut self, ui: &mut Ui, path: &[&str], member: &Member, value: &Value) {
-        let edited = labelled_row(ui, member.name, member.summary, |ui| {
+        let hint = if member.summary.is_empty() { None } else { Some(member.summary) };
+        let edited = labelled_row(ui, member.name, hint, |ui| {
             if member.is_optional {
                 self.optional_control(ui, member, value)
             } else {
@@ -85,7 +90,7 @@ impl<'a> Form<'a> {
         self.note_change(path, edited);
     }
 
-    /// Shows the rows of a section: the fields of a component, or values under free names, such as props.
+    /// Shows the rows of a section: the fields of a component, or free values such as props.
     pub fn show_section(&mut self, ui: &mut Ui, section: &Member, value: &Value) {
         if let Kind::Record(members) = &section.kind {
             for member in members.iter() {
@@ -94,7 +99,7 @@ impl<'a> Form<'a> {
             return;
         }
 
-        // The order in which they were given changes with an edit, and a row must not move under the pointer.
+        // Sort by name. An edit can reorder the map's entries, and a row must not move under the pointer.
         let mut entries: Vec<_> = sheet::entries(value).iter().collect();
         entries.sort_by_key(|entry| entry.name());
         for entry in entries {
@@ -115,7 +120,7 @@ impl<'a> Form<'a> {
             ui.label(theme::dim(name));
             ui.push_id(name, |ui| self.free_control(ui, value)).inner
         } else {
-            labelled_row(ui, name, "", |ui| self.free_control(ui, value))
+            labelled_row(ui, name, None, |ui| self.free_control(ui, value))
         }
     }
 
@@ -128,7 +133,9 @@ impl<'a> Form<'a> {
             Value::Vector(_) => Kind::Vector,
             _ => return controls::ron(ui, value),
         };
-        self.control(ui, "", &kind, value)
+        // A prop that happens to be called "mesh" or "count" must not be treated as that field.
+        let no_name = "";
+        self.control(ui, no_name, &kind, value)
     }
 
     /// Shows the control of a field that can be unset. A text is unset by emptying it, and the rest have a checkbox.
@@ -148,19 +155,21 @@ impl<'a> Form<'a> {
         if is_set { self.control(ui, member.name, &member.kind, value) } else { None }
     }
 
-    /// Shows the control for a kind of field. A few fields are known by `name`, for their speed or their menu.
+    /// Shows the control for a kind of field. A few fields get special treatment by `name`: their own speed of
+    /// dragging, or a menu of files.
     fn control(&self, ui: &mut Ui, name: &str, kind: &Kind, value: &Value) -> Edited {
         let text = if let Value::Text(text) = value { text.as_str() } else { "" };
+        // The last two arms edit RON text. They return by themselves, as only they can fail.
         let changed = match (kind, value) {
             (Kind::Bool, &Value::Bool(mut flag)) => ui.checkbox(&mut flag, "").changed().then_some(Value::Bool(flag)),
-            (Kind::Number, &Value::Number(present)) => {
+            (Kind::Number, &Value::Number(current)) => {
                 let is_whole_number = ["count", "order"].contains(&name);
-                let speed = if is_whole_number { 1.0 } else { (present.abs() * 0.005).max(0.01) };
-                controls::number(ui, present, speed)
+                let speed = if is_whole_number { 1.0 } else { (current.abs() * 0.005).max(0.01) };
+                controls::number(ui, current, speed)
             }
-            (Kind::Vector | Kind::Scale, &Value::Vector(present)) => {
+            (Kind::Vector | Kind::Scale, &Value::Vector(current)) => {
                 let speed = if name == "rotation" { 0.5 } else { 0.02 };
-                controls::vector(ui, present, speed)
+                controls::vector(ui, current, speed)
             }
             (Kind::Color, _) => controls::color(ui, value),
             (Kind::Text, _) => self.text_control(ui, name, text).map(|text| Value::Text(text.into())),
@@ -171,7 +180,8 @@ impl<'a> Form<'a> {
                 chosen.map(|name| Value::Text(name.into()))
             }
             (_, Value::Nil) => {
-                return controls::text_field(ui, "", "none", f32::INFINITY).map(|text| sheet::parse_typed(&text));
+                let typed = controls::text_field(ui, "", UNSET_HINT, FILL_ROW)?;
+                return Some(sheet::parse_typed(&typed));
             }
             _ => return controls::ron(ui, value),
         };
@@ -179,19 +189,19 @@ impl<'a> Form<'a> {
     }
 
     /// Shows a text field. One that names a file comes with a menu of those that it could name.
-    fn text_control(&self, ui: &mut Ui, name: &str, present: &str) -> Option<String> {
+    fn text_control(&self, ui: &mut Ui, name: &str, current: &str) -> Option<String> {
         let Some(file_field) = FileField::named(name) else {
-            return controls::text_field(ui, present, "none", f32::INFINITY);
+            return controls::text_field(ui, current, UNSET_HINT, FILL_ROW);
         };
 
-        let typed = controls::text_field(ui, present, "none", ui.available_width() - MENU_BUTTON_WIDTH);
+        let typed = controls::text_field(ui, current, UNSET_HINT, ui.available_width() - MENU_BUTTON_WIDTH);
         let menu = ui.menu_button("…", |ui| {
             let names = file_field.choices(self.files);
             if names.is_empty() {
                 ui.label(theme::dim("The game has no such files"));
             }
             let scroll_area = ScrollArea::vertical().max_height(MAX_MENU_HEIGHT);
-            scroll_area.show(ui, |ui| controls::choice_list(ui, &names, present)).inner
+            scroll_area.show(ui, |ui| controls::choice_list(ui, &names, current)).inner
         });
         typed.or(menu.inner.flatten())
     }
@@ -220,7 +230,8 @@ impl FileField {
 }
 
 fn assets_of_kind(files: &Files, kind: AssetKind) -> Vec<&str> {
-    files.list("").into_iter().filter(|path| kind_of(path) == Some(kind)).collect()
+    let any_prefix = "";
+    files.list(any_prefix).into_iter().filter(|path| kind_of(path) == Some(kind)).collect()
 }
 
 /// Returns the value that an optional field gets when its checkbox is ticked.
@@ -230,6 +241,7 @@ fn initial_value(member: &Member) -> Value {
         Kind::Number => Value::Number(0.5),
         Kind::Vector => Value::Vector(DVec3::ZERO),
         Kind::Color => Color::WHITE.write(),
+        // For a record, `true` gives the defaults.
         _ => Value::Bool(true),
     }
 }

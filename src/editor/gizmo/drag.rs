@@ -15,8 +15,8 @@ const FINE_SCALE_STEP: f32 = 0.001;
 /// No number is written with more decimals than this step has.
 const FINEST_STEP: f32 = 1e-4;
 
-/// A drag of one handle. It keeps everything as it was at the press, so that dragging the camera's own entity does not
-/// feed back into the drag.
+/// A drag of one handle. It remembers the camera and the entity's placement from the moment of the press. Otherwise,
+/// dragging the camera's own entity would move the view, and so feed back into the drag.
 pub struct Drag {
     pub handle: Handle,
     pub tool: Tool,
@@ -71,7 +71,7 @@ impl Drag {
         let mut distances = self.distances_along_axes(at)?;
         let fine_step = self.fine_move_step();
 
-        // Along the entity's own axes it is the distance that snaps. Along the parent's it is the position.
+        // A move along the entity's own axes snaps the distance moved. A move along the parent's snaps the position.
         let mut grid_step = fine_step;
         match snap_step {
             Some(step) if self.is_local => distances = distances.map(|distance| round_to(distance, step)),
@@ -79,7 +79,8 @@ impl Drag {
             None => {}
         }
 
-        // A number that has hardly moved keeps all its digits.
+        // A coordinate that has hardly moved is not rounded, so that a drag along x leaves y and z exactly as they
+        // were.
         let shift: Vec3 = (0..3).map(|axis| self.axes[axis] * distances[axis]).sum();
         let mut position = self.start.position;
         for axis in 0..3 {
@@ -112,7 +113,8 @@ impl Drag {
         Vec3::from(self.axes.map(|axis| axis.dot(in_parent)))
     }
 
-    /// Returns the power of ten that is worth about one point on the screen. Finer digits would be noise in the file.
+    /// Returns what a position is rounded to without snapping: the power of ten that spans about one point on the
+    /// screen. Finer digits would be noise in the scene's file.
     fn fine_move_step(&self) -> f32 {
         let axis_lengths = self.axes.iter().map(|axis| (self.start.parent * *axis).length());
         let metres_per_unit = axis_lengths.fold(1e-6, f32::max);
@@ -136,7 +138,8 @@ impl Drag {
         // This is -1 under a mirrored parent, where angles run the other way.
         let handedness = to_world.determinant().signum();
 
-        // A ring that is seen edge-on rolls under the pointer, by its near side.
+        // A ring that is seen edge-on looks like a line. Dragging along that line rolls the ring's near side, like a
+        // wheel.
         let is_edge_on = normal.dot(sight).abs() < 0.25;
         if is_edge_on {
             let arc = self.travel_along(at, sight.cross(normal).normalize())?;
@@ -146,12 +149,13 @@ impl Drag {
         let from = self.projection.on_plane(self.pressed_at, origin, normal)? - origin;
         let to = self.projection.on_plane(at, origin, normal)? - origin;
         let angle = handedness * from.cross(to).dot(normal).atan2(from.dot(to)).to_degrees();
+        // `angle` wraps at 180 degrees. Add the whole turns that bring it nearest to the last result.
         let whole_turns = ((self.turned - angle) / 360.0).round();
         self.turned = angle + whole_turns * 360.0;
         Some(self.turned)
     }
 
-    /// Pulling a handle out to twice its length doubles the size along its axis.
+    /// Returns the scale for a drag of one axis. Pulling the handle out to twice its length doubles the size along it.
     fn scale_along_axis(&self, at: Pos2, axis: usize, snap_step: Option<f32>) -> Option<Vec3> {
         let direction = (self.start.parent * self.axes[axis]).normalize();
         let handle = direction * self.projection.metres_per_point(self.start.origin) * HANDLE_LENGTH;
@@ -162,8 +166,8 @@ impl Drag {
         Some(scale)
     }
 
-    /// Dragging the centre to the right or up by a handle's length doubles all three sizes. The largest is the one that
-    /// snaps, and the others keep their proportions.
+    /// Returns the scale for a drag of the centre. A handle's length to the right or up doubles all three sizes. The
+    /// largest size snaps, and the others stay in proportion to it.
     fn even_scale(&self, at: Pos2, snap_step: Option<f32>) -> Vec3 {
         let moved = at - self.pressed_at;
         let wanted_factor = ((moved.x - moved.y) / HANDLE_LENGTH).exp2();
@@ -181,7 +185,7 @@ impl Drag {
 
     /// Returns how far the pointer has gone along a vector in the world, in multiples of that vector.
     fn travel_along(&self, at: Pos2, vector: Vec3) -> Option<f32> {
-        // Of the planes that hold the vector, this is the one that faces the camera most.
+        // Measure in the plane that contains the vector and faces the camera most.
         let normal = self.projection.line_of_sight(self.start.origin).reject_from(vector);
         Some(self.travel_in_plane(at, normal)?.dot(vector) / vector.length_squared())
     }

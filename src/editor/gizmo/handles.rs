@@ -63,8 +63,8 @@ fn rings(placement: &Placement, axes: [Vec3; 3]) -> Vec<WorldShape> {
     rings
 }
 
-/// Returns the centre, the arrows, and for moving the squares. One that is seen end-on or edge-on is left out, as a
-/// drag of it would mean nothing.
+/// Returns the handles of the Move or the Scale tool: the centre, an arrow for each axis, and for Move a square for
+/// each plane. An arrow that is seen end-on, or a square that is seen edge-on, is left out, as it could not be dragged.
 fn straight_handles(tool: Tool, placement: &Placement, axes: [Vec3; 3], projection: &Projection) -> Vec<WorldShape> {
     let sight = projection.line_of_sight(placement.origin);
     let directions = axes.map(|axis| (placement.parent * axis).normalize_or_zero());

@@ -129,7 +129,7 @@ impl Gizmo {
         self.drag = None;
     }
 
-    /// Returns the step that the present tool snaps to.
+    /// Returns the step that the current tool snaps to.
     pub fn snap_step_mut(&mut self) -> &mut f32 {
         match self.tool {
             Tool::Move => &mut self.move_step,
@@ -138,8 +138,8 @@ impl Gizmo {
         }
     }
 
-    /// Paints the handles of the selection, if there is one, and follows the pointer. While a handle is being dragged,
-    /// it returns the new value of the tool's field.
+    /// Paints the handles, and lets the pointer grab, drag and release one. During a drag, it returns the new value of
+    /// the tool's field. `placement` is that of the selected entity, or `None` if there is none.
     pub fn interact(
         &mut self,
         response: &Response,
@@ -147,7 +147,8 @@ impl Gizmo {
         projection: &Projection,
         placement: Option<Placement>,
     ) -> Option<Vec3> {
-        if placement.is_none() || self.drag.as_ref().is_some_and(|drag| drag.tool != self.tool) {
+        let has_tool_changed = self.drag.as_ref().is_some_and(|drag| drag.tool != self.tool);
+        if placement.is_none() || has_tool_changed {
             self.release();
         }
         let placement = placement?;
@@ -185,7 +186,7 @@ impl Gizmo {
         value
     }
 
-    /// Returns the present tool's three axes, in the parent's space.
+    /// Returns the current tool's three axes, in the parent's space.
     fn axes(&self, placement: &Placement) -> [Vec3; 3] {
         let orientation = orientation_of(placement.rotation);
         match self.tool {
