@@ -100,13 +100,14 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
 
     fn play_effect(&mut self, id: SoundId, path: &str, sound: Sound, assets: &Assets) {
         self.make_room_for_effect();
-        if let Some(handle) = self.start(path, &sound, self.effects_volume, None, assets) {
+        let fade_in = None;
+        if let Some(handle) = self.start(path, &sound, self.effects_volume, fade_in, assets) {
             self.effects.push(Voice { id, sound, handle });
         }
     }
 
-    /// Forgets the effects that have ended and, if every voice is still in use, stops the oldest. A loop is stopped
-    /// only if all are loops, as it would be missed for longest.
+    /// Forgets the effects that have ended and, if every voice is still in use, stops the oldest effect that does not
+    /// loop. A loop is stopped only if all are loops, as its loss would be heard for longest.
     fn make_room_for_effect(&mut self) {
         self.effects.retain(|voice| !voice.has_stopped());
         if self.effects.len() >= MAX_EFFECTS {
@@ -126,7 +127,8 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
             return;
         }
 
-        // Tweens run in decibels. This curve and that of `stop_music` keep both pieces audible while they cross.
+        // kira fades in decibels, so with linear fades both pieces would be nearly silent halfway. Instead, the new
+        // piece rises early, and `stop_music` makes the old one fall late.
         let cross_fade = Tween { easing: Easing::OutPowi(4), ..linear_tween(MUSIC_CROSS_FADE) };
         let fade_in = self.music.is_some().then_some(cross_fade);
         self.stop_music(MUSIC_CROSS_FADE);
@@ -177,7 +179,8 @@ impl<B: Backend<Settings: Default>> Mixer<B> {
 
         // A long file is streamed, and its stream does its own looping.
         let repeat = if sound.r#loop { Repeat::Forever } else { Repeat::Never };
-        if let Some(stream) = ok_or_print(assets.stream(path, repeat))? {
+        let stream_if_long = ok_or_print(assets.stream(path, repeat))?;
+        if let Some(stream) = stream_if_long {
             let data = StreamingSoundData::from_decoder(stream);
             let data = data.volume(volume).panning(panning).playback_rate(rate).fade_in_tween(fade_in);
             return track.play(data).ok().map(Handle::Streaming);

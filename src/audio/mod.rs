@@ -92,8 +92,8 @@ fn is_one_shot(command: &SoundCommand) -> bool {
     matches!(command, SoundCommand::Play { sound, .. } if !sound.r#loop)
 }
 
-/// Cuts the queue down to `MAX_QUEUED_COMMANDS`, oldest first. One-shot effects go before anything else, as the loss of
-/// music, a loop or a volume would last.
+/// Cuts the queue down to `MAX_QUEUED_COMMANDS`, dropping the oldest first. Effects that do not loop are dropped before
+/// any other command, as losing music, a loop or a change of volume would have a lasting effect.
 fn trim_queue(queue: &mut Vec<SoundCommand>) {
     let excess = queue.len().saturating_sub(MAX_QUEUED_COMMANDS);
     let dropped_one_shots = queue.extract_if(.., |command| is_one_shot(command)).take(excess).count();
@@ -102,7 +102,7 @@ fn trim_queue(queue: &mut Vec<SoundCommand>) {
 
 /// Opens the default device, or prints a warning and returns `None`.
 fn open_device() -> Option<Box<Mixer<DefaultBackend>>> {
-    // ALSA would print a dozen lines of its own. This diverts those of the present thread into a buffer.
+    // On failure, ALSA prints a dozen lines of its own. This handler diverts the current thread's into a buffer.
     #[cfg(target_os = "linux")]
     let _alsa_errors = alsa::Output::local_error_handler();
 

@@ -96,7 +96,8 @@ fn offset_from_listener(sound: &Sound, listener: &View) -> Vec3 {
         offset = Vec3::ZERO;
     }
 
-    // How far back an orthographic camera stands means nothing. Its view is scaled so that all it shows is near.
+    // An orthographic camera shows the same picture from any distance, so the sound's depth is replaced by a fixed one.
+    // Its offset across the screen is scaled so that the view's height counts as `FULL_VOLUME_DISTANCE`.
     if let Some(view_height) = listener.camera.ortho_height {
         let across = offset.truncate() * FULL_VOLUME_DISTANCE / view_height;
         offset = across.extend(FULL_VOLUME_DISTANCE / 2.0);

@@ -2,12 +2,14 @@
 //!
 //! Points on the screen are in screen fractions: (0, 0) is the top left, and (1, 1) the bottom right. Every `aspect` is
 //! the screen's width divided by its height.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
 use crate::data::record;
 
-/// The least depth that `View::to_screen` divides by, in metres, so that a point level with the camera stays finite.
+/// The least depth that `View::to_screen` divides by, in metres, so that a point at a depth of 0 stays finite.
 const MIN_DEPTH: f32 = 1e-6;
 
 record! {

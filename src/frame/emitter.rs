@@ -1,4 +1,6 @@
 //! The settings of a particle emitter, as scenes and scripts write them. The `particles` module runs emitters.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
 
 use glam::Vec3;
 

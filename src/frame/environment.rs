@@ -1,4 +1,7 @@
 //! The settings for a scene's sky, fog and lights, as scenes and scripts write them. Each frame carries them.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
+//! `by f as "Type"` allows a short form, which `f` reads and which has that type in Luau.
 
 use crate::base::{Color, Result};
 use crate::data::{Field, Node, Reader, choice, record};

@@ -1,4 +1,7 @@
 //! The meshes and materials that say what an entity looks like, as scenes and scripts write them.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
+//! `choice!` gives each variant the text that stands for it.
 
 use glam::{Vec2, Vec3A, Vec4};
 
@@ -63,7 +66,7 @@ impl Field for Mesh {
             return Ok(());
         }
 
-        // A collider of the cube's shape is called "box", so that is a likely mistake, though not a near spelling.
+        // "box" is a likely mistake, as that is a collider's name for a cube. `advice` finds only similar spellings.
         let intended = if name == "box" { "cube" } else { name };
         Err(node.error(format!("unknown mesh {name:?}")).help(advice(intended, Primitive::NAMES)))
     }

@@ -1,4 +1,6 @@
 //! The commands that a game sends to the `audio` module. A tick queues them in `stage::Output`.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
 
 use glam::Vec3;
 

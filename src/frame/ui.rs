@@ -1,6 +1,9 @@
 //! A game's UI as plain data. Scripts build it in each tick through `stage::UiBuilder`, and `ui` draws it.
 //!
 //! Sizes are in points. The screen is always 720 points high, so the UI scales with the window.
+//!
+//! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
+//! `choice!` gives each variant the text that stands for it.
 
 use glam::{Vec2, Vec3, Vec4};
 
