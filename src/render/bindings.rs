@@ -72,6 +72,7 @@ struct SceneGroups {
 impl Bindings {
     pub fn new(gpu: &Gpu) -> Self {
         Self {
+            // The buffer and the textures start at their smallest, and are replaced when a frame needs more.
             uniform_buffer: gpu.create_buffer(0, wgpu::BufferUsages::UNIFORM),
             uniform_bytes: Vec::new(),
             joint_texture: create_joint_texture(gpu, 1),
@@ -123,7 +124,8 @@ impl Bindings {
             self.groups = None;
         }
         joints.resize(rows as usize * JOINTS_PER_ROW, Default::default());
-        gpu.write_rows(&self.joint_texture, 0, rows, cast_slice(joints));
+        let mip_level = 0;
+        gpu.write_rows(&self.joint_texture, mip_level, rows, cast_slice(joints));
     }
 
     /// Returns the shadow map of one cascade, to draw into. `size` is its width and height in texels.
@@ -142,7 +144,8 @@ impl Bindings {
         })
     }
 
-    /// Returns bind group 0 for a pass. Call it after the methods above, as they may replace what it binds.
+    /// Returns bind group 0 for a pass. Call it after `write_uniforms`, `write_joints` and `shadow_map_target`, as they
+    /// may replace the resources that it binds.
     pub fn scene_group(&mut self, gpu: &Gpu, layout: &wgpu::BindGroupLayout, viewpoint: Viewpoint) -> wgpu::BindGroup {
         let groups = self.groups.take().unwrap_or_else(|| SceneGroups {
             for_picture: self.create_group(gpu, layout, &self.shadow_maps),

@@ -19,13 +19,13 @@ pub(super) struct RenderCamera {
     pub half_extent: Vec2,
     /// The depth of the far plane, in metres.
     far: f32,
-    /// In perspective, this too is measured one metre from the camera.
+    /// How many pixels one metre spans. In perspective, it is measured one metre from the camera.
     pixels_per_metre: f32,
     side_planes: SidePlanes,
 }
 
-/// The left, right, bottom and top planes of the view frustum. Each has a lane of every vector, so that all four are
-/// tested at once. Their normals point inwards.
+/// The left, right, bottom and top planes of the view frustum. Each field holds one number for each of the four planes,
+/// so that SIMD tests them all at once. Their normals point inwards.
 struct SidePlanes {
     normal_x: Vec4,
     normal_y: Vec4,
@@ -71,13 +71,14 @@ impl RenderCamera {
     #[inline]
     pub fn screen_radius(&self, bounds: Bounds) -> f32 {
         let radius = bounds.half_size.length();
+        // In perspective, measure at the near side of the box's bounding sphere, which errs towards a larger radius.
         let distance = if self.is_orthographic { 1.0 } else { (self.depth(bounds.centre).abs() - radius).max(1e-6) };
         radius * self.pixels_per_metre / distance
     }
 
     /// Returns a vector from a point towards the camera. In perspective, it ends at the camera.
     #[inline]
-    pub fn vector_from(&self, point: Vec3A) -> Vec3A {
+    pub fn vector_to_camera(&self, point: Vec3A) -> Vec3A {
         if self.is_orthographic { -self.forward } else { self.position - point }
     }
 }

@@ -21,7 +21,7 @@ const VERTEX_LIT_RADIUS: f32 = 10.0;
 const MAX_JOINTS: usize = 1 << 20;
 /// The most vertices that one frame blends for morph targets. Past that, meshes keep their rest shape.
 const MAX_MORPHED_VERTICES: usize = 2_000_000;
-/// A blend counts as at least this many vertices, as even the smallest costs a pair of buffers.
+/// Each morphed mesh counts as at least this many vertices, as even the smallest needs its own GPU buffers.
 const MIN_MORPH_COST: usize = 1000;
 /// The distance from a particle's centre to its corner, as a multiple of its width.
 const PARTICLE_HALF_DIAGONAL: f32 = 0.71;
@@ -40,10 +40,11 @@ pub(super) struct Collector<'a> {
     pub supports_flat_shading: bool,
 }
 
-/// The material that was resolved last. Neighbouring draws mostly share theirs, so this saves most of the work.
+/// The material that was resolved last. Consecutive draws usually have the same material, so this saves most of the
+/// work.
 #[derive(Default)]
 struct LastMaterial {
-    /// The addresses of what it was resolved from. They are only compared, and are null at first.
+    /// The addresses of the two materials that it was resolved from. They are only compared, and are null at first.
     entity_material: *const Material,
     model_material: *const ModelMaterial,
     resolved: ResolvedMaterial,
@@ -81,7 +82,8 @@ impl Collector<'_> {
             first_joint: None,
             has_mirrored_skin: false,
         };
-        self.cull_and_add(&mesh, material, None, last);
+        let model_material = None;
+        self.cull_and_add(&mesh, material, model_material, last);
     }
 
     fn add_model(&mut self, draw: &Draw, model: &Model, pose: &Pose, material: &Material, last: &mut LastMaterial) {
@@ -95,17 +97,18 @@ impl Collector<'_> {
             let node_transform = pose.nodes[part.node];
             let first_joint = self.queue.joints.len();
 
+            let is_skinned = part.skin.is_some();
+            if is_skinned && first_joint >= MAX_JOINTS {
+                self.queue.has_overflowed = true;
+                return;
+            }
+
             // A skinned part is placed by its joints, and any other by its node.
             let (transform, local_bounds) = match part.skin {
-                Some(_) if first_joint >= MAX_JOINTS => {
-                    self.queue.has_overflowed = true;
-                    return;
-                }
                 Some(skin) => (draw.transform, self.add_joints(model, skin, geometry, pose)),
                 None => (draw.transform * node_transform, geometry.bounds),
             };
 
-            let is_skinned = part.skin.is_some();
             let mesh = PlacedMesh {
                 source: MeshSource::ModelPart(geometry),
                 transform,
@@ -116,6 +119,7 @@ impl Collector<'_> {
             };
             let was_queued = self.cull_and_add(&mesh, material, Some(&part.material), last);
             if !was_queued {
+                // The joints had to be added to find the bounds, but nothing will read them.
                 self.queue.joints.truncate(first_joint);
             }
         }
@@ -189,6 +193,7 @@ impl Collector<'_> {
             if self.can_light_vertices(material, draw.features, screen_radius) {
                 draw.features |= Features::VERTEX_LIT;
             }
+            // A half cube is mirrored to face the camera. That would flip a texture, so the material must be plain.
             if mesh.primitive() == Some(Primitive::Cube) && material.is_plain {
                 draw.try_half_cube(&mesh.transform, self.camera, self.primitives, self.supports_flat_shading);
             }
@@ -231,14 +236,16 @@ impl Collector<'_> {
         }
     }
 
+    /// Queues a mesh for the shadow maps.
     #[inline]
     fn add_shadow(&mut self, mesh: &PlacedMesh, material: &ResolvedMaterial, draw: &MeshDraw) {
         let mut state = DrawState { material: material.id, features: draw.features, order: 0 };
 
-        // Only a cutout or a shader changes the outline of a shadow. Other casters can share draw calls.
-        let is_whole_mesh = material.is_plain
+        // Only a cutout or a shader changes the outline of a shadow. Any other mesh casts its shadow with the plain
+        // material, so that more casters share a draw call.
+        let has_plain_outline = material.is_plain
             || (!draw.features.has(Features::CUTOUT) && self.materials.shared(material.id).shader.is_none());
-        if is_whole_mesh {
+        if has_plain_outline {
             state.material = MaterialId::PLAIN;
             state.features = draw.features & Features::SILHOUETTE;
         }
@@ -260,7 +267,7 @@ impl Collector<'_> {
         // Sprites overlap in one plane, so they are sorted even if they are opaque.
         let is_sprite = camera.is_orthographic && mesh.primitive() == Some(Primitive::Quad);
         if draw.features.has(Features::BLENDED) || is_sprite {
-            // A plane sorts by its far edge, so that what splashes or hovers over a sheet of water is drawn after it.
+            // A plane sorts by its far edge, so that things above it, such as splashes on water, are drawn after it.
             if mesh.primitive() == Some(Primitive::Plane) {
                 depth += mesh.bounds.extent_along(camera.forward);
             }

@@ -24,7 +24,7 @@ impl Features {
     pub const TWO_SIDED: Self = Self(1 << 7);
     /// The surface receives the sun's shadows.
     pub const SHADOWS: Self = Self(1 << 8);
-    /// Shadows are filtered with 16 taps in place of 4.
+    /// Shadows are filtered with 16 samples of the shadow map instead of 4.
     pub const FINE_SHADOWS: Self = Self(1 << 9);
     /// The scene has lights besides its main sun.
     pub const LIGHTS: Self = Self(1 << 10);
@@ -55,9 +55,14 @@ impl Features {
         self.0
     }
 
-    /// Returns whether any of `flags` is set.
+    /// Returns whether a single flag is set.
     #[inline]
-    pub fn has(self, flags: Self) -> bool {
+    pub fn has(self, flag: Self) -> bool {
+        self.has_any(flag)
+    }
+
+    #[inline]
+    pub fn has_any(self, flags: Self) -> bool {
         self.0 & flags.0 != 0
     }
 

@@ -1,5 +1,5 @@
-//! Builds the vertices of the sky and of the overlay's lines. Both are projected and coloured here on the CPU, which
-//! leaves `flat.wgsl` only to fill them in.
+//! Builds the vertices of the sky and of the overlay's lines. They are called *flat* because they are unlit and have no
+//! material: both are projected and coloured here on the CPU, and `flat.wgsl` only fills them in.
 
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
@@ -33,7 +33,8 @@ impl FlatVertex {
     pub const ATTRIBUTES: [wgpu::VertexAttribute; 2] = wgpu::vertex_attr_array![0 => Float32x4, 1 => Float32x4];
 }
 
-/// Returns the sky to draw. Under fog the ground takes the horizon's colour, so what fades into it leaves no outline.
+/// Returns the sky to draw. Under fog the ground takes the horizon's colour, so that distant things, which fade to the
+/// fog's colour, leave no outline against it.
 pub(super) fn visible_sky(environment: &Environment) -> Sky {
     let sky = &environment.sky;
     let ground = if environment.fog.is_some() { sky.horizon } else { sky.ground };
@@ -83,6 +84,7 @@ fn sky_color(sky: &Sky, camera: &RenderCamera, position: Vec2) -> Vec3 {
 
     let offset = position * camera.half_extent;
     let direction = (camera.forward + camera.right * offset.x + camera.up * offset.y).normalize();
+    // The colour runs from the horizon's to that of a pole: straight up, or straight down.
     let (pole_color, pole_weight) = if direction.y >= 0.0 {
         (sky.top.rgb(), 1.0 - (1.0 - direction.y).powi(4))
     } else {

@@ -151,7 +151,7 @@ impl Gpu {
         );
     }
 
-    /// Creates a buffer of `size` bytes that can be written to, besides its `usage`.
+    /// Creates a buffer of `size` bytes with this `usage`, and with `COPY_DST` so that it can be written to.
     pub(super) fn create_buffer(&self, size: u64, usage: wgpu::BufferUsages) -> wgpu::Buffer {
         let usage = usage | wgpu::BufferUsages::COPY_DST;
         self.device.create_buffer(&wgpu::BufferDescriptor { label: None, size, usage, mapped_at_creation: false })

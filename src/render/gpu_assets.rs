@@ -1,4 +1,4 @@
-//! Caches the GPU's copies of meshes and images. Each copy is freed once its asset is, so reloads leave nothing behind.
+//! Caches the GPU's copies of meshes and images. A copy is freed once its asset is dropped, as after a reload.
 
 use std::rc::{Rc, Weak};
 

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec4};
 
 use crate::base::Color;
 
-/// All that differs between the things that one call draws. Matches `rt_Instance` in `mesh.wgsl`.
+/// The data of one mesh or particle within an instanced draw call. Matches `rt_Instance` in `mesh.wgsl`.
 #[derive(Clone, Copy, Default, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct Instance {

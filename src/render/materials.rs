@@ -1,4 +1,4 @@
-//! Resolves a `Material` for drawing.
+//! Resolves a `Material` for drawing: loads its textures and shader, and merges it with a model's own material.
 //!
 //! A material is split in two. Its textures, shader and shader params must be the same for a whole draw call, and
 //! become a `SharedMaterial`. The rest travels with each `Instance`, so meshes that differ only in that share a call.
@@ -153,7 +153,8 @@ pub(super) struct MaterialTable {
 }
 
 impl MaterialTable {
-    /// Starts a frame. Only `MaterialId::PLAIN` is left, and the zeroed params that a material with no shader binds.
+    /// Empties the table for a new frame, and adds the two entries that always have index 0: the plain material, and
+    /// the zeroed params that a material with no shader uses.
     pub fn clear(&mut self) {
         self.params.clear();
         self.params_indices.clear();
@@ -168,7 +169,8 @@ impl MaterialTable {
         &self.shared[id.0 as usize]
     }
 
-    /// Resolves an entity's material. For a part of a model, it is laid over that part's own, `model_material`.
+    /// Resolves an entity's material. For a part of a model, `model_material` is the part's own material, and the
+    /// entity's settings override it.
     pub fn resolve(
         &mut self,
         material: &Material,
@@ -182,6 +184,7 @@ impl MaterialTable {
         let alpha_mode = alpha_mode(material, texture.as_deref(), base);
 
         let mut textures = texture_set(material, texture, base, alpha_mode);
+        // A model has its own wrapping, and a shader may sample anywhere. Otherwise the tiling decides.
         if model_material.is_none() && shader.is_none() {
             textures.sampling.wrap = [wrap_for_tiling(material.tiling.x), wrap_for_tiling(material.tiling.y)];
         }
@@ -220,7 +223,7 @@ impl MaterialTable {
             features,
             order: material.order,
             instance,
-            casts_shadow: material.shadows && !features.has(Features::UNLIT | Features::BLENDED),
+            casts_shadow: material.shadows && !features.has_any(Features::UNLIT | Features::BLENDED),
             moves_vertices,
             is_plain: uses_no_assets && !features.has(Features::CUTOUT),
         }
@@ -230,11 +233,12 @@ impl MaterialTable {
     pub fn resolve_particle(&mut self, particle: &Particle, context: &mut MaterialContext) -> ResolvedMaterial {
         let own_texture = particle.texture.as_ref().and_then(|path| context.image(path));
         let texture = own_texture.unwrap_or_else(|| self.soft_dot.get_or_init(soft_dot).clone());
+        let color_map_only = [Some(texture), None, None, None];
         let base = ModelMaterial {
             unlit: true,
             double_sided: true,
             alpha: AlphaMode::Blend,
-            maps: [Some(texture), None, None, None],
+            maps: color_map_only,
             sampling: Sampling { nearest: false, wrap: [Wrap::Clamp; 2] },
             ..ModelMaterial::default()
         };
@@ -306,7 +310,8 @@ fn texture_set(
     }
 }
 
-/// A texture that shows only once is clamped, so that one edge does not pick up the colour of the other.
+/// Chooses the wrapping along one axis. A texture that shows only once is clamped, so that one edge does not pick up
+/// the colour of the other.
 fn wrap_for_tiling(repeats: f32) -> Wrap {
     if repeats.abs() > 1.0 { Wrap::Repeat } else { Wrap::Clamp }
 }
@@ -350,6 +355,7 @@ fn texture_region(material: &Material, image: &Image, time: f32) -> Option<Vec4>
     let region = region_in_fractions(material.region, image_size);
     let grid = material.sheet.unwrap_or(Vec2::ONE).floor().max(Vec2::ONE);
 
+    // With no `frames`, the animation wraps only at the end of the sheet.
     let loop_length = material.frames.map_or(f32::INFINITY, f32::floor);
     let frames_played = (material.fps * time) % loop_length;
     let frame = (material.frame + frames_played).floor().rem_euclid(grid.x * grid.y);

@@ -41,7 +41,8 @@ impl MeshBuilder {
 
     /// Adds the surface that `outline`, given from the top down, sweeps as it turns about y in `sides` steps.
     ///
-    /// The texture wraps round it, with its middle towards +z. On a level outline, which sweeps a cap, it lies flat.
+    /// The texture wraps around the surface, with its middle towards +z. A horizontal outline sweeps a disc, such as a
+    /// cylinder's cap, and there the texture is laid flat.
     pub fn add_revolved(&mut self, outline: &[OutlinePoint], sides: u32) {
         let mut length = 0.0;
         let mut distances_along = vec![0.0];
@@ -92,7 +93,8 @@ impl MeshBuilder {
         }
     }
 
-    /// Adds a triangle, unless `c` coincides with another of its corners, as happens at a pole.
+    /// Adds a triangle, unless `c` coincides with another of its corners, as happens at a pole. `add_grid` passes `a`
+    /// and `b` from different rows, so they need no check.
     fn add_triangle(&mut self, a: u32, b: u32, c: u32) {
         let position = |index: u32| self.vertices[index as usize].position;
         if position(a) != position(c) && position(b) != position(c) {

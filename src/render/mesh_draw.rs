@@ -82,6 +82,7 @@ impl<'a> MeshDraw<'a> {
         features.insert_if(!mesh.has_opaque_color(), Features::BLENDED);
         features.insert_if(mesh.first_joint.is_some(), Features::SKINNED);
         features.insert_if(mesh.primitive().is_some_and(primitives::is_flat), Features::TWO_SIDED);
+        // Two mirrorings cancel out.
         features.insert_if(has_mirrored_transform != mesh.has_mirrored_skin, Features::MIRRORED);
 
         let mut instance = Instance {
@@ -91,14 +92,16 @@ impl<'a> MeshDraw<'a> {
             ..material.instance
         };
         if !mesh.has_opaque_color() {
-            // The cutoff fades with the colour, so that a cutout keeps its shape.
+            // The entity's alpha multiplies each pixel's. Scale the cutoff too, so that a fading cutout keeps its
+            // shape.
             let cutoff = &mut instance.factors.alpha_cutoff;
             *cutoff = (f32::from(*cutoff) * mesh.color.alpha()) as u8;
         }
         Self { geometry, features, instance }
     }
 
-    /// Replaces a cube by its three faces towards the camera, unless its other faces can be seen too.
+    /// Replaces a cube with a *half cube*: only the three faces that point towards the camera, which halves its
+    /// triangles. It does nothing if the other faces can be seen too.
     #[inline]
     pub fn try_half_cube(
         &mut self,
@@ -107,10 +110,11 @@ impl<'a> MeshDraw<'a> {
         primitives: &'a Primitives,
         supports_flat_shading: bool,
     ) {
-        if self.features.has(Features::BLENDED | Features::TWO_SIDED) {
+        if self.features.has_any(Features::BLENDED | Features::TWO_SIDED) {
             return;
         }
         let Some(axes) = axes_towards_camera(transform, camera) else { return };
+        // The first nine numbers are the axes. The translation stays.
         self.instance.transform[..9].copy_from_slice(&axes.to_cols_array());
 
         // The faces may now wind either way. With no culling, all half cubes share a pipeline.
@@ -130,7 +134,7 @@ impl<'a> MeshDraw<'a> {
 #[inline]
 fn axes_towards_camera(transform: &Affine3A, camera: &RenderCamera) -> Option<Mat3A> {
     let Mat3A { x_axis: x, y_axis: y, z_axis: z } = transform.matrix3;
-    let to_camera = camera.vector_from(transform.translation);
+    let to_camera = camera.vector_to_camera(transform.translation);
 
     // Find that vector in the cube's own space, by Cramer's rule.
     let volume = x.dot(y.cross(z));

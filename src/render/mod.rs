@@ -7,7 +7,8 @@
 //!    frame's uniforms.
 //! 3. `passes` records the calls.
 //!
-//! Depth is reversed throughout: 1 is nearest and 0 is farthest.
+//! The *picture* is the image that the camera sees, as opposed to a shadow map. Depth is reversed throughout: 1 is
+//! nearest and 0 is farthest.
 
 mod bindings;
 mod camera;

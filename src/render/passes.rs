@@ -70,7 +70,8 @@ impl Attachments {
 
 /// Begins a pass that clears one shadow map and draws into it.
 pub(super) fn begin_shadow_pass<'a>(encoder: &'a mut wgpu::CommandEncoder, map: &TextureView) -> RenderPass<'a> {
-    begin_pass(encoder, &[], map, StoreOp::Store)
+    let no_color_attachments = &[];
+    begin_pass(encoder, no_color_attachments, map, StoreOp::Store)
 }
 
 fn begin_pass<'a>(

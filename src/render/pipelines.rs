@@ -144,7 +144,7 @@ impl Pipelines {
         }
 
         let front_face = if features.has(Features::MIRRORED) { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw };
-        let draws_back_faces = features.has(Features::TWO_SIDED | Features::UNCULLED);
+        let draws_back_faces = features.has_any(Features::TWO_SIDED | Features::UNCULLED);
         let cull_mode = if draws_back_faces { None } else { Some(wgpu::Face::Back) };
         let spec = PipelineSpec {
             source: &mesh_shader(shader, features.bits()),
@@ -158,6 +158,7 @@ impl Pipelines {
             has_color_target: !features.has(Features::DEPTH_ONLY),
         };
 
+        // wgpu returns a pipeline even if it fails to compile. Error scopes catch the failure.
         let internal_scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Internal);
         let validation_scope = gpu.device.push_error_scope(wgpu::ErrorFilter::Validation);
         let pipeline = self.compile(gpu, &spec);
@@ -165,6 +166,7 @@ impl Pipelines {
         let internal_error = pollster::block_on(internal_scope.pop());
 
         let Some(error) = validation_error.or(internal_error) else { return Ok(pipeline) };
+        // The driver's error has no place in the game's file, so point at its first line.
         let place = shader.map(|shader| Place::on_line(&shader.source, 1)).unwrap_or_default();
         Err(Diagnostic::new(format!("the GPU driver refused a shader: {error}")).at(&place))
     }
@@ -270,6 +272,7 @@ fn create_scene_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
 fn create_textures_layout(gpu: &Gpu) -> wgpu::BindGroupLayout {
     let texture = texture_binding(TextureSampleType::Float { filterable: true }, TextureViewDimension::D2);
     let sampler = BindingType::Sampler(SamplerBindingType::Filtering);
+    // The textures are the colour, the emission, the roughness and metal, and the normals.
     create_layout(gpu, &[texture, texture, texture, texture, sampler])
 }
 

@@ -89,6 +89,11 @@ impl Primitives {
 }
 
 fn build_primitive(primitive: Primitive, detail: Detail) -> Rc<Geometry> {
+    /// How far a cube's face, and the centre of a capsule's cap, are from the origin.
+    const HALF: f32 = 0.5;
+    /// The offset of a shape that is centred on the origin.
+    const CENTRED: f32 = 0.0;
+    // These are points of the outlines that are revolved: x is the distance from the axis, and y the height.
     const TOP_CENTRE: Vec2 = Vec2::new(0.0, 0.5);
     const TOP_RIM: Vec2 = Vec2::new(0.5, 0.5);
     const BOTTOM_RIM: Vec2 = Vec2::new(0.5, -0.5);
@@ -96,22 +101,22 @@ fn build_primitive(primitive: Primitive, detail: Detail) -> Rc<Geometry> {
 
     let sides = detail.circle_sides();
     let wall_segments = if detail == Detail::Subdivided { 16 } else { 1 };
-    let sheet_segments = if detail == Detail::Subdivided { 64 } else { 1 };
+    let plane_segments = if detail == Detail::Subdivided { 64 } else { 1 };
 
     let mut mesh = MeshBuilder::default();
     match primitive {
         Primitive::Cube => {
             for axis in Vec3::AXES {
-                mesh.add_face(axis, 0.5, wall_segments);
-                mesh.add_face(-axis, 0.5, wall_segments);
+                mesh.add_face(axis, HALF, wall_segments);
+                mesh.add_face(-axis, HALF, wall_segments);
             }
         }
-        Primitive::Plane => mesh.add_face(Vec3::Y, 0.0, sheet_segments),
-        Primitive::Quad => mesh.add_face(Vec3::Z, 0.0, sheet_segments),
-        Primitive::Sphere => mesh.add_revolved(&arc(0.0, PI, 0.0, sides), sides),
+        Primitive::Plane => mesh.add_face(Vec3::Y, CENTRED, plane_segments),
+        Primitive::Quad => mesh.add_face(Vec3::Z, CENTRED, plane_segments),
+        Primitive::Sphere => mesh.add_revolved(&arc(0.0, PI, CENTRED, sides), sides),
         Primitive::Capsule => {
-            let mut outline = arc(0.0, FRAC_PI_2, 0.5, sides);
-            outline.extend(arc(FRAC_PI_2, PI, -0.5, sides));
+            let mut outline = arc(0.0, FRAC_PI_2, HALF, sides);
+            outline.extend(arc(FRAC_PI_2, PI, -HALF, sides));
             mesh.add_revolved(&outline, sides);
         }
         Primitive::Cylinder => {
@@ -149,15 +154,18 @@ fn line(from: Vec2, to: Vec2, segments: u32) -> Vec<OutlinePoint> {
 }
 
 fn build_half_cube() -> Rc<Geometry> {
+    let offset = 0.5;
+    let segments = 1;
     let mut mesh = MeshBuilder::default();
     for normal in Vec3::AXES {
-        mesh.add_face(normal, 0.5, 1);
+        mesh.add_face(normal, offset, segments);
     }
     mesh.finish()
 }
 
 fn build_flat_shaded_half_cube() -> Rc<Geometry> {
     const FIRST_SHARED: u32 = 3;
+    /// The corner at which the three faces meet.
     const APEX: u32 = 6;
     const UNUSED_NORMAL: Vec3 = Vec3::Y;
     let mut mesh = MeshBuilder::default();

@@ -1,8 +1,8 @@
 //! Groups a frame's instances into as few draw calls as their order allows.
 //!
-//! `collect` adds the instances. Those with the same geometry and `DrawState` belong to one `Batch`. Opaque instances
-//! and shadow casters take one call for each batch, found in linear time. Transparent ones must be sorted, so only
-//! neighbours can share a call.
+//! `collect` adds the instances, one for each mesh or particle. Those with the same geometry and `DrawState` belong to
+//! one `Batch`. Opaque instances and shadow casters need only one call for each batch. Transparent instances must be
+//! drawn back to front, so they share a call only if they are consecutive in that order.
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -195,13 +195,15 @@ impl DrawQueue {
 
     /// Returns the calls that draw the opaque instances.
     pub fn opaque_calls(&mut self) -> Vec<DrawCall> {
+        // The list is moved out and back, as `calls_by_batch` borrows the whole queue.
         let opaque = std::mem::take(&mut self.opaque);
         let calls = self.calls_by_batch(&opaque);
         self.opaque = opaque;
         calls
     }
 
-    /// Returns one call for each batch among `items`. It is a counting sort by batch.
+    /// Returns one call for each batch among `items`. It appends their instances to `ordered_instances`, grouped by a
+    /// counting sort. Those that do not fit in the buffer are left out.
     pub fn calls_by_batch(&mut self, mut items: &[QueueItem]) -> Vec<DrawCall> {
         let room = MAX_INSTANCES - self.ordered_instances.len();
         if items.len() > room {
@@ -264,5 +266,6 @@ fn sort_key(order: i32, depth: f32) -> u64 {
     let order_bits = order.cast_unsigned() ^ (1 << 31);
     // The bits of a float that is not negative rise with its value. `abs` clears the sign of -0.
     let depth_bits = depth.max(0.0).abs().to_bits();
-    (u64::from(order_bits) << 32) | u64::from(!depth_bits)
+    let far_first = !depth_bits;
+    (u64::from(order_bits) << 32) | u64::from(far_first)
 }

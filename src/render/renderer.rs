@@ -34,7 +34,7 @@ const COARSE_SHADOW_MAP_SIZE: u32 = 1024;
 pub struct Renderer {
     format: wgpu::TextureFormat,
     sample_count: u32,
-    /// False on a software driver, which gets smaller shadow maps and fewer taps. They are as soft, but coarser.
+    /// False on a software driver, which gets smaller shadow maps and takes fewer samples from them.
     has_fine_shadows: bool,
     /// Whether a flat-shaded triangle takes its colour from its first vertex. OpenGL takes the last.
     supports_flat_shading: bool,
@@ -82,7 +82,7 @@ struct FramePlan {
     batches: Vec<Option<PreparedBatch>>,
 }
 
-/// The draw call of the sky, or of the overlay's lines.
+/// The draw call of the sky, or of the overlay's lines. The `flat` module builds their vertices.
 struct FlatDraw {
     pipeline: wgpu::RenderPipeline,
     buffer: wgpu::Buffer,
@@ -93,9 +93,9 @@ impl Renderer {
     /// Creates a renderer for targets of `format`, which must have 8 bits to a channel and not be sRGB: the shaders
     /// encode that themselves.
     pub fn new(gpu: &Gpu, format: wgpu::TextureFormat, antialiasing: Antialiasing) -> Self {
-        let multisamples =
+        let uses_msaa =
             antialiasing == Antialiasing::Msaa && supports_msaa(gpu, format) && supports_msaa(gpu, DEPTH_FORMAT);
-        let sample_count = if multisamples { MSAA_SAMPLES } else { 1 };
+        let sample_count = if uses_msaa { MSAA_SAMPLES } else { 1 };
         Self {
             format,
             sample_count,
@@ -328,8 +328,8 @@ impl FlatDraw {
 
 /// Divides the depth buffer's range among the `order`s of a frame's materials.
 ///
-/// Under an orthographic camera each order gets a slice of its own, so a higher order covers a lower one wherever the
-/// two stand.
+/// Under an orthographic camera each order gets its own slice of the range. A higher order then covers a lower one,
+/// whichever is nearer to the camera.
 struct DepthLayers {
     is_orthographic: bool,
     /// The orders in use, ascending and without repeats.

@@ -16,7 +16,7 @@ const MIN_SHADOW_DISTANCE: f32 = 100.0;
 const MEAN_DEPTH_MULTIPLE: f32 = 2.5;
 /// The last tenth of the shadows' range fades out. Scaling the range by this puts the fade beyond what is seen.
 const FADE_MARGIN: f32 = 1.12;
-/// The near end of the range is rounded down to a multiple of the far end divided by this.
+/// The near end of the shadows' range moves in this many steps: with 8, it is a whole number of eighths of the far end.
 const NEAR_STEPS: f32 = 8.0;
 /// A cascade's sphere is scaled by this, so that it still covers its slice after it is snapped to texels.
 const RADIUS_MARGIN: f32 = 1.02;
@@ -89,7 +89,7 @@ pub(super) struct Cascade {
 
 /// The axes of the shadow maps, in the world.
 pub(super) struct SunAxes {
-    /// It is level with the world, so that the edges of upright things run along the texels.
+    /// This axis is horizontal, so that the shadows of vertical edges run straight along the map's texels.
     pub right: Vec3A,
     up: Vec3A,
     to_sun: Vec3A,
@@ -133,7 +133,7 @@ fn fit_cascade(
     far: f32,
     map_size: u32,
 ) -> Cascade {
-    let Sphere { centre, radius } = sphere_round_slice(camera, near, far);
+    let Sphere { centre, radius } = sphere_around_slice(camera, near, far);
     let texel_size = 2.0 * radius / map_size as f32;
     let snap_to_texel = |coordinate: f32| (coordinate / texel_size).round() * texel_size;
 
@@ -157,6 +157,8 @@ fn fit_cascade(
     }
 
     let depth_span = (top - bottom + radius).min(radius * MAX_DEPTH_IN_RADII);
+
+    // An orthographic projection of the box: x and y run from -1 to 1, and z runs from 0 at the bottom towards 1.
     let row_x = axes.right.extend(-centre_x) / radius;
     let row_y = axes.up.extend(-centre_y) / radius;
     let row_z = axes.to_sun.extend(-bottom) / depth_span;
@@ -165,16 +167,18 @@ fn fit_cascade(
 }
 
 /// Returns a sphere that holds the slice of the view between two depths. Its size stays the same as the camera turns.
-fn sphere_round_slice(camera: &RenderCamera, near: f32, far: f32) -> Sphere {
+fn sphere_around_slice(camera: &RenderCamera, near: f32, far: f32) -> Sphere {
     let half_diagonal_squared = camera.half_extent.length_squared();
     let middle = (near + far) / 2.0;
 
-    // The second value is the squared distance from the view's axis to a corner of the slice's far face.
+    // `corner_squared` is the squared distance from the view's axis to a corner of the slice's far face.
     let (centre_depth, corner_squared) = if camera.is_orthographic {
         (middle, half_diagonal_squared)
     } else {
-        let equally_far_from_all_corners = middle * (1.0 + half_diagonal_squared);
-        (far.min(equally_far_from_all_corners), half_diagonal_squared * far * far)
+        // This is the depth on the axis that is equally far from all eight corners. If it lies beyond the slice, a
+        // sphere centred on the far face is smaller and still holds the slice.
+        let equidistant_depth = middle * (1.0 + half_diagonal_squared);
+        (far.min(equidistant_depth), half_diagonal_squared * far * far)
     };
     Sphere {
         centre: camera.position + camera.forward * centre_depth,

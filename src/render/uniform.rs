@@ -20,8 +20,8 @@ const TONE_MAPPING_KNEE: f32 = 0.76;
 /// How much red, green and blue each add to brightness (Rec. 709).
 const LUMINANCE_WEIGHTS: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
 
-/// Matches `rt_Scene` in `contract.wgsl`. There each vector of three is followed by a number, which fills its padding.
-/// Colours are in linear light unless it says otherwise.
+/// Matches `rt_Scene` in `contract.wgsl`. WGSL pads a `vec3f` to 16 bytes, so each `Vec3` is followed by a number that
+/// fills the gap. Colours are in linear light unless it says otherwise.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 pub(super) struct SceneUniform {
@@ -76,16 +76,16 @@ struct CascadeUniform {
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct LightUniform {
-    /// A point light's position and the inverse square of its range, or the direction to a sun and 0.
-    place: Vec4,
+    /// For a point light, xyz is its position and w is 1 / range². For a sun, xyz is the direction to it and w is 0.
+    position_or_direction: Vec4,
     color: Vec4,
 }
 
-/// A light that competes for a place in the uniform. The lowest ranks win.
+/// A light that competes for a slot in the uniform. The lowest ranks win.
 struct RankedLight<'a> {
     rank: f32,
-    /// As `LightUniform::place`.
-    place: Vec4,
+    /// As `LightUniform::position_or_direction`.
+    position_or_direction: Vec4,
     source: &'a PlacedLight,
 }
 
@@ -99,8 +99,8 @@ pub(super) fn direction_to_sun(sun: &PlacedLight) -> Vec3 {
     -sun.forward.normalize_or(Vec3::NEG_Y)
 }
 
-/// Returns the features that the frame's lights and fog call for. They do not depend on what is in view, so that a turn
-/// of the camera never waits for a new pipeline.
+/// Returns the features that the frame's lights and fog call for. They do not depend on what is in view, so turning the
+/// camera never stalls on compiling a pipeline for them.
 pub(super) fn scene_features(frame: &Frame) -> Features {
     let main_suns = if main_sun(frame).is_some() { 1 } else { 0 };
     let mut features = Features::NONE;
@@ -159,7 +159,10 @@ impl SceneUniform {
 
         self.light_count = ranked.len() as u32;
         for (slot, light) in self.lights.iter_mut().zip(ranked) {
-            *slot = LightUniform { place: light.place, color: radiance(light.source).extend(0.0) };
+            *slot = LightUniform {
+                position_or_direction: light.position_or_direction,
+                color: radiance(light.source).extend(0.0),
+            };
         }
     }
 
@@ -189,7 +192,9 @@ fn rank_light<'a>(source: &'a PlacedLight, camera: &RenderCamera) -> Option<Rank
         return None;
     }
     match source.light.kind {
-        LightKind::Sun => Some(RankedLight { rank: f32::MIN, place: direction_to_sun(source).extend(0.0), source }),
+        LightKind::Sun => {
+            Some(RankedLight { rank: f32::MIN, position_or_direction: direction_to_sun(source).extend(0.0), source })
+        }
         LightKind::Point => {
             let centre = Vec3A::from(source.position);
             let range = source.light.range;
@@ -197,7 +202,7 @@ fn rank_light<'a>(source: &'a PlacedLight, camera: &RenderCamera) -> Option<Rank
                 return None;
             }
             let rank = centre.distance(camera.position) - range;
-            Some(RankedLight { rank, place: centre.extend(range.powi(-2)), source })
+            Some(RankedLight { rank, position_or_direction: centre.extend(range.powi(-2)), source })
         }
     }
 }

@@ -10,7 +10,7 @@ use super::layout::Layout;
 use super::placed::{PanelId, PlacedPanel};
 use crate::frame::ui::{self, Anchor, Panel, Ui, Widget};
 
-/// The order in which anchors are filled. The corners come first, as the panels between them give way.
+/// The order in which anchors are filled. A panel moves to avoid those placed before it, so the corners come first.
 const ANCHOR_ORDER: [Anchor; 9] = [
     Anchor::TopLeft,
     Anchor::TopRight,
@@ -44,8 +44,8 @@ impl Layout {
             self.forget_text_sizes();
         }
 
-        // Only the widgets near a panel's scroll position are placed. If a list has shrunk so that it no longer reaches
-        // that position, the wrong ones were chosen, and it must be laid out again.
+        // Only the widgets near a panel's scroll position are placed. If a list has shrunk, its scroll position is
+        // pulled back, and may land among widgets that were not placed. The panels are then laid out again.
         for _ in 0..MAX_ATTEMPTS {
             self.panels.clear();
             let mut occupied = Vec::new();
@@ -64,6 +64,7 @@ impl Layout {
         self.is_stale = false;
     }
 
+    /// Returns whether a panel's final scroll position is near the one that its widgets were placed for.
     fn is_near_requested_scroll(&self, panel: &PlacedPanel) -> bool {
         self.requested_scroll(panel.id) - panel.scroll < self.window_size.y / 2.0
     }
@@ -145,7 +146,8 @@ impl Layout {
         let placed_range = Rangef::new(scroll - self.window_size.y, scroll + self.window_size.y * 2.0);
         let text_sizes = &mut self.text_sizes;
         let mut flow = Flow { resources, text_sizes, align, max_text_width, placed_range, items: Vec::new() };
-        let content_size = flow.column(widgets, 0.0, allowed_widths);
+        let top = 0.0;
+        let content_size = flow.column(widgets, top, allowed_widths);
 
         PlacedPanel {
             id,

@@ -62,14 +62,15 @@ pub fn summarize(layout: &Layout) -> Vec<ControlSummary> {
 }
 
 impl Controls {
-    /// Takes the events for one tick. A script sees one press of a button in a tick, so a second press, and all that
-    /// follows it, waits for the next.
+    /// Takes the events for one tick. A script can see only one press of a button in a tick. So a second press of the
+    /// same button stays queued for the next tick, with every change after it.
     pub fn take_events(&mut self) -> Vec<Event> {
         let count = self.first_repeated_press().unwrap_or(self.pending.len());
         let taken = self.pending.drain(..count);
         taken.map(|pending| Event::Widget { id: pending.id.into(), change: pending.change }).collect()
     }
 
+    /// Returns the index in `pending` of the first press of a button that has already been pressed earlier in it.
     fn first_repeated_press(&self) -> Option<usize> {
         (0..self.pending.len()).find(|&index| {
             let pending = &self.pending[index];
@@ -81,7 +82,8 @@ impl Controls {
     pub fn queue_change(&mut self, id: &Name, change: WidgetChange) {
         if change != WidgetChange::Pressed {
             let kind = discriminant(&change);
-            self.pending.retain(|earlier| earlier.id != *id || discriminant(&earlier.change) != kind);
+            let is_replaced = |earlier: &PendingChange| earlier.id == *id && discriminant(&earlier.change) == kind;
+            self.pending.retain(|earlier| !is_replaced(earlier));
         }
         self.pending.push(PendingChange { id: id.clone(), change });
     }
@@ -145,7 +147,8 @@ impl Controls {
         }
     }
 
-    /// Handles the left button going down.
+    /// Handles the left button going down. It drops the focus, and then grabs the scroll bar or the control under the
+    /// pointer. A text field gets the focus instead.
     pub fn press(&mut self, layout: &mut Layout, style: &Style) {
         self.focus = None;
         let Some(pointer) = self.pointer else { return };
@@ -214,7 +217,7 @@ fn apply_change(widget: &mut Widget, target: &Name, change: &WidgetChange) {
 /// Returns the new id of the control that had `old_id`, or `None` if it was not renamed.
 ///
 /// A control counts as renamed if its id is gone, and the layout has the same kinds of control in the same order as
-/// before. A button never does, as one with other text does something else.
+/// before. A button never counts as renamed, as a button with different text does something different.
 fn renamed_id(old_id: &Name, old_controls: &[ControlSummary], layout: &Layout) -> Option<Name> {
     if layout.control(old_id).is_some() {
         return None;

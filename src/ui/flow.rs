@@ -3,6 +3,9 @@
 //!
 //! Each widget is first placed at x = 0, and is shifted once the size of its row or column is known. Lengths are in
 //! egui's points, from the top left of the panel's content.
+//!
+//! To *shape* a text is to lay out its glyphs. That gives its exact size but is slow, so text that is scrolled far out
+//! of view gets an estimated size instead.
 
 use std::hash::BuildHasher;
 use std::ops::Range;
@@ -23,8 +26,8 @@ const WRAP_TOLERANCE: f32 = 0.5;
 /// The least width of a slider or a text field, in ems.
 const MIN_FIELD_WIDTH: f32 = 12.0;
 
-/// The sizes of texts that have been shaped, by a hash of the text and its style. With them, a list stays put when its
-/// texts scroll so far away that they are no longer shaped.
+/// The sizes of texts that have been shaped, by a hash of the text and its style. A text keeps its exact size from here
+/// after it scrolls far out of view, so the list does not jump.
 pub type TextSizeCache = FxHashMap<u64, Vec2>;
 
 /// The state of laying out one panel.
@@ -87,6 +90,7 @@ impl Flow<'_> {
             }
         }
 
+        // The column's width is known only at this point, so stretch and align the blocks in a second loop.
         for mut block in blocks {
             if let Some(stretched) = stretched_width(block.widget, width, widest_button) {
                 self.items[block.items.start].rect.set_width(stretched);
@@ -125,7 +129,8 @@ impl Flow<'_> {
         for line in lines {
             for block in line.blocks {
                 self.align_vertically(&block, line.height);
-                self.align_horizontally(block.items, width + gap - line.width);
+                let spare_width = width + gap - line.width;
+                self.align_horizontally(block.items, spare_width);
             }
         }
         vec2(width, height)
@@ -162,6 +167,7 @@ impl Flow<'_> {
             Widget::Row(children) => self.row(children, top, max_width),
             Widget::Column(children) => self.column(children, top, Rangef::new(0.0, max_width)),
             Widget::Space(length) => {
+                // A negative length, or NaN, counts as 0.
                 let length = if *length > 0.0 { length.min(MAX_SPACE) * self.resources.style.scale } else { 0.0 };
                 match direction {
                     Direction::Horizontal => vec2(length.min(max_width), 0.0),
@@ -228,7 +234,7 @@ impl Flow<'_> {
         let key = FxBuildHasher.hash_one((text.content, text.size.to_bits(), text.wrap_width.to_bits(), text.bold));
         let estimate = self.text_sizes.get(&key).copied().unwrap_or_else(|| estimate_size(text));
 
-        // No widget is taller than its text by more than two controls.
+        // This errs on the tall side: no widget adds more than twice `control_height` to the height of its text.
         let widget_bottom = top + estimate.y + self.resources.style.control_height() * 2.0;
         if !self.placed_range.intersects(Rangef::new(top, widget_bottom)) {
             return estimate;

@@ -95,7 +95,8 @@ impl FontProvider for SystemFonts {
 
         for (rank, id) in faces {
             if let Some(data) = load_face_with(database, id, character) {
-                return Some(FontInsert::new(&rank.name, data, Vec::new()));
+                let families = Vec::new();
+                return Some(FontInsert::new(&rank.name, data, families));
             }
         }
         None

@@ -91,8 +91,8 @@ pub struct ImageExtent {
     pub size: Vec2,
 }
 
-/// Measures an image widget. With no width or height it takes a point for each pixel, and with one of them it keeps its
-/// proportions.
+/// Measures an image widget. If the options give neither a width nor a height, each pixel takes one point. If they give
+/// only one, the image keeps its proportions.
 pub fn measure(assets: &Assets, path: &str, options: &ImageOptions) -> ImageExtent {
     let image_size = match assets.image(path) {
         Ok(image) => vec2(image.width as f32, image.height as f32),

@@ -1,7 +1,7 @@
 //! Navigates the UI with the keyboard and the pad.
 //!
-//! They drive the UI under a modal panel, or once Tab or the pad's select button has moved the focus into it. At all
-//! other times they belong to the game.
+//! Keys and pad buttons go to the UI while a modal panel is open, or after Tab or the pad's select button has given a
+//! control the focus. At all other times they go to the game.
 
 use egui::{Rect, Vec2};
 
@@ -88,15 +88,17 @@ impl Controls {
         match key {
             NavKey::Next => {
                 self.focus_next(layout, press);
-                is_navigating && layout.controls().next().is_some()
+                // The press that first moves the focus into the UI also goes on to the game.
+                let has_controls = layout.controls().next().is_some();
+                is_navigating && has_controls
             }
             NavKey::Cancel => {
                 self.focus = None;
+                // The game gets the key too, unless it was pressed to leave a text field.
                 is_typing
             }
-            // A repeat is taken, but presses nothing.
-            NavKey::Confirm if is_navigating => press.repeat || self.confirm(layout),
-            NavKey::Space if has_focus => press.repeat || self.confirm(layout),
+            NavKey::Confirm if is_navigating => self.confirm(layout, press),
+            NavKey::Space if has_focus => self.confirm(layout, press),
             NavKey::Arrow(direction) if is_navigating => self.press_arrow(layout, direction),
             NavKey::PageUp if is_navigating => self.scroll(layout, -PAGE_SCROLL),
             NavKey::PageDown if is_navigating => self.scroll(layout, PAGE_SCROLL),
@@ -112,8 +114,9 @@ impl Controls {
 
     /// Updates the focus after a new layout, in which a modal panel may have opened or closed.
     ///
-    /// When one opens over a control that has the focus, the focus moves into it. When it closes, the game has its keys
-    /// back. Otherwise a control that is hidden keeps the focus until it returns, and takes no key meanwhile.
+    /// If a modal panel covers the focused control, the focus moves into that panel. When the last modal panel closes,
+    /// the focus is dropped, so the keys go to the game again. With no modal panel, a hidden control keeps the focus
+    /// until it returns, and takes no key meanwhile.
     pub fn follow_modal(&mut self, had_modal: bool, layout: &Layout) {
         if had_modal && !layout.has_modal() {
             self.focus = None;
@@ -148,7 +151,11 @@ impl Controls {
     }
 
     /// Activates or submits the control that has the focus. Returns whether the UI took the key.
-    fn confirm(&mut self, layout: &mut Layout) -> bool {
+    fn confirm(&mut self, layout: &mut Layout, press: KeyPress) -> bool {
+        // The UI takes the repeats of a held key, but they press nothing.
+        if press.repeat {
+            return true;
+        }
         let Some(control) = self.focused(layout) else { return self.confirm_default(layout) };
         if let Widget::TextInput { .. } = control.item.widget {
             self.queue_change(control.id, WidgetChange::Submitted);
@@ -174,7 +181,7 @@ impl Controls {
     fn press_arrow(&mut self, layout: &mut Layout, direction: Vec2) -> bool {
         // A primary button already looks chosen, and Enter would press it. So the move starts from there.
         if self.focused(layout).is_none() {
-            self.focus = default_control_id(layout).filter(|id| is_primary_button(layout, id));
+            self.focus = primary_button_id(layout);
         }
 
         let target = match self.focused(layout) {
@@ -186,7 +193,7 @@ impl Controls {
             None => default_control_id(layout),
         };
 
-        // A control that is far out of sight is approached by scrolling, so that the text before it can be read.
+        // If the target is far out of view, scroll towards it instead, so that the text before it can be read.
         if let Some(target) = target
             && is_nearly_in_view(layout, &target)
         {
@@ -206,8 +213,8 @@ impl Controls {
         }
     }
 
-    /// Scrolls down, by a fraction of its height, the panel that has the focus or else the front one that can scroll.
-    /// Returns whether any could.
+    /// Scrolls a panel down by a fraction of its height, or up if that is negative. It picks the panel with the focus
+    /// if that can scroll, or else the frontmost that can. Returns false if no panel can scroll.
     fn scroll(&self, layout: &mut Layout, fraction: f32) -> bool {
         let panel = match self.focused(layout) {
             Some(control) if control.panel.can_scroll() => Some(control.panel),
@@ -233,13 +240,16 @@ impl Controls {
 
 /// Returns the control that gets the focus when none has it: the first primary button, or else the first control.
 fn default_control_id(layout: &Layout) -> Option<Name> {
-    let primary = layout.controls().find(|control| control.item.is_primary_button());
-    let control = primary.or_else(|| layout.controls().next())?;
-    Some(control.id.clone())
+    if let Some(id) = primary_button_id(layout) {
+        return Some(id);
+    }
+    layout.controls().next().map(|control| control.id.clone())
 }
 
-fn is_primary_button(layout: &Layout, id: &Name) -> bool {
-    layout.control(id).is_some_and(|control| control.item.is_primary_button())
+/// Returns the first primary button, if there is one.
+fn primary_button_id(layout: &Layout) -> Option<Name> {
+    let button = layout.controls().find(|control| control.item.is_primary_button())?;
+    Some(button.id.clone())
 }
 
 /// Returns whether a control is within a quarter of the window's height of the part of its panel that shows.

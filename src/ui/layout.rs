@@ -1,5 +1,5 @@
-//! The `Layout`: where every panel and widget is. It is what the player sees, so clicks and keys are judged against it.
-//! `arrange` computes it.
+//! The `Layout`: where every panel and widget is. It is what the player sees, so it decides what a click or a key lands
+//! on. `arrange` computes it.
 
 use egui::{Pos2, Rect, Vec2};
 use rustc_hash::FxHashMap;

@@ -145,7 +145,7 @@ fn char_width(painter: &Painter, font: &FontId) -> f32 {
 /// Splits a message into lines.
 ///
 /// A diagnostic may quote a line of source, with carets under it. Wrapping would part the two, so both are cropped to
-/// `columns`, keeping their gutter and as many of the carets as fit.
+/// `columns`, keeping as many of the carets as fit. The *gutter*, which holds the line number and a `|`, always stays.
 fn fit_lines(text: &str, columns: usize) -> Vec<String> {
     const GUTTER: usize = "      | ".len();
 
@@ -153,11 +153,13 @@ fn fit_lines(text: &str, columns: usize) -> Vec<String> {
     let Some(caret_row) = lines.iter().position(|line| is_caret_line(line)) else { return lines };
     let Some(source_row) = caret_row.checked_sub(1) else { return lines };
 
-    // Skip just enough columns to bring the last caret into view, but never the first.
+    // Skip just enough columns to bring the last caret into view, but never skip past the first caret.
     let width = columns.saturating_sub(GUTTER + 1).max(1);
     let carets_start = lines[caret_row].find('^').unwrap_or(0);
     let carets_end = lines[caret_row].len();
-    let skipped = carets_end.saturating_sub(GUTTER + width).min(carets_start.saturating_sub(GUTTER));
+    let skip_to_show_last = carets_end.saturating_sub(GUTTER + width);
+    let columns_before_first = carets_start.saturating_sub(GUTTER);
+    let skipped = skip_to_show_last.min(columns_before_first);
 
     for line in &mut lines[source_row..=caret_row] {
         let gutter = line.chars().take(GUTTER);

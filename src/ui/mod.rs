@@ -3,8 +3,10 @@
 //! The widgets arrive as data. `arrange` and `flow` place them in a `Layout`, `panels` and `widgets` paint that as
 //! egui's shapes, and `painter` draws those on the GPU. egui's own widgets are used only to edit text.
 //!
-//! Each click and key is judged as it arrives (`input`, `controls`, `keys`), against the layout that was last painted.
-//! So the answer to "did the UI take it?" is about what the player saw, and does not wait for a frame.
+//! `input`, `controls` and `keys` handle each click and key as it arrives, using the layout that was last painted. So
+//! the window learns at once whether the UI took the input, and the answer matches what the player saw.
+//!
+//! A *pass* is one run of egui, which lays out and paints everything. A *control* is a widget that takes input.
 
 mod arrange;
 mod controls;
@@ -148,8 +150,9 @@ impl Gui {
         self.ui = ui.clone();
     }
 
-    /// Places the world labels between two ticks, as the entities are drawn. `blend` runs from 0 at `earlier`, the UI
-    /// of the tick before, to 1 at the UI given to `set_ui`.
+    /// Interpolates the world labels between two ticks, so that they keep up with the entities, and sets the camera
+    /// that projects them. `blend` runs from 0 at `earlier`, the UI of the tick before, to 1 at the UI given to
+    /// `set_ui`.
     pub fn place_world_labels(&mut self, earlier: &Ui, blend: f32, view: &View) {
         let labels = world_labels::interpolate(&earlier.world_labels, &self.ui.world_labels, blend);
         let camera_moves_them = *view != self.view && !labels.is_empty();
@@ -199,7 +202,9 @@ impl Gui {
     ///
     /// There may be several passes for one `take_picture`.
     pub fn run_pass(&mut self, input: RawInput, mut overlay: impl FnMut(&mut egui::Ui)) -> egui::PlatformOutput {
-        if self.layout.is_stale || (self.is_typing() && !input.events.is_empty()) {
+        // egui edits a text field during the pass, so any input may change what the field shows.
+        let may_edit_text = self.is_typing() && !input.events.is_empty();
+        if self.layout.is_stale || may_edit_text {
             self.needs_repaint = true;
         }
 

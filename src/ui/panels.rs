@@ -44,7 +44,8 @@ pub(super) fn paint(
         for item in panel.items.iter().filter(|item| item.rect.intersects(clipped.clip_rect())) {
             let state = widget_state(item, hovered, focused, controls.held.as_ref());
             let mut painter = clipped.clone();
-            if item.is_control() && item.control_id().is_none() {
+            let is_disabled = item.is_control() && item.control_id().is_none();
+            if is_disabled {
                 painter.set_opacity(DISABLED_OPACITY);
             }
 

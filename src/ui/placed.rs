@@ -13,7 +13,7 @@ const MIN_THUMB_FRACTION: f32 = 0.08;
 pub struct PanelId {
     pub anchor: Anchor,
     pub is_modal: bool,
-    /// Its place among the panels that match it in the two fields above.
+    /// Its index among the panels that have the same `anchor` and `is_modal`.
     pub index: usize,
 }
 

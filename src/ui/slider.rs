@@ -75,11 +75,13 @@ pub fn format_value(value: f64, options: &SliderOptions) -> String {
     format!("{value:.decimals$}")
 }
 
+/// Returns whether `count` decimals show every step exactly. With no step, they must tell a hundred positions apart.
 fn has_enough_decimals(count: usize, options: &SliderOptions) -> bool {
     let is_whole = |value: f64| (value - value.round()).abs() < 1e-6;
     let scale = 10_f64.powi(count as i32);
     match options.step {
         Some(step) => is_whole(step * scale) && is_whole(options.min * scale),
+        // 99.9 stands for 100, with room for rounding errors.
         None => (options.max - options.min).abs() * scale >= 99.9,
     }
 }

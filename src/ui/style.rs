@@ -1,4 +1,7 @@
 //! The game's theme, scaled to one window. Every length that this file returns is in egui's points.
+//!
+//! A game gives its sizes in another unit: points of a screen 720 high. `Style::scale` converts those to egui's. An
+//! *em* is the theme's text size.
 
 use egui::{Color32, Vec2};
 
@@ -9,7 +12,7 @@ use crate::frame::ui::Theme;
 const REFERENCE_HEIGHT: f32 = 720.0;
 /// In those points, the width that a layout can count on in a wide window.
 const LANDSCAPE_WIDTH: f32 = 1120.0;
-/// An upright window is scaled as if it were this wide, and then by `PORTRAIT_SHRINK`.
+/// A portrait window is scaled as if it were this wide, and then by `PORTRAIT_SHRINK`.
 const PORTRAIT_WIDTH: f32 = 640.0;
 const PORTRAIT_SHRINK: f32 = 0.75;
 const MIN_SCALE: f32 = 0.05;
@@ -33,8 +36,9 @@ pub struct Style {
 impl Style {
     /// Returns the `scale` for a screen of this size.
     ///
-    /// The height decides, until the window is so narrow that a wide layout would no longer fit. An upright window
-    /// gives up width instead, to keep its text readable.
+    /// The scale normally follows the height. If a layout `LANDSCAPE_WIDTH` wide would not fit, it follows the width
+    /// instead. In a portrait window that would make text too small, so the scale stops falling, and the game gets less
+    /// width.
     pub fn scale_for(screen_size: Vec2) -> f32 {
         let by_height = screen_size.y / REFERENCE_HEIGHT;
         let by_width = screen_size.x / LANDSCAPE_WIDTH;

@@ -1,4 +1,5 @@
-//! Shapes and paints text. Layout and painting both go through `Text`, so they agree on its size.
+//! Shapes text into an egui `Galley` (its glyphs, laid out in lines), and paints it. Layout and painting both go
+//! through `Text`, so they agree on its size.
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -94,7 +95,8 @@ impl<'a> Text<'a> {
     }
 }
 
-/// Paints faint copies of a text in a ring that hangs a little low. They are black, or white behind dark text.
+/// Paints a halo as faint copies of a text, offset in a ring around a point just below it. They are black, or white
+/// behind dark text.
 fn paint_halo(painter: &Painter, galley: &Arc<Galley>, origin: Pos2, text_color: Color32, width: f32, copies: u32) {
     /// The opacities of all the copies add up to this.
     const TOTAL_OPACITY: f32 = 2.6;
@@ -111,8 +113,8 @@ fn paint_halo(painter: &Painter, galley: &Arc<Galley>, origin: Pos2, text_color:
     }
 }
 
-/// Returns a font whose size is rounded to half a point. egui draws each size into its atlas anew, so a size that is
-/// animated must move in steps.
+/// Returns a font whose size is rounded to half a point. egui adds glyphs to its atlas for each new size, so an
+/// animated size would fill the atlas if it were not rounded.
 pub fn font_id(size: f32, family: FontFamily) -> FontId {
     let rounded = (size * 2.0).round() / 2.0;
     FontId::new(rounded.clamp(1.0, MAX_FONT_SIZE), family)

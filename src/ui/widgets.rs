@@ -11,7 +11,7 @@ use crate::frame::ui::{ButtonOptions, ProgressOptions, SliderOptions, TextStyle,
 
 /// The most characters that a text field holds.
 const MAX_FIELD_CHARS: usize = 4096;
-/// Through a panel whose alpha is below this, the game shows so clearly that text needs a halo.
+/// Through a panel whose alpha is below this, the game shows so clearly that text needs a halo: a soft outline.
 const SEE_THROUGH_ALPHA: f32 = 0.4;
 /// The three points of a checkbox's tick, in fractions of its square.
 const TICK_POINTS: [Vec2; 3] = [vec2(0.25, 0.52), vec2(0.43, 0.7), vec2(0.76, 0.32)];
@@ -58,7 +58,7 @@ impl WidgetPainter<'_> {
         self.paint_caption(self.item.rect, align, color, self.halo());
     }
 
-    /// Paints a face that stands on a darker base, and sinks into it while it is held.
+    /// Paints a button as a face on top of a darker base. The face sinks into the base while the button is held.
     fn paint_button(&self, options: &ButtonOptions) {
         let Self { painter, style, state, .. } = self;
         let rect = self.item.rect;
@@ -142,12 +142,12 @@ impl WidgetPainter<'_> {
         self.paint_caption(rect, Align2::CENTER_CENTER, self.style.text_color_on(Color32::BLACK), Halo::On);
     }
 
-    /// Paints a line along the longer side of the item: level in a column, and upright in a row.
+    /// Paints a line along the longer side of the item: horizontal in a column, and vertical in a row.
     fn paint_separator(&self) {
         let rect = self.item.rect;
         let thickness = self.style.scale.max(1.0);
-        let is_level = rect.width() > rect.height();
-        let size = if is_level { vec2(rect.width(), thickness) } else { vec2(thickness, rect.height()) };
+        let is_horizontal = rect.width() > rect.height();
+        let size = if is_horizontal { vec2(rect.width(), thickness) } else { vec2(thickness, rect.height()) };
         let line = Rect::from_center_size(rect.center(), size);
         self.painter.rect_filled(line, 0, self.text_color().gamma_multiply(0.18));
     }
@@ -187,7 +187,7 @@ impl WidgetPainter<'_> {
         if response.changed() && self.state.is_focused { Some(text) } else { None }
     }
 
-    /// Makes egui's focus follow that of `Controls`, which is the one that counts.
+    /// Gives egui's focus to a text field, or takes it away, to match `Controls::focus`.
     fn sync_egui_focus(&self, ui: &egui::Ui, id: egui::Id) {
         ui.memory_mut(|memory| {
             if !self.state.is_focused {

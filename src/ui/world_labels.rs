@@ -9,8 +9,9 @@ use super::text::{Halo, Text, truncate};
 use crate::frame::View;
 use crate::frame::ui::{BarOptions, WorldLabel};
 
-/// Only the nearest so many labels are painted, each up to so many bytes. More could not be read.
+/// The most labels that are painted. The nearest are kept.
 const MAX_LABELS: usize = 1000;
+/// A longer label is cut off.
 const MAX_LABEL_BYTES: usize = 1024;
 /// A label that moves this many metres in one tick is taken to be another label, and is not interpolated.
 const MAX_MOVE_PER_TICK: f32 = 1.0;
