@@ -1,4 +1,5 @@
-//! Occlusion culling for `visibility`: a depth buffer around one point, which shows what nearer walls hide.
+//! Occlusion culling for `visibility.rs`. A horizon is a depth buffer around one point. It divides the full turn into
+//! *sectors*, and stores how far one can see in each before an obstacle blocks the view.
 //!
 //! It is conservative. What it calls hidden is certainly hidden, and the rest still needs an exact test.
 
@@ -39,7 +40,8 @@ impl Horizon {
 
     /// Makes an outline hide what lies behind it. Returns the number of sectors tested, as a measure of work.
     ///
-    /// An outline is convex, so if both borders of a sector hit it, it blocks the whole sector beyond the farther hit.
+    /// A sector's *borders* are the two rays that bound it. An outline is convex, so if both borders hit it, it blocks
+    /// the whole sector beyond the farther of the two hits.
     pub fn add_occluder(&mut self, outline: &Outline) -> usize {
         let sectors = self.sectors_covering(&outline.bounds);
         let mut depth_at_start = self.depth_along_border(sectors.start, outline);
@@ -73,7 +75,8 @@ impl Horizon {
             return 0..SECTORS;
         }
 
-        // The numbering starts again at the positive x axis. For a rectangle across it, it runs on instead.
+        // Sector numbers wrap around to 0 at the positive x axis. If the rectangle lies across that axis, the numbers
+        // carry on past `SECTORS` instead, so that they form one range.
         let crosses_x_axis = min.x > 0.0 && min.y < 0.0 && max.y >= 0.0;
         let mut first = usize::MAX;
         let mut last = 0;

@@ -1,4 +1,5 @@
-//! The obstacles as one walker sees them: finds them through physics' tree, and tests points and lines against them.
+//! The obstacles for one walker, which is whatever will follow the path. This file finds them through physics' search
+//! tree, and tests points and lines against them.
 //!
 //! Nothing is computed until a search needs it. `visibility`, `search` and `nearest_free` add more methods to [`Map`].
 
@@ -63,9 +64,9 @@ impl MapCache {
 /// How a map treats the static solids that are known to move.
 #[derive(Clone, Copy)]
 pub enum MobileSolids<'a> {
-    /// None is an obstacle, so the map's cache stays valid while they move.
+    /// No moving solid is an obstacle, so the map's cache stays valid while they move.
     Ignored,
-    /// All are obstacles but these.
+    /// Every moving solid is an obstacle, except those listed.
     AvoidedExcept(&'a [ProxyId]),
 }
 
@@ -91,8 +92,8 @@ impl Map<'_> {
         self.work.get() > limits::PATH_TESTS
     }
 
-    /// Calls `visit` on obstacles until it breaks. `accepts` is given rectangles around one obstacle or around a group,
-    /// and those that it rejects are skipped.
+    /// Calls `visit` on each obstacle, until that returns `Break`. `accepts` prunes the search: it is given the
+    /// rectangle around an obstacle or a group of them, and returns false to skip those.
     pub fn visit_obstacles(
         &self,
         accepts: impl Fn(&Rect) -> bool,
@@ -150,7 +151,9 @@ impl Map<'_> {
         self.visit_obstacles(
             |rect| rect.intersects_segment(from, to),
             |_, obstacle| {
-                if obstacle.outline.cast_ray(from, to - from, 1.0).is_some() {
+                // The ray's direction is the whole line, so the line ends at `t = 1`.
+                let max_t = 1.0;
+                if obstacle.outline.cast_ray(from, to - from, max_t).is_some() {
                     is_clear = false;
                     return ControlFlow::Break(());
                 }

@@ -1,8 +1,8 @@
 //! Pathfinding on the ground plane, around the static solids: A* over a visibility graph that is built on demand.
 //!
-//! Each solid in the walker's way becomes a convex polygon, grown by the walker's radius, so that the walker can be
-//! treated as a point. A shortest path then bends only at those polygons' corners. Below this file, a point is a
-//! `DVec2` that holds the world's x and z, in metres.
+//! The *walker* is whatever will follow the path. Each solid in its way becomes a convex polygon, grown by the walker's
+//! radius, so that the walker can be treated as a point. A shortest path then bends only at those polygons' corners. In
+//! the other files of this module, a point is a `DVec2` that holds the world's x and z, in metres.
 //!
 //! | File | Job |
 //! |---|---|
@@ -48,7 +48,7 @@ pub struct Nav {
 struct WalkerCache {
     walker: Walker,
     map: MapCache,
-    /// The total of physics' edit log when the cache was last checked against it.
+    /// How many changes to solids physics had logged when the cache was last checked against that log.
     edits_seen: u64,
 }
 
@@ -73,7 +73,8 @@ impl Nav {
             return Err(Diagnostic::new(message));
         }
 
-        // The solids that are exempt from this one path must stay out of the shared cache, as mobile ones do.
+        // Some solids, such as the walker's own, are exempt from this one path but may block others. Marking them as
+        // mobile (known to move) keeps them out of the cache, which other paths share.
         let colliders = physics.prepare_static_solids(world);
         let (walker, exempt) = Walker::infer(world, colliders, from, to, radius, tag);
         for &id in &exempt {
@@ -89,7 +90,8 @@ impl Nav {
         let path = find_path(&fixed_map, &full_map, from.xz().as_dvec2(), to.xz().as_dvec2());
 
         if fixed_map.is_over_budget() {
-            // A search that was cut short may have cached wrong answers.
+            // A search that was cut short may have cached wrong answers. Its cache is the last in the list, so drop
+            // that.
             self.caches.pop();
             let problem = Diagnostic::new("the search for this path is past the limit of what one may cost");
             return Err(problem.help("ask for a nearer goal, join small walls into long ones, or give a `tag`"));

@@ -1,8 +1,11 @@
 //! Finds the nearest point at which the walker can stand, for a start or a goal that is inside an obstacle.
 //!
-//! That point is on the boundary of the union of the outlines: either the closest point of one side, or a crossing of
-//! two. A best-first search tries such candidates, nearest first. When one turns out to be inside an obstacle, that
-//! obstacle is *expanded*: its own closest points, and its crossings with those expanded before, become candidates.
+//! An *outline* is the polygon around an obstacle that the walker's centre must stay out of. A *free* point is inside
+//! no outline. The nearest one is either the closest point of some side, or a point where two sides cross.
+//!
+//! A best-first search tries such candidates, nearest first. When a candidate turns out to be inside an obstacle, that
+//! obstacle is *expanded*. That adds new candidates: the closest point of each of its sides, and the points where it
+//! crosses the obstacles that were expanded earlier.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -36,11 +39,12 @@ impl Map<'_> {
                 return Some(candidate);
             }
 
-            // An obstacle that is already expanded has offered better candidates than this one.
+            // Each obstacle is expanded only once. The candidates that lead out of this one were queued then.
             if blockers.iter().any(|(id, _)| expanded.contains(id)) {
                 continue;
             }
-            // Choosing by entity makes every run agree.
+            // The blocker is chosen by entity, so that the result does not depend on the order in which they were
+            // found.
             let (id, blocker) = blockers.into_iter().min_by_key(|(id, _)| self.colliders[*id].entity)?;
             self.add_candidates_on(&blocker.outline, &expanded, &mut candidates);
             expanded.insert(id);
@@ -89,8 +93,8 @@ struct CandidateQueue {
     heap: BinaryHeap<Reverse<Candidate>>,
 }
 
-/// A point and its score, stored as bits so that they have a total order. Floats that are not negative, as the score
-/// is, sort as their bits do.
+/// A point and its score. They are stored as bits because `f64` is not `Ord`. The score is never negative, and such
+/// floats sort in the same order as their bits.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     score_bits: u64,

@@ -1,4 +1,4 @@
-//! The ground that one solid denies to the walker's centre, as a convex polygon.
+//! The outline of one solid: the convex polygon on the ground that the walker's centre must stay out of.
 //!
 //! This is the solid's obstacle in configuration space: its shape seen from above, grown by the walker's radius (a
 //! Minkowski sum). Points hold the world's x and z in metres, and angles are in radians from x toward z.
@@ -20,7 +20,7 @@ const RELATIVE_TOLERANCE: f64 = 1e-6;
 const MAX_CURVE_ERROR: f64 = 0.02;
 /// Two sides whose normals are within this angle count as one.
 const MIN_ANGLE_BETWEEN_SIDES: f64 = 1e-3;
-/// A unit axis that is no longer than this when seen from above is vertical.
+/// A unit axis counts as vertical if its horizontal part is no longer than this.
 const MIN_HORIZONTAL_LENGTH: f64 = 1e-3;
 
 /// One side of an outline. It runs from `start` to the start of the next side.
@@ -48,8 +48,8 @@ pub struct Outline {
     pub tolerance: f64,
 }
 
-/// A line that touches the grown solid and has all of it on one side: the points `p`, relative to the solid's centre,
-/// for which `p.dot(normal) == offset`.
+/// A line that touches the grown solid without cutting through it. It is made of the points `p` for which
+/// `p.dot(normal) == offset`, where `p` is relative to the solid's centre.
 #[derive(Clone, Copy)]
 struct SupportLine {
     normal: DVec2,
@@ -142,7 +142,7 @@ fn side_angles(volume: &Volume, walker_radius: f64) -> Vec<f64> {
         }
     }
 
-    // Evenly spaced sides round off the rest, where there is none close by already.
+    // Evenly spaced sides round off the rest. One is skipped if there is already a side at nearly its angle.
     let sides_per_quarter = sides_per_quarter_turn(volume, walker_radius);
     let step = PI / 2.0 / sides_per_quarter;
     for index in 0..4 * sides_per_quarter as u32 {
@@ -156,7 +156,7 @@ fn side_angles(volume: &Volume, walker_radius: f64) -> Vec<f64> {
 /// Adds an angle to a list that includes zero, unless one within `min_spacing` of it is there already.
 fn add_angle(angles: &mut Vec<f64>, angle: f64, min_spacing: f64) {
     let angle = angle.rem_euclid(TAU);
-    // A full turn stands for zero, as seen from the other side.
+    // An angle just short of a full turn is also close to zero, so `TAU` is compared too.
     let is_distinct = angles.iter().chain(&[TAU]).all(|other| (other - angle).abs() > min_spacing);
     if is_distinct {
         angles.push(angle);

@@ -1,6 +1,9 @@
 //! Finds the shortest path between two free points, by A* over the graph in `visibility`.
 //!
 //! A search is given a limit on how many nodes it may expand. If it runs out, it is started again with a higher one.
+//!
+//! The *walker* is whatever will follow the path, and a *free* point is one where it can stand. The whole request also
+//! has a *budget* of work (see `Map::is_over_budget`), after which it fails.
 
 use glam::DVec2;
 use pathfinding::prelude::astar;
@@ -60,8 +63,8 @@ impl Map<'_> {
         None
     }
 
-    /// Searches from the start, and then, if that does not finish, from the goal. A goal that is walled in is found to
-    /// be so quickly from its own side, however large the start's side is.
+    /// Searches from the start. If that does not finish, it searches from the goal too. A goal that is walled in has
+    /// few corners around it, so that second search quickly proves that there is no path.
     fn search_from_both_ends(&self, from: DVec2, to: DVec2, expansion_limit: usize) -> Outcome {
         let forward = Search { map: self, start: from, goal: to, expansion_limit }.run();
         if !matches!(forward, Outcome::Unfinished) {
@@ -138,7 +141,7 @@ impl Search<'_> {
     /// Finds where a path can go from a node. `expansions` counts the nodes expanded so far, with this one.
     fn expand(&self, node: Node, expansions: usize) -> Successors {
         let origin = self.position(node);
-        // `astar` cannot be interrupted, so it is starved of nodes instead.
+        // `astar` cannot be interrupted. Giving it no more successors makes it run out of nodes and stop.
         if expansions > self.expansion_limit || self.map.is_over_budget() {
             return Successors { origin, corners: Neighbours::default(), goal: None };
         }

@@ -1,4 +1,6 @@
-//! The visibility graph that `search` runs on. Its nodes are the corners of outlines, and its edges are clear lines.
+//! The visibility graph that `search.rs` runs on. An *outline* is the polygon around an obstacle that the walker's
+//! centre must stay out of. The graph's nodes are the corners of outlines, and its edges are the clear lines between
+//! them.
 //!
 //! It is the *reduced* graph: a shortest path is taut like a string, so only lines that are tangent to the outlines at
 //! both ends are edges. A corner's edges are found when a search first reaches it, and then cached.
@@ -15,7 +17,7 @@ use super::outline::{Outline, Side};
 use super::rect::Rect;
 use crate::physics::ProxyId;
 
-/// The radius of the first ring in which obstacles are looked for, in walker's radii.
+/// Obstacles are looked for in ever wider rings. This is the first ring's radius, in multiples of the walker's radius.
 const FIRST_RING_RADII: f64 = 4.0;
 /// For the size of that ring, a walker's radius counts as at least this many metres.
 const MIN_RADIUS_FOR_RING: f64 = 0.5;
@@ -68,7 +70,7 @@ impl Corner {
         is_behind_one && is_in_front_of_one
     }
 
-    /// Returns false only if [`Self::is_tangent_from`] is false for every point of a rectangle.
+    /// Returns whether [`Self::is_tangent_from`] may be true for some point of a rectangle. A false answer is certain.
     fn may_be_tangent_from(&self, rect: &Rect) -> bool {
         let centre = rect.centre();
         let half_size = rect.half_size();
@@ -91,7 +93,7 @@ struct Viewpoint {
 }
 
 impl Viewpoint {
-    /// Returns false only if no neighbour can lie in a rectangle.
+    /// Returns whether a neighbour may lie in a rectangle. A false answer is certain.
     fn may_see(&self, rect: &Rect) -> bool {
         if let Some(corner) = &self.corner
             && !corner.may_be_tangent_from(rect)
@@ -178,7 +180,7 @@ impl Map<'_> {
     fn find_unhidden_obstacles(&self, viewpoint: &mut Viewpoint) -> Vec<FoundObstacle> {
         let mut unhidden = Vec::new();
         let mut in_ring = Vec::new();
-        // The first ring includes a distance of zero.
+        // A ring leaves out its inner edge, so the first starts below zero to include obstacles at a distance of zero.
         let mut ring = Ring { inner: -1.0, outer: FIRST_RING_RADII * self.walker.radius.max(MIN_RADIUS_FOR_RING) };
 
         while ring.outer.is_finite() && !self.is_over_budget() {
@@ -193,6 +195,7 @@ impl Map<'_> {
                 }
             }
 
+            // The radius at least doubles, and skips any empty space. It becomes infinite when nothing is left.
             ring = Ring { inner: ring.outer, outer: nearest_beyond.max(2.0 * ring.outer) };
         }
         unhidden
@@ -237,8 +240,9 @@ impl Map<'_> {
         })
     }
 
-    /// Returns whether a corner is free, and so is a short step along each of its sides. That rules out the corners at
-    /// the seams of a wall, where a side runs straight into the next obstacle.
+    /// Returns whether a path can bend at a corner. The corner must be outside every obstacle, and so must the points a
+    /// short step along each of its sides. That rules out the corners at the seams of a wall, where a side runs
+    /// straight into the next obstacle.
     fn is_corner_usable(&self, outline: &Outline, side: u32) -> bool {
         let corner = Corner::new(outline, side);
         let point = corner.point();

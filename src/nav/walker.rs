@@ -1,7 +1,8 @@
 //! Decides which solids are in the way of a path.
 //!
-//! A script gives only two points and a radius. The rest is inferred from what stands at those points: which solid is
-//! the walker itself, which is its target, where the floor is, and how tall the walker is. Lengths are in metres.
+//! The *walker* is whatever will follow the path. A script gives only two points and a radius, so the rest is inferred
+//! from what stands at those points: which solid is the walker itself, which is its target, where the floor is, and how
+//! tall the walker is. Lengths are in metres.
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
@@ -21,7 +22,8 @@ const MIN_RADIUS: f32 = 0.01;
 /// The least height above the floor of a walker that has no collider.
 const MIN_ASSUMED_HEIGHT: f32 = 1.0;
 
-/// All that a map depends on, apart from the solids. Equal walkers share a cache.
+/// The properties of a walker that decide which solids are obstacles, and how far to keep from them. Equal walkers
+/// share a cache.
 #[derive(Clone, PartialEq)]
 pub struct Walker {
     pub radius: f64,
@@ -42,8 +44,10 @@ struct Floor {
 }
 
 impl Walker {
-    /// Infers the walker of a path from `from` to `to`. Also returns the solids that would be obstacles but are exempt
-    /// from this one path: the walker and its target, with their descendants, and a ramp that the walker stands on.
+    /// Infers the walker of a path from `from` to `to`.
+    ///
+    /// It also returns the *exempt* solids, which would be obstacles but must not block this one path. They are the
+    /// walker's own solid, its target, the descendants of both, and any ramp that the walker stands on.
     pub fn infer(
         world: &World,
         colliders: &Colliders,
@@ -85,6 +89,7 @@ impl Walker {
         let top = (round_to_step(head) - STEP_HEIGHT / 2.0).max(bottom);
         let walker = Self { radius: radius.into(), tag: tag.map(Name::new), bottom, top };
 
+        // A solid that the walker would not avoid anyway needs no exemption.
         exempt.retain(|&id| walker.avoids(&colliders[id].bounds, &colliders[id].tags));
         (walker, exempt)
     }
@@ -111,8 +116,8 @@ fn is_tilted(volume: &Volume) -> bool {
     volume.rotate_to_world(Vec3A::Y).xz().length() > 1e-3
 }
 
-/// Returns whether a solid at the goal is something to walk up to. One that has never moved and is not a capsule is
-/// taken for a piece of the level, which blocks the goal.
+/// Returns whether a solid at the goal is a character to walk up to. A solid that has never moved and is not a capsule
+/// counts as a piece of the level instead, and blocks the goal.
 fn can_be_target(solid: &Proxy) -> bool {
     solid.is_mobile || solid.volume.shape == Shape::Capsule
 }
@@ -122,7 +127,7 @@ fn vertical_probe(point: Vec3) -> Bounds {
     Bounds::of_point(point.into()).swept(Vec3A::Y * PROBE_LENGTH).swept(Vec3A::NEG_Y * PROBE_LENGTH)
 }
 
-/// A solid that may be the character at a point. The least is the best, and the fields are compared in this order.
+/// A solid that may be the character at a point. The fields are compared in this order, and the least match wins.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct CharacterMatch {
     /// The bits of its distance from the point. Floats that are not negative sort as their bits do.
@@ -131,7 +136,8 @@ struct CharacterMatch {
     solid: ProxyId,
 }
 
-/// Returns the static solid of about a walker's size that stands at a point. Of several, it is the best centred.
+/// Returns the *character* at a point: a static solid of about the walker's size that stands there. If there are
+/// several, it returns the one whose centre is nearest.
 fn character_at(world: &World, colliders: &Colliders, point: Vec3, radius: f32) -> Option<ProxyId> {
     let mut best: Option<CharacterMatch> = None;
     colliders.tree(Layer::Static).visit_intersecting(vertical_probe(point), |solid| {
@@ -146,9 +152,10 @@ fn character_at(world: &World, colliders: &Colliders, point: Vec3, radius: f32) 
     best.map(|best| best.solid)
 }
 
-/// Returns how far a solid is from being centred on a point, if it passes for a character that stands there.
+/// Returns the distance from a solid's centre to a point, or `None` if the solid cannot be a character that stands
+/// there.
 fn offset_as_character(world: &World, solid: &Proxy, point: Vec3, radius: f32) -> Option<f32> {
-    /// A character's half width is at most this many of the walker's radii, though a metre is always allowed.
+    /// A character's half width is at most this many times the walker's radius, or one metre if that is more.
     const MAX_RADII: f32 = 3.0;
     /// A solid that has never moved may be off centre by only this fraction of its half width.
     const FIXED_OFFSET_FRACTION: f32 = 0.05;
@@ -182,7 +189,7 @@ fn floor_at(colliders: &Colliders, from: Vec3, to: Vec3, exempt: &[ProxyId]) -> 
         let Some(height) = height_as_floor(&colliders[solid], from, to) else {
             return;
         };
-        // Ties go by entity, so that every run agrees.
+        // Ties go by entity, so that the result does not depend on the order in which the solids are found.
         let rank = (height, colliders[solid].entity);
         if best.is_none_or(|best| rank > (best.height, colliders[best.solid].entity)) {
             best = Some(Floor { solid, height });
@@ -191,7 +198,7 @@ fn floor_at(colliders: &Colliders, from: Vec3, to: Vec3, exempt: &[ProxyId]) -> 
     best
 }
 
-/// Returns the world y of a solid's top at `from`, if the solid passes for the floor of a path from there to `to`.
+/// Returns the world y of a solid's top at `from`, or `None` if the solid cannot be the floor of a path to `to`.
 fn height_as_floor(solid: &Proxy, from: Vec3, to: Vec3) -> Option<f32> {
     /// A slab is more than this many times as wide as it is thick.
     const MIN_SLAB_RATIO: f32 = 3.0;
@@ -200,7 +207,8 @@ fn height_as_floor(solid: &Proxy, from: Vec3, to: Vec3) -> Option<f32> {
     let height = cast_ray(solid.entity, &solid.volume, downward, 2.0 * PROBE_LENGTH)?.point.y;
     let is_underfoot = height <= from.y + STEP_HEIGHT;
 
-    // A start inside a wide slab that extends to the goal was given at a nominal height, and the slab is its floor.
+    // A script may give a rough height, which puts `from` inside the floor. So a wide, flat solid also counts as the
+    // floor if it lies at both ends of the path.
     let size = solid.bounds.size();
     let is_slab = size.xz().min_element() > MIN_SLAB_RATIO * size.y;
     let is_shared_slab = is_slab && solid.bounds.intersects(&vertical_probe(to));

@@ -1,12 +1,13 @@
 //! Moves a solid body through one tick among the static solids: it is carried, pushed, and then flies or slides.
 //!
-//! This finds what the body hits and when. `motion` says how its velocity responds.
+//! This file finds what the body hits and when. `motion.rs` works out how each impact changes the velocity. A *plane*
+//! is a surface that the body is pressed against, and the *ground* is the solid that it stands on.
 
 use glam::Vec3A;
 use smallvec::SmallVec;
 
 use super::motion::{Forces, MAX_RATE, Motion};
-use super::mover::{MAX_MOVE, Mover};
+use super::mover::{MAX_MOVE, Mover, SKIP_NONE, WHOLE_MOVE};
 use super::numeric::{limit_components, slop, without_negative_zero};
 use super::planes::{MAX_IMPACTS, PARALLEL_FRACTION, Plane, Planes, clip_to_planes};
 use super::proxy::ProxyId;
@@ -17,7 +18,8 @@ use crate::scene::Body;
 
 /// A body that moves no more than this in a tick, in metres, has not moved.
 const REST_DISTANCE: f32 = 1e-7;
-/// A body that only drag acts on stops below this speed, in metres a second. Drag alone would never stop it.
+/// A body with drag and no other force on it stops below this speed, in metres a second. Drag alone would slow it for
+/// ever without stopping it.
 const DRAG_STOP_SPEED: f32 = 1e-6;
 
 /// Whether a body needs to be moved in the next tick too.
@@ -43,9 +45,10 @@ impl Mover<'_> {
         let up = (-gravity).normalize_or(Vec3A::Y);
         let velocity = limit_components(body.velocity.into(), MAX_RATE);
 
-        // One search of the tree along the unobstructed flight usually serves the whole tick.
+        // Find the solids along the flight that the body would take if nothing were in its way. That one search usually
+        // serves the whole tick.
         let expected_delta = Flight::new(body.drag, self.dt).displacement(velocity, gravity);
-        self.gather_nearby(limit_components(expected_delta, MAX_MOVE));
+        self.gather_along(limit_components(expected_delta, MAX_MOVE));
 
         // First come the moves that other solids force on the body.
         let had_ground = self.contacts.ground.is_some();
@@ -71,6 +74,7 @@ impl Mover<'_> {
         self.update_ground(up, velocity);
         body.velocity = without_negative_zero(velocity).into();
 
+        // A body next to a moving solid stays awake, because that solid may push or carry it in the next tick.
         let is_still = velocity == Vec3A::ZERO && self.volume.centre.abs_diff_eq(start, REST_DISTANCE);
         if is_still && !is_near_moving_solid { Activity::AtRest } else { Activity::Moving }
     }
@@ -86,7 +90,9 @@ impl Mover<'_> {
         let ground = self.find_supporting_ground(up, velocity);
         self.drop_ended_contacts();
         if let Some(plane) = ground {
-            self.add_contact(plane, 0.0);
+            // The body is resting on the ground, not falling onto it.
+            let closing_speed = 0.0;
+            self.add_contact(plane, closing_speed);
         }
         self.set_ground(ground);
     }
@@ -102,13 +108,13 @@ impl Mover<'_> {
 
     /// Gathers the solids around the body, and returns whether any of them has moved in this tick.
     fn is_near_moving_solid(&mut self) -> bool {
-        self.gather_nearby(Vec3A::ZERO);
+        self.gather_nearby();
         self.nearby.iter().any(|&id| self.colliders[id].displacement() != Vec3A::ZERO)
     }
 
     /// Lets the `nearby` solids that have run into the body push it ahead of them.
     fn take_pushes(&mut self, motion: &mut Motion) {
-        // A body that has just appeared was not there to be run into.
+        // A body that spawned or teleported in this tick was not here while the solids moved, so none can have hit it.
         if self.world.has_teleported(self.colliders[self.id].entity) {
             return;
         }
@@ -117,6 +123,7 @@ impl Mover<'_> {
             self.nearby.iter().filter_map(|&id| self.push_from(id, motion)).take(MAX_IMPACTS).collect();
         for Push { solid, impact, distance } in pushes {
             let normal = impact.normal;
+            // The solid pushes the body for the part of its move that comes after they meet.
             let fraction_after_impact = 1.0 - impact.touch_time as f32;
             self.push(normal * distance * fraction_after_impact, solid);
 
@@ -136,8 +143,9 @@ impl Mover<'_> {
             return None;
         }
 
-        // Seen from the solid, the body has come the opposite way. A solid that moves with the body's ground, as the
-        // wall of a lift does, has no relative displacement and so pushes nothing.
+        // The sweep holds the solid still at its final position, and moves the body the opposite way instead. A solid
+        // that moves with the body's ground, such as the wall of a lift, has no relative displacement and pushes
+        // nothing.
         let displacement = self.relative_displacement(id, motion);
         let body_at_start = self.volume.moved_to(self.volume.centre + displacement);
         let impact = sweep(&body_at_start, -displacement, &solid.volume, slop(&self.volume, &solid.volume))?;
@@ -149,8 +157,9 @@ impl Mover<'_> {
 
     /// Follows the body's curved trajectory through the tick, from one impact to the next.
     ///
-    /// A sweep must be straight, so each arc is swept along its chord. At an impact, the chord's point on the surface
-    /// is not quite the arc's. The difference is kept in `chord_error`, and added to the next sweep.
+    /// The trajectory between two impacts is an arc, but a sweep must be straight. So the body is swept along the arc's
+    /// *chord*: the straight line between its ends. The chord meets a surface at a slightly different point than the
+    /// arc does. That difference is kept in `chord_error`, and added to the next sweep.
     fn follow_trajectory(&mut self, motion: &mut Motion) {
         let drag = motion.body.drag;
         let mut time_left = self.dt;
@@ -162,9 +171,9 @@ impl Mover<'_> {
             let arc = Flight::new(drag, duration);
             let chord = limit_components(arc.displacement(motion.velocity, acceleration) + chord_error, MAX_MOVE);
 
-            let Some((solid, impact)) = self.first_impact(chord, &motion.planes, &[]) else {
+            let Some((solid, impact)) = self.first_impact(chord, &motion.planes, SKIP_NONE) else {
                 // The arc is clear. It ends with the tick, or earlier where friction stops the body.
-                self.advance(chord, 1.0);
+                self.advance(chord, WHOLE_MOVE);
                 let velocity = limit_components(arc.velocity(motion.velocity, acceleration), MAX_RATE);
                 let is_stopped_by_friction = time_to_stop <= time_left;
                 let is_stopped_by_drag =
@@ -184,7 +193,8 @@ impl Mover<'_> {
             self.advance(chord, impact.touch_time);
             let moved = chord * impact.touch_time as f32;
 
-            // Its time and velocity are those with which the arc reaches that surface.
+            // The time and the velocity of the impact come from the arc, at the moment when that reaches the same
+            // surface.
             let elapsed = motion.time_to_reach_plane(acceleration, duration, normal, moved.dot(normal));
             let arc_to_impact = Flight::new(drag, elapsed);
             let intended = arc_to_impact.displacement(motion.velocity, acceleration) + chord_error;

@@ -1,4 +1,7 @@
-//! The store of every collider's proxy, with the trees that find them and the state of sleeping bodies.
+//! Stores the proxies, the trees that find them by position, and the state of sleeping bodies.
+//!
+//! A *proxy* is physics' own record of one collider. Each active proxy is in one [`Layer`] (static, sleeping, awake or
+//! trigger), and each layer has its own tree. A proxy's *path* is the way that it has moved since the last step.
 //!
 //! `sync` adds the methods that copy changes in from the world.
 
@@ -159,7 +162,7 @@ impl Colliders {
         }
     }
 
-    /// Sets a proxy's bounds, and marks its leaf as stale.
+    /// Sets a proxy's bounds. Its layer's tree takes them in at the next [`Self::update_tree`].
     #[inline]
     pub(super) fn set_bounds(&mut self, id: ProxyId, bounds: Bounds) {
         self[id].bounds = bounds;
@@ -197,7 +200,7 @@ impl Colliders {
         self[id].is_mobile = true;
     }
 
-    /// Adds a proxy, as it stands, to the log of edits.
+    /// Logs a proxy's current bounds and tags in `edits`, by which `nav` checks its caches.
     pub(super) fn record_edit(&mut self, id: ProxyId) {
         self.edits.record(&self.proxies[id as usize]);
     }
@@ -205,7 +208,8 @@ impl Colliders {
 
 /// Sleeping and waking.
 impl Colliders {
-    /// Returns whether the body in a slot of the world is asleep, with no field set since that would make it move.
+    /// Returns whether the body in a slot of the world is asleep. It is not if its velocity, gravity scale or friction
+    /// has been changed since it fell asleep.
     #[inline]
     pub(super) fn is_asleep(&self, slot: usize, body: &Body) -> bool {
         let Some(slot) = self.slots.get(slot) else {

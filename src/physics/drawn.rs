@@ -1,7 +1,7 @@
 //! Colliders where the player sees them, between two ticks: picking with the pointer, and wireframes for the overlay.
 //!
-//! It reads the world and not the proxies, so it changes nothing in the game. `blend` is how far the picture is through
-//! the last tick, from 0 to 1.
+//! It reads only the world, and not the state of `Physics`, so it changes nothing in the game. `blend` is how far the
+//! picture is through the last tick, from 0 to 1.
 
 use std::f32::consts::{PI, TAU};
 

@@ -24,7 +24,8 @@ pub struct EditLog {
 }
 
 impl EditLog {
-    /// Logs a proxy as it stands, if it is a fixed solid. Call it both before and after a change.
+    /// Logs a collider's current bounds and tags, if it is a fixed solid. Call it both before and after a change, so
+    /// that the log has the old bounds and the new.
     pub fn record(&mut self, proxy: &Proxy) {
         if !proxy.is_static() || proxy.is_mobile {
             return;
@@ -41,8 +42,8 @@ impl EditLog {
         self.total
     }
 
-    /// Returns whether any edit `matters` among those logged since [`Self::total`] was `earlier_total`. If the log has
-    /// dropped some of them, it assumes so.
+    /// Returns whether `matters` is true of any edit that was logged since [`Self::total`] returned `earlier_total`. If
+    /// some of those edits have been dropped from the log, it returns `true` to be safe.
     pub fn any_since(&self, earlier_total: u64, matters: impl Fn(&Edit) -> bool) -> bool {
         let new_count = (self.total - earlier_total) as usize;
         if new_count > self.recent.len() {

@@ -1,7 +1,8 @@
 //! The distance to a tilted capsule or cylinder, by parry's GJK (Gilbert–Johnson–Keerthi) algorithm.
 //!
-//! `separation` comes here for the pairs that have no closed form. GJK measures only shapes that are apart, so it is
-//! given the volumes' cores, and their borders are subtracted afterwards.
+//! `separation.rs` calls this for the pairs of shapes that have no closed form. Each volume is a *core* shape with a
+//! rounded *border* around it: a capsule is a segment plus a radius. GJK can measure only shapes that are apart. So it
+//! is given the cores, and the borders are subtracted from its result.
 
 use glam::{Vec3, Vec3A};
 use parry3d::math::Pose;
@@ -18,8 +19,10 @@ const BEVEL_FRACTION: f32 = 0.02;
 /// Cores nearer than this, in [`ScaledCore::unit`]s, are too close for GJK's normal to be trusted.
 const MIN_CORE_DISTANCE: f32 = 1e-6;
 
-/// Improves on `estimate`, a lower bound for the separation of `a` at `offset` from `b`. The estimate is returned as it
-/// is if the cores touch, or if GJK finds nothing clearly wider.
+/// Returns the separation of `a` from `b`, with the centre of `a` at `offset` from that of `b`.
+///
+/// `estimate` is a lower bound. It is returned unchanged if the cores touch, or if GJK's distance is not clearly
+/// greater.
 pub fn refine(a: &Volume, b: &Volume, offset: Vec3A, estimate: Separation) -> Separation {
     let bevel = BEVEL_FRACTION * a.inner_radius().min(b.inner_radius());
     let whole_a = a.moved_to(offset);
@@ -27,8 +30,9 @@ pub fn refine(a: &Volume, b: &Volume, offset: Vec3A, estimate: Separation) -> Se
     let part_of_a = crop_box(&bevel_cylinder(whole_a, bevel), &whole_b);
     let part_of_b = crop_box(&bevel_cylinder(whole_b, bevel), &whole_a);
 
+    let tolerance = bevel * 0.01;
     match measure(&part_of_a, &part_of_b, estimate.normal) {
-        Some(exact) => estimate.or_wider(exact, bevel * 0.01),
+        Some(exact) => estimate.or_wider(exact, tolerance),
         None => estimate,
     }
 }
@@ -44,7 +48,9 @@ fn measure(a: &Volume, b: &Volume, guessed_normal: Vec3A) -> Option<Separation> 
     // parry's normal points from its first shape to its second, so `b` goes first.
     let mut simplex = VoronoiSimplex::new();
     simplex.reset(CsoPoint::from_shapes(&pose_of_a, &core_b, &core_a, guessed_normal.into()));
-    let result = gjk::closest_points(&pose_of_a, &core_b, &core_a, f32::MAX, true, &mut simplex);
+    let max_distance = f32::MAX;
+    let wants_exact_distance = true;
+    let result = gjk::closest_points(&pose_of_a, &core_b, &core_a, max_distance, wants_exact_distance, &mut simplex);
     let GJKResult::ClosestPoints(point_on_b, point_on_a, normal) = result else {
         return None;
     };
@@ -56,8 +62,10 @@ fn measure(a: &Volume, b: &Volume, guessed_normal: Vec3A) -> Option<Separation> 
     Some(Separation { distance: core_distance * unit - a.border_radius - b.border_radius, normal: normal.into() })
 }
 
-/// Trades the outer `bevel` metres of a cylinder's core for a border, and leaves other shapes as they are. The core
-/// then stays apart from whatever the cylinder touches, at the price of a slightly rounded rim.
+/// Shrinks a cylinder's core by `bevel` metres and adds a border of that width. Other shapes are unchanged.
+///
+/// A cylinder has no border of its own, so its core would touch whatever it rests on, and GJK would fail. The price is
+/// a slightly rounded rim.
 fn bevel_cylinder(volume: Volume, bevel: f32) -> Volume {
     if volume.shape != Shape::Cylinder {
         return volume;

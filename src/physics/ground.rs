@@ -1,6 +1,7 @@
-//! Ground detection and moving platforms: finds the static solid that a mover stands on, and has it carry the mover.
+//! Ground detection and moving platforms. The *ground* is the static solid that a moving solid stands on. When the
+//! ground moves, it carries that solid along.
 //!
-//! Whatever stands on the ground, be it a body or an entity that slides, is its *rider*.
+//! What stands on the ground is its *rider*. A rider is either a body, or an entity that a script slides with `move`.
 
 use glam::{Vec3, Vec3A};
 
@@ -18,7 +19,8 @@ use crate::world::World;
 /// The cosine of the steepest slope that counts as ground, which is a little over 60 degrees.
 const MIN_GROUND_COSINE: f32 = 0.49;
 
-/// Slopes are compared by their cosines in this many steps, so that rounding does not decide between level tiles.
+/// A slope's cosine is multiplied by this and cut to a whole number before it is compared. Tiles that are level with
+/// each other then tie, in spite of rounding errors.
 const COSINE_STEPS: f32 = 1e6;
 
 /// Returns whether a surface with this unit normal is level enough to stand on.
@@ -26,7 +28,8 @@ pub fn is_walkable(normal: Vec3A, up: Vec3A) -> bool {
     normal.dot(up) > MIN_GROUND_COSINE
 }
 
-/// A rider and its ground as they were at the end of the rider's last move. The next move compares them with this.
+/// The state of a rider and its ground at the end of the rider's last move. The next move compares this with the
+/// current state, to see how far the ground has moved.
 #[derive(Clone, Copy)]
 pub struct GroundContact {
     ground: Entity,
@@ -47,7 +50,8 @@ impl GroundContact {
             return None;
         }
 
-        // The ground may have moved ahead of the rider, so touching it where it was counts too.
+        // The ground may have moved since, and the rider has not followed it yet. So touching the ground at its old
+        // position counts too.
         let is_still_on_it = rider.volume.centre == self.rider_centre
             || touches(&rider.volume, &self.ground_volume)
             || touches(&rider.volume, &ground.volume);
@@ -86,8 +90,8 @@ impl Mover<'_> {
             return Some(ground_id);
         }
 
-        // If the rider's local position is unchanged, only its parent can have moved it. That parent may have moved the
-        // ground too, so the rider is carried from where it stood before, or it would be moved twice.
+        // If the rider's local position is unchanged, only its parent can have moved it. The same parent may have moved
+        // the ground too, and the rider must not get that move twice. So it is carried from its old position.
         let is_moved_only_by_parent = contact.rider_local_position == Some(self.world.position(rider.entity));
         let stood_at = if is_moved_only_by_parent { contact.rider_centre } else { self.volume.centre };
 
@@ -101,9 +105,10 @@ impl Mover<'_> {
         Some(ground_id)
     }
 
-    /// Returns the most level of the walkable surfaces that the mover touches and that `velocity` is not leaving.
+    /// Returns the best surface to stand on, by [`GroundRank`], among the walkable ones that the mover touches.
+    /// Surfaces that `velocity` points away from do not count.
     pub fn find_ground(&mut self, up: Vec3A, velocity: Vec3A) -> Option<Plane> {
-        self.gather_nearby(Vec3A::ZERO);
+        self.gather_nearby();
         let max_outward_speed = PARALLEL_FRACTION * velocity.length();
 
         let surfaces = self.nearby.iter().filter_map(|&solid| self.walkable_surface_of(solid, up));

@@ -62,9 +62,10 @@ const MAX_DT: f32 = 1e9;
 pub struct Physics {
     colliders: Colliders,
     triggers: Triggers,
-    /// The contacts of each body or sliding entity that has any, by its slot in the world.
+    /// The contacts of each body or sliding entity that has any, by its slot in the world. A *sliding entity* is one
+    /// that a script moves with [`Self::move_and_slide`].
     contacts: Sparse<Contacts>,
-    /// The slots of the entities with no body that have slid, and so may be riding on ground that moves.
+    /// The slots of the sliding entities that have no body. Each step carries them along if their ground has moved.
     riders: Sparse<()>,
     /// The contacts that have begun since the last step, for the next one to report.
     collisions: Vec<Report>,
@@ -141,7 +142,8 @@ impl Physics {
             self.move_bodies(world, dt);
         }
 
-        // The triggers need every path, and the children of bodies have only just moved with their parents.
+        // Triggers are tested against the whole path of each collider. The children of bodies have just moved with
+        // their parents, so their paths need another sync. A paused step has not widened any bounds yet.
         if world.has_moved() || !has_time_passed {
             self.colliders.sync(world);
             self.colliders.widen_bounds_to_paths();
@@ -178,8 +180,8 @@ impl Physics {
         }
     }
 
-    /// Moves an entity by `delta`, sliding along static solids, and returns the first that blocked it. That is its
-    /// ground only if nothing else did. Contacts that begin are reported by the next step.
+    /// Moves an entity by `delta`, sliding along static solids. Returns the first wall or ceiling that blocked it, or
+    /// the ground if only that did. Contacts that begin are reported by the next step.
     ///
     /// This is `entity:move` in scripts. An entity with no solid collider moves freely.
     pub fn move_and_slide(&mut self, world: &mut World, entity: Entity, delta: Vec3) -> Option<Hit> {
@@ -190,6 +192,7 @@ impl Physics {
             world.translate_in_world(entity, delta);
             return None;
         };
+        // Nothing stops a trigger, but its path is recorded, so that it notices the solids that it passes over.
         if self.colliders[id].is_trigger() {
             let trigger = &mut self.colliders[id];
             trigger.add_waypoint(trigger.volume.centre);

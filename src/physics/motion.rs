@@ -1,6 +1,9 @@
 //! The dynamics of one body: how gravity, drag, Coulomb friction and restitution change its velocity.
 //!
-//! Nothing here knows of shapes or positions. `body` finds the impacts, and asks this how to respond.
+//! Nothing here knows of shapes or positions. `body.rs` finds each impact, and calls this file to get the new velocity.
+//!
+//! A *plane* is the surface of a solid where the body is pressed against it, and a *crease* is the line where two
+//! planes meet. *Clipping* a vector removes the part of it that points into the planes.
 
 use glam::Vec3A;
 
@@ -10,10 +13,10 @@ use super::proxy::ProxyId;
 use crate::base::Flight;
 use crate::scene::Body;
 
-/// The limit on speeds and on accelerations, in metres and seconds. It keeps their squares finite.
+/// The largest speed (m/s) and the largest acceleration (m/s²). It keeps their squares finite.
 pub const MAX_RATE: f32 = 1e12;
 
-/// A rebound slower than this, in metres a second, does not happen.
+/// The least speed at which a body bounces off a surface, in metres a second. Below it, the body slides instead.
 const MIN_BOUNCE_SPEED: f32 = 0.01;
 
 /// The state of a body as it moves through one tick. Vectors are in world space.
@@ -48,7 +51,7 @@ pub enum Response {
 impl Motion<'_> {
     /// Adds up gravity, the support of the planes, and friction.
     pub fn forces(&self) -> Forces {
-        // The part of gravity that the planes take away is the normal force, to which friction is proportional.
+        // The planes support part of gravity. That part is the normal force, and friction is proportional to it.
         let unsupported = clip_to_planes(self.gravity, &self.planes);
         let normal_force = (self.gravity - unsupported).length();
         let friction = (self.body.friction * normal_force).min(MAX_RATE);
@@ -56,34 +59,39 @@ impl Motion<'_> {
             return Forces { acceleration: unsupported, time_to_stop: f32::INFINITY };
         }
 
-        // Static friction holds a body at rest until the pull along the slope is the greater.
+        // Static friction: a body at rest starts to slide only if gravity pulls it along the slope harder than friction
+        // holds it.
         let (heading, speed) = self.velocity.normalize_and_length();
         if speed == 0.0 {
             let excess_pull = (unsupported.length() - friction).max(0.0);
             return Forces { acceleration: unsupported.normalize_or_zero() * excess_pull, time_to_stop: f32::INFINITY };
         }
 
-        // Kinetic friction acts against the velocity.
+        // Kinetic friction acts against the velocity. On a steep enough slope gravity wins, and the body never stops.
         let deceleration = friction - unsupported.dot(heading);
         let time_to_stop =
             if deceleration > 0.0 { Flight::time_to_stop(self.body.drag, speed, deceleration) } else { f32::INFINITY };
         Forces { acceleration: unsupported - heading * friction, time_to_stop }
     }
 
-    /// Applies the impulse of an impact on one surface, with restitution and friction. The surface itself moves along
-    /// its `normal` at `surface_speed`, and `dt` is the length of the tick.
+    /// Changes the velocity for an impact on one surface, with restitution and friction. Returns whether the body
+    /// bounces or slides.
+    ///
+    /// `surface_speed` is how fast the surface itself moves along its `normal`, and `dt` is the length of the tick.
     pub fn apply_impulse(&mut self, normal: Vec3A, surface_speed: f32, dt: f32) -> Response {
-        // Along the normal, the body keeps the fraction `bounce` of the speed at which it closed.
+        // Along the normal, the body rebounds at the speed of the impact times its `bounce`.
         let outward_before = self.velocity.dot(normal);
         let closing_speed = (surface_speed - outward_before).max(0.0);
         let rebound_speed = closing_speed * self.body.bounce;
 
-        // Bouncing ends with the hop that gravity would end within a tick.
+        // A body that leaves the surface at this speed lands again after exactly one tick. A shorter hop than that
+        // becomes a slide, so that a bouncing body comes to rest.
         let one_tick_hop_speed = -self.gravity.dot(normal) * dt / 2.0;
-        let response =
-            if rebound_speed > MIN_BOUNCE_SPEED.max(one_tick_hop_speed) { Response::Bounce } else { Response::Slide };
+        let min_rebound_speed = MIN_BOUNCE_SPEED.max(one_tick_hop_speed);
+        let response = if rebound_speed > min_rebound_speed { Response::Bounce } else { Response::Slide };
         let outward_after = match response {
             Response::Bounce => surface_speed + rebound_speed,
+            // Only a bounce passes the surface's own speed on to the body.
             Response::Slide => outward_before.max(0.0),
         };
 
@@ -93,10 +101,12 @@ impl Motion<'_> {
         let normal_impulse = (outward_after - outward_before).max(0.0);
         let speed_after = (speed_before - self.body.friction * normal_impulse).max(0.0);
 
+        // After a head-on impact, all that is left along the surface is rounding error. It must not become a drift.
         let is_rounding_error = speed_before < 1e-6 * outward_before.abs();
         let tangent_after = if is_rounding_error {
             Vec3A::ZERO
         } else if speed_after == speed_before {
+            // Friction took nothing. Rebuilding the vector from `heading` would only add rounding error.
             tangent_before
         } else {
             heading * speed_after
@@ -105,7 +115,8 @@ impl Motion<'_> {
         response
     }
 
-    /// Responds to flying into a plane, while keeping out of the planes that the body already slides on.
+    /// Updates the velocity and `planes` after the body has hit `plane`. The new velocity points into none of the
+    /// planes that the body goes on sliding on.
     pub fn hit_plane(&mut self, plane: Plane, surface_speed: f32, dt: f32) {
         let velocity_before = self.velocity;
         if self.apply_impulse(plane.normal, surface_speed, dt) == Response::Slide {
@@ -114,15 +125,17 @@ impl Motion<'_> {
         }
         self.settle_in_crease();
 
-        // The body goes on sliding only on the planes that it moves parallel to.
+        // The body has left any plane that its new velocity is not parallel to.
         let velocity = self.velocity;
         let tolerance = PARALLEL_FRACTION * velocity.length();
         self.planes.retain(|plane| velocity.dot(plane.normal).abs() <= tolerance);
         self.velocity = clip_to_planes(velocity, &self.planes);
     }
 
-    /// Redoes an impact on the plane with `normal` by clipping the earlier velocity to all the planes at once, because
-    /// clipping to one after another would leak out of a corner. The speed that friction took stays lost.
+    /// Corrects the velocity after `apply_impulse`, which considered only the newest plane, whose normal is `normal`.
+    ///
+    /// In a corner, sliding along that one plane could lead into another. So this clips the velocity from before the
+    /// impact to all the planes at once, and then subtracts the speed that the impact lost to friction.
     fn slide_on_all_planes(&mut self, velocity_before: Vec3A, normal: Vec3A) {
         let speed_without_friction = velocity_before.reject_from_normalized(normal).length();
         let lost_to_friction = (speed_without_friction - self.velocity.length()).max(0.0);
@@ -133,10 +146,10 @@ impl Motion<'_> {
         }
     }
 
-    /// Confines a slow body to the crease between its last two planes. It would otherwise rock from one to the other
-    /// for ever, ever more faintly.
+    /// Stops a slow body from rocking between its last two planes, as it would in a V-shaped groove. Only its speed
+    /// along their crease is kept. The rocking would otherwise get ever fainter, but never end.
     fn settle_in_crease(&mut self) {
-        /// The sine of the least angle between two planes that form a crease.
+        /// Two planes form a crease only if the sine of the angle between them is at least this (about 6 degrees).
         const MIN_SINE: f32 = 0.1;
         /// A speed along the crease below this, in metres a second, becomes zero.
         const STOP_SPEED: f32 = 1e-5;
@@ -153,13 +166,17 @@ impl Motion<'_> {
         }
     }
 
-    /// Returns the seconds after which the body's trajectory crosses a plane on its way in, found by bisection within
-    /// `max_time`. The plane lies `plane_offset` metres from the body along `normal`, so that is zero or negative.
+    /// Returns the seconds, up to `max_time`, that the body's trajectory takes to reach a plane. It uses bisection.
+    ///
+    /// `plane_offset` is the signed distance from the body to the plane along `normal`, in metres. The normal points
+    /// toward the body, so a plane that is 2 m away has an offset of -2.
     pub fn time_to_reach_plane(&self, acceleration: Vec3A, max_time: f32, normal: Vec3A, plane_offset: f32) -> f32 {
-        /// Each iteration finds one bit, and an `f32` has this many.
+        /// Each iteration halves the interval, and an `f32` has 24 bits of precision.
         const ITERATIONS: usize = 24;
 
-        if plane_offset == 0.0 && self.velocity.dot(normal) <= 0.0 {
+        // A body that is on the plane hits it at once, unless it is moving away and has first to fall back.
+        let is_on_plane = plane_offset == 0.0;
+        if is_on_plane && self.velocity.dot(normal) <= 0.0 {
             return 0.0;
         }
 

@@ -1,6 +1,9 @@
 //! Moves one solid among the static solids with the collide-and-slide algorithm, and keeps track of what it touches.
 //!
-//! `depenetration`, `ground` and `body` add more methods to [`Mover`], and `step` creates it.
+//! The solid that is being moved is the *mover*. A *plane* is a surface that it is pressed against. A *slop* is the
+//! distance within which two surfaces count as just touching, usually 1 mm (see `numeric::slop`).
+//!
+//! `depenetration.rs`, `ground.rs` and `body.rs` add more methods to [`Mover`], and `step.rs` creates it.
 
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -20,6 +23,12 @@ use crate::world::World;
 
 /// The longest move along any axis, in metres. It is enough to cross the whole world.
 pub const MAX_MOVE: f32 = 4.0 * WORLD_LIMIT;
+
+/// The fraction that makes [`Mover::advance`] go all the way.
+pub const WHOLE_MOVE: f64 = 1.0;
+
+/// The `skipped` list of a move that passes through no solid.
+pub const SKIP_NONE: &[ProxyId] = &[];
 
 /// What a body or a sliding entity touches. It is kept from one move to the next.
 #[derive(Default)]
@@ -42,10 +51,12 @@ pub struct Mover<'a> {
     pub contacts: &'a mut Contacts,
     /// The list to which new contacts are reported.
     pub collisions: &'a mut Vec<Report>,
+    /// The mover's own entry in `colliders`.
     pub id: ProxyId,
     /// The mover's volume, at the place that it has reached.
     pub volume: Volume,
-    /// The static solids within `nearby_bounds` that can stop it, sorted by entity so that every run agrees.
+    /// The static solids within `nearby_bounds` that can stop the mover. They are sorted by entity, so that the result
+    /// of a move does not depend on the shape of the tree that found them.
     pub nearby: &'a mut Vec<ProxyId>,
     /// The region for which `nearby` is complete.
     pub nearby_bounds: Bounds,
@@ -55,23 +66,30 @@ pub struct Mover<'a> {
 
 impl Mover<'_> {
     /// Carries out a script's `move`: follows the ground, leaves any overlap, slides by `delta`, and finds the new
-    /// ground. Returns the first solid that blocked it, which is walkable ground only if nothing else did.
+    /// ground.
+    ///
+    /// Returns the first wall or ceiling that blocked the move. If only walkable ground did, it returns that.
     pub fn move_and_slide(&mut self, delta: Vec3A, up: Vec3A) -> Option<Hit> {
         self.follow_ground();
         self.drop_ended_contacts();
         self.depenetrate();
 
-        let hit = self.collide_and_slide(delta, &[], |normal| is_walkable(normal, up));
+        let hit = self.collide_and_slide(delta, SKIP_NONE, |normal| is_walkable(normal, up));
 
         self.drop_ended_contacts();
-        let ground = self.find_ground(up, Vec3A::ZERO);
+        // A scripted move leaves no velocity behind.
+        let velocity = Vec3A::ZERO;
+        let ground = self.find_ground(up, velocity);
         self.set_ground(ground);
         hit
     }
 
-    /// Moves by `delta` because of the solid `pusher`, passing through that one and sliding along all others.
+    /// Moves by `delta`, as when the solid `pusher` pushes or carries the mover. The move ignores `pusher`, and slides
+    /// along all other solids.
     pub fn push(&mut self, delta: Vec3A, pusher: ProxyId) {
-        self.collide_and_slide(delta, &[pusher], |_| false);
+        // This only chooses which hit is returned, and a push has no use for that.
+        let is_ground = |_normal| false;
+        self.collide_and_slide(delta, &[pusher], is_ground);
     }
 
     /// Moves by `delta`: goes as far as the first impact, clips the rest of the move to the surfaces that it is pressed
@@ -93,12 +111,13 @@ impl Mover<'_> {
         for _ in 0..MAX_IMPACTS {
             let clipped = clip_to_planes(remaining, &planes);
             let Some((solid, impact)) = self.first_impact(clipped, &planes, skipped) else {
-                self.advance(clipped, 1.0);
+                self.advance(clipped, WHOLE_MOVE);
                 break;
             };
             let plane = Plane { solid, normal: impact.normal };
             self.advance(clipped, impact.touch_time);
-            self.add_contact(plane, -velocity.dot(plane.normal));
+            let closing_speed = -velocity.dot(plane.normal);
+            self.add_contact(plane, closing_speed);
 
             let is_better_blocker = match blocker {
                 Some(earlier) => is_ground(earlier.normal.into()) && !is_ground(plane.normal),
@@ -127,8 +146,15 @@ impl Mover<'_> {
         }
     }
 
+    /// Makes `nearby` list every solid that the mover could be touching where it is.
+    #[inline]
+    pub fn gather_nearby(&mut self) {
+        self.gather_along(Vec3A::ZERO);
+    }
+
     /// Makes `nearby` list every solid that the mover could touch on its way along `delta`.
-    pub fn gather_nearby(&mut self, delta: Vec3A) {
+    pub fn gather_along(&mut self, delta: Vec3A) {
+        // A contact lasts until the surfaces are four slops apart (see `touches`), so solids that near count too.
         let margin = 4.0 * slop(&self.volume, &self.volume).max(NORMAL_SLOP);
         let needed = self.volume.bounds().swept(delta).grown(margin);
         if self.nearby_bounds.contains(&needed) {
@@ -161,12 +187,13 @@ impl Mover<'_> {
         if delta == Vec3A::ZERO {
             return None;
         }
-        self.gather_nearby(delta);
+        self.gather_along(delta);
         self.colliders.test_count += self.nearby.len();
 
         let candidates = self.nearby.iter().filter(|id| !skipped.contains(id));
         let impacts = candidates.filter_map(|&id| Some((id, self.impact_on(id, delta, planes)?)));
-        // Where two tiles are touched at once, the one that is really in the way is the first to be penetrated.
+        // Several solids may be touched at the same time, such as two tiles of a floor. The one that is really in the
+        // way is the one that the move would penetrate first.
         impacts.min_by(|(_, a), (_, b)| a.penetration_time.total_cmp(&b.penetration_time))
     }
 
@@ -175,21 +202,27 @@ impl Mover<'_> {
         let solid = &self.colliders[id];
         let slop = slop(&self.volume, &solid.volume);
 
+        // The move is parallel to each plane or leaves it. So it cannot hit that plane's own solid, nor any solid that
+        // lies wholly behind the plane, such as the next tile of a floor.
         let is_behind_a_plane = planes
             .iter()
             .any(|plane| plane.solid == id || self.clearance_along(plane.normal, &solid.volume) >= -2.0 * slop);
         if is_behind_a_plane || !solid.can_stop(&self.volume) {
             return None;
         }
-        sweep(&self.volume, delta, &solid.volume, slop).filter(|impact| solid.is_face_solid(impact.normal))
+
+        let impact = sweep(&self.volume, delta, &solid.volume, slop)?;
+        solid.is_face_solid(impact.normal).then_some(impact)
     }
 
-    /// Returns how far the whole mover lies beyond the whole of `other` along a unit direction.
+    /// Returns the gap between the mover and `other` along a unit direction. It is positive only if all of the mover is
+    /// farther that way than all of `other`.
     fn clearance_along(&self, direction: Vec3A, other: &Volume) -> f32 {
         (self.volume.centre - other.centre).dot(direction) - self.volume.extent(direction) - other.extent(direction)
     }
 
-    /// Moves by a fraction of `delta` with no test for collisions, and adds that to the proxy's path.
+    /// Moves by a fraction of `delta`, with no test for collisions. It records a waypoint, so that triggers see the
+    /// route that the mover took.
     pub fn advance(&mut self, delta: Vec3A, fraction: f64) {
         if fraction > 0.0 && delta != Vec3A::ZERO {
             self.colliders[self.id].add_waypoint(self.volume.centre);
@@ -199,6 +232,7 @@ impl Mover<'_> {
 
     /// Drops the planes of the solids that the mover no longer touches. `moved` is its latest straight move.
     pub fn drop_passed_planes(&self, planes: &mut Planes, moved: Vec3A) {
+        // A move this short cannot have taken the mover off a surface, so the costly test is skipped.
         if moved.length() > slop(&self.volume, &self.volume) {
             planes.retain(|plane| touches(&self.volume, &self.colliders[plane.solid].volume));
         }
@@ -212,6 +246,7 @@ impl Mover<'_> {
         }
         self.contacts.touching.push(solid.entity);
 
+        // Scripts can make any number of moves between two steps, so the list needs a limit.
         if self.collisions.len() < limits::ENTITIES {
             self.collisions.push(Report::Collide {
                 mover: self.colliders[self.id].entity,
@@ -225,8 +260,9 @@ impl Mover<'_> {
 
     /// Forgets the solids that it no longer touches, so that touching them again is reported.
     pub fn drop_ended_contacts(&mut self) {
-        self.contacts.touching.retain(|entity| {
-            self.colliders.static_solid(*entity).is_some_and(|solid| touches(&self.volume, &solid.volume))
+        self.contacts.touching.retain(|entity| match self.colliders.static_solid(*entity) {
+            Some(solid) => touches(&self.volume, &solid.volume),
+            None => false,
         });
     }
 }

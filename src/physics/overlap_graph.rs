@@ -1,12 +1,13 @@
 //! The set of trigger and solid pairs that overlap, which `triggers` keeps from one step to the next.
 //!
-//! It is stored as adjacency lists, so that one proxy's overlaps can be listed, and any removed in constant time.
+//! It is stored as adjacency lists, with one list for each proxy (physics' record of a collider). So one proxy's
+//! overlaps are quick to list, and removing an overlap takes constant time.
 
 use smallvec::SmallVec;
 
 use super::proxy::ProxyId;
 
-/// A trigger and a solid. The roles are those that they had when their overlap began.
+/// A trigger and a solid that overlap. Either may have changed its kind since the overlap began.
 #[derive(Clone, Copy)]
 pub struct Pair {
     pub trigger: ProxyId,
@@ -19,7 +20,7 @@ struct Link {
     other: ProxyId,
     /// The index of the twin in the list of `other`.
     twin_index: u32,
-    /// Whether the proxy whose list this is in is the trigger.
+    /// Whether the owner of this list is the pair's trigger, and not its solid.
     is_owner_trigger: bool,
 }
 
@@ -77,7 +78,7 @@ impl OverlapGraph {
         self.pair_count -= 1;
     }
 
-    /// Removes one link, and tells the twin of the link that fills the gap about its new index.
+    /// Removes one link. The list's last link moves into the gap, so the `twin_index` that points to it is updated.
     fn remove_link(&mut self, owner: ProxyId, index: usize) {
         let links = &mut self.links[owner as usize];
         links.swap_remove(index);

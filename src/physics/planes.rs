@@ -1,4 +1,7 @@
-//! Contact planes, and the clipping of a move or a velocity so that it slides along them.
+//! Makes a move or a velocity slide along surfaces.
+//!
+//! A *plane* is a surface that the moving solid is pressed against. *Clipping* a vector removes the part of it that
+//! points into the planes: a fall onto a ramp becomes a slide down it.
 
 use glam::Vec3A;
 use smallvec::SmallVec;
@@ -25,10 +28,13 @@ pub struct Plane {
 /// The planes of one move: one for each impact, and the ground.
 pub type Planes = SmallVec<[Plane; MAX_IMPACTS + 1]>;
 
+/// The planes of a move that is pressed against nothing.
+pub const NO_PLANES: &[Plane] = &[];
+
 /// Returns the nearest vector to `vector` that points into none of the planes.
 ///
-/// That is the vector itself, its projection onto one plane, its projection onto the crease where two planes meet, or
-/// zero in a corner. Of the projections that are allowed, the longest is the nearest.
+/// The answer is one of four things: the vector itself, its projection onto one plane, its projection onto the crease
+/// where two planes meet, or zero in a corner. The longer a projection is, the nearer it is to the vector.
 pub fn clip_to_planes(vector: Vec3A, planes: &[Plane]) -> Vec3A {
     if planes.iter().all(|plane| vector.dot(plane.normal) >= 0.0) {
         return vector;
@@ -37,9 +43,10 @@ pub fn clip_to_planes(vector: Vec3A, planes: &[Plane]) -> Vec3A {
     let tolerance = CLIP_TOLERANCE * vector.length();
     let along_planes = planes.iter().map(|plane| vector.reject_from_normalized(plane.normal));
     let along_creases = creases(planes).map(|crease| vector.project_onto_normalized(crease));
+    let avoids_all_planes = |projection: &Vec3A| planes.iter().all(|plane| projection.dot(plane.normal) >= -tolerance);
     let longest_allowed = along_planes
         .chain(along_creases)
-        .filter(|projection| planes.iter().all(|plane| projection.dot(plane.normal) >= -tolerance))
+        .filter(avoids_all_planes)
         .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
 
     match longest_allowed {

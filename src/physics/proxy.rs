@@ -1,6 +1,9 @@
 //! A proxy is physics' own record of one collider: where it is, its path since the last step, and what it stops.
 //!
 //! `colliders` stores the proxies, and `sync` fills them in from the world.
+//!
+//! A *one-way* solid is a ledge: it stops what lands on its top, and lets all else through. A *slop* is the distance
+//! within which two surfaces count as just touching, usually 1 mm (see `numeric::slop`).
 
 use glam::{Vec3, Vec3A};
 use smallvec::SmallVec;
@@ -12,7 +15,7 @@ use crate::base::Entity;
 use crate::scene::Tags;
 use crate::world::World;
 
-/// The most waypoints that one proxy records between two steps. The path cuts straight across later ones.
+/// The most waypoints that one proxy records between two steps. After that, its path goes straight to its end.
 const MAX_WAYPOINTS: usize = 64;
 
 /// A one-way solid still stops what lies this many slops below its top.
@@ -24,7 +27,8 @@ const ONE_WAY_MIN_COSINE: f32 = 0.1;
 /// An index into `Colliders`. It is reused after its collider has gone.
 pub type ProxyId = u32;
 
-/// The kinds of collider. Each has a tree of its own, so that a search pays only for the kinds that it wants.
+/// The kinds of collider. Each has a search tree of its own, so that a search pays only for the kinds that it wants.
+/// These have nothing to do with the layers of a game's files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Layer {
     /// Solids with no body, whether scripts move them or not. Only these stop anything.
@@ -69,8 +73,8 @@ pub struct Proxy {
     pub has_ignore_list: bool,
     /// Whether it is known to move. `nav` leaves such solids out of its caches.
     pub is_mobile: bool,
-    /// For a one-way solid, how many metres its last move raised it, and so how deep what stood on it may lie below its
-    /// top. It is `None` for every other collider.
+    /// For a one-way solid, how many metres its last move raised it. Something that stood on it may now be that far
+    /// below its top, and must still be stopped. It is `None` for every other collider.
     pub one_way_rise: Option<f32>,
 }
 
@@ -144,8 +148,8 @@ impl Proxy {
         swept
     }
 
-    /// Returns whether this solid can stop a volume that starts where `other` is. A one-way solid stops only what is
-    /// wholly above its top, and any other solid stops everything.
+    /// Returns whether this solid can stop the volume `other`, judging by where that is now. A one-way solid stops only
+    /// what is wholly above its top. Any other solid stops everything.
     #[inline]
     pub fn can_stop(&self, other: &Volume) -> bool {
         let Some(rise) = self.one_way_rise else {

@@ -1,4 +1,7 @@
-//! The raycasts and overlap queries that scripts ask for. Each syncs first, and so sees every move made so far.
+//! The raycasts and overlap queries that scripts ask for.
+//!
+//! Each query first updates the proxies, which are physics' own records of the colliders, so it sees every move made so
+//! far. It then searches one tree for each kind of collider (each [`Layer`]).
 
 use std::cell::Cell;
 use std::ops::ControlFlow;
@@ -138,8 +141,8 @@ impl Physics {
     }
 }
 
-/// One result of `overlap_sphere`, which sorts by its fields in order. Floats that are not negative sort as their bits
-/// do.
+/// One result of `overlap_sphere`. Results sort by these fields, in order. The distances are stored as bits because
+/// `f32` is not `Ord`, and floats that are not negative sort in the same order as their bits.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Overlapped {
     surface_distance_bits: u32,

@@ -1,7 +1,8 @@
 //! Casts a ray against one volume. `query` and `drawn` choose the volumes.
 //!
-//! Each shape is built from slabs, spheres and endless cylinders, and the ray's intervals within those are combined.
-//! The work is in the volume's local space, and in double precision so that a far origin loses nothing.
+//! Each shape is built from spheres, infinite cylinders and slabs (the space between two parallel planes). The ray lies
+//! within each of those for some interval, and the intervals are combined. The work is done in the volume's local
+//! space, and in double precision so that a distant origin loses no accuracy.
 
 use std::cmp::Ordering;
 
@@ -52,7 +53,7 @@ struct Interval {
 }
 
 impl Interval {
-    /// The interval of a line that is inside all along. Its normal means nothing.
+    /// The interval of a line that is inside the shape along its whole length. Its normal means nothing.
     const ENDLESS: Self = Self { enter: f64::NEG_INFINITY, exit: f64::INFINITY, normal: DVec3::Y };
 
     fn intersection(self, other: Self) -> Option<Self> {

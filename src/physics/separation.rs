@@ -3,6 +3,9 @@
 //! The usual pairs have closed forms, rotated boxes use the separating axis test, and tilted capsules and cylinders go
 //! to `gjk`. Lengths are in metres. Where a function takes an `offset`, that is the vector from the centre of `b` to
 //! the centre of `a` in world space, and the volumes' own centres are not read.
+//!
+//! Each volume is a *core* shape with a rounded border around it (see [`Volume`]). A *slop* is the distance within
+//! which two surfaces count as just touching, usually 1 mm (see `numeric::slop`).
 
 use glam::{Mat3A, Vec3A};
 
@@ -26,8 +29,8 @@ impl Separation {
         Self { normal: -self.normal, ..self }
     }
 
-    /// Returns `other` if it is wider by more than `tolerance`, and `self` otherwise. The bias keeps a face's exact
-    /// normal from being replaced by one that only rounding favours.
+    /// Returns `other` if its distance is greater by more than `tolerance`, and `self` otherwise. The tolerance keeps a
+    /// face's exact normal from losing to another normal through rounding error.
     pub fn or_wider(self, other: Self, tolerance: f32) -> Self {
         if other.distance > self.distance + tolerance { other } else { self }
     }
@@ -66,15 +69,15 @@ pub fn touches(a: &Volume, b: &Volume) -> bool {
 #[inline]
 pub fn overlaps(a: &Volume, b: &Volume, depth: f32) -> bool {
     let (sphere, other) = if a.shape == Shape::Sphere { (a, b) } else { (b, a) };
-    let reach = sphere.border_radius + other.border_radius - depth;
-    if sphere.shape != Shape::Sphere || other.shape == Shape::Cylinder || reach <= 0.0 {
+    let max_core_distance = sphere.border_radius + other.border_radius - depth;
+    if sphere.shape != Shape::Sphere || other.shape == Shape::Cylinder || max_core_distance <= 0.0 {
         return separation(a, b).distance < -depth;
     }
 
     // The fast path is for a sphere against a core that is a box, a segment or a point. It needs no square root.
     let local_centre = other.rotate_to_local(sphere.centre - other.centre);
     let outside_core = (local_centre.abs() - other.half_size).max(Vec3A::ZERO);
-    outside_core.length_squared() < reach * reach
+    outside_core.length_squared() < max_core_distance * max_core_distance
 }
 
 /// Returns a point in world space where two touching volumes meet.
@@ -156,7 +159,8 @@ fn parallel_axes(a: &Volume, b: &Volume, offset: Vec3A) -> Separation {
 
 /// Returns the widest separation along the axes of each volume and their cross products (the separating axis test).
 ///
-/// It finds the true depth of an overlap between boxes. For other shapes, its way out may not be the shortest.
+/// For boxes, it finds the true depth of an overlap. For other shapes, the normal leads out of the overlap, but perhaps
+/// not by the shortest way.
 fn separating_axis_test(a: &Volume, b: &Volume, offset: Vec3A) -> Separation {
     /// Two axes whose cross product is no longer than this are too nearly parallel to give a direction.
     const MIN_CROSS_LENGTH: f32 = 1e-3;

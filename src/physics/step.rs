@@ -1,7 +1,8 @@
-//! The part of a step that moves things: riders follow their ground, and bodies fly.
+//! The part of a physics step that moves things: the bodies, and the *riders*. A rider here is an entity with no body
+//! that a script has slid onto some ground, and that the ground carries along.
 //!
-//! Each body takes the cheapest way that is right for it. One that is asleep is skipped, one with no static solid near
-//! its path uses `FreeFlight`, and only the rest get a `Mover`.
+//! Each body is moved in the cheapest way that is correct. A sleeping body is skipped. A body with no static solid near
+//! its path uses `FreeFlight`, which tests for no collisions. The rest get a `Mover`, which does.
 
 use glam::{Vec3, Vec3A};
 
@@ -38,10 +39,10 @@ impl Physics {
             return;
         }
 
-        // Every move begins by following the ground, so a move by nothing does just that.
+        // Every move begins by following the ground, so a move by zero does only that.
         let up = Vec3A::from(-self.gravity).normalize_or(Vec3A::Y);
         self.with_mover(world, id, |mover| mover.move_and_slide(Vec3A::ZERO, up));
-        // This rider may be the ground of the next.
+        // Another rider may be standing on this one, and must see its new position.
         self.colliders.sync(world);
     }
 
@@ -92,7 +93,7 @@ impl Physics {
         let end = free_flight.integrate(&mut trial, start);
         let is_motionless = end == start && trial.velocity == Vec3::ZERO;
 
-        // A motionless solid gets a mover too, which decides whether it may sleep.
+        // A solid that is not moving also gets a `Mover`, because that is what decides whether it may sleep.
         if proxy.is_solid() && (is_motionless || self.may_hit_solid(proxy, end)) {
             let body = body.clone();
             self.move_body_among_solids(world, id, body);
@@ -138,7 +139,8 @@ impl Physics {
         let volume = self.colliders[id].volume;
         let slot = entity.slot();
 
-        // Only an entity that touches something has stored contacts. Any other starts with a temporary set.
+        // Contacts are stored only for entities that touch something. Any other entity starts with an empty set, which
+        // is stored after the move if it is no longer empty.
         let mut new_contacts = Contacts::default();
         let stored_contacts = self.contacts.get_mut(slot);
         let were_contacts_stored = stored_contacts.is_some();
@@ -170,6 +172,7 @@ impl Physics {
             self.colliders.mark_changed(id);
         }
 
+        // The local position is known only now that the entity has moved. `Mover::follow_ground` compares it later.
         if let Some(contacts) = self.contacts.get_mut(slot)
             && let Some(ground_contact) = &mut contacts.ground
         {
@@ -186,7 +189,8 @@ impl Physics {
         let entity = proxy.entity;
         let position = Vec3::from(centre) - proxy.centre_offset;
 
-        // The usual body has no parent and no children. Its proxy is updated here, which spares it the next sync.
+        // Most bodies have no parent and no children. Their proxies are updated right here, so that the next sync has
+        // no work to do for them.
         if !proxy.is_static() && is_within_world_limit(centre) && world.set_position_if_unlinked(entity, position) {
             proxy.volume.centre = centre;
             return;

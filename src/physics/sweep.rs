@@ -13,7 +13,8 @@ const PARALLEL_FRACTION: f64 = 1e-6;
 /// The search ends once the volumes overlap by this fraction of the depth that it looks for.
 const CONVERGED_FRACTION: f32 = 0.95;
 
-/// Each step is scaled by this, to fall a little short: the distance is rounded, and what lies ahead may be thin.
+/// Each step is scaled by this, so that it falls a little short. The distance has rounding error, and a full step could
+/// pass through a thin obstacle.
 const STEP_SCALE: f64 = 0.999_999;
 
 /// When a sweep hits. Its times are fractions of the move, from 0 at the start to 1 at the end.
@@ -29,8 +30,8 @@ pub struct Impact {
 
 /// Returns the impact of `moving` on `obstacle` as it moves by `delta` in world space, if there is one.
 ///
-/// It is a hit only if the move, continued, would go `depth` metres into the obstacle, and the normal is the one found
-/// at that depth. So a volume that skims a tiled floor never catches on the side of the next tile.
+/// A touch counts as a hit only if the same motion, carried on, would go `depth` metres into the obstacle. The normal
+/// is measured at that depth. So a volume that skims a tiled floor never catches on the side of the next tile.
 ///
 /// The method is conservative advancement, which is Newton's method on the signed distance. That distance is convex
 /// along a line, so the steps close in from outside and cannot pass through the obstacle.

@@ -1,4 +1,7 @@
 //! Copies changes from the world into the proxies. Every step, move and query begins with this.
+//!
+//! A *proxy* is physics' own record of one collider. Its *path* is the way that it has moved since the last step, which
+//! triggers and pushes are tested against. A teleport starts a new path, from a point called the *arrival*.
 
 use glam::{Vec3, Vec3A};
 
@@ -14,7 +17,7 @@ use crate::world::{Pose, World};
 pub struct SyncScratch {
     /// The entities that the world reports as changed.
     moved: Vec<Entity>,
-    /// The descendants of one of those, parents first, each with its depth below it.
+    /// The descendants of the entity that is being synced, parents first, each with its depth below that entity.
     descendants: Vec<(Entity, usize)>,
     /// The world poses of the current descendant's ancestors, indexed by depth.
     pose_stack: Vec<Pose>,
@@ -33,7 +36,8 @@ impl Colliders {
         let mut moved = std::mem::take(&mut self.sync_scratch.moved);
         world.take_moved(&mut moved);
 
-        // A subtree is synced once, from its highest listed entity. Sorting lets us look ancestors up in the list.
+        // Syncing an entity syncs its descendants too, so an entity is skipped if one of its ancestors is also in the
+        // list. The list is sorted so that ancestors can be found by binary search.
         let may_be_nested = moved.len() > 1 && moved.iter().any(|&entity| world.parent(entity).is_some());
         if may_be_nested {
             moved.sort_unstable();
@@ -84,7 +88,7 @@ impl Colliders {
         let id = existing_id.unwrap_or_else(|| self.allocate(entity, state.volume));
         let change = Change::between(&self[id], &state);
 
-        // These two need the proxy as it was.
+        // Waking and the first record in the log need the proxy's old bounds, so they come before the copy.
         if change.uncovers_space {
             self.wake_within(self[id].swept_bounds());
         }
@@ -98,6 +102,7 @@ impl Colliders {
         if change.is_teleport {
             self[id].restart_path(world, &state);
         }
+        // The second record in the log has the new bounds.
         if change.is_edit {
             self.record_edit(id);
         }
@@ -114,7 +119,7 @@ struct ColliderState<'a> {
     position: Vec3,
     /// The world position that the entity has appeared at or teleported to since the last sync, if any.
     arrival: Option<Vec3>,
-    /// Whether the collider is so new that moving it only sets where it starts.
+    /// Whether the collider has only just been added. A move then sets where it starts, and makes no path.
     is_placing: bool,
 }
 
@@ -151,7 +156,8 @@ struct Change {
     is_edit: bool,
     /// It has moved or changed shape after it was first put in place.
     becomes_mobile: bool,
-    /// It was a static solid, and has left space that its new path does not cover. Bodies may be asleep on it there.
+    /// It was a static solid, and has left some space without moving through it: by a teleport, a rotation, a resize or
+    /// a change of kind. Bodies that sleep on it there must be woken.
     uncovers_space: bool,
 }
 
@@ -162,7 +168,7 @@ impl Change {
         let is_retagged = old.tags != *new.tags;
         let has_other_volume = old.volume != new.volume;
 
-        // Arriving again before a step has run is still part of being put in place.
+        // A second teleport before any step has run counts as setting the collider up, not as moving it.
         let is_being_placed = is_new || (old.has_teleported && new.arrival.is_some());
         let is_rotated_or_resized = old.volume.moved_to(new.volume.centre) != new.volume;
         Self {
@@ -205,7 +211,7 @@ impl Proxy {
         self.has_teleported = true;
         self.teleport_count = self.teleport_count.wrapping_add(1);
 
-        // If it has moved on since it arrived, that move is its path.
+        // The entity may have moved again since the teleport. If so, its path starts at the arrival.
         if let Some(arrival) = state.arrival
             && !state.is_placing
             && arrival != world.world_position(self.entity)

@@ -1,6 +1,8 @@
 //! The broad phase: a bounding volume hierarchy (BVH) that finds the colliders near a box or a ray.
 //!
 //! It wraps parry's `Bvh` and updates it lazily: a change is only marked, and applied before the next search.
+//!
+//! A *proxy* is physics' own record of one collider, and a *layer* is one kind of collider, such as the static ones.
 
 use std::ops::ControlFlow;
 
@@ -16,10 +18,11 @@ use super::proxy::ProxyId;
 const LEAF_MARGIN: f32 = 0.01;
 /// A leaf is replaced once less than this margin is left, in metres.
 const MIN_LEAF_MARGIN: f32 = 1e-3;
-/// The room that a moving leaf gets grows with its collider's least width, which counts as at least this many metres.
+/// The leaf of a moving collider gets extra margin, in proportion to the collider's least width. For that purpose the
+/// width is at least this many metres.
 const MIN_WIDTH: f32 = 0.25;
-/// The tree is rebuilt after this many insertions for each of its leaves.
-const INSERTIONS_PER_REBUILD: u64 = 8;
+/// The tree is rebuilt when the insertions since its last rebuild number more than this many times its leaves.
+const MAX_INSERTIONS_PER_LEAF: u64 = 8;
 
 /// A BVH with one leaf for each proxy of a layer. A leaf's box is larger than its proxy's bounds (a "fat" box), so a
 /// search may find proxies that are only nearly in range.
@@ -50,7 +53,8 @@ impl Tree {
         }
     }
 
-    /// Returns a number for caches to compare. While it stays the same, a repeated search finds nothing new.
+    /// Returns a number that grows whenever a leaf is inserted or moved. While it stays the same, a repeated search
+    /// finds nothing new, so its result can be cached.
     #[inline]
     pub fn revision(&self) -> u64 {
         self.revision
@@ -83,9 +87,10 @@ impl Tree {
     /// as when a scene loads, and again after many insertions.
     fn rebuild_if_degraded(&mut self, just_inserted: u64) {
         let leaf_count = u64::from(self.bvh.leaf_count());
+        // In a bulk load, most of the leaves are new, and the tree has never been rebuilt at this size.
         let is_bulk_load = just_inserted > leaf_count / 2 && self.revision_at_rebuild < leaf_count;
         let inserted_since_rebuild = self.revision - self.revision_at_rebuild;
-        if is_bulk_load || inserted_since_rebuild > INSERTIONS_PER_REBUILD * leaf_count {
+        if is_bulk_load || inserted_since_rebuild > MAX_INSERTIONS_PER_LEAF * leaf_count {
             self.bvh.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
             self.revision_at_rebuild = self.revision;
         }
@@ -104,7 +109,8 @@ impl Tree {
                 return;
             }
 
-            // A proxy that has moved will probably go on, so it gets room, mostly in the same direction.
+            // A proxy that has moved will probably keep moving. Its leaf gets extra margin, mostly ahead of it, so that
+            // the leaf need not be replaced in every tick.
             let heading = (bounds.min + bounds.max - old_leaf.min - old_leaf.max).normalize_or_zero();
             leaf = leaf.grown(width / 8.0).swept(heading * width * 1.5);
             self.bvh.remove(id);
@@ -114,8 +120,8 @@ impl Tree {
         self.revision += 1;
     }
 
-    /// Walks the tree, skipping each branch or leaf whose box `accepts` rejects, and calls `visit` on the other leaves
-    /// until it breaks.
+    /// Walks the tree and calls `visit` on each leaf, until that returns `Break`. A branch or a leaf is skipped if
+    /// `accepts` returns false for its box.
     #[inline]
     pub fn search(&self, mut accepts: impl FnMut(&Bounds) -> bool, mut visit: impl FnMut(ProxyId) -> ControlFlow<()>) {
         self.bvh.traverse(|node| {
@@ -160,7 +166,8 @@ impl Tree {
 
     /// Calls `visit` on leaves, nearer branches first, skipping each box for which `distance_to` returns `None`.
     pub fn visit_nearest_first(&self, distance_to: impl Fn(&Bounds) -> Option<f32>, visit: impl Fn(ProxyId)) {
-        // The caller keeps track of the best hit, so parry is never told of one and prunes only what costs `MAX`.
+        // parry skips a node whose cost is no better than the best hit so far. It is never told of a hit here, because
+        // the caller keeps track of that. So it skips only the nodes that are given the cost `f32::MAX`.
         let cost = |node: &BvhNode, _| distance_to(&bounds_of_node(node)).unwrap_or(f32::MAX);
         self.bvh.find_best(f32::MAX, cost, |id, _| {
             visit(id);

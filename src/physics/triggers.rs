@@ -1,7 +1,10 @@
 //! Works out which solids have entered and left which triggers, at the end of a step.
 //!
-//! Only pairs in which one side has changed are tested. Each changed proxy takes a *turn*, in which it ends those of
-//! its overlaps that no longer hold and then looks for new ones. If both sides have changed, the solid's turn does it.
+//! A *proxy* is physics' own record of one collider. A proxy's *path* is the way that it has moved since the last step.
+//!
+//! A pair is tested only if the trigger or the solid has changed. Each changed proxy takes a *turn*: it first ends
+//! those of its overlaps that no longer hold, and then looks for new ones. If both of a pair have changed, the pair is
+//! tested only in the solid's turn.
 
 use glam::Vec3A;
 use smallvec::SmallVec;
@@ -25,8 +28,10 @@ const LOOKAHEAD_TICKS: f32 = 16.0;
 /// The margin around the region that a solid's cache covers, in metres.
 const CACHE_MARGIN: f32 = 0.01;
 
-/// Events are ordered within a tick by *moment*. An overlap from an earlier tick ends at this one, before all others.
+/// A *moment* is a time within the tick as a whole number, by which events are sorted. An overlap from an earlier tick
+/// ends at this first moment, so its exit comes before all the solid's enters.
 const FIRST_MOMENT: u32 = 0;
+/// The number of moments that a tick is divided into.
 const MOMENTS_PER_TICK: f64 = 1e6;
 
 /// The overlaps between triggers and solids, and the means to update them.
@@ -39,7 +44,8 @@ pub struct Triggers {
     last_tree_revision: u64,
     /// The number of the current turn. It never repeats.
     turn: u64,
-    /// For each proxy, the last turn whose owner it already overlapped. It stands in for a set that each turn clears.
+    /// Marks the proxies that already overlap the one whose turn it is: their entries equal `turn`. Unlike a set, this
+    /// needs no clearing between turns.
     paired_in_turn: Vec<u64>,
     /// The events of this step, until they are sorted and reported.
     events: Vec<Event>,
@@ -61,7 +67,8 @@ struct Event {
     report: Report,
 }
 
-/// The key by which events are sorted. The fields are compared in this order, and serials go by order of creation.
+/// The key by which events are sorted. The fields are compared in this order. A serial is an entity's number in the
+/// order of creation.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct EventOrder {
     solid_serial: u64,
@@ -136,6 +143,7 @@ impl Triggers {
             let trigger = &colliders[pair.trigger];
             let solid = &colliders[pair.solid];
 
+            // The overlap also ends if either collider has gone, or has changed between being a trigger and a solid.
             let have_same_roles = trigger.is_trigger() && solid.is_solid();
             if have_same_roles {
                 let is_triggers_turn = pair.trigger == id;
@@ -160,7 +168,7 @@ impl Triggers {
         colliders.test_count += self.candidates.len();
 
         while let Some(trigger) = self.candidates.pop() {
-            // A cached id may since have ceased to be a trigger's.
+            // An id from the cache may no longer belong to a trigger, so that is checked too.
             if colliders[trigger].bounds.intersects(&colliders[solid].bounds)
                 && !self.is_already_paired(trigger)
                 && colliders[trigger].is_trigger()
@@ -193,7 +201,7 @@ impl Triggers {
 
     /// Tests a changed trigger against the unchanged solids near its path.
     fn find_entering_solids(&mut self, world: &World, colliders: &mut Colliders, trigger: ProxyId) {
-        // Every awake body has changed, and so finds the trigger in its own turn.
+        // The awake bodies need no search. Each of them counts as changed, and finds the trigger in its own turn.
         for layer in [Layer::Static, Layer::Sleeping] {
             colliders.update_tree(layer);
             colliders.tree(layer).visit_intersecting(colliders[trigger].bounds, |solid| self.candidates.push(solid));
@@ -224,6 +232,7 @@ impl Triggers {
         let ends_inside = overlaps(&solid.volume, &trigger.volume, entry_depth(solid));
         let time = match entry_time(trigger, solid) {
             Some(time) => time,
+            // The sweep can miss an overlap, such as one caused by a rotation. That begins at the tick's end.
             None if ends_inside => 1.0,
             None => return,
         };
@@ -270,14 +279,15 @@ impl NearbyTriggers {
     }
 }
 
-/// Returns how deep a solid must be in a trigger to have entered it, in metres. It is just enough that one which lies
-/// flush with the trigger is outside, however it is rounded.
+/// Returns how deep a solid must be in a trigger to have entered it, in metres. The depth is just more than the
+/// rounding error, so that a solid which lies flush with the trigger is outside.
 #[inline]
 fn entry_depth(solid: &Proxy) -> f32 {
     1e-5 + ROUNDING_ERROR * solid.volume.centre.abs().max_element()
 }
 
-/// Returns whether an overlap goes on. It takes half the depth that entering does, so that rounding causes no flicker.
+/// Returns whether an existing overlap goes on. Staying inside needs only half the depth that entering does, so that
+/// rounding cannot make a solid enter and exit over and over.
 #[inline]
 fn is_still_inside(world: &World, trigger: &Proxy, solid: &Proxy) -> bool {
     overlaps(&solid.volume, &trigger.volume, entry_depth(solid) / 2.0) && !solid.ignores(trigger, world)
@@ -285,8 +295,9 @@ fn is_still_inside(world: &World, trigger: &Proxy, solid: &Proxy) -> bool {
 
 /// Returns when the paths of a trigger and a solid first brought them to overlap, as a fraction of the tick.
 ///
-/// The one with more waypoints is swept along its path, each segment of which counts as an equal part of the tick. The
-/// other is taken to move straight and evenly, and the sweep is done as seen from it, at its final place.
+/// Of the two colliders, the one with more waypoints is swept along its path. Each segment of that path counts as an
+/// equal part of the tick. The other collider is assumed to move in a straight line at a constant speed. The sweep
+/// holds it still at its final position, and subtracts its motion from the path instead.
 fn entry_time(trigger: &Proxy, solid: &Proxy) -> Option<f64> {
     let (moving, other) =
         if trigger.waypoints.len() > solid.waypoints.len() { (trigger, solid) } else { (solid, trigger) };
@@ -294,7 +305,8 @@ fn entry_time(trigger: &Proxy, solid: &Proxy) -> Option<f64> {
 
     let mut swept = moving.volume.moved_to(moving.path_start + other.displacement());
     if overlaps(&swept, &other.volume, depth) {
-        // Unless one has just arrived, they did not really start this way: one has been rotated or resized since.
+        // They seem to overlap from the start. That is true if one has just spawned or teleported. Otherwise one was
+        // rotated or resized during the tick, and the time of entry is unknown.
         let has_either_teleported = trigger.has_teleported || solid.has_teleported;
         return has_either_teleported.then_some(0.0);
     }

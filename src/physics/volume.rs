@@ -27,7 +27,8 @@ pub struct Volume {
     pub half_size: Vec3A,
     pub border_radius: f32,
     pub shape: Shape,
-    /// Whether `rotation` changes the space that the volume takes up. If not, the world's axes serve as its local ones.
+    /// Whether `rotation` changes the space that the volume takes up. If not, as for a sphere, the rotation is skipped
+    /// and the local axes are the world's.
     pub is_rotated: bool,
 }
 
@@ -176,8 +177,8 @@ fn rotation_of(pose: &Pose, scale: Vec3A) -> Quat {
     orthonormalize(&axes, scale).unwrap_or(orientation)
 }
 
-/// Turns sheared axes into a rotation that follows the longest axis exactly, and the next longest as nearly as right
-/// angles allow. Returns `None` if even the longest has no direction.
+/// Returns the rotation that is nearest to a set of sheared axes. It keeps the direction of the longest axis exactly,
+/// and that of the second longest as nearly as it can. Returns `None` if even the longest axis has no direction.
 fn orthonormalize(axes: &Mat3A, scale: Vec3A) -> Option<Quat> {
     let first = scale.max_position();
     let second = (first + 1) % 3;
