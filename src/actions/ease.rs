@@ -6,6 +6,7 @@ use simple_easing::{
 
 use crate::data::choice;
 
+// `choice!` declares an enum with the text by which scripts name each variant. The first variant is the default.
 choice! {
     /// An easing curve. `In` starts slowly, `Out` ends slowly, and `InOut` does both.
     pub enum Ease {

@@ -1,9 +1,12 @@
 //! Brings one run up to the current time, by walking its tree of steps. The steps that move an entity are in
 //! `moves.rs`.
 //!
-//! Each step reports the exact time at which it ended, and the next one starts from then, so no time is lost between
+//! Each step reports the exact time at which it ended, and the next step starts from that time, so none is lost between
 //! ticks. Advancing twice to the same time changes nothing. So when a step needs a script, the interpreter simply
 //! returns, and starts again from the root once the script has run.
+//!
+//! The tree is a flat list of nodes, in which each group is followed by the steps inside it (see `program.rs`). Each
+//! step that is left running adds a `Segment`, which carries it on in later ticks without the interpreter.
 
 use std::ops::Range;
 
@@ -49,7 +52,7 @@ pub(super) enum Progress {
     EndedAt(f64),
 }
 
-/// The direction in which a step plays. Only a yoyo loop plays steps backward.
+/// The direction in which a step plays. Steps play backward only in a yoyo loop, which reverses every second pass.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Direction {
     Forward,
@@ -95,7 +98,9 @@ pub(super) struct Interpreter<'a> {
 impl Interpreter<'_> {
     /// Brings the whole action up to the clock.
     pub fn advance_root(&mut self) -> Result<Progress, Interrupt> {
-        self.advance(0, 0.0, Direction::Forward)
+        let root_index = 0;
+        let start_time = 0.0;
+        self.advance(root_index, start_time, Direction::Forward)
     }
 
     /// Brings the step at `index` up to the clock. If it has not begun, it begins at the time `start`.
@@ -138,7 +143,8 @@ impl Interpreter<'_> {
         if is_reached { Some(scheduled_end.min(self.clock)) } else { None }
     }
 
-    /// Leaves the current step running, with `segment` to carry it on. `Segment::EXPIRED` has it visited in every tick.
+    /// Leaves the current step running, and adds the `segment` that carries it on. With `Segment::EXPIRED`, the
+    /// interpreter visits the step again in the next tick.
     pub fn keep_running(&mut self, segment: Segment) -> Progress {
         self.segments.push(segment);
         Progress::Running
@@ -149,6 +155,7 @@ impl Interpreter<'_> {
     pub fn take_dt(&mut self, visit: Visit) -> Option<f64> {
         let node = &mut self.nodes[visit.index];
         if visit.is_first {
+            // For these steps, `extent` is the time up to which the step has run.
             node.extent = node.time;
         }
 
@@ -202,10 +209,13 @@ impl Interpreter<'_> {
         let Visit { index, direction, .. } = visit;
         let descendants = self.descendants(index);
 
-        let mut child = match direction {
-            _ if !visit.is_first => self.nodes[index].current_child as usize,
-            Direction::Forward => descendants.start,
-            Direction::Backward => descendants.end - last_child_size,
+        let mut child = if visit.is_first {
+            match direction {
+                Direction::Forward => descendants.start,
+                Direction::Backward => descendants.end - last_child_size,
+            }
+        } else {
+            self.nodes[index].current_child as usize
         };
         let mut is_new_child = visit.is_first;
 
@@ -224,7 +234,8 @@ impl Interpreter<'_> {
             let step = &self.nodes[child].step;
             child = match direction {
                 Direction::Forward => child + step.size as usize,
-                // The first child's `previous_size` is 0. Going back by 1 from it leaves `descendants`.
+                // The first child's `previous_size` is 0. Going back by 1 instead leaves `descendants`, which ends the
+                // loop.
                 Direction::Backward => child - step.previous_size.max(1) as usize,
             };
             is_new_child = true;
@@ -236,6 +247,7 @@ impl Interpreter<'_> {
         let index = visit.index;
         let descendants = self.descendants(index);
         if visit.is_first {
+            // An enclosing loop may have played these steps before, and left them done.
             for node in &mut self.nodes[descendants.clone()] {
                 node.phase = Phase::Waiting;
             }

@@ -45,6 +45,7 @@ const SLOT_BITS: u32 = 22;
 // Every run has at least one step, so there are never more runs than slots.
 const _: () = assert!(limits::RUNNING_STEPS <= 1 << SLOT_BITS);
 
+// `choice!` declares an enum with the text by which scripts know each variant.
 choice! {
     /// How a run ended.
     pub enum Outcome { Finished = "finished", Cancelled = "cancelled", Replaced = "replaced", Destroyed = "destroyed", }
@@ -52,8 +53,8 @@ choice! {
 
 /// Identifies a run, and fits in a Lua number.
 ///
-/// The low bits are the run's slot, and the rest count the runs that have been started. So a newer run has a greater
-/// id, and the id of one that has ended is never reused.
+/// The low bits are the run's slot, which is its index in `Actions::runs`. The high bits count the runs that have been
+/// started. So a newer run has a greater id, and an id is never reused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RunId(pub u64);
 
@@ -128,7 +129,8 @@ fn find_run(runs: &mut [Option<Run>], id: RunId) -> Option<&mut Run> {
 }
 
 impl Actions {
-    /// Starts an action on an entity. Any run on it that has yet to move one of the same fields ends as `Replaced`.
+    /// Starts an action on an entity. An older run on that entity ends as `Replaced` if it would still move any field
+    /// that the new action moves.
     pub fn start(&mut self, entity: Entity, steps: &[Step]) -> Result<RunId> {
         self.check_limits(entity, steps.len())?;
 
@@ -142,6 +144,7 @@ impl Actions {
         self.step_count += steps.len();
         let id = RunId::new(self.started_count, slot);
         self.runs[slot] = Some(Run::new(id, entity, steps, self.now));
+        // An expired segment makes the next `advance` queue the run for the interpreter.
         self.segments.set(slot, &[Segment::EXPIRED]);
 
         match self.by_entity.get_mut(entity.slot()) {

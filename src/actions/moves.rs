@@ -1,6 +1,10 @@
 //! The part of the interpreter that handles the steps which change an entity: tweens, paths and follows.
 //!
-//! Positions are all in the space of the entity's parent.
+//! Positions are all in the space of the entity's parent. A *channel* is a field that actions move, such as the
+//! position or the colour. A step plays *backward* in every second pass of a yoyo loop.
+//!
+//! A step that is still running leaves a `Segment`, which moves the entity in later ticks without the interpreter.
+//! `Segment::EXPIRED` means that the step has no such fast path, and must be visited again in the next tick.
 
 use glam::Vec3;
 
@@ -89,8 +93,9 @@ impl Interpreter<'_> {
                 };
             }
             Direction::Backward => {
-                // It returns to the `from` of its forward pass, which avoids any drift from rounding. But a relative
-                // tween that is not where that pass ended goes back by its offset instead.
+                // Going back to the stored `from` of the forward pass avoids any drift from rounding. But something
+                // else may have moved the entity since that pass ended. A relative tween then goes back by its offset
+                // instead.
                 if let Goal::By(offset) = tween.goal
                     && current != node.to
                 {
@@ -112,8 +117,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Advances a relative move that shares the position with others. It adds only the change in its own offset since
-    /// its last visit, so that what the others have added stays.
+    /// Advances a relative move in a parallel whose moves add up. It adds only the change in its own offset since its
+    /// last visit, so that it does not overwrite what the other moves have added.
     fn advance_additive_move(&mut self, visit: Visit, full_offset: Vec3, motion: Motion) -> Progress {
         let index = visit.index;
         let (initial_offset, final_offset) = match visit.direction {
@@ -142,7 +147,8 @@ impl Interpreter<'_> {
         }
     }
 
-    /// Advances a move along a path. The step's own node stands for the path's start, and its children for the points.
+    /// Advances a move along a path. The step's own node holds the path's start in `from`, and its duration in
+    /// `extent`. Each child node is one point, whose `extent` is its distance along the path.
     pub(super) fn advance_along(&mut self, visit: Visit, motion: Motion) -> Progress {
         let Visit { index, direction, .. } = visit;
         // A path that plays backward reuses the start and the lengths of its forward pass.
@@ -252,7 +258,8 @@ impl Interpreter<'_> {
         if !ends {
             return Ok(self.keep_running(Segment::EXPIRED));
         }
-        // A follow that was there already uses up the tick. Otherwise a loop around it would be stuck.
+        // A follow that was already at its destination uses up the whole tick. If it took no time, a loop around it
+        // would repeat for ever within one tick.
         let seconds_unused = if seconds_needed > ALREADY_THERE_SECONDS { (dt - seconds_needed).max(0.0) } else { 0.0 };
         Ok(Progress::EndedAt(self.clock - seconds_unused))
     }

@@ -14,30 +14,32 @@ pub(super) enum Phase {
 
 /// A step of a run, with its progress. Times are in seconds on the run's own clock.
 ///
-/// Each kind of step uses only some of the fields. They keep their values when a step is played again, which is how
-/// a tween knows its ends on the way back.
+/// Each kind of step uses only some of the fields. The fields keep their values when a loop plays the step again. That
+/// is how a tween knows its two ends when a yoyo loop plays it backward.
 pub(super) struct Node {
     pub step: Step,
     pub phase: Phase,
     /// While it is active, the time at which it began. For a sequence or a loop, that is when the current child or
     /// pass began. Once it is done, this is the time at which it ended.
     pub time: f64,
-    /// How far the step extends. Three kinds share this field, to keep nodes small:
+    /// A length of time or distance, whose meaning depends on the kind of step. They share a field to keep nodes small:
     ///
     /// - For a tween or a path, it is the duration.
     /// - For a point, it is the distance from the start of its path.
     /// - For a follow or a custom step, it is the time up to which the step has run.
     pub extent: f64,
 
-    /// For a tween or a path, the value at its start. For an additive move, the offset that it has applied so far.
+    /// For a tween or a path, the value at its start. For a move in an additive parallel (see `is_additive`), the
+    /// offset that it has applied so far.
     pub from: Vec3,
     /// For a tween, the value at its end.
     pub to: Vec3,
-    /// For a call or a custom step, its number among the run's steps of those two kinds, from 0.
+    /// For a call or a custom step, which of the action's script functions it runs. They are numbered in order, from 0.
     pub function: u32,
     /// For a sequence, the index of the child that is playing.
     pub current_child: u32,
-    /// For a parallel, whether the moves inside it are additive. See `moves::has_additive_moves`.
+    /// For a parallel, whether the moves inside it add up, rather than overwrite each other. See
+    /// `moves::has_additive_moves`.
     pub is_additive: bool,
     /// For a loop, the number of passes that it has completed.
     pub completed_passes: u32,

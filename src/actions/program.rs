@@ -122,7 +122,7 @@ pub(super) struct Loop {
     pub times: Option<u32>,
     /// Whether every second pass plays backward.
     pub yoyo: bool,
-    /// See `Stuck::site`.
+    /// The caller's number for where the loop was written. It comes back in `StuckLoop::site`.
     pub site: u32,
 }
 
@@ -187,7 +187,10 @@ impl Step {
     }
 
     /// Makes an action that plays `body` some number of `times`, or for ever. With `yoyo`, every second pass plays
-    /// backward. `site` is any number, and comes back in `StuckLoop` if the loop gets stuck.
+    /// backward.
+    ///
+    /// `site` identifies where the loop was written. It is only stored, and comes back in `StuckLoop` if the loop gets
+    /// stuck.
     pub fn repeat(body: Program, times: Option<u32>, yoyo: bool, site: u32) -> Result<Program> {
         let takes_time = body.iter().any(|step| step.takes_time);
         if times.is_none() && !takes_time {

@@ -22,7 +22,7 @@ pub(super) struct Run {
     pub entity: Entity,
     /// One node for each step of the action, in the same order.
     nodes: Box<[Node]>,
-    /// The channels that any of its steps moves.
+    /// The fields of the entity that any of its steps moves.
     channels: ChannelSet,
     /// The seconds that pass on the run's clock in one second of game time.
     speed: f64,
@@ -94,8 +94,8 @@ impl Run {
         self.is_finishing = true;
     }
 
-    /// Brings the run up to the game time `now`. If it is still running, `segments` is left holding what it does next,
-    /// in game time.
+    /// Brings the run up to the game time `now`. If it is still running, `segments` is filled with the waits and tweens
+    /// that carry it on, with their times in game time.
     pub fn step(&mut self, world: &mut World, now: f64, segments: &mut Vec<Segment>) -> Result<Progress, Interrupt> {
         segments.clear();
         let clock = self.clock_at(now);
@@ -122,7 +122,8 @@ impl Run {
         result
     }
 
-    /// Converts a segment from the run's clock, which reads `clock` at the game time `now`.
+    /// Converts a segment's times from the run's clock to game time. The run's clock reads `clock` at the game time
+    /// `now`.
     fn convert_to_game_time(&self, segment: &mut Segment, clock: f64, now: f64) {
         if self.speed == 0.0 {
             *segment = Segment::IDLE;
@@ -138,6 +139,7 @@ impl Run {
             && matches!(node.step.kind, StepKind::Custom)
         {
             node.phase = Phase::Done;
+            // A custom step's `extent` is the time up to which it has run. A done step's `time` is when it ended.
             node.time = node.extent;
         }
     }

@@ -1,7 +1,8 @@
 //! The fast path for runs that are only waiting or tweening.
 //!
-//! Each time the interpreter leaves a run, it describes every active step as a `Segment`. Until one of those expires,
-//! a tick only evaluates the segments, which lie together in memory, and never touches the run's tree of steps.
+//! A *run* is an action in progress on an entity. Each time the interpreter has stepped a run, it describes every
+//! active step as a `Segment`. Until one of those expires, a tick only evaluates the segments, which lie together in
+//! memory. It never touches the run's tree of steps.
 
 use std::ops::Range;
 
@@ -29,7 +30,7 @@ pub(super) struct Segment {
     /// The change in the value from progress 0 to progress 1.
     delta: Vec3,
     entity: Entity,
-    /// The channel that it moves. A wait has none.
+    /// The field of the entity that it moves. A wait has none.
     channel: Option<Channel>,
     ease: Ease,
     /// The tween's progress at `ends_at`: 1, or 0 if it plays backward. It is a byte to keep segments small.
@@ -116,7 +117,8 @@ impl Segment {
 pub(super) struct Segments {
     /// The first segment of each run. Most runs have no other.
     first: Vec<Segment>,
-    /// The second and later segments of runs that are in a parallel, with a column for each position.
+    /// The further segments of runs that play several steps at once. `extra[0]` has each run's second segment,
+    /// `extra[1]` its third, and so on.
     extra: [Sparse<Segment>; MAX_SEGMENTS_PER_RUN - 1],
 }
 

@@ -8,6 +8,8 @@ use crate::base::{Diagnostic, Entity, Name, Result, Sparse, advice};
 use crate::data::record;
 use crate::frame::{Animation, ClipTime};
 
+// `record!` declares a struct that is read from a script's table. The text in brackets is what error messages call it,
+// and each field is `name: Type = default => allowed range`.
 record! {
     /// How a clip plays.
     pub struct ClipOptions("a clip's options") {

@@ -10,7 +10,7 @@ pub type Result<T, E = Diagnostic> = std::result::Result<T, E>;
 
 /// The most characters of a source line that an excerpt shows.
 const EXCERPT_WIDTH: usize = 110;
-/// The furthest column of an excerpt at which the marked text may start. A longer line loses its beginning.
+/// If the marked text starts after this column, the excerpt leaves out the beginning of the line to bring it into view.
 const EXCERPT_MAX_COLUMN: usize = 70;
 
 /// One error or warning: what is wrong, where, and what to do about it.
@@ -30,6 +30,7 @@ pub struct Details {
     pub trace: Vec<String>,
     /// Whether it is only a warning, so that the game still runs as its author wrote it.
     pub is_warning: bool,
+    /// The kind of problem, if it is one that some caller handles specially.
     pub kind: Option<DiagnosticKind>,
 }
 
@@ -38,7 +39,7 @@ pub struct Details {
 pub enum DiagnosticKind {
     /// A script was stopped at the limit of time or memory.
     Runaway,
-    /// Luau could not use a value as the script asked.
+    /// Luau itself raised a well-known error, usually about a value of the wrong type, such as indexing nil.
     WrongValue,
     /// A prop is not declared, or has another type than its default.
     Prop,

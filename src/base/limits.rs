@@ -1,4 +1,5 @@
-//! The limits that keep a stranger's files from exhausting the runtime. `docs/mods.md` lists them for users.
+//! The limits that keep a game or a mod from exhausting the runtime's time or memory. Each constant is the most that is
+//! allowed of what its comment names. `docs/mods.md` lists them for users.
 
 use std::time::Duration;
 
@@ -6,7 +7,7 @@ const MIB: usize = 1 << 20;
 
 /// Time for one tick, or for loading one scene.
 pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
-/// Time for the `on_destroy` calls of a scene's end, for the game and for each mod.
+/// Time for all the `on_destroy` calls when a scene ends. The game and each mod get this much apiece.
 pub const SCENE_END_TIME: Duration = Duration::from_secs(12);
 /// The Luau heap, in bytes.
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
@@ -16,7 +17,7 @@ pub const MEMORY: usize = 2048 * MIB;
 pub const ENTITIES: usize = 1_000_000;
 /// Tests of one collider against another in one step of physics.
 pub const COLLIDER_TESTS: usize = 20_000_000;
-/// Solids in triggers at once, counted in pairs.
+/// Pairs of a trigger and a solid that overlap at once.
 pub const OVERLAPS: usize = 2_000_000;
 /// Tests of a box or an outline in the search for one path.
 pub const PATH_TESTS: usize = 60_000_000;
@@ -56,11 +57,11 @@ pub const FILES: usize = 50_000;
 pub const IMAGE_SIDE: u32 = 8192;
 /// Bytes of all decoded images, models and sounds together.
 pub const DECODED: usize = 2000 * MIB;
-/// Numbers in one model's meshes and clips.
+/// Numbers in one model's meshes and clips, such as coordinates, indices and keyframe values.
 pub const MODEL_NUMBERS: usize = 32_000_000;
-/// Nodes in one model. The same goes for the meshes that they place, and for the joints of those.
+/// Nodes in one model. The same limit applies separately to its placed meshes, joints, morph targets and clips.
 pub const MODEL_NODES: usize = 20_000;
-/// Objects in one model's JSON. Ten values count as one.
+/// Objects in one model's JSON. A file counts as having at least one object for every ten values in it.
 pub const MODEL_OBJECTS: usize = 600_000;
 /// Samples in each channel of one sound: ten minutes at 48 kHz.
 pub const SOUND_FRAMES: u64 = 28_800_000;
@@ -68,13 +69,13 @@ pub const SOUND_FRAMES: u64 = 28_800_000;
 pub const SHADER_CODE: usize = 64 << 10;
 /// Operations in one shader function, counting those of the functions that it calls.
 pub const SHADER_OPERATIONS: usize = 20_000;
-/// Turns of all of a shader's loops, for one pixel or vertex.
+/// Iterations of all of a shader's loops, for one pixel or vertex.
 pub const SHADER_TURNS: usize = 1024;
 /// Bytes in a shader's `Params`.
 pub const SHADER_PARAMS: usize = 256;
 /// Live particles.
 pub const PARTICLES: usize = 200_000;
-/// Bytes in each `Room` of a game's save.
+/// Bytes in each of the three shares of a game's save (see `stage::Room`).
 pub const SAVE: usize = 4 * MIB;
 /// Problems reported for one file or call.
 pub const PROBLEMS: usize = 200;

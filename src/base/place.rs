@@ -23,7 +23,9 @@ pub struct Source {
 impl Source {
     /// Makes a source that belongs to the game itself, and not to a mod.
     pub fn new(path: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
-        Self::in_layer(path, text, 0, None)
+        let game_layer = 0;
+        let mod_name = None;
+        Self::in_layer(path, text, game_layer, mod_name)
     }
 
     pub fn in_layer(
@@ -94,6 +96,7 @@ impl Place {
 
     /// Makes the place of a whole file that has no lines, such as an image.
     pub fn file(path: &str) -> Self {
+        // A whole file is stored as the only line of a source that has no text. `line` recognizes that.
         Self::on_line(&Source::new(path, ""), 1)
     }
 

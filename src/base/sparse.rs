@@ -1,6 +1,7 @@
 //! A sparse set: the storage for components that only some entities have.
 
-/// A map from slots to values. The values are packed together, so that a system can iterate over them quickly.
+/// A map from slots to values. A *slot* is a small index, usually that of an entity in the world. The values are packed
+/// together, so that a system can iterate over them quickly.
 ///
 /// The order of iteration depends only on the history of inserts and removes, so it is the same in every run.
 #[derive(Clone, Debug)]
@@ -57,7 +58,7 @@ impl<T> Sparse<T> {
             return None;
         }
 
-        // `slot` may itself be the last, so it is marked absent second.
+        // The last value takes over the index. `slot` may itself be the last slot, so `ABSENT` must be written second.
         let last_slot = self.last_slot()?;
         self.indices[last_slot] = index;
         self.indices[slot] = ABSENT;

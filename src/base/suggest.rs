@@ -2,13 +2,14 @@
 
 use super::limits;
 
-/// A suggestion may differ from the given name by one edit for this many characters, but by one edit at least.
+/// An *edit* adds, removes or changes one character, or swaps two neighbours. A suggestion may be one edit away for
+/// every three characters of the given name. One edit is always allowed.
 const CHARS_PER_EDIT: usize = 3;
 /// The most edits by which a suggestion may differ from the given name, however long that is.
 const MAX_EDITS: usize = 3;
-/// The length in bytes of the shortest name that counts as an abbreviation of one that it begins.
+/// A name matches a longer one that starts with it (`pos` and `position`) only if it has at least this many bytes.
 const MIN_PREFIX_LEN: usize = 3;
-/// The length in bytes of the shortest name that counts as an abbreviation of one that it ends.
+/// A name matches a longer one that ends with it (`body` and `rigidbody`) only if it has at least this many bytes.
 const MIN_SUFFIX_LEN: usize = 4;
 /// The most choices that one message lists.
 const MAX_LISTED: usize = 32;
@@ -56,7 +57,7 @@ fn only_partial_match<'a>(given: &str, known: &[&'a str]) -> Option<&'a str> {
     Some(first)
 }
 
-/// Returns whether the shorter name begins or ends the longer, as `pos` does `position` and `body` does `rigidbody`.
+/// Returns whether the longer of two names starts or ends with the shorter.
 fn is_partial_match(given: &str, name: &str) -> bool {
     let (short, long) = if name.len() < given.len() { (name, given) } else { (given, name) };
     let is_prefix = short.len() >= MIN_PREFIX_LEN && long.starts_with(short);

@@ -1,7 +1,8 @@
 //! The level editor's edits, in the form that a replay stores.
 //!
 //! An edit must find its entity again after the scene's files have changed. Entity ids shift when that happens, so an
-//! edit describes its entity instead. `scene::edit` makes and resolves addresses, and `runtime` applies the edits.
+//! edit stores a description of its entity instead, called an `Address`. `scene::edit` makes and resolves addresses,
+//! and `runtime` applies the edits.
 
 use serde::{Deserialize, Serialize};
 
@@ -57,11 +58,11 @@ pub enum EditAction {
         path: Vec<String>,
         /// The new value. A vector may have `None` for the parts that stay as they are.
         value: String,
-        /// The field's value in the files when the edit was made. If the files have another value by the time the edit
-        /// is replayed, theirs is the newer, and the edit does nothing.
+        /// The field's value in the files when the edit was made. The files may have another value by the time the edit
+        /// is replayed. That value is then newer than the edit, so the edit does nothing.
         file_value: Option<String>,
     },
-    /// Creates the target: from its file if it is in one by then, or else from this text.
+    /// Creates the target from this text. If the target has since been saved to a file, the file's version is used.
     Add(String),
     /// Creates a child of the target from this text. The child is never saved to a file.
     Spawn(String),

@@ -84,7 +84,7 @@ pub enum WidgetChange {
 pub enum Edit {
     /// Runs Lua that was typed into the console.
     Console(String),
-    /// Applies an edit from the level editor. The edits that saving would write to the files are numbered by `serial`,
-    /// from 1. It is 0 for any other edit.
+    /// Applies an edit from the level editor. `serial` numbers the edits that can be saved to the scene's files, from
+    /// 1. It is 0 for a temporary edit, which is never saved.
     Author { serial: u64, target: Target, action: EditAction },
 }

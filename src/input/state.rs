@@ -119,8 +119,8 @@ impl InputState {
             && self.sticks.iter().all(|value| value.is_finite())
     }
 
-    /// Returns the events that would turn this state into `target`. They bring a game back in line with the real
-    /// devices, as is needed after it has been rewound.
+    /// Returns the events that would turn this state into `target`. After a rewind, the game's state may differ from
+    /// that of the real devices, and these events make the two agree.
     pub fn events_to_reach(&self, target: &Self) -> Vec<Event> {
         let mut events = Vec::new();
         for button in buttons_named(Button::NAMES) {

@@ -45,11 +45,13 @@ impl Batch {
             Some(color) => color.0,
             None => emitter.color.0.with_w(0.0),
         };
+        // Each particle's lifetime, speed and size are reduced by a random fraction, of up to `variation`.
         let variation_factor = |sample: f32| 1.0 - sample * emitter.variation;
 
         let mut random = Random::new(self.seed);
         for number in 1..=self.count {
-            // Even a dead particle takes its samples, so that the others get the same ones in every frame.
+            // A dead particle still draws its random numbers, so that the later ones get the same numbers in every
+            // frame.
             let samples = Samples::take(&mut random);
 
             let birth_fraction = number as f32 / self.count as f32;

@@ -17,7 +17,7 @@ use crate::base::{Entity, Random, Sparse, limits};
 use crate::frame::{Emitter, Particle};
 use crate::world::World;
 
-/// The fraction of a particle that a new emitter starts with, so that it shows at once however low its rate is.
+/// A new emitter starts with this fraction of a particle already due, so that its first particle appears at once.
 const INITIAL_CARRY: f64 = 0.999;
 
 /// All the particles of one scene.
@@ -40,7 +40,7 @@ pub struct Particles {
 struct EmitterState {
     /// The entity itself, since another may have taken over its slot.
     entity: Entity,
-    /// The fraction of a particle that was left over.
+    /// The fraction of a particle that was due but not emitted. It is carried over to the next step.
     carry: f64,
     /// The entity's position in the world at `time`.
     position: Vec3,
@@ -65,7 +65,7 @@ impl Particles {
         self.add(Batch {
             emitter: Rc::new(emitter.clone()),
             count: emitter.count,
-            seed: 0,
+            seed: 0, // `add` sets the seed.
             end_time: self.now,
             duration: 0.0,
             start_position: position,
@@ -127,7 +127,7 @@ impl Particles {
         self.add(Batch {
             emitter: emitter.clone(),
             count: particles_due as u32,
-            seed: 0,
+            seed: 0, // `add` sets the seed.
             end_time: self.now,
             duration: dt as f32,
             start_position,
@@ -178,7 +178,7 @@ fn is_shown(world: &World, entity: Entity) -> bool {
     world.visible(entity) && world.ancestors(entity).all(|ancestor| world.visible(ancestor))
 }
 
-/// Returns whether the entity or any of its ancestors jumped in this tick.
+/// Returns whether the entity or any of its ancestors spawned or teleported in this tick.
 fn has_teleported(world: &World, entity: Entity) -> bool {
     world.has_teleported(entity) || world.ancestors(entity).any(|ancestor| world.has_teleported(ancestor))
 }

@@ -13,8 +13,8 @@ use crate::base::TICK_RATE;
 const SMALL_WORLD_SLOTS: usize = 4096;
 
 impl Stage {
-    /// Hashes what a player could tell two runs apart by: the transforms, the number of entities, the state of the
-    /// random numbers, the time scale, the text that this tick `printed`, and the text of the UI.
+    /// Hashes the state in which a player could see a difference: the transforms, the number of entities, the state of
+    /// the random numbers, the time scale, the text that this tick `printed`, and the text of the UI.
     pub fn checksum(&self, printed: &str, hasher: &mut Xxh3Default) {
         let is_small_world = self.world.slot_count() <= SMALL_WORLD_SLOTS;
         let is_whole_second = self.clock.tick.is_multiple_of(u64::from(TICK_RATE));

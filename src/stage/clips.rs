@@ -44,8 +44,8 @@ impl Stage {
     pub fn animate(&mut self, entity: Entity, clip: &Name, options: &ClipOptions) -> Result<RunId> {
         let seconds = self.play_clip(entity, clip, options)?;
 
-        // The field follows the clip, so that `get("animation")` names it, and `set` sees a return to the old one as
-        // a change.
+        // Keep the `animation` field up to date. Then a script's `get("animation")` names this clip, and setting the
+        // field back to the earlier clip counts as a change and plays it.
         if let Some(look) = self.world.looks.get_mut(entity.slot()) {
             look.animation = Some(clip.clone());
         }

@@ -15,9 +15,9 @@ pub struct AttachedScript {
     /// The script's name.
     pub script: Name,
     pub props: Option<Rc<Vec<Entry>>>,
-    /// Where the entity was written.
+    /// The place in the files where the entity is declared.
     pub place: Place,
-    /// Where the entity's `script` field was written.
+    /// The place of the entity's `script` field.
     pub script_place: Place,
 }
 
@@ -42,7 +42,8 @@ impl AttachedScript {
     }
 }
 
-/// Returns where an entity was written. For an instance of a prefab, that is the instance and not the prefab.
+/// Returns the place in the files where an entity is declared. For an instance of a prefab, that is the instance and
+/// not the prefab.
 pub(super) fn place_of(blueprint: &Blueprint) -> Place {
     blueprint.places.last().cloned().unwrap_or_default()
 }
@@ -56,8 +57,11 @@ pub(super) enum ParentField {
 }
 
 impl Stage {
-    /// Spawns an entity and its descendants, and queues their scripts in `starting`. `origin` is the scene entry or
-    /// prefab whose live edits the entity follows.
+    /// Spawns an entity and its descendants, starts their default animation clips, and queues their scripts in
+    /// `starting`. If it fails, none of them is left alive.
+    ///
+    /// `origin` is the scene entry or prefab that the entity comes from. Live edits to the origin are applied to the
+    /// entity.
     pub fn spawn(
         &mut self,
         blueprint: &Blueprint,
@@ -81,13 +85,15 @@ impl Stage {
         Ok(root)
     }
 
-    /// Spawns an entity from a script's table of `fields`. They override `base`, or the prefab that they name.
+    /// Spawns an entity from a script's table of `fields`. The table overrides the prefab that it names, or else
+    /// `base`.
     pub fn spawn_with(&mut self, base: Option<&Rc<Blueprint>>, fields: &Node) -> Result<Entity> {
         // With nothing to override, as when a pool spawns, no new blueprint is needed.
         if let Some(base) = base
             && matches!(fields.value, Value::Nil)
         {
-            return self.spawn(base, Some(base), None);
+            let parent = None;
+            return self.spawn(base, Some(base), parent);
         }
 
         let blueprint = self.library.blueprint(base.map(Rc::as_ref), fields)?;

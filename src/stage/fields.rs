@@ -19,11 +19,11 @@ impl Stage {
         fields
     }
 
-    /// Changes the fields of a living entity that `fields` gives, and then those of the `children` that it lists. If
-    /// any of an entity's own fields is invalid, that entity is left unchanged.
+    /// Sets the given `fields` on a living entity, and then applies each item of their `children` list, if they have
+    /// one. If any of an entity's own fields is invalid, that entity is left unchanged.
     ///
-    /// Each entity that keeps its script but is given props is appended to `new_props`, with only those props, so that
-    /// the caller can pass them to the running script.
+    /// An entity may be given props while its script keeps running. It is then appended to `new_props` with the given
+    /// props, so that the caller can pass them to that script.
     pub fn set(&mut self, entity: Entity, fields: &Node, new_props: &mut Vec<(Entity, Node)>) -> Result<(), Problems> {
         let entries = fields.entries()?;
         reject_spawn_only_fields(entries)?;
@@ -76,8 +76,8 @@ impl Stage {
         Ok(())
     }
 
-    /// Applies one item of a `children` list. If `fields` has the name of a child, this changes or removes that child.
-    /// Otherwise it spawns a new one.
+    /// Applies one item of a `children` list. If the item's `name` is that of an existing child, this changes the
+    /// child, or destroys it if the item has `remove = true`. Otherwise it spawns a new child.
     fn set_child(
         &mut self,
         parent: Entity,
@@ -86,7 +86,8 @@ impl Stage {
     ) -> Result<(), Problems> {
         let Some(child) = self.child_named_in(parent, fields) else {
             let blueprint = self.library.blueprint(None, fields)?;
-            self.spawn(&blueprint, None, Some(parent))?;
+            let origin = None;
+            self.spawn(&blueprint, origin, Some(parent))?;
             return Ok(());
         };
 
@@ -104,8 +105,10 @@ impl Stage {
         self.world.children(parent).find(|&child| self.world.name(child) == Some(name))
     }
 
-    /// Replaces all the entity's fields with the blueprint's, and leaves its children alone. Returns whether it had a
-    /// script and still has the same one, which therefore keeps running.
+    /// Replaces all the entity's fields with the blueprint's, and leaves its children alone. If the mesh or the clip
+    /// changes, the animation restarts.
+    ///
+    /// Returns whether the entity had a script and still has the same one, which therefore keeps running.
     pub fn apply_blueprint(&mut self, entity: Entity, blueprint: &Blueprint) -> Result<bool> {
         let old_mesh_and_clip = self.mesh_and_clip(entity);
         self.world.apply(entity, &blueprint.fields);

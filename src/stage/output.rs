@@ -3,8 +3,8 @@
 use crate::base::{Diagnostic, Result, limits};
 use crate::frame::{SoundCommand, SoundId};
 
-/// The most sound commands of all kinds that one tick may queue. It is well above the limit on starting effects,
-/// because a player would notice a lost `Stop`.
+/// The most sound commands of all kinds that one tick may queue. It is well above the limit on `Play` commands, because
+/// a dropped `Stop` would leave a sound playing.
 const MAX_SOUND_COMMANDS: usize = 16 * limits::SOUNDS_PER_TICK;
 
 /// What the game has asked of the program around it. Scripts write here, and the adapters read it after each tick.
@@ -23,7 +23,8 @@ pub struct Output {
     pub fullscreen: bool,
     /// The id that `next_sound_id` last returned.
     pub last_sound: SoundId,
-    /// The tick and a description of each event that scripts have emitted. It is filled only while the overlay asks.
+    /// The tick and a description of each event that scripts have emitted. It is filled only while the overlay is
+    /// watching events.
     pub events: Vec<(u64, String)>,
     /// The results of the lines that were typed into the console.
     pub replies: Vec<String>,

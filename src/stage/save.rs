@@ -1,4 +1,8 @@
-//! The values that a game keeps between runs, as its scripts see them. `runtime::save` takes them to the disk.
+//! The values that a game keeps between runs, as its scripts see them, and their text as RON. `runtime::save` writes
+//! that text to the disk.
+//!
+//! The save's size is limited. So that mods cannot use up the game's space, the save is divided into three *rooms*,
+//! each with a limit of its own.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -14,7 +18,8 @@ const LINE_OVERHEAD: usize = "        : ,\n".len();
 
 /// A share of the save, with a size limit of its own. A key counts against the room of whoever last changed it.
 ///
-/// Nothing that happens while a mod is on can use up `Game`, not even if the mod has the game's own code save for it.
+/// While any mod is on, even the game's own scripts do not use the `Game` room. So a mod cannot fill that room by
+/// making the game's code save for it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Room {
     /// For the game, with no mod on.
@@ -25,7 +30,8 @@ pub enum Room {
     Mods,
 }
 
-/// The rooms whose keys are listed in a save's text, each with the name of its list. Any other key is the game's.
+/// A save file has a list of the keys in each of these rooms, under the field name given here. A key that is in neither
+/// list is in `Room::Game`.
 const LISTED_ROOMS: [(Room, &str); 2] = [(Room::GameWithMods, "set_with_mods"), (Room::Mods, "set_by_mods")];
 
 /// A map from keys to plain data. A clone shares its content, so cloning it and changing one key are both cheap.
@@ -36,6 +42,7 @@ pub struct SaveData {
     used: [usize; 3],
 }
 
+/// The value of one key, with its size and the room that it counts against.
 #[derive(Clone, Debug)]
 struct Saved {
     value: Arc<Value>,
@@ -45,7 +52,7 @@ struct Saved {
 }
 
 impl Saved {
-    /// Returns `None` for nil, which is not kept.
+    /// Measures a value. Returns `None` for nil, because setting a key to nil removes it.
     fn new(key: &Name, value: Value, room: Room) -> Option<Self> {
         if value == Value::Nil {
             return None;
@@ -56,7 +63,7 @@ impl Saved {
 }
 
 impl PartialEq for Saved {
-    /// A shared value is not looked into, so that a large one costs nothing when its neighbour changes.
+    /// Compares the pointers first. A large value that two saves share then costs nothing to compare.
     fn eq(&self, other: &Self) -> bool {
         self.room == other.room && (Arc::ptr_eq(&self.value, &other.value) || self.value == other.value)
     }
@@ -76,7 +83,7 @@ impl SaveData {
         self.entries.is_empty()
     }
 
-    /// Returns about how many bytes it takes as text.
+    /// Returns roughly how many bytes the save takes as text.
     pub fn bytes(&self) -> usize {
         self.used.iter().sum()
     }
@@ -88,8 +95,13 @@ impl SaveData {
         }
         let new = Saved::new(key, value, room);
         let added = new.as_ref().map_or(0, |new| new.bytes);
-        let freed = self.entries.get(key).filter(|old| old.room == room).map_or(0, |old| old.bytes);
-        // Two running copies can leave a room too full between them, and it must still be possible to shrink it.
+        let freed = match self.entries.get(key) {
+            Some(old) if old.room == room => old.bytes,
+            _ => 0,
+        };
+
+        // A room may already be past its limit, if the changes of two running copies of the game were merged. A change
+        // that does not grow the room is always allowed, so that the game can get back under the limit.
         if added > freed && self.used[room as usize] + added - freed > limits::SAVE {
             return Err(room_is_full(room));
         }
@@ -97,11 +109,12 @@ impl SaveData {
         Ok(())
     }
 
-    /// Makes a key what it is in `other`, present or not. No limit applies.
+    /// Copies a key's value and room from `other`, or removes the key if `other` lacks it. No limit applies.
     pub fn copy_key(&mut self, key: &Name, other: &Self) {
         self.put(key, other.entries.get(key).cloned());
     }
 
+    /// Stores or removes a key, and keeps `used` up to date. It checks no limit.
     fn put(&mut self, key: &Name, new: Option<Saved>) {
         let old = match new {
             Some(new) => {
@@ -115,8 +128,8 @@ impl SaveData {
         }
     }
 
-    /// Returns the keys that are not as they were in `earlier`. If one is a changed clone of the other, the time that
-    /// this takes depends on the changes and not on the size of the save.
+    /// Returns the keys that were added, removed or changed since `earlier`. If this save began as a clone of
+    /// `earlier`, the cost depends on the number of changes and not on the size of the save.
     pub fn changes_since(&self, earlier: &Self) -> Vec<Name> {
         let key_of = |change: DiffItem<Name, Saved>| match change {
             DiffItem::Add(key, _) | DiffItem::Remove(key, _) | DiffItem::Update { new: (key, _), .. } => key.clone(),
@@ -124,12 +137,12 @@ impl SaveData {
         earlier.entries.diff(&self.entries).map(key_of).collect()
     }
 
-    /// Whether any key was last set while mods were on.
+    /// Returns whether any key was last set while mods were on.
     pub fn has_keys_from_mod_runs(&self) -> bool {
         self.bytes() > self.used[Room::Game as usize]
     }
 
-    /// Writes these keys as a RON map, with a line for each. A key that is not set gets `None`.
+    /// Returns these keys and their values as a RON map, with a line for each. A key that is not set gets `None`.
     pub fn to_map(&self, keys: &[&Name]) -> String {
         let mut text = String::from("{\n");
         // Writing to a string cannot fail.
@@ -139,7 +152,8 @@ impl SaveData {
         text + "    }"
     }
 
-    /// Writes these keys as the fields of a RON struct: their map as `data`, and then the rooms that they are in.
+    /// Returns these keys as the fields of a RON struct, without its brackets. `data` holds their values, and each of
+    /// `LISTED_ROOMS` that has any of the keys gets a list. For example: `data: { "gold": 5 }, set_by_mods: ["gold"],`.
     pub fn to_fields(&self, keys: &[&Name]) -> String {
         let mut text = format!("    data: {},\n", self.to_map(keys));
         for (room, field) in LISTED_ROOMS {
@@ -152,14 +166,16 @@ impl SaveData {
         text
     }
 
-    /// Writes all keys, as `to_fields` does.
+    /// Returns the text of `to_fields` for all the keys.
     pub fn all_to_fields(&self) -> String {
         self.to_fields(&Vec::from_iter(self.keys()))
     }
 
-    /// Sets or removes the keys of a struct that holds the fields of `to_fields`. No limit applies.
+    /// Reads a struct that has the fields of `to_fields`, and applies it to this save. A key whose value is `None` is
+    /// removed, and keys that are not mentioned stay. No limit applies.
     pub fn read_fields(&mut self, fields: &Node) -> Result<()> {
         let data = fields.get("data").ok_or_else(|| Diagnostic::new("it lacks its data"))?;
+        // Every key goes into the game's room first. The lists then move some of them to other rooms.
         self.read_map(data)?;
         for (room, field) in LISTED_ROOMS {
             let Some(list) = fields.get(field) else { continue };
@@ -172,7 +188,7 @@ impl SaveData {
         Ok(())
     }
 
-    /// Sets or removes the keys of a plain map, in the game's room. No limit applies.
+    /// Reads a map such as `to_map` writes, and sets or removes its keys, in the game's room. No limit applies.
     pub fn read_map(&mut self, map: &Node) -> Result<()> {
         for entry in map.entries()? {
             let key = entry.key.text()?;
@@ -182,7 +198,7 @@ impl SaveData {
     }
 }
 
-/// Returns a key as the value that writes it in quotes.
+/// Wraps a key in a `Value`, which is displayed as a quoted RON string.
 fn quoted(key: &Name) -> Value {
     Value::Text(key.clone())
 }

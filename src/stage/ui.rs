@@ -1,7 +1,10 @@
 //! Builds a game's UI, in immediate mode, from the calls that scripts make in their `ui` functions.
 //!
 //! Each tick calls `UiBuilder::receive` with its input, then `begin`, then runs the scripts, and last calls `end`. The
-//! result is plain data, which the `ui` module draws. What the player does to it comes back as input in a later tick.
+//! result is plain data, which the `ui` module draws.
+//!
+//! A *control* is a widget that the player can use, such as a button or a slider. What the player does to one comes
+//! back as input in a later tick, under the control's id.
 
 use std::rc::Rc;
 
@@ -110,7 +113,8 @@ impl UiBuilder {
     }
 
     fn stop_building(&mut self) {
-        self.close(0);
+        let outermost_level = 0;
+        self.close(outermost_level);
         self.is_building = false;
     }
 
@@ -138,7 +142,10 @@ impl UiBuilder {
 
     /// Opens a group, which takes the widgets that are added until it is closed. Returns the level to pass to `close`.
     pub fn open(&mut self, group: Group) -> Result<usize> {
-        self.count_widget(0)?;
+        // A group counts as a widget, but has no text.
+        let text_bytes = 0;
+        self.count_widget(text_bytes)?;
+
         let level = self.open_groups.len();
         if level >= limits::NESTING {
             return Err(Diagnostic::new(format!("widgets nest past the limit of {}", limits::NESTING)));
@@ -186,10 +193,10 @@ impl UiBuilder {
         }
 
         let panels = &mut self.building.panels;
-        let index = *self.default_panel.get_or_insert(panels.len());
-        if index == panels.len() {
+        let index = *self.default_panel.get_or_insert_with(|| {
             panels.push((Panel::default(), Vec::new()));
-        }
+            panels.len() - 1
+        });
         let (_, widgets) = &mut panels[index];
         widgets
     }

@@ -1,4 +1,6 @@
 //! Chooses the camera that the scene is seen through, and finds what a click through that camera hits.
+//!
+//! A scene that has no camera of its own gets a *fallback camera*, which shows an overview of the whole scene.
 
 use std::hash::{Hash, Hasher};
 
@@ -50,7 +52,9 @@ impl Stage {
             return Ok(camera);
         }
         let blueprint = Blueprint { fields: self.fallback_camera_fields(), ..Blueprint::default() };
-        let camera = self.spawn(&blueprint, None, None)?;
+        let origin = None;
+        let parent = None;
+        let camera = self.spawn(&blueprint, origin, parent)?;
         self.fallback_camera = Some(camera);
         Ok(camera)
     }
@@ -134,8 +138,9 @@ impl Stage {
 
     /// Returns a hash by which a replay checks that a click hits the same entity after the game's files are edited.
     ///
-    /// An id would shift with such edits. This hashes the entity's name and first tag instead, with the number of older
-    /// colliders that have the same two. It is never 0, which stands for a click that hit nothing.
+    /// An entity's id would change with such edits. So this hashes its name and its first tag instead, together with
+    /// the number of older colliders that have the same name and first tag. The hash is never 0, which stands for a
+    /// click that hit nothing.
     pub fn replay_hash(&self, entity: Entity) -> u32 {
         let labels = self.name_and_first_tag(entity);
         let serial = self.world.serial(entity);

@@ -32,8 +32,8 @@ impl World {
         }
     }
 
-    /// Makes the entity match `fields`. Labels and transforms are set only where they differ, so that an unchanged
-    /// entity does not count as moved.
+    /// Makes the entity match `fields`. Its name, tags and transform are set only where they differ, so that an
+    /// unchanged entity does not count as moved.
     pub fn apply(&mut self, entity: Entity, fields: &Fields) {
         if self.name(entity) != fields.name.as_ref() || *self.tags(entity) != fields.tags {
             self.set_labels(entity, fields.name.clone(), fields.tags.clone());

@@ -175,6 +175,7 @@ impl World {
         }
         self.links[parent.slot()].last_child = slot;
 
+        // The entity has a collider on or below it, so physics must now be told when the parent moves too.
         if self.has_flag(entity, flag::WATCHED) {
             self.watch(parent);
         }

@@ -1,4 +1,6 @@
 //! Finds entities by name or by tag, in the order of their creation, without a scan of the world.
+//!
+//! An entity's *serial* is its number in the order of creation. The lists here are sorted by it.
 
 use std::collections::VecDeque;
 
@@ -10,7 +12,7 @@ use crate::scene::Tags;
 
 /// An `EntityList` is compacted once its tombstones outnumber its entities by more than this.
 const SPARE_TOMBSTONES: usize = 8;
-/// The fewest new keys that an `Index` takes between two prunings of its empty lists.
+/// An `Index` drops its empty lists from time to time. It takes at least this many new keys before doing so again.
 const KEYS_BETWEEN_PRUNINGS: usize = 256;
 
 /// A set of entities, sorted by serial number: those with one name, with one tag, or in one pool.

@@ -42,7 +42,8 @@ impl PreviousTransforms {
 }
 
 impl World {
-    /// Makes the current transforms the ones that interpolation starts from. Call it before a tick moves anything.
+    /// Makes the current transforms the ones that interpolation starts from, and forgets the last tick's teleports. It
+    /// also calls `finish_placing`. Call it before a tick moves anything.
     pub fn begin_tick(&mut self) {
         self.finish_placing();
 
@@ -57,8 +58,8 @@ impl World {
             previous.rotations_or_scales_changed = false;
         }
 
-        for entity in self.jumped.drain(..) {
-            self.flags[entity.slot()] &= !flag::JUMPED;
+        for entity in self.teleported.drain(..) {
+            self.flags[entity.slot()] &= !flag::TELEPORTED;
         }
     }
 
@@ -72,15 +73,15 @@ impl World {
     pub fn mark_teleported(&mut self, entity: Entity) {
         self.record_arrivals(entity);
         if !self.has_teleported(entity) {
-            self.flags[entity.slot()] |= flag::JUMPED;
-            self.jumped.push(entity);
+            self.flags[entity.slot()] |= flag::TELEPORTED;
+            self.teleported.push(entity);
         }
     }
 
     /// Returns whether the entity itself spawned or teleported in this tick. An ancestor's teleport does not count.
     #[inline]
     pub fn has_teleported(&self, entity: Entity) -> bool {
-        self.has_flag(entity, flag::JUMPED)
+        self.has_flag(entity, flag::TELEPORTED)
     }
 
     /// Returns the entity's pose in its parent's space, at `blend` of the way through the last tick.

@@ -90,6 +90,7 @@ impl World {
         };
 
         self.add_to_indices(entity);
+        // A new entity has no earlier position for drawing or physics to move it from.
         self.mark_teleported(entity);
         entity
     }
@@ -150,7 +151,8 @@ impl World {
     fn destroy_childless(&mut self, entity: Entity) {
         let slot = entity.slot();
 
-        // Scripts can still ask where it was, and it is about to lose its parent.
+        // Scripts can still read a destroyed entity's world position. It is about to lose its parent, so that position
+        // is stored as its local one.
         let world_position = self.world_position(entity);
         self.positions[slot] = if world_position.is_finite() { world_position } else { Vec3::ZERO };
 

@@ -4,8 +4,9 @@
 //! and optional components are in `Sparse` sets. The files of this module each add one group of methods to `World`.
 //!
 //! A destroyed entity keeps its slot until `World::recycle` runs at the end of the tick. Methods that take an `Entity`
-//! accept one that is alive or in that state, and do not check: given a stale handle, they use whatever holds the slot.
-//! Code that gets a handle from a script checks it first with `World::is_alive`.
+//! accept a living entity, or a destroyed one that still has its slot. They do not check this: given an older handle,
+//! they use whichever entity now holds the slot. So code that gets a handle from a script calls `World::is_alive`
+//! first.
 
 mod describe;
 mod hierarchy;
@@ -42,7 +43,7 @@ mod flag {
     /// The entity is listed in `World::moved`.
     pub const MOVED: u8 = 1 << 4;
     /// The entity spawned or teleported in this tick, so it is drawn without interpolation.
-    pub const JUMPED: u8 = 1 << 5;
+    pub const TELEPORTED: u8 = 1 << 5;
 }
 
 /// All the entities of one scene.
@@ -85,15 +86,15 @@ pub struct World {
     live_count: usize,
     /// The serial number of the newest entity.
     last_serial: u64,
-    /// The entities whose `flag::JUMPED` the next `begin_tick` clears.
-    jumped: Vec<Entity>,
+    /// The entities whose `flag::TELEPORTED` the next `begin_tick` clears.
+    teleported: Vec<Entity>,
 
     // These record changes for physics. See `motion.rs`.
     /// The watched entities that have changed since the last `take_moved`.
     moved: Vec<Entity>,
     /// The world positions at which colliders appeared, or to which they teleported, until physics takes them.
     arrivals: Sparse<Vec3>,
-    /// The new colliders, which get their arrival from `finish_placing`.
+    /// The colliders that have just been added. `finish_placing` records their positions in `arrivals`.
     placing: Sparse<()>,
     /// The bodies that an action has moved since physics last ran.
     steered: Vec<Entity>,

@@ -1,7 +1,12 @@
 //! The world's side of physics: a record of what has changed since physics last looked, and fast ways to move bodies.
 //!
-//! Physics sweeps each collider from where it last saw it to where it is. A collider that has just appeared or
-//! teleported must be swept from that new point instead, which is called its arrival.
+//! Physics sweeps each collider from where it last saw it to where it is now, to find what it passed through. Four
+//! words describe the records that are kept for that:
+//!
+//! - An entity is *watched* if it, or a descendant, has or had a collider. Only changes to those are reported.
+//! - A collider's *arrival* is the point where it appeared or teleported to. Its sweep starts from there.
+//! - A new collider is *placing* until its arrival is recorded. Moving it in that time is not swept.
+//! - A body is *steered* if an action has set its position in this tick. Its velocity and gravity are ignored.
 
 use glam::{BVec3A, Vec3, Vec3A};
 
@@ -33,6 +38,7 @@ impl World {
     /// Queues the entity in a slot for `take_moved`, if it is watched and not yet queued.
     #[inline]
     pub(super) fn mark_moved(&mut self, slot: usize) {
+        // One comparison tests that `WATCHED` is set and `MOVED` is clear.
         if self.flags[slot] & (flag::WATCHED | flag::MOVED) == flag::WATCHED {
             self.flags[slot] |= flag::MOVED;
             self.moved.push(self.handles[slot]);
@@ -47,8 +53,8 @@ impl World {
 
     /// Appends the living entities whose transform, parent, collider, body or tags have changed since the last call.
     ///
-    /// It reports only entities that have or had a collider on or below them, and each only once. Their descendants
-    /// have moved with them, but are not reported for that.
+    /// It reports only watched entities, and each only once. Their descendants have moved with them, but are listed
+    /// only if they have changed themselves.
     pub fn take_moved(&mut self, into: &mut Vec<Entity>) {
         for entity in self.moved.drain(..) {
             let slot = entity.slot();
@@ -166,7 +172,7 @@ impl World {
         mut fly: impl FnMut(&mut Body, Vec3A) -> Vec3A,
         mut on_other_body: impl FnMut(usize, &Body),
     ) {
-        // Slices of one known length need only one bounds check between them.
+        // The slices are cut to the same length, so that the compiler needs only one bounds check for all three.
         let slot_count = self.flags.len();
         let flags = &self.flags[..];
         let links = &self.links[..slot_count];

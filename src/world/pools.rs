@@ -29,7 +29,8 @@ pub(super) struct Pools {
 struct Pool {
     blueprint: Rc<Blueprint>,
     members: EntityList,
-    /// The pool's size as scripts see it: the number prewarmed, or the most members that it has had at once.
+    /// The pool's size as scripts see it. It starts as the `prewarm` of `World::open_pool`, and grows to the most
+    /// members that the pool has had at once.
     capacity: usize,
     /// The most members that it may have at once.
     max_members: usize,
@@ -65,7 +66,7 @@ impl World {
         let capacity = prewarm.min(max_members);
         let mut slots_needed = capacity.saturating_mul(blueprint.descendants + 1);
         if capacity > 0 {
-            // The other pools count on some of the free slots, so this pool's must come on top of those.
+            // Some of the free slots were allocated for other pools, so this pool needs its own on top of those.
             let reserved_by_others: usize = self.pools.open.values().map(Pool::free_count).sum();
             slots_needed = slots_needed.saturating_add(reserved_by_others);
         }

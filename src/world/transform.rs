@@ -10,7 +10,7 @@ use super::pose::without_negative_zero;
 use super::{Pose, World, euler_of, facing, orientation_of};
 use crate::base::Entity;
 
-/// A change of parent that would alter the scale by no more than this leaves it alone, since that is only rounding.
+/// When an entity changes parent, a difference in scale up to this size is rounding error, and the old scale is kept.
 const SCALE_TOLERANCE: f32 = 1e-5;
 
 /// The parts of an entity's transform, in the space of its parent.
@@ -179,6 +179,7 @@ impl World {
         // This is how much the new parent stretches each of the entity's own axes.
         let inherited_scale = space.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();
         let old_scale = self.scale(entity);
+        // `Pose::scale` is never negative, so a mirrored entity takes its signs from the old scale.
         let new_scale = world_pose.scale() / inherited_scale * old_scale.signum();
         let keeps_old_scale = !new_scale.is_finite() || new_scale.abs_diff_eq(old_scale, SCALE_TOLERANCE);
         let scale = if keeps_old_scale { old_scale } else { new_scale };
