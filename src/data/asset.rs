@@ -1,7 +1,7 @@
 //! Fields that hold the path of an asset.
 //!
-//! This module cannot load assets, so reading a path only leaves an [`AssetReference`] in the [`Reader`]. The reader's
-//! owner loads each one afterwards, and can report a missing or broken file at the place that names it.
+//! This module cannot load assets, so reading a path only records an [`AssetReference`] in the [`Reader`]. The code
+//! that made the reader loads those assets afterwards, and reports a missing or broken file where its path is written.
 
 use std::ops::Deref;
 

@@ -33,6 +33,7 @@ impl<T: Field + Default> Field for Option<T> {
     }
 }
 
+/// Returns whether `T` is written as a map, as a struct declared with `record!` is.
 fn has_named_fields<T: Field + Default>() -> bool {
     matches!(T::default().write(), Value::Map(_))
 }

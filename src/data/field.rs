@@ -1,5 +1,7 @@
-//! The [`Field`] trait, which converts between a Rust type and plain data, and the descriptions of records from which
-//! the reference and the Luau type definitions are generated.
+//! The [`Field`] trait, which converts between a Rust type and plain data.
+//!
+//! A *record* is a struct declared with `record!`. [`RecordInfo`] describes one, for generating the reference and the
+//! Luau type definitions.
 
 use super::{Node, Reader, Value};
 use crate::base::Result;

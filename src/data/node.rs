@@ -33,6 +33,7 @@ pub enum Value {
 impl Value {
     /// Widens an `f32` to the shortest decimal that reads back the same, so that 0.3 is not shown as 0.30000001192.
     pub fn widen_f32(number: f32) -> f64 {
+        // A whole number needs no rounding, so it skips the slow trip through text.
         if number.fract() == 0.0 {
             return f64::from(number);
         }
@@ -84,8 +85,8 @@ impl Entry {
     }
 }
 
-/// Merges `changes` into `entries` by name. A change replaces the entry of the same name where it stands, or else is
-/// added at the end.
+/// Merges `changes` into `entries` by name. Each change replaces the entry of the same name in its position, or is
+/// appended if there is none.
 pub fn merge_entries(entries: &mut Vec<Entry>, changes: &[Entry]) {
     // The map borrows its names from `entries`, so all the look-ups come before the first change.
     let index_by_name: FxHashMap<&str, usize> =
@@ -245,6 +246,7 @@ impl Node {
         let first = names.first().copied().unwrap_or_default();
         let is_from_ron = self.place.source().is_some();
         let example = if is_from_ron { format!("({first}: ...)") } else { format!("{{ {first} = ... }}") };
+        // There is no misspelt name here. The empty one makes `advice` list the choices.
         let choices = advice("", names);
         format!("name each value, as in `{example}`; {choices}")
     }

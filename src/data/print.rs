@@ -31,7 +31,7 @@ impl fmt::Display for Value {
 
 /// Returns whether `text` can be a key without quotes.
 fn is_identifier(text: &str) -> bool {
-    text.starts_with(|letter: char| letter.is_ascii_alphabetic())
+    text.starts_with(|character: char| character.is_ascii_alphabetic())
         && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }
 

@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 use super::{AssetReference, Entry, Field, Node, Value};
 use crate::base::{Diagnostic, Problems, Result, advice};
 
-/// Collects what is found while nodes are read into [`Field`]s.
+/// Collects the problems and the asset paths that turn up while nodes are read into [`Field`]s.
 #[derive(Default)]
 pub struct Reader {
     pub problems: Problems,
@@ -19,7 +19,8 @@ pub struct Reader {
 pub fn read_as<T: Field + Default>(node: &Node) -> Result<T, Problems> {
     let mut value = T::default();
     let mut reader = Reader::default();
-    reader.read("", &mut value, node);
+    let no_field_name = "";
+    reader.read(no_field_name, &mut value, node);
     reader.problems.into_result(value)
 }
 
@@ -58,7 +59,8 @@ impl Reader {
         self.problems.push(problem);
     }
 
-    /// Records that the key of `entry` is none of the `known` fields. `owner` is a phrase such as "a scene".
+    /// Records that the key of `entry` is none of the `known` fields. `owner` is what the message calls the thing that
+    /// has the fields, such as "a scene".
     #[cold]
     pub fn report_unknown_field<'a>(&mut self, entry: &Entry, owner: &str, known: impl IntoIterator<Item = &'a str>) {
         let key = match entry.name() {

@@ -81,6 +81,7 @@ macro_rules! record {
                 reader: &mut $crate::data::Reader,
             ) -> $crate::base::Result<()> {
                 $(
+                    // This test exists only in a record that has a short form. The short form is anything but a map.
                     if node.entries().is_err() {
                         return $read_short_form(self, node, reader);
                     }

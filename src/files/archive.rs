@@ -9,7 +9,7 @@ use zip::ZipArchive;
 use zip::result::ZipError;
 
 use super::layer::{Bytes, File, Index};
-use super::path::{check_size, is_game_file, is_ignored_name, resolve};
+use super::path::{check_size, is_game_file, is_ignored_name, normalize};
 use crate::base::{Diagnostic, Place, Result, limits};
 use crate::platform::ReadSeek;
 
@@ -49,6 +49,7 @@ pub(super) fn index(reader: Box<dyn ReadSeek>, zip_name: &str) -> Result<Index> 
         if !is_game_file(path) {
             continue;
         }
+        // `decode_name` leaves this character where it could not decode the name.
         if path.contains(char::REPLACEMENT_CHARACTER) {
             return Err(error_in(zip_name, format!("the name {path:?} in this zip is not UTF-8")).help(REPACK_HELP));
         }
@@ -68,7 +69,7 @@ fn list_entries(archive: &mut Archive, zip_name: &str) -> Result<Vec<Entry>> {
         let entry = archive.by_index_raw(index).map_err(|cause| unreadable_zip(zip_name, cause))?;
         // Some Windows tools write backslashes.
         let name = decode_name(entry.name_raw(), &entry.name().unwrap_or_default()).replace('\\', "/");
-        let path = resolve("", &name).map_err(|problem| problem.at(&Place::file(zip_name)))?;
+        let path = normalize(&name).map_err(|problem| problem.at(&Place::file(zip_name)))?;
 
         let is_folder = name.ends_with('/');
         if is_folder || path.split('/').any(is_ignored_name) {
@@ -83,16 +84,17 @@ fn list_entries(archive: &mut Archive, zip_name: &str) -> Result<Vec<Entry>> {
     Ok(entries)
 }
 
-/// Decodes an entry's name, given its raw bytes and their reading in code page 437. What cannot be decoded becomes
-/// the replacement character.
+/// Decodes an entry's name. `bytes` is the raw name, and `as_cp437` is the same name decoded as code page 437. Bytes
+/// that cannot be decoded become the replacement character.
 ///
-/// macOS and Linux write UTF-8 without saying so. Windows writes its local code page, and the zip format assumes that
-/// this is 437, the Western one. A name in any other code page then comes out as lines and boxes instead of letters.
+/// macOS and Linux write UTF-8 without setting the flag for it, so that is tried first. Windows writes its local code
+/// page, which the zip format assumes to be 437, the Western one. A name in another code page decodes to box-drawing
+/// characters, so `as_cp437` is trusted only if its non-ASCII characters are all letters.
 fn decode_name<'a>(bytes: &'a [u8], as_cp437: &'a str) -> Cow<'a, str> {
     if let Ok(name) = str::from_utf8(bytes) {
         return name.into();
     }
-    let is_plausible = as_cp437.chars().all(|letter| letter.is_ascii() || letter.is_alphabetic());
+    let is_plausible = as_cp437.chars().all(|character| character.is_ascii() || character.is_alphabetic());
     if is_plausible { as_cp437.into() } else { String::from_utf8_lossy(bytes) }
 }
 
@@ -135,7 +137,7 @@ fn unpack(archive: &mut Archive, index: usize, path: &str, stated_size: u64) -> 
     check_size(path, stated_size)?;
     let damaged = |cause: String| error_in(path, format!("cannot unpack this file: {cause}")).help(REPACK_HELP);
 
-    // One byte past the stated size is enough to expose a false size, without unpacking all that it hides.
+    // The stated size may be false. Reading one byte more is enough to detect that, and unpacks no more than that.
     let entry = archive.by_index(index).map_err(|cause| damaged(cause.to_string()))?;
     let mut content = Vec::new();
     entry.take(stated_size + 1).read_to_end(&mut content).map_err(|cause| damaged(cause.to_string()))?;

@@ -1,4 +1,6 @@
 //! Indexes a game or a mod that is a folder on disk.
+//!
+//! Here a `location` is a path on the disk, and a `path` is a path within the game, such as `scenes/main.ron`.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -22,7 +24,8 @@ pub(super) struct Folder {
 impl Folder {
     /// Lists the game's files. Those that have not changed since `earlier` are shared with it.
     ///
-    /// Text files are read at once, so that their last good version outlives a broken edit. Others are read on use.
+    /// Text files are read at once, so that the game still has the last good version after a broken edit is saved.
+    /// Other files are read when they are first used.
     pub fn index(&self, earlier: &Index) -> Result<Index> {
         let mut walk = Walk {
             folder: self,
@@ -55,7 +58,14 @@ impl Folder {
     }
 }
 
-/// One pass over a folder. What vanishes during it is skipped: that is being saved, and the watcher will report it.
+/// Returns whether the file at `path` is the same `now` as it was `before`.
+fn is_unchanged(path: &str, now: &File, before: &File) -> bool {
+    // Two saves within one step of the disk's clock can have the same stamp, so text is compared by content.
+    if is_text(path) { now.same_as(before) } else { now.stamp == before.stamp }
+}
+
+/// One recursive pass over a folder. An entry that vanishes during the pass is skipped: an editor is saving it, and the
+/// file watcher will ask for another pass.
 struct Walk<'a> {
     folder: &'a Folder,
     earlier: &'a Index,
@@ -67,10 +77,12 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
-    /// `prefix` is the folder's path within the game, with its final slash. It is empty for the root.
+    /// Adds the files in and below the folder at `location`. `prefix` is the folder's path within the game, with its
+    /// final slash. It is empty for the root.
     fn visit_folder(&mut self, location: &Path, prefix: &str) -> Result<()> {
         for name in self.folder.disk.list(location).unwrap_or_default() {
             let location = location.join(&name);
+            // Names are normalized to NFC, as the paths that are looked up are.
             let name: String = name.to_string_lossy().nfc().collect();
             let Ok(metadata) = self.folder.disk.metadata(&location) else { continue };
 
@@ -97,7 +109,9 @@ impl Walk<'_> {
         if is_another_game {
             return None;
         }
-        self.folder.resolve_inside(location).filter(|real| !self.open_folders.contains(real))
+        let real = self.folder.resolve_inside(location)?;
+        let is_link_cycle = self.open_folders.contains(&real);
+        if is_link_cycle { None } else { Some(real) }
     }
 
     fn count_entry(&mut self) -> Result<()> {
@@ -121,11 +135,10 @@ impl Walk<'_> {
             self.count_text(&file)?;
         }
 
-        let unchanged = self.earlier.get(&path).filter(|before| {
-            // Two saves within one step of the disk's clock have the same stamp, so text is compared by content.
-            if is_text(&path) { file.same_as(before) } else { file.stamp == before.stamp }
-        });
-        let file = unchanged.cloned().unwrap_or(file);
+        let file = match self.earlier.get(&path) {
+            Some(before) if is_unchanged(&path, &file, before) => before.clone(),
+            _ => file,
+        };
         self.index.insert(path, file);
         Ok(())
     }

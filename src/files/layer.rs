@@ -1,7 +1,7 @@
 //! One layer of a game's files: the game itself or one mod, wherever it is stored.
 //!
-//! A layer is an index of files that never changes. An edit on disk gives a new layer, which shares the unchanged
-//! files, and what is cached in them, with the old one.
+//! A layer is an immutable index of files. After an edit on disk, a rescan makes a new layer. The two layers share each
+//! unchanged file, and so share its cached content too.
 
 use std::borrow::Cow;
 use std::cell::OnceCell;
@@ -112,7 +112,8 @@ impl Layer {
         self.folder.as_ref().map(|folder| folder.root.as_path())
     }
 
-    /// Returns the names at the top of its folder, also those that are no part of the game. A zip has none.
+    /// Returns the names of all the entries directly in the layer's folder, even those that are no part of the game.
+    /// The list is empty for a layer that is not a folder.
     pub(super) fn top_level_names(&self) -> Vec<String> {
         let Some(folder) = &self.folder else { return Vec::new() };
         let names = folder.disk.list(&folder.root).unwrap_or_default();
@@ -140,24 +141,24 @@ impl Layer {
         }
     }
 
-    /// Returns a file as text. `position` is this layer's index in `Files`, where 0 is the game.
-    pub(super) fn text(&self, path: &str, position: usize) -> Result<Arc<Source>> {
+    /// Returns a file as text. `layer_index` is this layer's index in `Files`, where 0 is the game.
+    pub(super) fn text(&self, path: &str, layer_index: usize) -> Result<Arc<Source>> {
         let file = self.file(path)?;
-        let cached = file.text.get_or_init(|| self.decode(file, path, position)).clone()?;
-        if cached.layer == position {
+        let cached = file.text.get_or_init(|| self.decode(file, path, layer_index)).clone()?;
+        if cached.layer == layer_index {
             return Ok(cached);
         }
-        // One mod can stand at different positions in two sets of files.
-        Ok(self.source(path, &cached.text, position))
+        // The cached `Source` records a layer index, and the same mod can have another index in another `Files`.
+        Ok(self.source(path, &cached.text, layer_index))
     }
 
     /// Decodes a file as UTF-8, and drops its byte order mark.
-    fn decode(&self, file: &File, path: &str, position: usize) -> Result<Arc<Source>> {
+    fn decode(&self, file: &File, path: &str, layer_index: usize) -> Result<Arc<Source>> {
         let bytes = file.content()?;
         check_size(path, bytes.len() as u64)?;
 
         let not_utf8 = |offset: usize| {
-            let readable = self.source(path, &String::from_utf8_lossy(&bytes), position);
+            let readable = self.source(path, &String::from_utf8_lossy(&bytes), layer_index);
             let place = Place::on_line(&readable, readable.line_of(offset));
             Diagnostic::new("this file is not UTF-8 text").at(&place).help("save it with the encoding UTF-8")
         };
@@ -166,14 +167,14 @@ impl Layer {
         if let Some(offset) = text.find('\0') {
             return Err(not_utf8(offset));
         }
-        Ok(self.source(path, text.trim_start_matches(BYTE_ORDER_MARK), position))
+        Ok(self.source(path, text.trim_start_matches(BYTE_ORDER_MARK), layer_index))
     }
 
-    /// Labels a text with its path and its layer, so that messages can name the mod that it comes from.
-    pub(super) fn source(&self, path: &str, text: &str, position: usize) -> Arc<Source> {
-        let is_mod = position > 0;
+    /// Wraps `text` in a `Source` that records its path and its layer, so that messages can name the mod.
+    pub(super) fn source(&self, path: &str, text: &str, layer_index: usize) -> Arc<Source> {
+        let is_mod = layer_index > 0;
         let mod_name = is_mod.then(|| self.name.clone());
-        Source::in_layer(path, text, position, mod_name)
+        Source::in_layer(path, text, layer_index, mod_name)
     }
 
     /// Reads the layer's folder again. Returns `None` if it is not a folder, and so cannot have changed.

@@ -8,7 +8,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{FOLDERS, Files, resolve};
+use super::{FOLDERS, Files, normalize};
 use crate::base::{Diagnostic, Result, Source, advice, closest};
 
 /// A kind of file that games refer to by name.
@@ -50,10 +50,10 @@ impl Kind {
 }
 
 impl Files {
-    /// Returns the same files, with a limit on how many paths are searched in all for "did you mean" suggestions.
+    /// Returns a copy with a budget for "did you mean" suggestions: the total number of paths that they may compare.
     ///
-    /// Each wrong name searches every path, which takes too long with thousands of both. Once the budget is spent,
-    /// errors come without a suggestion.
+    /// Each wrong name is compared with every path, which is too slow for thousands of wrong names among thousands of
+    /// files. Once the budget is spent, errors come without a suggestion.
     pub fn with_search_budget(&self, paths: usize) -> Self {
         Self { search_budget: Some(Rc::new(Cell::new(paths))), ..self.clone() }
     }
@@ -76,10 +76,10 @@ impl Files {
 
     /// Returns the text of the scene, prefab or script with this name, from the topmost layer that has it.
     ///
-    /// `referrer` is the file that the name is written in. A mod's file that names itself gets the version in the
-    /// layers beneath, so that it can build on the file that it replaces.
+    /// `referrer` is the file that the name is written in. If a mod's file refers to its own name, the search starts in
+    /// the layer beneath. So a mod's `scenes/main.ron` can extend the game's `main`.
     pub fn find_by_name(&self, kind: &Kind, name: &str, referrer: Option<&Source>) -> Result<Arc<Source>> {
-        let paths = kind.paths_of(&resolve("", name)?);
+        let paths = kind.paths_of(&normalize(name)?);
         let self_reference = referrer.filter(|referrer| referrer.layer > 0 && paths.contains(&referrer.path));
         let layer_limit = match self_reference {
             Some(referrer) => referrer.layer,
@@ -89,6 +89,7 @@ impl Files {
             return self.text_in(path, layer);
         }
 
+        // The file does exist, but it is broken and has no earlier version to fall back on.
         if let Some(path) = paths.iter().find(|path| self.reverted_paths.contains(*path)) {
             let problem = Diagnostic::new(format!("the {} {name:?} cannot be used yet", kind.noun));
             return Err(problem.help(format!("fix the error in {path}")));
@@ -108,9 +109,9 @@ impl Files {
     /// Finds the topmost layer below `layer_limit` that has one of `paths`. Returns the first path that it has, and
     /// the layer's index.
     fn find_any<'a>(&self, paths: &'a [String], layer_limit: usize) -> Option<(&'a str, usize)> {
-        for (position, layer) in self.layers.iter().enumerate().take(layer_limit).rev() {
+        for (layer_index, layer) in self.layers.iter().enumerate().take(layer_limit).rev() {
             if let Some(path) = paths.iter().find(|path| layer.contains(path)) {
-                return Some((path, position));
+                return Some((path, layer_index));
             }
         }
         None
@@ -118,7 +119,7 @@ impl Files {
 
     /// Returns the normalized form of `path`, and the index of the topmost layer that has it.
     pub(super) fn find(&self, path: &str) -> Result<(String, usize)> {
-        let path = resolve("", path)?;
+        let path = normalize(path)?;
         if let Some(layer) = self.top_layer(&path) {
             return Ok((path, layer));
         }

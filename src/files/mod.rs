@@ -1,7 +1,7 @@
-//! A game's files: embedded, in a folder or in a zip, with mods laid over them.
+//! A game's files, and those of its mods. Each game or mod is one [`Layer`]: embedded, in a folder or in a zip.
 //!
-//! Every name is looked up in an index made when the layer opens. So letter case counts on every system, and no name
-//! can reach outside the game.
+//! Every path is looked up in an index that is made when the layer opens, and never handed to the system. So paths are
+//! case-sensitive on every system, and none can lead outside the game.
 
 mod archive;
 mod bundled;
@@ -19,7 +19,7 @@ use std::sync::Arc;
 
 pub use layer::{Bytes, Layer};
 pub use lookup::{Kind, PREFAB, SCENE, SCRIPT};
-pub use path::{FOLDERS, MANIFESTS, is_game_file, is_text, resolve};
+pub use path::{FOLDERS, MANIFESTS, is_game_file, is_text, normalize, resolve};
 
 use crate::base::{Result, Source};
 
@@ -31,7 +31,8 @@ pub struct Files {
     layers: Vec<Rc<Layer>>,
     /// How many more paths may be searched for "did you mean" suggestions. Clones share it. `None` is no limit.
     search_budget: Option<Rc<Cell<usize>>>,
-    /// The paths whose newest version is broken, and so is not in this snapshot. See `with_reverted`.
+    /// The paths that `with_reverted` has rolled back because their newest version is broken. They are kept so that a
+    /// lookup can say "fix that file" for a new file that has no earlier version.
     reverted_paths: Rc<BTreeSet<String>>,
 }
 
@@ -51,7 +52,7 @@ impl Files {
         Self::new(Layer::in_memory("game", contents))
     }
 
-    /// Lays a mod over all the layers.
+    /// Adds a mod as the new top layer.
     pub fn with_mod(mut self, layer: impl Into<Rc<Layer>>) -> Self {
         self.layers.push(layer.into());
         self
@@ -114,7 +115,8 @@ impl Files {
     /// Returns a copy in which one layer has `content` at `path`. Nothing is written to the disk.
     pub fn with_file(&self, layer: usize, path: &str, content: Vec<u8>) -> Self {
         let replacement = Layer::in_memory("", [(path.to_owned(), content)]);
-        // The file is read once here, because a later rescan compares content only with a file that has been read.
+        // Read the file now, so that its content is cached. `File::same_as` compares content only with a file that has
+        // been read, and a later rescan would otherwise report this one as changed.
         _ = replacement.bytes(path);
 
         let paths = BTreeSet::from([path.to_owned()]);
@@ -142,7 +144,7 @@ impl Files {
 
     /// Returns whether any layer has a file at `path`, which need not be normalized.
     pub fn exists(&self, path: &str) -> bool {
-        resolve("", path).is_ok_and(|path| self.top_layer(&path).is_some())
+        normalize(path).is_ok_and(|path| self.top_layer(&path).is_some())
     }
 
     /// Returns the paths in all layers that start with `prefix`.

@@ -13,8 +13,8 @@ pub const MANIFESTS: [&str; 2] = ["game.ron", "mod.ron"];
 
 /// Joins `path` onto `folder` and normalizes the result. Fails if it would lead outside the game.
 ///
-/// The result has no `.` or `..` parts. It is in Unicode's composed form (NFC), because macOS stores a letter and its
-/// accent apart.
+/// The result has no `.` or `..` parts. It is in Unicode's composed form (NFC), because macOS stores `é` as an `e`
+/// followed by an accent.
 pub fn resolve(folder: &str, path: &str) -> Result<String> {
     if path.len() > limits::NAME_BYTES {
         return Err(Diagnostic::new(format!("this path is longer than the limit of {} bytes", limits::NAME_BYTES)));
@@ -40,6 +40,11 @@ pub fn resolve(folder: &str, path: &str) -> Result<String> {
         }
     }
     Ok(parts.join("/").nfc().collect())
+}
+
+/// Normalizes a path that starts at the game's root, as [`resolve`] does.
+pub fn normalize(path: &str) -> Result<String> {
+    resolve("", path)
 }
 
 fn outside_the_game(path: &str) -> Diagnostic {

@@ -16,8 +16,9 @@ impl Files {
         // The paths in the layers visited so far, keyed by their lowercase form.
         let mut paths_beneath = BTreeMap::new();
 
-        for (position, layer) in self.layers.iter().enumerate() {
-            let start_of = |path: &str| Place::on_line(&layer.source(path, "", position), 1);
+        for (layer_index, layer) in self.layers.iter().enumerate() {
+            // The warning is about the whole file, so it points at line 1 of an empty stand-in for its text.
+            let start_of = |path: &str| Place::on_line(&layer.source(path, "", layer_index), 1);
             for name in layer.top_level_names().iter().take(limits::FILES) {
                 if let Some(help) = fix_for_top_level_name(layer, name) {
                     warnings.push(Diagnostic::new(NOT_READ).help(help).at(&start_of(name)).warning());
@@ -29,7 +30,7 @@ impl Files {
                 }
             }
 
-            let is_top_layer = position + 1 == self.layers.len();
+            let is_top_layer = layer_index + 1 == self.layers.len();
             if !is_top_layer {
                 paths_beneath.extend(layer.paths().map(|path| (path.to_lowercase(), path)));
             }
@@ -42,7 +43,8 @@ impl Files {
 
 /// Says how to fix a file or folder at the top of a layer's folder, if it is a stray.
 ///
-/// It is one only if the layer has nothing in the right place. Otherwise the author knows the layout, and means it.
+/// An entry is a stray only if the right place is empty. For example, a `main.lua` at the top is reported only if there
+/// is nothing in `scripts/`. Otherwise the author evidently knows the layout.
 fn fix_for_top_level_name(layer: &Layer, name: &str) -> Option<String> {
     if is_ignored_name(name) {
         return None;
@@ -79,7 +81,7 @@ fn problem_with_path(layer: &Layer, path: &str, paths_beneath: &BTreeMap<String,
         return Some(Diagnostic::new(NOT_READ).help(format!("rename it to `{intended}`")));
     }
 
-    // `a.lua` has priority over `a.luau`.
+    // `a.lua` has priority over `a.luau`. Dropping the final `u` turns the second path into the first.
     if let Some(preferred) = path.strip_suffix('u')
         && is_text(preferred)
         && layer.contains(preferred)

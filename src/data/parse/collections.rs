@@ -141,7 +141,8 @@ impl Parser<'_> {
             return error;
         }
 
-        // In `"one, "two"`, the quote that was meant to open the second text closes the first.
+        // A string that lacks its closing quote, as in `"one, "two"`, ends at the next string's opening quote. So the
+        // cursor is then right after a quote.
         let directly_follows_quote = self.offset == item_end && self.text[..item_end].ends_with('"');
         if directly_follows_quote {
             return error.help("look for a missing quote before this, or write a quote inside text as `\\\"`");

@@ -68,7 +68,7 @@ impl Parser<'_> {
 
         if literal.starts_with('\'') {
             return match ron::from_str::<char>(literal) {
-                Ok(letter) => Ok(Value::Text(String::from(letter).into())),
+                Ok(character) => Ok(Value::Text(String::from(character).into())),
                 Err(cause) => Err(self.bad_text(start, &cause).help("text goes in double quotes")),
             };
         }
@@ -119,7 +119,7 @@ impl Parser<'_> {
     /// Parses a raw string: `r"..."`, `r#"..."#` and so on.
     pub(super) fn parse_raw_text(&mut self) -> Result<Value> {
         self.offset += "r".len();
-        let hashes = self.take_while(|letter| letter == '#');
+        let hashes = self.take_while(|character| character == '#');
         let terminator = format!("\"{hashes}");
 
         let after_quote = &self.rest()[1..];
@@ -134,8 +134,8 @@ impl Parser<'_> {
 
     pub(super) fn parse_number(&mut self) -> Result<Value> {
         let start = self.offset;
-        let literal =
-            self.take_while(|letter| letter.is_ascii_alphanumeric() || matches!(letter, '.' | '_' | '+' | '-'));
+        let literal = self
+            .take_while(|character| character.is_ascii_alphanumeric() || matches!(character, '.' | '_' | '+' | '-'));
 
         match decode_number(literal) {
             Some(number) if number.is_finite() => Ok(Value::Number(number)),

@@ -44,7 +44,7 @@ struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    /// Parses a value of any kind, which its first characters tell.
+    /// Parses a value of any kind. Its first characters decide which.
     fn parse_value(&mut self) -> Result<Node> {
         let start = self.offset;
         let value = match self.peek() {
@@ -56,6 +56,7 @@ impl<'a> Parser<'a> {
             // This is a Lua comment, not a negative number.
             Some(b'-') if self.rest().starts_with("--") => return Err(self.unexpected("a value")),
             Some(b'0'..=b'9' | b'-' | b'+' | b'.') => self.parse_number()?,
+            // This makes its own node, because the place of `Some(value)` is that of the inner value.
             _ => return self.parse_word_value(),
         };
         Ok(Node { value, place: self.place_from(start) })
@@ -83,7 +84,7 @@ impl<'a> Parser<'a> {
     /// Steps over characters for as long as they match, and returns them.
     fn take_while(&mut self, matches: impl Fn(char) -> bool) -> &'a str {
         let rest = self.rest();
-        let length = rest.find(|letter| !matches(letter)).unwrap_or(rest.len());
+        let length = rest.find(|character| !matches(character)).unwrap_or(rest.len());
         self.offset += length;
         &rest[..length]
     }
@@ -93,7 +94,7 @@ impl<'a> Parser<'a> {
         if self.rest().starts_with("r#") {
             self.offset += "r#".len();
         }
-        self.take_while(|letter| letter.is_alphanumeric() || letter == '_')
+        self.take_while(|character| character.is_alphanumeric() || character == '_')
     }
 
     /// Skips whitespace and comments.
@@ -101,7 +102,7 @@ impl<'a> Parser<'a> {
         loop {
             self.take_while(char::is_whitespace);
             if self.rest().starts_with("//") {
-                self.take_while(|letter| letter != '\n' && letter != '\r');
+                self.take_while(|character| character != '\n' && character != '\r');
             } else if self.rest().starts_with("/*") {
                 self.skip_block_comment()?;
             } else {
@@ -137,7 +138,7 @@ impl<'a> Parser<'a> {
     /// Skips header lines such as `#![enable(implicit_some)]`. What they switch on is always on here.
     fn skip_attributes(&mut self) -> Result<()> {
         while self.rest().starts_with("#!") {
-            self.take_while(|letter| letter != ']');
+            self.take_while(|character| character != ']');
             self.eat(b']');
             self.skip_trivia()?;
         }
