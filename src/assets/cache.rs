@@ -1,4 +1,5 @@
-//! The cache for one kind of asset. It loads each path once, and carries what did not change across a reload.
+//! The cache for one kind of asset. It loads each path once. When the game's files change, it makes a new cache that
+//! shares the unchanged assets.
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -7,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::loader::{Asset, Footprint, Loader, Store, attribute_to_asset};
 use crate::base::{Diagnostic, Name, Place, Result, limits};
-use crate::files::resolve;
+use crate::files::normalize;
 
 /// The assets of type `T` that have been asked for so far.
 pub(super) struct Cache<T> {
@@ -33,7 +34,7 @@ impl<T: Asset> Cache<T> {
             return asset;
         }
 
-        let canonical_path = Name::from(resolve("", path)?);
+        let canonical_path = Name::from(normalize(path)?);
         if canonical_path != path {
             self.add_alias(path, &canonical_path);
         }
@@ -91,11 +92,12 @@ impl<T: Asset> Cache<T> {
 struct Slot<T> {
     /// The asset, or why its file is broken. Keeping the error saves decoding that file again.
     asset: Result<Rc<T>>,
+    /// The files that the asset was loaded from, and the memory that it takes.
     footprint: Footprint,
     /// Why the last reload failed, if it did. `asset` is then the last good version.
     reload_problem: Option<Diagnostic>,
-    /// False from when a reload cannot read the file until the next request for it. This way, deleting a file that the
-    /// game no longer uses is not an error.
+    /// Whether the game is thought to use the asset. It becomes false when a reload cannot read the file, and true
+    /// again at the next request. So deleting a file that the game no longer uses is not an error.
     is_in_use: Cell<bool>,
 }
 
@@ -117,7 +119,8 @@ impl<T: Asset> Slot<T> {
         Ok(Self { asset, footprint, reload_problem: None, is_in_use: Cell::new(true) })
     }
 
-    /// Returns the slot for the newer files in `store`. It has a new asset only if the files changed and still load.
+    /// Returns the slot for the newer files in `store`. The asset is decoded again only if its files have changed. If
+    /// that fails, the slot keeps the old asset and records the problem.
     fn reloaded(&self, store: &Store, path: &str) -> Self {
         if store.has_same_inputs(&self.footprint) {
             return self.carry_over(store, None);

@@ -70,7 +70,7 @@ impl Image {
         let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(decode_error)?;
         let (width, height) = decoder.dimensions();
         if width.max(height) > limits::IMAGE_SIDE {
-            return Err(too_large(&format!("at {width} by {height} pixels ")));
+            return Err(too_large(Some((width, height))));
         }
         loader.reserve(width as usize * height as usize * BYTES_PER_PIXEL)?;
 
@@ -89,8 +89,8 @@ impl Asset for Image {
     }
 }
 
-/// Converts a `region` field to fractions of the image's size. `None` is the whole image. A region with any number
-/// above 1 is taken to be in pixels, and any other to be in fractions already.
+/// Converts a material's `region`, a rectangle within its image, to fractions of the image's size. `None` is the whole
+/// image. A region with any number above 1 is in pixels. Any other is in fractions already.
 pub fn region_in_fractions(region: Option<Vec4>, image_size: Vec2) -> Vec4 {
     const WHOLE_IMAGE: Vec4 = Vec4::new(0.0, 0.0, 1.0, 1.0);
 
@@ -108,15 +108,19 @@ fn is_truncated_jpeg(bytes: &[u8]) -> bool {
     last_offset_of(JPEG_START_OF_SCAN).is_some_and(|scan| scan > end)
 }
 
-/// Makes the error for an image with too many pixels. `prefix` gives its size, or is empty if that is not known.
-fn too_large(prefix: &str) -> Diagnostic {
+/// Makes the error for an image with too many pixels. `size` is its width and height, if they are known.
+fn too_large(size: Option<(u32, u32)>) -> Diagnostic {
+    let prefix = match size {
+        Some((width, height)) => format!("at {width} by {height} pixels "),
+        None => String::new(),
+    };
     let message = format!("{prefix}it is past the limit of {} pixels a side", limits::IMAGE_SIDE);
     Diagnostic::new(message).help("scale it down")
 }
 
 fn decode_error(cause: ImageError) -> Diagnostic {
     match cause {
-        ImageError::Limits(_) => too_large(""),
+        ImageError::Limits(_) => too_large(None),
         cause => damaged(cause),
     }
 }

@@ -28,7 +28,7 @@ impl Store {
         Self { files, decoded_bytes: Cell::new(0) }
     }
 
-    /// Counts an asset that goes into a cache against the memory budget.
+    /// Adds an asset's memory to the total. Call it when the asset goes into a cache.
     pub fn charge(&self, footprint: &Footprint) {
         let total = self.decoded_bytes.get().saturating_add(footprint.decoded_bytes);
         self.decoded_bytes.set(total);
@@ -43,7 +43,7 @@ impl Store {
     }
 }
 
-/// The files and the memory that one asset was loaded with.
+/// What one asset depends on and costs: the files that it was read from, and the memory that it takes.
 #[derive(Clone, Default)]
 pub(super) struct Footprint {
     inputs: Vec<InputFile>,
@@ -105,7 +105,8 @@ pub(super) fn damaged(cause: impl Display) -> Diagnostic {
     Diagnostic::new(format!("the file is damaged: {cause}")).help("export it again")
 }
 
-/// Says in a problem which asset it is about. One that already points at a line, as in a shader, is left as it is.
+/// Adds the asset's kind and path to a problem's message. A problem that already points at a line, as one in a shader
+/// does, is left as it is.
 pub(super) fn attribute_to_asset<T: Asset>(path: &str, mut problem: Diagnostic) -> Diagnostic {
     if problem.place.line().is_none() {
         problem.message = format!("cannot load the {} {path:?}: {}", T::NOUN, problem.message);

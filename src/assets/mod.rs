@@ -101,7 +101,8 @@ impl Assets {
             return Ok(());
         };
 
-        // A problem with a line of its own, as in a shader, keeps it. Any other already names its file in the message.
+        // An error in a shader points at its own line, and stays there. Any other message already names the asset's
+        // file, so it can point at the reference instead.
         if problem.place.line().is_none() && reference.place.source().is_some() {
             problem.place = reference.place.clone();
         }

@@ -26,7 +26,7 @@ impl ElementFormat {
         self.component_type.size() * self.component_count
     }
 
-    /// Decodes one element. If it has fewer than `N` components, the rest are 1.
+    /// Decodes one element. If it has fewer than `N` components, the rest are 1, which gives an RGB colour its alpha.
     fn decode_element<const N: usize>(self, bytes: &[u8]) -> Result<[f32; N]> {
         let mut element = [1.0; N];
         for (component, component_bytes) in element.iter_mut().zip(bytes.chunks_exact(self.component_type.size())) {
@@ -70,8 +70,8 @@ struct ElementRun {
 }
 
 impl Importer<'_, '_> {
-    /// Returns the elements of an accessor, which must have `N` components each. Where four are wanted, three will do,
-    /// and the fourth is then 1: this is how RGB becomes RGBA.
+    /// Returns the elements of an accessor, which must have `N` components each. If `N` is 4, three are accepted too,
+    /// and the fourth is then 1.
     pub(super) fn read_accessor<const N: usize>(&mut self, index: Index<Accessor>) -> Result<Vec<[f32; N]>> {
         let accessor = look_up(&self.root.accessors, index, "accessor")?;
         let component_count = require_valid(accessor.type_, "accessor type")?.multiplicity();
@@ -80,9 +80,9 @@ impl Importer<'_, '_> {
             return Err(damaged(format!("accessor {index} has {component_count} components where {N} belong")));
         }
 
-        // An empty accessor counts as one element, so that the limit also bounds how many are read.
+        // An empty accessor counts as one element. That way the memory limit also bounds the number of accessors read.
         let charged_elements = accessor.count.0.max(1);
-        self.reserve_numbers(charged_elements.saturating_mul(N as u64))?;
+        self.reserve_floats(charged_elements.saturating_mul(N as u64))?;
 
         let count = accessor.count.0 as usize;
         let component_type = require_valid(accessor.component_type, "component type")?.0;
@@ -92,6 +92,7 @@ impl Importer<'_, '_> {
                 let byte_offset = accessor.byte_offset.map_or(0, |offset| offset.0);
                 self.read_elements(&ElementRun { view, byte_offset, count }, format)?
             }
+            // An accessor with no view is all zeros, apart from its sparse part.
             None => vec![[0.0; N]; count],
         };
 

@@ -9,7 +9,7 @@ use gltf::json::buffer::View;
 use gltf::json::{Index, Root};
 use percent_encoding::percent_decode_str;
 
-use super::{Importer, Loader, damaged, look_up};
+use super::{Importer, Loader, check_index, damaged, look_up};
 use crate::base::Result;
 use crate::files::{Bytes, resolve};
 
@@ -53,7 +53,7 @@ impl Importer<'_, '_> {
     /// Returns the buffer that a view looks into, and the view's range of bytes, which lies within that buffer.
     pub(super) fn locate_view(&self, index: Index<View>) -> Result<(Bytes, Range<usize>)> {
         let view = look_up(&self.root.buffer_views, index, "buffer view")?;
-        look_up(&self.root.buffers, view.buffer, "buffer")?;
+        check_index(&self.root.buffers, view.buffer, "buffer")?;
         let buffer = &self.buffers[view.buffer.value()];
 
         let start = view.byte_offset.map_or(0, |offset| offset.0);

@@ -1,24 +1,29 @@
 //! Imports a file's animations as [`Clip`]s.
+//!
+//! In glTF, an animation is a list of *channels*. Each names a property of one node, and a *sampler* that holds the
+//! keyframes: their times as its `input`, and their values as its `output`.
 
 use glam::Vec4;
 use gltf::json::Index;
 use gltf::json::accessor::Accessor;
 use gltf::json::animation::{self, Animation};
 
-use super::{Importer, check_limit, damaged, look_up, require_valid};
+use super::{Importer, check_index, check_limit, damaged, look_up, require_valid};
 use crate::assets::model::{Channel, Clip, Interpolation, Property, unit_rotation};
 use crate::base::{Result, limits};
 
+const MAX_CLIPS: usize = limits::MODEL_NODES;
 /// Every node may animate its translation, rotation, scale and morph weights.
 const MAX_CHANNELS_PER_CLIP: usize = limits::MODEL_NODES * 4;
 
-/// The memory of one keyframe value, and of a [`Channel`] without its keyframes, in numbers of four bytes.
-const NUMBERS_PER_VALUE: usize = 4;
-const NUMBERS_PER_CHANNEL: usize = 16;
+/// The memory of one keyframe value, in `f32`s.
+const FLOATS_PER_VALUE: usize = 4;
+/// The memory of a [`Channel`] without its keyframes, in `f32`s.
+const FLOATS_PER_CHANNEL: usize = 16;
 
 impl Importer<'_, '_> {
     pub(super) fn import_clips(&mut self) -> Result<()> {
-        check_limit(self.root.animations.len(), limits::MODEL_NODES, "clips")?;
+        check_limit(self.root.animations.len(), MAX_CLIPS, "clips")?;
 
         for (index, animation) in self.root.animations.iter().enumerate() {
             check_limit(animation.channels.len(), MAX_CHANNELS_PER_CLIP, "channels in a clip")?;
@@ -39,7 +44,7 @@ impl Importer<'_, '_> {
     /// Adds one of the file's channels to `clip`. A channel of morph weights becomes one [`Channel`] for each weight.
     fn import_channel(&mut self, clip: &mut Clip, animation: &Animation, channel: &animation::Channel) -> Result<()> {
         let sampler = look_up(&animation.samplers, channel.sampler, "animation sampler")?;
-        look_up(&self.root.nodes, channel.target.node, "node")?;
+        check_index(&self.root.nodes, channel.target.node, "node")?;
         let node = channel.target.node.value();
 
         let times = self.read_scalars(sampler.input)?;
@@ -63,10 +68,10 @@ impl Importer<'_, '_> {
 
         // The memory of the first channel was reserved when its accessors were read.
         let extra_channels = properties.len() as u64 - 1;
-        let numbers_per_extra_channel = values_per_property * NUMBERS_PER_VALUE + NUMBERS_PER_CHANNEL;
-        self.reserve_numbers(extra_channels * numbers_per_extra_channel as u64)?;
+        let floats_per_extra_channel = values_per_property * FLOATS_PER_VALUE + FLOATS_PER_CHANNEL;
+        self.reserve_floats(extra_channels * floats_per_extra_channel as u64)?;
 
-        // The values of the properties are interleaved.
+        // The file interleaves the values: one for each property, then the next for each, and so on.
         for (offset, &property) in properties.iter().enumerate() {
             let mut values: Vec<Vec4> = all_values[offset..].iter().step_by(properties.len()).copied().collect();
             if property == Property::Rotation && interpolation == Interpolation::Linear {

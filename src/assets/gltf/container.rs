@@ -80,8 +80,8 @@ fn parse_json(json: &[u8]) -> Result<Root> {
     Ok(root)
 }
 
-/// Estimates the size of some JSON from its punctuation. This must come before parsing, because two bytes of JSON can
-/// become hundreds in memory.
+/// Estimates the number of objects in some JSON from its punctuation. Check this before parsing, because `{}` is two
+/// bytes in the file but can take hundreds once it is parsed.
 fn estimate_object_count(json: &[u8]) -> usize {
     let braces = json.iter().filter(|byte| matches!(byte, b'{' | b'}')).count();
     let values = json.iter().filter(|byte| matches!(byte, b'[' | b',')).count();

@@ -1,7 +1,7 @@
 //! Imports a file's materials.
 //!
-//! glTF gives each texture of a material its own coordinates and sampler. The renderer has one of each for the whole
-//! material, so all the textures follow the first.
+//! glTF gives each texture of a material its own texture coordinates and its own sampler. The renderer has only one of
+//! each for a material, so those of the first texture are used for all of them.
 
 use glam::{Affine2, Vec3, Vec4};
 use gltf::json::extensions::texture::TextureTransform;
@@ -90,7 +90,7 @@ impl Importer<'_, '_> {
             self.warn_unsupported("a second set of texture coordinates");
         }
 
-        // Going backwards leaves the material with the sampling of its first texture.
+        // Each texture overwrites `material.sampling`. The loop runs backwards so that the first texture's is kept.
         let mut material = untextured_material(source)?;
         for (map, texture_use) in material.maps.iter_mut().zip(texture_uses).rev() {
             let Some(texture_use) = texture_use else {

@@ -10,22 +10,25 @@ use gltf::json::mesh::{Mesh, Mode, Primitive, Semantic};
 use gltf::json::validation::Checked;
 
 use super::materials::UvMapping;
-use super::{Importer, check_limit, damaged, require_valid};
+use super::{Importer, MAX_PARTS, check_limit, damaged, require_valid};
 use crate::assets::model::{Geometry, Influence, Morph, MorphTargets, Part, Vertex, VertexDelta, set_flat_normals};
-use crate::base::{Result, limits};
+use crate::base::Result;
 
-// These are estimates of memory beyond the accessors that were read, in numbers of four bytes.
+// `read_accessor` counts the memory of the file's own data. The constants below estimate what importing adds to that,
+// in `f32`s for each item.
 
 /// A vertex has room for attributes that the file leaves out.
-const NUMBERS_PER_SMOOTH_VERTEX: u64 = 4;
+const FLOATS_PER_SMOOTH_VERTEX: u64 = 4;
 /// A flat-shaded mesh has a vertex of its own for each corner of each triangle.
-const NUMBERS_PER_FLAT_CORNER: u64 = 9;
+const FLOATS_PER_FLAT_CORNER: u64 = 9;
 /// A strip or a fan has about three times as many indices once it is a list of triangles.
-const NUMBERS_PER_STRIP_INDEX: u64 = 2;
-const NUMBERS_PER_JOINT_BOUNDS: u64 = 12;
-const NUMBERS_PER_VERTEX_DELTA: u64 = 6;
+const FLOATS_PER_STRIP_INDEX: u64 = 2;
+/// A skinned mesh has a bounding box for each joint.
+const FLOATS_PER_JOINT_BOUNDS: u64 = 12;
+/// Each morph target has a change of position and of normal for each vertex.
+const FLOATS_PER_VERTEX_DELTA: u64 = 6;
 
-/// The largest joint weight that is taken as it is, which keeps the sum of four finite.
+/// Joint weights are clamped to this, so that the sum of a vertex's four stays finite.
 const MAX_JOINT_WEIGHT: f32 = 65535.0;
 /// A vertex whose joint weights add up to no more than this is taken to have none.
 const MIN_TOTAL_JOINT_WEIGHT: f32 = 1e-6;
@@ -82,15 +85,16 @@ fn normalize_weights(weights: [f32; 4]) -> [f32; 4] {
 
 impl Importer<'_, '_> {
     /// Returns a part for each primitive that has triangles. The parts are templates: their node, their skin and their
-    /// range of morph weights are set when a node places the mesh.
+    /// range of morph weights are placeholders, which `add_part` fills in for each node that uses the mesh.
     pub(super) fn import_mesh(&mut self, mesh: &Mesh) -> Result<Vec<Part>> {
-        check_limit(mesh.primitives.len(), limits::MODEL_NODES, "placed meshes")?;
+        check_limit(mesh.primitives.len(), MAX_PARTS, "placed meshes")?;
 
         let mut parts = Vec::new();
         for primitive in &mesh.primitives {
             if !has_attribute(primitive, Semantic::Positions) {
                 continue;
             }
+            // Each set of joints, numbered from 0, holds four for each vertex. Only set 0 is read.
             if has_attribute(primitive, Semantic::Joints(1)) {
                 self.warn_unsupported("more than four joints to a vertex");
             }
@@ -117,10 +121,10 @@ impl Importer<'_, '_> {
         // A primitive with no normals is flat-shaded, so its triangles cannot share vertices.
         let is_flat_shaded = attributes.normals.is_empty();
         let source_indices: Vec<usize> = if is_flat_shaded {
-            self.reserve_numbers(indices.len() as u64 * NUMBERS_PER_FLAT_CORNER)?;
+            self.reserve_floats(indices.len() as u64 * FLOATS_PER_FLAT_CORNER)?;
             indices.iter().map(|&index| index as usize).collect()
         } else {
-            self.reserve_numbers(vertex_count as u64 * NUMBERS_PER_SMOOTH_VERTEX)?;
+            self.reserve_floats(vertex_count as u64 * FLOATS_PER_SMOOTH_VERTEX)?;
             (0..vertex_count).collect()
         };
 
@@ -132,11 +136,12 @@ impl Importer<'_, '_> {
         let influences = source_indices.iter().filter_map(|&index| attributes.influence(index)).collect();
 
         let geometry = Geometry::new(vertices, influences, indices);
-        self.reserve_numbers(geometry.joint_bounds.len() as u64 * NUMBERS_PER_JOINT_BOUNDS)?;
+        self.reserve_floats(geometry.joint_bounds.len() as u64 * FLOATS_PER_JOINT_BOUNDS)?;
         Ok((geometry, source_indices))
     }
 
     fn read_attributes(&mut self, primitive: &Primitive, mapping: &UvMapping) -> Result<Attributes> {
+        // The positions decide the number of vertices, so there is no minimum for them.
         let positions = self.read_attribute(primitive, Semantic::Positions, 0)?;
         let vertex_count = positions.len();
         Ok(Attributes {
@@ -194,7 +199,7 @@ impl Importer<'_, '_> {
 
     /// Turns a strip or a fan into a list of triangles. `corners_of` says which of `indices` a triangle is made of.
     fn expand_to_triangles(&mut self, indices: &[u32], corners_of: fn(usize) -> [usize; 3]) -> Result<Vec<u32>> {
-        self.reserve_numbers(indices.len() as u64 * NUMBERS_PER_STRIP_INDEX)?;
+        self.reserve_floats(indices.len() as u64 * FLOATS_PER_STRIP_INDEX)?;
 
         let triangle_count = indices.len().saturating_sub(2);
         Ok((0..triangle_count).flat_map(corners_of).map(|corner| indices[corner]).collect())
@@ -210,7 +215,7 @@ impl Importer<'_, '_> {
     ) -> Result<Option<Morph>> {
         let mut deltas = Vec::new();
         for target in primitive.targets.iter().flatten() {
-            self.reserve_numbers(source_indices.len() as u64 * NUMBERS_PER_VERTEX_DELTA)?;
+            self.reserve_floats(source_indices.len() as u64 * FLOATS_PER_VERTEX_DELTA)?;
             let positions = self.read_deltas(target.positions)?;
             let normals = self.read_deltas(target.normals)?;
 

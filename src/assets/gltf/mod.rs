@@ -1,7 +1,7 @@
 //! Imports a glTF 2.0 file, `.gltf` or `.glb`, as a [`Model`].
 //!
-//! Only the JSON types of the `gltf` crate are used. Its validator and its readers index and slice by what the file
-//! says, and panic when that is wrong. Here every index from the file goes through [`look_up`] instead.
+//! Only the JSON types of the `gltf` crate are used, because its validator and its readers panic on a file with a bad
+//! index or length. Here every index from the file goes through [`look_up`] or [`check_index`] instead.
 //!
 //! `container` and `buffers` get the JSON and the binary data. The other files each add methods to [`Importer`].
 
@@ -31,6 +31,9 @@ use crate::files::Bytes;
 const SUPPORTED_EXTENSIONS: [&str; 4] =
     ["KHR_materials_unlit", "KHR_materials_emissive_strength", "KHR_texture_transform", "KHR_mesh_quantization"];
 
+/// The most parts in one model. A mesh's parts count once for each node that uses the mesh.
+const MAX_PARTS: usize = limits::MODEL_NODES;
+
 /// The most warnings that one model keeps.
 const MAX_WARNINGS: usize = 8;
 
@@ -51,8 +54,8 @@ impl Asset for Model {
             buffers,
             images: FxHashMap::default(),
             weight_ranges: FxHashMap::default(),
-            reserved_numbers: 0,
-            placed_joints: 0,
+            reserved_floats: 0,
+            total_part_joints: 0,
             model: Model::default(),
         };
         for name in unsupported(&root.extensions_used) {
@@ -79,10 +82,10 @@ struct Importer<'a, 'b> {
     images: FxHashMap<ImageKey, Rc<Image>>,
     /// The range of the model's morph weights that belongs to each node with a mesh, by the node's index.
     weight_ranges: FxHashMap<usize, Range<usize>>,
-    /// The running total of [`Importer::reserve_numbers`].
-    reserved_numbers: usize,
-    /// The joints that the parts placed so far use, counted once for each part.
-    placed_joints: usize,
+    /// The running total of [`Importer::reserve_floats`].
+    reserved_floats: usize,
+    /// The sum, over the skinned parts added so far, of the number of joints that each uses.
+    total_part_joints: usize,
     /// The result, as far as it is built.
     model: Model,
 }
@@ -100,12 +103,12 @@ impl Importer<'_, '_> {
         }
     }
 
-    /// Counts memory, in numbers of four bytes, against the limit for one model and the budget for all assets. Call it
-    /// before allocating anything whose size the file decides.
-    fn reserve_numbers(&mut self, count: u64) -> Result<()> {
+    /// Counts the memory of `count` values of type `f32` against the limit for one model, and against the budget for
+    /// all assets. Call it before allocating anything whose size the file decides.
+    fn reserve_floats(&mut self, count: u64) -> Result<()> {
         let count = usize::try_from(count).unwrap_or(usize::MAX);
-        self.reserved_numbers = self.reserved_numbers.saturating_add(count);
-        check_limit(self.reserved_numbers, limits::MODEL_NUMBERS, "numbers in its meshes and clips")?;
+        self.reserved_floats = self.reserved_floats.saturating_add(count);
+        check_limit(self.reserved_floats, limits::MODEL_NUMBERS, "numbers in its meshes and clips")?;
         self.loader.reserve(count * size_of::<f32>())
     }
 }
@@ -118,6 +121,12 @@ fn unsupported(extensions: &[String]) -> impl Iterator<Item = &String> {
 /// Returns the item of `list` that an index in the file refers to. `noun` is what the error calls the item.
 fn look_up<'a, T>(list: &'a [T], index: Index<T>, noun: &str) -> Result<&'a T> {
     list.get(index.value()).ok_or_else(|| damaged(format!("it refers to {noun} {index}, which is not there")))
+}
+
+/// Fails unless an index in the file refers to an item of `list`. After this, the index is safe to use directly.
+fn check_index<T>(list: &[T], index: Index<T>, noun: &str) -> Result<()> {
+    look_up(list, index, noun)?;
+    Ok(())
 }
 
 /// Returns the value of an enum in the file, or an error if the specification has no such value.

@@ -3,12 +3,12 @@
 use glam::{Affine3A, Mat4, Quat, Vec3, Vec4};
 use gltf::json;
 
-use super::{Importer, check_limit, damaged, look_up};
+use super::{Importer, check_index, check_limit, damaged};
 use crate::assets::model::{HierarchyLink, Joint, LocalTransform, compute_model_transforms, unit_rotation};
 use crate::base::{Result, limits};
 
-/// The memory of one [`Joint`], in numbers of four bytes.
-const NUMBERS_PER_JOINT: u64 = 20;
+/// The memory of one [`Joint`], in `f32`s.
+const FLOATS_PER_JOINT: u64 = 20;
 
 impl Importer<'_, '_> {
     /// Sets the model's hierarchy, and the transforms of its rest pose.
@@ -32,7 +32,7 @@ impl Importer<'_, '_> {
     }
 
     fn import_joints(&mut self, skin: &json::Skin) -> Result<Vec<Joint>> {
-        self.reserve_numbers(skin.joints.len() as u64 * NUMBERS_PER_JOINT)?;
+        self.reserve_floats(skin.joints.len() as u64 * FLOATS_PER_JOINT)?;
         let inverse_binds = match skin.inverse_bind_matrices {
             Some(accessor) => self.read_accessor::<16>(accessor)?,
             None => Vec::new(),
@@ -40,7 +40,7 @@ impl Importer<'_, '_> {
 
         let mut joints = Vec::new();
         for (index, &node) in skin.joints.iter().enumerate() {
-            look_up(&self.root.nodes, node, "node")?;
+            check_index(&self.root.nodes, node, "node")?;
             let inverse_bind = match inverse_binds.get(index) {
                 Some(columns) => Mat4::from_cols_array(columns),
                 None => Mat4::IDENTITY,
@@ -55,7 +55,7 @@ impl Importer<'_, '_> {
 fn sort_parents_first(nodes: &[json::Node]) -> Result<Vec<HierarchyLink>> {
     let mut has_parent = vec![false; nodes.len()];
     for child in nodes.iter().flat_map(children_of) {
-        look_up(nodes, child, "node")?;
+        check_index(nodes, child, "node")?;
         if has_parent[child.value()] {
             return Err(damaged(format!("node {child} has two parents, or is in a cycle")));
         }
@@ -65,7 +65,8 @@ fn sort_parents_first(nodes: &[json::Node]) -> Result<Vec<HierarchyLink>> {
     let roots = (0..nodes.len()).filter(|&node| !has_parent[node]);
     let mut sorted: Vec<HierarchyLink> = roots.map(|node| HierarchyLink { node, parent: None }).collect();
 
-    // `sorted` is also the queue of the search. If that runs dry early, no root leads to the nodes that are left.
+    // `sorted` doubles as the queue of the search. If the queue empties before every node is visited, the remaining
+    // nodes have no root above them, so they must form a cycle.
     for visited in 0..nodes.len() {
         let Some(link) = sorted.get(visited) else {
             return Err(damaged("its nodes form a cycle"));

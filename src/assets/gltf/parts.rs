@@ -1,4 +1,8 @@
-//! Builds a model's list of [`Part`]s, by placing a mesh at each node of the file's scene that has one.
+//! Builds a model's list of [`Part`]s. A part is a set of triangles with one material, attached to one node.
+//!
+//! In glTF, a scene is a tree of nodes, and any number of nodes may use the same mesh. So each mesh is imported once,
+//! as a list of *templates*: parts that belong to no node yet. Each node that uses the mesh then gets a copy of each
+//! template, with that node's skin (the joints that bend it) and morph weights (the strength of each blend shape).
 
 use std::collections::hash_map::Entry;
 use std::rc::Rc;
@@ -6,21 +10,26 @@ use std::rc::Rc;
 use gltf::json::{Index, Mesh};
 use rustc_hash::FxHashMap;
 
-use super::{Importer, check_limit, damaged, look_up};
+use super::{Importer, MAX_PARTS, check_index, check_limit, damaged, look_up};
 use crate::assets::model::{Geometry, Part};
 use crate::base::{Diagnostic, Result, limits};
 
+/// The most triangles in all of a model's parts together. Each has three indices.
 const MAX_TRIANGLES: usize = limits::MODEL_NUMBERS / 3;
+/// The most morph weights in all of a model's nodes together.
+const MAX_MORPH_WEIGHTS: usize = limits::MODEL_NODES;
+/// The most joints in all of a model's parts together. A joint counts once for each part that uses it.
+const MAX_TOTAL_PART_JOINTS: usize = limits::MODEL_NODES;
 
-/// An estimate of the memory of a blended mesh for each unit of its morph's cost, in numbers of four bytes.
-const NUMBERS_PER_MORPH_COST: u64 = 9;
+/// The estimated memory of a morphed copy of a mesh, in `f32`s for each unit of `Morph::cost`.
+const FLOATS_PER_MORPH_COST: u64 = 9;
 
 impl Importer<'_, '_> {
+    /// Adds the parts of every node that is drawn. Call it after `import_nodes`, which sets the hierarchy.
     pub(super) fn import_parts(&mut self) -> Result<()> {
         let root = self.root;
         let is_in_scene = self.find_nodes_in_scene()?;
 
-        // Many nodes may place the same mesh, which is imported only once.
         let mut templates_by_mesh: FxHashMap<usize, Vec<Part>> = FxHashMap::default();
         for (node_index, node) in root.nodes.iter().enumerate() {
             if !is_in_scene[node_index] {
@@ -35,19 +44,19 @@ impl Importer<'_, '_> {
                 Entry::Occupied(entry) => entry.into_mut(),
                 Entry::Vacant(entry) => entry.insert(self.import_mesh(mesh)?),
             };
-            check_limit(self.model.parts.len() + templates.len(), limits::MODEL_NODES, "placed meshes")?;
+            check_limit(self.model.parts.len() + templates.len(), MAX_PARTS, "placed meshes")?;
 
             self.add_morph_weights(node_index, mesh)?;
             for template in templates {
-                self.place_part(template, node_index, mesh_index)?;
+                self.add_part(template, node_index, mesh_index)?;
             }
         }
 
         self.check_triangle_count()
     }
 
-    /// Returns, for each node, whether it is in the scene that is drawn. That is the file's default scene, or else its
-    /// first. In a file with no scenes, every node is drawn.
+    /// Returns, for each node, whether it is in the scene that is drawn. That scene is the file's default one, or else
+    /// its first. In a file with no scenes, every node is drawn.
     fn find_nodes_in_scene(&self) -> Result<Vec<bool>> {
         let node_count = self.root.nodes.len();
         let scene = match self.root.scene {
@@ -60,7 +69,7 @@ impl Importer<'_, '_> {
 
         let mut is_in_scene = vec![false; node_count];
         for &node in &scene.nodes {
-            look_up(&self.root.nodes, node, "node")?;
+            check_index(&self.root.nodes, node, "node")?;
             is_in_scene[node.value()] = true;
         }
 
@@ -73,8 +82,8 @@ impl Importer<'_, '_> {
         Ok(is_in_scene)
     }
 
-    /// Adds a weight to the rest pose for each morph target of the mesh at a node. Its value is the node's, or else the
-    /// mesh's, or else 0.
+    /// Gives `node` one morph weight for each morph target of its mesh. The weights are appended to those of the rest
+    /// pose, which is the pose when no clip plays, and their range is recorded in `weight_ranges`.
     fn add_morph_weights(&mut self, node: usize, mesh: &Mesh) -> Result<()> {
         let target_lists = mesh.primitives.iter().filter_map(|primitive| primitive.targets.as_ref());
         let target_count = target_lists.map(Vec::len).max().unwrap_or(0);
@@ -82,9 +91,10 @@ impl Importer<'_, '_> {
         let weights = &mut self.model.rest_pose.weights;
         let start = weights.len();
         let end = start + target_count;
-        check_limit(end, limits::MODEL_NODES, "morph targets")?;
+        check_limit(end, MAX_MORPH_WEIGHTS, "morph targets")?;
         self.weight_ranges.insert(node, start..end);
 
+        // The node's own values override the mesh's defaults. A weight that neither gives is 0.
         let node_weights = self.root.nodes[node].weights.as_ref();
         if let Some(given) = node_weights.or(mesh.weights.as_ref()) {
             weights.extend(given.iter().take(target_count));
@@ -93,19 +103,22 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    /// Adds a copy of `template`, one of the parts of `mesh`, to the model at a node.
-    fn place_part(&mut self, template: &Part, node: usize, mesh: Index<Mesh>) -> Result<()> {
+    /// Adds a copy of `template` to the model, attached to `node`. `mesh` is the template's mesh, for error messages.
+    fn add_part(&mut self, template: &Part, node: usize, mesh: Index<Mesh>) -> Result<()> {
         let skin = self.choose_skin(&template.geometry, node, mesh)?;
         let mut part = Part { node, skin, ..template.clone() };
 
         if let Some(morph) = &mut part.morph {
             morph.weights = self.weight_ranges[&node].clone();
 
-            // A part's geometry is its shape in the rest pose, so it needs its own if that pose deforms it.
+            // `Part::geometry` must be the shape in the rest pose, but the template's is the shape with every weight at
+            // 0. If the two differ, this part needs geometry of its own.
             let rest_weights = &self.model.rest_pose.weights[morph.weights.clone()];
-            if rest_weights.iter().any(|weight| *weight != 0.0) {
+            let is_morphed_at_rest = rest_weights.iter().any(|weight| *weight != 0.0);
+            if is_morphed_at_rest {
+                // The copy also has a bounding box for each joint.
                 let cost = morph.cost(&self.model.rest_pose.weights) + part.geometry.joint_bounds.len();
-                self.reserve_numbers(cost as u64 * NUMBERS_PER_MORPH_COST)?;
+                self.reserve_floats(cost as u64 * FLOATS_PER_MORPH_COST)?;
                 part.geometry = Rc::new(morph.blend(&self.model.rest_pose.weights));
             }
         }
@@ -114,8 +127,8 @@ impl Importer<'_, '_> {
         Ok(())
     }
 
-    /// Returns the index of the skin that deforms `geometry` at a node, or `None` if either of them is not skinned. It
-    /// also counts the joints against their limit.
+    /// Returns the index of the skin that deforms `geometry` at `node`, and counts the geometry's joints against their
+    /// limit. Returns `None` if the node has no skin, or if the geometry's vertices name no joints.
     fn choose_skin(&mut self, geometry: &Geometry, node: usize, mesh: Index<Mesh>) -> Result<Option<usize>> {
         let Some(skin_index) = self.root.nodes[node].skin else {
             return Ok(None);
@@ -125,17 +138,18 @@ impl Importer<'_, '_> {
         }
 
         let skin = look_up(&self.root.skins, skin_index, "skin")?;
+        // `joint_bounds` has an entry for every joint up to the highest that a vertex names.
         let used_joints = geometry.joint_bounds.len();
         if used_joints > skin.joints.len() {
             return Err(damaged(format!("mesh {mesh} uses a joint that skin {skin_index} does not have")));
         }
 
-        self.placed_joints += used_joints;
-        check_limit(self.placed_joints, limits::MODEL_NODES, "joints")?;
+        self.total_part_joints += used_joints;
+        check_limit(self.total_part_joints, MAX_TOTAL_PART_JOINTS, "joints")?;
         Ok(Some(skin_index.value()))
     }
 
-    /// Fails if the placed parts have too many triangles, or none.
+    /// Fails if the model has too many triangles, or none.
     fn check_triangle_count(&self) -> Result<()> {
         if self.model.parts.is_empty() {
             let problem = Diagnostic::new("its scene has no triangles, and points and lines are not supported");

@@ -10,7 +10,7 @@ use super::{Geometry, set_flat_normals};
 /// The morph targets of one part of a model.
 #[derive(Clone)]
 pub struct Morph {
-    /// The targets, which all the nodes that place the same mesh share.
+    /// The targets, which all the nodes that use the same mesh share.
     pub(in crate::assets) targets: Rc<MorphTargets>,
     /// The range of [`Pose::weights`](super::Pose::weights) that holds the weights of these targets.
     pub weights: Range<usize>,

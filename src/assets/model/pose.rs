@@ -47,8 +47,8 @@ pub struct Poser {
 }
 
 impl Poser {
-    /// Returns the pose of `model` in the clip `playing`. During a cross-fade, `fading` is the clip that is on its way
-    /// out, with its share of the result from 0 to 1.
+    /// Returns the pose of `model` in the clip `playing`. During a cross-fade, `fading` is the clip that is fading out,
+    /// and its weight in the result, from 0 to 1.
     pub fn pose(&mut self, model: &Model, playing: ClipAt, fading: Option<(ClipAt, f32)>) -> &Pose {
         sample_clip(model, playing, &mut self.transforms, &mut self.pose.weights);
 

@@ -1,4 +1,5 @@
-//! Rewords naga's errors, which speak of its internal tables, for the person who wrote the shader.
+//! Rewords the errors of naga, the WGSL compiler, for the person who wrote the shader. naga's own messages often refer
+//! to its internal tables.
 
 use std::error::Error;
 
@@ -33,6 +34,7 @@ pub(super) fn help_for_parse_error(message: &str, marked_code: &str, game_code: 
 fn suggest_name(unknown: &str, game_code: &str) -> Option<String> {
     let contract = blank_comments(CONTRACT);
 
+    // A bare `time`, for example, probably means `scene.time`. `rt_Scene` is the type of `scene`.
     let (_, from_scene_struct) = contract.split_once("struct rt_Scene")?;
     let (scene_fields, _) = from_scene_struct.split_once('}')?;
     if words(scene_fields).iter().any(|word| word.text == unknown) {

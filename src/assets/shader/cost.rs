@@ -18,7 +18,8 @@ const MAX_VARIABLE_BYTES: usize = 16 << 10;
 /// Initializing this many bytes of local variables counts as one operation.
 const BYTES_PER_OPERATION: usize = 4;
 
-/// The code that starts the body of every loop. The glue declares `rt_turns`.
+/// The code that starts the body of every loop. `rt_turns` is the number of iterations left. It is declared in the
+/// generated code that `Declarations::glue` returns.
 const LOOP_GUARD: &str = " if rt_turns <= 0 { break; } rt_turns -= 1; ";
 
 /// Returns `code` with a guard at the start of each loop's body. `words` are the words of `code`.
@@ -41,14 +42,15 @@ pub(super) fn guard_loops(code: &str, words: &[Word]) -> String {
     guarded
 }
 
-/// Checks the operations and the variables of each of the game's functions, and returns how many iterations its loops
-/// may run in all. The more the costliest iteration does, the fewer there may be.
+/// Checks each of the game's functions against the limits on operations and on the size of variables. Returns the
+/// shader's budget of loop iterations: `MAX_LOOP_OPERATIONS` divided by the cost of its costliest iteration.
 pub(super) fn check_and_budget_loops(module: &Module, combined: &CombinedSource) -> Result<usize> {
     let global_bytes = unbound_global_bytes(module);
     let has_oversized_type = module.types.iter().any(|(ty, _)| size_of_type(module, ty) > MAX_VARIABLE_BYTES);
 
     // naga puts each function after those that it calls, so the cost of a call is known by the time it is met.
     let mut function_costs = Vec::new();
+    // This starts at 1 because it becomes a divisor.
     let mut costliest_iteration = 1;
     for (handle, function) in module.functions.iter() {
         let local_bytes = local_bytes(module, function);
@@ -57,6 +59,7 @@ pub(super) fn check_and_budget_loops(module: &Module, combined: &CombinedSource)
         let iteration_cost = counter.costliest_iteration;
         function_costs.push(cost);
 
+        // The runtime's own functions are counted, since the game's may call them, but they have no limits.
         let span = module.functions.get_span(handle);
         let belongs_to_game = combined.place_in_game(span).is_some();
         if !belongs_to_game {

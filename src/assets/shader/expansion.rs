@@ -3,8 +3,9 @@
 //! The compiler copies a constant to every place that uses it, so a few lines of nested arrays could fill the memory
 //! before there is any module to inspect. This estimates that growth from the text alone.
 //!
-//! The *expanded size* of some code is its number of words, once each constant and type is replaced by its definition
-//! and each array by its elements. A size that cannot be told is taken to be `u64::MAX`, and so is refused.
+//! A *word* is an identifier, a keyword or a number. The *expanded size* of some code is its number of words, once each
+//! constant and type is replaced by its definition, and each array by its elements. A size that cannot be worked out
+//! counts as `u64::MAX`, so the shader is refused.
 
 use std::sync::Arc;
 
@@ -74,6 +75,7 @@ impl<'a> SizeEstimator<'a> {
         let mut enclosing: Vec<ArrayElement> = Vec::new();
 
         for word in words(code) {
+            // Leave the arrays whose element type has ended before this word.
             enclosing.retain(|element| word.offset < element.end);
             let copies = enclosing.last().map_or(1, |element| element.copies);
 
@@ -87,6 +89,7 @@ impl<'a> SizeEstimator<'a> {
                 && let Some(arguments) = after_word.strip_prefix('<')
             {
                 let (_element_type, after_element) = arguments.split_at(element_type_length(arguments));
+                // Even an array of length 0 counts its element type once.
                 let length = self.array_length(after_element).unwrap_or(u64::MAX).max(1);
                 let end = offset_in(code, after_element);
                 enclosing.push(ArrayElement { end, copies: copies.saturating_mul(length) });
@@ -104,7 +107,8 @@ impl<'a> SizeEstimator<'a> {
             return 1;
         };
 
-        // This is the size that a definition sees if it leads back to its own name.
+        // Cache a provisional size first. A definition that refers back to this name then gets `u64::MAX`, and does not
+        // recurse for ever.
         self.cached_sizes.insert(word, u64::MAX);
         if depth >= limits::NESTING {
             return u64::MAX;
@@ -129,6 +133,7 @@ impl<'a> SizeEstimator<'a> {
             return Some(length);
         }
 
+        // The length is a name. Scopes are ignored, so take the largest of the constants that have that name.
         let mut largest = 0;
         for definition in self.definitions.get(length)? {
             let (_, value) = definition.split_once('=')?;
@@ -151,8 +156,8 @@ fn declared_name(statement: &str) -> Option<Word<'_>> {
 /// Returns the length in bytes of an array's element type. `arguments` is the code that follows `array<`.
 fn element_type_length(arguments: &str) -> usize {
     let mut open_brackets = 0;
-    for (offset, letter) in arguments.char_indices() {
-        match letter {
+    for (offset, character) in arguments.char_indices() {
+        match character {
             '>' | ',' if open_brackets == 0 => return offset,
             '<' => open_brackets += 1,
             '>' => open_brackets -= 1,

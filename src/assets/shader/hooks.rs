@@ -1,4 +1,8 @@
-//! The functions that a game's shader may define, and the glue code through which the runtime's shader calls them.
+//! Finds the *hooks* in a game's shader, and generates the *glue* for them.
+//!
+//! The hooks are the functions `surface` and `vertex`, which a game's shader may define. The runtime's shader always
+//! calls `rt_surface` and `rt_vertex`. The glue is WGSL that defines those two, so that each calls its hook if the game
+//! has one.
 
 use std::sync::Arc;
 
@@ -62,7 +66,7 @@ impl Declarations {
             Some(_) => "@group(0) @binding(1) var<uniform> params: Params;",
             None => "",
         };
-        // With no name in front, the call below is just `(given)`, which changes nothing.
+        // For a missing hook the name is empty, so the function below becomes `return (given);`.
         let surface = if self.has(Hook::Surface) { Hook::Surface.name() } else { "" };
         let vertex = if self.has(Hook::Vertex) { Hook::Vertex.name() } else { "" };
 
@@ -76,8 +80,8 @@ impl Declarations {
 
     /// Gives a place in the game's file to a problem that has none, because naga found it in the runtime's code.
     ///
-    /// Such a problem is the fault of a hook. It goes to the hook whose signature its help quotes, or else to the first
-    /// that is declared, or else to the first line.
+    /// The runtime's code is valid alone, so a hook must be at fault. The problem is placed at the hook whose signature
+    /// appears in its help text. Failing that, it is placed at the first declared hook, or else on line 1.
     pub fn place_at_hook(&self, problem: Diagnostic, source: &Arc<Source>) -> Diagnostic {
         let help = problem.help.as_deref().unwrap_or_default();
         let quoted_hook = Hook::ALL.into_iter().find(|hook| help.contains(hook.signature()));

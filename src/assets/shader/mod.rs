@@ -35,6 +35,11 @@ const RUNTIME_CODE: &str = concat!(
     include_str!("../../../shaders/runtime/mesh.wgsl"),
 );
 
+/// The loop budget of a shader that has no loops, or that is only validated and never run.
+const NO_LOOP_ITERATIONS: usize = 0;
+/// The empty set of feature bits. See [`mesh_shader`].
+const NO_FEATURES: u32 = 0;
+
 /// A game's shader that has passed every check.
 pub struct Shader {
     /// The game's file, as it was written.
@@ -51,7 +56,7 @@ pub struct Shader {
 pub fn mesh_shader(game: Option<&Shader>, features: u32) -> String {
     match game {
         Some(shader) => prepend_runtime(&shader.code, features),
-        None => prepend_runtime(&Declarations::default().glue(0), features),
+        None => prepend_runtime(&Declarations::default().glue(NO_LOOP_ITERATIONS), features),
     }
 }
 
@@ -65,6 +70,7 @@ impl Shader {
         self.params.pack(entries, &self.source.path)
     }
 
+    /// Runs every check on a game's file, and prepares its code for [`mesh_shader`].
     fn compile(source: Arc<Source>) -> Result<Self> {
         let code = text::blank_comments(&source.text);
         let words = text::words(&code);
@@ -73,7 +79,7 @@ impl Shader {
 
         // Neither the features nor the number of loop iterations affects whether the shader is valid.
         let declarations = Declarations::find(&source, &words);
-        let prelude = prepend_runtime(&declarations.glue(0), 0);
+        let prelude = prepend_runtime(&declarations.glue(NO_LOOP_ITERATIONS), NO_FEATURES);
         let combined = CombinedSource { prelude: &prelude, game_code: &code, source: &source };
         let at_hook = |problem| declarations.place_at_hook(problem, &source);
 

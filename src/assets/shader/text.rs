@@ -32,13 +32,13 @@ pub(super) fn offset_in(whole: &str, part: &str) -> usize {
 pub(super) fn blank_comments(code: &str) -> String {
     let mut blanked = String::with_capacity(code.len());
     let mut rest = code;
-    while let Some(letter) = rest.chars().next() {
+    while let Some(character) = rest.chars().next() {
         if let Some(length) = comment_length(rest) {
             blanked.extend(std::iter::repeat_n(' ', length));
             rest = &rest[length..];
         } else {
-            blanked.push(letter);
-            rest = &rest[letter.len_utf8()..];
+            blanked.push(character);
+            rest = &rest[character.len_utf8()..];
         }
     }
     blanked
@@ -77,16 +77,16 @@ fn block_comment_length(code: &str) -> usize {
     length
 }
 
-/// Returns whether WGSL counts `letter` as the end of a line.
-fn is_line_break(letter: char) -> bool {
-    matches!(letter, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+/// Returns whether WGSL counts `character` as the end of a line.
+fn is_line_break(character: char) -> bool {
+    matches!(character, '\n'..='\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
 }
 
-/// Returns whether `letter` is whitespace or punctuation, and so cannot be part of a word.
-fn is_separator(letter: char) -> bool {
-    if letter.is_ascii() {
-        return !letter.is_ascii_alphanumeric() && letter != '_';
+/// Returns whether `character` is whitespace or punctuation, and so cannot be part of a word.
+fn is_separator(character: char) -> bool {
+    if character.is_ascii() {
+        return !character.is_ascii_alphanumeric() && character != '_';
     }
     // WGSL counts the left-to-right and right-to-left marks as whitespace too.
-    letter.is_whitespace() || matches!(letter, '\u{200e}' | '\u{200f}')
+    character.is_whitespace() || matches!(character, '\u{200e}' | '\u{200f}')
 }

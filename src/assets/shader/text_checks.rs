@@ -21,7 +21,7 @@ pub(super) fn check(source: &Arc<Source>, code: &str, words: &[Word]) -> Result<
 
 /// Limits the number of characters. Spaces do not count, and so neither do comments.
 fn check_length(source: &Arc<Source>, code: &str) -> Result<()> {
-    let mut counted = code.char_indices().filter(|(_, letter)| *letter != ' ');
+    let mut counted = code.char_indices().filter(|(_, character)| *character != ' ');
     if let Some((offset, _)) = counted.nth(limits::SHADER_CODE) {
         let message = format!("this shader is past the limit of {} KiB", limits::SHADER_CODE >> 10);
         return Err(error_at(source, offset, message).help("shorten it"));
@@ -61,8 +61,8 @@ fn is_entry_point_attribute(code: &str, word: Word) -> bool {
 
 /// Limits the depth of each expression's syntax tree, which is estimated from its operators and brackets.
 fn check_expression_depth(source: &Arc<Source>, code: &str) -> Result<()> {
-    // There is a count for the statement, and one for each bracket that is open: the operators since its last comma.
-    // Their sum bounds the depth of the tree at this point.
+    // This is a stack with one count for the statement, and one for each open bracket. A bracket's count is the number
+    // of operators since its last comma. The sum of the counts bounds the depth of the tree at this point.
     let mut operator_counts: Vec<usize> = vec![0];
 
     for (offset, byte) in code.bytes().enumerate() {

@@ -1,4 +1,7 @@
 //! Parses and validates a game's shader with naga, and turns naga's errors into diagnostics in the game's file.
+//!
+//! naga never sees the game's file alone. It is appended to a *prelude*: the runtime's shader, and the generated *glue*
+//! that calls the game's *hooks*, `surface` and `vertex`.
 
 use std::sync::Arc;
 
@@ -83,7 +86,7 @@ impl CombinedSource<'_> {
             return problem.help(help);
         }
 
-        // Otherwise the help is whatever naga says that the message does not.
+        // Otherwise the help is made of naga's label and notes, without those that the message already contains.
         let all_hints = std::iter::once(label).chain(cause.notes());
         let hints: Vec<&str> = all_hints.filter(|hint| !message.contains(hint)).collect();
         if hints.is_empty() {

@@ -45,8 +45,8 @@ impl<'a> PacketReader<'a> {
             _ => return Err(damaged("its sample rate is not from 1 to 768 kHz")),
         };
 
-        // An MP3 has no end mark, so its length may be a guess. It is known only from an encoder's header, which also
-        // gives the delay.
+        // For an MP3, `symphonia` may guess the length. The length is exact only if the encoder wrote a header, and
+        // that header also gives the delay. So a track with a delay has a length that can be trusted.
         let stated_frame_count = if track.delay.is_some() { track.num_frames } else { None };
         let track_id = track.id;
 

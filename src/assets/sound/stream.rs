@@ -1,7 +1,7 @@
 //! Decodes a long sound piece by piece, on the thread that kira starts for it.
 //!
-//! kira's own decoder is not used: it refuses a file that does not state its length, and spins for ever in one that
-//! overstates it.
+//! kira is the audio library, and a *frame* is one sample for each channel. kira's own decoder is not used: it refuses
+//! a file that does not state its length, and loops for ever on one that overstates it.
 
 use std::convert::Infallible;
 use std::sync::Arc;
@@ -70,7 +70,8 @@ impl Decoder for Stream {
         }
     }
 
-    /// Returns the next frames, or silence if there are none. Given an empty list, kira would ask again at once.
+    /// Returns the next frames, or a little silence if there are none. An empty list would make kira ask again at once,
+    /// in a busy loop.
     fn decode(&mut self) -> Result<Vec<Frame>, Infallible> {
         if let Ok(Some(frames)) = catch_decoder_panic(|| Ok(self.next_frames())) {
             return Ok(frames);
