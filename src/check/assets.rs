@@ -11,7 +11,7 @@ pub fn check_all(library: &Library) -> Vec<Diagnostic> {
 
     let mut problems = Vec::new();
     for path in paths {
-        // These are the renderer's own shaders, which are not written as a material's are.
+        // These are pieces of the renderer's own shaders. They would fail the checks for a game's shader.
         if path.starts_with("shaders/runtime/") {
             continue;
         }
@@ -28,8 +28,8 @@ fn check_asset(library: &Library, path: &str, kind: AssetKind) -> Vec<Diagnostic
     let mut problems = Vec::new();
     let reference = AssetReference { kind, path: path.into(), place: Place::default() };
 
-    // The limit on memory is for the assets that are in use together, and these may never be. So one that fails gets a
-    // second try on its own.
+    // Loading every asset into one cache can pass the memory limit, although the game may never use them all together.
+    // So an asset that fails is tried again in an empty cache, and only that result counts.
     if library.assets.check(&reference).is_err()
         && let Err(problem) = Assets::new(library.files.clone()).check(&reference)
     {

@@ -1,7 +1,7 @@
 //! Rehearses scenes: loads their scripts in a real runtime, and stops before play would begin.
 //!
 //! A rehearsal runs the top level of each script, checks the props against those that the script declares, and calls
-//! `validate`. No `init` runs.
+//! `validate`. No `init` runs. A *runaway* is a script that is stopped at the limit of time or memory.
 
 use std::rc::Rc;
 
@@ -23,8 +23,8 @@ const MAX_RUNAWAYS: usize = 3;
 /// The seed for random numbers. Any would do, as long as it is the same in every check.
 const SEED: u64 = 1;
 
-/// The copies without animation that have been made so far, by the address of the original. Prefabs share their
-/// children, so one blueprint can come up many times.
+/// A cache for `strip_animation`: each blueprint's copy without animations, keyed by the address of the original.
+/// Prefabs share their children, so one blueprint can come up many times.
 type StrippedEntities = FxHashMap<*const Blueprint, Rc<Blueprint>>;
 
 /// Rehearses the scenes and prefabs of one game, and collects their problems.
@@ -34,7 +34,8 @@ pub struct Rehearsal {
     manifest: Rc<Manifest>,
     /// The runtime that rehearsals share. It is made on first use, and made again after a script has run away.
     runtime: Option<Runtime>,
-    /// The scripts of each scene that ran past a limit. Another scene that has them all would too, and is skipped.
+    /// For each scene that had a runaway, the set of all its scripts. A later scene that has every script of such a set
+    /// would hit the limit too, so it is skipped.
     runaway_script_sets: Vec<FxHashSet<Name>>,
     /// The problems found so far, apart from those that a method has returned to its caller.
     pub problems: Vec<Diagnostic>,
@@ -52,11 +53,13 @@ impl Rehearsal {
         }
     }
 
-    /// Rehearses a scene, and keeps the problems that are not among those that reading it has `already_found`.
+    /// Rehearses a scene, and adds its problems to `self.problems`. It leaves out those in `already_found`, which were
+    /// found when the scene's file was read.
     pub fn check_scene(&mut self, scene: Scene, already_found: &[Diagnostic]) {
         let Some(place) = scene.places.last().cloned() else { return };
 
         for problem in self.rehearse(scene, Vec::new()) {
+            // Only the ends are compared, because a message may have gained a prefix, such as the name of a field.
             let is_repeat = already_found.iter().any(|earlier| problem.message.ends_with(&earlier.message));
             if !is_repeat {
                 self.problems.push(problem.at(&place));
@@ -70,7 +73,8 @@ impl Rehearsal {
         let sets_no_props = prefab.fields.props().is_empty();
 
         for problem in self.entity_problems(prefab) {
-            // A prefab that sets no props may leave them to whoever spawns it, so `validate` may refuse the defaults.
+            // A prefab that sets no props may expect its spawner to give them. It is no fault if `validate` then
+            // rejects the defaults.
             let is_due_to_defaults = sets_no_props && problem.is(DiagnosticKind::Rejection);
             if !is_due_to_defaults && !may_be_due_to_empty_scene(&problem) {
                 self.problems.push(problem.at(&place));
@@ -83,7 +87,8 @@ impl Rehearsal {
         self.rehearse(Scene { entities: vec![entity], ..Scene::default() }, Vec::new())
     }
 
-    /// Returns the problems that `scene.load(name, props)` would meet in the scene's own scripts.
+    /// Returns the problems that `scene.load(name, props)` would meet in the scene's own scripts. The scene's entities
+    /// are left out.
     pub fn load_problems(&mut self, name: &str, props: Vec<Entry>) -> Vec<Diagnostic> {
         let Ok(scene) = self.library.scene(name) else { return Vec::new() };
         let without_entities = Scene {
@@ -96,8 +101,8 @@ impl Rehearsal {
         self.rehearse(without_entities, props)
     }
 
-    /// Rehearses a scene with `props` over its own, and returns its problems. Those of animations and of scripts that
-    /// run away go straight to `self.problems`.
+    /// Rehearses a scene, with `props` overriding its own, and returns its problems. Problems with animations and
+    /// runaways are not returned: they are added to `self.problems`.
     fn rehearse(&mut self, mut scene: Scene, props: Vec<Entry>) -> Vec<Diagnostic> {
         let mut stripped = StrippedEntities::default();
         scene.entities = self.strip_animations(&scene.entities, &mut stripped);
@@ -123,7 +128,7 @@ impl Rehearsal {
     fn run(&mut self, scene: Scene, start: Start) -> Result<(), Problems> {
         let runtime = self.runtime()?;
         let result = runtime.rehearse(Rc::new(scene), start);
-        // Nothing shows what the scripts put out, so it must not pile up.
+        // Nothing consumes the output of the scripts, so clear it before it piles up.
         runtime.stage_mut().output = Default::default();
         result
     }

@@ -33,7 +33,8 @@ impl Line {
 }
 
 impl Report {
-    /// Makes a report from the problems found by reading the files, and those found by rehearsing the scripts.
+    /// Makes a report from the problems found by reading the files, and those found by loading the scripts in a runtime
+    /// (see `rehearsal`).
     pub(super) fn new(files: &Files, from_reading: Vec<Diagnostic>, from_rehearsal: Vec<Diagnostic>) -> Self {
         let mut problems = merge(from_reading, from_rehearsal);
         for problem in &mut problems {
@@ -71,21 +72,23 @@ impl Report {
     }
 }
 
-/// Joins the two lists. Where reading has found an error on a line of a script, only reading's errors stay on that
-/// line: a rehearsal trips over the same fault, and a warning can wait until the error is fixed.
+/// Joins the two lists, with fewer problems on each line of a script where reading has found an error.
+///
+/// On such a line, the rehearsal's problems are dropped, because they would describe the same fault again. Warnings are
+/// dropped too, because they can wait until the error is fixed. Lines of RON files are not filtered.
 fn merge(from_reading: Vec<Diagnostic>, from_rehearsal: Vec<Diagnostic>) -> Vec<Diagnostic> {
     let errors = from_reading.iter().filter(|problem| !problem.is_warning);
     let script_lines_with_errors: FxHashSet<Line> =
         errors.map(Line::of).filter(|line| !line.path.ends_with(".ron")).collect();
-    let is_on_other_line = |problem: &Diagnostic| !script_lines_with_errors.contains(&Line::of(problem));
+    let is_on_error_line = |problem: &Diagnostic| script_lines_with_errors.contains(&Line::of(problem));
 
     let mut problems = from_reading;
-    problems.retain(|problem| !problem.is_warning || is_on_other_line(problem));
-    problems.extend(from_rehearsal.into_iter().filter(is_on_other_line));
+    problems.retain(|problem| !(problem.is_warning && is_on_error_line(problem)));
+    problems.extend(from_rehearsal.into_iter().filter(|problem| !is_on_error_line(problem)));
     problems
 }
 
-/// Moves a problem with a whole text file to the file's first line, as editors need a line.
+/// Gives line 1 to a problem that is about a whole text file, because code editors need a line number.
 fn ensure_line(files: &Files, problem: &mut Diagnostic) {
     let line = Line::of(problem);
     if line.number.is_some() || !is_text(&line.path) {

@@ -15,7 +15,8 @@ use crate::scene::{Blueprint, Collider, Library, Manifest, ModManifest, Shape};
 pub fn check_start(files: &Files, manifest: &Manifest) -> Result<()> {
     let Err(problem) = files.find_by_name(&files::SCENE, &manifest.start, None) else { return Ok(()) };
 
-    // A problem that has a place already is in the scene's file, and not in its name.
+    // If the problem has a place, the scene's file exists but cannot be read. Otherwise the name is wrong, so the
+    // problem belongs at `start` in the manifest.
     if problem.place.source().is_some() {
         return Err(problem);
     }
@@ -50,9 +51,9 @@ pub fn check_mod(library: &Library, layer: usize) -> Vec<Diagnostic> {
     problems
 }
 
-/// Reads and rehearses every scene and prefab. Returns the names of the scripts that they use.
+/// Reads every scene and prefab, and loads its scripts in `rehearsal`. Returns the names of the scripts that they use.
 ///
-/// What reading finds is added to `problems`. What rehearsing finds stays in `rehearsal`.
+/// The problems from reading are added to `problems`. Those from loading scripts go to `rehearsal.problems`.
 pub fn check_all(library: &Library, rehearsal: &mut Rehearsal, problems: &mut Vec<Diagnostic>) -> FxHashSet<Name> {
     let mut attached_scripts = FxHashSet::default();
 

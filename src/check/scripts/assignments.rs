@@ -1,10 +1,11 @@
-//! Visits assignments, and records what they change: locals, globals, the script's table, and the fields of `self`.
+//! Visits assignments, and records what they change: locals, globals, the fields of `self`, and the *script's table*,
+//! which is the table that the file returns.
 
 use full_moon::ast::{Assignment, Expression, Index, Suffix, Var, VarExpression};
 
 use super::expressions::{Usage, without_wrappers};
 use super::functions::DeclaredWith;
-use super::known::Known;
+use super::inferred::Inferred;
 use super::walker::{Identifier, ScriptKey, Walker};
 use crate::data::Value;
 
@@ -25,14 +26,15 @@ impl Walker<'_> {
         self.visit_value(value);
         self.visit_variable(target, Usage::Value);
 
-        // It reads its target first, so it cannot be what defines a global.
+        // `x += 1` reads `x` first, so it cannot be what defines a global.
         let is_global = matches!(target, Var::Name(token) if self.local(&self.identifier(token).name).is_none());
         if !is_global {
             self.assign(target, None);
         }
     }
 
-    /// Visits one target of an assignment, and its value if it has an expression of its own.
+    /// Visits one target of an assignment, and its value. `value` is `None` if no expression belongs to this target
+    /// alone, as for `b` in `a, b = f()`.
     fn assign(&mut self, target: &Var, value: Option<&Expression>) {
         if let Var::Expression(path) = target {
             self.assign_to_field(path, value);
@@ -61,6 +63,7 @@ impl Walker<'_> {
         let suffixes: Vec<&Suffix> = path.suffixes().collect();
         let Some((Suffix::Index(index), table_suffixes)) = suffixes.split_last() else { return };
 
+        // `a.b.c = x` changes what the local `a` holds.
         let first_name = self.name_in_prefix(path.prefix()).map(|identifier| identifier.name);
         if let Some(name) = &first_name
             && let Some(local) = self.local(name)
@@ -78,6 +81,7 @@ impl Walker<'_> {
             _ => None,
         };
 
+        // A key of the script's table may be a callback, as in `Script.update = function(self, dt) ... end`.
         if let Some(key) = &key
             && table_name.is_some_and(|name| self.is_script_table(name))
         {
@@ -88,30 +92,31 @@ impl Walker<'_> {
             self.script_keys.push(ScriptKey { key: key.clone(), is_function: false });
         }
 
-        let known_value = match value {
+        let inferred_value = match value {
             Some(value) => self.visit_value(value),
-            None => Known::Nothing,
+            None => Inferred::Unknown,
         };
         match key {
             Some(key) => {
                 if table_name == Some("self") {
-                    self.record_self_field_type(&key, &known_value);
+                    self.record_self_field_type(&key, &inferred_value);
                 }
-                self.write_member(&table, &key, &known_value);
+                self.write_member(&table, &key, &inferred_value);
             }
+            // `_G[computed] = value` can define any global.
             None if table.is_global("_G") => self.facts.has_dynamic_globals = true,
             None => {}
         }
     }
 
     /// Records the type of a value that is stored in `self`. A field keeps a type only while all its values agree.
-    fn record_self_field_type(&mut self, key: &Identifier, value: &Known) {
+    fn record_self_field_type(&mut self, key: &Identifier, value: &Inferred) {
         // Clearing a field says nothing about what it holds at other times.
         if value.literal().is_some_and(|node| matches!(node.value, Value::Nil | Value::Bool(false))) {
             return;
         }
 
-        let new_type = if let Known::ApiType(luau_type) = value { Some(*luau_type) } else { None };
+        let new_type = if let Inferred::ApiType(luau_type) = value { Some(*luau_type) } else { None };
         let field_type = self.facts.self_field_types.entry(key.name.clone()).or_insert(new_type);
         if *field_type != new_type {
             *field_type = None;

@@ -1,4 +1,7 @@
 //! Checks for functions that are meant as callbacks, but that the runtime will never call, or will call wrongly.
+//!
+//! A *callback* is a function such as `update` that the runtime looks for in the *script's table*, which is the table
+//! that the file returns.
 
 use full_moon::ast::FunctionBody;
 use rustc_hash::FxHashSet;
@@ -37,7 +40,8 @@ impl Walker<'_> {
         let Some(callback) = callback_named(&key.name) else { return };
         let Some(parameter) = self.first_parameter(body) else { return };
 
-        // A callback's signature leaves out `self`, so it starts with the parameter that should come second.
+        // The signature leaves out `self`, as in `(dt: number)`. If the function's first parameter has the name of the
+        // signature's first, the author has forgotten `self`.
         if callback.signature.starts_with(&format!("({}:", parameter.name)) {
             let message = format!("a callback is given `self` first, so `{}` would be that", parameter.name);
             let help = format!("declare it with a colon, as in `function Script:{}({})`", key.name, parameter.name);
@@ -48,7 +52,7 @@ impl Walker<'_> {
     /// Warns of `function update(dt)`, which is a global and not in the script's table.
     pub fn check_global_callback(&mut self, function: &Identifier) {
         let name = function.name.as_str();
-        let is_unused_global = self.local(name).is_none() && !self.survey.read_globals.contains(name);
+        let is_unused_global = self.local(name).is_none() && !self.first_walk.read_globals.contains(name);
         if self.role == Role::Script && callback_named(name).is_some() && is_unused_global {
             let problem = Diagnostic::new(format!("`{name}` is a global function, so nothing calls it"));
             let help = format!("put it in the table that the file returns, as in `function Script:{name}()`");
@@ -61,8 +65,8 @@ impl Walker<'_> {
         if self.role != Role::Script || !self.is_at_top_level() || callback_named(&key.name).is_none() {
             return;
         }
-        // A file that reads the earlier one may be keeping it, to call it from the new one.
-        if self.survey.mentioned_names.contains(&key.name) {
+        // If the file reads this key, it may be saving the earlier function to call it from the new one.
+        if self.first_walk.mentioned_names.contains(&key.name) {
             return;
         }
 
@@ -89,8 +93,8 @@ impl Walker<'_> {
     }
 
     fn unused_key_problem(&self, script_key: &ScriptKey, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
-        // A file that nothing uses yet may be a script or a library, so there only a plain typo counts.
-        if self.role == Role::Library && !is_typo_of_callback(&script_key.key.name) {
+        // Here a Lua library is a file that nothing uses. It may not be a script, so only an obvious typo is reported.
+        if self.role == Role::LuaLibrary && !is_typo_of_callback(&script_key.key.name) {
             return None;
         }
         if script_key.is_function {
@@ -112,6 +116,7 @@ impl Walker<'_> {
             return suggest_if_missing(problem.warning(), callback, defined_names);
         }
         if name.starts_with("on_") && !self.may_compute_method_names() {
+            // No name is similar to the empty one, so the help lists all the callbacks.
             return Some(problem.help(advice("", callback_names())).warning());
         }
         None
@@ -134,7 +139,8 @@ fn misspelled_props_error(key: &Identifier, defined_names: &FxHashSet<&str>) -> 
     suggest_if_missing(problem, "props", defined_names)
 }
 
-/// Returns `problem` with `intended` as its fix. If the script has that key too, there was no slip, and so no problem.
+/// Returns `problem` with `intended` as its fix. Returns `None` if the script defines `intended` too, because the other
+/// name is then no typo.
 fn suggest_if_missing(problem: Diagnostic, intended: &str, defined_names: &FxHashSet<&str>) -> Option<Diagnostic> {
     if defined_names.contains(intended) {
         return None;
@@ -169,12 +175,12 @@ fn intended_callback(name: &str) -> Option<&'static str> {
         return callback_names().find(|callback| callback.strip_prefix("on_") == Some(nearest_event));
     }
 
-    // Many short names, such as `up`, are one letter away from `ui`.
+    // Many short names, such as `up`, are one letter away from `ui`. So `ui` is suggested only for `gui`.
     let nearest = closest(name, callback_names())?;
     if nearest.len() > "ui".len() || normalized == "gui" { Some(nearest) } else { None }
 }
 
-/// Returns whether `name` is one slip away from a callback, and unlikely to be a name in its own right.
+/// Returns whether `name` is one typo away from a callback, and unlikely to be a name in its own right.
 fn is_typo_of_callback(name: &str) -> bool {
     /// Shorter callbacks, such as `init`, are one letter away from ordinary words.
     const MIN_CALLBACK_BYTES: usize = 5;

@@ -7,13 +7,14 @@ use full_moon::ast::{BinOp, Call, Expression, Index, Prefix, Suffix, UnOp, Var};
 use full_moon::tokenizer::{TokenReference, TokenType};
 
 use super::functions::CallContext;
-use super::known::Known;
+use super::inferred::Inferred;
 use super::tables::TableKind;
 use super::walker::{Identifier, Walker};
 use crate::base::limits;
 use crate::data::{Node, Value};
 
-/// What the code around an expression does with its value.
+/// What the code around an expression does with its value. A global that does not exist is usually no error where the
+/// code only probes it.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Usage {
     /// It relies on the value.
@@ -34,11 +35,11 @@ pub fn without_wrappers(mut expression: &Expression) -> &Expression {
 
 impl Walker<'_> {
     /// Visits an expression whose value the code relies on.
-    pub fn visit_value(&mut self, expression: &Expression) -> Known {
+    pub fn visit_value(&mut self, expression: &Expression) -> Inferred {
         self.visit_expression(expression, Usage::Value)
     }
 
-    pub fn visit_expression(&mut self, expression: &Expression, usage: Usage) -> Known {
+    pub fn visit_expression(&mut self, expression: &Expression, usage: Usage) -> Inferred {
         match expression {
             Expression::Var(variable) => self.visit_variable(variable, usage),
             Expression::FunctionCall(call) => self.visit_chain(call.prefix(), call.suffixes(), usage),
@@ -49,7 +50,7 @@ impl Walker<'_> {
             }
             _ => {
                 self.visit_opaque_expression(expression, usage);
-                Known::Nothing
+                Inferred::Unknown
             }
         }
     }
@@ -57,7 +58,7 @@ impl Walker<'_> {
     /// Visits the parts of an expression about whose own value nothing is known.
     fn visit_opaque_expression(&mut self, expression: &Expression, usage: Usage) {
         match expression {
-            // A cast is how an author says that they know better, so it hides what is known of the value.
+            // A cast, as in `(value :: any)`, is how an author turns the checks off. So its result is unknown.
             Expression::TypeAssertion { expression, .. } => {
                 self.visit_expression(expression, usage);
             }
@@ -78,13 +79,14 @@ impl Walker<'_> {
     }
 
     fn visit_binary(&mut self, left: &Expression, operator: &BinOp, right: &Expression, usage: Usage) {
-        // The symbols are `nil`, `true`, `false` and `...`.
+        // `full_moon` calls `nil`, `true`, `false` and `...` symbols. A comparison such as `x == nil` is a probe.
         let has_symbol = matches!(left, Expression::Symbol(_)) || matches!(right, Expression::Symbol(_));
         match operator {
             BinOp::And(_) => {
                 self.visit_expression(left, Usage::Probe);
                 self.visit_conditional_operand(right, usage);
             }
+            // In `unpack or table.unpack`, either side may be missing.
             BinOp::Or(_) => {
                 self.visit_expression(left, Usage::Probe);
                 self.visit_conditional_operand(right, Usage::Probe);
@@ -119,9 +121,9 @@ impl Walker<'_> {
         self.visit_value(expression.else_expression());
     }
 
-    /// Visits a string, a number or a symbol. A string with an escape or a line break is not decoded, and nor is a
-    /// number in a form that only Luau reads, so nothing is known of those.
-    pub fn visit_literal(&mut self, token: &TokenReference) -> Known {
+    /// Visits a string, a number, `true`, `false`, `nil` or `...`. The result is unknown for a string with an escape or
+    /// a line break, and for a number that Rust cannot parse, such as `0xff`.
+    pub fn visit_literal(&mut self, token: &TokenReference) -> Inferred {
         let Identifier { name: text, place } = self.identifier(token);
         let value = match (token.token_type(), text.as_str()) {
             (TokenType::StringLiteral { literal, .. }, _) if !literal.contains(['\\', '\n']) => {
@@ -132,21 +134,21 @@ impl Walker<'_> {
             }
             (TokenType::Number { .. }, digits) => match digits.parse::<f64>() {
                 Ok(number) if number.is_finite() => Value::Number(number),
-                _ => return Known::Nothing,
+                _ => return Inferred::Unknown,
             },
             (_, "true") => Value::Bool(true),
             (_, "false") => Value::Bool(false),
             (_, "nil") => Value::Nil,
-            _ => return Known::Nothing,
+            _ => return Inferred::Unknown,
         };
-        Known::Literal(Arc::new(Node { value, place }))
+        Inferred::Literal(Arc::new(Node { value, place }))
     }
 
-    pub fn visit_variable(&mut self, variable: &Var, usage: Usage) -> Known {
+    pub fn visit_variable(&mut self, variable: &Var, usage: Usage) -> Inferred {
         match variable {
             Var::Name(token) => self.read_name(&self.identifier(token), usage),
             Var::Expression(path) => self.visit_chain(path.prefix(), path.suffixes(), usage),
-            _ => Known::Nothing,
+            _ => Inferred::Unknown,
         }
     }
 
@@ -163,16 +165,16 @@ impl Walker<'_> {
         prefix: &Prefix,
         suffixes: impl Iterator<Item = &'tree Suffix>,
         usage: Usage,
-    ) -> Known {
+    ) -> Inferred {
         let mut suffixes = suffixes.peekable();
         // This is the variable or the field that the chain so far ends with, if it ends with one.
         let mut last_name = self.name_in_prefix(prefix);
 
         let prefix_usage = if suffixes.peek().is_none() { usage } else { Usage::Value };
-        let mut known = match (prefix, &last_name) {
+        let mut inferred = match (prefix, &last_name) {
             (Prefix::Expression(inner), _) => self.visit_value(inner),
             (_, Some(variable)) => self.read_name(variable, prefix_usage),
-            _ => Known::Nothing,
+            _ => Inferred::Unknown,
         };
 
         while let Some(suffix) = suffixes.next() {
@@ -182,23 +184,23 @@ impl Walker<'_> {
                     let field = self.identifier(name);
                     self.record_field_read(previous_name.as_ref(), &field);
                     let field_usage = if suffixes.peek().is_none() { usage } else { Usage::Value };
-                    known = self.read_member(&known, &field, field_usage);
+                    inferred = self.read_member(&inferred, &field, field_usage);
                     last_name = Some(field);
                 }
                 Suffix::Index(Index::Brackets { expression, .. }) => {
                     self.visit_value(expression);
-                    known = known.item();
+                    inferred = inferred.item();
                 }
                 Suffix::Call(Call::AnonymousCall(arguments)) => {
-                    known = self.visit_call(&known, previous_name.as_ref(), arguments);
+                    inferred = self.visit_call(&inferred, previous_name.as_ref(), arguments);
                 }
                 Suffix::Call(Call::MethodCall(call)) => {
-                    known = self.visit_method_call(&known, &self.identifier(call.name()), call.args());
+                    inferred = self.visit_method_call(&inferred, &self.identifier(call.name()), call.args());
                 }
                 _ => {}
             }
         }
-        known
+        inferred
     }
 
     /// Records that the file reads `table_name.field`.

@@ -1,4 +1,7 @@
-//! What the walks learn: about one file, and about all of a game's files together.
+//! The facts that the checker gathers: about one Luau file, and about all of a game's files together.
+//!
+//! Each file's syntax tree is walked twice. The first walk only gathers facts, and the second uses them to report
+//! problems.
 
 use std::sync::Arc;
 
@@ -10,16 +13,16 @@ use crate::data::Node;
 /// What a file is for. It decides how strictly the file is checked.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
-    /// The file is being surveyed, and nothing is reported.
-    Undecided,
+    /// The role is not known yet, because this is the first walk. Nothing is reported.
+    FirstWalk,
     /// A scene or an entity runs it.
     Script,
     /// It is only required, and uses the API.
     Module,
     /// `coracle test` runs it, or it helps the tests and uses the API.
     Test,
-    /// It never uses the API, so it may have been written for any Lua, and have branches for other hosts.
-    Library,
+    /// It never uses the API. So it may be a third-party library for any Lua, with branches for other engines.
+    LuaLibrary,
 }
 
 /// Identifies a local by the byte offset of its declaration, which is the same in both walks.
@@ -48,10 +51,11 @@ pub struct FileFacts {
     pub has_dynamic_globals: bool,
 
     pub uses_api: bool,
-    /// Whether it reads `self.entity`, or has a table with `props` at its top level. A library may do so too.
+    /// Whether it reads `self.entity`, or has a table with `props` at its top level. A Lua library may do so too.
     pub looks_like_script: bool,
 
-    /// Every field that it reads and every short string that it has. Either may be how it reaches a function.
+    /// The name of every field that it reads, and every short string literal. A function whose name is here may be
+    /// called, as in `self.jump` or `self["jump"]`, so it is not reported as unused.
     pub mentioned_names: FxHashSet<Name>,
     /// The names of the methods that it calls with a colon.
     pub called_methods: FxHashSet<Name>,
@@ -59,12 +63,12 @@ pub struct FileFacts {
     pub self_field_types: FxHashMap<Name, Option<&'static str>>,
 }
 
-/// What is known of a game once all its files have been surveyed.
+/// What is known of a game once all its files have had their first walk.
 #[derive(Default)]
 pub struct GameFacts {
     /// The members of each table of Luau's standard library, as the sandbox has them.
     pub standard_library: FxHashMap<String, Vec<String>>,
-    /// The names of the scripts that a scene, a prefab or a call gives to something.
+    /// The names of the scripts that a scene, a prefab or a call to the API attaches to an entity or a scene.
     pub attached_scripts: FxHashSet<Name>,
     /// The paths of the files that some file requires.
     pub required_paths: FxHashSet<String>,

@@ -1,4 +1,7 @@
-//! Visits the definitions of functions. Those in a script's table are special, as the runtime may call them.
+//! Visits the definitions of functions.
+//!
+//! The *script's table* is the table that the file returns. Its functions are special, because the runtime calls those
+//! that have the name of a callback, such as `update`.
 
 use full_moon::ast::{FunctionBody, FunctionDeclaration, Parameter};
 use full_moon::tokenizer::TokenReference;
@@ -6,7 +9,7 @@ use full_moon::tokenizer::TokenReference;
 use super::callbacks::callback_named;
 use super::expressions::Usage;
 use super::facts::Role;
-use super::known::Known;
+use super::inferred::Inferred;
 use super::signatures;
 use super::walker::{Identifier, ScriptKey, Walker};
 
@@ -23,9 +26,9 @@ pub enum DeclaredWith {
 #[derive(Default)]
 pub struct CallContext {
     /// The hidden `self`, if the function is declared with a colon.
-    pub hidden_self: Option<Known>,
+    pub hidden_self: Option<Inferred>,
     /// The arguments for its listed parameters, in order.
-    pub arguments: Vec<Known>,
+    pub arguments: Vec<Inferred>,
     /// The callback that the function is, if nothing but the runtime calls it.
     pub callback: Option<&'static str>,
 }
@@ -34,7 +37,7 @@ impl CallContext {
     /// Returns the context of a function that may be called with anything.
     fn unknown(declared_with: DeclaredWith) -> Self {
         match declared_with {
-            DeclaredWith::Colon => Self { hidden_self: Some(Known::Nothing), ..Self::default() },
+            DeclaredWith::Colon => Self { hidden_self: Some(Inferred::Unknown), ..Self::default() },
             DeclaredWith::Dot => Self::default(),
         }
     }
@@ -67,7 +70,7 @@ impl Walker<'_> {
 
     /// Visits `local function name() ... end`. The name is in scope in the body.
     pub fn visit_local_function(&mut self, name: &TokenReference, body: &FunctionBody) {
-        self.declare(self.identifier(name), Known::Nothing);
+        self.declare(self.identifier(name), Inferred::Unknown);
         self.visit_function(body, CallContext::default());
     }
 
@@ -88,7 +91,7 @@ impl Walker<'_> {
                 for field in fields {
                     table = self.read_member(&table, field, Usage::Value);
                 }
-                self.write_member(&table, key, &Known::Nothing);
+                self.write_member(&table, key, &Inferred::Unknown);
             }
             [variable] => {
                 self.check_global_callback(variable);
@@ -121,7 +124,7 @@ impl Walker<'_> {
         let mut context = CallContext::default();
 
         if let Some(callback) = callback_named(&key.name) {
-            context.arguments = signatures::parameter_types(callback).into_iter().map(Known::of_type).collect();
+            context.arguments = signatures::parameter_types(callback).into_iter().map(Inferred::of_type).collect();
             // A callback that the game's own code calls too may run at any point of a tick.
             if !self.game.called_methods.contains(callback.name) {
                 context.callback = Some(callback.name);
@@ -130,8 +133,9 @@ impl Walker<'_> {
 
         let lists_self = self.first_parameter(body).is_some_and(|parameter| parameter.name == "self");
         match declared_with {
-            DeclaredWith::Colon => context.hidden_self = Some(Known::ScriptSelf),
-            DeclaredWith::Dot if lists_self => context.arguments.insert(0, Known::ScriptSelf),
+            DeclaredWith::Colon => context.hidden_self = Some(Inferred::ScriptSelf),
+            DeclaredWith::Dot if lists_self => context.arguments.insert(0, Inferred::ScriptSelf),
+            // With no `self` in front, the parameters do not line up with the callback's arguments.
             DeclaredWith::Dot => context.arguments.clear(),
         }
         context

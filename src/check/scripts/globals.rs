@@ -1,8 +1,10 @@
 //! Resolves the name of a variable, and reports a global that does not exist.
+//!
+//! Code *probes* a global when it only tests whether it exists, as in `if jit then`. That is usually no error.
 
 use super::expressions::Usage;
 use super::facts::Role;
-use super::known::Known;
+use super::inferred::Inferred;
 use super::signatures;
 use super::walker::{Identifier, Walker};
 use crate::base::{Diagnostic, Name, closest};
@@ -20,14 +22,14 @@ const MIN_BYTES_FOR_SUGGESTION: usize = 3;
 
 impl Walker<'_> {
     /// Handles the reading of a variable, and returns what is known of its value.
-    pub fn read_name(&mut self, variable: &Identifier, usage: Usage) -> Known {
+    pub fn read_name(&mut self, variable: &Identifier, usage: Usage) -> Inferred {
         match self.local(&variable.name) {
-            Some(local) => local.known.clone(),
+            Some(local) => local.inferred.clone(),
             None => self.read_global(variable, usage),
         }
     }
 
-    fn read_global(&mut self, global: &Identifier, usage: Usage) -> Known {
+    fn read_global(&mut self, global: &Identifier, usage: Usage) -> Inferred {
         let name = global.name.as_str();
         self.facts.read_globals.insert(global.name.clone());
         if usage == Usage::Probe {
@@ -37,20 +39,20 @@ impl Walker<'_> {
         }
 
         // A global that the file sets itself may hold anything.
-        if self.survey.assigned_globals.contains(name) {
-            return Known::Nothing;
+        if self.first_walk.assigned_globals.contains(name) {
+            return Inferred::Unknown;
         }
         if name == "vec" && usage == Usage::Value {
             self.facts.uses_api = true;
         }
         if self.is_built_in(name) {
-            return Known::Global(global.name.clone());
+            return Inferred::Global(global.name.clone());
         }
 
-        if !self.survey.has_dynamic_globals {
+        if !self.first_walk.has_dynamic_globals {
             self.report_with(|walker| walker.unknown_global_error(global));
         }
-        Known::Nothing
+        Inferred::Unknown
     }
 
     /// Returns whether the runtime gives this file a global of this name.
@@ -59,18 +61,18 @@ impl Walker<'_> {
         STANDARD_GLOBALS.contains(&name)
             || is_test_function
             || signatures::is_module(name)
-            || signatures::entry("", name).is_some()
+            || signatures::is_global_function(name)
     }
 
     /// Returns whether the code is ready for `name` to be missing: it catches errors, or the file tests for that name.
     pub fn tolerates_missing(&self, name: &str) -> bool {
-        self.expects_errors || self.survey.probed_globals.contains(name)
+        self.expects_errors || self.first_walk.probed_globals.contains(name)
     }
 
-    /// Returns the error for a name that only another Lua has, such as `io` or `os.exit`. That is a fault only in code
-    /// that was written for this runtime, and relies on the name.
+    /// Returns the error for a name that only other versions of Lua have, such as `io` or `os.exit`. There is no error
+    /// in a Lua library, which may support those too, nor in code that is ready for the name to be missing.
     pub fn foreign_name_error(&self, name: &str, used_at: &Identifier, help: &str) -> Option<Diagnostic> {
-        if self.role == Role::Library || self.tolerates_missing(name) {
+        if self.role == Role::LuaLibrary || self.tolerates_missing(name) {
             return None;
         }
         Some(Diagnostic::new(format!("`{name}` is not available in Coracle")).at(&used_at.place).help(help))
@@ -83,9 +85,10 @@ impl Walker<'_> {
             return self.foreign_name_error(name, global, help);
         }
 
-        // A library may test for any global. A game's own code may too, unless the name looks like a mistake.
+        // A Lua library may probe any global. So may a game's own code, unless `likely_fix` explains the name as a
+        // mistake.
         let is_tolerated = self.tolerates_missing(name);
-        if is_tolerated && self.role == Role::Library {
+        if is_tolerated && self.role == Role::LuaLibrary {
             return None;
         }
         let help = match self.likely_fix(name) {
@@ -120,8 +123,10 @@ impl Walker<'_> {
 
         let locals = self.locals.iter().rev().map(|local| local.name.as_str());
         let mut own_globals: Vec<&str> =
-            self.survey.assigned_globals.iter().map(Name::as_str).take(MAX_SEARCHED_GLOBALS).collect();
+            self.first_walk.assigned_globals.iter().map(Name::as_str).take(MAX_SEARCHED_GLOBALS).collect();
         own_globals.sort_unstable();
+        // These are the API's modules and global functions. A capital starts a type such as `Entity`, which is no
+        // variable.
         let api_globals = api::entries()
             .filter_map(|entry| entry.name.split('.').next())
             .filter(|first_part| first_part.starts_with(char::is_lowercase));

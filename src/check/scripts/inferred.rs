@@ -1,4 +1,4 @@
-//! What can be told of a value without running the script. Walking an expression gives one of these.
+//! What the checker can infer about a value without running the script. Visiting an expression gives an [`Inferred`].
 
 use std::sync::Arc;
 
@@ -8,11 +8,12 @@ use crate::script::api::Entry;
 
 /// What is certain about a value.
 #[derive(Clone, Default)]
-pub enum Known {
+pub enum Inferred {
     /// It could be anything.
     #[default]
-    Nothing,
-    /// A literal. In a table, each value that is not itself a literal is a placeholder: a nil that covers no text.
+    Unknown,
+    /// A literal. A table counts as one even if some of its values are computed: each of those is stored as a
+    /// placeholder. See `tables::is_placeholder`.
     Literal(Arc<Node>),
     /// A global of Luau or of the API that the file never sets, such as `math` or `scene`.
     Global(Name),
@@ -20,17 +21,17 @@ pub enum Known {
     ApiFunction(&'static Entry),
     /// A value of one of the API's types, such as `Entity`, `Hit` or `{ Entity }`.
     ApiType(&'static str),
-    /// Some vector.
+    /// A vector, whose components are not known.
     Vector,
-    /// Some function that is written in place, as an argument.
+    /// An anonymous function that is written directly as an argument.
     Function,
     /// The `self` of a script's own functions.
     ScriptSelf,
-    /// That `self`'s `props`, which holds the defaults and not the values in use.
+    /// A script's `self.props`. It holds the declared defaults, and not the values that the scene has set.
     DefaultProps,
 }
 
-impl Known {
+impl Inferred {
     /// Returns what is known of a value of this Luau type. An optional value is taken to be present.
     pub fn of_type(luau_type: &'static str) -> Self {
         let luau_type = luau_type.trim_end_matches('?');
@@ -41,7 +42,7 @@ impl Known {
         } else if is_api_type {
             Self::ApiType(luau_type)
         } else {
-            Self::Nothing
+            Self::Unknown
         }
     }
 
@@ -52,7 +53,7 @@ impl Known {
         {
             return Self::of_type(item_type);
         }
-        Self::Nothing
+        Self::Unknown
     }
 
     pub fn is_global(&self, wanted: &str) -> bool {

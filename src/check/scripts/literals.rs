@@ -48,8 +48,8 @@ impl LiteralChecker<'_> {
             }
         }
 
-        // A problem in another file is found when that file is checked. One with a placeholder is about a value that
-        // is not known until the script runs.
+        // Drop the problems in other files, which are found when those are checked. Also drop those at a placeholder,
+        // which stands for a computed value in a table: that value is not known until the script runs.
         problems.retain(|problem| self.is_in_this_file(&problem.place) && !is_placeholder(&problem.place));
         problems
     }
@@ -70,6 +70,7 @@ impl LiteralChecker<'_> {
             "audio.play" | "audio.music" => self.check_asset(AssetKind::Sound, name, place)?,
             "ui.image" => self.check_asset(AssetKind::Image, name, place)?,
             "input.axis" => {
+                // This is called only for the error that it gives for an unknown name.
                 InputState::default().axis(name)?;
             }
             "input.down" | "input.pressed" | "input.released" | "Test.key" => {
@@ -88,8 +89,8 @@ impl LiteralChecker<'_> {
     }
 
     fn check_module(&self, call: &RecordedCall, name: &str) -> Result<()> {
-        // A library may have branches that need modules from elsewhere, and a game need never take them.
-        let may_never_run = self.role == Role::Library && !call.is_at_top_level;
+        // A Lua library may require another engine's modules in a branch that this game never takes.
+        let may_never_run = self.role == Role::LuaLibrary && !call.is_at_top_level;
         if may_never_run && !self.seems_to_name_own_module(name) {
             return Ok(());
         }
@@ -124,7 +125,8 @@ impl LiteralChecker<'_> {
         let mut reader = Reader::default();
         if call.function == "scene.set" {
             for entry in entries {
-                Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &[]);
+                let extra_keys = [];
+                Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &extra_keys);
             }
         } else {
             api::check_options(parameter_type, table, &mut reader);
@@ -137,6 +139,7 @@ impl LiteralChecker<'_> {
 
     /// Returns the problems in a table of an entity's fields.
     fn check_entity_fields(&mut self, call: &RecordedCall, table: &Node) -> Vec<Diagnostic> {
+        // In `scene.spawn("name", { ... })`, the fields override those of a prefab.
         let mut prefab = None;
         let mut is_prefab_broken = false;
         if let Some(name) = call.first_argument().filter(|argument| argument.text().is_ok()) {
@@ -144,7 +147,8 @@ impl LiteralChecker<'_> {
             is_prefab_broken = prefab.is_none();
         }
 
-        // Props and children build on what the entity already has, so they can be checked only if all that is known.
+        // Props and children build on the entity's script and prefab, so they can be checked only if both are known.
+        // `parent` is an entity's handle, which is never a literal.
         let is_fully_known = spawns_known_entity(call, table) && !is_prefab_broken;
         let skipped_keys: &[&str] = if is_fully_known { &["parent"] } else { &["parent", "props", "children"] };
         let fields = without_keys(table, skipped_keys);
@@ -155,7 +159,7 @@ impl LiteralChecker<'_> {
         }
     }
 
-    /// Rehearses the entity, and returns the problems with the props that `fields` gives it.
+    /// Loads the entity's script in a real runtime, and returns the problems with the props that `fields` gives it.
     fn check_props(&mut self, entity: Blueprint, fields: &Node) -> Vec<Diagnostic> {
         let Some(props) = fields.get("props") else { return Vec::new() };
         let props_span = props.place.span();

@@ -1,6 +1,7 @@
-//! Checks for misuse of the API: code that names only what exists, and still cannot do what its author meant.
+//! Checks for misuse of the API, such as an argument of the wrong type or a wait in `update`. Every name in such code
+//! exists, so the checks for unknown names do not catch it.
 
-use super::known::Known;
+use super::inferred::Inferred;
 use super::signatures;
 use super::walker::{Identifier, Walker};
 use crate::base::Diagnostic;
@@ -24,11 +25,11 @@ enum ArgumentType {
 }
 
 impl ArgumentType {
-    fn of(argument: &Known) -> Option<Self> {
+    fn of(argument: &Inferred) -> Option<Self> {
         match argument {
-            Known::Vector => Some(Self::Vector),
-            Known::Function => Some(Self::Function),
-            Known::Literal(node) => match node.value {
+            Inferred::Vector => Some(Self::Vector),
+            Inferred::Function => Some(Self::Function),
+            Inferred::Literal(node) => match node.value {
                 Value::Number(_) => Some(Self::Number),
                 Value::Text(_) => Some(Self::String),
                 Value::List(_) | Value::Map(_) => Some(Self::Table),
@@ -52,8 +53,10 @@ impl ArgumentType {
     fn may_fit(self, parameter_type: &str) -> bool {
         match parameter_type {
             "number" => self == Self::Number,
+            // None of the types that can be inferred here is an entity.
             "Entity" => false,
             "vector" => self == Self::Vector || self == Self::Table,
+            // An arrow marks the type of a function.
             _ if parameter_type.contains("->") => self == Self::Function,
             _ if parameter_type == "Fields" || parameter_type.ends_with("Options") => self == Self::Table,
             _ => true,
@@ -63,7 +66,7 @@ impl ArgumentType {
 
 impl Walker<'_> {
     /// Checks a call to the API. `name` is the function's name in the call, where any problem is reported.
-    pub fn check_api_call(&mut self, function: &Entry, name: &Identifier, arguments: &[Known]) {
+    pub fn check_api_call(&mut self, function: &Entry, name: &Identifier, arguments: &[Inferred]) {
         if self.expects_errors {
             return;
         }
@@ -77,23 +80,24 @@ impl Walker<'_> {
         }
     }
 
-    /// Warns of a call that stands as a statement and makes an action. `first_name` is the name that it starts with.
-    pub fn check_discarded_result(&mut self, result: &Known, first_name: &Identifier) {
-        if matches!(result, Known::ApiType("Action")) && !self.expects_errors {
+    /// Warns of a statement that only makes an action, since an action does nothing until it is run. `first_name` is
+    /// the name that the statement starts with.
+    pub fn check_discarded_result(&mut self, result: &Inferred, first_name: &Identifier) {
+        if matches!(result, Inferred::ApiType("Action")) && !self.expects_errors {
             let problem = Diagnostic::new("this action is made, and never run").at(&first_name.place);
             self.report(problem.help("hand it to `entity:run(...)`").warning());
         }
     }
 
     /// Reports an assignment to a part of a vector, or to a read-only field of an entity.
-    pub fn check_writable(&mut self, owner: &Known, member: &Identifier) {
+    pub fn check_writable(&mut self, owner: &Inferred, member: &Identifier) {
         if self.expects_errors {
             return;
         }
         let problem = match owner {
-            Known::Vector => Diagnostic::new("a vector cannot be changed in place")
+            Inferred::Vector => Diagnostic::new("a vector cannot be changed in place")
                 .help("assign a whole one, as in `entity.position += vec(1, 0, 0)`"),
-            Known::ApiType("Entity") if api::fields::is_read_only(&member.name) => {
+            Inferred::ApiType("Entity") if api::fields::is_read_only(&member.name) => {
                 api::fields::read_only_error(&member.name)
             }
             _ => return,
@@ -109,7 +113,7 @@ impl Walker<'_> {
 }
 
 /// Returns the error for the first argument that `function` is sure to refuse.
-fn wrong_argument_error(function: &Entry, arguments: &[Known]) -> Option<Diagnostic> {
+fn wrong_argument_error(function: &Entry, arguments: &[Inferred]) -> Option<Diagnostic> {
     let parameter_types = signatures::parameter_types(function);
     for (index, (argument, parameter_type)) in arguments.iter().zip(parameter_types).enumerate() {
         if let Some(argument_type) = ArgumentType::of(argument)

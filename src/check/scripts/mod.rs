@@ -1,8 +1,8 @@
 //! Finds problems in scripts by reading them, without running them.
 //!
-//! A [`Walker`] goes over each file's syntax tree twice. The first walk, the *survey*, learns what the file binds and
-//! changes, and so what role it has in the game. The second reports problems. It relies only on what the surveys have
-//! made certain, so a problem is never a guess.
+//! A [`Walker`] goes over each file's syntax tree twice. The first walk only gathers facts, such as which variables the
+//! file assigns and whether it uses the API. The facts of all the files decide each file's [`Role`]. The second walk
+//! reports problems. It relies only on facts that are certain, so a problem is never a guess.
 //!
 //! `statements`, `assignments`, `functions`, `expressions`, `tables` and `calls` walk the tree. `globals`, `members`,
 //! `mistakes` and `callbacks` hold the checks made on the way. After the walk, `literals` checks the arguments of calls
@@ -15,7 +15,7 @@ mod expressions;
 mod facts;
 mod functions;
 mod globals;
-mod known;
+mod inferred;
 mod literals;
 mod members;
 mod mistakes;
@@ -56,16 +56,16 @@ pub fn check_all(
         ..GameFacts::default()
     };
 
-    let mut surveys = Vec::new();
+    let mut first_walks = Vec::new();
     for source in valid_sources(&library.files, &mut problems) {
-        let survey = walk(&source, &game, Role::Undecided, &FileFacts::default());
-        add_survey(&mut game, &library.files, &source, &survey);
-        surveys.push((source, survey));
+        let first_walk = walk(&source, &game, Role::FirstWalk, &FileFacts::default());
+        add_to_game_facts(&mut game, &library.files, &source, &first_walk);
+        first_walks.push((source, first_walk));
     }
 
-    for (source, survey) in &surveys {
-        let role = role_of(source, survey, &game);
-        let facts = walk(source, &game, role, survey);
+    for (source, first_walk) in &first_walks {
+        let role = role_of(source, first_walk, &game);
+        let facts = walk(source, &game, role, first_walk);
 
         let mut checker = LiteralChecker { library, manifest, rehearsal, source, role };
         for call in facts.calls.iter().filter(|call| !call.expects_errors) {
@@ -79,6 +79,7 @@ pub fn check_all(
 /// Asks a fresh VM for the members of each table of Luau's standard library, as the sandbox has them.
 fn standard_library(platform: &Platform) -> Option<FxHashMap<String, Vec<String>>> {
     let library = Library::new(Files::from_texts(&[]));
+    // No script runs in it, so the scene's name and the seed do not matter.
     let runtime = Runtime::new(platform, library.into(), Default::default(), Start::new("", 0)).ok()?;
     runtime.vm().standard_library().ok()
 }
@@ -109,15 +110,16 @@ fn read_valid_source(files: &Files, path: &str, layer: usize) -> Result<Arc<Sour
     Ok(source)
 }
 
-/// Walks one file. A file that cannot be parsed into a tree gives no facts.
-fn walk(source: &Arc<Source>, game: &GameFacts, role: Role, survey: &FileFacts) -> FileFacts {
-    let facts = syntax::with_tree(source, |tree| Walker::new(source, game, role, survey).visit_file(tree));
+/// Walks one file. `first_walk` is the result of the first walk, or is empty if this is that walk. A file that cannot
+/// be parsed gives no facts.
+fn walk(source: &Arc<Source>, game: &GameFacts, role: Role, first_walk: &FileFacts) -> FileFacts {
+    let facts = syntax::with_tree(source, |tree| Walker::new(source, game, role, first_walk).visit_file(tree));
     facts.unwrap_or_default()
 }
 
-/// Adds what the survey of one file has learned to what is known of the whole game.
-fn add_survey(game: &mut GameFacts, files: &Files, source: &Arc<Source>, survey: &FileFacts) {
-    for call in &survey.calls {
+/// Adds the facts from the first walk of one file to those of the whole game.
+fn add_to_game_facts(game: &mut GameFacts, files: &Files, source: &Arc<Source>, first_walk: &FileFacts) {
+    for call in &first_walk.calls {
         if let Some(script) = call.attached_script() {
             game.attached_scripts.insert(script.clone());
         }
@@ -128,18 +130,18 @@ fn add_survey(game: &mut GameFacts, files: &Files, source: &Arc<Source>, survey:
         }
     }
 
-    game.mentioned_names.extend(survey.mentioned_names.iter().cloned());
-    game.called_methods.extend(survey.called_methods.iter().cloned());
-    for name in &survey.assigned_globals {
+    game.mentioned_names.extend(first_walk.mentioned_names.iter().cloned());
+    game.called_methods.extend(first_walk.called_methods.iter().cloned());
+    for name in &first_walk.assigned_globals {
         game.first_file_to_assign.entry(name.clone()).or_insert_with(|| source.path.clone());
     }
 }
 
-/// Decides a file's role. Call it after every file has been surveyed.
-fn role_of(source: &Source, survey: &FileFacts, game: &GameFacts) -> Role {
+/// Decides a file's role. Call it after every file has had its first walk.
+fn role_of(source: &Source, first_walk: &FileFacts, game: &GameFacts) -> Role {
     let Some(script_name) = files::SCRIPT.name_of(&source.path) else {
         // The file is in `tests/`.
-        return if source.path.contains("_test.lua") || survey.uses_api { Role::Test } else { Role::Library };
+        return if source.path.contains("_test.lua") || first_walk.uses_api { Role::Test } else { Role::LuaLibrary };
     };
     if game.attached_scripts.contains(script_name) {
         return Role::Script;
@@ -147,8 +149,8 @@ fn role_of(source: &Source, survey: &FileFacts, game: &GameFacts) -> Role {
 
     // A file that nothing uses may be a script that is attached by a computed name, or one that is not attached yet.
     let is_required = game.required_paths.contains(&source.path);
-    if !is_required && (survey.uses_api || survey.looks_like_script) {
+    if !is_required && (first_walk.uses_api || first_walk.looks_like_script) {
         return Role::Script;
     }
-    if survey.uses_api { Role::Module } else { Role::Library }
+    if first_walk.uses_api { Role::Module } else { Role::LuaLibrary }
 }

@@ -18,21 +18,26 @@ pub struct TypedName {
     pub luau_type: &'static str,
 }
 
-/// Returns the entry `owner.member`. The owner of a global function is the empty text.
+/// Returns the API's description of `owner.member`.
 pub fn entry(owner: &str, member: &str) -> Option<&'static Entry> {
-    // Naming the type shortens the lifetime of the keys, so that borrowed texts can be looked up.
+    // The keys are `&'static str`. This annotation shortens their lifetime, so that `get` accepts any `&str`.
     let entries: &FxHashMap<(&str, &str), &'static Entry> = &ENTRIES;
     entries.get(&(owner, member)).copied()
 }
 
+/// Returns whether `name` is a global function of the API, such as `vec`. The owner of those is the empty string.
+pub fn is_global_function(name: &str) -> bool {
+    entry("", name).is_some()
+}
+
 /// Returns whether `name` is a module or a handle of the API.
-pub fn is_owner(name: &str) -> bool {
+pub fn is_module_or_handle(name: &str) -> bool {
     !name.is_empty() && ENTRIES.keys().any(|(owner, _)| *owner == name)
 }
 
 /// Returns whether `name` is a module of the API. Handles start with a capital, and modules do not.
 pub fn is_module(name: &str) -> bool {
-    name.starts_with(char::is_lowercase) && is_owner(name)
+    name.starts_with(char::is_lowercase) && is_module_or_handle(name)
 }
 
 /// Returns the type of each of a function's parameters, without the `?` of an optional one.
@@ -56,7 +61,8 @@ pub fn fields_of(type_name: &str) -> Vec<TypedName> {
     fields
 }
 
-/// Returns the `name: Type` pairs inside the brackets that `text` starts with, and the text after those brackets.
+/// Returns the `name: Type` pairs inside the brackets that `text` starts with, and the text after those brackets. For
+/// `(x: number) -> vector`, that is one pair and ` -> vector`.
 ///
 /// Text that starts in any other way, such as the signature of a generic function, gives nothing.
 fn split_brackets(text: &'static str) -> (Vec<TypedName>, &'static str) {
@@ -65,15 +71,15 @@ fn split_brackets(text: &'static str) -> (Vec<TypedName>, &'static str) {
     let mut pairs = Vec::new();
     let mut pair_start = 0;
     let mut depth = 1;
-    for (offset, letter) in inside.char_indices() {
-        match letter {
+    for (offset, character) in inside.char_indices() {
+        match character {
             '(' | '{' => depth += 1,
             ')' | '}' => depth -= 1,
             _ => {}
         }
 
         let is_closed = depth == 0;
-        if is_closed || (depth == 1 && letter == ',') {
+        if is_closed || (depth == 1 && character == ',') {
             if let Some((name, luau_type)) = inside[pair_start..offset].trim().split_once(": ") {
                 pairs.push(TypedName { name, luau_type });
             }

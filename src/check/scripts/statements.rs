@@ -6,7 +6,7 @@ use full_moon::ast::{Block, Expression, FunctionCall, GenericFor, If, LastStmt, 
 use full_moon::tokenizer::TokenReference;
 
 use super::expressions::{Usage, without_wrappers};
-use super::known::Known;
+use super::inferred::Inferred;
 use super::tables::TableKind;
 use super::walker::{Identifier, Walker};
 
@@ -28,7 +28,8 @@ impl Walker<'_> {
         }
     }
 
-    /// Visits one value of a `return`. The value that the file itself returns is the script's table.
+    /// Visits one value of a `return`. A `return` at the top level gives the *script's table*, in which the runtime
+    /// looks for callbacks.
     fn visit_returned_value(&mut self, value: &Expression) {
         if self.is_at_top_level() {
             match without_wrappers(value) {
@@ -73,20 +74,22 @@ impl Walker<'_> {
     fn visit_declaration(&mut self, names: &Punctuated<TokenReference>, values: &Punctuated<Expression>) {
         let names: Vec<Identifier> = names.iter().map(|name| self.identifier(name)).collect();
 
-        // The values come first, as the new locals are not in scope in them.
-        let mut known_values = Vec::new();
+        // The values are visited before the names are declared, because in `local x = x` the second `x` is the outer
+        // one.
+        let mut inferred_values = Vec::new();
         for (index, value) in values.iter().enumerate() {
-            let is_returned = names.get(index).is_some_and(|name| Some(name.local_id()) == self.survey.returned_local);
-            let known = match without_wrappers(value) {
+            let is_returned =
+                names.get(index).is_some_and(|name| Some(name.local_id()) == self.first_walk.returned_local);
+            let inferred = match without_wrappers(value) {
                 Expression::TableConstructor(table) if is_returned => self.visit_table(table, TableKind::Script),
                 _ => self.visit_value(value),
             };
-            known_values.push(known);
+            inferred_values.push(inferred);
         }
 
-        let mut known_values = known_values.into_iter();
+        let mut inferred_values = inferred_values.into_iter();
         for name in names {
-            self.declare(name, known_values.next().unwrap_or_default());
+            self.declare(name, inferred_values.next().unwrap_or_default());
         }
     }
 
@@ -116,10 +119,10 @@ impl Walker<'_> {
         condition: &Expression,
         visit_body: impl FnOnce(&mut Self),
     ) {
-        let known = self.visit_expression(condition, Usage::Probe);
+        let inferred = self.visit_expression(condition, Usage::Probe);
         self.in_scope(|walker| {
             if let Some(binding) = binding {
-                walker.declare(walker.identifier(binding.name()), known);
+                walker.declare(walker.identifier(binding.name()), inferred);
             }
             visit_body(walker);
         });
@@ -141,7 +144,7 @@ impl Walker<'_> {
             if let Some(step) = statement.step() {
                 walker.visit_value(step);
             }
-            walker.declare(walker.identifier(statement.index_variable()), Known::Nothing);
+            walker.declare(walker.identifier(statement.index_variable()), Inferred::Unknown);
             walker.visit_statements(statement.block());
         });
     }
@@ -149,13 +152,14 @@ impl Walker<'_> {
     /// Visits `for key, item in list do ... end`.
     fn visit_generic_for(&mut self, statement: &GenericFor) {
         self.in_scope(|walker| {
-            let values: Vec<Known> = statement.expressions().iter().map(|value| walker.visit_value(value)).collect();
+            let values: Vec<Inferred> = statement.expressions().iter().map(|value| walker.visit_value(value)).collect();
             for (index, name) in statement.names().iter().enumerate() {
-                let known = match values.first() {
+                let inferred = match values.first() {
+                    // The first variable is the key, and the second is the item.
                     Some(list) if index == 1 => list.item(),
-                    _ => Known::Nothing,
+                    _ => Inferred::Unknown,
                 };
-                walker.declare(walker.identifier(name), known);
+                walker.declare(walker.identifier(name), inferred);
             }
             walker.visit_statements(statement.block());
         });

@@ -6,7 +6,7 @@ use full_moon::ast::{Expression, Field, TableConstructor};
 
 use super::expressions::without_wrappers;
 use super::functions::DeclaredWith;
-use super::known::Known;
+use super::inferred::Inferred;
 use super::walker::{Identifier, ScriptKey, Walker};
 use crate::base::Place;
 use crate::data::{Entry, Node, Value};
@@ -39,7 +39,7 @@ pub fn is_placeholder(place: &Place) -> bool {
 
 impl Walker<'_> {
     /// Visits `{ ... }`. The result is a literal if the table is plainly a list, or plainly a set of named fields.
-    pub fn visit_table(&mut self, table: &TableConstructor, kind: TableKind) -> Known {
+    pub fn visit_table(&mut self, table: &TableConstructor, kind: TableKind) -> Inferred {
         let (open_brace, close_brace) = table.braces().tokens();
         let after_brace = open_brace.token().end_position().bytes();
         let mut contents = TableContents {
@@ -66,21 +66,22 @@ impl Walker<'_> {
         }
 
         match contents.into_value() {
-            Some(value) => Known::Literal(Arc::new(Node { value, place: self.place(open_brace, close_brace) })),
-            None => Known::Nothing,
+            Some(value) => Inferred::Literal(Arc::new(Node { value, place: self.place(open_brace, close_brace) })),
+            None => Inferred::Unknown,
         }
     }
 
     /// Visits a key in square brackets, and returns it if it is literal text.
     pub fn visit_key(&mut self, expression: &Expression) -> Option<Identifier> {
-        let known = self.visit_value(expression);
-        let node = known.literal()?;
+        let inferred = self.visit_value(expression);
+        let node = inferred.literal()?;
         let name = node.text().ok()?.clone();
         Some(Identifier { name, place: node.place.clone() })
     }
 
     fn visit_item(&mut self, value: &Expression, contents: &mut TableContents) {
-        // A call or `...` at the end of a list gives any number of items.
+        // A call or `...` at the end of a list gives any number of items. This test errs on the safe side: it matches
+        // one anywhere after the first item, and `Symbol` also covers `true`, `false` and `nil`.
         let may_be_several = matches!(value, Expression::FunctionCall(_) | Expression::Symbol(_));
         if may_be_several && !contents.items.is_empty() {
             contents.has_unknown_shape = true;
@@ -109,9 +110,10 @@ impl Walker<'_> {
 
     /// Visits a value in a table, and returns it if it is a literal that can become part of that table's node.
     fn visit_inner_value(&mut self, expression: &Expression) -> Option<Node> {
-        let Known::Literal(node) = self.visit_value(expression) else { return None };
+        let Inferred::Literal(node) = self.visit_value(expression) else { return None };
 
-        // A table that a local holds may have other uses, and copying it into each could multiply its size.
+        // A table that is held by a local is treated as unknown. It may have other uses, and copying it into each table
+        // that mentions it could multiply its size. The local's `Arc` is what makes the count exceed 1.
         let is_table = matches!(node.value, Value::List(_) | Value::Map(_));
         let is_held_by_local = Arc::strong_count(&node) > 1;
         if is_table && is_held_by_local {

@@ -8,7 +8,7 @@ use full_moon::ast::Ast;
 use full_moon::tokenizer::TokenReference;
 
 use super::facts::{FileFacts, GameFacts, LocalId, Role};
-use super::known::Known;
+use super::inferred::Inferred;
 use crate::base::{Diagnostic, Name, Place, Source, limits};
 
 /// Walks one file's syntax tree, gathers facts about it, and reports its problems.
@@ -17,10 +17,11 @@ pub struct Walker<'a> {
     pub game: &'a GameFacts,
     pub role: Role,
     /// What the first walk learned about the whole of this file. It is empty during the first walk.
-    pub survey: &'a FileFacts,
+    pub first_walk: &'a FileFacts,
     /// What this walk has learned so far.
     pub facts: FileFacts,
-    /// The keys that have been put into the script's table so far. That is the table that the file returns.
+    /// The keys that have been put into the *script's table* so far. That is the table that the file returns, in which
+    /// the runtime looks for callbacks such as `update`.
     pub script_keys: Vec<ScriptKey>,
 
     /// The locals in scope, innermost last.
@@ -37,7 +38,7 @@ pub struct Walker<'a> {
 pub struct Local {
     pub name: Name,
     pub id: LocalId,
-    pub known: Known,
+    pub inferred: Inferred,
 }
 
 /// The name of a variable, a field or a key, with its place in the file.
@@ -62,12 +63,12 @@ pub struct ScriptKey {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(source: &'a Arc<Source>, game: &'a GameFacts, role: Role, survey: &'a FileFacts) -> Self {
+    pub fn new(source: &'a Arc<Source>, game: &'a GameFacts, role: Role, first_walk: &'a FileFacts) -> Self {
         Self {
             source,
             game,
             role,
-            survey,
+            first_walk,
             facts: FileFacts::default(),
             script_keys: Vec::new(),
             locals: Vec::new(),
@@ -81,8 +82,8 @@ impl<'a> Walker<'a> {
     pub fn visit_file(mut self, tree: &Ast) -> FileFacts {
         self.visit_statements(tree.nodes());
 
-        // A library that nothing requires may be a script that is not in use yet.
-        let is_unused_library = self.role == Role::Library && !self.game.required_paths.contains(&self.source.path);
+        // A Lua library that nothing requires may be a script that is not in use yet.
+        let is_unused_library = self.role == Role::LuaLibrary && !self.game.required_paths.contains(&self.source.path);
         if self.role == Role::Script || is_unused_library {
             self.check_unused_keys();
         }
@@ -122,19 +123,20 @@ impl<'a> Walker<'a> {
         self.locals.iter().rev().find(|local| local.name == name)
     }
 
-    /// Brings a local into scope. What is known of its first value is kept only if the file never changes it.
-    pub fn declare(&mut self, identifier: Identifier, first_value: Known) {
+    /// Brings a local into scope. `first_value` is kept only if the file never changes the local, because the walk does
+    /// not follow the order of execution.
+    pub fn declare(&mut self, identifier: Identifier, first_value: Inferred) {
         let id = identifier.local_id();
-        let is_reassigned = self.survey.reassigned_locals.contains(&id);
-        let is_mutated_literal = first_value.is_literal() && self.survey.mutated_locals.contains(&id);
+        let is_reassigned = self.first_walk.reassigned_locals.contains(&id);
+        let is_mutated_literal = first_value.is_literal() && self.first_walk.mutated_locals.contains(&id);
 
-        let known = if is_reassigned || is_mutated_literal { Known::Nothing } else { first_value };
-        self.locals.push(Local { name: identifier.name, id, known });
+        let inferred = if is_reassigned || is_mutated_literal { Inferred::Unknown } else { first_value };
+        self.locals.push(Local { name: identifier.name, id, inferred });
     }
 
     /// Returns whether `name` is the local that the file returns.
     pub fn is_script_table(&self, name: &str) -> bool {
-        self.local(name).is_some_and(|local| Some(local.id) == self.survey.returned_local)
+        self.local(name).is_some_and(|local| Some(local.id) == self.first_walk.returned_local)
     }
 
     /// Adds a problem to the file's, unless problems are not wanted at this point.
@@ -155,8 +157,8 @@ impl<'a> Walker<'a> {
     }
 
     fn wants_problems(&self) -> bool {
-        let is_survey = self.role == Role::Undecided;
+        let is_first_walk = self.role == Role::FirstWalk;
         let is_wrong_on_purpose = self.role == Role::Test && self.expects_errors;
-        !is_survey && !is_wrong_on_purpose && self.facts.problems.len() < limits::PROBLEMS
+        !is_first_walk && !is_wrong_on_purpose && self.facts.problems.len() < limits::PROBLEMS
     }
 }
