@@ -6,6 +6,7 @@ use std::path::Path;
 use glam::UVec2;
 use image::{DynamicImage, ImageFormat};
 
+use super::clock::BLEND_AT_LAST_TICK;
 use super::play::Play;
 use crate::base::{Diagnostic, Result};
 use crate::render::{Antialiasing, Gpu, Offscreen, Renderer};
@@ -20,7 +21,8 @@ pub struct Canvas {
     antialiasing: Antialiasing,
     /// It paints the UI.
     painter: GpuPainter,
-    /// The texture that the world is drawn into while the overlay leaves it only part of the window.
+    /// The texture for the *inset*: the part of the window that shows the world while the overlay's panels take up the
+    /// rest. The UI paints this texture as an image.
     inset_texture: Option<Offscreen>,
 }
 
@@ -79,7 +81,7 @@ impl Canvas {
         gpu.queue.submit([encoder.finish()]);
     }
 
-    /// Paints the UI, unless the device is lost. The window then opens another.
+    /// Paints the UI. It does nothing if the GPU device is lost, which `GameWindow` recovers from in the next frame.
     fn paint_ui(&mut self, gpu: &Gpu, target: &wgpu::TextureView, picture: Picture) {
         if gpu.is_lost() {
             return;
@@ -101,14 +103,15 @@ pub fn screenshot(gpu: &Gpu, play: &mut Play, size: [u32; 2], path: &Path) -> Re
     // The new canvas has none of the UI's textures, so the UI is started afresh and laid out at this size.
     play.editor.reset_overlay();
     play.reset_gui();
-    play.capture_frame(1.0);
+    play.capture_frame(BLEND_AT_LAST_TICK);
     let screen_size = egui::vec2(size[0] as f32, size[1] as f32);
     let input = egui::RawInput {
         screen_rect: Some(egui::Rect::from_min_size(egui::Pos2::ZERO, screen_size)),
         max_texture_side: Some(gpu.device.limits().max_texture_dimension_2d as usize),
         ..Default::default()
     };
-    play.gui.run_pass(input, |_| {});
+    let no_overlay = |_: &mut egui::Ui| {};
+    play.gui.run_pass(input, no_overlay);
 
     Canvas::new(Offscreen::FORMAT).draw(gpu, &target.view, play);
     save_image(target.read(gpu)?.into(), path)

@@ -6,6 +6,8 @@ use crate::base::TICK_RATE;
 
 /// The wall time that one tick stands for.
 pub const TICK: Duration = Duration::from_nanos(1_000_000_000 / TICK_RATE as u64);
+/// The blend that shows the game exactly as its last tick left it, with no interpolation. See [`Clock::blend`].
+pub const BLEND_AT_LAST_TICK: f32 = 1.0;
 /// The most ticks between two frames. A machine that is slower than this runs the game slowly, and stays responsive.
 const MAX_TICKS_PER_FRAME: u32 = 15;
 /// A longer gap between frames is a stall, such as a sleep or a breakpoint. It counts as one tick.
@@ -20,7 +22,7 @@ pub struct Clock {
 
 impl Clock {
     /// Returns a clock whose first tick is due at once.
-    pub fn starting(now: Instant) -> Self {
+    pub fn new(now: Instant) -> Self {
         Self { last_advance: now, accumulated: TICK }
     }
 
@@ -54,7 +56,7 @@ mod tests {
     fn the_picture_moves_evenly_at_any_frame_rate() {
         for rate in [30, 60, 144, 240] {
             let start = Instant::now();
-            let mut clock = Clock::starting(start);
+            let mut clock = Clock::new(start);
             let mut ticks = 0;
             for frame in 0..=rate * 10 {
                 ticks += clock.advance(start + Duration::from_secs(1) * frame / rate);
@@ -69,7 +71,7 @@ mod tests {
     #[test]
     fn the_game_does_not_race_after_a_stall() {
         let start = Instant::now();
-        let mut clock = Clock::starting(start);
+        let mut clock = Clock::new(start);
         clock.advance(start);
         let woken = start + Duration::from_secs(10);
         let ticks: Vec<_> = (0..4).map(|frame| clock.advance(woken + TICK * frame)).collect();
@@ -79,7 +81,7 @@ mod tests {
     #[test]
     fn slow_frames_leave_no_debt() {
         let start = Instant::now();
-        let mut clock = Clock::starting(start);
+        let mut clock = Clock::new(start);
         assert_eq!(clock.advance(start + TICK * 20), MAX_TICKS_PER_FRAME);
         assert_eq!(clock.advance(start + TICK * 21), 1);
     }

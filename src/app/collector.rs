@@ -5,6 +5,7 @@
 
 use glam::Vec2;
 
+use super::clock::BLEND_AT_LAST_TICK;
 use crate::input::{Button, Click, Event, InputState, Stick, TickInput};
 use crate::ui::{Gui, KeyPress};
 
@@ -36,7 +37,8 @@ pub struct Collector {
     pub blend: f32,
 }
 
-/// A direction that a pad holds to move the UI's focus. The system repeats a held key, but not a pad's button.
+/// A direction that is held on a gamepad to move the UI's focus. The system repeats a held key but not a held gamepad
+/// button, so the collector does that itself.
 struct HeldDirection {
     button: Button,
     ticks_held: u32,
@@ -53,7 +55,7 @@ impl Default for Collector {
             is_over_ui: false,
             held_direction: None,
             is_locked: false,
-            blend: 1.0,
+            blend: BLEND_AT_LAST_TICK,
         }
     }
 }
@@ -70,7 +72,8 @@ impl Collector {
 
     /// Reports a press of a key or a pad's button.
     pub fn press_key(&mut self, gui: &mut Gui, button: Button, press: KeyPress) {
-        // A key that the game holds stays the game's, so that running into a menu does not move its focus.
+        // If the game already holds this key, the UI must not get its repeats. Otherwise a player who is holding an
+        // arrow key when a menu opens would move the menu's focus.
         if self.held.contains(&button) {
             return;
         }
@@ -252,8 +255,8 @@ impl Collector {
         }
     }
 
-    /// Queues a movement, or merges it into one of its kind, because a mouse reports a thousand times a second. It
-    /// never merges across a button's event, so each press keeps its place among the movements.
+    /// Queues a movement, or merges it into a queued movement of the same kind, because a mouse can report a thousand
+    /// times a second. It never merges across a button's event, so presses and movements stay in order.
     fn push_merged(&mut self, event: Event) {
         for earlier in self.queue.iter_mut().rev() {
             if matches!(earlier, Event::Button(..)) {

@@ -43,7 +43,7 @@ impl Devices {
     }
 
     /// Handles the mouse's raw movement, which is reported even while the pointer is locked.
-    pub fn hear_motion(&mut self, pixels: (f64, f64), collector: &mut Collector) {
+    pub fn handle_mouse_motion(&mut self, pixels: (f64, f64), collector: &mut Collector) {
         let is_echo = self.expected_echo.take() == Some(pixels);
         if is_echo {
             return;
@@ -51,12 +51,13 @@ impl Devices {
         if self.echoes_motion {
             self.expected_echo = Some(pixels);
         }
+        // This cancels the window's height out of the fractions, and leaves `MOUSE_LOOK_HEIGHT` in its place.
         let scale = self.size[1] as f32 / MOUSE_LOOK_HEIGHT;
         collector.move_mouse(self.to_window_fractions(pixels.into()) * scale);
     }
 
     /// Handles one of the window's events. Keys and buttons that games have no name for are ignored.
-    pub fn hear(&mut self, event: &WindowEvent, collector: &mut Collector, gui: &mut Gui) {
+    pub fn handle_window_event(&mut self, event: &WindowEvent, collector: &mut Collector, gui: &mut Gui) {
         match event {
             WindowEvent::Resized(size) => {
                 self.size = [size.width, size.height];

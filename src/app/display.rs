@@ -24,9 +24,14 @@ pub struct Display {
 }
 
 impl Display {
-    /// Sets up drawing into `window`. `early_gpu` is one that was opened before there was a window, to save time. If
-    /// it cannot draw into this one, another is opened.
-    pub fn new(window: Arc<Window>, early_gpu: Option<Gpu>, handle: OwnedDisplayHandle, vsync: bool) -> Result<Self> {
+    /// Sets up drawing into `window`. `early_gpu` is a GPU that was opened before there was a window, to save time. If
+    /// it cannot draw into this window, another is opened.
+    pub fn new(
+        window: Arc<Window>,
+        early_gpu: Option<Gpu>,
+        handle: OwnedDisplayHandle,
+        present_mode: PresentMode,
+    ) -> Result<Self> {
         let (gpu, surface) = match early_gpu.and_then(|gpu| attach_gpu(gpu, &window)) {
             Some(attached) => attached,
             None => open_gpu(&window, &handle)?,
@@ -38,16 +43,16 @@ impl Display {
         config.format = choose_format(&supported_formats).ok_or_else(unusable_driver)?;
         let format = config.format.remove_srgb_suffix();
         config.view_formats = if format == config.format { Vec::new() } else { vec![format] };
-        config.present_mode = if vsync { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        config.present_mode = present_mode;
 
         Ok(Self { gpu, format, window, surface: Some(surface), config, handle })
     }
 
-    /// Returns a display for the same window on a new device. This one gives up its surface.
+    /// Returns a display for the same window on a new GPU device. `self` drops its surface first, because a window can
+    /// have only one.
     pub fn reopen(&mut self) -> Result<Self> {
         self.surface = None;
-        let has_vsync = self.config.present_mode == PresentMode::Fifo;
-        Self::new(self.window.clone(), None, self.handle.clone(), has_vsync)
+        Self::new(self.window.clone(), None, self.handle.clone(), self.config.present_mode)
     }
 }
 

@@ -28,7 +28,8 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let run_loop = AssertUnwindSafe(|| event_loop.run_app(&mut handler));
     let outcome = shutdown::with_display_loss_callback(&on_display_lost, || catch_unwind(run_loop));
 
-    // Once the X server is gone, winit and the GPU driver can panic, so a panic is expected and the window is leaked.
+    // Once the X server is gone, winit and the GPU driver can panic. So a panic in the loop is ignored, and the window
+    // is leaked so that its destructors do not run.
     if shutdown::is_display_lost(&display) {
         std::mem::forget(handler.window);
         finish_as_closed(&mut play.borrow_mut());
@@ -110,7 +111,7 @@ fn is_variable_set(name: &str) -> bool {
     std::env::var(name).is_ok_and(|value| !value.is_empty())
 }
 
-/// How far the game's window has come. winit lets a window be opened only from inside the running loop.
+/// Whether the game's window has been opened. winit lets a window be opened only from inside the running loop.
 enum WindowState {
     NotYetOpened,
     Open(Box<GameWindow>),
@@ -133,7 +134,7 @@ impl Handler<'_, '_> {
             WindowState::NotYetOpened => Ok(()),
             WindowState::Open(window) => window.close(play, self.app.options.screenshot.as_deref()),
             WindowState::FailedToOpen(problem) => {
-                // A mod can ask for a window that cannot be had.
+                // A mod's manifest can ask for an impossible window, so tell the player which mods are on.
                 play.session.name_the_mods("the window has failed to open");
                 Err(problem)
             }
@@ -199,7 +200,7 @@ impl ApplicationHandler for Handler<'_, '_> {
         if let DeviceEvent::MouseMotion { delta } = event
             && let WindowState::Open(window) = &mut self.window
         {
-            window.devices.hear_motion(delta, &mut self.play.borrow_mut().collector);
+            window.devices.handle_mouse_motion(delta, &mut self.play.borrow_mut().collector);
         }
     }
 

@@ -15,7 +15,7 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     let mut play = Play::new(session, app.options.ticks);
     play.collector.resize(size);
 
-    let mut clock = Clock::starting(Instant::now());
+    let mut clock = Clock::new(Instant::now());
     while !play.is_over() {
         if play.is_real_time() {
             let until_next_tick = clock.next_tick().saturating_duration_since(Instant::now());
@@ -26,7 +26,7 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
         } else {
             play.tick();
         }
-        // Nothing plays the sounds, so they are dropped before they pile up.
+        // Nothing plays the sounds, so take them and drop them before they pile up.
         play.session.take_sounds();
     }
 

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 /// The delay after an ordinary save.
 const SHORT_DELAY: Duration = Duration::from_millis(15);
-/// The delay for a file that is gone, or was seen empty: more is probably coming.
+/// The delay for a file that is gone or was seen empty. An editor is probably about to write it again.
 const LONG_DELAY: Duration = Duration::from_millis(500);
 /// The delay for a file that its writer still has open.
 const OPEN_FILE_DELAY: Duration = Duration::from_secs(3);
@@ -22,7 +22,7 @@ pub enum Change {
     /// The writer is done with it, or the system does not tell.
     Written,
     Removed,
-    /// It has another name in the game, so nothing waits for it to come back.
+    /// The file was renamed to another path in the game, so nothing waits for the old path to come back.
     Moved,
 }
 
@@ -78,6 +78,7 @@ impl Debouncer {
     /// Asks for a prompt reload, for a change that no event of a single file describes.
     pub fn request_reload(&mut self, now: Instant) {
         // The empty path stands for no file, so this cannot cut a real file's delay short.
+        // `Moved` is used only because it always gets the short delay.
         self.record(PathBuf::new(), Change::Moved, FileState::Filled, now);
     }
 

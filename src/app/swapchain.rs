@@ -51,7 +51,7 @@ impl<S: Surface> Swapchain<S> {
 
     /// Returns the image to draw into, for a window of this size in pixels. On `None`, skip this frame and ask again
     /// for the next.
-    pub fn next(&mut self, size: [u32; 2]) -> Option<S::Image> {
+    pub fn next_image(&mut self, size: [u32; 2]) -> Option<S::Image> {
         if size.contains(&0) {
             return None;
         }
@@ -122,7 +122,7 @@ mod tests {
     #[test]
     fn a_window_of_zero_size_draws_nothing_and_recovers() {
         let mut chain = Swapchain::new(Fake::default());
-        let drawn = [[8, 6], [8, 6], [0, 0], [8, 0], [4, 3]].map(|size| chain.next(size));
+        let drawn = [[8, 6], [8, 6], [0, 0], [8, 0], [4, 3]].map(|size| chain.next_image(size));
         assert_eq!(drawn, [Some([8, 6]), Some([8, 6]), None, None, Some([4, 3])]);
         assert_eq!(chain.surface.configurations, 2);
     }
@@ -133,10 +133,10 @@ mod tests {
             [(AcquireError::Outdated, true), (AcquireError::Lost, true), (AcquireError::Busy, false)]
         {
             let mut chain = Swapchain::new(Fake::default());
-            chain.next([8, 6]);
+            chain.next_image([8, 6]);
             chain.surface.fault = Some(fault);
-            assert_eq!(chain.next([8, 6]).is_some(), draws_at_once, "{fault:?}");
-            assert_eq!(chain.next([8, 6]), Some([8, 6]), "{fault:?}");
+            assert_eq!(chain.next_image([8, 6]).is_some(), draws_at_once, "{fault:?}");
+            assert_eq!(chain.next_image([8, 6]), Some([8, 6]), "{fault:?}");
         }
     }
 }

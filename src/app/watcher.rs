@@ -2,6 +2,9 @@
 //!
 //! Each system describes a save with different events. This file reduces them to a `Change` for each file, and
 //! `settle` decides when the save is over.
+//!
+//! A *root* is the folder of the game or of one mod. The *game folders* are those in a root that are read: `scenes`,
+//! `scripts` and so on.
 
 use std::path::{Path, PathBuf};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender, channel};
@@ -76,7 +79,8 @@ fn watch_until_stopped(
             return Ok(());
         }
 
-        // Whatever fills the new folder gets a moment to finish. Its events are dropped, as a new watch reloads anyway.
+        // Give the program that is replacing the root a moment to finish. The events from that time can be dropped,
+        // because a new watch always starts with a reload.
         std::thread::sleep(RETRY_INTERVAL);
         if inbox.try_iter().any(|message| matches!(message, Message::Stop)) {
             return Ok(());
@@ -149,6 +153,7 @@ impl Watch {
                     if self.missing_roots.iter().any(|root| root.is_dir()) {
                         return WatchEnd::RootReplaced;
                     }
+                    // The timeout was the deadline, so the changed files have settled.
                     if self.debouncer.deadline().is_some() {
                         self.debouncer.clear();
                         on_save();
@@ -198,7 +203,8 @@ fn system_watcher(sender: Sender<Message>) -> notify::Result<RecommendedWatcher>
             _ = sender.send(Message::Event(event));
         }
     };
-    // Links are not followed, as one could lead to the whole disk. What they may point to is watched anyway.
+    // Links are not followed, because one could lead to the whole disk. A game reads a link only if its target is
+    // inside the game.
     let config = notify::Config::default()
         .with_event_kinds(EventKindMask::CORE | EventKindMask::ACCESS_CLOSE)
         .with_follow_symlinks(false);
@@ -225,7 +231,8 @@ fn record_event(debouncer: &mut Debouncer, roots: &[PathBuf], event: &notify::Ev
         if has_game_extension(path) || is_folder {
             debouncer.record(path.clone(), change, state, Instant::now());
         } else if change == Change::Removed && path.extension().is_none() {
-            // This was a folder, or the temporary file of a tool such as sed, whose move is reported next.
+            // A removed path with no extension was probably a folder. It may also be the temporary file of a tool such
+            // as sed, which is renamed over the real file next.
             debouncer.record(path.clone(), Change::Removed, FileState::Missing, Instant::now());
         }
     }
@@ -235,7 +242,8 @@ fn record_event(debouncer: &mut Debouncer, roots: &[PathBuf], event: &notify::Ev
 fn classify<'a>(event: &'a notify::Event, roots: &[PathBuf], debouncer: &Debouncer) -> Option<(Change, &'a [PathBuf])> {
     let paths = event.paths.as_slice();
     let change = match (event.kind, paths) {
-        // Each end of a move has had an event of its own. This one only adds that the old name will not come back.
+        // The old path and the new path have each had an event already. This third event only adds that the file was
+        // renamed, so there is no need to wait for the old path to come back.
         (EventKind::Modify(ModifyKind::Name(RenameMode::Both)), _) => {
             let [from, to] = paths else { return None };
             let stays_in_game = belongs_to_game(roots, to) && has_game_extension(to);

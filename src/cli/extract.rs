@@ -29,6 +29,7 @@ fn game_of_scene(path: &str) -> Option<&str> {
 ///
 /// Files that are already in `contents` take the place of the bundled ones, and what they refer to is added too.
 pub fn add_game(bundled: &Files, game: &str, contents: &mut Contents) -> Result<()> {
+    // `pending` is the work list of files whose references have yet to be followed.
     let own_paths = bundled.list("").into_iter().filter(|path| belongs_to(path, game) || *path == "game.ron");
     let mut pending: Vec<String> = contents.keys().cloned().collect();
     pending.extend(own_paths.map(String::from));

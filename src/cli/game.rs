@@ -1,4 +1,6 @@
 //! Finds and opens the game that a command is about, with the mods that the command line adds.
+//!
+//! The *built-in game* is the one that `coracle pack --exe` has packed into this executable, or else the bundled games.
 
 use std::path::{Path, PathBuf};
 
@@ -70,7 +72,7 @@ impl Selection {
     }
 }
 
-/// Fails as a wrong call if there is nothing at a path from the command line.
+/// Fails with a usage error if there is nothing at a path from the command line.
 pub fn must_exist(path: &Path) -> Result<(), Failure> {
     if path.exists() {
         return Ok(());
@@ -103,7 +105,8 @@ fn open_named(path: &Path) -> Result<(Layer, Option<String>), Failure> {
     Ok((layer, named_file))
 }
 
-/// Opens the game that a text file is in. Returns it with the file's path from its root, unless that is a manifest.
+/// Opens the game that a scene, a script, a shader or a manifest is in. Also returns the file's path from the game's
+/// root, or `None` for a manifest.
 fn open_game_containing(file: &Path) -> Result<(Layer, Option<String>), Failure> {
     let cannot_open = |cause| Diagnostic::new(format!("cannot open {}: {cause}", file.display()));
     let file = std::path::absolute(file).map_err(cannot_open)?;
@@ -131,7 +134,8 @@ fn root_of_working_directory() -> Option<PathBuf> {
     root_above(&working_directory).map(Path::to_owned)
 }
 
-/// Returns the root of the nearest game that has `path` under one of its folders, such as `scenes`.
+/// Returns the root of the nearest game that has `path` under one of its folders. For `my-game/scenes/a/b.ron`, that is
+/// `my-game`.
 fn root_above(path: &Path) -> Option<&Path> {
     let game_folders = path.ancestors().filter(|folder| files::FOLDERS.iter().any(|name| folder.ends_with(name)));
     game_folders.filter_map(Path::parent).find(|parent| is_root(parent))

@@ -39,9 +39,9 @@ fn splice(text: &str, range: Range<usize>, replacement: &str) -> String {
 
 /// Turns any name into a valid id for a game, and changes as little of it as it can.
 pub fn id_from(name: &str) -> String {
-    let is_allowed = |letter: char| letter.is_alphanumeric() || "-_ ".contains(letter);
-    let cleaned = name.replace(|letter| !is_allowed(letter), "_");
-    let id = cleaned.trim_start_matches(|letter: char| !letter.is_alphanumeric());
+    let is_allowed = |character: char| character.is_alphanumeric() || "-_ ".contains(character);
+    let cleaned = name.replace(|character| !is_allowed(character), "_");
+    let id = cleaned.trim_start_matches(|character: char| !character.is_alphanumeric());
     if id.is_empty() {
         return "game".into();
     }
@@ -51,6 +51,7 @@ pub fn id_from(name: &str) -> String {
 /// Returns an id for a new game, such as `my-game-3f9a1c7e`. The id names the folder of a game's save and mods, so
 /// the random suffix keeps two games of the same name apart on a player's machine.
 pub fn unique_id_from(name: &str) -> String {
+    // The cast keeps 32 bits, which are eight hexadecimal digits.
     let suffix = Random::fresh_seed() as u32;
     format!("{}-{suffix:08x}", id_from(name))
 }

@@ -61,7 +61,7 @@ enum Command {
 enum Failure {
     /// A fault in the game's files or scripts. The exit status is 1.
     Game(Problems),
-    /// A wrong call. The exit status is 2.
+    /// A mistake in the command line. The exit status is 2.
     Usage(Diagnostic),
 }
 
@@ -78,7 +78,7 @@ impl<T: Into<Problems>> From<T> for Failure {
     }
 }
 
-/// Runs the command that the process's arguments name, and writes why if it fails.
+/// Runs the command that the process's arguments name. If it fails, this writes the reason to standard error.
 pub fn main() -> ExitCode {
     match execute() {
         Ok(()) => ExitCode::SUCCESS,

@@ -51,6 +51,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let title = folder_name(folder);
     let mut contents =
         if arguments.is_mod { mod_contents(&title)? } else { game_contents(&title, arguments.from.as_deref())? };
+    // These files set up a code editor for the API.
     contents.extend(template("editor"));
     contents.insert("types/coracle.d.luau".into(), reference::definitions().into());
 
@@ -100,7 +101,8 @@ fn copy_of_bundled_game(game: &str, title: &str) -> Result<Contents> {
     Ok(contents)
 }
 
-/// Returns the files of a new mod: one of the game that is packed into this executable, or else of the bundled games.
+/// Returns the files of a new mod. It is a mod of the game that is packed into this executable, if there is one, and
+/// otherwise of the bundled games.
 fn mod_contents(title: &str) -> Result<Contents> {
     let mut contents = match packed::game()? {
         Some(game) => mod_of_packed_game(game)?,

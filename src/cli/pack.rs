@@ -70,7 +70,9 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::Usage(problem.help("name a new file, as in `-o game.zip`")));
     }
 
-    write_report(&check(&native_platform(), &files, Vec::new()), Format::Text)?;
+    let report = check(&native_platform(), &files, Vec::new());
+    // This fails if the report has errors, so a broken game is never packed.
+    write_report(&report, Format::Text)?;
     if kind == OutputKind::Executable {
         check_first_scene(&files)?;
     }
@@ -123,9 +125,11 @@ fn read_files<'a>(layer: &'a Layer, excluded_path: Option<&str>) -> Result<PackC
     Ok(contents)
 }
 
-/// Returns the text of `game.ron` with the name of the game's folder as its id, or `None` if it has an id already.
+/// Returns the text of `game.ron` with an id added, or `None` if it has one already. The id is the name of the game's
+/// folder.
 ///
-/// A game with no id saves under the name of its folder or zip. It would lose its save each time the pack is renamed.
+/// A game with no id keeps its save under the name of its folder or zip. Without this, renaming the pack would lose the
+/// save.
 fn manifest_with_id(files: &Files) -> Result<Option<String>> {
     if Library::new(files.clone()).manifest()?.id.is_some() {
         return Ok(None);
@@ -151,6 +155,7 @@ fn write_pack(output: &Path, contents: &PackContents, kind: OutputKind) -> io::R
     let folder = output.parent().unwrap_or(Path::new("/"));
     std::fs::create_dir_all(folder)?;
 
+    // The temporary file is opened here so that it gets ordinary permissions, limited by the user's umask.
     let mut options = File::options();
     options.write(true).create_new(true);
     #[cfg(unix)]
@@ -173,6 +178,7 @@ fn write_pack(output: &Path, contents: &PackContents, kind: OutputKind) -> io::R
 /// Copies the running binary, without any game that is packed into it. Returns its length in bytes.
 fn copy_binary(destination: &mut File) -> io::Result<u64> {
     let executable = std::env::current_exe()?;
+    // If no game is packed into it, the whole file is the binary.
     let length = packed::binary_length(&executable).unwrap_or(u64::MAX);
     let mut binary = File::open(&executable)?.take(length);
     io::copy(&mut binary, destination)

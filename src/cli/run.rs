@@ -142,12 +142,13 @@ fn session_options(arguments: &Arguments, game: &Game) -> Options {
     let scene_from_path = game.named_file.as_deref().and_then(|path| SCENE.name_of(path));
     let scene = arguments.scene.as_deref().or(scene_from_path);
 
-    // They are merged one at a time, so that the last of two props with one name wins.
+    // The props are merged one at a time, so that if a name is given twice the last value wins.
     let mut props = Vec::new();
     for prop in &arguments.props {
         merge_entries(&mut props, std::slice::from_ref(prop));
     }
 
+    // A run with no window, or with a fixed number of ticks, has nobody at the controls.
     let has_player = !arguments.headless && arguments.ticks.is_none();
     Options {
         scene: scene.map(Into::into),
@@ -166,7 +167,8 @@ fn session_options(arguments: &Arguments, game: &Game) -> Options {
 
 /// Returns the user's language tag, such as `en-US`, if the system names a language.
 fn system_locale() -> Option<String> {
-    sys_locale::get_locale().filter(|tag| !["", "C", "POSIX"].contains(&tag.as_str()))
+    const NO_LANGUAGE: [&str; 3] = ["", "C", "POSIX"];
+    sys_locale::get_locale().filter(|tag| !NO_LANGUAGE.contains(&tag.as_str()))
 }
 
 /// Reads the game's installed mods. For a replay, the ones that it was recorded with are switched on, and no others.

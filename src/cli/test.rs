@@ -48,6 +48,7 @@ impl Tally {
 pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     let game = arguments.game.open_or_here()?;
     let skipped_files = skipped_files(&game);
+    // If the command line names a file of tests, only that file runs.
     let only_file = game.named_file.filter(|file| file.contains("_test.lua"));
     let filter = arguments.filter.as_deref().unwrap_or_default();
 
@@ -75,7 +76,9 @@ fn skipped_files(game: &Game) -> Vec<String> {
     if !game.is_mod {
         return Vec::new();
     }
-    game.files.layers()[0].paths().map(|path| game.files.chunk_name(path, 0)).collect()
+    const GAME_LAYER: usize = 0;
+    let game_paths = game.files.layers()[GAME_LAYER].paths();
+    game_paths.map(|path| game.files.chunk_name(path, GAME_LAYER)).collect()
 }
 
 /// Runs those of a file's tests whose name or path contains `filter`. A file that does not load is one failure.

@@ -11,7 +11,7 @@ fn a_tap_within_one_frame_reaches_exactly_one_tick() {
     let space = Bindings::default().bit_set("space").unwrap();
     for rate in [30, 60, 240] {
         let (start, mut screen) = (Instant::now(), Screen::showing(Vec::new()));
-        let (mut clock, mut state) = (Clock::starting(start), InputState::default());
+        let (mut clock, mut state) = (Clock::new(start), InputState::default());
         let mut seen = [0; 3];
         for frame in 0..rate * 2 {
             match frame {

@@ -49,8 +49,10 @@ impl Disk for NativeDisk {
 
     fn create_locked(&self, path: &Path) -> io::Result<Box<dyn Write>> {
         let file = File::create(path)?;
-        // Another program may have seen the new file in the moment before the lock, and deleted it as abandoned.
-        if !lock_file(&file, Duration::ZERO)? || !path.exists() {
+        // Between creating the file and locking it, another program may have taken it for an abandoned one and deleted
+        // it.
+        let is_locked = lock_file(&file, Duration::ZERO)?;
+        if !is_locked || !path.exists() {
             return Err(io::Error::other("another program has taken the file"));
         }
         Ok(Box::new(file))
@@ -90,6 +92,7 @@ impl Disk for NativeDisk {
     fn lock(&self, path: &Path, patience: Duration) -> io::Result<Option<Lock>> {
         // A file that another user has made, as under `sudo`, can still be locked if it can be read.
         let writable = File::options().write(true).create(true).truncate(false).open(path);
+        // If that fails too, the first error is the one to report.
         let file = writable.or_else(|cause| File::open(path).map_err(|_| cause))?;
         let is_locked = lock_file(&file, patience)?;
         Ok(is_locked.then(|| Box::new(file) as Lock))

@@ -15,7 +15,8 @@ pub struct NativeProcess;
 
 impl Process for NativeProcess {
     fn spawn(&self, job: Work) -> Box<dyn Job> {
-        // The job is handed over once the thread exists, so that it can still be run here if none can be had.
+        // A failed `spawn` drops its closure, so the job is sent through a channel instead of being moved in. If there
+        // is no thread, `send` fails and gives the job back, and it runs here.
         let (sender, receiver) = mpsc::channel::<Work>();
         let spawned = thread::Builder::new().spawn(move || {
             if let Ok(job) = receiver.recv() {

@@ -1,12 +1,13 @@
 //! Takes frames from the game, hands their widgets to the UI, and decides whether the screen must be drawn again.
 //!
-//! A game that looks the same is not drawn. Capturing a frame to find that out takes time too, so a still game is
-//! captured less often.
+//! To *capture* a frame is to ask the session what it would draw. If the result looks like the previous frame, nothing
+//! is drawn. Capturing takes time too, so a game that is standing still is captured less often.
 
 use std::rc::Rc;
 use std::time::{Duration, Instant};
 
 use super::Play;
+use crate::app::clock::BLEND_AT_LAST_TICK;
 use crate::app::stillness::looks_the_same;
 use crate::frame::Frame;
 use crate::frame::ui::Ui;
@@ -84,13 +85,14 @@ impl Play<'_> {
         }
     }
 
-    /// Writes the game into the latest frame, with what the screens and the overlay put over it.
+    /// Writes the game into the latest frame. If the screens for mods and saves are open, their widgets replace the
+    /// game's. If the overlay is open, it adds its view and debug lines.
     fn fill_latest_frame(&mut self, blend: f32) {
         let frame = &mut self.frames.latest;
         match &self.screens {
             Some(screens) => {
                 // The game is paused behind the screens, so it is shown as its last tick left it.
-                self.session.frame(1.0, frame);
+                self.session.frame(BLEND_AT_LAST_TICK, frame);
                 frame.ui = screens.ui.clone();
             }
             None => self.session.frame(blend, frame),
@@ -122,14 +124,18 @@ impl Play<'_> {
         let notice = self.session.notice();
 
         if self.editor.is_open() {
-            self.gui.set_messages(&[], None);
+            self.hide_messages_over_game();
             self.needs_drawing |= self.editor.set_messages(&problems, notice);
         } else if self.has_screens_open() {
             // Messages would cover the screens, which themselves show what is wrong with each mod.
-            self.gui.set_messages(&[], None);
+            self.hide_messages_over_game();
         } else {
             self.gui.set_messages(&problems, notice);
         }
+    }
+
+    fn hide_messages_over_game(&mut self) {
+        self.gui.set_messages(&[], None);
     }
 
     /// Returns whether the last two frames look different, apart from their UI.

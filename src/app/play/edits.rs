@@ -1,4 +1,7 @@
-//! Live editing: reloads the game when one of its files is saved, and gives a rebuild its share of each frame.
+//! Live editing: reloads the game when one of its files is saved.
+//!
+//! Some edits need a *rebuild*, which replays the scene from its start. That is spread over several frames, and this
+//! file decides how much time it gets in each.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -20,15 +23,15 @@ pub struct EditTracker {
     watcher: Option<Watcher>,
     /// The watcher's thread sets this when a file has been saved.
     was_file_saved: Arc<AtomicBool>,
-    /// When a rebuild last had its turn.
-    last_rebuild_turn: Instant,
+    /// When `Session::work`, which advances a rebuild, last returned.
+    last_work_end: Instant,
     /// The reporter's revision as it was last seen. The session changes it to ask for a redraw.
     seen_revision: u64,
 }
 
 impl EditTracker {
     pub fn new() -> Self {
-        Self { watcher: None, was_file_saved: Arc::default(), last_rebuild_turn: Instant::now(), seen_revision: 0 }
+        Self { watcher: None, was_file_saved: Arc::default(), last_work_end: Instant::now(), seen_revision: 0 }
     }
 
     /// Starts watching these folders in place of any others, unless they are watched already.
@@ -47,7 +50,7 @@ impl EditTracker {
 
     /// Returns how much time a rebuild may take in this frame.
     fn rebuild_budget(&self) -> Duration {
-        let rest_of_frame = self.last_rebuild_turn.elapsed();
+        let rest_of_frame = self.last_work_end.elapsed();
         (rest_of_frame * REBUILD_TIME_FACTOR).clamp(TICK, MAX_WORK_PER_FRAME)
     }
 }
@@ -64,7 +67,7 @@ impl Play<'_> {
             self.session.reload();
         }
         self.session.work(self.edits.rebuild_budget());
-        self.edits.last_rebuild_turn = Instant::now();
+        self.edits.last_work_end = Instant::now();
 
         let revision = self.session.reporter.revision();
         if revision == self.edits.seen_revision {
@@ -74,6 +77,7 @@ impl Play<'_> {
         self.needs_drawing = true;
 
         let has_new_assets = !Rc::ptr_eq(&assets_before, &self.session.assets());
+        // The renderer's problems were about the old assets.
         if has_new_assets {
             self.render_problems.clear();
         }

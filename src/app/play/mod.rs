@@ -1,7 +1,8 @@
 //! A game in play: its session, its input, its UI and its latest frame. This is all that playing needs but a window,
 //! so a headless run uses it too.
 //!
-//! This file runs the ticks. `capture` takes frames from the game, and `edits` applies the files that are saved.
+//! This file runs the ticks. `capture` takes frames from the game, and `edits` applies the files that are saved. *The
+//! screens* are the runtime's own menus for mods and saves.
 
 mod capture;
 mod edits;
@@ -132,6 +133,7 @@ impl<'a> Play<'a> {
 
     /// Gives a tick's input to the screens, and closes them if the player has left.
     fn tick_screens(&mut self, input: &[Event]) {
+        // The session runs no tick, but it must still track which buttons are held.
         self.session.stand_by(input);
         let Some(mut screens) = self.screens.take() else { return };
         match screens.take_input(input, self.session) {

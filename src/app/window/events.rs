@@ -10,6 +10,7 @@ use crate::app::play::Play;
 const MAX_QUEUED_UI_EVENTS: usize = 64;
 
 impl GameWindow {
+    /// Handles one of the window's events, and sets `play.needs_drawing` if it may change the picture.
     pub fn handle_event(&mut self, event: &WindowEvent, play: &mut Play) {
         if self.awaits_frame_callback && *event == WindowEvent::RedrawRequested {
             // This is the frame callback, which does not mean that the picture is out of date.
@@ -23,8 +24,9 @@ impl GameWindow {
         }
 
         if !self.is_key_for_editor(event, play) {
-            self.devices.hear(event, &mut play.collector, &mut play.gui);
+            self.devices.handle_window_event(event, &mut play.collector, &mut play.gui);
         }
+        // Any event may change how the overlay looks.
         play.needs_drawing |= play.editor.is_visible();
         // egui answers whether it has used the event. That is not needed: the `Collector` knows what the UI takes.
         _ = self.egui.on_window_event(&self.window, event);
@@ -67,6 +69,7 @@ impl GameWindow {
     /// Acts on a key that belongs to the runtime. Returns `false` for one that is the game's at the moment.
     fn handle_hotkey(&mut self, key: KeyCode, play: &mut Play) -> bool {
         match key {
+            // Shift+F1 opens the screens for mods and saves, in place of the overlay.
             KeyCode::F1 if self.devices.modifiers.shift_key() => {
                 if play.editor.is_open() {
                     toggle_overlay(play);
@@ -83,6 +86,7 @@ impl GameWindow {
             }
             // The game must not restart behind the screens.
             KeyCode::F5 if play.has_screens_open() => {}
+            // F5 does what the notice on screen offers, or replays a halted scene. At other times it is the game's key.
             KeyCode::F5 if play.session.notice().is_some() || play.session.is_halted() => play.session.apply_pending(),
             KeyCode::F11 => self.toggle_fullscreen(),
             _ => return false,

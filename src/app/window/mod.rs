@@ -2,6 +2,9 @@
 //!
 //! The event loop passes it each event, and then calls `advance`, which runs the ticks that are due and draws if
 //! anything has changed. `events` handles the events, and `settings` applies the title, fullscreen and pointer lock.
+//!
+//! A run is either *in real time*, with ticks that follow the wall clock, or *of fixed length*, as with `--ticks`,
+//! which runs one tick in each frame as fast as it can.
 
 mod events;
 mod settings;
@@ -10,6 +13,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use wgpu::PresentMode;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
 use winit::event_loop::ActiveEventLoop;
 use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
@@ -17,7 +21,7 @@ use winit::window::Window;
 
 use super::App;
 use super::canvas::{self, Canvas};
-use super::clock::{Clock, TICK};
+use super::clock::{BLEND_AT_LAST_TICK, Clock, TICK};
 use super::devices::Devices;
 use super::display::Display;
 use super::pads::Pads;
@@ -31,8 +35,8 @@ use crate::render::Gpu;
 const GPU_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// The longest wait for the GPU to finish its work when the window closes.
 const GPU_IDLE_TIMEOUT: Duration = Duration::from_secs(5);
-/// The shortest time between frames, as a fraction of the monitor's refresh interval. Waiting for vsync is what sets
-/// the pace, and this only keeps a driver that does not wait from spinning.
+/// The shortest time between frames, as a fraction of the monitor's refresh interval. Normally vsync sets the pace.
+/// This limit only prevents a busy loop with a driver that ignores vsync.
 const MIN_FRAME_FRACTION: f32 = 0.9;
 /// How long a frame that is due waits for Wayland's frame callback. After that its ticks run, and nothing is drawn.
 const FRAME_CALLBACK_TIMEOUT: Duration = Duration::from_millis(40);
@@ -71,8 +75,9 @@ impl GameWindow {
         play.collector.resize(devices.size);
 
         let early_gpu = app.take_gpu().ok();
-        let vsync = play.is_real_time();
-        let display = Display::new(window.clone(), early_gpu, event_loop.owned_display_handle(), vsync)?;
+        // A run of fixed length goes as fast as it can, so it does not wait for vsync.
+        let present_mode = if play.is_real_time() { PresentMode::Fifo } else { PresentMode::AutoNoVsync };
+        let display = Display::new(window.clone(), early_gpu, event_loop.owned_display_handle(), present_mode)?;
 
         Ok(Self {
             egui: new_egui_state(&window, &display, play),
@@ -83,7 +88,7 @@ impl GameWindow {
             devices,
             pads: None,
             audio: Audio::default(),
-            clock: Clock::starting(Instant::now()),
+            clock: Clock::new(Instant::now()),
             next_frame: Instant::now(),
             is_hidden: false,
             awaits_frame_callback: false,
@@ -135,6 +140,8 @@ impl GameWindow {
         // In a run of fixed length, `next_frame` stays in the past, so the next frame follows at once.
         if play.is_real_time() {
             self.pads.get_or_insert_with(Pads::start);
+
+            // While the picture moves, frames follow the monitor. A still game only needs to wake for its next tick.
             let is_animating = has_drawn || (play.session.is_in_motion() && !self.is_hidden);
             self.next_frame = if is_animating { now + self.min_frame_time() } else { self.clock.next_tick() };
         }
@@ -146,7 +153,7 @@ impl GameWindow {
         if !play.is_real_time() {
             play.editor.update(play.session);
             play.tick();
-            return 1.0;
+            return BLEND_AT_LAST_TICK;
         }
 
         let due_ticks = self.clock.advance(now);
@@ -188,7 +195,7 @@ impl GameWindow {
         if self.is_hidden || self.awaits_frame_callback {
             return false;
         }
-        let Some(image) = self.swapchain.next(self.devices.size) else { return false };
+        let Some(image) = self.swapchain.next_image(self.devices.size) else { return false };
 
         play.needs_drawing = false;
         play.collector.blend = blend;

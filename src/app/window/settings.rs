@@ -50,6 +50,7 @@ impl GameWindow {
             false
         };
         play.collector.lock_pointer(&mut play.gui, is_locked);
+        // X11 reports each movement of a grabbed mouse twice.
         self.devices.echoes_motion = is_on_x11(&self.window);
         self.window.set_cursor_visible(!is_locked);
     }
