@@ -39,7 +39,7 @@ impl Vm {
         }
 
         // The next scene must not start with the heap full of this one's garbage.
-        if self.memory(false) > limits::SCRIPT_MEMORY / 2 {
+        if self.memory() > limits::SCRIPT_MEMORY / 2 {
             self.collect_garbage();
         }
         self.set_memory_limit(limits::SCRIPT_MEMORY);

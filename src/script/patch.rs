@@ -1,6 +1,20 @@
-//! The methods of `Vm` that a live edit uses, and the types that they take and return.
+//! The Rust side of patching: putting an edited script into the running game without losing the game's state.
 //!
-//! `runtime::live` decides what an edit has changed, and `kernel/patching.luau` changes the running game to match.
+//! `runtime::live` compares the old and the new source of a file, and describes the edit as a [`ModulePatch`].
+//! `kernel/patching.luau` then runs the file's top level again. The edited definitions take their new values, and the
+//! rest keep their running ones. This file passes data between the two. A live edit makes its calls in this order:
+//!
+//! 1. `loaded_modules` and `live_functions`, to learn what code is running.
+//! 2. `try_module`, in a second VM, to reject a broken edit before it touches the game.
+//! 3. `patch_modules`, and then `finish_patch`.
+//!
+//! Three words have a special meaning here:
+//!
+//! - A *module* is a Lua file that has run in the current scene, either as a script or through `require`.
+//! - A *version* is the chunk name of one source of a file. The original is `scripts/a.lua`, and each patch gets a new
+//!   name, such as `scripts/a.lua~2`. Functions of several versions can be alive at once.
+//! - A *path* is the dotted name of something that a file's top level defines, such as `SPEED` or `Script.update`. The
+//!   value that the file returns has the path `return`.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -12,70 +26,90 @@ use super::vm::{Vm, entity_handle};
 use crate::base::{DiagnosticKind, Entity, Name, Result, Source};
 use crate::data::choice;
 
+// `choice!` declares an enum whose `name()` returns the string after each `=`. The kernel is given those strings.
 choice! {
-    /// What a top-level path holds. A `Table` has named fields, each a path of its own; a `List` is any other table
-    /// that is written out, and is refilled in place.
+    /// The kind of thing that is defined at a path. It decides how a patch updates the running value.
+    ///
+    /// - `Function`: if it was edited, the new function replaces the old one.
+    /// - `Table`: a table written with named fields only, such as `{ speed = 1 }`. Each field has its own path, and is
+    ///   patched by itself.
+    /// - `List`: any other table that is written with braces, such as `{ 1, 2 }`. If it was edited, the running table
+    ///   is emptied and refilled, so that code which holds that table sees the new items.
+    /// - `Value`: anything else, such as a number or the result of a call.
     pub enum Definition { Value = "value", Function = "function", Table = "table", List = "list", }
 }
 
-/// A file that has run in the scene in play.
+/// A module of the current scene.
 #[derive(Clone)]
 pub struct LoadedModule {
-    /// The name that Luau knows the file by.
+    /// The file's chunk name, without a version.
     pub chunk: String,
-    /// The text that is running: that of its newest patch, if it has one.
+    /// The source of the module's newest version.
     pub source: Arc<Source>,
-    /// Whether a scene or an entity uses it as its script.
+    /// Whether the scene or an entity uses the module as its script. If not, it has only been required.
     pub is_script: bool,
-    /// Whether one of those was spawned, and was not in the scene's file as that started.
+    /// Whether the script has been started for an entity that did not come with the scene's file, such as a spawned
+    /// one. The script's `init` may then have run after the scene's start, where a `Trace` does not see it.
     pub has_late_uses: bool,
 }
 
-/// A function that the game can still reach, or is waiting inside.
+/// A function of the game's code that can still run, because something holds it or a waiting thread is inside it.
 pub struct LiveFunction {
+    /// The chunk name of the function's file, without a version.
     pub chunk: String,
-    /// The chunk's name when the function was made. Each patch loads a file under a new one.
+    /// The version of the file that defined the function.
     pub version: String,
+    /// The source of that version.
     pub source: Arc<Source>,
-    /// The line of `source` on which it begins.
+    /// The line of `source` on which the function begins.
     pub line: usize,
-    /// Its name, which is empty if it has none.
+    /// The function's name. It is empty for an anonymous function.
     pub name: String,
-    /// Whether a waiting thread is inside it, or has it in a local.
+    /// Whether the function is on the stack of a waiting thread, as a call in progress or in a local variable.
+    /// A patch cannot replace it there.
     pub is_waiting: bool,
 }
 
-/// An edit to one file, as its two texts show it. A *path* names what the top level defines, such as `Script.update`.
+/// An edit to one module: its new source, and what `runtime::live` has found by comparing that with the old source.
 pub struct ModulePatch {
+    /// The file's chunk name, without a version.
     pub chunk: String,
-    /// The new text.
+    /// The new source.
     pub source: Arc<Source>,
+    /// Whether the module is used as a script, and so must return a table.
     pub is_script: bool,
-    /// What each path holds.
+    /// The kind of definition at each path of the old or the new source.
     pub kinds: BTreeMap<String, Definition>,
-    /// The paths whose definitions differ. These take their new values, and the rest keep their running ones.
+    /// The paths that take their new values. All other paths keep their running values.
     pub changed: BTreeSet<String>,
-    /// For each path that only names another, the path that it names.
+    /// The paths whose value is just a top-level local, each with that local's name. The statement `return Rules` maps
+    /// `return` to `Rules`.
     pub aliases: BTreeMap<String, String>,
-    /// The names of the top level's locals.
+    /// The names of the top-level locals in the new source.
     pub locals: BTreeSet<String>,
-    /// Where the top-level functions begin, in each older version and in the new. Only their upvalues are sure to be
-    /// the file's own locals.
+    /// For each version that is running, the lines on which its top-level functions begin.
+    ///
+    /// The kernel finds the values of top-level locals by reading upvalues. It reads only those of top-level functions,
+    /// because a nested function may have captured another variable with the same name.
     pub old_lines: BTreeMap<String, Vec<usize>>,
+    /// The lines on which the top-level functions of the new source begin.
     pub new_lines: Vec<usize>,
-    /// The names that its top level requires into locals.
+    /// The module names that the new top level requires. For `local grid = require("lib/grid")` that is `lib/grid`.
     pub requires: Vec<String>,
-    /// Whether its top level could change a table that it has not made.
+    /// Whether running the top level could change a table that the file did not create, such as another module's. If
+    /// so, the kernel takes a snapshot of those tables first, and undoes the side effects afterwards.
     pub may_act: bool,
 }
 
-/// Props that an entity's script, or the scene's scripts, must be given anew.
+/// The props of one entity, or of the scene, whose values an edit to a scene or a prefab has changed.
 pub struct NewProps {
-    /// The entity, or None for the scene's scripts.
+    /// The entity, or `None` for the scene's scripts.
     pub entity: Option<Entity>,
+    /// The names of the props. The kernel reads their new values from the stage.
     pub names: Vec<Name>,
 }
 
+/// The kernel takes a list of the names that also has an `entity` field.
 impl IntoLua for NewProps {
     fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
         let table = lua.create_sequence_from(self.names.iter().map(Name::as_str))?;
@@ -84,10 +118,10 @@ impl IntoLua for NewProps {
     }
 }
 
-/// A patch as the kernel takes it: the `Patch` type of `kernel/patching.luau`.
+/// A patch that has been given its version. It converts to the `Patch` type of `kernel/patching.luau`.
 struct VersionedPatch<'a> {
     patch: &'a ModulePatch,
-    /// The chunk name that the new text is loaded under.
+    /// The chunk name that the new source is loaded under.
     version: String,
 }
 
@@ -96,11 +130,12 @@ impl IntoLua for VersionedPatch<'_> {
         let Self { patch, version } = self;
         let kinds = patch.kinds.iter().map(|(path, kind)| (path.as_str(), kind.name()));
 
+        // The kernel looks lines up by key, and mlua turns a set into `{ [line] = true }`.
         let mut lines_by_version = BTreeMap::new();
         for (old_version, lines) in &patch.old_lines {
-            lines_by_version.insert(old_version.as_str(), BTreeSet::from_iter(lines.iter().copied()));
+            lines_by_version.insert(old_version.as_str(), set_of(lines));
         }
-        lines_by_version.insert(version.as_str(), BTreeSet::from_iter(patch.new_lines.iter().copied()));
+        lines_by_version.insert(version.as_str(), set_of(&patch.new_lines));
 
         let table = lua.create_table()?;
         table.set("chunk", patch.chunk.as_str())?;
@@ -116,78 +151,106 @@ impl IntoLua for VersionedPatch<'_> {
     }
 }
 
+fn set_of(lines: &[usize]) -> BTreeSet<usize> {
+    lines.iter().copied().collect()
+}
+
 impl Vm {
-    /// Returns the modules in the order in which they finished loading, so each comes after those that it requires.
+    /// Returns the modules in the order in which they finished loading. A module therefore comes after the modules
+    /// that its top level requires.
     pub fn loaded_modules(&self) -> Result<Vec<LoadedModule>> {
         let descriptions: Vec<Table> = self.call("loaded_modules", ())?;
         Ok(descriptions.iter().filter_map(|description| self.read_loaded_module(description)).collect())
     }
 
+    /// Reads a table of the type `LoadedModule` in `kernel/patching.luau`.
     fn read_loaded_module(&self, description: &Table) -> Option<LoadedModule> {
         let version: String = description.get("version").ok()?;
         Some(LoadedModule {
             chunk: description.get("chunk").ok()?,
-            source: self.errors().chunks.get(&version)?.clone(),
+            source: self.source_of_version(&version)?,
             is_script: description.get("is_script").ok()?,
             has_late_uses: description.get("has_late_uses").ok()?,
         })
     }
 
-    /// Returns every function of the game's that can still run. It also drops the texts of patches that have none left.
+    /// Returns the source that a version was loaded from. `Errors` keeps the sources, as its messages quote them.
+    fn source_of_version(&self, version: &str) -> Option<Arc<Source>> {
+        self.errors().chunks.get(version).cloned()
+    }
+
+    /// Returns every function of the game's code that can still run.
+    ///
+    /// It also frees the sources of the older patches that none of those functions comes from.
     pub fn live_functions(&self) -> Result<Vec<LiveFunction>> {
         let descriptions: BTreeSet<String> = self.call("live_functions", ())?;
         let functions: Vec<LiveFunction> =
             descriptions.iter().filter_map(|description| self.read_live_function(description)).collect();
-        self.errors().forget_versions(|version| functions.iter().any(|function| function.version == version));
+
+        let is_in_use = |version: &str| functions.iter().any(|function| function.version == version);
+        self.errors().forget_versions(is_in_use);
         Ok(functions)
     }
 
-    /// Reads the kernel's description of a function: four parts with a zero byte between them.
+    /// Reads the kernel's description of a function: its version, line, name and state, separated by zero bytes.
+    /// The state is "waiting" or "held".
     fn read_live_function(&self, description: &str) -> Option<LiveFunction> {
         let parts: Vec<&str> = description.split('\0').collect();
         let [version, line, name, state] = parts[..] else { return None };
         Some(LiveFunction {
             chunk: unversioned(version).into(),
             version: version.into(),
-            source: self.errors().chunks.get(version)?.clone(),
+            source: self.source_of_version(version)?,
             line: line.parse().ok()?,
             name: name.into(),
             is_waiting: state == "waiting",
         })
     }
 
-    /// Runs the top level of a patch's file, if the scene has not loaded it, to find its errors. Use it on a trial VM.
+    /// Checks that an edited file loads without an error, and that it returns a table if it is a script.
+    ///
+    /// This runs the file's top level, unless the scene has already done so. Call it on a throwaway VM that was started
+    /// with the edited files, and not on the VM of the running game.
     pub fn try_module(&self, patch: &ModulePatch) -> Result<()> {
         self.call("run_module", (patch.chunk.as_str(), patch.is_script))
     }
 
-    /// Patches the running game. Returns a description of each thing that the patches could not bring up to date.
+    /// Applies patches to the running game. Call `finish_patch` afterwards.
+    ///
+    /// Returns a phrase for each thing that is still *stale*, which means that only a rebuild can update it. Fails only
+    /// if a script passes the limit of time or memory.
     pub fn patch_modules(&self, patches: &[ModulePatch]) -> Result<Vec<String>> {
         let mut stale = Vec::new();
         for patch in patches {
             let version = self.errors().add_version(&patch.chunk, patch.source.clone());
-            let path = &patch.source.path;
+            let file = &patch.source.path;
             match self.call::<BTreeSet<String>>("patch_module", VersionedPatch { patch, version }) {
-                Ok(lists_in_use) => {
-                    for list in lists_in_use {
-                        stale.push(format!("the items of `{list}` in {path} that are in use"));
+                // The kernel returns the paths of the refilled lists whose old items the game still holds elsewhere.
+                Ok(lists_with_old_items) => {
+                    for list in lists_with_old_items {
+                        stale.push(format!("the items of `{list}` in {file} that are in use"));
                     }
                 }
                 Err(problem) if problem.is(DiagnosticKind::Runaway) => return Err(problem),
-                // It has run well at the scene's start, so it needs something that play has changed since.
-                Err(_) => stale.push(path.clone()),
+                // The file passed `try_module` in a fresh scene, so the edit is not broken. Its top level depends on
+                // something that play has changed since, and a rebuild will run it under the right conditions.
+                Err(_) => stale.push(file.clone()),
             }
         }
         Ok(stale)
     }
 
-    /// Starts and ends the scripts of entities that an edit added and removed, hands out props, and calls `on_reload`.
+    /// Completes a live edit, once the modules have been patched and the stage has been updated.
+    ///
+    /// It starts the scripts of added entities, and ends those of removed ones. It writes `new_props`, and any edited
+    /// defaults of props, into each `self`. Last, it calls `on_reload` in the scripts that the edit has affected.
     pub fn finish_patch(&self, new_props: Vec<NewProps>) -> Result<()> {
         self.call("finish_patch", new_props)
     }
 
-    /// Calls `on_reload` in the scripts that use these files, after a rebuild has loaded them afresh.
-    pub fn finish_rebuild(&self, edited_paths: &[String]) -> Result<()> {
-        self.call("finish_rebuild", edited_paths)
+    /// Calls `on_reload` in each script that is one of these files, or requires one. Call it on the VM that a rebuild
+    /// has made, which already runs the new code.
+    pub fn finish_rebuild(&self, edited_files: &[String]) -> Result<()> {
+        self.call("finish_rebuild", edited_files)
     }
 }

@@ -127,11 +127,8 @@ impl Vm {
         self.host().script_times.drain().collect()
     }
 
-    /// Returns the size of Luau's heap in bytes. With `collect`, garbage is collected first.
-    pub fn memory(&self, collect: bool) -> usize {
-        if collect {
-            self.collect_garbage();
-        }
+    /// Returns the size of Luau's heap in bytes, including any garbage that has not been collected yet.
+    pub fn memory(&self) -> usize {
         self.lua.used_memory()
     }
 
@@ -148,7 +145,8 @@ impl Vm {
         self.lua.set_memory_limit(bytes).ok();
     }
 
-    pub(super) fn collect_garbage(&self) {
+    /// Runs a full garbage collection of Luau's heap.
+    pub fn collect_garbage(&self) {
         // Luau has no finalizers, so a collection runs no code that could fail.
         self.lua.gc_collect().ok();
     }

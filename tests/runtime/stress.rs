@@ -251,7 +251,8 @@ fn replays_survive_damaged_files() {
 /// 32 KiB at a time.
 pub fn memory(game: &Game) -> isize {
     let vm = game.session.runtime().vm();
-    let unused = vm.memory(true) - vm.object_memory();
+    vm.collect_garbage();
+    let unused = vm.memory() - vm.object_memory();
     bytes_held() - unused as isize
 }
 
@@ -328,7 +329,7 @@ fn soak(scene: &str, minutes: u64, may_press: impl Fn(&str) -> bool) -> Vec<(isi
     };
     let quarter = |_| {
         let most = (0..minutes * 15).map(|_| second(&mut runtime)).max().unwrap();
-        runtime.vm().memory(true);
+        runtime.vm().collect_garbage();
         (bytes_held(), most)
     };
     (0..4).map(quarter).collect()

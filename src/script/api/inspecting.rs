@@ -17,7 +17,7 @@ pub const PRIVATE: &[Entry] = private! {
     "globals_of": "(fn: unknown) -> Table" = globals_of;
     /// Returns a function's upvalue and its name, or nothing past the last.
     "upvalue": "(fn: unknown, position: number) -> (unknown, string?)" = upvalue;
-    /// Sets an upvalue. Keep the value reachable until a full collection has run.
+    /// Sets an upvalue of a function written in Lua. It may run a full garbage collection, so it can be slow.
     "set_upvalue": "(fn: unknown, position: number, value: unknown) -> ()" = set_upvalue;
     /// Freezes or thaws a table, and returns whether it was frozen.
     "set_frozen": "(holder: unknown, frozen: boolean) -> boolean" = set_frozen;

@@ -1,9 +1,14 @@
-//! The names of the API that are not functions: the callbacks, and the types of what goes in and comes out.
+//! Lists the callbacks that a script may define, and the Luau types that the API's functions take and return.
 //!
-//! The reference, the type definitions and `coracle check` read these lists. A running game does not.
+//! The reference pages and the type definitions are generated from these lists, and `coracle check` checks scripts
+//! against them. The kernel does not use them to call scripts.
+//!
+//! A *record* is a struct that is declared with `record!`, such as a table of options. A `RecordInfo` describes one:
+//! its name, and the type, default and summary of each field.
 
 use std::sync::LazyLock;
 
+use super::data::NO_FIELD_NAME;
 use super::{Entry, action, audio, describe, physics, pool, test};
 use crate::animation::ClipOptions;
 use crate::data::{Field, Node, Reader, RecordInfo};
@@ -11,6 +16,8 @@ use crate::frame::{Emitter, Environment, Sound, ui};
 use crate::scene::{Fields, Manifest, ModManifest, Settings};
 
 /// The callbacks that a script may define. Each gets the script's `self` as its first argument.
+///
+/// An entry is its summary for the reference, and then `"name": "signature", "example";`. Callbacks have no example.
 pub const CALLBACKS: &[Entry] = describe! {
     /// Once, when every entity of the scene exists, or before `spawn` or `get` returns. It may wait.
     "init": "() -> ()", "";
@@ -45,7 +52,7 @@ pub struct TypeAlias {
     pub summary: &'static str,
 }
 
-/// The types that no `record!` declares, most of which are results.
+/// The API's types that are not records. Most are tables that its functions return.
 pub const RESULTS: &[TypeAlias] = &[
     TypeAlias {
         name: "Color",
@@ -90,24 +97,40 @@ pub const RESULTS: &[TypeAlias] = &[
     },
 ];
 
-/// A type's `Field::luau_type`. It returns the type's Luau name, and adds the records that the type uses to the list.
+/// The function `Field::luau_type` of some type. It returns the type's name in Luau.
+///
+/// It also appends to its argument each record that the type uses and that is not listed yet. Nested records come
+/// first, and the type's own record comes last.
 type DescribeType = fn(&mut Vec<RecordInfo>) -> String;
 
-/// A table of options that a function of the API takes.
+/// The type of a table of options that a function of the API takes.
+///
+/// It holds function pointers in place of a type parameter, so that different types fit in one list.
 #[derive(Clone, Copy)]
 struct OptionsType {
     describe: DescribeType,
-    /// Reads a value as this type, only so that the reader collects its problems.
+    /// Checks that a value is valid for this type. Any problems are added to the reader.
     check: fn(&Node, &mut Reader),
 }
 
 impl OptionsType {
     const fn of<T: Field + Default>() -> Self {
-        Self { describe: T::luau_type, check: |node, reader| reader.read("", &mut T::default(), node) }
+        Self { describe: T::luau_type, check: check_as::<T> }
+    }
+
+    fn luau_name(self) -> String {
+        let mut unused_records = Vec::new();
+        (self.describe)(&mut unused_records)
     }
 }
 
-/// The tables of options that only Lua has, in the order of the reference.
+/// Reads a value as a `T` and discards the result. The reader keeps the problems that it has found.
+fn check_as<T: Field + Default>(node: &Node, reader: &mut Reader) {
+    let mut discarded = T::default();
+    reader.read(NO_FIELD_NAME, &mut discarded, node);
+}
+
+/// The tables of options that scripts use and scene files do not, in the order of the reference.
 const OPTIONS: &[OptionsType] = &[
     OptionsType::of::<action::MoveOptions>(),
     OptionsType::of::<action::Tweened>(),
@@ -131,7 +154,7 @@ const OPTIONS: &[OptionsType] = &[
     OptionsType::of::<test::LoadOptions>(),
 ];
 
-/// Returns the records of scene files, which Lua shares.
+/// Returns the records of scene files. Scripts use these too, as in `scene.spawn` and `scene.set`.
 pub fn scene_records() -> Vec<RecordInfo> {
     collect_records(&[Settings::luau_type, Environment::luau_type, Fields::luau_type])
 }
@@ -141,20 +164,20 @@ pub fn manifest_records() -> Vec<RecordInfo> {
     collect_records(&[Manifest::luau_type, ModManifest::luau_type])
 }
 
-/// Returns the records of the options that only Lua has.
+/// Returns the records of the types in `OPTIONS`.
 pub fn option_records() -> Vec<RecordInfo> {
     let types: Vec<DescribeType> = OPTIONS.iter().map(|options| options.describe).collect();
     collect_records(&types)
 }
 
-/// Returns the record of each type, followed by the records inside it that have not been listed yet.
+/// Lists the record of each type, followed by the records that are nested in it. No record is listed twice.
 fn collect_records(types: &[DescribeType]) -> Vec<RecordInfo> {
     let mut records = Vec::new();
     for describe in types {
         let count_before = records.len();
         describe(&mut records);
 
-        // A type adds its own record after those inside it, but it reads better before them.
+        // `describe` has put the type's own record last. The reference should show it before its nested records.
         let added = &mut records[count_before..];
         if !added.is_empty() {
             added.rotate_right(1);
@@ -163,13 +186,13 @@ fn collect_records(types: &[DescribeType]) -> Vec<RecordInfo> {
     records
 }
 
-/// Checks a table against the type of options with this Luau name, and leaves any problems in the reader.
-/// It does nothing for the name of any other type.
+/// Checks a table of options against a type such as "MoveOptions", and adds any problems to the reader.
+/// It does nothing if `type_name` is not a type of options.
 pub fn check_options(type_name: &str, node: &Node, reader: &mut Reader) {
     static BY_NAME: LazyLock<Vec<(String, OptionsType)>> = LazyLock::new(|| {
         // `particles.burst` takes an `Emitter`, which is not in `OPTIONS` because scene files have it too.
         let types = OPTIONS.iter().copied().chain([OptionsType::of::<Emitter>()]);
-        types.map(|options| ((options.describe)(&mut Vec::new()), options)).collect()
+        types.map(|options| (options.luau_name(), options)).collect()
     });
 
     for (name, options) in BY_NAME.iter() {

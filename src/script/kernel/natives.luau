@@ -71,7 +71,7 @@ export type Host = {
     read globals_of: (fn: unknown) -> Table,
     -- Returns a function's upvalue and its name, or nothing past the last.
     read upvalue: (fn: unknown, position: number) -> (unknown, string?),
-    -- Sets an upvalue. Keep the value reachable until a full collection has run.
+    -- Sets an upvalue of a function written in Lua. It may run a full garbage collection, so it can be slow.
     read set_upvalue: (fn: unknown, position: number, value: unknown) -> (),
     -- Freezes or thaws a table, and returns whether it was frozen.
     read set_frozen: (holder: unknown, frozen: boolean) -> boolean,

@@ -9,6 +9,9 @@ use crate::data::{Entry, Field, Node, Reader, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+/// The field name to give to `Reader::read` for a value that is not a field. Messages then get no name in front.
+pub const NO_FIELD_NAME: &str = "";
+
 // These methods read any index on the stack, and one past the top gives nil. So a native must call them before it
 // pushes anything, or a pushed value could be taken for an argument that was left out.
 impl Host {
@@ -44,7 +47,7 @@ impl Host {
             let mut value = T::default();
             let mut reader = Reader::default();
             if node.value != Value::Nil {
-                reader.read("", &mut value, node);
+                reader.read(NO_FIELD_NAME, &mut value, node);
             }
             Ok(host.stage.library.finish_reading(reader, value)?)
         })
