@@ -1,8 +1,9 @@
 --!strict
 -- The parts of the API's `action` module that involve Lua functions, and the handles of runs.
 --
--- Rust advances the runs, but cannot call Lua. When a run comes to an `action.call` or an `action.custom`, Rust returns
--- a request with the position of the function, which the kernel keeps in a list beside the steps.
+-- Rust stores an action as a list of steps, and advances the runs, but it never calls a Lua function. So the
+-- kernel keeps the functions of `action.call` and `action.custom` in a list beside the steps. When a run comes to such
+-- a step, Rust returns a *request*, with the position in that list of the function to call.
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
@@ -20,15 +21,16 @@ type Run = {
     id: natives.RunId,
     state: "running" | Outcome,
     entity: Entity,
-    -- Who started it.
+    -- The owner of the code that started the run. See `owners.luau`.
     owner: owners.Owner,
-    -- The `speed` that a game has set.
+    -- The `speed` that a game has set. It has another name so that writes to `speed` keep going to `__newindex`.
     factor: unknown,
     functions: { Function }?,
     on_end: Function?,
     -- The threads that are in `run:wait()`.
     waiters: { tasks.Waiter }?,
-    -- For each custom step, false while its function is waiting.
+    -- For each custom step: false while its function is waiting, and true once that has returned. It is nil before the
+    -- first call, and after a call that has failed.
     has_returned: { [number]: boolean }?,
 }
 
@@ -83,6 +85,7 @@ local function combine(where: string, combine_steps: ({ unknown }) -> natives.St
     local all_functions: { Function } = {}
     for index = 1, #list do
         local steps, functions = split_action(list[index])
+        -- A nil would leave a hole in the list. With false, Rust reports the item as not being an action.
         all_steps[index] = steps or false
         if functions then
             table.move(functions, 1, #functions, #all_functions + 1, all_functions)
@@ -120,7 +123,7 @@ end
 
 -- Serving runs
 
--- To the metatable of runs, a field that is nil is a game's mistake. These two go around it.
+-- The metatable of runs raises an error for any use of a field that is nil. These two functions bypass the metatable.
 local function raw_get(run: Run, field: keyof<Run>): unknown
     return rawget(run :: natives.Table, field)
 end
@@ -129,7 +132,7 @@ local function raw_set(run: Run, field: keyof<Run>, value: unknown)
     rawset(run :: natives.Table, field, value)
 end
 
--- A run outlives the script that started it, and its callbacks then belong to the scene.
+-- Returns the owner for a run's callbacks. If the run has outlived the script that started it, that is the scene.
 local function owner_of(run: Run): owners.Owner
     local has_outlived_owner = not run.owner.alive and run.entity.alive
     return if has_outlived_owner then state.scene_owner else run.owner
@@ -153,7 +156,7 @@ local function announce_end(run: Run)
     end
 end
 
--- Announces the runs that have ended. Each has its status before any callback is called.
+-- Calls `announce_end` for the runs that have ended. All of their statuses are set before the first callback runs.
 local function deliver_ended()
     local to_announce: { Run }? = nil
     while true do
@@ -198,12 +201,15 @@ local function serve_request(run: Run, position: number, step: number?, elapsed:
         return
     end
 
-    -- The function of a custom step may wait, and is not called again until it has returned. One that fails is.
+    -- The function of a custom step may wait. While it does, the step's requests are ignored.
     local has_returned = (raw_get(run, "has_returned") or {}) :: { [number]: boolean }
     raw_set(run, "has_returned", has_returned)
-    if has_returned[step] ~= false then
+    local is_waiting = has_returned[step] == false
+    if not is_waiting then
+        -- If the call raises an error, the entry stays nil, so the function is called again at the next request.
         has_returned[step] = nil
         call(owner_of(run), run_custom_step, run, step, callback, elapsed, dt)
+        -- `run_custom_step` has stored true if the function returned. If it has not, the function is waiting.
         has_returned[step] = has_returned[step] == true
     end
 end
@@ -217,12 +223,13 @@ function actions.run_all()
         elseif position then
             serve_request(runs[id], position, step, elapsed, dt)
         else
+            -- An id with no position means that some runs have ended.
             deliver_ended()
         end
     end
 end
 
--- Ends every run, as the scene ends. Only a test can still be listening.
+-- Ends every run, as the scene ends. The scene's scripts have ended by then, so only a test's callbacks are called.
 function actions.abandon_all()
     local abandoned = table.clone(runs)
     table.clear(runs)
@@ -261,14 +268,14 @@ local RUN_CLASS = { __metatable = "Run", __index = read_run_field, __newindex = 
 -- Returns the handle of a run that Rust has just started.
 local function new_run(id: natives.RunId, entity: Entity, functions: { Function }?, on_end: Function?): Run
     local run: Run = { state = "running", id = id, entity = entity, owner = state.owner }
-    -- Most runs have neither, and their tables stay small.
+    -- Most runs have neither field. Leaving them out keeps those tables small.
     if functions or on_end then
         run.functions = functions
         run.on_end = on_end
     end
     runs[id] = setmetatable(run, RUN_CLASS)
 
-    -- It may have replaced other runs.
+    -- The new run may have replaced, and so ended, older runs that move the same fields.
     deliver_ended()
     return run
 end
@@ -297,7 +304,7 @@ function run_methods.wait(run: Run): ...unknown
 
     local waiter = tasks.new_waiter("Run.wait")
     local waiters = (raw_get(run, "waiters") or {}) :: { tasks.Waiter }
-    -- An endless run may see many waiters come and go, so drop those that have ended.
+    -- Drop the waiters that have ended, whose `index` is 0. On an endless run they would otherwise pile up.
     while #waiters > 0 and waiters[#waiters].index == 0 do
         table.remove(waiters)
     end

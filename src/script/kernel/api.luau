@@ -5,7 +5,8 @@ local natives = require("./natives")
 
 local host = natives.host
 
--- The functions of a module such as `task`, or the methods of a kind of handle such as `Task`.
+-- The functions of a module such as `task`, or the methods of a kind of handle such as `Task`. A handle is an object
+-- that the API gives to games.
 export type Members = { [string]: unknown }
 -- The metatable of a kind of handle. `getmetatable` gives the kind's name in its place.
 export type Class = { __index: unknown, __metatable: string }
@@ -43,8 +44,8 @@ end
 
 -- Returns the metatable for a kind of handle.
 --
--- Reading a field that a handle lacks is an error, for the kernel too. So its empty fields hold false and not nil, or
--- are read with `rawget`.
+-- With this metatable, reading a field that is nil raises an error, even in the kernel. So an optional field of a
+-- handle must either hold false in place of nil, or be read with `rawget`.
 function api.class(kind: string, methods: Members): Class
     api.refuse_unknown_members(kind, methods)
     return { __index = methods, __metatable = kind }

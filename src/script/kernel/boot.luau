@@ -10,7 +10,7 @@ local natives: Natives = ...
 local loaded = natives.kernel_modules
 loaded["./natives"] = natives
 
--- The kernel keeps the standard library as it is, whatever games are given in its place.
+-- The globals of the kernel's modules: Luau's standard ones, and not the sandboxed ones that games are given.
 local globals: { [string]: unknown } = table.clone(_G)
 
 local function require_module(path: string): unknown

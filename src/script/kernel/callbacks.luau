@@ -1,10 +1,11 @@
 --!strict
 --!native
--- The ways to call game code. Each makes an owner the running one for the length of the call, and hands any error
--- to its own caller.
+-- The functions through which the kernel calls game code. Each takes an *owner*, which is the script on whose behalf
+-- the code runs (see `owners.luau`). It sets `state.owner` for the length of the call, and passes any error on.
 --
--- A callback that may wait needs a thread, but most never do wait. So there is one worker thread for each depth of
--- nesting, which is used again and again, and is replaced only when a callback waits on it or fails.
+-- A callback that may wait needs a thread, but most callbacks never do wait. So they run on a reusable thread, called a
+-- *worker*. Callbacks can trigger other callbacks, and each depth of that nesting has its own worker. If a callback
+-- waits or fails, it keeps the thread, and a new worker is made for that depth.
 local natives = require("./natives")
 local owners = require("./owners")
 
@@ -12,21 +13,23 @@ type Owner = owners.Owner
 
 export type Worker = {
     thread: thread,
-    -- Whether the handler of an event has waited on it, so that the emit has gone on without it.
+    -- True once an event handler has waited or failed on this thread. `events.emit` has then moved on to other threads.
     is_abandoned: boolean,
 }
 
 local host = natives.host
 local state = owners.state
+-- These two return true if the thread has finished, nil if it is waiting, and false and the error if it has failed.
 local start_thread = host.start
 local resume_thread = host.resume
+-- A `pcall` in which nothing can yield.
 local guarded = host.guarded
 
 local MAX_DEPTH = host.nesting_limit()
 
 local callbacks = {}
 
--- By depth.
+-- The current worker of each depth.
 local workers: { Worker } = {}
 callbacks.workers = workers
 
@@ -49,6 +52,7 @@ function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...:
     local outer_owner = state.owner
     local depth = state.depth + 1
     local worker = workers[depth] or new_worker(depth)
+    -- Only the outermost callback is timed, because its time includes that of the callbacks inside it.
     local began = if depth == 1 and state.is_profiling then host.clock() else nil
 
     state.owner = owner
@@ -61,6 +65,7 @@ function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...:
         host.note_time(owner.name, began)
     end
     if not finished then
+        -- The thread is waiting or dead, so it cannot be reused.
         new_worker(depth)
         if finished == false then
             error(problem, 0)
@@ -73,7 +78,7 @@ function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
     local outer_owner = state.owner
     local depth = state.depth + 1
     if not workers[depth] then
-        -- This needs no worker, but making one checks the depth.
+        -- A resumed thread needs no worker. This call is for its check of the limit on depth.
         new_worker(depth)
     end
     local began = if depth == 1 and state.is_profiling then host.clock() else nil
@@ -125,7 +130,7 @@ callbacks.call_without_yield = call_without_yield
 
 local runtime_owner = state.owner
 
--- This stays true after a call from Rust only if that was stopped, for a limit of time or of memory.
+-- True during a call from Rust. If the call is stopped at the limit of time or memory, `leave` never resets it.
 local is_entered = false
 
 local function leave(succeeded: boolean, ...: unknown): (boolean, ...unknown)
@@ -138,7 +143,7 @@ end
 
 -- Calls an entry point for Rust. Returns true and its results, or false and the text of its error.
 function callbacks.enter(entry_point: natives.Function, ...: unknown): (boolean, ...unknown)
-    -- A call that was stopped may have left any of this half changed.
+    -- If the last call was stopped, it may have left workers in the middle of a callback, and `state` not restored.
     if is_entered then
         table.clear(workers)
     end

@@ -2,7 +2,10 @@
 -- Loads each of a game's files into the VM only once, however many scenes run it.
 --
 -- Luau never reuses the memory of machine code that it has freed, so loading a file for each scene would leak. A file
--- is loaded as a template, and each scene runs a copy of that function with globals of its own.
+-- is loaded once as a function, its *template*, and each scene runs a copy of that function with globals of its own.
+--
+-- While Luau loads a file, it resolves names such as `scene.find` and `math.pi` in the globals that it is given, and
+-- caches the results for good. Every copy shares that cache, so it must hold nothing that belongs to one scene.
 local api = require("./api")
 local natives = require("./natives")
 
@@ -11,7 +14,7 @@ type Table = natives.Table
 
 type Template = {
     top_level: Function,
-    -- What `host.compile` gave for the text that it was loaded from.
+    -- The result of `host.compile` when the template was loaded. It changes when the file is edited.
     revision: number,
 }
 
@@ -23,11 +26,12 @@ local templates: { [string]: Template } = {}
 local chunks = {}
 chunks.templates = templates
 
--- The standard libraries of which each file has a copy of its own in each scene, as older libraries add to them.
+-- Each file gets its own copy of these standard libraries in each scene, because older Lua code adds functions to them.
 chunks.COPIED_LIBRARIES = { "string", "table", "math" }
 
 -- Returns the set of the copied libraries that a file uses as a whole, as in `math.round2 = ...` or `local m = math`,
--- and not only to read a member. To find them, it loads the file with globals that count what Luau looks up.
+-- and not only to read a member. To find them, it loads the file with fake globals that count the names that Luau
+-- resolves. The file does not run.
 local function libraries_used_whole(chunk: string): { [string]: boolean }
     -- For each library, how many lookups did not go on to a member.
     local whole_uses: { [string]: number } = {}
@@ -53,8 +57,8 @@ local function libraries_used_whole(chunk: string): { [string]: boolean }
     return used_whole
 end
 
--- As it loads a file, Luau looks up names such as `scene.find` and `math.pi`, and keeps what it finds for good. So a
--- template is loaded with only the globals that are the same in every scene. Luau looks up the rest as the code runs.
+-- Loads a file with only the globals that are the same in every scene. A library that the file may change is left out,
+-- so Luau cannot cache its members, and looks them up in the file's own copy as the code runs.
 local function load_template(chunk: string): Function
     local used_whole = libraries_used_whole(chunk)
     local lasting_globals: Table = {}

@@ -1,6 +1,6 @@
 --!strict
 --!native
--- Delivers what physics has found to `on_enter`, `on_exit` and `on_collide`.
+-- Delivers the contacts that physics has found to the scripts' `on_enter`, `on_exit` and `on_collide`.
 local callbacks = require("./callbacks")
 local instances = require("./instances")
 local natives = require("./natives")
@@ -12,14 +12,16 @@ local host = natives.host
 local by_entity = instances.by_entity
 local notify = instances.notify
 
--- The layout of the list that `host.take_contacts` returns. The third kind is a collision.
+-- `host.take_contacts` returns one flat list. Each contact is a kind, two entities, a point, a normal and a speed.
+-- The kind is ENTER, EXIT, or 3 for a collision. Only a collision uses the last three values.
 local VALUES_PER_CONTACT = 6
 local ENTER = 1
 local EXIT = 2
 
 local contacts = {}
 
--- Calls `on_exit`, but only after the matching `on_enter`, and only once. An instance that has ended hears it too.
+-- Calls `on_exit`, but only after the matching `on_enter`, and only once. It does not use `notify`, because the script
+-- of an entity that was just destroyed must get the call too.
 local function exit(instance: ScriptInstance?, other: Entity)
     if not instance then
         return
@@ -34,6 +36,7 @@ local function exit(instance: ScriptInstance?, other: Entity)
     end
 end
 
+-- Records that an instance touches `other`, and calls its `on_enter`.
 local function enter(instance: ScriptInstance?, other: Entity)
     if not instance then
         return
@@ -43,7 +46,8 @@ local function enter(instance: ScriptInstance?, other: Entity)
     touching[other] = true
     notify(instance, "on_enter", other)
 
-    -- The other side's own `on_enter` may have destroyed it, before this side knew of it.
+    -- `other` may have been destroyed by its own `on_enter`, which can run before this one. Its exit was then delivered
+    -- before `touching` listed it, and was ignored.
     if not other.alive then
         exit(instance, other)
     end

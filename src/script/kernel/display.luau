@@ -1,5 +1,5 @@
 --!strict
--- Shows any value as short text, for the overlay. It calls no metamethod of a game's, so it cannot fail.
+-- Formats any value as short text, for the overlay. It calls none of a game's metamethods, so it cannot fail.
 local natives = require("./natives")
 
 local MAX_STRING_LENGTH = 200
@@ -16,7 +16,8 @@ local function show_contents(value: natives.Table, depth: number): string
         end
 
         local text = display.show(inner, depth - 1)
-        if key == #parts + 1 then
+        local is_list_item = key == #parts + 1
+        if is_list_item then
             table.insert(parts, text)
         elseif type(key) == "string" then
             table.insert(parts, `{key} = {text}`)
@@ -28,6 +29,7 @@ local function show_contents(value: natives.Table, depth: number): string
 end
 
 local function show_table(value: natives.Table, depth: number): string
+    -- For one of the API's handles, `getmetatable` returns the name of its kind, such as "Task".
     local handle_kind: unknown = getmetatable(value)
     if type(handle_kind) == "string" then
         return handle_kind
@@ -35,7 +37,7 @@ local function show_table(value: natives.Table, depth: number): string
     return if depth == 0 then "{...}" else show_contents(value, depth)
 end
 
--- `depth` is how many levels of tables are opened.
+-- Returns a value as text. It shows the contents of tables down to `depth` levels, and deeper ones as `{...}`.
 function display.show(value: unknown, depth: number): string
     local type_name = typeof(value)
     if type(value) == "string" then

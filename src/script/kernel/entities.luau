@@ -1,6 +1,9 @@
 --!strict
 --!native
--- The metatable of entities, and the functions of the API that spawn, change or destroy them and so must settle.
+-- The metatable of entities, and the wrappers around the natives that spawn, change or destroy them.
+--
+-- Such a change can make callbacks due, such as `init` or `on_destroy`. A native cannot call Lua, so it returns true in
+-- that case, and its wrapper calls `settle` to run them. The argument of `settle` is the entity just spawned, if any.
 local api = require("./api")
 local natives = require("./natives")
 local settling = require("./settling")
@@ -35,7 +38,8 @@ function scene.read(entities: { Entity }, field: unknown, into: unknown): { unkn
     if field ~= "script" then
         return native_read(entities, field, into)
     end
-    -- A script's `self` is not in the world. Reading another field checks the arguments and sizes the list.
+    -- The native cannot read `script`, which is kept in Lua. Let it read `alive` instead, so that it checks the
+    -- arguments and sizes the list, and then overwrite the values.
     local values = native_read(entities, "alive", into)
     for index = 1, #values do
         values[index] = entities[index].script

@@ -35,6 +35,7 @@ return {
     late_update = loops.late_update,
     ui = loops.ui,
 
+    -- A scene's start and end, and changes from outside the game.
     begin_scene = scenes.begin_scene,
     begin_ending = scenes.begin_ending,
     end_next_instance = scenes.end_next_instance,
@@ -42,6 +43,7 @@ return {
     settle = settling.settle,
     run_module = modules.run_file,
 
+    -- The overlay, and questions about the VM itself.
     script_state = inspect.script_state,
     renew_scene_prop = inspect.renew_scene_prop,
     run_console = inspect.run_console,
@@ -50,6 +52,7 @@ return {
     standard_library = sandbox.standard_library,
     api_names = sandbox.api_names,
 
+    -- A game's Lua tests.
     collect_tests = testing.collect,
     start_test = testing.start,
     resume_test = testing.resume,
@@ -72,6 +75,7 @@ return {
         require("./patching").finish_rebuild(paths)
     end,
     start_tracing = function()
+        -- Loading the module installs its hooks.
         require("./tracing")
     end,
     take_trace = function()

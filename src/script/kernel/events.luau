@@ -1,6 +1,9 @@
 --!strict
 --!native
 -- The API's `events` module.
+--
+-- An emit runs all of its handlers on one reusable thread, a *worker* from `callbacks.luau`, which is much cheaper than
+-- starting a thread for each. If a handler waits, it keeps that thread, and the emit calls the rest one by one.
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
@@ -17,8 +20,8 @@ type Subscription = owners.Resource & {
     handler: Function | false,
 }
 
--- The subscriptions to one event, oldest first. Cancelled ones stay in the list until they are half of it. Then a new
--- list is made, so that an emit in progress can go on through the old one.
+-- The subscriptions to one event, oldest first. Cancelled ones stay in the list until they are more than half of it.
+-- The list is then replaced, and not changed in place, because an emit in progress may be looping through it.
 type Channel = { subscriptions: { Subscription }, cancelled: number }
 
 local host = natives.host
@@ -29,13 +32,18 @@ local workers = callbacks.workers
 local start_thread = host.start
 local expect = arguments.expect
 
--- This is short of the limit on all callbacks, so that the message can name the event.
+-- This is a little below the limit on all callbacks. An endless chain of emits therefore hits this limit first, and
+-- gets a message that names the event.
 local MAX_DEPTH = host.nesting_limit() - 4
+
+-- How many levels of an argument's tables the overlay's log shows.
+local LOGGED_TABLE_DEPTH = 1
 
 -- By the event's name.
 local channels: { [string]: Channel } = {}
 
 local is_logging = false
+-- A *ghost* is a file's top level that is run again for a live edit. It must have no side effects.
 local is_ghost_running = false
 -- Whether either of those is true, so that an ordinary emit has only one thing to test.
 local is_watched = false
@@ -48,13 +56,13 @@ function events.set_logging(on: boolean)
     is_watched = is_logging or is_ghost_running
 end
 
--- Says whether a ghost is running, whose emits are ignored.
+-- Sets whether a ghost is running. A ghost's emits are ignored.
 function events.set_ghost_running(on: boolean)
     is_ghost_running = on
     is_watched = is_logging or is_ghost_running
 end
 
--- Counts the subscriptions, with the cancelled ones that are still listed, so that a leak of those would show too.
+-- Counts the subscriptions, for tests of leaks. It includes cancelled ones that are still listed, which can leak too.
 function events.count_handlers(): number
     local count = 0
     for _, channel in channels do
@@ -76,10 +84,12 @@ local function unsubscribe(subscription: Subscription)
     subscription.handler = false
     local channel = channels[subscription.name]
     channel.cancelled += 1
-    if channel.cancelled * 2 <= #channel.subscriptions then
+    local is_mostly_cancelled = channel.cancelled * 2 > #channel.subscriptions
+    if not is_mostly_cancelled then
         return
     end
 
+    -- Replace the channel with one that has only the active subscriptions.
     channels[subscription.name] = nil
     for _, other in channel.subscriptions do
         if other.handler then
@@ -140,11 +150,11 @@ function events_api.wait(name: string, timeout: number?): ...unknown
     return tasks.suspend(waiter, seconds)
 end
 
--- The next two are touched for every handler, and an upvalue costs less than a field.
+-- The next two variables are used for every handler, so they are locals, which are faster than fields of the worker.
 
 -- The position of the handler that is running in the innermost emit.
 local running_position = 0
--- How many workers emits have ever abandoned.
+-- How many workers have been abandoned so far. While it is unchanged, there is no need to read `worker.is_abandoned`.
 local abandoned_count = 0
 
 -- Calls a handler with an emit's `count` arguments. Passing `...` on costs more than a small handler does, so up to two
@@ -161,8 +171,10 @@ local function call_handler(handler: Function, count: number, first: unknown, se
     end
 end
 
--- Calls the handlers up to position `last`, all on one worker's thread. If one of them waits, the emit abandons the
--- worker to it and calls the rest, so this ends as soon as that handler returns.
+-- Calls the handlers up to position `last`. This is the function that runs on the worker's thread.
+--
+-- If a handler waits, `emit` marks the worker as abandoned, and calls the remaining handlers itself. So when the
+-- waiting handler finally returns here, the loop must stop, or those handlers would be called twice.
 local function call_handlers(
     worker: callbacks.Worker,
     subscriptions: { Subscription },
@@ -201,7 +213,7 @@ local function log(name: unknown, ...: unknown)
     local values = table.pack(...)
     local texts: { string } = {}
     for index = 1, values.n do
-        texts[index] = display.show(values[index], 1)
+        texts[index] = display.show(values[index], LOGGED_TABLE_DEPTH)
     end
     host.log_event(`{name}({table.concat(texts, ", ")})`)
 end
@@ -217,6 +229,7 @@ function events_api.emit(name: string, ...: unknown)
 
     local channel: Channel? = rawget(channels, name)
     if not channel then
+        -- A name that has a channel is known to be a string, so only this path needs the check.
         expect(name, "string", "events.emit", 1)
         return
     end
@@ -233,7 +246,7 @@ function events_api.emit(name: string, ...: unknown)
     if count > 2 then
         first = { ... }
     end
-    -- A handler that subscribes during this emit does not hear it.
+    -- The length is read now, so a handler that subscribes during this emit is not called by it.
     local subscriptions = channel.subscriptions
     local last = #subscriptions
 
@@ -251,7 +264,7 @@ function events_api.emit(name: string, ...: unknown)
         return
     end
 
-    -- A handler is waiting, or has failed.
+    -- A handler is waiting (`finished` is nil) or has failed (it is false). Either way the thread cannot be reused.
     worker.is_abandoned = true
     abandoned_count += 1
     callbacks.new_worker(depth)

@@ -18,6 +18,9 @@ local host = natives.host
 local state = owners.state
 
 local MAX_ROWS = 1000
+-- How many levels of tables are shown, in a field of a script and in a result of the console.
+local FIELD_TABLE_DEPTH = 2
+local CONSOLE_TABLE_DEPTH = 3
 
 local inspect = {}
 
@@ -25,7 +28,7 @@ local function add_rows(rows: { Row }, instance: instances.ScriptInstance)
     local declared = props.declared_by(instance.module)
     for key, value in next, instance.self do
         if type(key) == "string" and key ~= "entity" and #rows < MAX_ROWS then
-            local row: Row = { key, display.show(value, 2) }
+            local row: Row = { key, display.show(value, FIELD_TABLE_DEPTH) }
             local ron = if declared[key] ~= nil then host.ron_text(value) else nil
             if ron then
                 table.insert(row, ron)
@@ -35,7 +38,7 @@ local function add_rows(rows: { Row }, instance: instances.ScriptInstance)
     end
 end
 
--- Returns the fields of an entity's `self`, or with nil those of the scene's scripts, sorted by name.
+-- Returns the fields of the `self` of an entity's script, sorted by name. Nil stands for the scene's scripts.
 function inspect.script_state(entity: Entity?): { Row }
     local rows: { Row } = {}
     for _, instance in instances.of(entity) do
@@ -47,9 +50,10 @@ function inspect.script_state(entity: Entity?): { Row }
     return rows
 end
 
--- Gives the scene's scripts one prop anew, and leaves the rest as play has made them.
+-- Copies one of the scene's props from the stage into the `self` of the scene's scripts. Other fields are kept.
 function inspect.renew_scene_prop(name: string)
     for _, instance in instances.of_scene do
+        -- `apply_props` writes all the props, so it is given a scratch table in place of `self`.
         local given: Table = {}
         host.apply_props(given, props.declared_by(instance.module), nil, instance.name)
         if given[name] ~= nil then
@@ -58,7 +62,8 @@ function inspect.renew_scene_prop(name: string)
     end
 end
 
--- The console's globals last as long as a scene, which its owner stands for.
+-- The console's globals last for one scene. Each scene has a new `state.scene_owner`, so `owner` tells which scene
+-- they were made in.
 local console: { globals: Table, owner: owners.Owner }? = nil
 
 local function console_globals(): Table
@@ -74,7 +79,8 @@ end
 local function reply(succeeded: boolean, ...: unknown)
     local results = table.pack(...)
     for index = 1, results.n do
-        local text = if succeeded then display.show(results[index], 3) else host.error_text(results[index])
+        local result = results[index]
+        local text = if succeeded then display.show(result, CONSOLE_TABLE_DEPTH) else host.error_text(result)
         host.console_reply(text, not succeeded)
     end
 end

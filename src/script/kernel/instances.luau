@@ -1,6 +1,7 @@
 --!strict
 --!native
--- The instances of scripts that are in play, and how to call their callbacks. `lifecycle` starts and ends them.
+-- Lists the instances that are in play, and calls their callbacks. An *instance* is a script as one entity, or the
+-- scene, runs it, with a `self` of its own. `lifecycle.luau` starts and ends instances.
 local callbacks = require("./callbacks")
 local modules = require("./modules")
 local natives = require("./natives")
@@ -8,7 +9,7 @@ local owners = require("./owners")
 
 type Entity = natives.EntityHandle
 
--- A script as one entity, or the scene, uses it. It owns what its callbacks start.
+-- An instance is also an owner: the timers, subscriptions and pools that its callbacks start end with it.
 export type ScriptInstance = owners.Owner & {
     -- The table that its callbacks are given. It inherits from the script's own table.
     self: natives.Table,
@@ -17,11 +18,12 @@ export type ScriptInstance = owners.Owner & {
     entity: Entity?,
     -- An instance that was made later has a higher serial.
     serial: number,
-    -- How far it has come. While `init` is in progress, and for good if that fails, this is the thread of `init`.
+    -- How far it is through its life. While `init` is running or waiting, and also after `init` has failed, this is
+    -- the thread of `init`.
     progress: "created" | thread | "started" | "destroyed",
     -- A bit for each of the lists in `loops` that it is in.
     loop_bits: number,
-    -- The set of entities for which it has heard `on_enter`, and not yet `on_exit`.
+    -- The set of entities for which it has had `on_enter`, and not yet `on_exit`.
     touching: { [Entity]: boolean }?,
 }
 
@@ -35,7 +37,7 @@ local instances = {}
 instances.by_entity = by_entity
 instances.of_scene = of_scene
 
--- Returns the instance of an entity, if it has one, or with nil those of the scene.
+-- Returns a list of an entity's instance, which is empty if it has no script. Nil gives the scene's instances.
 function instances.of(entity: Entity?): { ScriptInstance }
     return if entity then { by_entity[entity] } else of_scene
 end

@@ -1,6 +1,7 @@
 --!strict
 --!native
--- Starts and ends instances of scripts. An instance goes through `create`, `start`, `retire` and `call_on_destroy`.
+-- Starts and ends instances. An *instance* is a script as one entity, or the scene, runs it, with a `self` of its own.
+-- Each goes through `create`, `start`, `retire` and `call_on_destroy`, in that order.
 local callbacks = require("./callbacks")
 local instances = require("./instances")
 local loops = require("./loops")
@@ -12,7 +13,8 @@ local props = require("./props")
 type Entity = natives.EntityHandle
 type ScriptInstance = instances.ScriptInstance
 
--- What `host.take_starting` returns: for each entity, its handle, its script's name, and whether it overrides props.
+-- The flat list that `host.take_starting` returns. It has three values for each entity whose script must start: the
+-- entity, the script's name, and whether the entity overrides any props.
 export type StartingList = { Entity | string | boolean }
 
 local host = natives.host
@@ -38,7 +40,7 @@ local function read_starting(list: StartingList, index: number): (Entity, string
 end
 lifecycle.read_starting = read_starting
 
--- Returns a script's module, ready to have instances.
+-- Loads a script's module, and gives it the metatable that the `self` of each of its instances needs.
 local function load_script(name: string): modules.Module
     local module = modules.load_script(name)
     if not module.class then
@@ -55,13 +57,15 @@ local function validate(instance: ScriptInstance)
         return
     end
     local copy = setmetatable(props.copy(instance.self), instance.module.class)
+    -- The copy is passed twice, so that both `function Script:validate()` and `Script:validate(props)` get the props.
     local message = call_without_yield(instance, "`validate`", callback, copy, copy)
     if type(message) == "string" then
         host.reject_props(instance.entity, message)
     end
 end
 
--- Makes an instance whose props have been checked. `has_props` is false for an entity that overrides none.
+-- Makes an instance, checks its props, and registers it under its entity, which is nil for a script of the scene.
+-- `has_props` is false for an entity that overrides no props, which saves a call to Rust.
 local function create(entity: Entity?, script_name: string, has_props: boolean): ScriptInstance
     local module = load_script(script_name)
     local declared = props.declared_by(module)
@@ -97,7 +101,7 @@ local function run_init(instance: ScriptInstance, init: natives.Function)
     local thread = coroutine.running()
     instance.progress = thread
     init(instance.self)
-    -- It may have destroyed its own entity.
+    -- If `init` has destroyed its own entity, `progress` is "destroyed" by now, and must stay so.
     if instance.progress == thread then
         instance.progress = "started"
     end
@@ -110,7 +114,8 @@ local function start(instance: ScriptInstance)
         return
     end
 
-    -- It joins the loops before `init`, to stay ahead of what that spawns, and after, in case that gave it an `update`.
+    -- The instance joins the `update` and other loops before `init`, so that it runs before the entities that `init`
+    -- spawns. It is added again afterwards, in case `init` has given it one of those callbacks.
     add_to_loops(instance)
     local init = find_callback(instance, "init")
     if init then
@@ -159,8 +164,8 @@ function lifecycle.retire(instance: ScriptInstance)
     end
 end
 
--- Returns whether an instance has a whole state, which its `on_destroy` may save. It has none if its `init` never ran
--- or has failed. An `init` that is waiting counts as whole, as it may be a loop that never ends.
+-- Returns whether an instance should get its `on_destroy`. It should not if its `init` never ran or has failed, because
+-- `on_destroy` might then save a half-built state. An `init` that is still waiting is fine: it may be an endless loop.
 local function is_owed_on_destroy(instance: ScriptInstance): boolean
     local progress = instance.progress
     if type(progress) == "thread" then

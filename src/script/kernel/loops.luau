@@ -1,6 +1,7 @@
 --!strict
 --!native
--- Calls `update`, `late_update` and `ui`. Each has a list of the instances that define it, so the rest cost nothing.
+-- Calls `update`, `late_update` and `ui`. Each of the three has a *loop*: a list of the script instances that define
+-- that callback. Instances without it cost nothing.
 local instances = require("./instances")
 local natives = require("./natives")
 local owners = require("./owners")
@@ -15,9 +16,9 @@ type Loop = {
     -- The loop's bit in an instance's `loop_bits`.
     bit: number,
     instances: { ScriptInstance },
-    -- The `self` of each of those, so that a tick in which none has ended need not look inside them.
+    -- The `self` of each instance, in the same order. It saves a table lookup for each instance in each tick.
     selves: { Table },
-    -- Whether any of them has ended, and is still listed.
+    -- Whether the list still holds an instance that has ended. If not, `run` need not check that each is alive.
     has_ended: boolean,
 }
 
@@ -44,6 +45,7 @@ local loops = {}
 -- Adds an instance to each loop whose callback it has, unless it is there already.
 local function add(instance: ScriptInstance)
     local self = instance.self
+    -- This is a quick exit for the many scripts that have none of the three.
     if not (self.update or self.late_update or self.ui) then
         return
     end
@@ -73,7 +75,7 @@ function loops.clear()
     end
 end
 
--- Lists every instance afresh, as after an edit a script may have callbacks that it lacked.
+-- Fills the loops again from all instances. A live edit needs this, because it may add callbacks to a script.
 function loops.rebuild()
     loops.clear()
     for _, instance in instances.all() do
@@ -82,7 +84,8 @@ function loops.rebuild()
     end
 end
 
--- The `__newindex` of every `self`. It is needed because a state machine may give itself an `update` at any time.
+-- The `__newindex` of every `self`. It adds the instance to a loop when a script assigns one of the callbacks during
+-- play, as in `self.update = chase`.
 function loops.set_new_field(self: Table, key: unknown, value: unknown)
     rawset(self, key, value)
     if not IS_LOOP_CALLBACK[key] then
@@ -117,7 +120,8 @@ local function drop_ended(loop: Loop)
     loop.has_ended = false
 end
 
--- Raises the error for a field of `self` that hides a callback, at the callback's line if that is in the same file.
+-- Raises the error for a field of `self` that has a callback's name but is no function, as in `self.ui = {}`.
+-- If the script's own file defines that callback, the error points at it.
 local function refuse_hidden_callback(instance: ScriptInstance, name: string)
     local module = instance.module
     local hidden = (module.value :: Table)[name]
@@ -139,6 +143,7 @@ local function run(loop: Loop, dt: number?)
     local name = loop.callback_name
     local is_profiling = state.is_profiling
 
+    -- This and `state.owner` are not restored afterwards, because `callbacks.enter` resets both for the next phase.
     state.cannot_yield = loop.label
     for index = 1, #listed do
         local instance = listed[index]

@@ -13,22 +13,22 @@ type Table = natives.Table
 export type Module = {
     -- The name that Luau knows the file by: its path, with its layer if a mod has covered it.
     chunk: string,
-    -- The name that it was first asked for by.
+    -- The name under which it was first required, or named as a script.
     name: string,
-    -- The chunk name of its newest patch.
+    -- The chunk name of its newest patch, such as `scripts/a.lua~2`. Before any patch it is the same as `chunk`.
     version: string,
     -- Its place in the order in which modules finished loading, from 1.
     position: number,
-    -- The chunk behind each name that it has required.
+    -- Maps each name that it has passed to `require` to the chunk name of that file.
     required: { [string]: string },
     -- What `require` returns for it. For a script, that is the table of callbacks.
     value: unknown,
     globals: Table,
-    -- The owner of what its top level starts.
+    -- The owner of the timers and subscriptions that its top level starts. See `owners.luau`.
     owner: owners.Owner,
     -- The metatable of each `self`, once the module is used as a script.
     class: { __index: unknown, __newindex: unknown }?,
-    -- Whether an instance of it was started after the scene's own start.
+    -- Whether an instance of it has been started by a spawn or a similar change, and not by the scene's loading.
     has_late_uses: boolean?,
 }
 
@@ -62,7 +62,7 @@ local function means_standard_library(name: string, chunk: string): boolean
     return type(_G[name]) == "table" and not pcall(host.locate_required, name, chunk) and api.globals[name] ~= nil
 end
 
--- Returns new globals for a file, and the table in which its `require` notes the chunk behind each name.
+-- Returns new globals for a file. The second result is for `Module.required`, and the file's `require` fills it in.
 function modules.new_globals(chunk: string): (Table, { [string]: string })
     local required: { [string]: string } = {}
     local globals: Table = {}
@@ -100,6 +100,7 @@ function modules.value_of(module: Module, returned: unknown): unknown
     if returned ~= nil then
         return returned
     end
+    -- As in Lua 5.1, a file that returns nothing gives what it has put in `package.loaded`, or else true.
     local package = raw_field(module.globals, "package")
     local loaded = raw_field(package, "loaded")
     return raw_field(loaded, module.name) or true
@@ -120,7 +121,7 @@ local function refuse_cycle(chunk: string)
     end
 end
 
--- Returns the module of a file, which runs first if it has not run in this scene.
+-- Returns the module of a file. If the file has not run in this scene yet, this runs its top level first.
 function load_module(chunk: string, name: string, prepare_globals: ((Table, string) -> ())?): Module
     local known = by_chunk[chunk]
     if known then
@@ -136,6 +137,7 @@ function load_module(chunk: string, name: string, prepare_globals: ((Table, stri
         chunk = chunk,
         name = name,
         version = chunk,
+        -- `position` and `value` get their real values once the top level has run.
         position = 0,
         required = required,
         value = true,

@@ -1,6 +1,7 @@
 --!strict
 --!native
--- Keeps track of whose code is running, and of what each script has started, so that all of it ends with the script.
+-- Keeps track of which script is running, and of the timers, subscriptions and waiting threads that each script has
+-- started, so that they all end with the script. The script is their *owner*, and they are its *resources*.
 
 -- Something on whose behalf game code runs: an instance of a script, a file's top level, the scene, or a test.
 export type Owner = {
@@ -13,7 +14,8 @@ export type Owner = {
     pools: { { id: number } }?,
     -- A ghost is a top level that runs again for a live edit, only to define its functions. It is never alive.
     is_ghost: boolean?,
-    -- What a ghost has tried to start. The edit must still find the functions in there.
+    -- The resources that a ghost was not allowed to start, and the arguments of its other refused calls. The patch
+    -- searches these for the new versions of the file's functions.
     refused: { unknown }?,
 }
 
@@ -22,18 +24,18 @@ export type Resource = {
     owner: Owner,
     -- Its position in the owner's `resources`, or 0 if it has ended.
     index: number,
-    -- Is called with the resource itself as it ends.
+    -- The function that cleans up when the resource ends. Its argument is the resource.
     release: (any) -> (),
 }
 
 export type State = {
     -- The owner of the code that is running.
     owner: Owner,
-    -- The owner of what outlives its script, and of the console. Each scene has a new one.
+    -- The owner of the console's code, and of runs and pools whose script has ended. Each scene has a new one.
     scene_owner: Owner,
     -- How many callbacks that may wait are running inside one another.
     depth: number,
-    -- The running callback that may not wait, as messages name it. It is empty if there is none.
+    -- The name of the running callback that may not wait, such as "`update`", for messages. Otherwise it is empty.
     cannot_yield: string,
     -- Whether the overlay is timing scripts.
     is_profiling: boolean,
@@ -57,7 +59,7 @@ local state: State = {
 }
 owners.state = state
 
--- Notes something that was not started. Only a ghost keeps such notes.
+-- Adds a value to the running owner's `refused`. It does nothing unless that owner is a ghost.
 function owners.note_refused(value: unknown)
     local refused = state.owner.refused
     if refused then
@@ -65,7 +67,8 @@ function owners.note_refused(value: unknown)
     end
 end
 
--- Adds a new resource to those of its owner, which is running. Returns false, and does not, if the owner has ended.
+-- Adds a new resource to its owner, which must be the running one, and returns true.
+-- If the owner has ended, it adds nothing and returns false. The caller must then not start the resource.
 function owners.register(resource: Resource): boolean
     local owner = resource.owner
     if not owner.alive then

@@ -1,6 +1,9 @@
 --!strict
 --!native
--- The API's `pool` module, and the handles of pools. A pool ends with its owner, in `settling.close_pools`.
+-- The API's `pool` module, and the handles of pools. A pool is closed when its owner, the script that made it, ends.
+--
+-- The natives cannot call a script's `init` or `on_destroy`. They return true if such calls are due, and `settle` makes
+-- them. See `settling.luau`.
 local api = require("./api")
 local arguments = require("./arguments")
 local natives = require("./natives")
@@ -39,6 +42,8 @@ function pool_api.new(prefab_or_fields: unknown, options: unknown): Pool
     local pool: Pool = setmetatable({ id = native_new(prefab_or_fields, options) }, POOL_CLASS)
     handles[pool] = true
 
+    -- If the running script has already ended, as in `on_destroy`, the pool belongs to the scene. The exception is a
+    -- ghost, a top level that is run again for a live edit, whose pools are closed as soon as it has run.
     local owner = if state.owner.alive or state.owner.is_ghost then state.owner else state.scene_owner
     local owned: { Pool } = owner.pools or {}
     owner.pools = owned

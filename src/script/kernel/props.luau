@@ -1,6 +1,6 @@
 --!strict
 --!native
--- The props that a script declares, and their defaults.
+-- Finds and copies the defaults of a script's props, which it declares as in `Script.props = { speed = 1 }`.
 local modules = require("./modules")
 local natives = require("./natives")
 
@@ -52,7 +52,7 @@ local function base_of(class: unknown): Table?
     return if type(base) == "table" and base ~= class then base :: Table else nil
 end
 
--- Returns a table and those that it inherits from, with the most basic first. It is empty for any other value.
+-- Returns a list of a table and its base classes, with the root class first. It is empty if `derived` is not a table.
 local function inheritance_chain(derived: unknown): { Table }
     local chain: { Table } = {}
     local class = derived
@@ -63,7 +63,8 @@ local function inheritance_chain(derived: unknown): { Table }
     return chain
 end
 
--- Returns a script's props with their defaults, laid over those that the script, or its `props` table, inherits.
+-- Returns a script's props with their defaults, including inherited ones. Both the script's table and its `props` table
+-- may have base classes. A derived class's default overrides that of its base.
 function props.declared_by(module: modules.Module): Table
     local script = module.value :: Table
     local own = script.props :: Table?
@@ -79,7 +80,10 @@ function props.declared_by(module: modules.Module): Table
             end
         end
     end
-    return if next(all) then all else own or NO_PROPS
+    if next(all) then
+        return all
+    end
+    return own or NO_PROPS
 end
 
 return props

@@ -16,12 +16,12 @@ local globals = api.globals
 -- Luau's own globals.
 local standard: Members = _G
 
--- Returns a function of a standard library, to be given a game's arguments unchecked.
+-- Returns a function of a standard library with a loose type, so that the type checker accepts any arguments for it.
 local function standard_function(library: unknown, name: string): Function
     return (library :: Members)[name] :: Function
 end
 
--- Gives games a copy of a standard library, and returns that for changes.
+-- Gives games a copy of a standard library. Returns the copy, for the caller to replace functions in.
 local function copy_library(name: string): Members
     local copy = table.clone(standard[name] :: Members)
     globals[name] = copy
@@ -55,11 +55,12 @@ local standard_pcall = standard_function(standard, "pcall")
 local standard_xpcall = standard_function(standard, "xpcall")
 local standard_resume = standard_function(coroutine, "resume")
 
--- Passes on the results of a call that catches errors. Running out of memory stops a script for good, so the host sees
--- each error first. The error may have come from another script's handler, so the catcher's owner is put back.
+-- Returns the results of a `pcall` or the like unchanged. `catcher` is the owner of the code that made the call.
 local function after_catching(catcher: owners.Owner, succeeded: unknown, ...: unknown): ...unknown
     if not succeeded then
+        -- The error may have come from another script's callback, which left its own owner in `state`.
         state.owner = catcher
+        -- A script must not survive running out of memory by catching the error. Rust checks for that.
         host.note_caught_error((...))
     end
     return succeeded, ...
@@ -89,8 +90,9 @@ end
 local MAX_MOVED_ITEMS = 2 ^ 25
 -- A search for a string of up to this many bytes is always quick enough.
 local SHORT_SEARCH = 256
+-- The work of a search is estimated as the product of the two strings' lengths.
 local MAX_SEARCH_WORK = 2 ^ 34
--- The work of a sort is counted in bytes compared, and each item counts for this many besides its own.
+-- The work of a sort is estimated as this much for each item, plus the length of each string.
 local SORT_WORK_PER_ITEM = 64
 local MAX_SORT_WORK = 2 ^ 26
 
@@ -113,7 +115,8 @@ local function is_search_too_long(text: unknown, wanted: unknown): boolean
     return false
 end
 
--- These are changed in Luau's own `string`, which each file's copy is made from.
+-- These two are replaced in Luau's own `string`, and not in a copy. Each file's copy and the methods of strings are
+-- both made from that table.
 local string_library = standard.string :: Members
 for _, name in { "find", "split" } do
     local search = standard_function(string_library, name)
@@ -148,7 +151,7 @@ end
 
 function table_library.sort(list: unknown, comes_first: unknown)
     if comes_first == nil and may_sort_for_long(list) then
-        -- A sort that calls a Lua function can be stopped there.
+        -- The order is the same, but the watchdog can stop the sort at each call of a Lua function.
         standard_sort(list, is_less)
     else
         standard_sort(list, comes_first)
@@ -182,7 +185,7 @@ end
 
 globals.os = { clock = game_time, time = os_time, difftime = os.difftime, date = os_date }
 
--- The collector's pace follows the wall clock, so nothing may depend on it.
+-- The garbage collector's pace follows the wall clock. A game that read the heap's size would not replay the same way.
 function globals.collectgarbage(): number
     return 0
 end
@@ -201,11 +204,12 @@ function debug_library.info(...: unknown): ...unknown
     local level = tonumber(given[level_position] :: string)
     local is_own_stack = not has_thread or given[1] == coroutine.running()
     if level and level >= 1 and is_own_stack then
-        -- This function is a level too.
+        -- Skip this wrapper, which is itself a level of the stack.
         given[level_position] = level + 1
     end
 
     local results = table.pack(standard_info(table.unpack(given, 1, given.n)))
+    -- Hide any function found on the stack that is not the game's own.
     for index = 1, results.n do
         if level and type(results[index]) == "function" and not host.is_game_function(results[index]) then
             results[index] = nil
@@ -219,6 +223,7 @@ for _, name in { "getfenv", "setfenv" } do
     globals[name] = function(function_or_level: unknown, new_globals: unknown): ...unknown
         local target = function_or_level
         if type(function_or_level) ~= "function" then
+            -- Level 0 would mean the thread's own globals, so it counts as 1. The `+ 1` skips this wrapper.
             local level = math.max((function_or_level or 1) :: number, 1)
             target = debug.info(level + 1, "f")
         end
@@ -229,7 +234,8 @@ for _, name in { "getfenv", "setfenv" } do
     end
 end
 
--- Looks a string's method up in the `string` of the calling file, so that what a file adds there works as a method.
+-- Looks an unknown method of a string up in the calling file's own copy of `string`. So after a file has defined
+-- `string.trim`, it can call `text:trim()`.
 local function find_added_string_method(_: unknown, name: unknown): unknown
     local caller = debug.info(2, "f")
     if not host.is_game_function(caller) then
@@ -248,7 +254,8 @@ function sandbox.seal()
             continue
         end
         local members = value :: Members
-        if standard[name] == nil then
+        local is_api_module = standard[name] == nil
+        if is_api_module then
             api.refuse_unknown_members(name, members)
         end
         if not table.isfrozen(members) then
@@ -283,7 +290,7 @@ function sandbox.standard_library(): { [string]: { string } }
     return libraries
 end
 
--- Returns the name of every function of the API, for the test that holds the reference to the VM.
+-- Returns the name of every function of the API, for the test that compares the reference with the VM.
 function sandbox.api_names(): { string }
     local names: { string } = {}
     local function add_members(holder: string, members: Members)

@@ -1,5 +1,6 @@
 --!strict
--- The API's `save.set`, which tells Rust which script is running, so that it can tell a mod's values from the game's.
+-- Wraps the API's `save.set` to pass Rust the name of the running script. Mods and the game have separate size limits
+-- in the save, so Rust must know whose value it is.
 local api = require("./api")
 local natives = require("./natives")
 local owners = require("./owners")

@@ -62,11 +62,14 @@ local function try_create(startup: Startup, entity: Entity?, script_name: string
     return result
 end
 
+-- Creates the instances of the scene's own script, and of those that mods attach to the scene. Then it checks that each
+-- of the scene's props is declared by at least one of them.
 local function create_scene_scripts(startup: Startup)
     local names, has_own_script = host.scene_scripts()
     local declared: { natives.Table | false } = {}
     for index, name in names do
-        local instance = try_create(startup, nil, name, true)
+        local has_props = true
+        local instance = try_create(startup, nil, name, has_props)
         if instance then
             table.insert(instances.of_scene, instance)
             if index == 1 and has_own_script then
@@ -84,7 +87,8 @@ end
 -- Creates the instances of the scene and its entities. If all are valid and `runs_init` is set, it starts them.
 function scenes.begin_scene(runs_init: boolean)
     local startup: Startup = { created = {}, failed_scripts = {}, is_valid = true }
-    -- This is taken before any top level runs, as one that spawns an entity would start the whole list.
+    -- Take the list before any file's top level runs. If a top level spawned an entity, `settle` would take the list,
+    -- and start all of the scene's entities too early.
     local starting: lifecycle.StartingList = host.take_starting() or {}
 
     create_scene_scripts(startup)
@@ -116,8 +120,8 @@ function scenes.begin_tick(_dt: number, now: number)
     end
 end
 
--- A scene ends in steps, each a call from Rust, so that a script which is stopped takes no other with it:
--- `begin_ending`, then `end_next_instance` for each instance, and then `clear_scene`.
+-- Rust ends a scene with `begin_ending`, then `end_next_instance` for each instance, and then `clear_scene`. These are
+-- separate calls, so that a script which is stopped at a limit does not keep the others from ending.
 
 -- The instances that are yet to end. The last is the next.
 local ending: { ScriptInstance } = {}
@@ -125,6 +129,7 @@ local ending: { ScriptInstance } = {}
 -- Queues every instance to end, newest first. Returns the chunk name of each, in that order.
 function scenes.begin_ending(): { string }
     ending = instances.all()
+    -- Add the instances of destroyed entities that are still owed their `on_destroy`.
     local unfinished = settling.take_unfinished()
     if #unfinished > 0 then
         table.move(unfinished, 1, #unfinished, #ending + 1, ending)
@@ -140,7 +145,8 @@ end
 
 function scenes.end_next_instance(calls_on_destroy: boolean)
     local instance = table.remove(ending) :: ScriptInstance
-    -- A script that was stopped while it started a timer or a subscription can make this fail. It must still save.
+    -- `retire` can fail if the script was stopped halfway through starting a timer or a subscription. The error is
+    -- ignored, so that `on_destroy` still runs and can save.
     host.guarded(lifecycle.retire, instance)
 
     if calls_on_destroy then
@@ -154,6 +160,7 @@ end
 -- Ends all that is left of the scene's scripts, with no `on_destroy`, and leaves the kernel ready for the next scene.
 function scenes.clear_scene()
     table.clear(ending)
+    -- This call only empties that list.
     settling.take_unfinished()
     for _, instance in instances.by_entity do
         lifecycle.retire(instance)

@@ -6,7 +6,7 @@
 export type Item = {
     -- In seconds of game time.
     due: number,
-    -- Of two items that are due at once, the one that was added first has the lower order.
+    -- Breaks ties between items that are due at the same time. An item that was added earlier has a lower order.
     order: number,
     -- Its position in the heap, or 0 if it is not there. With this, removing it needs no search.
     position: number,
@@ -17,7 +17,7 @@ local added = 0
 
 local schedule = {}
 
--- The first of these is the next that is due. Only this module may add or remove any.
+-- `items[1]` is the item that is due next. Other modules may read this list, but must not change it.
 schedule.items = heap
 
 local function precedes(one: Item, other: Item): boolean

@@ -1,9 +1,12 @@
 --!strict
 --!native
--- Catches the scripts up with a change to the world.
+-- Runs the callbacks that a change to the world has made due, such as `init` after a spawn. That is called *settling*.
 --
--- A native that spawns, changes or destroys an entity cannot call Lua. It leaves a note of what scripts must do, and
--- returns true. The kernel then calls `settle`, before it returns to the game.
+-- A native that spawns, changes or destroys an entity cannot call Lua. It queues what scripts must do, and returns
+-- true. The kernel then calls `settle`, before it returns to the game.
+--
+-- The script of a destroyed entity ends in two steps. It is first *retired*, which stops its timers, subscriptions and
+-- `update`. Then it gets its last callbacks.
 local actions = require("./actions")
 local contacts = require("./contacts")
 local instances = require("./instances")
@@ -29,8 +32,8 @@ local settling = {}
 
 local settle: (spawned: Entity?) -> ()
 
--- The lists of retired instances that `settle` has not finished. One stays here if it is cut short, by a limit or by an
--- error in `on_end` or `on_exit`, and its instances then hear `on_destroy` as the scene ends.
+-- The lists of retired instances that `end_scripts` is working on. If a limit, or an error in `on_end` or `on_exit`,
+-- aborts that function, its list stays here. Those instances then get their `on_destroy` when the scene ends.
 local unfinished: { RetiredList } = {}
 
 -- Returns the first failure: `earlier` if there is one, or else that of a call with these results.
@@ -47,7 +50,7 @@ local function raise(failure: Failure?)
     end
 end
 
--- Releases every entity that is out of a pool, and then raises the first error of their scripts.
+-- Releases all of a pool's entities that are in play. If any scripts fail, it raises the first error at the end.
 local function empty_pool(pool: { id: natives.PoolId })
     local failure: Failure? = nil
     for _, entity in list_pool_entities(pool.id) do
@@ -59,7 +62,7 @@ local function empty_pool(pool: { id: natives.PoolId })
 end
 settling.empty_pool = empty_pool
 
--- Closes the pools that an owner has made and ends their entities, and then raises the first error of their scripts.
+-- Empties and closes the pools that an owner has made. If any scripts fail, it raises the first error at the end.
 local function close_pools(owner: owners.Owner)
     local pools = owner.pools
     if not pools then
@@ -71,13 +74,14 @@ local function close_pools(owner: owners.Owner)
     for _, pool in pools do
         failure = first_failure(failure, guarded(empty_pool, pool))
         host.close_pool(pool.id)
+        -- An id of 0 marks the handle as closed.
         pool.id = 0
     end
     raise(failure)
 end
 settling.close_pools = close_pools
 
--- Retires the instances of destroyed entities, and returns them. It reuses the list, as destroying must be cheap.
+-- Retires the instances of destroyed entities, and returns them. It overwrites `entities`, to save an allocation.
 local function retire_destroyed(entities: { Entity }): RetiredList
     local retired = (entities :: unknown) :: RetiredList
     for index, entity in entities do
@@ -90,7 +94,8 @@ local function retire_destroyed(entities: { Entity }): RetiredList
     return retired
 end
 
--- Calls the last callbacks of all the instances in a list, whichever of them fail. Returns the first failure.
+-- Calls `on_exit` and `on_destroy` for each retired instance, and closes its pools. It carries on after a failure, and
+-- returns the first.
 local function finish_retired(retired: RetiredList): Failure?
     local failure: Failure? = nil
     for _, instance in retired do
@@ -116,7 +121,7 @@ end
 
 -- Ends the scripts of entities that have been destroyed.
 local function end_scripts(destroyed: { Entity })
-    -- All are retired before any callback runs, so that none hears of another's end.
+    -- All are retired before any callback runs, so that none of them handles an event from another's `on_destroy`.
     local retired = retire_destroyed(destroyed)
     local position = #unfinished + 1
     unfinished[position] = retired
@@ -128,7 +133,7 @@ local function end_scripts(destroyed: { Entity })
     raise(failure)
 end
 
--- Takes the instances whose end was cut short. Some of them may have heard `on_destroy`.
+-- Empties `unfinished`, and returns the instances in it. Some of them may have had their `on_destroy` already.
 function settling.take_unfinished(): { ScriptInstance }
     local found: { ScriptInstance } = {}
     for _, retired in unfinished do
@@ -153,13 +158,14 @@ local function apply_new_props()
         if instance then
             host.apply_new_props(instance.self, props.declared_by(instance.module), instance.name)
         else
+            -- The script has ended. This call only drops the props from the queue.
             host.apply_new_props(nil, nil, nil)
         end
     end
 end
 
--- Ends and starts scripts, and tells them of runs and contacts that have ended. `spawned` is the entity that was just
--- spawned, if any, which is destroyed again if its scripts cannot start.
+-- Ends the scripts of destroyed entities, delivers contacts and the ends of runs, writes new props, and starts new
+-- scripts. `spawned` is the entity that was just spawned, if any. It is destroyed again if a new script cannot start.
 function settle(spawned: Entity?)
     local starting = host.take_starting()
     local destroyed = host.take_ending()

@@ -1,6 +1,9 @@
 --!strict
 --!native
 -- How a thread waits and is woken, and the API's `task` module.
+--
+-- Waiting threads and timers are *resources* of an *owner*, the script that started them, and end with it. `register`
+-- and `release` in `owners.luau` keep track of that. Those with a due time are also in the queue of `schedule.luau`.
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
@@ -15,7 +18,7 @@ export type Waiter = owners.Resource & schedule.Item & {
     thread: thread,
     -- The subscription to the event that it waits for.
     subscription: owners.Resource?,
-    -- What a test's thread was woken with.
+    -- The values that were passed to `wake`. Only the thread of a test stores them here.
     results: { [number]: unknown, n: number }?,
 }
 
@@ -63,7 +66,7 @@ end
 -- The threads that wait for just the next tick, which have no need of the schedule.
 local next_tick: { Waiter } = {}
 local waiter_of: { [thread]: Waiter } = {}
--- The threads of cancelled tasks. One that was running goes on to its next wait, and is never woken.
+-- The threads of cancelled tasks. One that is cancelled while it runs goes on to its next wait, and is never woken.
 local is_cancelled = new_thread_set()
 
 -- A test's thread does not yield to wait. It runs ticks until it has been woken.
@@ -78,7 +81,8 @@ function tasks.set_test_thread(thread: thread, wait: (Waiter) -> ...unknown)
     run_ticks_until_woken = wait
 end
 
--- Schedules an item for a later tick, however short the time.
+-- Schedules an item for a later tick, however short the time. The minimum is above `TOLERANCE`, or the item could count
+-- as due in this same tick.
 local function schedule_after(item: schedule.Item, seconds: number)
     add_to_schedule(item, state.now + math.max(seconds, 2 * TOLERANCE))
 end
@@ -112,7 +116,8 @@ local function new_waiter(where: string): Waiter
 end
 tasks.new_waiter = new_waiter
 
--- `wake` has released the waiter already, unless a game has resumed the thread by itself.
+-- Cleans up after a wait, and returns its other arguments. Usually `wake` has released the waiter already, but a game
+-- can also resume the thread itself, with `coroutine.resume`.
 local function finish_waiting(waiter: Waiter, ...: unknown): ...unknown
     release(waiter)
     return ...
@@ -142,7 +147,8 @@ tasks.suspend = suspend
 
 -- Continues a thread with these values, if it is still waiting.
 local function wake(waiter: Waiter, ...: unknown)
-    if waiter.index == 0 then
+    local has_ended = waiter.index == 0
+    if has_ended then
         return
     end
     release(waiter)
@@ -175,6 +181,7 @@ local function run_task(task: Task, callback: Function, ...: unknown)
     end
 end
 
+-- Calls a timer's callback. A repeating timer is scheduled again first, so that the callback can cancel it.
 local function fire(timer: Timer)
     local interval = timer.interval
     if interval then
@@ -187,7 +194,8 @@ local function fire(timer: Timer)
 end
 
 local function wake_next_tick()
-    -- Those that wait again are added after `count`. An error leaves the rest in place for the next tick.
+    -- A thread that waits again is appended after `count`, and so is not woken twice. The list is trimmed only at the
+    -- end, so that after an error the remaining threads are woken in the next tick.
     local count = #next_tick
     for index = 1, count do
         wake(next_tick[index])
@@ -205,7 +213,8 @@ function tasks.run_due()
     while scheduled[1] and scheduled[1].due <= horizon do
         local item = scheduled[1]
         unschedule(item)
-        if (item :: Timer).callback then
+        local is_timer = (item :: Timer).callback ~= nil
+        if is_timer then
             fire(item :: Timer)
         else
             wake(item :: Waiter)
@@ -213,7 +222,8 @@ function tasks.run_due()
     end
 end
 
--- Starts game time again, for a new scene. Only a test's timers are left by then, and they keep their time to go.
+-- Resets game time to 0 for a new scene. Only a test's timers and waits are left by then. They are shifted, so that the
+-- time that each has left stays the same.
 function tasks.restart_clock()
     for _, item in scheduled do
         item.due -= state.now
@@ -255,6 +265,7 @@ function task.spawn(callback: Function, ...: unknown): Task
     expect(callback, "function", "task.spawn", 1)
     local fields: Task = { thread = false, earlier_threads = false }
     local handle = setmetatable(fields, TASK_CLASS)
+    -- A ghost is a top level that is run again for a live edit. It must not start or cancel tasks.
     if state.owner.is_ghost then
         owners.note_refused({ callback, ... })
     else
@@ -273,7 +284,8 @@ end
 function task.delay(seconds: number, callback: Function): Task
     expect_seconds(seconds, "task.delay")
     expect(callback, "function", "task.delay", 2)
-    return start_timer(seconds, callback, false)
+    local no_interval: false = false
+    return start_timer(seconds, callback, no_interval)
 end
 
 function task.every(seconds: number, callback: Function): Task

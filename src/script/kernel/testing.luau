@@ -1,6 +1,6 @@
 --!strict
 -- Runs a game's tests. A test is a thread that asks its runner in Rust for ticks and loads, and yields until they are
--- done. This module has the methods of its `t` that let time pass.
+-- done. Each test is given an object `t`. This module has the methods of `t` that let time pass, and `t:near`.
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
@@ -42,14 +42,16 @@ local function run_ticks(ticks: unknown)
     yield_to_runner()
 end
 
--- Rounds up, unless the excess is only a rounding error.
+-- Converts seconds to whole ticks, rounding up. The small subtraction keeps a rounding error from adding a tick.
 local function ticks_in(seconds: number): number
     return math.ceil(seconds * TICKS_PER_SECOND - 1e-6)
 end
 
 -- How the test's own thread waits, in `task.wait` and the like. Returns what the waiter is woken with.
 local function run_ticks_until_woken(waiter: tasks.Waiter): ...unknown
-    local timeout = math.max(DEFAULT_TIMEOUT, waiter.due - owners.state.now + 1)
+    -- A timed wait may be longer than the default timeout. It gets its full time, and one second to spare.
+    local time_until_due = waiter.due - owners.state.now
+    local timeout = math.max(DEFAULT_TIMEOUT, time_until_due + 1)
     for _ = 1, timeout * TICKS_PER_SECOND do
         run_ticks(1)
         local results = waiter.results
@@ -126,7 +128,7 @@ end
 -- Returns how far apart two numbers or two vectors are. Any other values are infinitely far apart.
 local function distance_between(one: unknown, other: unknown): number
     if type(one) == "number" and type(other) == "number" then
-        -- Two equal infinities have no difference.
+        -- Subtracting two equal infinities would give NaN.
         return if one == other then 0 else math.abs(one - other)
     elseif typeof(one) == "vector" and typeof(other) == "vector" then
         return vector.magnitude((one :: vector) - (other :: vector))
@@ -147,7 +149,7 @@ function methods.near(_t: unknown, actual: unknown, expected: unknown, tolerance
     end
 end
 
--- Each method, natives too, behind a check that it was called on `t`.
+-- Wrap each method, including the natives, in a check that it was called on `t`.
 local checked_methods: api.Members = {}
 for name, method in methods do
     checked_methods[name] = function(t: unknown, ...: unknown): ...unknown
@@ -176,7 +178,7 @@ function testing.collect(path: string): { string }
     return names
 end
 
--- Makes the thread of the test at a position in that list.
+-- Makes the thread for one test. `position` is its place in the list that `collect` returned.
 function testing.start(position: number)
     local body = test_bodies[position]
     local thread = coroutine.create(function()

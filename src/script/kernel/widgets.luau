@@ -1,5 +1,6 @@
 --!strict
--- The functions of the API's `ui` module that group widgets. Each takes a function, which a native could not call.
+-- The functions of the API's `ui` module that group widgets. They are in the kernel because each calls a game's
+-- function, which a native cannot do. Opening a group returns its level of nesting, by which it is closed again.
 local api = require("./api")
 local arguments = require("./arguments")
 local natives = require("./natives")
