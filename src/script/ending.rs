@@ -1,7 +1,8 @@
 //! Ends a scene's scripts, so that one script's failure never keeps another from saving in its `on_destroy`.
 //!
-//! Each `on_destroy` is a call of its own, with the full time limit and some memory to spare, whatever the calls before
-//! it have done. To bound the whole, the game and each mod have a budget of time of their own.
+//! An *instance* is a script as one entity, or the scene, runs it. Each instance is ended by a separate call into the
+//! kernel, with the full time limit and some spare memory, whatever the earlier calls have done. To bound the total
+//! time, each layer (the game, or one mod) also has a time budget.
 
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Vm;
 use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Result, limits};
 
-/// The bytes that `on_destroy` may use beyond the limit on memory, as the scene may be ending because that was reached.
+/// The bytes that `on_destroy` may use beyond the memory limit. The scene may be ending because its scripts have
+/// reached that limit, and they must still be able to save.
 const SPARE_MEMORY: usize = 4 * limits::SAVE;
 
 /// The layer of the game's own files. Each mod has a higher one.
@@ -63,7 +65,7 @@ struct Ending<'a> {
     /// The files that have been stopped for passing a limit, by chunk name. Their other instances are skipped.
     stopped_files: FxHashSet<String>,
     problems: Problems,
-    /// The text of each of `problems`.
+    /// Each of `problems` as text, to detect duplicates.
     reported: FxHashSet<String>,
 }
 
@@ -91,13 +93,14 @@ impl<'a> Ending<'a> {
         self.vm.set_memory_limit(self.memory_limit(layer));
         let began = self.vm.host().wall_clock.now();
         let result = self.vm.call::<()>("end_next_instance", calls_on_destroy);
-        // No call takes longer than its limit, unless the computer has slept.
+        // A longer time than the limit means that the computer has slept, which is not the script's fault.
         let mut time = self.vm.host().wall_clock.since(began).min(limits::SCRIPT_TIME);
 
         if let Err(problem) = result {
             if problem.is(DiagnosticKind::Runaway) {
                 self.stopped_files.insert(chunk.into());
-                // Running out of memory costs as much as running out of time, which bounds the spare memory too.
+                // Each stop raises the memory limit. Charging the full time even for running out of memory limits the
+                // number of stops, and so how far the memory limit can rise.
                 time = limits::SCRIPT_TIME;
             }
             self.report(problem);
@@ -105,10 +108,13 @@ impl<'a> Ending<'a> {
         *self.time_used.entry(layer).or_default() += time;
     }
 
-    /// Returns the limit on Luau's heap, in bytes, for a layer's next call. The game's is above the mods', so that a
-    /// mod cannot use up what the game needs. Both rise after each stop, as that script may still hold what it took.
+    /// Returns the limit on Luau's heap, in bytes, for a layer's next call.
+    ///
+    /// The game's limit is higher than that of mods, so that a mod cannot use up the memory that the game needs.
     fn memory_limit(&self, layer: usize) -> usize {
-        let for_mods = limits::SCRIPT_MEMORY + SPARE_MEMORY + self.stopped_files.len() * 2 * SPARE_MEMORY;
+        // A stopped script may still hold all the spare memory that it was allowed. For the game that is two shares.
+        let held_by_stopped_files = self.stopped_files.len() * 2 * SPARE_MEMORY;
+        let for_mods = limits::SCRIPT_MEMORY + held_by_stopped_files + SPARE_MEMORY;
         if layer == GAME_LAYER { for_mods + SPARE_MEMORY } else { for_mods }
     }
 
@@ -120,7 +126,7 @@ impl<'a> Ending<'a> {
     }
 }
 
-/// Returns the problem of a layer that has no time left when the turn comes to `chunk`.
+/// Returns the problem of a layer that has used up its time. `chunk` is the first script whose `on_destroy` is skipped.
 fn out_of_time(chunk: &str) -> Diagnostic {
     let seconds = limits::SCENE_END_TIME.as_secs();
     let message =

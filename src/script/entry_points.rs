@@ -1,6 +1,7 @@
-//! The kernel's entry points as typed methods of `Vm`: a scene's start, the overlay, and a game's tests.
+//! The methods of `Vm` that start a scene, serve the overlay, and run a game's tests.
 //!
-//! Each method runs under a time limit of its own. `kernel/entry_points.luau` lists the functions that they call.
+//! Each calls one *entry point*, which is a Luau function listed in `kernel/entry_points.luau`, under a time limit of
+//! its own.
 
 use mlua::LuaString;
 use rustc_hash::FxHashMap;
@@ -35,12 +36,12 @@ pub enum TestProgress {
     Finished,
 }
 
-/// How much the scripts have registered with the kernel, for tests of leaks.
+/// How much the scripts have registered with the kernel. Tests use it to detect leaks.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ResourceCounts {
-    /// The handlers of events, with those that are cancelled but still listed.
+    /// The number of event handlers, including cancelled ones that have not been removed yet.
     pub handlers: usize,
-    /// The subscriptions, timers and waiting tasks that scripts own.
+    /// The number of subscriptions, timers and waiting tasks that scripts own.
     pub resources: usize,
 }
 
@@ -50,20 +51,23 @@ impl Vm {
     pub fn begin_scene(&self, startup: Startup) -> Result<(), Problems> {
         let requested_at = std::mem::take(&mut self.host().scene_requested_at);
 
+        let runs_init = startup == Startup::RunInit;
         self.host().is_loading = true;
-        let result = self.call::<()>("begin_scene", startup == Startup::RunInit);
+        let result = self.call::<()>("begin_scene", runs_init);
         self.host().is_loading = false;
 
         let mut problems = std::mem::take(&mut self.errors().load_problems);
         if let Err(problem) = result {
             problems.push(problem);
         }
-        // Props that `scene.load` gave have no place of their own, so their problems point at that call.
+        // Props that were passed to `scene.load` are in no file, so a problem without a place points at that call.
         problems.at(&requested_at).into_result(())
     }
 
-    /// Catches the scripts up with a change that was made to the stage from outside: starts and ends them, delivers
-    /// contacts, and lays new props over those that are running.
+    /// Updates the scripts after the stage was changed from outside the game, as it is by the overlay.
+    ///
+    /// It starts the scripts of new entities, ends those of destroyed ones, and delivers contacts and the ends of runs.
+    /// It also writes `new_props` into the `self` of each entity's running script.
     pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
         self.host().new_props.extend(new_props);
         self.call("settle", ())
@@ -72,13 +76,13 @@ impl Vm {
 
 /// The overlay.
 impl Vm {
-    /// Returns the fields of an entity's `self`, or with None those of the scene's scripts, sorted by name.
+    /// Returns the fields of the `self` of an entity's script, sorted by name. `None` stands for the scene's scripts.
     pub fn script_state(&self, entity: Option<Entity>) -> Vec<StateRow> {
         let rows: Vec<Vec<LuaString>> = self.call("script_state", entity.map(entity_handle)).unwrap_or_default();
         rows.iter().filter_map(|row| state_row(row)).collect()
     }
 
-    /// Gives the scene's scripts one prop anew from the stage, and leaves their other fields as play has made them.
+    /// Copies one of the scene's props from the stage into the `self` of the scene's scripts. Other fields are kept.
     pub fn renew_scene_prop(&self, name: &str) -> Result<()> {
         self.call("renew_scene_prop", name)
     }
@@ -94,7 +98,7 @@ impl Vm {
     }
 }
 
-/// Reads a row that the kernel gives as its name, its text and perhaps its RON.
+/// Reads a row from the kernel, which is a list of the fields of `StateRow` in order. The last may be missing.
 fn state_row(texts: &[LuaString]) -> Option<StateRow> {
     let mut texts = texts.iter().map(LuaString::to_string_lossy);
     Some(StateRow { name: texts.next()?, shown: texts.next()?, prop: texts.next() })
@@ -109,6 +113,7 @@ impl Vm {
 
     /// Chooses the test that `resume_test` runs, by its index in the list from `collect_tests`.
     pub fn start_test(&self, index: usize) -> Result<()> {
+        // Lua counts from 1.
         self.call("start_test", index + 1)
     }
 

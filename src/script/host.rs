@@ -1,4 +1,4 @@
-//! The state that the API's natives share: the stage, and what waits to pass between it and the kernel.
+//! The `Host`, which is the state that every native is given: the stage, and the data queued for or by the kernel.
 
 use std::cell::RefCell;
 use std::rc::Rc;
@@ -18,8 +18,9 @@ use crate::input::TickInput;
 use crate::platform::WallClock;
 use crate::stage::{ClickRay, Stage, Start};
 
-/// Everything that Luau's callbacks can reach. `errors` and `watchdog` are the host's own, and are here too so that
-/// they can be used while the host is borrowed.
+/// The state that the `Vm` shares with the Rust functions that Luau calls.
+///
+/// `errors` and `watchdog` point at the same values as the host's fields. They can be used while the host is borrowed.
 pub struct Shared {
     pub host: RefCell<Host>,
     pub errors: Rc<RefCell<Errors>>,
@@ -33,7 +34,7 @@ pub struct Host {
     pub wall_clock: Arc<dyn WallClock>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
-    /// Whether a scene's scripts are loading, when every problem is reported and not only the first.
+    /// Whether a scene's scripts are loading. During a load, all problems are collected, and not only the first.
     pub is_loading: bool,
     /// The place of the `scene.load` that asked for the next scene.
     pub scene_requested_at: Place,
@@ -41,11 +42,12 @@ pub struct Host {
     pub compiled: FxHashMap<String, CompiledFile>,
     /// Whether scripts are compiled to count their calls, for a `Trace`.
     pub counts_calls: bool,
-    /// The clicks of this tick that scripts have yet to hear, oldest last.
+    /// The clicks of this tick that have not been delivered yet. The oldest is last.
     pub clicks: Vec<ClickRay>,
-    /// Props to lay over entities' running scripts.
+    /// New values for the props of entities whose scripts are running. The kernel writes them into each `self`.
     pub new_props: Vec<(Entity, Node)>,
-    /// The places that have called `action.loop`, so that a loop that never advances can be reported at its own.
+    /// The calls of `action.loop` in the game's code. A loop stores an index into this list, so that the error for a
+    /// loop that never advances can point at the call that made it.
     pub loop_sites: Vec<Option<ScriptFrame>>,
     pub spare: SpareBuffers,
     /// The checksum of the scene scripts' fields, which the kernel adds to after `ui`.
@@ -55,11 +57,11 @@ pub struct Host {
     pub testing: Testing,
 }
 
-/// The bytecode of the text that a file last had when it was loaded.
+/// A file's most recently compiled source, with its bytecode.
 pub struct CompiledFile {
     pub source: Arc<Source>,
     pub bytecode: Bytecode,
-    /// How many texts of this file have been compiled.
+    /// Goes up each time that a different source of this file is compiled.
     pub revision: u32,
 }
 
@@ -72,7 +74,7 @@ pub struct Testing {
     pub input: TickInput,
     /// Input for the tick after that, such as the release of a click.
     pub later_input: TickInput,
-    /// Whether each use of a widget in the last tick reached its script.
+    /// Whether the scripts received all of the last tick's input to widgets.
     pub widgets_answered: bool,
     /// Why the last request failed, for the test to raise.
     pub failure: Option<Diagnostic>,

@@ -48,8 +48,8 @@ pub struct LoadedModule {
     pub source: Arc<Source>,
     /// Whether the scene or an entity uses the module as its script. If not, it has only been required.
     pub is_script: bool,
-    /// Whether the script has been started for an entity that did not come with the scene's file, such as a spawned
-    /// one. The script's `init` may then have run after the scene's start, where a `Trace` does not see it.
+    /// Whether the script has ever been started by a spawn or a similar change, and not only by the scene's loading.
+    /// Its `init` may then have run after the scene's start, where a `Trace` does not see it.
     pub has_late_uses: bool,
 }
 

@@ -33,7 +33,8 @@ pub fn with_tree<T>(source: &Source, read: impl FnOnce(&Ast) -> T) -> Option<T> 
 fn parse(source: &Source) -> Option<Ast> {
     let text = without_bulk_data(&source.text);
 
-    // Luau's own parser goes first. It refuses a tree more than 1,000 deep, which `full_moon` would not.
+    // Luau's own parser goes first, because it refuses code that nests more than 1,000 deep. `full_moon` has no such
+    // limit, and could overflow the stack.
     check_syntax(&Source::new(&*source.path, &*text)).ok()?;
     full_moon::parse_fallible(&text, LuaVersion::luau()).into_result().ok()
 }
@@ -54,9 +55,10 @@ fn without_bulk_data(text: &str) -> Cow<'_, str> {
     result
 }
 
-/// Returns a table with as many bytes and lines as `table`, or `None` if one does not fit.
+/// Returns the code of a tiny table that has as many bytes and lines as `table`, or `None` if `table` is too short.
 ///
-/// Its one entry is a hash of `table`, so that an edit to the data still changes the tree. A comment pads it out.
+/// It looks like `{[0]=HASH--[[ ... ]]}`, where the comment is the padding. The entry is a hash of `table`, so that an
+/// edit to the data still changes the tree.
 fn stand_in_for(table: &str) -> Option<String> {
     let hash = xxhash_rust::xxh3::xxh3_64(table.as_bytes());
     let line_breaks = "\n".repeat(table.matches('\n').count());
@@ -70,7 +72,8 @@ fn stand_in_for(table: &str) -> Option<String> {
 /// Returns the byte ranges of the outermost tables of bulk data.
 fn find_bulk_data(text: &str) -> Vec<Range<usize>> {
     let mut found: Vec<Range<usize>> = Vec::new();
-    // Where each table starts that is still open, and has held only data so far.
+    // The start offset of each table that is open and has held only data so far. A token that is not data clears the
+    // list, because it is inside all of those tables.
     let mut open_tables = Vec::new();
     let mut follows_name = false;
 
@@ -81,7 +84,7 @@ fn find_bulk_data(text: &str) -> Vec<Range<usize>> {
             continue;
         }
 
-        // A name is data only as a key, which `=` follows.
+        // A name counts as data only if it is a key, as in `id = 1`. Otherwise it is a variable.
         if follows_name && !matches!(kind, TokenType::Symbol { symbol: Symbol::Equal }) {
             open_tables.clear();
         }

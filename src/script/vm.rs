@@ -1,6 +1,7 @@
-//! The `Vm`: how it starts, and how a call enters the kernel and comes back with its results or a diagnostic.
+//! Creates the `Vm`, and calls the kernel's functions, turning their errors into diagnostics.
 //!
-//! The calls themselves are the methods in `entry_points`, `ending`, `patch` and `trace`.
+//! An *entry point* is a function of the kernel that Rust may call. The typed methods that call them are in
+//! `entry_points`, `ending`, `patch` and `trace`.
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
@@ -16,10 +17,11 @@ use crate::base::{Diagnostic, Entity, Name, Result, limits};
 use crate::platform::Platform;
 use crate::stage::{ClickRay, Stage};
 
-/// Luau looks up `__index` for each use of an entity's field, and in a table with spare room that takes one step.
+/// The number of slots in the metatable of entities, far more than it needs. Luau looks `__index` up there for each use
+/// of an entity's field, and spare slots make a hash collision unlikely.
 const ENTITY_METATABLE_CAPACITY: usize = 64;
 
-/// How many levels of the call stack are searched for the place of a script that is stopped.
+/// How many levels of the call stack are searched for the stack trace of a script that has run out of time.
 const LEVELS_SEARCHED: usize = 32;
 
 /// The parts of a tick that run scripts.
@@ -114,10 +116,12 @@ impl Vm {
     pub fn set_clicks(&self, clicks: impl DoubleEndedIterator<Item = ClickRay>) {
         let pending = &mut self.host().clicks;
         pending.clear();
+        // The kernel pops clicks off the end, so the oldest goes last.
         pending.extend(clicks.rev());
     }
 
-    /// Returns a checksum of the plain fields of the scene's scripts, as they were after the last `Phase::Ui`.
+    /// Returns the checksum that the last `Phase::Ui` made of the scene scripts' state, and resets it to 0.
+    /// It covers the numbers, booleans and strings in each `self`.
     pub fn take_state_sum(&self) -> u64 {
         std::mem::take(&mut self.host().state_sum)
     }
@@ -151,7 +155,9 @@ impl Vm {
         self.lua.gc_collect().ok();
     }
 
-    /// Runs `work` under one time limit. A tick's phases share one in this way, and every other call has its own.
+    /// Runs `work` under one time limit, after which the watchdog stops any running script.
+    ///
+    /// The runtime wraps all the phases of a tick in one call of this. Every other entry point is timed by itself.
     pub fn timed<T>(&self, work: impl FnOnce() -> T) -> T {
         self.shared.watchdog.begin();
         let result = work();
@@ -181,7 +187,7 @@ impl Vm {
         })
     }
 
-    /// Hands the thread to Luau, and tells the watchdog so.
+    /// Calls the kernel's `enter` with an entry point and its arguments. The watchdog is told that Luau is running.
     fn enter<R: FromLuaMulti>(&self, arguments: impl IntoLuaMulti) -> mlua::Result<R> {
         self.shared.watchdog.set_in_script(true);
         let results = self.enter.call(arguments);
@@ -189,14 +195,17 @@ impl Vm {
         results
     }
 
-    /// Turns mlua's error into a diagnostic. A limit that a script has passed outranks the result, whatever that is.
+    /// Turns mlua's error into a diagnostic.
+    ///
+    /// If a script has passed the limit of time or memory, this returns that problem, even if `result` is `Ok`.
     fn diagnose<T>(&self, result: mlua::Result<T>) -> Result<T> {
         if let Err(mlua::Error::MemoryError(message)) = &result {
+            // There are no frames to add. The call is made because it records running out of memory as fatal.
             self.errors().add_frames(message, std::iter::empty());
         }
         let fatal = self.errors().take_fatal();
         if let Some(problem) = fatal {
-            // What the stopped script left behind must not count against the next.
+            // The stopped script's garbage must not count against the memory limit of the next call.
             self.collect_garbage();
             return Err(problem);
         }
@@ -210,7 +219,7 @@ impl Vm {
     }
 }
 
-/// Returns an entity as scripts hold it.
+/// Returns an entity as scripts hold it: a light userdata whose address is the bits of the `Entity`.
 pub(super) fn entity_handle(entity: Entity) -> LightUserData {
     LightUserData(entity.0 as _)
 }
@@ -218,12 +227,12 @@ pub(super) fn entity_handle(entity: Entity) -> LightUserData {
 /// Runs the kernel, and returns its entry points.
 fn load_kernel(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let natives = natives_table(lua, shared)?;
-    // `Stack::load` chooses which chunks become machine code.
+    // This turns off only mlua's own compiling. `Stack::load` chooses which chunks become machine code.
     lua.enable_jit(false);
     lua.load(include_str!("kernel/boot.luau")).set_name("@kernel/boot").call(natives)
 }
 
-/// Makes all that Rust gives the kernel. `kernel/natives.luau` describes it.
+/// Builds the table of all that Rust gives the kernel. The type `Natives` in `kernel/natives.luau` describes it.
 fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let natives = lua.create_table()?;
     inner_table(lua, &natives, "kernel_modules")?;
@@ -237,10 +246,15 @@ fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let handles = inner_table(lua, &natives, "api_handles")?;
     let entity_methods = inner_table(lua, &handles, "Entity")?;
     let selves = inner_table(lua, &natives, "selves")?;
+
+    // Each native goes into the table that its name says: `host.fail` is private to the kernel, `Entity.move` is a
+    // method of a handle, `scene.find` is in a module, and `vec` is a global.
     raw::install(lua, shared, &entity_methods, &selves, |name, native| {
         if let Some(private_name) = name.strip_prefix("host.") {
             return inner_table(lua, &natives, "host")?.set(private_name, native);
         }
+
+        // The kernel may replace a public native with a wrapper of its own, which finds the original here.
         wrapped.set(name, &native)?;
         match name.split_once('.') {
             Some((kind, method)) if api::is_handle(kind) => inner_table(lua, &handles, kind)?.set(method, native),
@@ -251,7 +265,7 @@ fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     Ok(natives)
 }
 
-/// Returns the table in a field of another, which it makes if there is none.
+/// Returns the table `outer[name]`, creating it if it does not exist.
 fn inner_table(lua: &Lua, outer: &Table, name: &str) -> mlua::Result<Table> {
     if !outer.contains_key(name)? {
         outer.set(name, lua.create_table()?)?;
@@ -269,14 +283,22 @@ fn start_watchdog(platform: &Platform, lua: &Lua, shared: &Rc<Shared>) -> mlua::
     Ok(shared.watchdog.start(&platform.process, interrupt)?)
 }
 
-/// Notes where the running script is, and returns the error that stops it. The interrupt raises that again at every
-/// step until the script has unwound, so `pcall` cannot catch it.
+/// Records where the running script is, and returns the error that stops it.
+///
+/// The interrupt raises this error again and again until the script has unwound, so a `pcall` cannot swallow it.
 fn stop_script(lua: &Lua, shared: &Shared) -> mlua::Error {
     let seconds = limits::SCRIPT_TIME.as_secs();
     let message = format!("this script was stopped, as it ran past the time limit of {seconds} seconds in one tick");
     let problem =
         Diagnostic::new(message).help("look for an endless loop, or spread long work over ticks with `task.wait`");
-    let frames = (0..LEVELS_SEARCHED).map_while(|level| lua.inspect_stack(level, script_frame)).flatten().collect();
+
+    let mut frames = Vec::new();
+    for level in 0..LEVELS_SEARCHED {
+        let Some(call) = lua.inspect_stack(level, script_frame) else { break };
+        if let Some(frame) = call {
+            frames.push(frame);
+        }
+    }
 
     shared.errors.borrow_mut().set_fatal(problem, frames);
     shared.watchdog.abort();

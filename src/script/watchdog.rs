@@ -1,7 +1,8 @@
 //! Stops a script that runs too long.
 //!
-//! A running script pays nothing for this. A check in the background notices when one piece of work has gone on past
-//! the time limit, and only then arms Luau's interrupt.
+//! A *piece of work* is all that runs under one time limit, such as a tick. A background check notices when one has
+//! gone on for too long, and only then arms Luau's *interrupt*, a callback that can raise an error inside the script.
+//! Until then the watchdog costs a running script nothing.
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
@@ -87,7 +88,8 @@ impl Watchdog {
         }
     }
 
-    /// Tells the interrupt whether to stop the script. It need not, if it was armed just as the slow work ended.
+    /// Returns whether the interrupt must stop the script. It returns false if the interrupt was armed just as the slow
+    /// work ended, and has fired during later work.
     pub fn must_stop(&self) -> bool {
         let expired_work = self.progress.expired_work.load(Ordering::Acquire);
         self.is_aborted.get() || expired_work == self.progress.work.load(Ordering::Relaxed)
@@ -103,14 +105,15 @@ struct Checker {
     last_work: u64,
     /// How long that piece of work has gone on.
     time_spent: Duration,
-    /// How long a script has run on since it was told to stop.
+    /// How long a script has kept running since the interrupt was armed.
     time_ignored: Duration,
 }
 
 impl Checker {
     fn check(&mut self) {
         let work = self.progress.work.load(Ordering::Relaxed);
-        let is_same_work = work == self.last_work && work % 2 == 1;
+        let is_working = work % 2 == 1;
+        let is_same_work = is_working && work == self.last_work;
         self.last_work = work;
         self.time_spent = if is_same_work { self.time_spent + CHECK_PERIOD } else { Duration::ZERO };
 
@@ -127,8 +130,10 @@ impl Checker {
         }
     }
 
-    /// Ends the program. Luau can be interrupted only at a call or a turn of a loop, so thousands of lines that each
-    /// compare two huge strings cannot be. The save and the recording are whole up to the tick before.
+    /// Ends the program, as the last resort against a script that the interrupt cannot stop.
+    ///
+    /// Luau fires the interrupt only at a call or an iteration of a loop. Code with neither, such as thousands of lines
+    /// that compare huge strings, never gets there. The save and the recording are complete up to the previous tick.
     fn give_up(&self) -> ! {
         let message = "a script ran past the time limit in code that cannot be interrupted, so the game has to end";
         let help = "look for a long run of statements that work on very long strings";

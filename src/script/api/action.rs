@@ -1,7 +1,8 @@
 //! `action`, whose natives build the steps of an action, and the private natives with which the kernel drives runs.
 //!
-//! Steps hold no Lua functions. The kernel keeps those of `action.call` and `action.custom` in a list, and a run that
-//! reaches one hands the kernel a request with the function's position in that list.
+//! An action is stored as a flat list of `Step`s, which hold no Lua functions. The kernel keeps the functions of
+//! `action.call` and `action.custom` in a list of its own. When a run comes to such a step, it returns a *request* to
+//! the kernel, with the position in that list of the function to call.
 
 use glam::Vec3;
 
@@ -164,7 +165,7 @@ fn to(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut fields: Tweened = host.read(stack, stack.table(1)?)?;
     let motion = read_motion(host, stack)?;
 
-    // A colour brings its alpha along, unless it was written as a vector, which has none.
+    // Tweening to a colour also tweens to its alpha. The exception is a colour written as a vector, which has none.
     let color_is_vector = host.with_data(stack, 1, |_, table| {
         Ok(table.get("color").is_some_and(|color| matches!(color.value, Value::Vector(_))))
     })?;
@@ -203,10 +204,17 @@ fn tweens(fields: &Tweened, goal: fn(Vec3) -> Goal, motion: Motion) -> Result<Pr
     }
 
     match steps.len() {
-        0 => Err(Diagnostic::new("there is no field to change").help(advice("", Tweened::NAMES))),
+        0 => Err(Diagnostic::new("there is no field to change").help(list_of_tweened_fields())),
         1 => Ok(steps),
         _ => Step::parallel(steps),
     }
+}
+
+/// Returns help that lists the fields of `Tweened`.
+fn list_of_tweened_fields() -> String {
+    // `advice` lists all the choices if none is close to the name that was given.
+    let no_name = "";
+    advice(no_name, Tweened::NAMES)
 }
 
 fn follow(host: &mut Host, stack: &mut Stack) -> Result<()> {

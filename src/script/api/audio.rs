@@ -47,7 +47,7 @@ record! {
 
 /// Reads argument 1 as the path of a sound that the game has.
 fn sound_path(host: &mut Host, stack: &mut Stack) -> Result<Name> {
-    // `read` alone would take nil for the default path.
+    // This call only refuses a missing path. Given nil, `read` would return the default path and no error.
     stack.text(1)?;
     let path: SoundPath = host.read(stack, 1)?;
     Ok(path.0)

@@ -1,7 +1,7 @@
 //! The methods of an entity. Argument 1 of each is the entity. Its fields, such as `position`, are in `fields`.
 //!
-//! A native that may start or end scripts or runs returns `Host::must_settle`. The kernel wraps it, and makes the
-//! calls to game code that are then due.
+//! Some methods make callbacks due, as `destroy` does for `on_destroy`. A native cannot call Lua, so it returns
+//! `Host::must_settle`. If that is true, the kernel's wrapper *settles*: it makes those calls before it returns.
 
 use super::arguments::dead_entity_error;
 use super::data::follow_path;
@@ -81,7 +81,7 @@ fn value_at_path(stage: &Stage, entity: Entity, path: &str) -> Result<Value> {
     } else if let Some(value) = fields.write_entry(field) {
         value
     } else {
-        // There is no such field, and this gives the error that lists those that there are.
+        // There is no such field. `follow_path` fails here, with an error that suggests the valid names.
         follow_path(fields.write(), field)?
     };
 
@@ -119,7 +119,7 @@ fn add_tag(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, world)?;
     let tag = Name::from(stack.text(2)?);
 
-    // Reading a list into tags adds to them, with the checks that a scene file's tags get.
+    // `Field::read` appends a list to the existing tags. Going through it applies the same checks as a scene file gets.
     let mut tags = world.tags(entity).clone();
     let added = Node::from(vec![tag].write());
     tags.read(&added, &mut Reader::default())?;
@@ -148,7 +148,8 @@ fn find(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn children(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
-    stack.give_list(0, host.stage.world.children(entity))
+    let initial_capacity = 0;
+    stack.give_list(initial_capacity, host.stage.world.children(entity))
 }
 
 fn look_at(host: &mut Host, stack: &mut Stack) -> Result<()> {

@@ -35,7 +35,10 @@ pub const ENTRIES: &[Entry] = describe! {
     "game.show_mods": "() -> ()" = show_mods, "if input.pressed(\"m\") then game.show_mods() end";
 };
 
-/// `vec()` is the zero vector. Otherwise only z may be left out.
+/// The highest scale that `time.set_scale` accepts.
+const MAX_TIME_SCALE: f64 = 1000.0;
+
+/// The global `vec`. With no arguments it returns the zero vector. Otherwise only z may be left out.
 fn vector(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let part = |index| match stack.argument(index) {
         Item::Number(number) => Ok(number as f32),
@@ -64,7 +67,7 @@ fn scale(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn set_scale(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.clock.scale = stack.number_within(1, 0.0, 1000.0)?;
+    host.stage.clock.scale = stack.number_within(1, 0.0, MAX_TIME_SCALE)?;
     Ok(())
 }
 

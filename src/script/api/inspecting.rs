@@ -53,6 +53,7 @@ fn globals_of(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    // `push_upvalue` pushes the first result, which is the value.
     match stack.push_upvalue(1, stack.number(2)? as u8) {
         Some(name) => stack.give(&*name),
         None => Ok(()),
@@ -60,6 +61,7 @@ fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    // `Stack::set_upvalue` panics if the value is missing. An explicit nil counts as an argument.
     if stack.argument_count() == 3 {
         stack.set_upvalue(1, stack.number(2)? as u8, 3);
     }
@@ -67,7 +69,9 @@ fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn set_frozen(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(stack.set_frozen(stack.table(1)?, stack.is_true(2)))
+    let table = stack.table(1)?;
+    let was_frozen = stack.set_frozen(table, stack.is_true(2));
+    stack.give(was_frozen)
 }
 
 fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -85,8 +89,12 @@ fn clock(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let spent = Duration::try_from_secs_f64(host.wall_clock.now().as_secs_f64() - stack.number(2)?).unwrap_or_default();
-    *host.script_times.entry(stack.display_text(1)?).or_default() += spent;
+    let now = host.wall_clock.now().as_secs_f64();
+    let began = stack.number(2)?;
+    let spent = Duration::try_from_secs_f64(now - began).unwrap_or_default();
+
+    let script = stack.display_text(1)?;
+    *host.script_times.entry(script).or_default() += spent;
     Ok(())
 }
 

@@ -37,7 +37,7 @@ pub const PRIVATE: &[Entry] = private! {
     "nesting_limit": "() -> number" = nesting_limit;
 };
 
-/// Lists the kernel's modules, each as its name and its text.
+/// Embeds the kernel's modules. Each `name` becomes the pair of "name" and the text of `kernel/name.luau`.
 macro_rules! kernel_modules {
     ($($name:ident)*) => {
         &[$((stringify!($name), include_str!(concat!("../kernel/", stringify!($name), ".luau")))),*]
@@ -53,7 +53,7 @@ const KERNEL: &[(&str, &str)] = kernel_modules! {
 /// The bytecode of each module in `KERNEL`. Tests and rebuilds start many VMs, and only the first has to compile it.
 static KERNEL_BYTECODE: [OnceLock<Bytecode>; KERNEL.len()] = [const { OnceLock::new() }; KERNEL.len()];
 
-/// The most characters of the name that a game gives to `loadstring` that are used.
+/// The name that a game gives to `loadstring` is cut to this many characters.
 const LOADSTRING_NAME_LENGTH: usize = 40;
 
 /// Pushes bytecode as a function whose globals are the table at the index `globals`.
@@ -70,7 +70,9 @@ fn load_kernel(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let Some(index) = KERNEL.iter().position(|(known, _)| *known == name) else {
         return Err(stack.argument_error(1, "a module of the kernel"));
     };
-    push_function(stack, kernel_bytecode(index)?, &format!("@kernel/{name}"), stack.table(2)?)
+    let bytecode = kernel_bytecode(index)?;
+    let globals = stack.table(2)?;
+    push_function(stack, bytecode, &format!("@kernel/{name}"), globals)
 }
 
 fn kernel_bytecode(index: usize) -> Result<&'static Bytecode> {
@@ -83,7 +85,7 @@ fn kernel_bytecode(index: usize) -> Result<&'static Bytecode> {
 }
 
 impl Host {
-    /// Notes a file's text for `load` and for messages, and returns its chunk name to the kernel.
+    /// Records a file as located, which keeps its text for `load` and for messages. Pushes its chunk name.
     fn give_chunk(&mut self, stack: &Stack, source: Arc<Source>) -> Result<()> {
         let name = self.stage.library.files.chunk_name(&source.path, source.layer);
         stack.push(Item::from(&*name));
@@ -126,6 +128,7 @@ fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
     match locate_module(&host.stage.library.files, name, requiring_file.as_deref()) {
         Ok(source) => host.give_chunk(stack, source),
         Err(mut problem) => {
+            // Name the function that failed, unless the problem already points into a file.
             if problem.place.source().is_none() {
                 problem.message.insert_str(0, "require: ");
             }
@@ -151,12 +154,16 @@ fn compile(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let file = host.compile_argument(stack)?;
-    push_function(stack, &file.bytecode, &game_chunk_name(stack.text(1)?), stack.table(2)?)
+    let chunk_name = game_chunk_name(stack.text(1)?);
+    let globals = stack.table(2)?;
+    push_function(stack, &file.bytecode, &chunk_name, globals)
 }
 
 fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let bytecode = host.compile_argument(stack)?.bytecode.clone().interpreted();
-    push_function(stack, &bytecode, &game_chunk_name(stack.text(1)?), stack.table(2)?)
+    let chunk_name = game_chunk_name(stack.text(1)?);
+    let globals = stack.table(2)?;
+    push_function(stack, &bytecode, &chunk_name, globals)
 }
 
 fn copy_function(_: &mut Host, stack: &mut Stack) -> Result<()> {

@@ -3,6 +3,9 @@
 //!
 //! A *native* is a function of the API that is written in Rust. An entry with no native is written in the kernel. The
 //! kernel also wraps some natives, when game code must run before the call returns.
+//!
+//! A *module* is a global table of functions, such as `scene`. A *handle* is an object that the API gives to scripts,
+//! such as an `Entity` or a `Task`.
 
 mod action;
 mod arguments;
@@ -55,7 +58,7 @@ impl Entry {
         self.signature.starts_with(['(', '<'])
     }
 
-    /// Returns whether this belongs to a handle, and not to a module.
+    /// Returns whether this belongs to a handle, and not to a module. It is true for a handle's fields too.
     pub fn is_method(&self) -> bool {
         is_handle(self.name)
     }
@@ -132,7 +135,8 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
     modules.into_iter().flatten()
 }
 
-/// The kernel's functions that `raw::install` provides itself, as they call Lua or must be as fast as can be.
+/// The private functions that are not natives of the usual kind, because they call Lua or are on the hottest path.
+/// They are C functions that `raw::install` registers, and these entries only give them their Luau types.
 const RAW_FUNCTIONS: &[Entry] = private! {
     /// Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report.
     /// After false, the second result is the error.

@@ -211,12 +211,14 @@ fn take_contacts(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let stage = &mut host.stage;
     let capacity = stage.reports.len() * VALUES_PER_CONTACT;
 
+    // A contact between two entities that have no script is dropped.
     let has_script = |entity: Entity| stage.scripts.get(entity.slot()).is_some();
-    let mut heard = stage.reports.drain(..).filter(|report| entities_of(report).into_iter().any(has_script)).peekable();
-    if heard.peek().is_none() {
+    let involves_script = |report: &Report| entities_of(report).into_iter().any(has_script);
+    let mut contacts = stage.reports.drain(..).filter(involves_script).peekable();
+    if contacts.peek().is_none() {
         return Ok(());
     }
-    stack.give_list(capacity, heard.flat_map(contact_values))
+    stack.give_list(capacity, contacts.flat_map(contact_values))
 }
 
 /// Returns the two entities that a report is about.
@@ -229,7 +231,7 @@ fn entities_of(report: &Report) -> [Entity; 2] {
 
 /// Returns a contact as the kernel reads it: its kind, two entities, and a collision's point, normal and speed.
 fn contact_values(report: Report) -> [Item<'static>; VALUES_PER_CONTACT] {
-    // The kernel has the same three numbers.
+    // These numbers must match those in `kernel/contacts.luau`.
     const ENTER: Item = Item::Number(1.0);
     const EXIT: Item = Item::Number(2.0);
     const COLLIDE: Item = Item::Number(3.0);

@@ -74,7 +74,7 @@ fn get(host: &mut Host, stack: &mut Stack) -> Result<()> {
         let problem = Diagnostic::new("this pool has ended, with the script or scene that made it");
         return Err(problem.help("make it in a script that lasts"));
     }
-    // A pool that is at its `max` gives no blueprint.
+    // There is no blueprint if the pool is at its `max`, and the script then gets nil.
     let Some(blueprint) = host.stage.world.pool_blueprint(pool).cloned() else { return stack.give(Item::Nil) };
 
     let entity = host.spawn_and_push(stack, Some(&blueprint), 2)?;
@@ -94,7 +94,7 @@ fn release(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(host.must_settle())
 }
 
-/// Returns the entities that are out. For `Pool.release_all`, the kernel then releases them one by one.
+/// Returns the pool's entities that are in play. For `Pool.release_all`, the kernel then releases them one by one.
 fn members(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let world = &host.stage.world;
     let pool = pool_id(stack)?;

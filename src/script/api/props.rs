@@ -77,12 +77,15 @@ fn apply_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
             let props = host.stage.scripts.get(entity.slot()).map(AttachedScript::props).unwrap_or_default();
             write_props(stack, props, Undeclared::Report { script: &script })
         }
+        // With no entity, the script is one of the scene's.
         _ => write_props(stack, &host.stage.props(), Undeclared::Skip),
     };
     result.map_err(|problems| problem_to_raise(host, problems))
 }
 
-/// Returns the last problem, as a native can raise only one. While a scene loads, the rest are kept for its report.
+/// Returns the last of the problems, because a native can raise only one error.
+///
+/// While a scene loads, the other problems are added to the load's report. At any other time they are dropped.
 fn problem_to_raise(host: &Host, mut problems: Problems) -> Diagnostic {
     let last: Problems = problems.0.pop().into_iter().collect();
     if host.is_loading {
@@ -119,6 +122,7 @@ enum Undeclared<'a> {
 
 /// Checks props against the `DEFAULTS`, and writes the valid ones into `SELF`. Returns the problems of all the others.
 fn write_props(stack: &mut Stack, props: &[data::Entry], undeclared: Undeclared) -> Result<(), Problems> {
+    // This call only checks that the argument is a table.
     stack.table(SELF)?;
     let top = stack.top();
     let mut problems = Problems::default();

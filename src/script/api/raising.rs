@@ -38,7 +38,10 @@ fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
 fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut problem = Diagnostic::new(stack.display_text(2)?).help(stack.display_text(3)?);
     if let Some(source) = host.chunk(stack.text(1)?) {
-        let line = stack.integer(4).map_or(source.last_line(), |line| line as usize);
+        let line = match stack.integer(4) {
+            Ok(line) => line as usize,
+            Err(_) => source.last_line(),
+        };
         problem = problem.at(&Place::on_line(&source, line));
     }
     Err(problem)
@@ -76,6 +79,7 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
 fn note_caught_error(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let is_out_of_memory = matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()));
     if is_out_of_memory {
+        // `add_frames` records running out of memory as fatal.
         host.errors.borrow_mut().add_frames(&describe_error(stack, 1), stack.frames());
         host.watchdog.abort();
     }

@@ -25,10 +25,10 @@ pub const PRIVATE: &[Entry] = private! {
     "math_randomseed": "(seed: number) -> ()" = math_randomseed;
 };
 
-/// The largest size of a bound of `random.range`. The distance between two such bounds is still finite.
+/// The largest magnitude of a bound of `random.range`. The distance between two such bounds is still finite.
 const MAX_RANGE_BOUND: f64 = 1e300;
 
-/// The largest size of a bound of `math.random`. A Lua number holds every whole number up to it.
+/// The largest magnitude of a bound of `math.random`. A Lua number holds every whole number up to it.
 const MAX_WHOLE_BOUND: f64 = 9e15;
 
 fn range(host: &mut Host, stack: &mut Stack) -> Result<()> {

@@ -1,6 +1,6 @@
 //! Writes the API's entries out: as the manual's reference pages, and as definitions for editors and linters.
 //!
-//! The results are checked in, and `tests/project/generated.rs` holds each to its function here.
+//! The generated files are checked in, and `tests/project/generated.rs` checks that they are up to date.
 
 pub use super::kernel_types::kernel_types;
 use super::types::{CALLBACKS, RESULTS, TypeAlias, manifest_records, option_records, scene_records};
@@ -165,6 +165,8 @@ pub fn definitions() -> String {
 const STRUCTURE_FIELDS: [&str; 4] =
     ["prefab: string?", "parent: (Entity | false)?", "children: { any }?", "remove: boolean?"];
 
+/// Returns a record as a Luau type.
+///
 /// Each field is marked `read`, so that the type accepts a table that was built earlier with some left out.
 fn record_definition(record: &RecordInfo) -> String {
     let mut text = format!("\n--- {}\nexport type {} = {{\n", record.summary, record.name);

@@ -33,13 +33,16 @@ fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.stage.save.set(&key, value, room)
 }
 
-/// A call is a mod's if the running script is, or if any function that led to the call is.
+/// Returns the share of the save, or `Room`, whose size limit this call of `save.set` counts against.
+///
+/// The call counts as a mod's if the running script belongs to a mod, or if any function on the call stack does.
 fn room_of_caller(files: &Files, stack: &Stack) -> Room {
     if files.active_mods().next().is_none() {
         return Room::Game;
     }
     let is_in_mod = |chunk: &str| files.text_of_chunk(chunk).is_ok_and(|source| source.layer > 0);
-    if stack.text(3).is_ok_and(is_in_mod) || stack.frames().any(|frame| is_in_mod(&frame.chunk)) {
+    let running_script = stack.text(3);
+    if running_script.is_ok_and(is_in_mod) || stack.frames().any(|frame| is_in_mod(&frame.chunk)) {
         Room::Mods
     } else {
         Room::GameWithMods

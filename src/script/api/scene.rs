@@ -41,7 +41,8 @@ pub const ENTRIES: &[Entry] = describe! {
 };
 
 impl Host {
-    /// Whether the kernel must settle, which is to make the calls to game code that a change has left due.
+    /// Returns whether any callbacks are due: a script must start or end, or be told of contacts, props or ended runs.
+    /// The kernel makes those calls in its function `settle`.
     pub fn must_settle(&self) -> bool {
         let stage = &self.stage;
         !stage.starting.is_empty()
@@ -51,7 +52,7 @@ impl Host {
             || stage.actions.has_ended()
     }
 
-    /// Spawns an entity from `base`, with the table of fields at `fields_index` laid over it.
+    /// Spawns an entity from the blueprint `base`, if any. The table at `fields_index` overrides its fields.
     /// Pushes two results: the entity, and whether the kernel must settle.
     pub fn spawn_and_push(
         &mut self,
@@ -154,15 +155,16 @@ fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.with_data(stack, table, change_settings)
 }
 
-/// Lays fields over the scene's settings and environment. If any field is wrong, nothing changes.
+/// Writes fields into the scene's settings and environment. If any field is wrong, nothing changes.
 fn change_settings(host: &mut Host, fields: &Node) -> Result<()> {
     let stage = &mut host.stage;
     let mut settings = stage.settings.clone();
     let mut environment = stage.environment.clone();
 
     let mut reader = Reader::default();
+    let no_extra_keys = &[];
     for entry in fields.entries()? {
-        settings.read_with(&mut environment, entry, &mut reader, &[]);
+        settings.read_with(&mut environment, entry, &mut reader, no_extra_keys);
     }
     stage.library.finish_reading(reader, ())?;
 

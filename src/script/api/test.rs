@@ -1,4 +1,5 @@
-//! The `t` of a game's tests. Argument 1 of each method is `t` itself, which the natives ignore.
+//! The methods of `t`, the object that each of a game's Lua tests is given. Argument 1 of each method is `t` itself,
+//! which the natives ignore.
 //!
 //! No native here runs a tick. Each leaves input or a request in `Host::testing`, and the kernel then yields to the
 //! test's runner. So a test's input takes the same way into the game as a player's.
@@ -78,7 +79,7 @@ const MAX_TICKS: f64 = 1e9;
 const MAX_SCREEN_COORDINATE: f64 = 1e3;
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    // This only refuses entities among the props, as they would not outlive the scene.
+    // This call only refuses entities among the props. Their handles would be dead once the new scene has loaded.
     host.read_persistent_data(stack, 3)?;
     let scene = stack.display_text(2)?;
     let LoadOptions { seed, props, locale, aspect } = host.read(stack, 3)?;
@@ -146,7 +147,7 @@ fn queue_click(host: &mut Host, at: Vec2, button: Button) {
     let testing = &mut host.testing;
     testing.input.push(Event::Pointer(at));
 
-    // A modal panel would take a player's click too.
+    // A modal panel blocks a player's clicks on the world, so it blocks a test's too.
     let is_blocked = host.stage.ui.shown().panels.iter().any(|(panel, _)| panel.modal);
     if is_blocked {
         return;
@@ -250,16 +251,17 @@ impl<'a> WidgetInfo<'a> {
     }
 }
 
-/// Serves `press_button`, where the value is nil, and `change`. Returns whether it has found the control and used it.
+/// The native of both `t:press_button` and `t:change`. It takes `(t, name, value, is_last_try)`, where the value is nil
+/// for a press. It queues input for the control with that id or text, and returns true.
 ///
-/// The kernel calls it again after a tick if it has not. On the last try it raises an error in place of returning
-/// false.
+/// If there is no such control, or it is disabled, this returns false, and the kernel tries again after a tick. On the
+/// last try it raises an error instead.
 fn use_control(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let (kinds, change) = read_change(stack, 3)?;
     let name = stack.text(2)?;
     let is_last_try = stack.is_true(4);
 
-    // Until a scene has run a tick, any widgets on show are not its own.
+    // Before the scene's first tick, any widgets that are shown belong to the previous scene.
     let mut controls = Vec::new();
     if host.stage.clock.tick > 0 {
         let widgets = host.stage.ui.shown().widgets().map(WidgetInfo::of);

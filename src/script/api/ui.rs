@@ -90,7 +90,7 @@ fn button(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let ui = &mut host.stage.ui;
     let id = ui.id(options.id.as_ref(), &text);
 
-    // The loop does not stop early, because a change counts as delivered only once it has been visited.
+    // The loop does not stop early, because the iterator marks each change as delivered when it yields it.
     let mut was_pressed = false;
     for change in ui.changes_to(&id, options.enabled) {
         if *change == WidgetChange::Pressed {
@@ -171,7 +171,7 @@ fn progress(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn image(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    // `read` alone would take nil for the default path.
+    // This call only refuses a missing path. Given nil, `read` would return the default path and no error.
     stack.text(1)?;
     let path: ImagePath = host.read(stack, 1)?;
     let options = host.read(stack, 2)?;

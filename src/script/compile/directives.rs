@@ -1,4 +1,4 @@
-//! Disarms the directives in a script's text before it is compiled.
+//! Disables the compiler directives in a script's text before it is compiled.
 //!
 //! `--!native`, `--!optimize 2` and `@native` make Luau inline functions, and a live edit cannot reach the inlined
 //! copies. A script loses nothing by this, as it runs as machine code without them.
@@ -8,7 +8,7 @@ use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 
 const NATIVE: &str = "@native";
 
-/// Returns the text with its directives disarmed, and any `#!` line made a comment. All code stays on its line.
+/// Returns the text with its directives disabled, and any `#!` line made a comment. All code stays on its line.
 pub fn without_directives(text: &str) -> String {
     // A comment is a directive only before the first statement, so an empty statement goes first.
     let empty_statement = if text.contains("--!") { "do end " } else { "" };

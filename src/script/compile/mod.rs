@@ -12,8 +12,8 @@ pub use self::require::locate_module;
 use super::foreign;
 use crate::base::{Diagnostic, Place, Result, Source};
 
-/// Bytecode of this many bytes or more is only interpreted. Making machine code cannot be interrupted, and so large a
-/// chunk is data anyway.
+/// Bytecode of this many bytes or more gets no machine code. The watchdog cannot interrupt the code generator, and a
+/// chunk of this size is mostly data anyway.
 const NATIVE_CODE_LIMIT: usize = 512 << 10;
 
 /// The output of Luau's compiler. Nothing else can make one, so no game can hand bytecode to the VM.
@@ -22,7 +22,8 @@ pub struct Bytecode {
     bytes: Vec<u8>,
     /// Whether it is compiled on to machine code when it is loaded.
     is_native: bool,
-    /// Whether other code may set its globals, so that it must look each one up as it runs.
+    /// Whether the chunk shares its table of globals with other code. If so, Luau must look each global up at run time,
+    /// and cannot resolve it once at load.
     pub shares_globals: bool,
 }
 

@@ -1,4 +1,4 @@
-//! Works out which value an error about a nil means. Luau says only that some value on the line was nil.
+//! Works out which expression was nil, for errors such as "attempt to index nil". Luau itself gives only the line.
 //!
 //! `search` lists the suspects: the expressions on the line that would give this very message if they were nil. This
 //! file narrows them down, with what `names` knows of the game's names, and adds the result to the diagnostic.
@@ -17,10 +17,10 @@ use self::search::find_suspects;
 use super::foreign;
 use crate::base::{Diagnostic, Place, Source};
 
-/// A file of this many bytes or more is taken for data. Reading it would hold the message up.
+/// A file of this many bytes or more is assumed to be data, and is not searched. Parsing it would delay the message.
 const FILE_LIMIT: usize = 128 << 10;
 
-/// A message names at most this many different suspects, or none at all.
+/// The most suspects that a message names. If there are more, it names none.
 const MAX_SUSPECTS: usize = 3;
 
 /// The longest suspect that a message quotes, in bytes.

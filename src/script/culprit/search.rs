@@ -45,7 +45,7 @@ impl Search<'_> {
         }
     }
 
-    /// Considers an expression if it is a variable or a call. Other kinds are plainly nil, or plainly not.
+    /// Considers an expression if it is a variable or a call. For a literal or the like, the author can see the value.
     fn consider(&mut self, value: &Expression, pattern: &str) {
         match value {
             Expression::Var(_) | Expression::FunctionCall(_) => self.consider_span(span_of(value), pattern),
@@ -92,7 +92,7 @@ impl Search<'_> {
     /// Considers each argument in a call of the function with this name.
     fn consider_arguments(&mut self, function: &str, arguments: &FunctionArgs) {
         let FunctionArgs::Parentheses { arguments, .. } = arguments else { return };
-        // Luau's messages know `vec` by another name.
+        // Luau's messages call `vec` by another name, so the pattern accepts any.
         let function = if function == "vec" { "*" } else { function };
 
         for (value, position) in arguments.iter().zip(1..) {

@@ -16,7 +16,8 @@ impl Errors {
     pub fn place_of(&self, frame: &ScriptFrame) -> Place {
         let Some(loaded) = self.chunks.get(&frame.chunk) else { return Place::file(&frame.chunk) };
 
-        // A function that no edit touched is still the old one, but its author looks at the newest text.
+        // A patch replaces only the edited functions, so the frame may be in an older version of the file. The author
+        // has the newest version open, so translate the line.
         if let Some(newest) = self.newest_sources.get(unversioned(&frame.chunk))
             && !Arc::ptr_eq(newest, loaded)
             && let Some(line) = line_after_edit(loaded, newest, frame.line)
@@ -26,7 +27,7 @@ impl Errors {
         Place::on_line(loaded, frame.line)
     }
 
-    /// Records the newest text of the file with this chunk name.
+    /// Records the newest text of the file with this chunk name. The file then counts as *located*, and can be loaded.
     pub fn note_located(&mut self, chunk: String, source: Arc<Source>) {
         self.newest_sources.insert(chunk, source);
     }
@@ -46,7 +47,8 @@ impl Errors {
         format!("{chunk}~{}", self.last_version)
     }
 
-    /// Drops the texts of older patches from which no function is left. `is_in_use` is asked about each versioned name.
+    /// Frees the texts of older patches. `is_in_use` takes a versioned name, and says whether any function of that
+    /// version is still alive, in which case its text is kept.
     pub fn forget_versions(&mut self, is_in_use: impl Fn(&str) -> bool) {
         self.chunks.retain(|name, source| {
             let is_original = unversioned(name) == name;

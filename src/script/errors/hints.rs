@@ -1,4 +1,4 @@
-//! The help that goes with a script's error, where the error came with none or the line shows a better one.
+//! Chooses the help line for a script's error: for Luau's own messages, and for a colon typed in place of a dot.
 
 use wildmatch::WildMatch;
 

@@ -28,7 +28,7 @@ const MAX_FRAMES: usize = 12;
 /// The most characters of a script's own message that a diagnostic shows.
 const MAX_MESSAGE_CHARS: usize = 4000;
 
-/// Finding which value was nil parses a file, so only this many errors of one load get that.
+/// How many errors of one scene load are searched for the value that was nil. Each search parses a whole file.
 const MAX_NIL_SEARCHES: usize = 8;
 
 /// What one VM knows of its errors, and of the texts that they point into.
@@ -43,7 +43,7 @@ pub struct Errors {
     /// The last error that the API raised.
     raised: Option<RaisedError>,
     unwinding: UnwindingError,
-    /// The limit that a script has passed. It outranks whatever error the script ends with.
+    /// Set once a script has passed the limit of time or memory. It is reported in place of the script's own error.
     fatal: Option<Diagnostic>,
     /// The problems found so far, while a scene's load goes on to look for more.
     pub load_problems: Problems,
@@ -59,7 +59,7 @@ struct RaisedError {
 /// The error that is on its way up.
 #[derive(Default)]
 struct UnwindingError {
-    /// The string that Lua has, which is all that tells one error from the next.
+    /// The error's string in Lua. An error has no other identity, so a different string means a different error.
     text: String,
     /// The frames that it has left so far, innermost first.
     frames: Vec<ScriptFrame>,
@@ -70,6 +70,7 @@ impl Errors {
     ///
     /// `function` is the API's name for what failed, or empty. `caller` is the innermost frame of game code.
     pub fn raise(&mut self, function: &str, mut problem: Diagnostic, caller: Option<ScriptFrame>) -> String {
+        // Start the message with the function's name, unless only the kernel knows that name.
         let is_public = !function.is_empty() && !function.starts_with("host.");
         let points_into_a_file = problem.place.source().is_some();
         if is_public && !points_into_a_file {
@@ -83,7 +84,10 @@ impl Errors {
         text
     }
 
-    /// Adds frames to the stack trace of the error with this text. Returns true if the script must be stopped for good.
+    /// Adds frames to the stack trace of the error with this text.
+    ///
+    /// If the error is that memory ran out, this also records it as fatal and returns true. The script must then be
+    /// stopped, even if it catches the error.
     pub fn add_frames(&mut self, text: &str, frames: impl Iterator<Item = ScriptFrame>) -> bool {
         if self.unwinding.text != text {
             self.unwinding = UnwindingError { text: text.into(), frames: Vec::new() };
@@ -117,7 +121,7 @@ impl Errors {
         self.fatal.take()
     }
 
-    /// Returns the diagnostic for an error that no script caught.
+    /// Returns the diagnostic for an error that no script caught, and clears what was recorded about the error.
     pub fn explain(&mut self, text: &str) -> Diagnostic {
         // What was recorded may belong to an earlier error that a script caught, so the texts must match.
         let unwinding = std::mem::take(&mut self.unwinding);

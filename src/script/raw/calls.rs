@@ -53,7 +53,7 @@ pub(super) unsafe extern "C-unwind" fn error_handler(state: State) -> c_int {
 
 /// `start(thread, fn, ...)` runs a function on a thread that is new or has finished. Its results are `run_thread`'s.
 ///
-/// Reusing a thread in this way costs far less than a new coroutine, or than one that yields between jobs.
+/// Reusing a thread in this way is far cheaper than creating a coroutine, or resuming one that loops over jobs.
 ///
 /// # Safety
 /// Only Luau calls this, in a VM that `install` has set up.

@@ -21,6 +21,7 @@ impl Stack {
     /// Whether the value at an index is a function from a game's script, and not the kernel's or a C function.
     pub fn is_game_function(&self, index: usize) -> bool {
         let Some(function) = self.lua_function_index(index) else { return false };
+        // `debug_info` takes a function as a negative index, where -1 is the top of the stack.
         let index_from_top = function - self.top() as c_int - 1;
 
         // SAFETY: The thread is alive, and `s` is one of the letters allowed.

@@ -66,7 +66,7 @@ impl<'a> Item<'a> {
 
     /// Returns the slot for a value that is not collectable, and `None` for any other.
     ///
-    /// The garbage collector need not hear of such a value, so the slot can be stored by a plain write.
+    /// The garbage collector does not track such a value, so the slot can be stored by a plain write.
     #[inline(always)]
     pub(super) fn to_plain_slot(self) -> Option<Slot> {
         match self {

@@ -276,7 +276,7 @@ impl Probe<'_> {
     }
 }
 
-/// Whether a slot has this tag, and that counts as one of a value that is not collectable.
+/// Whether a slot has this tag, and `Slot::is_collectable` is false for it.
 fn has_plain_tag(slot: Slot, tag: c_int) -> bool {
     slot.tag == tag && !slot.is_collectable()
 }

@@ -17,6 +17,9 @@ use crate::script::host::Host;
 /// It never calls back into Lua, so it may borrow the whole host.
 pub type Native = fn(&mut Host, &mut Stack) -> Result<()>;
 
+/// The name of a native that scripts do not call by name. Its errors get no name in front.
+const UNNAMED: &str = "";
+
 /// Calls the native of an `Entry`.
 ///
 /// # Safety
@@ -47,7 +50,7 @@ fn run_entry(entry: &Entry, host: &mut Host, stack: &mut Stack) -> Result<()> {
 /// Only Luau calls this, in a VM that `install` has set up.
 pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
-    unsafe { run_native(state, "", api::fields::index) }
+    unsafe { run_native(state, UNNAMED, api::fields::index) }
 }
 
 /// The `__newindex` of entities.
@@ -56,7 +59,7 @@ pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
 /// Only Luau calls this, in a VM that `install` has set up.
 pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
-    unsafe { run_native(state, "", api::fields::new_index) }
+    unsafe { run_native(state, UNNAMED, api::fields::new_index) }
 }
 
 /// Runs a native, and returns the number of its results. If it fails, this raises a Luau error, whose message starts
@@ -73,7 +76,8 @@ unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &m
 
     let result = match shared.host.try_borrow_mut() {
         Ok(mut host) => native(&mut host, &mut stack),
-        // This happens only while a native loads a chunk. Luau then tries the names in it, and ignores any error.
+        // This happens only while a native loads a chunk. Luau resolves names such as `scene.find` at load, which can
+        // call another native through an `__index`. Luau ignores any error from that.
         Err(_) => Err(Diagnostic::new("the runtime is busy")),
     };
     match result {

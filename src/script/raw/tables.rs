@@ -40,7 +40,7 @@ impl Stack {
     /// Returns `table[position]` without a call into Luau, if that can be done.
     ///
     /// It can if the value is in the table's array, and is nil, a boolean, a number, a vector or an entity. Otherwise,
-    /// and also if `table` is no table, this returns `None`, and `push_item` is the way.
+    /// and also if `table` is no table, this returns `None`, and the caller must use `push_item`.
     #[inline(always)]
     pub fn peek_item(&self, table: usize, position: usize) -> Option<Item<'static>> {
         let pointer = self.array_slot(table, position)?.pointer;

@@ -7,7 +7,7 @@ use crate::script::raw::{Item, Stack};
 /// How deep tables may nest. It is less than RON allows, because a save file wraps a value in more brackets.
 const MAX_DEPTH: usize = limits::NESTING - 4;
 
-/// This many bytes of a string count as one value against the limit of size.
+/// The limit on size counts values. A string counts as one, and as one more for every 16 bytes of its length.
 const TEXT_BYTES_PER_VALUE: usize = 16;
 
 /// Empty `Vec`s from earlier conversions. Reusing them lets a call that takes a table run without allocating.
@@ -82,8 +82,14 @@ impl<'a> Conversion<'a> {
         Self { stack, spare, budget: limits::DATA_VALUES, entities, limit_option }
     }
 
+    /// Converts the value at an index, with all that is inside it.
+    #[inline]
+    pub fn convert(&mut self, index: usize) -> Result<Value> {
+        self.value(index, 0)
+    }
+
     /// Converts the value at an index. `depth` is the number of tables that it is inside.
-    pub fn value(&mut self, index: usize, depth: usize) -> Result<Value> {
+    fn value(&mut self, index: usize, depth: usize) -> Result<Value> {
         self.charge_for(index)?;
 
         match self.stack.get(index) {
@@ -162,7 +168,7 @@ impl<'a> Conversion<'a> {
             && matches!(key, Value::Text(name) if self.limit_option == Some(name.as_str()))
     }
 
-    /// Makes a list of a table's entries if their keys are just 1 and up, and otherwise a map.
+    /// Returns a table's entries as a list if their keys are exactly 1 to n, and otherwise as a map.
     #[inline]
     fn list_or_map(&mut self, mut entries: Vec<Entry>) -> Value {
         // Keys are distinct, so if each is one of these positions then none is missing.
@@ -189,7 +195,7 @@ fn numeric_key(entry: &Entry) -> f64 {
     }
 }
 
-/// Starts a problem's message with the name of the field that it is under, if that is one of the outermost table.
+/// Puts a field's name in front of a problem's message, if the field belongs to the outermost table.
 #[cold]
 fn name_key(mut problem: Diagnostic, key: &Value, depth: usize) -> Diagnostic {
     if let Value::Text(name) = key

@@ -17,10 +17,10 @@ pub const NO_FIELD_NAME: &str = "";
 impl Host {
     /// Converts a value to data that can outlive the scene, which means that it refuses entities.
     pub fn read_persistent_data(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
-        Conversion::new(stack, &mut self.spare, Entities::Refused, None).value(index, 0)
+        Conversion::new(stack, &mut self.spare, Entities::Refused, None).convert(index)
     }
 
-    /// Converts a value to data, and lends that to `work`.
+    /// Converts a value to data, and lends that to `work`. The data's buffers are then reused, to save allocations.
     #[inline]
     pub fn with_data<T>(
         &mut self,
@@ -36,7 +36,10 @@ impl Host {
         self.read_options(stack, index, None)
     }
 
-    /// Like `read`, for options of which one is an upper limit. Setting `limit_option` to `math.huge` leaves it out.
+    /// Like `read`, for a table of options in which the one named `limit_option` is an upper limit.
+    ///
+    /// A script may set that option to `math.huge`, as in `{ distance = math.huge }`, and it then counts as left out.
+    /// An infinite number anywhere else is an error.
     pub fn read_options<T: Field + Default>(
         &mut self,
         stack: &mut Stack,
@@ -67,7 +70,7 @@ impl Host {
         memory::check()?;
 
         let mut conversion = Conversion::new(stack, &mut self.spare, Entities::Allowed, limit_option);
-        let node = Node::from(conversion.value(index, 0)?);
+        let node = Node::from(conversion.convert(index)?);
         let result = work(self, &node);
         self.spare.recycle(node);
         result

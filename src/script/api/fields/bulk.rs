@@ -1,4 +1,4 @@
-//! `scene.read` and `scene.write`, which reach one field of every entity in a list with a single call from Lua.
+//! `scene.read` and `scene.write`, which read or write one field of many entities in a single call from Lua.
 //!
 //! Each loop is inlined twice: once for `position`, which is the commonest field, and once for any field.
 
@@ -54,7 +54,7 @@ pub fn write_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let field = field_argument(stack, Access::Write)?;
     let value_count = stack.length(stack.table(VALUES)?);
 
-    // A list with nils in it has no dependable length.
+    // These two fields accept nil, and a list with nils in it has no dependable length, so it is not checked.
     let accepts_nil = matches!(field, Field::Name | Field::Parent);
     if value_count != count && !accepts_nil {
         let problem = Diagnostic::new(format!("there are {count} entities, but {value_count} values"));

@@ -10,7 +10,7 @@ use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::Stage;
 
-/// A field that scripts reach with a dot. `script` is not among them, as the kernel keeps that.
+/// A field of an entity, as in `entity.position`. `script` is not listed, because its value is kept in a Lua table.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Field {
     Name,
@@ -72,7 +72,7 @@ impl Field {
         if !world.is_alive(entity) {
             match self {
                 Self::Alive => return Ok(false.into()),
-                // A destroyed entity stays present until the tick ends, and so long these two still answer.
+                // A destroyed entity stays present until the tick ends. Until then, these two can still be read.
                 Self::Name | Self::WorldPosition if world.is_present(entity) => {}
                 _ => return Err(dead_entity_error(world, entity)),
             }

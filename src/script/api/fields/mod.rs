@@ -91,7 +91,8 @@ fn index_script_or_method(host: &mut Host, stack: &mut Stack, entity: Entity) ->
         stack.look_up(selves);
     } else {
         let methods = stack.push_own_upvalue(METHODS_UPVALUE);
-        // A direct call with no key looks the entity up, and finds nothing.
+        // `__index` may have been called as a plain function with no key, and `push_copy` panics on a missing value.
+        // The entity then stands in for the key, and the lookup finds nothing.
         stack.push_copy(KEY.min(stack.argument_count()));
         let method = stack.look_up(methods);
         if stack.get(method) == Item::Nil {
