@@ -1,5 +1,7 @@
-//! Chooses the file that a scene is saved to, and writes it: the scene's own file, or one in a mod if the game has no
-//! folder.
+//! Chooses the file that a scene is saved to, and writes it.
+//!
+//! That is the scene's own file, if it lies in a folder. A zipped or embedded game cannot be written to, so its scenes
+//! are saved in a mod, in the game's data folder.
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -61,9 +63,11 @@ impl Destination {
             let name = if number == 1 { MOD_NAME.to_owned() } else { format!("{MOD_NAME}-{number}") };
             let folder = mods_folder.join(name);
             let Ok(existing) = session.platform().disk.canonicalize(&folder) else {
+                // There is no such folder, so the name is free.
                 return Ok(Self { folder, layer: layers.len(), path, is_new_mod: true });
             };
-            // A mod that exists but is not loaded, or lies under the scene's file, is left alone.
+            // An existing mod is reused only if it is loaded, in a later layer than the scene's file. Otherwise a file
+            // saved in it would have no effect, so the next name is tried.
             let mut layers_above = source.layer + 1..layers.len();
             if let Some(layer) = layers_above.find(|&layer| layers[layer].folder() == Some(&existing)) {
                 return Ok(Self { folder: existing, layer, path, is_new_mod: false });
@@ -94,7 +98,7 @@ impl Destination {
             return Err(Diagnostic::new(format!("{shown} is read-only")).help("make it writable, and save again"));
         }
 
-        // A link stays a link: the file that it leads to is the one to replace.
+        // If the file is a symbolic link, this replaces its target and keeps the link.
         let real_file = disk.canonicalize(&file).unwrap_or_else(|_| file.clone());
         disk.replace(&real_file, content).map_err(|cause| Diagnostic::new(format!("cannot write {shown}: {cause}")))
     }

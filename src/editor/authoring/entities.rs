@@ -22,7 +22,8 @@ impl Authoring {
         self.add_blueprint(session, "add", parent, Rc::unwrap_or_clone(blueprint))
     }
 
-    /// Adds a copy of an entity as it is written, at the place where it now is, and selects the copy.
+    /// Adds a copy of an entity, and selects the copy. It gets the position that the entity has in the running game,
+    /// and its other fields from `edited_blueprint`.
     pub fn duplicate(&mut self, session: &mut Session, subject: &Subject) -> Result<()> {
         self.end_drag(session)?;
         let entity = subject.entity(session).ok_or_else(missing_entity)?;
@@ -73,7 +74,7 @@ impl Authoring {
                 address.push(Step::Added(key));
                 Subject::Placed(address)
             }
-            // This is a placeholder, which is replaced once the entity has been made and has an id.
+            // The new entity has no id yet. `follow_respawned_entity` replaces this placeholder once it is spawned.
             Subject::Spawned { .. } => Subject::Spawned { id: key, run: SceneRun::default() },
         };
 
@@ -82,10 +83,12 @@ impl Authoring {
         self.do_new_step(session, UndoStep::new(format!("{verb} {name}"), vec![add], vec![remove]))
     }
 
-    /// Returns an entity as it is written, with its unsaved changes. One that a script made is taken as it is now.
+    /// Returns an entity as its files and its unsaved changes describe it, whatever play has done to it. An entity that
+    /// they do not describe, such as one that a script made, is taken as it is in the running game.
     fn edited_blueprint(&self, session: &Session, subject: &Subject, entity: Entity) -> Blueprint {
         if let Subject::Placed(address) = subject
-            && let Ok(blueprint) = self.draft(session).part(address).and_then(|part| part.edited())
+            && let Ok(part) = self.draft(session).part(address)
+            && let Ok(blueprint) = part.edited()
         {
             return blueprint;
         }
@@ -109,10 +112,12 @@ fn live_blueprint(stage: &Stage, entity: Entity) -> Blueprint {
     blueprint
 }
 
-/// Returns a name that no living entity and no root in the scene's files has: `crate`, or else `crate_2`, `crate_3`...
+/// Returns a name that is not taken: `crate`, or else `crate_2`, `crate_3`... A name is taken if a living entity has
+/// it, or a top-level entity in the scene's files.
 fn free_name(stage: &Stage, blueprint: &Blueprint) -> Name {
     let written_names: FxHashSet<&Name> = stage.scene.entities.iter().flat_map(|root| &root.fields.name).collect();
     let preferred = preferred_name(blueprint);
+    // A copy of `crate_2` is `crate_3`, not `crate_2_2`.
     let stem = match preferred.rsplit_once('_') {
         Some((stem, suffix)) if suffix.parse::<u32>().is_ok() => stem,
         _ => &preferred,

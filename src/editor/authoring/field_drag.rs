@@ -1,6 +1,11 @@
-//! Changes a field. Every change is a drag: the game shows each value on the way, and only the last is recorded.
+//! Changes a field of the scene or of an entity.
+//!
+//! Every such change is a *drag*, as of a number in the inspector. While it lasts, the game is held still and shows
+//! each value as a *preview*, which is not recorded. When it ends, the last value becomes one undo step. Setting a
+//! field outright is a drag with a single value.
 
 use super::operation::{Action, Operation};
+use super::recording::record_temporary;
 use super::undo::UndoStep;
 use super::{Authoring, Subject};
 use crate::base::Result;
@@ -12,8 +17,10 @@ use crate::scene::edit::sheet;
 /// A field that is being dragged. The game has its value, and the recording does not.
 pub struct FieldDrag {
     subject: Subject,
+    /// The names that lead to the field, such as `["body", "bounce"]`. It is never empty.
     path: Vec<String>,
     start: DragStart,
+    /// The latest value.
     value: Value,
 }
 
@@ -25,7 +32,7 @@ struct DragStart {
     given_props: Value,
 }
 
-/// One field that a drag changes. A drag of one field can take others with it.
+/// One field that a drag changes. Dragging one field can change others too.
 struct FieldChange {
     path: Vec<String>,
     before: Value,
@@ -38,29 +45,34 @@ impl FieldDrag {
         let look_at = sheet::at(&self.start.fields, &["look_at"]);
         let has_look_at = *look_at != Value::Nil;
         match self.path[0].as_str() {
-            // An entity that looks at a point is aimed again after it moves. Undo goes through the list backwards, so
-            // the aiming stands at both ends.
+            // An entity with a `look_at` must be aimed again after it moves, which setting `look_at` does. Undo goes
+            // through this list backwards, so `look_at` is set at both ends.
             "position" if has_look_at => vec![
                 self.change_of_other("look_at", look_at),
                 self.sparse_change(),
                 self.change_of_other("look_at", look_at),
             ],
+            // A `look_at` would override the new rotation, so it is cleared.
             "rotation" if has_look_at => vec![self.change_of_other("look_at", &Value::Nil), self.whole_change()],
-            // An entity keeps its rotation when it loses its `look_at`, and gets it back when a new one is undone.
+            // `look_at` is being added or cleared. Setting `rotation` to its present value lets undo restore it in the
+            // first case, and makes the entity keep facing the same way in the second.
             "look_at" if !has_look_at || self.value == Value::Nil => {
                 let rotation = sheet::at(&self.start.fields, &["rotation"]);
                 vec![self.change_of_other("rotation", rotation), self.whole_change()]
             }
-            // The new script does not declare the props of the old one.
+            // The props are cleared, as they were meant for the old script.
             "script" => {
                 let before = self.start.given_props.clone();
                 vec![FieldChange { path: vec!["props".into()], before, after: Value::Nil }, self.whole_change()]
             }
-            // Undo gives the script the prop's default again, and then takes the prop away.
+            // The prop had its default, and was not given. Undo goes backwards: it gives the script that default again,
+            // and then `unset` removes the prop from the entity.
             "props" if *sheet::at(&self.start.given_props, &self.path[1..]) == Value::Nil => {
                 let unset = FieldChange { path: self.path.clone(), before: Value::Nil, after: Value::Nil };
                 vec![unset, self.whole_change()]
             }
+            // A script takes a prop as it is given, and a living entity keeps no `look_at`. So neither has an old value
+            // that could fill in the unchanged axes of a vector.
             "props" | "look_at" => vec![self.whole_change()],
             _ => vec![self.sparse_change()],
         }
@@ -70,12 +82,12 @@ impl FieldDrag {
         sheet::at(&self.start.fields, &self.path)
     }
 
-    /// Returns the change to the dragged field, with all parts of a vector.
+    /// Returns the change to the dragged field, with all three axes if it is a vector.
     fn whole_change(&self) -> FieldChange {
         FieldChange { path: self.path.clone(), before: self.value_at_start().clone(), after: self.value.clone() }
     }
 
-    /// Returns the change to the dragged field, with only the parts of a vector that differ.
+    /// Returns the change to the dragged field, with only the axes that differ if it is a vector.
     fn sparse_change(&self) -> FieldChange {
         let after = sheet::sparse(self.value_at_start(), &self.value);
         let before = sheet::masked(self.value_at_start(), &after);
@@ -88,7 +100,8 @@ impl FieldDrag {
         FieldChange { path: vec![name.into()], before, after: after.clone() }
     }
 
-    /// Returns the changes that the game shows during the drag. A script starts only once, so it waits for the end.
+    /// Returns the changes that the game shows during the drag. A change of script has no preview, so that the new
+    /// script starts only once, when the drag ends.
     fn previewed_changes(&self) -> Vec<FieldChange> {
         if self.path == ["script"] { Vec::new() } else { self.changes() }
     }
@@ -115,23 +128,27 @@ impl FieldDrag {
         session.preview_edit(&target, &action)
     }
 
-    /// Makes the undo step of a finished drag. `written_fields` are the subject's fields in the draft, if it is there.
-    fn to_undo_step(&self, session: &Session, written_fields: Option<&Value>) -> UndoStep {
+    /// Makes the undo step of a finished drag. `fields_in_file` are the subject's fields from its files and its unsaved
+    /// changes, or `None` if they do not describe it.
+    fn to_undo_step(&self, session: &Session, fields_in_file: Option<&Value>) -> UndoStep {
         let mut forward = Vec::new();
         let mut backward = Vec::new();
         for FieldChange { path, before, after } in self.changes() {
-            let written_before = match written_fields {
-                Some(fields) => sheet::masked(sheet::at(fields, &path), &after),
+            let file_before = match fields_in_file {
+                Some(fields) => sheet::masked_at(fields, &path, &after),
                 None => before.clone(),
             };
-            // Another field that is set to what it has is there only for the game, and the file keeps its own value.
-            // The exception is a rotation that takes over from a `look_at`.
-            let is_only_for_game = path != self.path && before == after && self.value != Value::Nil;
-            let written_after = if is_only_for_game { written_before.clone() } else { after.clone() };
 
-            let action = Action::Set { path: path.clone(), live: after, written: written_after };
+            // `changes` sets some other fields to the values that they have, only for the effect on the game. The file
+            // keeps its own value for those. But when `look_at` is cleared, the rotation must be saved in its place.
+            let is_unchanged_other_field = path != self.path && before == after;
+            let clears_dragged_field = self.value == Value::Nil;
+            let is_only_for_game = is_unchanged_other_field && !clears_dragged_field;
+            let file_after = if is_only_for_game { file_before.clone() } else { after.clone() };
+
+            let action = Action::Set { path: path.clone(), in_game: after, in_file: file_after };
             forward.push(Operation { subject: self.subject.clone(), action });
-            let action = Action::Set { path, live: before, written: written_before };
+            let action = Action::Set { path, in_game: before, in_file: file_before };
             backward.push(Operation { subject: self.subject.clone(), action });
         }
         backward.reverse();
@@ -144,13 +161,13 @@ impl FieldDrag {
 impl Authoring {
     /// Changes a field of the scene or an entity, as one undo step. `path` is such as `["body", "bounce"]`.
     pub fn set_field(&mut self, session: &mut Session, subject: &Subject, path: &[&str], value: &Value) -> Result<()> {
-        let dragged = self.drag_field(session, subject, path, value);
+        let drag_result = self.drag_field(session, subject, path, value);
         self.end_drag(session)?;
-        dragged
+        drag_result
     }
 
-    /// Changes a field as `set_field` does, but the step stays open, and the game waits, until `end_drag`. After a
-    /// value that is refused, the drag keeps its last good one.
+    /// Begins or continues a drag: previews `value`, and holds the game still until `end_drag`. A drag of another field
+    /// is ended first. If the value is refused, the drag keeps its last valid one.
     pub fn drag_field(&mut self, session: &mut Session, subject: &Subject, path: &[&str], value: &Value) -> Result<()> {
         if self.drag.as_ref().is_some_and(|drag| drag.subject != *subject || drag.path != path) {
             self.end_drag(session)?;
@@ -174,7 +191,7 @@ impl Authoring {
         Ok(())
     }
 
-    /// Checks a value as a file's would be checked, and returns the open drag, or a new one, with that value.
+    /// Returns a copy of the open drag, or a new drag, with this value. It fails if a file could not hold the value.
     fn drag_to(&self, session: &Session, subject: &Subject, path: &[&str], value: &Value) -> Result<FieldDrag> {
         let start = match &self.drag {
             Some(drag) => drag.start.clone(),
@@ -187,7 +204,8 @@ impl Authoring {
         let owner = if *subject == Subject::SCENE { Owner::Scene } else { Owner::Entity };
         let changed_fields = sheet::with_value(&start.fields, owner, path, value)?;
 
-        // A field of a component that is not there brings the component, and an undo takes that away again.
+        // Setting `body.bounce` on an entity with no `body` adds a body. The drag is then of the whole component, so
+        // that undo removes it again.
         let adds_component = path[0] != "props" && *sheet::at(&start.fields, &path[..1]) == Value::Nil;
         let path = if adds_component { &path[..1] } else { path };
         Ok(FieldDrag {
@@ -200,19 +218,21 @@ impl Authoring {
 
     /// Makes the open drag, if there is one, an undo step. A drag that ends where it began is cancelled.
     pub fn end_drag(&mut self, session: &mut Session) -> Result<()> {
-        let Some(drag) = self.drag.take_if(|drag| !sheet::same(drag.value_at_start(), &drag.value)) else {
+        let is_unchanged = self.drag.as_ref().is_some_and(|drag| sheet::same(drag.value_at_start(), &drag.value));
+        if is_unchanged {
             self.cancel_drag(session);
             return Ok(());
-        };
+        }
+        let Some(drag) = self.drag.take() else { return Ok(()) };
         session.release_edit_hold();
         drag.hide_preview(session);
 
         let mut draft = self.draft(session);
-        let written_fields = match &drag.subject {
+        let fields_in_file = match &drag.subject {
             Subject::Placed(address) => draft.part(address).ok().map(|part| &part.sheet),
             Subject::Spawned { .. } => None,
         };
-        let step = drag.to_undo_step(session, written_fields);
+        let step = drag.to_undo_step(session, fields_in_file);
         self.do_new_step(session, step)
     }
 
@@ -222,10 +242,11 @@ impl Authoring {
         session.release_edit_hold();
         drag.hide_preview(session);
 
-        // Physics was told that the entity jumped, so a replay must tell it too.
+        // The preview has left a trace: moving an entity marks it as teleported, which physics sees. Recording an edit
+        // that sets the old values leaves the same mark in a replay.
         for change in drag.previewed_changes().into_iter().rev() {
             let operation = Operation::set_in_game(drag.subject.clone(), change.path, change.before);
-            _ = super::recording::record_temporary(session, &operation);
+            _ = record_temporary(session, &operation);
         }
     }
 }

@@ -1,8 +1,17 @@
 //! Level editing in a running game: what is selected, what can be undone, and what is not yet saved. It draws nothing.
 //!
-//! Each edit is two things. It is input, which the session records at its tick like a key press. And it is a change to
-//! the level, which waits for a save: playing on from before it, or restarting the scene, carries it along. A save
-//! takes it out of the recording, because from then on the files give it. Until then, `recovery` keeps a copy on disk.
+//! An edit goes to two places. It changes the running game at once, and the session records it at its tick like a key
+//! press (`recording`). It also joins the scene's *unsaved changes*: the list of changes that the next save will write
+//! to the scene's file (`saving`). Unsaved changes are applied again after a rewind or a restart of the scene, and
+//! `recovery` keeps a copy of them on disk. A save takes its edits out of the recording, as the file then holds them.
+//!
+//! Words that these files use:
+//!
+//! - A *step* is one edit as the user sees it, and as undo takes it back. The type [`Step`] is unrelated: it is one
+//!   level of an [`Address`], which identifies an entity in a scene's files.
+//! - A [`Draft`] is a temporary copy of the scene from its files, usually with the unsaved changes applied.
+//! - A [`sheet`] is all the fields of an entity or a scene, as one map. A *path* names one field in it.
+//! - A *run* is one launch of the program.
 
 mod destination;
 mod entities;
@@ -38,12 +47,15 @@ pub use crate::scene::edit::OnConflict;
 use crate::scene::edit::address::is_within;
 use crate::scene::edit::{Change, Draft, SaveMode, sheet};
 
+/// The id of a step that has not been done in this run yet. Real ids start at 1.
+const NO_STEP_ID: u64 = 0;
+
 /// The editing state of every scene that has been edited in this run. Its methods work on the scene in play.
 #[derive(Default)]
 pub struct Authoring {
     scenes: BTreeMap<Name, SceneEdits>,
     drag: Option<FieldDrag>,
-    /// The last number that was given to a recorded edit, an undo step or an added entity.
+    /// The last result of `next_serial`, which numbers recorded edits, undo steps and added entities alike.
     last_serial: u64,
     /// The copies of unsaved edits on disk. `None` until `enable_recovery`, and if there is no data folder.
     recovery: Option<Recovery>,
@@ -59,24 +71,25 @@ struct SceneEdits {
     selected_in: Weak<Scene>,
     undo_stack: Vec<UndoStep>,
     redo_stack: Vec<UndoStep>,
-    /// What a save would write, oldest first.
+    /// The unsaved changes, grouped by step, oldest first.
     unsaved: Vec<UnsavedStep>,
     /// Steps of an earlier run that the user has restored. They join `unsaved` once this scene is in play.
     waiting: Vec<UnsavedStep>,
-    /// Every step that has been done or undone since the last save, oldest first.
+    /// What was recorded for each step that has been done or undone since the last save, oldest first. A game that is
+    /// rewound or restarted gets its edits again from here.
     log: Vec<LoggedStep>,
 }
 
-/// What a save would write for one undo step, or for the undoing of a step that had been saved.
+/// The unsaved changes that came from one undo step: from doing it, or from undoing it after it was saved.
 #[derive(Clone)]
 struct UnsavedStep {
-    /// The id of the undo step. It is 0 for a step of an earlier run, until the game has it.
+    /// The id of the undo step. A step from an earlier run has `NO_STEP_ID` until it is applied to the game.
     id: u64,
     label: String,
     changes: Vec<UnsavedChange>,
 }
 
-/// One change that a save would write to the scene's file.
+/// One change that the next save will write, and the scene or entity that it applies to.
 #[derive(Clone)]
 struct UnsavedChange {
     address: Address,
@@ -86,11 +99,11 @@ struct UnsavedChange {
 /// What the overlay shows of the edits to the scene in play.
 #[derive(Default)]
 pub struct EditSummary {
-    /// How many steps a save would write.
+    /// How many steps are unsaved.
     pub unsaved: usize,
     /// The other scenes that have unsaved edits.
     pub other_scenes: Vec<Name>,
-    /// The steps that last for this run only, oldest first.
+    /// The steps that cannot be saved, and so last for this run only, oldest first.
     pub unsavable: Vec<UnsavableStep>,
     /// The label of the step that undo would take back.
     pub undo: Option<String>,
@@ -98,7 +111,7 @@ pub struct EditSummary {
     pub redo: Option<String>,
 }
 
-/// An edit that no text in the scene's file could express.
+/// A step that cannot be saved, because there is no way to write it in the scene's file.
 pub struct UnsavableStep {
     pub label: String,
     pub reason: Diagnostic,
@@ -137,7 +150,8 @@ impl Authoring {
     pub fn selected(&mut self, session: &Session) -> Subject {
         let scene = Rc::downgrade(&session.runtime().stage().scene);
         let edits = self.edits_mut(session);
-        if !edits.selected_in.ptr_eq(&scene) {
+        let has_scene_changed = !edits.selected_in.ptr_eq(&scene);
+        if has_scene_changed {
             if let Some(entity) = edits.selected.entity(session) {
                 edits.selected = Subject::of(session, entity);
             }
@@ -155,6 +169,7 @@ impl Authoring {
         }
 
         let mut fields = session.runtime().fields_of(entity);
+        // The script's `self` has the present value of every prop, including those that were left at their defaults.
         for row in session.runtime().vm().script_state(entity) {
             if let Some(text) = row.prop
                 && let Ok(value) = sheet::parse_typed(&text)
@@ -170,8 +185,8 @@ impl Authoring {
         Some(fields)
     }
 
-    /// Returns an entity's `look_at` from its unsaved edits or its file. The living entity keeps only the rotation
-    /// that the field gave it.
+    /// Returns an entity's `look_at` from its unsaved changes, or else from its file. The living entity cannot tell: it
+    /// keeps only the rotation that was worked out from the field.
     fn look_at(&self, session: &Session, address: &[Step]) -> Value {
         for unsaved in self.unsaved_changes(session).rev() {
             let is_same_entity = unsaved.address.len() == address.len() && is_within(&unsaved.address, address);
@@ -207,7 +222,8 @@ impl Authoring {
         counts.filter(|(_, count)| *count > 0).collect()
     }
 
-    /// Forgets the edits of every scene, and their copy on disk. The game keeps them, so call it only on the way out.
+    /// Forgets the edits of every scene, and deletes their copy on disk. It does not undo them in the running game, so
+    /// call it only when quitting.
     pub fn discard_all(&mut self, session: &mut Session) {
         self.cancel_drag(session);
         self.scenes.clear();
@@ -241,14 +257,17 @@ impl Authoring {
         edits.into_iter().flat_map(|edits| &edits.unsaved).flat_map(|step| &step.changes)
     }
 
-    /// Returns a number above all that this run has used, and above those of the edits in a replay that it follows.
+    /// Returns a new number for a recorded edit, an undo step or an added entity. It is also above the serial of every
+    /// edit that the game has had, as those may come from a replay file and not from this run.
     fn next_serial(&mut self, session: &Session) -> u64 {
         self.last_serial = self.last_serial.max(session.runtime().last_edit_serial()) + 1;
         self.last_serial
     }
 
-    /// Returns the scene in play with its unsaved changes laid over it. A change wins where the files now contradict
-    /// it, and is left out where they have lost its entity.
+    /// Returns a draft of the scene in play with its unsaved changes applied.
+    ///
+    /// The files may have been edited since a change was made. If they have another value for the same field, the
+    /// change wins. If they no longer have the entity, the change is skipped.
     fn draft(&self, session: &Session) -> Draft {
         let mut draft = unchanged_draft(session);
         for unsaved in self.unsaved_changes(session) {

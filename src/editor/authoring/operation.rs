@@ -1,4 +1,5 @@
-//! The smallest unit of editing: one action on one subject. An undo step is a list of these each way.
+//! The smallest unit of editing: one action on one subject. An undo step has one list of these to do it,
+//! and another to undo it.
 
 use super::Subject;
 use crate::base::Result;
@@ -17,14 +18,18 @@ pub struct Operation {
 /// What an [`Operation`] does to its subject.
 #[derive(Clone)]
 pub enum Action {
-    /// Sets a field, to `live` in the game and to `written` in the file. The two differ in an undo, where each gets
-    /// back what it had: play may have moved the entity from where the file puts it.
+    /// Sets a field. The two values can differ in an undo, where the game and the file each get back what they had:
+    /// play may have moved the entity away from where the file puts it.
     Set {
+        /// The names that lead to the field, such as `["body", "bounce"]`.
         path: Vec<String>,
-        live: Value,
-        written: Value,
+        /// The value for the running game.
+        in_game: Value,
+        /// The value for the scene's file.
+        in_file: Value,
     },
-    /// Makes the subject exist, from its fields as RON text.
+    /// Creates the subject from `text`, which is its fields as RON. `parent` is used only for a [`Subject::Spawned`],
+    /// as the address of any other subject includes its parent.
     Add {
         text: String,
         parent: Subject,
@@ -35,14 +40,14 @@ pub enum Action {
 impl Operation {
     /// Makes an operation that sets a field in the game, for callers that write nothing to the file.
     pub fn set_in_game(subject: Subject, path: Vec<String>, value: Value) -> Self {
-        Self { subject, action: Action::Set { path, live: value, written: Value::Nil } }
+        Self { subject, action: Action::Set { path, in_game: value, in_file: Value::Nil } }
     }
 
-    /// Makes the operation that gives the game a change to the file.
+    /// Makes the operation that applies an unsaved change to the running game.
     pub fn from_change(address: &Address, change: &Change) -> Self {
         let action = match change.clone() {
-            Change::Set { path, value, .. } => Action::Set { path, live: value.clone(), written: value },
-            // The address names the parent already.
+            Change::Set { path, value, .. } => Action::Set { path, in_game: value.clone(), in_file: value },
+            // `parent` is unused for a subject that has an address.
             Change::Add(text) => Action::Add { text, parent: Subject::SCENE },
             Change::Remove => Action::Remove,
         };
@@ -51,6 +56,7 @@ impl Operation {
 
     /// Returns the operation in the form that the runtime carries out and a recording stores.
     pub fn to_edit_action(&self, session: &Session) -> Result<(Target, EditAction)> {
+        // A recording can refer to a spawned entity only while it exists, so the edit that adds one targets its parent.
         if let Subject::Spawned { .. } = self.subject
             && let Action::Add { text, parent } = &self.action
         {
@@ -59,10 +65,10 @@ impl Operation {
 
         let target = self.subject.target(session)?;
         let action = match &self.action {
-            Action::Set { path, live, .. } => EditAction::Set {
+            Action::Set { path, in_game, .. } => EditAction::Set {
                 path: path.clone(),
-                value: live.to_string(),
-                file_value: session.runtime().value_in_files(&target, path, live),
+                value: in_game.to_string(),
+                file_value: session.runtime().value_in_files(&target, path, in_game),
             },
             Action::Add { text, .. } => EditAction::Add(text.clone()),
             Action::Remove => EditAction::Remove,

@@ -1,7 +1,10 @@
-//! Keeps edits in the session's recording: puts them in, and carries them into a game that was rewound or restarted.
+//! Adds edits to the session's recording, and applies them again to a game that was rewound or restarted.
 //!
-//! An edit to the level has a serial above 0. The runtime remembers the highest that it has had, which tells what a
-//! rewound game lacks. An edit with the serial 0 is temporary: it belongs to its moment, and is never carried.
+//! A *lasting* edit is one that a save will write. Each has a serial, which counts up from 1. The runtime remembers the
+//! highest serial that it has applied, so after a rewind the edits with higher ones are those that the game has lost.
+//! To *carry* edits is to apply those again.
+//!
+//! A *temporary* edit has [`Runtime::TEMPORARY_SERIAL`]. It is replayed at its own tick, and is never carried.
 
 use rustc_hash::FxHashSet;
 
@@ -9,25 +12,25 @@ use super::operation::Operation;
 use super::{Authoring, SceneEdits, scene_in_play};
 use crate::base::Result;
 use crate::input::Edit;
-use crate::runtime::Session;
+use crate::runtime::{Runtime, Session};
 
 /// The edits that were recorded when an undo step was done, undone or redone. There is at least one.
 pub struct LoggedStep {
-    pub step: u64,
+    pub step_id: u64,
     pub edits: Vec<Edit>,
 }
 
 fn serial_of(edit: &Edit) -> u64 {
     match edit {
         Edit::Author { serial, .. } => *serial,
-        _ => 0,
+        Edit::Console(_) => Runtime::TEMPORARY_SERIAL,
     }
 }
 
 /// Carries out an operation in the game, and records it as a temporary edit.
 pub fn record_temporary(session: &mut Session, operation: &Operation) -> Result<()> {
     let (target, action) = operation.to_edit_action(session)?;
-    session.record_edit(&Edit::Author { serial: 0, target, action })
+    session.record_edit(&Edit::Author { serial: Runtime::TEMPORARY_SERIAL, target, action })
 }
 
 impl SceneEdits {
@@ -46,23 +49,24 @@ impl Authoring {
         session.run_console(line)
     }
 
-    /// Gives the game the unsaved edits that it lacks. Call it just before each live tick, through
-    /// [`Session::tick_with`].
+    /// Applies the unsaved edits that the game lacks: those lost in a rewind or a restart, and those restored from an
+    /// earlier run. Call it just before each live tick, through [`Session::tick_with`].
     pub fn carry_edits(&mut self, session: &mut Session) {
         self.record_missing_edits(session);
         self.apply_waiting_steps(session);
     }
 
-    /// Gives the game the edits that it has lost by being rewound or restarted.
+    /// Applies and records again the edits that the game has lost by being rewound or restarted.
     fn record_missing_edits(&self, session: &mut Session) {
         let Some(SceneEdits { log, .. }) = self.scenes.get(&scene_in_play(session)) else { return };
         let last_serial = session.runtime().last_edit_serial();
+        // The log is in the order of its serials.
         let first_missing = log.partition_point(|logged| serial_of(&logged.edits[0]) <= last_serial);
 
         let mut missing: Vec<&LoggedStep> = Vec::new();
         for logged in &log[first_missing..] {
             // A step and its undoing cancel out.
-            if missing.last().is_some_and(|previous| previous.step == logged.step) {
+            if missing.last().is_some_and(|previous| previous.step_id == logged.step_id) {
                 missing.pop();
             } else {
                 missing.push(logged);
@@ -82,8 +86,8 @@ impl Authoring {
         Ok(())
     }
 
-    /// Carries out an operation in the game, and records it as an edit to the level. The edit is added to `recorded`
-    /// even if it fails, as it may have got halfway.
+    /// Carries out an operation in the game, and records it as a lasting edit. The edit is added to `recorded` even
+    /// if it fails, as part of it may have taken effect.
     pub(super) fn record_lasting(
         &mut self,
         session: &mut Session,

@@ -1,8 +1,10 @@
 //! Turns the edits that an earlier run left unsaved into edits of this run.
 //!
-//! A recovery file holds only what a save would have written. From that, this makes the operations that give the game
-//! each step and that undo it. A change that no longer fits the scene's text is kept all the same, so that a save is
-//! refused for it just as if the text had changed during the run.
+//! A recovery file holds only the unsaved changes. From those, this file works out the operations that do and undo each
+//! step in the game. The steps of a scene *wait* until that scene is in play.
+//!
+//! The scene's file may have been edited since the earlier run. A change that conflicts with it is kept all the same,
+//! and a save then reports the conflict, just as if the file had been edited during this run.
 
 use rustc_hash::FxHashMap;
 
@@ -23,7 +25,7 @@ pub struct RestoreReport {
     pub restored: usize,
     /// The scenes whose steps wait for them to load.
     pub waiting: Vec<Name>,
-    /// The label of each step that does not fit the present files or the game, and why.
+    /// The label of each step that conflicts with the present files or has failed in the game, and why.
     pub problems: Vec<(String, Diagnostic)>,
 }
 
@@ -34,7 +36,8 @@ struct Drafts {
 }
 
 impl Authoring {
-    /// Takes the edits on offer as unsaved edits of this run. Those of another scene are applied when it loads.
+    /// Makes the edits in [`Authoring::recovery_offer`] unsaved edits of this run. Those of the scene in play are
+    /// applied now, and those of another scene when it loads.
     pub fn restore_offered_edits(&mut self, session: &mut Session) {
         for steps_by_scene in self.take_offered_steps() {
             let mut new_keys = FxHashMap::default();
@@ -53,7 +56,7 @@ impl Authoring {
     /// Gives the scene in play the restored edits that wait for it, even if the game is paused. Call it in every frame.
     pub fn catch_up_with_restored_edits(&mut self, session: &mut Session) {
         if self.has_waiting_steps(session) {
-            // If the scene cannot be edited yet, they go on waiting.
+            // This applies the waiting steps, unless the scene cannot be edited yet.
             _ = self.prepare_to_edit(session);
         }
     }
@@ -63,7 +66,8 @@ impl Authoring {
         self.restore_report.take()
     }
 
-    /// Gives the entities that the steps add keys of this run, as their old ones may be in use.
+    /// Gives a new key to each entity that the steps add, because this run may be using the old keys for others.
+    /// `new_keys` maps each old key to its new one.
     fn renumber_added_entities(
         &mut self,
         session: &Session,
@@ -102,7 +106,8 @@ impl Authoring {
         self.write_recovery_file();
     }
 
-    /// Makes one step unsaved and undoable, and gives the game as much of it as fits. Returns the first problem.
+    /// Adds one step to the unsaved changes and to the undo stack. The game gets those of its changes that can still be
+    /// applied. Returns the first problem.
     fn restore_step(&mut self, session: &mut Session, drafts: &mut Drafts, mut step: UnsavedStep) -> Result<()> {
         step.changes.retain(|unsaved| !self.repeats_a_deletion(session, unsaved));
         if step.changes.is_empty() {
@@ -111,19 +116,22 @@ impl Authoring {
 
         let mut forward = Vec::new();
         let mut backward = Vec::new();
-        let mut fitting = Vec::new();
+        let mut applicable = Vec::new();
         let mut result = Ok(());
         for unsaved in &mut step.changes {
             rebase(drafts, unsaved);
             let operation = Operation::from_change(&unsaved.address, &unsaved.change);
             let inverse = self.inverse_of(session, &mut drafts.edited, unsaved);
 
-            // The first try is only there to find a conflict, over which the change then wins, as in any draft.
+            // The first try finds out whether there is a conflict to report. If there is, the change overwrites the
+            // file's value, as it does in `Authoring::draft`.
             let first_try = drafts.edited.apply(&unsaved.address, &unsaved.change, OnConflict::Fail);
-            let fits = first_try.is_ok()
-                || drafts.edited.apply(&unsaved.address, &unsaved.change, OnConflict::Overwrite).is_ok();
-            if fits && let Ok(inverse) = inverse {
-                fitting.push(operation.clone());
+            let mut is_applied = first_try.is_ok();
+            if !is_applied {
+                is_applied = drafts.edited.apply(&unsaved.address, &unsaved.change, OnConflict::Overwrite).is_ok();
+            }
+            if is_applied && let Ok(inverse) = inverse {
+                applicable.push(operation.clone());
                 backward.push(inverse);
             }
             forward.push(operation);
@@ -135,12 +143,12 @@ impl Authoring {
         let mut undo_step = UndoStep::new(step.label.clone(), forward, backward);
         undo_step.id = step.id;
         self.edits_mut(session).unsaved.push(step);
-        let in_game = self.apply_to_game(session, &mut undo_step, &fitting);
+        let game_result = self.apply_to_game(session, &mut undo_step, &applicable);
 
         let edits = self.edits_mut(session);
         edits.redo_stack.clear();
         edits.undo_stack.push(undo_step);
-        result.and(in_game)
+        result.and(game_result)
     }
 
     /// Returns whether a change deletes an entity that an unsaved edit, of this run or another, has deleted already.
@@ -148,31 +156,40 @@ impl Authoring {
         if !matches!(unsaved.change, Change::Remove) {
             return false;
         }
-        let mut covering =
-            self.unsaved_changes(session).filter(|earlier| is_within(&unsaved.address, &earlier.address));
-        let last_added_or_removed = covering.rfind(|earlier| !matches!(earlier.change, Change::Set { .. }));
-        last_added_or_removed.is_some_and(|earlier| matches!(earlier.change, Change::Remove))
+
+        // The newest change that adds or removes the entity, or one of its ancestors, decides.
+        for earlier in self.unsaved_changes(session).rev() {
+            if is_within(&unsaved.address, &earlier.address) {
+                match earlier.change {
+                    Change::Remove => return true,
+                    Change::Add(_) => return false,
+                    Change::Set { .. } => {}
+                }
+            }
+        }
+        false
     }
 
-    /// Returns the operation that takes back a change, which neither the draft nor the game has had yet.
+    /// Returns the operation that undoes a change. Call it before the change is applied to the draft or to the game.
     fn inverse_of(&self, session: &Session, draft: &mut Draft, unsaved: &UnsavedChange) -> Result<Operation> {
         let subject = Subject::Placed(unsaved.address.clone());
         let action = match &unsaved.change {
             Change::Set { path, value, .. } => {
-                let written = value_in(draft, &unsaved.address, path, value)?;
-                // Props are taken back to those that were given, without the script's defaults.
-                let takes_props_away = path[0] == "props" && *value == Value::Nil;
-                let live = match self.fields_of(session, &subject) {
-                    Some(fields) if !takes_props_away => sheet::masked(sheet::at(&fields, path), value),
-                    _ => written.clone(),
+                let in_file = value_in(draft, &unsaved.address, path, value)?;
+                // `fields_of` fills in the script's default props. Undoing the removal of props must bring back only
+                // those that had been given, so it uses the file's value.
+                let removes_props = path[0] == "props" && *value == Value::Nil;
+                let in_game = match self.fields_of(session, &subject) {
+                    Some(fields) if !removes_props => sheet::masked_at(&fields, path, value),
+                    _ => in_file.clone(),
                 };
-                Action::Set { path: path.clone(), live, written }
+                Action::Set { path: path.clone(), in_game, in_file }
             }
             Change::Add(_) => Action::Remove,
             Change::Remove => {
                 let blueprint = draft.part(&unsaved.address)?.edited()?;
                 let text = describe(&session.runtime().stage().library, &blueprint).to_string();
-                // The address names the parent already.
+                // `parent` is unused for a subject that has an address.
                 Action::Add { text, parent: Subject::SCENE }
             }
         };
@@ -180,8 +197,10 @@ impl Authoring {
     }
 }
 
-/// Makes a change to a field follow on from any unsaved edit that another run has made to it. Otherwise that edit would
-/// be taken for a conflicting change in the text.
+/// Updates the `before` of a restored change to a field, so that it can be applied after the other unsaved changes.
+///
+/// Two runs may each have edited the same field, both starting from the file's value. The second change would then find
+/// the first one's value there, and report a conflict with the file, although the file has not changed.
 fn rebase(drafts: &mut Drafts, unsaved: &mut UnsavedChange) {
     if let Change::Set { path, value, before } = &mut unsaved.change
         && let Ok(in_files) = value_in(&mut drafts.in_files, &unsaved.address, path, value)
@@ -192,8 +211,8 @@ fn rebase(drafts: &mut Drafts, unsaved: &mut UnsavedChange) {
     }
 }
 
-/// Returns the value of a field in a draft, with only the parts of a vector that `mask` has.
+/// Returns the value of a field in a draft, with only the axes of a vector that `mask` has.
 fn value_in(draft: &mut Draft, address: &[Step], path: &[String], mask: &Value) -> Result<Value> {
     let fields = &draft.part(address)?.sheet;
-    Ok(sheet::masked(sheet::at(fields, path), mask))
+    Ok(sheet::masked_at(fields, path, mask))
 }

@@ -1,4 +1,8 @@
-//! Saves a scene's unsaved edits: checks the new text, writes it, and hands it to the running game.
+//! Saves a scene's unsaved changes.
+//!
+//! A save applies them to a [`Draft`], turns that into the file's new content, checks that it loads as intended, and
+//! writes it. The running game then *adopts* the file: it switches to the new scene without changing any entity, as
+//! the entities have the edits already.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -37,12 +41,14 @@ impl Authoring {
     /// and the edits are as they were.
     pub fn save_scene(&mut self, session: &mut Session, on_conflict: OnConflict) -> Result<Option<PathBuf>> {
         self.end_drag(session)?;
+        // The changes are applied to the newest version of the file, so that edits from a text editor are kept.
         session.reload_now();
         self.prepare_to_edit(session)?;
 
         let draft = checked_draft(session, self.unsaved_changes(session), on_conflict)?;
         self.reapply_overwritten_fields(session, on_conflict);
         if !draft.root.is_changed() {
+            // There are no changes, or they add up to what the file says already.
             self.edits_mut(session).unsaved.clear();
             self.write_recovery_file();
             return Ok(None);
@@ -51,7 +57,8 @@ impl Authoring {
     }
 
     /// Saves every scene that has unsaved edits, the one in play first. It stops at the first that cannot be saved.
-    /// Edits win over a conflicting change in the text only in `forced_scene`.
+    ///
+    /// A scene is refused if its file has changed in conflict with an edit. In `forced_scene`, the edits win instead.
     pub fn save_all(&mut self, session: &mut Session, forced_scene: Option<&Name>) -> Result<(), RefusedSave> {
         let on_conflict =
             |scene: &Name| if forced_scene == Some(scene) { OnConflict::Overwrite } else { OnConflict::Fail };
@@ -97,30 +104,35 @@ impl Authoring {
         Ok(scratch.files().clone())
     }
 
-    /// Gives the game the unsaved fields again. A reload sets a field to the text's value, and so may have taken an
-    /// edit that is about to be saved out of the game.
+    /// Sets the edited fields in the game again, so that the game matches what is about to be saved.
+    ///
+    /// When a file changes, the reload sets fields to the file's values, which can overwrite an unsaved edit. So this
+    /// covers the entities whose entry in the file has changed. A forced save covers every edited field.
     fn reapply_overwritten_fields(&self, session: &mut Session, on_conflict: OnConflict) {
         for UnsavedChange { address, change } in self.unsaved_changes(session) {
             let Change::Set { path, value, .. } = change else { continue };
-            if on_conflict == OnConflict::Overwrite || has_new_text(session, address) {
+            if on_conflict == OnConflict::Overwrite || has_entry_changed(session, address) {
                 let operation = Operation::set_in_game(Subject::Placed(address.clone()), path.clone(), value.clone());
                 _ = record_temporary(session, &operation);
             }
         }
     }
 
-    /// Checks and writes the draft's text, and makes the game and the undo stacks refer to it. Returns the file.
+    /// Checks the draft and writes it to disk. Then it empties the unsaved changes, updates the addresses in the undo
+    /// steps, and has the game adopt the new scene. Returns the file that it wrote.
     fn write_draft(&mut self, session: &mut Session, draft: &Draft) -> Result<PathBuf> {
         let destination = Destination::of(session)?;
         let running_files = session.runtime().stage().library.files.clone();
         let old_bytes = destination.content_in(&running_files);
         let old_bytes = old_bytes.as_deref();
 
+        // Nothing is written until the checks have passed, so an empty layer in memory stands in for a new mod.
         let mut files = running_files.clone();
         if destination.is_new_mod {
             files = files.with_mod(Layer::in_memory(destination::MOD_NAME, []));
         }
-        let saved = load(session, &files, &destination, file_content(draft, old_bytes)?)?;
+        let new_bytes = file_content(draft, old_bytes)?;
+        let saved = load(session, &files, &destination, new_bytes)?;
         draft.verify_saved(&saved.scene)?;
         session.try_scene(&saved.library, &saved.scene)?;
         destination.replace_file(&*session.platform().disk, old_bytes, &saved.bytes)?;
@@ -132,15 +144,19 @@ impl Authoring {
             new_mod = Some(layer);
         }
 
-        // The game already has the edits, so it takes the new file as it is. Props are left for the reload to find, as
-        // that knows which of them `init` has read.
+        // The game usually adopts the file as it was saved. It needs another version in two cases:
+        // - With a new mod, the scene must be loaded from the real layer, not from the stand-in.
+        // - With edited props, it adopts a version without those edits. The next reload then finds them as a change to
+        //   the file, and rebuilds the scene if `init` has read one of them.
         let saved_scene = saved.scene.clone();
         let mut adopted = saved;
         if destination.is_new_mod || self.unsaved_changes(session).any(sets_prop) {
-            let without_props = self.unsaved_changes(session).filter(|unsaved| !sets_prop(unsaved));
-            let bytes = file_content(&checked_draft(session, without_props, OnConflict::Overwrite)?, old_bytes)?;
-            adopted = match load(session, &files, &destination, bytes) {
+            let other_changes = self.unsaved_changes(session).filter(|unsaved| !sets_prop(unsaved));
+            let draft_without_props = checked_draft(session, other_changes, OnConflict::Overwrite)?;
+            let bytes_without_props = file_content(&draft_without_props, old_bytes)?;
+            adopted = match load(session, &files, &destination, bytes_without_props) {
                 Ok(loaded) => loaded,
+                // That version does not load, so the game adopts the whole file after all.
                 Err(_) => load(session, &files, &destination, adopted.bytes)?,
             };
         }
@@ -149,7 +165,8 @@ impl Authoring {
         let edits = self.edits_mut(session);
         edits.unsaved.clear();
         let serials = edits.take_logged_serials();
-        // This comes before any rebuild, so that a crash in one does not lead to an offer of edits that are saved.
+        // Adopting the scene can rebuild it. The recovery file is updated first, so that after a crash in the rebuild
+        // the next run does not ask to restore edits that have been saved.
         self.write_recovery_file();
 
         let file = destination.file();
@@ -179,7 +196,8 @@ impl Authoring {
     }
 }
 
-/// Lays changes over the scene in play. With [`OnConflict::Fail`], it fails at the first that does not fit.
+/// Returns a draft of the scene in play with `changes` applied. A change that cannot be applied is an error with
+/// [`OnConflict::Fail`], and is skipped with [`OnConflict::Overwrite`].
 fn checked_draft<'a>(
     session: &Session,
     changes: impl IntoIterator<Item = &'a UnsavedChange>,
@@ -191,8 +209,9 @@ fn checked_draft<'a>(
         if let Err(problem) = applied
             && on_conflict == OnConflict::Fail
         {
-            // A problem that has help of its own is one that saving anyway would not solve.
-            if problem.help.is_some() {
+            // A draft gives no help with a conflict. Problems that come with help are not solved by saving anyway.
+            let is_conflict = problem.help.is_none();
+            if !is_conflict {
                 return Err(problem);
             }
             let help = "undo the edit to keep the file's version, or save anyway";
@@ -202,12 +221,13 @@ fn checked_draft<'a>(
     Ok(draft)
 }
 
-/// Returns whether the text of an entity has changed since its address was worked out.
-fn has_new_text(session: &Session, address: &[Step]) -> bool {
+/// Returns whether an entity's entry in its file has changed, or has gone, since its address was worked out.
+fn has_entry_changed(session: &Session, address: &[Step]) -> bool {
     let Some(Step::Written(sibling)) = address.last() else { return false };
     session.runtime().placed_at(address).is_none_or(|placed| text_hash(&placed.blueprint) != sibling.text_hash)
 }
 
+/// Returns whether a change sets a single prop, such as `props.speed`.
 fn sets_prop(unsaved: &UnsavedChange) -> bool {
     matches!(&unsaved.change, Change::Set { path, .. } if path.len() > 1 && path[0] == "props")
 }

@@ -8,9 +8,9 @@ use crate::runtime::{SceneRun, Session, missing_entity};
 /// The scene or one of its entities. A subject outlasts a rewind and, as far as it can, an edit to the files.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
-    /// The scene, or an entity that is written in a file or was added in the overlay.
+    /// An entity that is written in a file or was added in the overlay. With an empty address, it is the scene.
     Placed(Address),
-    /// An entity that a script made. Its id means something only in the same run of the scene.
+    /// An entity that a script made. Its id is valid only while the scene has the same [`SceneRun`].
     Spawned { id: u64, run: SceneRun },
 }
 
@@ -48,7 +48,7 @@ impl Subject {
         }
     }
 
-    /// Returns the name that a recording uses for the subject.
+    /// Returns the subject in the form that a recorded edit stores. It fails for a spawned entity that is not alive.
     pub(super) fn target(&self, session: &Session) -> Result<Target> {
         match self {
             Self::Placed(address) => Ok(Target::Placed(address.clone())),
@@ -82,6 +82,7 @@ pub fn is_authored(session: &Session, entity: Entity) -> bool {
 /// Returns whether an entity is written in a scene's file, as opposed to a prefab's, or was added in the overlay.
 fn is_entry_of_scene(session: &Session, entity: Entity) -> bool {
     let stage = session.runtime().stage();
+    // An entity's origin is the blueprint that it was made from. The last place is that blueprint's own entry.
     let file = stage.world.origin(entity).and_then(|origin| origin.places.last()?.source());
     let is_in_scene_file = file.is_some_and(|file| PREFAB.name_of(&file.path).is_none());
     is_in_scene_file || session.runtime().was_added_by_edit(entity)

@@ -1,9 +1,15 @@
-//! Does, undoes and redoes a step, both in the game and in the list of what a save would write.
+//! Does, undoes and redoes a step.
+//!
+//! Each of the three updates two things: the running game, and the scene's *unsaved changes*, which are the list of
+//! changes that the next save will write to the scene's file.
+//!
+//! Undoing a step that is still unsaved removes it from that list. Undoing a step that has been saved adds the opposite
+//! changes to the list, so that the next save reverts the file.
 
 use super::operation::{Action, Operation};
 use super::recording::{LoggedStep, record_temporary};
 use super::subject::spawned_by_script;
-use super::{Authoring, Subject, UnsavedChange, UnsavedStep};
+use super::{Authoring, NO_STEP_ID, Subject, UnsavedChange, UnsavedStep};
 use crate::base::{Diagnostic, Result};
 use crate::runtime::Session;
 use crate::scene::edit::address::is_within;
@@ -16,7 +22,7 @@ pub struct UndoStep {
     pub label: String,
     forward: Vec<Operation>,
     backward: Vec<Operation>,
-    /// Why it lasts for this run only, if it does.
+    /// Why the step cannot be saved, or `None` if it can. An unsavable step changes only the running game.
     pub why_unsavable: Option<Diagnostic>,
 }
 
@@ -30,9 +36,10 @@ enum Direction {
 impl UndoStep {
     /// Makes a step that has no id yet. It gets one when it is first done.
     pub fn new(label: String, forward: Vec<Operation>, backward: Vec<Operation>) -> Self {
-        Self { id: 0, label, forward, backward, why_unsavable: None }
+        Self { id: NO_STEP_ID, label, forward, backward, why_unsavable: None }
     }
 
+    /// Returns the subject of each of its operations, in both directions.
     pub fn subjects_mut(&mut self) -> impl Iterator<Item = &mut Subject> {
         self.forward.iter_mut().chain(&mut self.backward).map(|operation| &mut operation.subject)
     }
@@ -46,8 +53,10 @@ impl UndoStep {
 }
 
 impl Authoring {
-    /// Takes back the last step, and returns its label. If its entity is gone, this fails, but the step is still taken
-    /// out of what a save would write.
+    /// Takes back the last step, and returns its label.
+    ///
+    /// If the step's entity is gone from the game, this returns an error. The step counts as undone all the same: it
+    /// moves to the redo stack, and the unsaved changes are updated.
     pub fn undo(&mut self, session: &mut Session) -> Result<String> {
         self.end_drag(session)?;
         self.prepare_to_edit(session)?;
@@ -78,6 +87,7 @@ impl Authoring {
         step.id = self.next_serial(session);
         step.why_unsavable = self.changes_of(session, &step.forward).err();
         if let Err(problem) = self.perform(session, &mut step, Direction::Forward) {
+            // Some of its operations may have succeeded.
             _ = self.perform(session, &mut step, Direction::Backward);
             return Err(problem);
         }
@@ -88,11 +98,22 @@ impl Authoring {
         Ok(())
     }
 
-    /// Carries out one direction of a step, and selects its subject. It goes on after an error, and returns the first.
+    /// Does or undoes a step, both in the unsaved changes and in the game. Then it updates the recovery file, and
+    /// selects the step's subject. It goes on after an error, and returns the first one.
     fn perform(&mut self, session: &mut Session, step: &mut UndoStep, direction: Direction) -> Result<()> {
         let mut operations = step.operations(direction).to_vec();
-        let in_draft = self.update_unsaved_changes(session, step, direction, &mut operations);
-        let in_game = self.apply_to_game(session, step, &operations);
+
+        // The unsaved changes are updated first, because `apply_to_game` reads them.
+        let mut unsaved_result = Ok(());
+        let reverses_newest = self.edits_mut(session).unsaved.last().is_some_and(|newest| newest.id == step.id);
+        if reverses_newest {
+            // Doing a step and undoing it cancel out, in either order, and leave nothing to save.
+            self.edits_mut(session).unsaved.pop();
+            self.use_newer_values_from_files(session, &mut operations);
+        } else if step.why_unsavable.is_none() {
+            unsaved_result = self.push_unsaved_step(session, step, direction);
+        }
+        let game_result = self.apply_to_game(session, step, &operations);
         self.write_recovery_file();
 
         let subject = match step.forward.first() {
@@ -100,43 +121,32 @@ impl Authoring {
             _ => Subject::SCENE,
         };
         self.select(session, subject);
-        in_draft.and(in_game)
+        unsaved_result.and(game_result)
     }
 
-    /// Adds the changes of these operations to what a save would write. If the newest unsaved changes are the same
-    /// step's, the two cancel out, and those are removed instead.
-    fn update_unsaved_changes(
-        &mut self,
-        session: &Session,
-        step: &UndoStep,
-        direction: Direction,
-        operations: &mut [Operation],
-    ) -> Result<()> {
-        let cancelled = self.edits_mut(session).unsaved.pop_if(|newest| newest.id == step.id);
-        if cancelled.is_some() {
-            self.prefer_values_in_files(session, operations);
-        } else if step.why_unsavable.is_none() {
-            let changes = self.changes_of(session, operations)?;
-            let label = match direction {
-                Direction::Forward => step.label.clone(),
-                Direction::Backward => format!("undo {}", step.label),
-            };
-            self.edits_mut(session).unsaved.push(UnsavedStep { id: step.id, label, changes });
-        }
+    /// Adds one direction of a step to the unsaved changes.
+    fn push_unsaved_step(&mut self, session: &Session, step: &UndoStep, direction: Direction) -> Result<()> {
+        let changes = self.changes_of(session, step.operations(direction))?;
+        let label = match direction {
+            Direction::Forward => step.label.clone(),
+            Direction::Backward => format!("undo {}", step.label),
+        };
+        self.edits_mut(session).unsaved.push(UnsavedStep { id: step.id, label, changes });
         Ok(())
     }
 
-    /// Returns what a save would write for these operations, or why it cannot write them.
+    /// Converts operations to unsaved changes. It fails, with the reason, if one of them cannot be saved.
     fn changes_of(&self, session: &Session, operations: &[Operation]) -> Result<Vec<UnsavedChange>> {
+        // Each change is tried on a temporary copy of the scene, which refuses one that could not be written.
         let mut draft = self.draft(session);
         let mut changes = Vec::new();
         for operation in operations {
             let Subject::Placed(address) = &operation.subject else { return Err(spawned_by_script()) };
             let change = match &operation.action {
-                Action::Set { path, written, .. } => {
-                    let part = draft.part_to_change(address)?;
-                    let before = sheet::masked(sheet::at(&part.sheet, path), written);
-                    Change::Set { path: path.clone(), value: written.clone(), before }
+                Action::Set { path, in_file, .. } => {
+                    let fields = &draft.part_to_change(address)?.sheet;
+                    let before = sheet::masked_at(fields, path, in_file);
+                    Change::Set { path: path.clone(), value: in_file.clone(), before }
                 }
                 Action::Add { text, .. } => Change::Add(text.clone()),
                 Action::Remove => Change::Remove,
@@ -147,23 +157,27 @@ impl Authoring {
         Ok(changes)
     }
 
-    /// Where the text has changed since an edit, makes taking the edit back give the game the text's value.
-    fn prefer_values_in_files(&self, session: &Session, operations: &mut [Operation]) {
+    /// Adjusts the operations that take back an unsaved edit.
+    ///
+    /// The scene's file may have changed since that edit. If so, the game gets the value that is now in the file, not
+    /// the one that the step remembered.
+    fn use_newer_values_from_files(&self, session: &Session, operations: &mut [Operation]) {
         let mut draft = self.draft(session);
         for operation in operations {
             if let Subject::Placed(address) = &operation.subject
-                && let Action::Set { path, live, written } = &mut operation.action
+                && let Action::Set { path, in_game, in_file: remembered } = &mut operation.action
                 && let Ok(part) = draft.part(address)
             {
-                let in_files = sheet::masked(sheet::at(&part.sheet, path), written);
-                if !sheet::same(&in_files, written) {
-                    *live = in_files;
+                let current = sheet::masked_at(&part.sheet, path, remembered);
+                if !sheet::same(&current, remembered) {
+                    *in_game = current;
                 }
             }
         }
     }
 
-    /// Carries out a step's operations in the game, and records them. It goes on after an error, and returns the first.
+    /// Carries out a step's operations in the game, and adds them to the session's recording. If the step can be saved,
+    /// they also go in the scene's `log`. It goes on after an error, and returns the first one.
     pub(super) fn apply_to_game(
         &mut self,
         session: &mut Session,
@@ -171,7 +185,7 @@ impl Authoring {
         operations: &[Operation],
     ) -> Result<()> {
         let operations: Vec<Operation> =
-            operations.iter().flat_map(|operation| self.with_unsaved_changes(session, operation)).collect();
+            operations.iter().flat_map(|operation| self.with_follow_ups(session, operation)).collect();
 
         let mut recorded = Vec::new();
         let mut result = Ok(());
@@ -187,21 +201,24 @@ impl Authoring {
         }
 
         if !recorded.is_empty() {
-            self.edits_mut(session).log.push(LoggedStep { step: step.id, edits: recorded });
+            self.edits_mut(session).log.push(LoggedStep { step_id: step.id, edits: recorded });
         }
         result
     }
 
-    /// Returns an operation with those that must follow it. An entity that is brought back comes from its file, so it
-    /// and its descendants need their unsaved changes again.
-    fn with_unsaved_changes(&self, session: &Session, operation: &Operation) -> Vec<Operation> {
+    /// Returns `operation`, and any operations that must follow it in the game.
+    ///
+    /// Only adding an entity needs others. A deleted entity comes back as its file describes it, so the unsaved changes
+    /// to it and to its descendants must be applied again.
+    fn with_follow_ups(&self, session: &Session, operation: &Operation) -> Vec<Operation> {
         let (Subject::Placed(address), Action::Add { .. }) = (&operation.subject, &operation.action) else {
             return vec![operation.clone()];
         };
-        let within = self.unsaved_changes(session).filter(|unsaved| is_within(&unsaved.address, address));
+        let affecting = self.unsaved_changes(session).filter(|unsaved| is_within(&unsaved.address, address));
         let mut operations: Vec<Operation> =
-            within.map(|unsaved| Operation::from_change(&unsaved.address, &unsaved.change)).collect();
+            affecting.map(|unsaved| Operation::from_change(&unsaved.address, &unsaved.change)).collect();
 
+        // For an entity that is in no file yet, the first unsaved change is the one that adds it.
         let starts_by_adding_it = operations
             .first()
             .is_some_and(|first| matches!(first.action, Action::Add { .. }) && first.subject == operation.subject);
@@ -211,8 +228,8 @@ impl Authoring {
         operations
     }
 
-    /// A spawned entity has a new id each time that it is added. If `operation` has just added one, this points the
-    /// selection and every step at the new entity.
+    /// Points the selection and every step at the new entity, if `operation` has just added a [`Subject::Spawned`].
+    /// Such a subject is identified by its entity's id, which is different each time that the entity is added.
     fn follow_respawned_entity(&mut self, session: &Session, step: &mut UndoStep, operation: &Operation) {
         let (Subject::Spawned { .. }, Action::Add { text, parent }) = (&operation.subject, &operation.action) else {
             return;
@@ -226,7 +243,8 @@ impl Authoring {
     }
 }
 
-/// Returns the entity that was just made from `text`. It goes by name, as its script may have made others since.
+/// Returns the child of `parent` that was just made from the RON in `text`. It looks for the newest one with the right
+/// name, because the entity's own script may have spawned other entities since.
 fn newest_made_from(session: &Session, text: &str, parent: &Subject) -> Subject {
     let parent = parent.entity(session);
     let stage = session.runtime().stage();

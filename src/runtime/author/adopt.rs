@@ -1,5 +1,7 @@
-//! Takes the scene that the overlay has just saved for the one in play. The entities have the edits already, so none
-//! changes: each is only linked to its entry in the new scene.
+//! Switches the game to the scene that the overlay has just saved.
+//!
+//! The entities have the edits already, so none of them changes. But each entity has an *origin*, the blueprint that it
+//! follows when the files are reloaded, and that must become the entity's blueprint in the new scene.
 
 use std::rc::Rc;
 
@@ -12,13 +14,14 @@ use crate::scene::edit::{ChildEntry, Part, Slot};
 use crate::scene::{Blueprint, Scene};
 use crate::world::World;
 
-/// A handle that is never alive. It keeps the place of a root that has no entity.
+/// A handle that is never alive. `stage.roots` must line up with the scene's entries, so this stands in for an
+/// entry that has no entity.
 const NO_ENTITY: Entity = Entity(u64::MAX);
 
 /// One entry of the scene, before and after a save.
 struct SavedEntry<'a> {
     old: &'a Rc<Blueprint>,
-    /// The changes to it and its descendants, if any reached it.
+    /// The changes to it and to its descendants. `None` means that there are none.
     changes: Option<&'a Part>,
     new: &'a Rc<Blueprint>,
 }
@@ -46,14 +49,16 @@ impl Runtime {
     }
 }
 
-/// Links an entity and its descendants to their new entries, and takes those that edits added out of `added`.
+/// Sets the origins of an entity and its descendants to their new entries. Descendants that edits had added are in the
+/// file now, so they are removed from `added`.
 fn relink(world: &mut World, added: &mut AddedEntities, entity: Entity, entry: SavedEntry) {
     if !world.is_alive(entity) {
         return;
     }
     world.set_origin(entity, Some(entry.new.clone()));
 
-    // An added entity's blueprint was read more than once, so its children are matched by where they are written.
+    // Children are matched by where they are written, not by pointer. The game and the editor each parse the text of an
+    // added entity for themselves, so they hold separate blueprints of its children.
     let mut children_by_place = FxHashMap::default();
     for child in world.children(entity) {
         if let Some(origin) = world.origin(child) {
@@ -61,7 +66,7 @@ fn relink(world: &mut World, added: &mut AddedEntities, entity: Entity, entry: S
         }
     }
 
-    let old_children: Vec<_> = match entry.changes {
+    let old_children: Vec<ChildEntry> = match entry.changes {
         Some(changes) => changes.children().collect(),
         None => unchanged_children(entry.old).collect(),
     };
@@ -76,13 +81,13 @@ fn relink(world: &mut World, added: &mut AddedEntities, entity: Entity, entry: S
     }
 }
 
-/// Returns the children of an entity that no change has reached, in the form that `Part::children` gives.
+/// Returns the children of an entry that has no changes, in the form that [`Part::children`] gives.
 fn unchanged_children(parent: &Blueprint) -> impl Iterator<Item = ChildEntry<'_>> {
     let children = parent.children.iter().enumerate();
     children.map(|(index, blueprint)| ChildEntry { slot: Slot::Written(index), blueprint, part: None })
 }
 
-/// Returns the file and the byte offset where a blueprint was last written.
+/// Returns the file and the byte offset of a blueprint's entry. If several files describe it, that is the last one.
 fn place_of(blueprint: &Blueprint) -> Option<(String, usize)> {
     let place = blueprint.places.last()?;
     Some((place.source()?.path.clone(), place.span().start))

@@ -1,4 +1,7 @@
 //! Carries out one recorded edit between two ticks: sets a field, adds an entity, or removes one.
+//!
+//! Fields are handled as a [`sheet`]: one map that holds all the fields of an entity or a scene. A `path`, such as
+//! `["body", "bounce"]`, names one field in it.
 
 use std::rc::Rc;
 
@@ -12,7 +15,7 @@ use crate::scene::edit::schema::Owner;
 use crate::scene::edit::{blueprint_of, sheet};
 use crate::scene::{Blueprint, Tags};
 
-/// The fields whose change teleports an entity, so that it is neither drawn nor swept on its way there.
+/// The fields whose change teleports an entity, so that neither drawing nor physics treats the change as movement.
 const TRANSFORM_FIELDS: [&str; 4] = ["position", "rotation", "look_at", "scale"];
 
 /// Props that an edit has given to entities, and that their scripts have yet to take into `self`.
@@ -29,7 +32,7 @@ impl Runtime {
         }
     }
 
-    /// Returns the value that the files give a field, as RON text, with only the parts of a vector that `mask` has.
+    /// Returns the value that the files give a field, as RON text, with only the axes of a vector that `mask` has.
     /// Returns `None` for an entity that is in no file.
     pub fn value_in_files(&self, target: &Target, path: &[String], mask: &Value) -> Option<String> {
         let Target::Placed(address) = target else { return None };
@@ -39,13 +42,15 @@ impl Runtime {
             Some(Step::Written(_)) => sheet::of_entity(&self.placed_at(address)?.blueprint.fields),
             Some(Step::Added(_)) => return None,
         };
-        Some(sheet::masked(sheet::at(&fields, path), mask).to_string())
+        Some(sheet::masked_at(&fields, path, mask).to_string())
     }
 
-    /// Carries out an edit. One with a `serial` above 0 is an edit to the level, and happens only once however often it
-    /// is recorded.
+    /// Carries out an edit, and then starts, ends and updates the scripts that it affects.
+    ///
+    /// An edit with a real serial can be in the recording more than once, because the editor records it again after a
+    /// rewind. It takes effect only the first time.
     pub(in crate::runtime) fn apply_edit(&mut self, serial: u64, target: &Target, action: &EditAction) -> Result<()> {
-        if serial > 0 {
+        if serial != Self::TEMPORARY_SERIAL {
             if serial <= self.edit_state.last_serial {
                 return Ok(());
             }
@@ -57,7 +62,8 @@ impl Runtime {
             (EditAction::Set { path, value, file_value }, _) => {
                 let entity = self.entity_at(target)?;
                 let value = sheet::parse_typed(value)?;
-                // If the files have changed the field since the edit was made, theirs is the newer value.
+                // `file_value` is what the files said when the edit was made. If they say something else now, their
+                // value is newer than the edit, which is skipped.
                 let is_outdated = file_value.is_some() && *file_value != self.value_in_files(target, path, &value);
                 if !is_outdated {
                     match entity {
@@ -80,6 +86,7 @@ impl Runtime {
         self.vm.settle(new_props)
     }
 
+    /// Spawns an entity from its fields as RON text. It has no entry in a file, so its origin is its prefab, if any.
     fn spawn_from_text(&self, parent: Option<Entity>, text: &str) -> Result<AddedEntity> {
         let library = self.stage().library.clone();
         let blueprint = blueprint_of(&library, text)?;
@@ -88,7 +95,8 @@ impl Runtime {
         Ok(AddedEntity { entity, blueprint })
     }
 
-    /// Makes the entity at an address exist, if it does not: from its file if it is in one, or else from `text`.
+    /// Spawns the entity at an address, unless it is alive already. One that is in a file is spawned from its entry
+    /// there, and any other from `text`.
     fn add_at(&mut self, address: &[Step], text: &str) -> Result<()> {
         let (last_step, parent_address) = address.split_last().ok_or_else(missing_entity)?;
         let parent = self.entity_at(&Target::Placed(parent_address.into()))?;
@@ -106,6 +114,7 @@ impl Runtime {
                 let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;
                 let mut stage = self.stage_mut();
                 let entity = stage.spawn(&blueprint, Some(&blueprint), parent)?;
+                // `roots` still has the handle of the entity that was deleted.
                 if parent_address.is_empty()
                     && let Some(index) = find(&stage.scene.entities, sibling)
                     && let Some(root) = stage.roots.get_mut(index)
@@ -117,24 +126,28 @@ impl Runtime {
         Ok(())
     }
 
+    /// Sets one field of a living entity. Props that its running script must receive are added to `new_props`.
     fn set_entity_field(&self, entity: Entity, path: &[String], value: &Value, new_props: &mut NewProps) -> Result<()> {
         let field = path.first().map_or("", String::as_str);
         let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), Owner::Entity, path, value)?;
 
         let mut stage = self.stage_mut();
-        let mut present = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
-        // These fields would merge with what the entity has, and an edit replaces them.
+        let mut current = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
+        // The new value is read over the current fields, as an override in a file is. That merges these three with
+        // their old values, but an edit must replace them, so they are cleared first.
         match field {
-            "tags" => present.fields.tags = Tags::default(),
-            "material" => present.fields.material = None,
-            "props" => present.fields.props = None,
+            "tags" => current.fields.tags = Tags::default(),
+            "material" => current.fields.material = None,
+            "props" => current.fields.props = None,
             _ => {}
         }
         let entry = Entry::new(field, sheet::at(&changed_fields, &[field]).clone());
-        let wanted = stage.library.blueprint(Some(&present), &Node::from(Value::Map(vec![entry])))?;
+        let overrides = Node::from(Value::Map(vec![entry]));
+        let wanted = stage.library.blueprint(Some(&current), &overrides)?;
 
         let keeps_script = stage.apply_blueprint(entity, &wanted)?;
         if keeps_script && gives_props(path, value) {
+            // The path is `["props", name]` for one prop, or `["props"]` for all of them.
             let props = match path.get(1) {
                 Some(name) => Value::Map(vec![Entry::new(name, value.clone())]),
                 None => value.clone(),
@@ -161,8 +174,8 @@ impl Runtime {
 
     /// Gives the scene's script a new value for one prop.
     fn set_scene_prop(&self, name: &str, value: &Value) -> Result<()> {
-        // The kernel reads the scene's props from its start. They are put back, so that a restart does not take the
-        // edit for one of them.
+        // The kernel reads the scene's props from `start.props`, so the new value goes there during the call.
+        // It must not stay, or a restart would take it for a prop that the scene was started with.
         let edited_props = vec![Entry::new(name, value.clone())];
         let start_props = std::mem::replace(&mut self.stage_mut().start.props, edited_props);
         let result = self.vm.renew_scene_prop(name);

@@ -1,5 +1,8 @@
-//! Leads from an entity to the name that a recorded edit has for it, and back. No such name holds an entity's id, as
-//! ids shift when the files change.
+//! Converts between living entities and the [`Target`]s by which recorded edits refer to them.
+//!
+//! A target never holds an entity's id, as ids shift when the files change. For an entity from a file or from the
+//! overlay, it holds an [`Address`]. For one that a script made, it holds a hash of the entity's *labels*, which are
+//! its name, tags and prefab.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -14,7 +17,7 @@ use crate::scene::Blueprint;
 use crate::scene::edit::address::{find, step_to};
 use crate::world::World;
 
-/// What an address leads to.
+/// The entry that an address identifies, and its entity.
 pub struct Placed {
     /// The entity, if it is alive.
     pub entity: Option<Entity>,
@@ -26,12 +29,15 @@ impl Runtime {
     /// Returns the address of an entity, or `None` if a script made it or took it from its parent.
     pub fn address_of(&self, entity: Entity) -> Option<Address> {
         let stage = self.stage();
+
+        // A top-level entity of the scene's files.
         if let Some(index) = stage.roots.iter().position(|root| *root == entity)
             && index < stage.scene.entities.len()
         {
             return Some(vec![step_to(&stage.scene.entities, index)]);
         }
 
+        // An entity that an edit added. If it has no parent with an address, it counts as top-level.
         let parent_address = stage.world.parent(entity).and_then(|parent| self.address_of(parent));
         if let Some(key) = self.edit_state.key_of(entity) {
             let mut address = parent_address.unwrap_or_default();
@@ -39,6 +45,7 @@ impl Runtime {
             return Some(address);
         }
 
+        // A child that is written in its parent's blueprint.
         let mut address = parent_address?;
         let parent = self.placed_at(&address)?.blueprint;
         let index = parent.children.iter().position(|child| is_made_from(&stage.world, entity, child, &address))?;
@@ -70,11 +77,12 @@ impl Runtime {
                 Placed { entity, blueprint }
             }
         };
+        // `roots` and `added` keep the handles of entities that have been destroyed.
         placed.entity = placed.entity.filter(|entity| stage.world.is_alive(*entity));
         Some(placed)
     }
 
-    /// Returns the target that names an entity that a script made.
+    /// Returns the target for an entity that a script made. Its rank is the number of older entities with its labels.
     pub fn target_of_spawned(&self, entity: Entity) -> Target {
         let world = &self.stage().world;
         let labels_hash = hash_labels(world, entity);
@@ -104,7 +112,8 @@ fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_
     if Rc::ptr_eq(origin, blueprint) {
         return true;
     }
-    // An edit to a prefab replaces the blueprints of an unsaved instance's children, and then the name has to do.
+    // Reloading a prefab gives new origins to the children of its instances. An instance that was added by an edit, and
+    // is not saved yet, still lists the old blueprints. Its children are therefore matched by name.
     let is_in_unsaved_instance = parent_address.iter().any(|step| matches!(step, Step::Added(_)));
     is_in_unsaved_instance && origin.fields.name.is_some() && origin.fields.name == blueprint.fields.name
 }

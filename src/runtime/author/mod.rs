@@ -1,5 +1,7 @@
-//! The runtime's side of level editing. It carries out recorded edits (`apply`), leads from an entity to its entry in
-//! the scene and back (`locate`), and takes a saved scene for the one in play (`adopt`).
+//! The runtime's side of level editing.
+//!
+//! `apply` carries out recorded edits. `locate` finds an entity's entry in the scene, and the entity for an entry.
+//! `adopt` switches the game to a scene that the editor has just saved.
 
 mod adopt;
 mod apply;
@@ -18,7 +20,7 @@ use crate::stage::Stage;
 /// What edits have done to the scene in play.
 #[derive(Default)]
 pub(super) struct EditState {
-    /// The serial of the last edit to the level that the scene has had.
+    /// See [`Runtime::last_edit_serial`].
     last_serial: u64,
     added: AddedEntities,
     run: SceneRun,
@@ -33,7 +35,8 @@ struct AddedEntity {
     blueprint: Rc<Blueprint>,
 }
 
-/// The files and the seed that a scene began with. Two runs that share both give their entities the same ids.
+/// The version of the files, and the seed, that a scene began with. Playing a scene again with an equal `SceneRun`, as
+/// a rewind does, gives its entities the same ids.
 #[derive(Clone, Debug, Default)]
 pub struct SceneRun {
     library: Weak<Library>,
@@ -61,7 +64,10 @@ impl EditState {
 }
 
 impl Runtime {
-    /// Returns the serial of the last edit to the level that the scene in play has had, or 0 if it has had none.
+    /// The serial of an edit that will never be saved. The edits that a save will write are numbered from 1.
+    pub const TEMPORARY_SERIAL: u64 = 0;
+
+    /// Returns the highest serial of the edits that were applied to the scene in play, or 0 if there were none.
     pub fn last_edit_serial(&self) -> u64 {
         self.edit_state.last_serial
     }

@@ -14,7 +14,8 @@ use crate::runtime::recording::Record;
 use crate::scene::edit::Part;
 use crate::scene::{Library, Scene};
 
-/// How long an edit waits for a rebuild. A loop is rebuilt at each turn, and an edit should not fail for meeting that.
+/// How long an edit waits for a rebuild that is under way. Looped playback rebuilds the scene each time that it starts
+/// over, and an edit should not fail just because it came at that moment.
 const WAIT_FOR_REBUILD: Duration = Duration::from_millis(250);
 
 /// A file that has just been written for the scene in play, from edits that the game already has.
@@ -24,7 +25,8 @@ pub struct SavedScene<'a> {
     /// The index of the layer that holds the file.
     pub layer: usize,
     pub path: String,
-    /// The content that the game is to take as its own. Whatever else the file holds arrives as an ordinary reload.
+    /// The version of the file that matches the running game. The file on disk may differ from it, as in edited props.
+    /// An ordinary reload then applies the difference.
     pub bytes: Vec<u8>,
     /// The library and the scene that `bytes` load as.
     pub library: Rc<Library>,
@@ -48,18 +50,19 @@ impl Session {
         Ok(())
     }
 
-    /// Carries out an edit, and records it at the present tick. One that fails is recorded too, as it may have got
-    /// halfway.
+    /// Carries out an edit, and records it at the present tick. One that fails is recorded too, as part of it may
+    /// have taken effect.
     pub fn record_edit(&mut self, edit: &Edit) -> Result<()> {
         let result = self.apply_and_record(edit);
         self.deliver_output();
         result
     }
 
-    /// Carries out an edit and records nothing. The caller holds the game, and undoes the edit before the next tick.
+    /// Carries out an edit and records nothing. The caller must use [`Session::hold_for_edit`], and undo the edit
+    /// before the next tick.
     pub fn preview_edit(&mut self, target: &Target, action: &EditAction) -> Result<()> {
         self.reporter.request_redraw();
-        self.runtime.apply_edit(0, target, action)
+        self.runtime.apply_edit(Runtime::TEMPORARY_SERIAL, target, action)
     }
 
     /// Stops the game from ticking, or stepping, until `release_edit_hold`.
@@ -99,7 +102,7 @@ impl Session {
         self.options.replay.is_some()
     }
 
-    /// Takes in what has changed in the files, and finishes any rebuild.
+    /// Reloads the files that have changed, and finishes any rebuild.
     pub fn reload_now(&mut self) {
         self.reload();
         self.work(Duration::MAX);
@@ -113,14 +116,17 @@ impl Session {
         Ok(())
     }
 
-    /// Takes a saved file for the scene in play, with no change to any entity. The scene is rebuilt only if its start
-    /// has read something that the edits changed.
+    /// Switches the game to a scene that has just been saved, and takes the saved edits out of the recording.
+    ///
+    /// No entity changes, as they have the edits already. The scene is rebuilt only if its scripts read something at
+    /// the start that the edits have changed.
     pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
         if let Some(layer) = saved.new_mod {
             self.reloader.latest = self.reloader.latest.clone().with_mod(layer);
         }
         self.reloader.latest = self.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
 
+        // This compares the old scene with the new one, so it comes before the switch.
         let stale = self.reloader.stale_under(&self.runtime, &saved.library, &saved.scene);
         self.runtime.adopt_scene(saved.changes, saved.scene);
         self.runtime.stage_mut().library = saved.library;
@@ -129,15 +135,20 @@ impl Session {
 
         self.rebuild_for(stale, [saved.path].into());
         self.work(Duration::MAX);
+        // This applies whatever the file on disk has beyond `saved.bytes`.
         self.reload();
     }
 
-    /// The ticks that lie ahead are kept, so that a loop, or scrubbing forward, shows them under the edit.
+    /// Carries out an edit, and records it at the present tick, even if it fails.
+    ///
+    /// During playback, the edit is inserted into the recording and the later ticks are kept. Looping or scrubbing
+    /// forward then plays those ticks with the edit in effect.
     fn apply_and_record(&mut self, edit: &Edit) -> Result<()> {
         let result = self.runtime.edit(edit);
 
         let record = Record::Edit(edit.clone());
         if self.history.is_playing_back() && !self.history.is_at_end() {
+            // The encoded records that have been played are replaced by the same ones with the edit after them.
             let played = self.history.scene_bytes_played();
             let mut records = self.history.scene_bytes()[..played].to_vec();
             record.write(&mut records);
@@ -150,7 +161,7 @@ impl Session {
         Ok(result?)
     }
 
-    /// Takes saved edits out of the recording, or a replay under the new file would make them twice.
+    /// Takes saved edits out of the recording, or a replay with the new file would apply them a second time.
     fn drop_recorded_edits(&mut self, serials: &FxHashSet<u64>) {
         let start = self.history.scene_start().clone();
         let old_length = self.history.scene_bytes().len();
@@ -158,7 +169,8 @@ impl Session {
         let played = without_edits(played, serials);
         let ahead = without_edits(ahead, serials);
 
-        // The first splice replaces the whole scene. The second changes no byte, and puts the cursor back.
+        // A splice leaves the playback cursor after the bytes that it inserts. The first one replaces all the scene's
+        // records. The second changes no byte, and only moves the cursor back to the end of the played ones.
         self.history.splice(start.clone(), old_length, [&played[..], &ahead].concat());
         self.history.splice(start, played.len(), played);
         self.history.note_edit();

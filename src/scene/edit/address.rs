@@ -61,12 +61,14 @@ pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
 
 /// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or in any doubt.
 pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
-    // Nothing has changed at or around its old index.
+    // Four ways are tried, the surest first.
+
+    // 1. Nothing has changed at or around its old index.
     if is_same_position(list, sibling) && text_hash(&list[sibling.index]) == sibling.text_hash {
         return Some(sibling.index);
     }
 
-    // Exactly one entry has its name.
+    // 2. Exactly one entry has its name.
     if let Some(name) = &sibling.name {
         let same_name = indices_where(list, |other| other.fields.name.as_deref() == Some(name));
         if let [index] = same_name[..] {
@@ -74,14 +76,14 @@ pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
         }
     }
 
-    // As many entries as before have its text, so it keeps its rank among them.
+    // 3. The number of entries with its text is unchanged. If it was the second of those, it still is.
     let (rank, old_count) = sibling.duplicates;
     let same_text = indices_where(list, |other| text_hash(other) == sibling.text_hash);
     if same_text.len() == old_count {
         return same_text.get(rank).copied();
     }
 
-    // Its own text has changed, but it stands between the same neighbours.
+    // 4. Its own text has changed, but it stands between the same neighbours.
     if is_same_position(list, sibling) { Some(sibling.index) } else { None }
 }
 
@@ -97,7 +99,8 @@ pub fn is_within(address: &[Step], top: &[Step]) -> bool {
     address.len() >= top.len() && address.iter().zip(top).all(|(one, other)| is_same_entity(one, other))
 }
 
-/// Compares two steps, which may have been made from different versions of a list.
+/// Returns whether two steps identify the same entry. They may have been made from different versions of a list, so
+/// their indices and their neighbours are ignored.
 fn is_same_entity(one: &Step, other: &Step) -> bool {
     match (one, other) {
         (Step::Written(one), Step::Written(other)) if one.name.is_some() => one.name == other.name,

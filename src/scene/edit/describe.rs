@@ -1,4 +1,5 @@
-//! Works out the fewest fields that turn one entity into another, and spells them as a person would write them.
+//! Works out the fewest fields that turn one entity into another, and gives each in the form that a person would
+//! write it in, such as `scale: 2` for `(2, 2, 2)`. Choosing that form is called *spelling* the value here.
 //!
 //! The results are values, which print as RON. `rewrite` puts them into the file's text.
 
@@ -14,6 +15,7 @@ pub fn describe(library: &Library, entity: &Blueprint) -> Value {
         && let Ok(prefab) = library.prefab_named(prefab_name)
     {
         let mut fields = entity_difference(library, &prefab, entity);
+        // `prefab` goes first, or just after `name`.
         let starts_with_name = fields.first().is_some_and(|first| first.name() == "name");
         let index = if starts_with_name { 1 } else { 0 };
         fields.insert(index, Entry::new("prefab", Value::Text(prefab_name.clone())));
@@ -58,7 +60,8 @@ fn entity_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) ->
 fn children_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) -> Vec<Node> {
     let mut list = Vec::new();
 
-    // The inherited children that `wanted` has kept come first in it, in their old order.
+    // `wanted` lists the inherited children that it has kept first, in their old order. So an inherited child that is
+    // not next in `wanted` has been removed.
     let mut wanted_children = wanted.children.iter().map(|child| child.as_ref()).peekable();
     for inherited in &base.children {
         let kept = wanted_children.next_if(|child| derives_from(child, inherited));
@@ -94,9 +97,10 @@ pub(super) fn difference(members: &[Member], from: &Value, to: &Value) -> Vec<En
     changed
 }
 
+/// Returns whether the field `name` needs an entry, for the map `from` to become the map `to`.
 fn must_write(name: &str, from: &Value, to: &Value) -> bool {
-    // A `rotation` that is written alone clears an inherited `look_at`. So beside a new rotation, a `look_at` must be
-    // repeated to stay, and needs no entry to go.
+    // Writing `rotation` without `look_at` clears an inherited `look_at`. So when the rotation changes, a `look_at`
+    // that is to stay must be written again, and one that is to go needs no entry.
     if name == "look_at" && differs_in("rotation", from, to) {
         return *field(to, "look_at") != Value::Nil;
     }

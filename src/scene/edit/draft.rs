@@ -1,6 +1,9 @@
 //! A scene together with the changes that are not yet in its files.
 //!
 //! This file applies changes to a draft, and refuses those that could not be saved. `rewrite` turns a draft into text.
+//!
+//! A draft is a tree of [`Part`]s: one for the scene, and one for each entity that has been changed or looked up. A
+//! part holds its fields as a [`sheet`], which is one map of them all.
 
 use std::rc::Rc;
 
@@ -14,7 +17,7 @@ use crate::data::{Value, parse};
 use crate::input::Step;
 use crate::scene::{Blueprint, Library, Scene};
 
-/// One edit to the scene or to an entity. The address that says which is given beside it.
+/// One edit to the scene or to an entity. It is always passed with an address, which says what it applies to.
 #[derive(Clone, Debug)]
 pub enum Change {
     /// Gives a field a new value.
@@ -59,7 +62,7 @@ pub struct Draft {
     pub root: Part,
 }
 
-/// Why a caller wants a part.
+/// Whether a part is looked up only to be read, or to be changed. Not every entity can be changed.
 #[derive(Clone, Copy, PartialEq)]
 enum Access {
     Read,
@@ -81,6 +84,7 @@ impl Draft {
             _ => OwnFile::New,
         };
 
+        // The scene poses as an entity whose children are the top-level entities, so that all parts are alike.
         let stand_in =
             Blueprint { children: scene.entities.clone(), places: scene.places.clone(), ..Blueprint::default() };
         let scene_sheet = sheet::of_scene(&scene.settings, &scene.environment, &scene.props);
@@ -89,12 +93,13 @@ impl Draft {
         Self { library, scene, own_file, root }
     }
 
-    /// Returns the part at `address`, or fails if the entity cannot be found.
+    /// Returns the part at `address`, or fails if the entity cannot be found. The part is made on first use.
     pub fn part(&mut self, address: &[Step]) -> Result<&mut Part> {
         descend(&mut self.root, address, &self.own_file, Access::Read)
     }
 
-    /// Does the same as [`Draft::part`], but also fails for an entity that the scene's own file has no way to refer to.
+    /// Does the same as [`Draft::part`], but also fails if a change to the entity could not be saved, because the
+    /// scene's own file has no way to refer to it.
     pub fn part_to_change(&mut self, address: &[Step]) -> Result<&mut Part> {
         descend(&mut self.root, address, &self.own_file, Access::Change)
     }
@@ -126,7 +131,8 @@ impl Draft {
     fn remove_entity(&mut self, address: &[Step], on_conflict: OnConflict) -> Result<()> {
         let part = descend(&mut self.root, address, &self.own_file, Access::Change)?;
 
-        // The step holds a hash of the entity's text as it was when the edit was made.
+        // The address holds a hash of the entity's entry as it was when the edit was made. Deleting an entity whose
+        // entry has been edited since is a conflict.
         if on_conflict == OnConflict::Fail
             && let Some(Step::Written(sibling)) = address.last()
             && sibling.text_hash != text_hash(&part.blueprint)
@@ -149,8 +155,8 @@ impl Draft {
         let owner = if address.is_empty() { Owner::Scene } else { Owner::Entity };
         let part = descend(&mut self.root, address, &self.own_file, Access::Change)?;
 
-        // If the file has come to hold the very value that the edit sets, that is no conflict.
-        let current = sheet::masked(sheet::at(&part.sheet, path), value);
+        // It is a conflict if the file has changed the field since the edit, unless it changed it to the same value.
+        let current = sheet::masked_at(&part.sheet, path, value);
         if on_conflict == OnConflict::Fail && !sheet::same(&current, before) && !sheet::same(&current, value) {
             let owner_label = match owner {
                 Owner::Scene => "the scene".into(),
@@ -167,7 +173,8 @@ impl Draft {
         }
 
         // A scene has no tags and no material, so it can lose something inherited only when a prop is cleared.
-        if owner == Owner::Entity || *value == Value::Nil {
+        let may_lose_inherited = owner == Owner::Entity || *value == Value::Nil;
+        if may_lose_inherited {
             let inherited = self.own_file.inherited_sheet(&part.blueprint, owner)?;
             check_keeps_inherited(&inherited, &new_sheet)?;
         }
@@ -187,14 +194,14 @@ fn descend<'a>(root: &'a mut Part, address: &[Step], own_file: &OwnFile, access:
             if access == Access::Change {
                 own_file.check_can_override(siblings, index)?;
             }
-            part.parts.entry(slot).or_insert_with(|| Part::for_entity(&siblings[index]));
+            part.child_parts.entry(slot).or_insert_with(|| Part::for_entity(&siblings[index]));
         }
-        part = part.parts.get_mut(&slot).ok_or_else(|| not_found_error(step))?;
+        part = part.child_parts.get_mut(&slot).ok_or_else(|| not_found_error(step))?;
     }
     Ok(part)
 }
 
-/// Returns the words for an entity in a message.
+/// Returns what to call an entity in a message.
 fn entity_label(entity: &Blueprint) -> String {
     match &entity.fields.name {
         Some(name) => format!("`{name}`"),

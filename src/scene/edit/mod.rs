@@ -5,6 +5,13 @@
 //! 1. [`Draft::text`] makes the smallest edits to the file's text that express the changes. Comments and layout stay.
 //! 2. The caller loads that text as a scene, and [`Draft::verify_saved`] confirms that it is the scene that was wanted.
 //! 3. [`Draft::translate`] updates the addresses of entities, so that they point into the saved scene.
+//!
+//! Words that these files use:
+//!
+//! - An entity's *entry* is the `(...)` that describes it in a file's list of entities.
+//! - The scene's *own file* is the one that a save writes. What comes from any other file is *inherited*.
+//! - A [`sheet`] is all the fields of an entity or a scene, as one map. A *path* names one field in it.
+//! - A [`Part`] is one node of a draft's tree: the scene or an entity, with its unsaved changes.
 
 pub mod address;
 mod describe;

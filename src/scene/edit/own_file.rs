@@ -12,10 +12,10 @@ use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Node, Value, parse};
 use crate::scene::{Blueprint, Library};
 
-/// The path given to the text of an entity that has been added but not yet saved.
+/// The file name that stands in for a real one in the places of an entity that has been added but not yet saved.
 pub(super) const UNSAVED_PATH: &str = "overlay";
 
-/// The paths of the maps whose entries are merged by name with inherited ones.
+/// The fields whose entries are merged by name with inherited ones: `props` and `material.params`.
 const MERGED_MAPS: [&[&str]; 2] = [&["props"], &["material", "params"]];
 
 /// The file that a save writes.
@@ -45,7 +45,7 @@ impl OwnFile {
         entity.places.last().filter(|place| self.contains(place))
     }
 
-    /// Returns the sheet that the entity or the scene would have from the other files alone.
+    /// Returns the fields that the entity or the scene would have from the other files alone, as a [`sheet`].
     pub fn inherited_sheet(&self, blueprint: &Blueprint, owner: Owner) -> Result<Value> {
         let other_places = blueprint.places.iter().filter(|place| !self.contains(place));
         let nodes: Vec<Node> = other_places.filter_map(parse_at).collect();
@@ -56,7 +56,8 @@ impl OwnFile {
     pub fn is_inherited(&self, library: &Library, entity: &Blueprint) -> bool {
         let Some(entry) = self.entry_of(entity) else { return true };
 
-        // The entry accounts for itself and for the prefab that it names. Any other place is inherited.
+        // `places` lists every entry that describes the entity. One is this file's, and some belong to the prefab that
+        // this file's entry names. If there are more, another file has an entry for the entity too.
         let prefab_places = prefab_named_at(library, entry).map_or(0, |prefab| prefab.places.len());
         entity.places.len() > 1 + prefab_places
     }
@@ -86,7 +87,8 @@ impl OwnFile {
 fn parse_at(place: &Place) -> Option<Node> {
     let source = place.source()?;
     let text = source.text.get(place.span())?;
-    parse(&Source::in_layer(&source.path, text, source.layer, None)).ok()
+    let mod_name = None;
+    parse(&Source::in_layer(&source.path, text, source.layer, mod_name)).ok()
 }
 
 /// Returns the prefab that the entry at `place` names in its `prefab` field.

@@ -1,4 +1,5 @@
-//! The tree that a draft keeps its changes in. It mirrors the scene's tree, but only where an edit has reached.
+//! The tree that a draft keeps its changes in. It mirrors the scene's tree of entities, but has nodes only for
+//! the entities that have been added, changed or looked up, and for their ancestors.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -14,14 +15,14 @@ use crate::scene::Blueprint;
 pub struct Part {
     /// The entity without the changes. For the scene, this is a stand-in whose children are the scene's entities.
     pub blueprint: Rc<Blueprint>,
-    /// Its fields without the changes.
+    /// Its fields without the changes, as one map: see [`sheet`].
     pub(super) original_sheet: Value,
     /// Its fields with the changes.
     pub sheet: Value,
     /// A removed entity stays in the tree, so that an undo can bring it back.
     pub(super) is_removed: bool,
     /// The children that have been added, changed or looked at. The others have no part.
-    pub(super) parts: BTreeMap<Slot, Part>,
+    pub(super) child_parts: BTreeMap<Slot, Part>,
     /// The keys of the added children, in the order in which they were added.
     added_keys: Vec<u64>,
 }
@@ -52,7 +53,7 @@ impl Part {
             original_sheet: sheet.clone(),
             sheet,
             is_removed: false,
-            parts: BTreeMap::new(),
+            child_parts: BTreeMap::new(),
             added_keys: Vec::new(),
         }
     }
@@ -63,7 +64,7 @@ impl Part {
 
     /// Appends a child, or replaces the one that already has this key.
     pub(super) fn add_child(&mut self, key: u64, child: Part) {
-        let replaced = self.parts.insert(Slot::Added(key), child);
+        let replaced = self.child_parts.insert(Slot::Added(key), child);
         if replaced.is_none() {
             self.added_keys.push(key);
         }
@@ -73,7 +74,7 @@ impl Part {
     pub(super) fn slot_of(&self, step: &Step) -> Option<Slot> {
         match step {
             Step::Written(sibling) => find(&self.blueprint.children, sibling).map(Slot::Written),
-            Step::Added(key) if self.parts.contains_key(&Slot::Added(*key)) => Some(Slot::Added(*key)),
+            Step::Added(key) if self.child_parts.contains_key(&Slot::Added(*key)) => Some(Slot::Added(*key)),
             Step::Added(_) => None,
         }
     }
@@ -84,7 +85,7 @@ impl Part {
         let added = self.added_keys.iter().copied().map(Slot::Added);
 
         written.chain(added).filter_map(|slot| {
-            let part = self.parts.get(&slot);
+            let part = self.child_parts.get(&slot);
             if part.is_some_and(|part| part.is_removed) {
                 return None;
             }
@@ -95,7 +96,7 @@ impl Part {
     fn child_blueprint(&self, slot: Slot) -> &Rc<Blueprint> {
         match slot {
             Slot::Written(index) => &self.blueprint.children[index],
-            Slot::Added(_) => &self.parts[&slot].blueprint,
+            Slot::Added(_) => &self.child_parts[&slot].blueprint,
         }
     }
 
@@ -123,7 +124,7 @@ impl Part {
         if self.has_changed_fields() {
             return true;
         }
-        self.parts.iter().any(|(slot, child)| match slot {
+        self.child_parts.iter().any(|(slot, child)| match slot {
             Slot::Written(_) => child.is_removed || child.is_changed(),
             Slot::Added(_) => !child.is_removed,
         })

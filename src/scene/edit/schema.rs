@@ -50,6 +50,7 @@ pub enum Owner {
 }
 
 impl Owner {
+    /// Returns the fields that it can have.
     pub fn members(self) -> &'static [Member] {
         match self {
             Self::Scene => &SCENE_MEMBERS,

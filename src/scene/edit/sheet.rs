@@ -1,9 +1,10 @@
 //! Sheets: all the fields of an entity or a scene as one [`Value::Map`], so that edits can treat every field alike.
 //!
-//! A sheet is written from the typed fields, so each value has one canonical form, however its file spelled it. An
+//! A sheet is made from the Rust structs, so each value has one canonical form, however its file spelled it. An
 //! absent field is [`Value::Nil`]. A path, such as `["collider", "radius"]`, leads to a nested field.
 //!
-//! An edit to some axes of a vector is a *sparse vector*: a list of three, with `Nil` for each unchanged axis.
+//! An edit to some axes of a vector is a *sparse vector*: a list of three, with `Nil` for each unchanged axis. Moving
+//! an entity to x = 5 is `[5, Nil, Nil]`.
 
 use glam::DVec3;
 
@@ -44,7 +45,8 @@ pub(super) fn read_entity(nodes: &[Node]) -> Result<Fields> {
     let mut fields = Fields::default();
     let mut reader = Reader::default();
     for node in nodes {
-        fields.read_over(node, &mut reader, &[]);
+        let extra_keys = &[];
+        fields.read_over(node, &mut reader, extra_keys);
     }
     Ok(reader.problems.into_result(fields)?)
 }
@@ -144,7 +146,7 @@ pub fn put(sheet: &mut Value, path: &[impl AsRef<str>], value: Value) {
 
 /// Returns a copy of the sheet with `value` at `path`, or the error that a file with that value would get.
 ///
-/// `value` may be a sparse vector.
+/// `owner` says whether the sheet is a scene's or an entity's. `value` may be a sparse vector.
 pub fn with_value(sheet: &Value, owner: Owner, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
     let whole_value = filled(value, at(sheet, path));
     let mut changed = sheet.clone();
@@ -188,14 +190,21 @@ pub fn sparse(before: &Value, after: &Value) -> Value {
     }
 }
 
-/// Returns `value` with only the axes that the sparse vector `like` has, so that the two can be compared. Any value
-/// other than a vector is returned whole.
-pub fn masked(value: &Value, like: &Value) -> Value {
-    let mask = items(like);
+/// Returns `value` with only the axes that the sparse vector `mask` has, so that the two can be compared. For example,
+/// `(1, 2, 3)` with the mask `[5, Nil, Nil]` gives `[1, Nil, Nil]`.
+///
+/// If `value` is not a vector, or `mask` is not sparse, `value` is returned whole.
+pub fn masked(value: &Value, mask: &Value) -> Value {
+    let mask = items(mask);
     match value {
         Value::Vector(vector) if mask.len() == 3 => sparse_vector(*vector, |axis| mask[axis].value != Value::Nil),
         _ => value.clone(),
     }
+}
+
+/// Returns the value at `path`, [`masked`] by `mask`. That is the value which an edit that sets `mask` would replace.
+pub fn masked_at(sheet: &Value, path: &[impl AsRef<str>], mask: &Value) -> Value {
+    masked(at(sheet, path), mask)
 }
 
 /// Returns `value`. If it is a sparse vector, the axes that it lacks are taken from `base`.

@@ -12,14 +12,14 @@ use crate::scene::{Blueprint, Scene};
 
 /// One parent on the way down an address, before and after the save.
 struct Parent<'a> {
-    /// Its part in the draft. Without one, neither it nor anything below it has changed.
+    /// Its node in the draft's tree of changes. Without one, neither it nor anything below it has changed.
     part: Option<&'a Part>,
     old_children: &'a [Rc<Blueprint>],
     saved_children: &'a [Rc<Blueprint>],
 }
 
 /// A child that is still there after the save.
-struct Child<'a> {
+struct SavedChild<'a> {
     saved_index: usize,
     old_blueprint: &'a Blueprint,
     part: Option<&'a Part>,
@@ -60,12 +60,12 @@ impl Draft {
 
 impl<'a> Parent<'a> {
     /// Returns the child that `step` identified before the save, or `None` if the saved scene does not have it.
-    fn find_child(&self, step: &Step) -> Option<Child<'a>> {
+    fn find_child(&self, step: &Step) -> Option<SavedChild<'a>> {
         let child = match (self.part, step) {
             (Some(part), _) => find_child_of_part(part, step)?,
             (None, Step::Written(sibling)) => {
                 let index = find(self.old_children, sibling)?;
-                Child { saved_index: index, old_blueprint: &self.old_children[index], part: None }
+                SavedChild { saved_index: index, old_blueprint: &self.old_children[index], part: None }
             }
             (None, Step::Added(_)) => return None,
         };
@@ -77,7 +77,8 @@ impl<'a> Parent<'a> {
         if let Step::Written(sibling) = step
             && let Some(index) = find(self.old_children, sibling)
         {
-            // Every address of this child must get the same key. The index tells apart siblings with equal texts.
+            // Several undo steps may refer to this child, and all must get the same key. So the key is worked out from
+            // the child's old text, and from its index, which tells apart siblings with equal texts.
             let key = text_hash(&self.old_children[index]).wrapping_add(index as u64);
             return Step::Added(key);
         }
@@ -85,11 +86,12 @@ impl<'a> Parent<'a> {
     }
 }
 
-fn find_child_of_part<'a>(parent: &'a Part, step: &Step) -> Option<Child<'a>> {
+/// Returns the child that `step` identifies, with its index once the removed children are gone.
+fn find_child_of_part<'a>(parent: &'a Part, step: &Step) -> Option<SavedChild<'a>> {
     let wanted_slot = parent.slot_of(step)?;
     for (saved_index, child) in parent.children().enumerate() {
         if child.slot == wanted_slot {
-            return Some(Child { saved_index, old_blueprint: child.blueprint, part: child.part });
+            return Some(SavedChild { saved_index, old_blueprint: child.blueprint, part: child.part });
         }
     }
     None

@@ -22,13 +22,14 @@ impl Draft {
     }
 }
 
-/// Compares two lists of entities and all their descendants. Returns the words for the first entity that differs, or
-/// `parent_label` if only the lengths of the lists do.
+/// Compares two lists of entities and all their descendants. Returns a label for the first entity that differs, or
+/// `parent_label` if only the lengths of the lists differ.
 fn first_difference(wanted: &[Rc<Blueprint>], saved: &[Rc<Blueprint>], parent_label: &str) -> Option<String> {
     for (wanted_entity, saved_entity) in wanted.iter().zip(saved) {
         if !same_fields(&wanted_entity.fields, &saved_entity.fields) {
             return Some(entity_label(wanted_entity, parent_label));
         }
+        // This saves making a label for each entity that has no children.
         if wanted_entity.children.is_empty() && saved_entity.children.is_empty() {
             continue;
         }
@@ -42,7 +43,7 @@ fn first_difference(wanted: &[Rc<Blueprint>], saved: &[Rc<Blueprint>], parent_la
     if wanted.len() == saved.len() { None } else { Some(parent_label.into()) }
 }
 
-/// Compares directly first, which is quick, and then as sheets, which ignores the order of props.
+/// Returns whether two entities have the same fields, whatever the order of their props. `==` is only a quick path.
 fn same_fields(one: &Fields, other: &Fields) -> bool {
     one == other || sheet::same(&sheet::of_entity(one), &sheet::of_entity(other))
 }

@@ -1,8 +1,8 @@
-//! The folder that holds a game's recovery files, and the locks that say which running copy of the game has each.
+//! The folder that holds a game's recovery files, and the locks that say which process owns each.
 //!
 //! The files are `1.json`, `2.json` and so on. Only the holder of `1.lock` may read, write or remove `1.json`, so a
-//! file whose lock is free was left by a run that has ended. A lock file is never removed, as two copies could then
-//! each lock a different file of the same name.
+//! file whose lock is free was left by a run that has ended. A lock file is never removed, as two processes could
+//! then each lock a different file of the same name.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -17,7 +17,7 @@ use crate::platform::{Disk, Lock};
 use crate::runtime::{Session, data_folder};
 
 const EXTENSION: &str = "json";
-/// The most files that a folder may hold, of those in use and of those set aside for each.
+/// The highest number that is tried in a file's name, both in `7.json` and in `7.damaged-2`.
 const MAX_FILES: u32 = 1000;
 /// How long to wait for the lock of a file that exists. Its holder may be just about to end.
 const LOCK_PATIENCE: Duration = Duration::from_millis(250);
@@ -42,7 +42,8 @@ impl RecoveryFolder {
     pub fn of(session: &Session) -> Option<Self> {
         let data_folder = data_folder(session.platform(), session.files(), &session.manifest())?;
 
-        // Copies of a game share its id, and so its data folder, but an edit belongs to the files that it was made to.
+        // Two copies of a game on disk have the same id, and so the same data folder. An edit belongs to only one of
+        // them, so the folder is named after a hash of the game's location.
         let game = &session.files().layers()[0];
         let location = match game.folder() {
             Some(folder) => folder.as_os_str().as_encoded_bytes(),
@@ -55,7 +56,7 @@ impl RecoveryFolder {
         &self.0
     }
 
-    /// Locks the first name that has no file and that no other running copy is about to use.
+    /// Locks the first name that has no file and that no other process is about to use.
     pub fn claim_unused_file(&self, disk: &dyn Disk) -> io::Result<LockedFile> {
         disk.create_folder(&self.0)?;
         for number in 1..=MAX_FILES {
@@ -63,7 +64,7 @@ impl RecoveryFolder {
             if !is_missing(disk, &path)? {
                 continue;
             }
-            // Another copy may have written it, and ended, just before the lock was taken.
+            // Another process may have written it, and ended, just before the lock was taken.
             if let Some(file) = LockedFile::try_lock(disk, &path, Duration::ZERO)?
                 && is_missing(disk, &path)?
             {
@@ -73,8 +74,8 @@ impl RecoveryFolder {
         Err(io::Error::other("it holds too many files"))
     }
 
-    /// Locks and reads the files that no running copy has, oldest first. It also returns a warning for each file that
-    /// cannot be used.
+    /// Locks and reads the files that no running process owns, oldest first. It also returns a warning for each file
+    /// that cannot be used.
     pub fn claim_abandoned_files(&self, disk: &dyn Disk) -> (Vec<AbandonedFile>, Problems) {
         let mut files = Vec::new();
         let mut warnings = Problems::default();
@@ -88,7 +89,8 @@ impl RecoveryFolder {
 
         for path in paths {
             match AbandonedFile::claim(disk, &path) {
-                Ok(file) => files.extend(file),
+                Ok(Some(file)) => files.push(file),
+                Ok(None) => {}
                 Err(fault) => warnings.push(warning(&path, format!("this file of unsaved edits {fault}"))),
             }
         }
@@ -102,6 +104,7 @@ impl RecoveryFolder {
         };
         let mut paths: Vec<PathBuf> = names.iter().map(|name| self.0.join(name)).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
+        // The second sort is stable, so files with the same time stay in the order of their names.
         paths.sort();
         paths.sort_by_cached_key(|path| disk.metadata(path).ok().and_then(|metadata| metadata.modified));
         Ok(paths)
@@ -147,8 +150,8 @@ impl LockedFile {
 }
 
 impl AbandonedFile {
-    /// Returns `None` if the file belongs to a running copy, or has just been removed. An error is the end of a
-    /// sentence about the file.
+    /// Locks and reads a file, and renames it if it is damaged. Returns `None` if the file belongs to a running
+    /// process, or has just been removed. An error completes the sentence "this file of unsaved edits ...".
     fn claim(disk: &dyn Disk, path: &Path) -> Result<Option<Self>, String> {
         let unreadable = |cause: io::Error| format!("cannot be read ({cause}), so it is left as it is");
         let Some(file) = LockedFile::try_lock(disk, path, LOCK_PATIENCE).map_err(unreadable)? else { return Ok(None) };

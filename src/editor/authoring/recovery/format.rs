@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::StepsByScene;
 use crate::data::Value;
-use crate::editor::authoring::{UnsavedChange, UnsavedStep};
+use crate::editor::authoring::{NO_STEP_ID, UnsavedChange, UnsavedStep};
 use crate::input::Address;
 use crate::scene::edit::{Change, sheet};
 
@@ -92,7 +92,7 @@ fn decode_step(step: StoredStep) -> Result<UnsavedStep, DecodeError> {
         return Err(damaged("an edit changes nothing"));
     }
     let changes = step.changes.into_iter().map(decode_change).collect::<Result<_, _>>()?;
-    Ok(UnsavedStep { id: 0, label: step.label, changes })
+    Ok(UnsavedStep { id: NO_STEP_ID, label: step.label, changes })
 }
 
 fn decode_change(stored: StoredChange) -> Result<UnsavedChange, DecodeError> {

@@ -1,5 +1,7 @@
-//! Keeps a copy of the unsaved edits in the game's data folder, so that they outlast any exit, and finds the copies
-//! that earlier runs have left. `restoring` turns those back into edits.
+//! Keeps a copy of the unsaved edits in a *recovery file* in the game's data folder, so that they survive any exit.
+//!
+//! It also finds the files that earlier runs have left. Their edits are the *offer*: the overlay asks the user whether
+//! to restore or to discard them. `restoring` turns them back into edits.
 
 mod folder;
 mod format;
@@ -22,22 +24,22 @@ const RETRY_DELAY: Duration = Duration::from_secs(2);
 /// The content of a recovery file: the unsaved steps of each scene that has some, oldest first.
 type StepsByScene = BTreeMap<Name, Vec<UnsavedStep>>;
 
-/// This run's recovery file, and those of earlier runs that it has taken charge of.
+/// This run's recovery file, and the files of earlier runs that it has locked.
 pub(super) struct Recovery {
     platform: Platform,
     folder: RecoveryFolder,
-    /// The session's revision when the game's data folder was last looked up.
+    /// The reporter's revision when `folder` was last looked up. The lookup is repeated only when the revision changes.
     checked_revision: u64,
-    /// `None` while this run has nothing unsaved.
+    /// This run's recovery file. It is `None` while there is nothing unsaved.
     own_file: Option<LockedFile>,
     /// The files of earlier runs that wait for the user's answer, oldest first.
     offered: Vec<AbandonedFile>,
-    /// Files that are no longer needed once `own_file` is up to date.
+    /// Files to remove. That waits until `own_file` is up to date, as they may hold the only copy of some edits.
     obsolete: Vec<LockedFile>,
     failure: Option<WriteFailure>,
 }
 
-/// Why the disk is behind the edits, and when to try again.
+/// Why the recovery file could not be brought up to date, and when to try again.
 struct WriteFailure {
     problem: Diagnostic,
     /// A time of the platform's clock.
@@ -55,27 +57,35 @@ pub struct RecoveryOffer {
 }
 
 impl Recovery {
-    /// Makes the own file hold `steps`, or removes it if there are none. Then it removes the obsolete files.
+    /// Writes `steps` to `own_file`, or removes that file if there are none. Then it removes the obsolete files.
     fn write(&mut self, steps: &StepsByScene) -> io::Result<()> {
-        let disk = &*self.platform.disk;
         if steps.is_empty() {
-            self.obsolete.extend(self.own_file.take());
+            self.retire_own_file();
         } else {
             let file = match self.own_file.take() {
                 Some(file) => file,
-                None => self.folder.claim_unused_file(disk)?,
+                None => self.folder.claim_unused_file(&*self.platform.disk)?,
             };
             let file = self.own_file.insert(file);
-            disk.replace(&file.path, &format::encode(steps))?;
+            self.platform.disk.replace(&file.path, &format::encode(steps))?;
         }
 
+        // A file stays in the list until it is gone, so that a failed removal is tried again.
         while let Some(file) = self.obsolete.last() {
-            file.remove(disk)?;
+            file.remove(&*self.platform.disk)?;
             self.obsolete.pop();
         }
         Ok(())
     }
 
+    /// Stops using `own_file`, and marks it for removal.
+    fn retire_own_file(&mut self) {
+        if let Some(file) = self.own_file.take() {
+            self.obsolete.push(file);
+        }
+    }
+
+    /// Remembers a failed write, and schedules the next try. A series of failures is reported only once.
     fn note_failure(&mut self, cause: &io::Error) {
         let folder = self.folder.path().display();
         let problem = Diagnostic::new(format!("cannot keep a copy of the unsaved edits in {folder}: {cause}"));
@@ -83,7 +93,8 @@ impl Recovery {
         self.failure = Some(WriteFailure { problem, retry_at: self.platform.clock.now() + RETRY_DELAY, is_reported });
     }
 
-    /// Moves to another folder if an edit to the manifest has changed the game's id. Returns whether it did.
+    /// Switches to another folder if the game's id, which names its data folder, was changed in the manifest. Returns
+    /// whether it switched.
     fn follow_data_folder(&mut self, session: &Session) -> bool {
         if self.checked_revision == session.reporter.revision() {
             return false;
@@ -95,7 +106,7 @@ impl Recovery {
             return false;
         }
         self.folder = folder;
-        self.obsolete.extend(self.own_file.take());
+        self.retire_own_file();
         true
     }
 }
@@ -145,7 +156,7 @@ impl Authoring {
         self.write_recovery_file();
     }
 
-    /// Ends the offer, and returns the steps of each of its files. The files stay until the next good write.
+    /// Ends the offer, and returns the steps of each of its files. The next successful write removes those files.
     pub(super) fn take_offered_steps(&mut self) -> Vec<StepsByScene> {
         let Some(recovery) = &mut self.recovery else { return Vec::new() };
         let mut steps = Vec::new();
@@ -172,7 +183,8 @@ impl Authoring {
         }
     }
 
-    /// Reports a failed write once, and tries it again from time to time. Call it in every frame.
+    /// Reports a failed write once, and tries it again from time to time. It also moves the recovery file if the game's
+    /// data folder has changed. Call it in every frame.
     pub fn maintain_recovery_file(&mut self, session: &Session) {
         let Some(recovery) = &mut self.recovery else { return };
         let mut needs_write = recovery.follow_data_folder(session);

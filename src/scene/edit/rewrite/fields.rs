@@ -7,10 +7,10 @@ use crate::scene::edit::schema::{self, Kind, Member};
 use crate::scene::edit::sheet;
 use crate::scene::edit::splice::ItemEdits;
 
-/// Three versions of one value, which may be a whole sheet.
+/// Three versions of one value, which may be a single field or the map of all fields.
 #[derive(Clone, Copy)]
 pub(super) struct Versions<'a> {
-    /// The value as the other files alone give it.
+    /// The value without the file that is being saved: from prefabs and extended scenes alone.
     pub inherited: &'a Value,
     /// The value as all the files give it, before the save.
     pub current: &'a Value,
@@ -31,6 +31,7 @@ impl Versions<'_> {
 
 impl Writer<'_> {
     /// Edits the fields that the map `node` already has, and returns those to add to it and to remove from it.
+    /// `members` lists the fields that such a map can have, and `map` holds their values.
     pub(super) fn write_fields(&mut self, node: &Node, members: &[Member], map: Versions) -> ItemEdits {
         let mut edits = ItemEdits::default();
         let mut changes = difference(members, map.current, map.wanted);
@@ -43,11 +44,13 @@ impl Writer<'_> {
             let name = change.name();
             let member = members.iter().find(|member| member.name == name);
             let (Some(member), Some(index)) = (member, index_of_entry(node, name)) else {
+                // The file does not have this field yet.
                 edits.added.push(self.format_entry(node, name, &change.value.value));
                 continue;
             };
 
             let field = map.field(name);
+            // Deleting the entry clears a field only if nothing is inherited. Otherwise `write_field` writes `false`.
             if *field.wanted == Value::Nil && *field.inherited == Value::Nil {
                 edits.removed.push(index);
             } else {
@@ -84,10 +87,11 @@ impl Writer<'_> {
             (Kind::Record(members), Value::Map(_), Value::Map(_)) => self.write_record(node, members, field),
             (Kind::Map, Value::Map(_), Value::Map(_)) => self.write_map(node, field.current, field.wanted),
             _ => {
-                if can_edit_number_by_number(&member.kind, &node.value, field.wanted)
-                    && self.try_write_numbers(node, field.current, field.wanted)
-                {
-                    return;
+                if can_edit_number_by_number(&member.kind, &node.value, field.wanted) {
+                    let was_written = self.try_write_numbers(node, field.current, field.wanted);
+                    if was_written {
+                        return;
+                    }
                 }
                 let new_value = spell_change(member, field.inherited, field.wanted);
                 self.write_value(node, &new_value);
@@ -104,8 +108,8 @@ impl Writer<'_> {
     }
 }
 
-/// Returns whether a field's written and wanted values may both be rows of numbers. A colour that is written as a name
-/// is not, nor is a scale that is written as one number.
+/// Returns whether it is worth trying to replace single numbers in a field, such as the `2` in `(1, 2, 3)`. It is not
+/// for `color: "red"` or `scale: 2`, where the file has no list of numbers.
 fn can_edit_number_by_number(kind: &Kind, written: &Value, wanted: &Value) -> bool {
     let is_in_brackets = matches!(written, Value::Vector(_) | Value::List(_));
     match kind {

@@ -2,7 +2,8 @@
 //!
 //! The writer walks the draft's tree beside the parsed file, and queues an edit wherever the two differ. This file
 //! handles lists of entities, `fields` handles the fields of one entity or record, and `values` handles single values.
-//! In all three, `node` is the piece of the parsed file that is being edited.
+//! In all three, `node` is the piece of the parsed file that is being edited, and a [`Part`] is the scene or an entity
+//! with its unsaved changes.
 
 mod fields;
 mod values;
@@ -38,7 +39,9 @@ impl Draft {
     /// Returns a file that extends the scene and changes nothing.
     fn empty_extension(&self) -> Arc<Source> {
         let quoted_name = Value::Text(self.scene.name.clone());
-        Source::new("", format!("(\n    extends: {quoted_name},\n)\n"))
+        let text = format!("(\n    extends: {quoted_name},\n)\n");
+        let no_path = "";
+        Source::new(no_path, text)
     }
 }
 
@@ -70,6 +73,7 @@ impl Writer<'_> {
                 Some(list) if self.splicer.text_of(list).len() > "[]".len() => {
                     self.splicer.edit_items(list, child_edits);
                 }
+                // A bare `[]` has no layout or comments to keep, so it is replaced whole.
                 Some(empty_list) => {
                     let new_list = self.format_list(&child_edits.added, owner);
                     self.splicer.replace_indented(empty_list, &new_list);
@@ -90,7 +94,8 @@ impl Writer<'_> {
     fn write_children(&mut self, parent: &Part, list: &[Node]) -> Result<ItemEdits> {
         let mut list_edits = ItemEdits::default();
 
-        for (slot, child) in &parent.parts {
+        // This goes through `child_parts` because `children()` leaves out the removed ones.
+        for (slot, child) in &parent.child_parts {
             if let Slot::Written(_) = slot {
                 self.write_existing_child(child, list, &mut list_edits)?;
             }
@@ -165,7 +170,8 @@ impl Writer<'_> {
     }
 }
 
-/// Returns whether `key` needs no quotes. It asks the printer, which puts a map in round brackets only in that case.
+/// Returns whether `key` needs no quotes. It finds out by printing a map with that key: `Value` prints `(key: ...)` for
+/// a plain word, and `{"key": ...}` for anything else.
 fn is_plain_word(key: &str) -> bool {
     let map = Value::Map(vec![Entry::new(key, Value::Nil)]);
     map.to_string().starts_with('(')

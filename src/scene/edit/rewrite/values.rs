@@ -21,6 +21,7 @@ impl Writer<'_> {
                     self.replace_whole(node, wanted);
                 }
             }
+            // `write_map` matches entries by name, so it needs text keys. An empty map has no entries to keep.
             (Value::Map(old), Value::Map(new)) if !old.is_empty() && has_text_keys(old) && has_text_keys(new) => {
                 self.write_map(node, &node.value, wanted);
             }
@@ -29,7 +30,8 @@ impl Writer<'_> {
                     self.write_value(old_item, &new_item.value);
                 }
             }
-            // A list in round brackets is replaced whole, as it could turn into a vector when its length changes.
+            // Items are added and removed only in square brackets. A list in round brackets is replaced whole, as with
+            // three numbers left it would read as a vector.
             (Value::List(old), Value::List(new)) if self.splicer.text_of(node).ends_with(']') => {
                 self.splicer.edit_items(node, list_edits(old, new));
             }
@@ -43,12 +45,13 @@ impl Writer<'_> {
 
     /// Edits a map that has no fixed set of names, such as props, entry by entry.
     ///
-    /// `current` and `wanted` include any inherited entries. One that does not change is not added to `node`.
+    /// `current` and `wanted` include any inherited entries. An inherited entry is added to `node` only if it changes.
     pub(super) fn write_map(&mut self, node: &Node, current: &Value, wanted: &Value) {
         let mut edits = ItemEdits::default();
 
         for (index, entry) in sheet::entries(&node.value).iter().enumerate() {
             let wanted_value = sheet::field(wanted, entry.name());
+            // An entry that is written as `None` reads as absent already, so it stays.
             if *wanted_value == Value::Nil && entry.value.value != Value::Nil {
                 edits.removed.push(index);
             } else {
@@ -104,6 +107,7 @@ impl Writer<'_> {
     }
 }
 
+/// Returns whether every key is text. [`Entry::name`] is empty for any other key.
 fn has_text_keys(entries: &[Entry]) -> bool {
     entries.iter().all(|entry| !entry.name().is_empty())
 }

@@ -20,12 +20,23 @@ impl ItemEdits {
     }
 }
 
-/// The side of a removed item on which the blanks go with it, where it shares its line with other items.
+/// Which spaces are deleted with an item that shares its line with others. In `[a, b, c]`, removing `a` takes the space
+/// after it, and removing `c` takes the space before it.
 #[derive(Clone, Copy, PartialEq)]
 enum Side {
     Before,
     After,
 }
+
+/// Whether the last of some new items is followed by a comma.
+#[derive(Clone, Copy, PartialEq)]
+enum LastComma {
+    Write,
+    Omit,
+}
+
+/// What follows the comma between two items on one line.
+const SPACE: &str = " ";
 
 impl Splicer<'_> {
     /// Removes and adds items in the list or map `container`.
@@ -43,8 +54,8 @@ impl Splicer<'_> {
 
         for index in removed {
             let follows_kept_item = kept.first().is_some_and(|&first_kept| first_kept < index);
-            let blanks = if follows_kept_item { Side::Before } else { Side::After };
-            self.remove_item(&items[index], blanks);
+            let spaces = if follows_kept_item { Side::Before } else { Side::After };
+            self.remove_item(&items[index], spaces);
         }
 
         let has_trailing_comma = items.last().is_some_and(|item| item.comma.is_some());
@@ -52,6 +63,7 @@ impl Splicer<'_> {
             [] => self.fill_empty(container, &added),
             [.., previous, last] if is_entity_list(container, last) => {
                 self.insert_between(&items[previous], &added);
+                // If the items after `last` have been removed, its comma would be left trailing.
                 if !has_trailing_comma {
                     self.delete_comma(&items[last]);
                 }
@@ -62,7 +74,7 @@ impl Splicer<'_> {
     }
 
     /// Removes an item with its comma, and its whole line if nothing else is on it. A comment beside it stays.
-    fn remove_item(&mut self, item: &Item, blanks: Side) {
+    fn remove_item(&mut self, item: &Item, spaces: Side) {
         let start = item.span.start;
         let mut end = item.span.end;
         match item.comma {
@@ -75,7 +87,7 @@ impl Splicer<'_> {
         let is_first_on_line = layout::is_first_on_line(self.text, start);
         if is_first_on_line && let Some(next_line) = layout::skip_newline(self.text, end_of_blanks) {
             self.delete(layout::line_start(self.text, start)..next_line);
-        } else if is_first_on_line || blanks == Side::After {
+        } else if is_first_on_line || spaces == Side::After {
             self.delete(start..end_of_blanks);
         } else {
             self.delete(layout::skip_blanks_backwards(self.text, start)..end);
@@ -94,8 +106,8 @@ impl Splicer<'_> {
             return;
         }
         match previous.line_end {
-            Some(line_end) => self.insert_lines(previous, line_end, added, ","),
-            None => self.insert_before_comma(previous, added, " "),
+            Some(line_end) => self.insert_lines(previous, line_end, added, LastComma::Write),
+            None => self.insert_before_comma(previous, added, SPACE),
         }
     }
 
@@ -105,7 +117,7 @@ impl Splicer<'_> {
             return;
         }
         match last.line_end {
-            Some(line_end) => self.insert_lines(last, line_end, added, ","),
+            Some(line_end) => self.insert_lines(last, line_end, added, LastComma::Write),
             None => self.insert_before_comma(last, added, &self.separator_like(last)),
         }
     }
@@ -118,7 +130,7 @@ impl Splicer<'_> {
             return;
         }
         match last.line_end {
-            Some(line_end) => self.insert_lines(last, line_end, added, ""),
+            Some(line_end) => self.insert_lines(last, line_end, added, LastComma::Omit),
             None => {
                 self.insert_before_comma(last, added, &self.separator_like(last));
                 self.delete_comma(last);
@@ -131,20 +143,23 @@ impl Splicer<'_> {
         if layout::is_first_on_line(self.text, item.span.start) {
             self.line_break_like(item.span.start)
         } else {
-            " ".into()
+            SPACE.into()
         }
     }
 
-    /// Adds items on new lines after the line of `previous`, so that a comment on that line stays beside it. `ending`
-    /// follows the last of them.
-    fn insert_lines(&mut self, previous: &Item, line_end: usize, added: &[String], ending: &str) {
+    /// Adds items on new lines after the line of `previous`, so that a comment on that line stays beside it.
+    fn insert_lines(&mut self, previous: &Item, line_end: usize, added: &[String], last_comma: LastComma) {
         if previous.comma.is_none() {
             self.insert(previous.span.end, ",");
         }
         let line_break = self.line_break_like(previous.span.start);
         let lines: Vec<String> =
             added.iter().map(|item| format!("{line_break}{}", item.replace('\n', &line_break))).collect();
-        self.insert(line_end, lines.join(",") + ending);
+        let mut text = lines.join(",");
+        if last_comma == LastComma::Write {
+            text.push(',');
+        }
+        self.insert(line_end, text);
     }
 
     /// Adds items directly after `previous`, each after a comma and `separator`. If `previous` has a comma, that then

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use crate::data::{Node, Value};
 
-/// The white space that can occur within a line.
+/// The white space that can occur within a line. The functions here call it *blanks*.
 const BLANKS: [char; 2] = [' ', '\t'];
 
 /// One level of indentation, for a text that has no indented line.
