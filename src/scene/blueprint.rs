@@ -70,7 +70,7 @@ impl Blueprint {
         self.children = children;
     }
 
-    /// Returns how many entities it would make to spawn all of `entities`.
+    /// Returns the number of `entities` and all their descendants. A shared child counts once for each parent.
     pub(super) fn count_with_descendants(entities: &[Rc<Self>]) -> usize {
         entities.iter().map(|entity| entity.descendants + 1).sum()
     }

@@ -1,4 +1,7 @@
 //! The physical components of an entity, as files and scripts describe them. `physics` gives them their effect.
+//!
+//! In `record!`, a field is `name: Type = default`, and `=> range` gives the numbers that it accepts. The text after
+//! the struct's name is what messages call it. In `choice!`, each variant is followed by the text that files write.
 
 use glam::Vec3;
 

@@ -1,4 +1,6 @@
 //! The description of a whole scene: its settings, its scripts and its entities. A `Library` reads one from files.
+//!
+//! In `record!`, a field is `name: Type = default`. The text after the struct's name is what messages call it.
 
 use std::rc::Rc;
 

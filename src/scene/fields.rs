@@ -1,4 +1,6 @@
 //! The fields that a file or a script can give an entity, and how new values merge with inherited ones.
+//!
+//! In `record!`, a field is `name: Type = default`. The text after the struct's name is what messages call it.
 
 use std::rc::Rc;
 
@@ -74,8 +76,8 @@ impl Fields {
         }
     }
 
-    /// Clears an inherited value that makes no sense beside the new value of the field `changed`. One that `node` gives
-    /// itself stays.
+    /// Clears an inherited field that makes no sense beside the new value of the field `changed`, such as `props` when
+    /// the script is dropped. If `node` sets both fields, both stay.
     fn clear_dependent_field(&mut self, changed: &str, node: &Node) {
         let has_model = matches!(self.mesh, Some(Mesh::Model(_)));
         match changed {

@@ -1,4 +1,7 @@
 //! Reads `game.ron`, which holds the settings of a whole game.
+//!
+//! In `record!`, a field is `name: Type = default`, and `=> range` gives the numbers that it accepts. The text after
+//! the struct's name is what messages call it. `by function as "type"` adds a short form, which that function reads.
 
 use crate::base::{Name, Place, Result};
 use crate::data::asset::FontPath;
@@ -94,7 +97,9 @@ impl Manifest {
     /// Reads the parsed `game.ron` of one layer over this manifest.
     fn read_layer(&mut self, mut node: Node, reader: &mut Reader) {
         convert_sample_count(&mut node);
-        reader.read("", self, &node);
+        // The manifest is the whole file, so there is no field to name in a message.
+        let field_name = "";
+        reader.read(field_name, self, &node);
 
         if let Some(id) = node.get("id")
             && let Err(problem) = check_id(id)
@@ -123,7 +128,8 @@ fn check_id(node: &Node) -> Result<()> {
     let Value::Text(id) = &node.value else { return Ok(()) };
 
     let has_plain_letters = id.chars().all(|letter| letter.is_alphanumeric() || "_-. ".contains(letter));
-    if has_plain_letters && id.starts_with(char::is_alphanumeric) && !id.contains("..") && id.len() <= MAX_ID_BYTES {
+    let is_plain_name = has_plain_letters && id.starts_with(char::is_alphanumeric) && !id.contains("..");
+    if is_plain_name && id.len() <= MAX_ID_BYTES {
         return Ok(());
     }
     let problem = node.error(format!("{id:?} cannot name a save folder"));

@@ -1,4 +1,6 @@
 //! Reads `mod.ron`, which describes a mod and names the scripts that it attaches to scenes.
+//!
+//! In `record!`, a field is `name: Type = default`. The text after the struct's name is what messages call it.
 
 use wildmatch::WildMatch;
 

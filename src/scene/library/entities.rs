@@ -17,6 +17,8 @@ impl Library {
         let name = name_node.text()?;
         let naming_file = name_node.place.source().map(Arc::as_ref);
 
+        // A mod's prefab may name itself, as with `prefab: "crate"` in the mod's own crate.ron. That means the prefab
+        // which the mod replaces, from an earlier layer. It is a different prefab, so it gets a different key.
         let below_layer = match naming_file {
             Some(file) if files::PREFAB.name_of(&file.path) == Some(name) => Some(file.layer),
             _ => None,
@@ -40,7 +42,8 @@ impl Library {
         self.prefab(&Value::Text(name.into()).into())
     }
 
-    /// Returns a prefab's file. It fails if there is none, or if that file is being read already.
+    /// Returns a prefab's file. `naming_file` is the file that the name is written in. It fails if there is no such
+    /// prefab, or if its file is being read already, which means a cycle.
     fn find_prefab_file(&self, name: &str, naming_file: Option<&Source>) -> Result<Arc<Source>> {
         let source = self.files.find_by_name(&files::PREFAB, name, naming_file)?;
         check_cycle(&self.prefab_stack.borrow(), &source, "prefab")?;
@@ -54,7 +57,8 @@ impl Library {
         Ok(Rc::new(blueprint))
     }
 
-    /// Reads an entity from the map `node`. It starts as a copy of the prefab that `node` names, or else of `base`.
+    /// Reads an entity from the map `node`, and loads the assets that it names. The entity starts as a copy of the
+    /// prefab that `node` names, or else of `base`.
     pub fn blueprint(&self, base: Option<&Blueprint>, node: &Node) -> Result<Blueprint, Problems> {
         let mut reader = Reader::default();
         let blueprint = self.read_entity(base, &[node], &mut reader);
@@ -93,11 +97,12 @@ impl Library {
         if sets_material && let Some(material) = &blueprint.fields.material {
             self.check_material(material, reader);
         }
-        // A prefab that could not be read may well have a script, so the props get the benefit of the doubt.
+        // A prefab that could not be read may have a script, so this check could report a problem that is not there.
         if !is_prefab_broken {
             check_props_have_script(&blueprint.fields, reader);
         }
 
+        // Children that exceed a limit are reported at the first `children` list.
         let mut child_lists = nodes.iter().filter_map(|node| node.get("children")).peekable();
         if let Some(&first_list) = child_lists.peek()
             && let Err(problem) = self.read_children(&mut blueprint, child_lists, reader)
@@ -110,14 +115,14 @@ impl Library {
     /// Reads the fields in the map `node` over those of `blueprint`, and records where they were written.
     fn read_fields(&self, blueprint: &mut Blueprint, node: &Node, reader: &mut Reader) {
         let is_from_file = node.place.source().is_some();
+        // A script's table may also have a `parent`. It is skipped here, and read by the code that spawns the entity.
+        let extra_keys: &[&str] = if is_from_file { &[] } else { &["parent"] };
+        blueprint.fields.read_over(node, reader, extra_keys);
+
         if is_from_file {
-            blueprint.fields.read_over(node, reader, &[]);
-            // Most entities have one place, and a scene can have very many entities.
+            // `push` alone would allocate room for four. Most entities have one place, and a scene can have very many.
             blueprint.places.reserve_exact(1);
             blueprint.places.push(node.place.clone());
-        } else {
-            // A script can also name a parent. The code that spawns the entity attaches it.
-            blueprint.fields.read_over(node, reader, &["parent"]);
         }
 
         if let Some(script) = node.get("script")
@@ -138,7 +143,7 @@ impl Library {
         Ok(())
     }
 
-    /// Merges `children` lists into the children that `blueprint` has inherited. It fails if that passes a limit.
+    /// Merges `children` lists into the children that `blueprint` has inherited. It fails if they exceed a limit.
     fn read_children<'a>(
         &self,
         blueprint: &mut Blueprint,
@@ -156,8 +161,9 @@ impl Library {
         self.children_depth.set(depth);
         blueprint.set_children(children);
 
-        if let Err(problem) = check_size(blueprint.descendants + 1, blueprint.height) {
-            // Without its children, it does not make each of its ancestors fail too.
+        let entity_count = blueprint.descendants + 1;
+        if let Err(problem) = check_size(entity_count, blueprint.height) {
+            // The children are dropped, or every ancestor would exceed the limit too and report the same problem.
             blueprint.set_children(Vec::new());
             return Err(problem);
         }
@@ -165,7 +171,7 @@ impl Library {
     }
 }
 
-/// Returns the value of the last `prefab` field in `nodes`, unless that value is `None`.
+/// Returns the value of the last `prefab` field in `nodes`, unless it is written as `prefab: None`.
 fn last_prefab_name<'a>(nodes: &[&'a Node]) -> Option<&'a Node> {
     let name_node = nodes.iter().rev().find_map(|node| node.get("prefab"))?;
     if name_node.value == Value::Nil { None } else { Some(name_node) }

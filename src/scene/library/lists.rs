@@ -13,7 +13,7 @@ use crate::base::{Diagnostic, Name, advice};
 use crate::data::{Node, Reader};
 use crate::scene::Blueprint;
 
-/// All that describes one entity of the merged list, gathered before any of it is read.
+/// One entity of the merged list, before it is read: what it inherits, and the entries that apply to it.
 struct PendingEntity<'a> {
     inherited: Option<Rc<Blueprint>>,
     /// The entries that describe it, at most one from each list.
@@ -45,6 +45,8 @@ impl Library {
 
     /// Assigns each entry of `list` to the entity in `pending` that it overrides, or to a new one.
     fn merge_list<'a>(&self, pending: &mut PendingList<'a>, list: &'a Node, reader: &mut Reader) {
+        // The index is made before any entry is added, so entries of this list cannot match each other. A name is taken
+        // out when it is matched, so a second entry with that name adds an entity.
         let mut unmatched = self.index_by_name(pending);
         let entries = match list.items() {
             Ok(entries) => entries,

@@ -46,8 +46,8 @@ pub struct Library {
 #[derive(Clone, PartialEq, Eq, Hash)]
 struct PrefabKey {
     name: Name,
-    /// A mod's prefab may name itself, to build on the prefab that it replaces. The name then means another file: the
-    /// one below this layer.
+    /// This is `None` unless a prefab names itself, as a mod's may do to build on the prefab that it replaces. It is
+    /// then the layer of the naming file, and the name means the prefab in the layers before that one.
     below_layer: Option<usize>,
 }
 
@@ -62,7 +62,7 @@ impl Library {
     }
 
     /// Like [`Library::reloaded`], for files in which only scenes have changed. It keeps the cached prefabs too, so
-    /// living entities still share theirs with the new library.
+    /// the blueprints that living entities point to are still the new library's prefabs.
     pub fn with_same_prefabs(&self, files: Files) -> Self {
         Self { prefabs: self.prefabs.clone(), ..self.reloaded(files) }
     }

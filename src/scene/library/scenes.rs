@@ -41,6 +41,7 @@ impl Library {
     fn settings_for_listing(&self, name: &str) -> Settings {
         let mut settings = Settings { title: name.into(), ..Settings::default() };
         let chain = self.read_chain(name).unwrap_or_default();
+        // `title` and `order` are not inherited from other scenes.
         for file in chain.iter().filter(|file| has_scene_name(file, name)) {
             for entry in file.entries().unwrap_or_default() {
                 settings.read_entry(entry, &mut Reader::default());
@@ -82,15 +83,22 @@ impl Library {
         self.check_scripts_exist(&scene, &mut reader);
 
         let entity_lists = chain.iter().filter_map(|file| file.get("entities"));
-        scene.entities = self.merge_lists(&[], entity_lists, &mut reader);
+        // The chain includes the lists of the extended scenes, so there is nothing more to inherit.
+        let inherited = &[];
+        scene.entities = self.merge_lists(inherited, entity_lists, &mut reader);
+
         // The height of each tree was checked as it was read, so only the total count is left.
-        if let Err(problem) = check_size(Blueprint::count_with_descendants(&scene.entities), 0) {
+        let entity_count = Blueprint::count_with_descendants(&scene.entities);
+        let height = 0;
+        if let Err(problem) = check_size(entity_count, height) {
             let own_file = &chain[chain.len() - 1];
             reader.report(problem.at(&own_file.place));
         }
 
-        let problems = self.finish_reading(reader, ()).err().unwrap_or_default();
-        (scene, problems)
+        match self.finish_reading(reader, ()) {
+            Ok(()) => (scene, Problems::default()),
+            Err(problems) => (scene, problems),
+        }
     }
 
     /// Adds the scripts that mods attach to the scene. No script is added twice.
@@ -143,11 +151,13 @@ impl Library {
 
     /// Returns the file that `file` extends, if any. `visited` holds the files read so far, this one last.
     fn find_base(&self, file: &Node, visited: &[Arc<Source>]) -> Result<Option<Arc<Source>>> {
-        let Some(extends) = file.get("extends").filter(|extends| extends.value != Value::Nil) else {
+        let Some(extends) = file.get("extends") else { return Ok(None) };
+        if extends.value == Value::Nil {
             return Ok(None);
-        };
-        let naming_file = visited.last().map(Arc::as_ref);
+        }
 
+        // A mod's scene may extend its own name. `find_by_name` then finds the scene that the mod replaces.
+        let naming_file = visited.last().map(Arc::as_ref);
         let base = self.files.find_by_name(&files::SCENE, extends.text()?, naming_file);
         let base = base.map_err(|problem| problem.at(&extends.place))?;
         check_cycle(visited, &base, "extends").map_err(|problem| problem.at(&extends.place))?;
@@ -155,8 +165,8 @@ impl Library {
     }
 }
 
-/// Returns whether a file of a chain has the scene's own name. Several do where a mod extends the scene
-/// that it replaces.
+/// Returns whether a file of a chain has the scene's own name. More than one file has it if a mod replaces the scene
+/// with one that extends the original.
 fn has_scene_name(file: &Node, scene_name: &str) -> bool {
     let Some(source) = file.place.source() else { return false };
     files::SCENE.name_of(&source.path) == Some(scene_name)
