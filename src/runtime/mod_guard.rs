@@ -11,8 +11,10 @@ use crate::input::Event;
 use crate::platform::{Disk, Job, Platform, Process};
 use crate::stage::SaveData;
 
-/// For how many ticks a game that gets no input counts as just starting.
+/// For how many ticks a game counts as just starting.
 const START_TICKS: u32 = 10 * TICK_RATE;
+/// A quit within this many ticks of a press is taken to be the answer to that press.
+const ANSWER_TICKS: u32 = TICK_RATE;
 /// The file in a game's data folder which says that the last run had to be ended with mods on.
 const ABORT_MARKER: &str = "ended-with-mods";
 
@@ -21,24 +23,32 @@ pub struct ModGuard {
     pub blamed_layer: Option<usize>,
     /// The save before any script of this run had touched it.
     pub first_save: SaveData,
-    /// How many more ticks the start lasts. The player's first press ends it.
-    start_ticks_left: u32,
+    /// How many ticks the run has had.
+    ticks: u32,
+    /// The tick in which the player last pressed or released something.
+    last_input_tick: Option<u32>,
 }
 
 impl ModGuard {
     pub fn new(first_save: SaveData) -> Self {
-        Self { blamed_layer: None, first_save, start_ticks_left: START_TICKS }
+        Self { blamed_layer: None, first_save, ticks: 0, last_input_tick: None }
     }
 
     /// Whether the game has only just begun, and the player has not done anything in it.
     pub fn is_starting(&self) -> bool {
-        self.start_ticks_left > 0
+        self.ticks <= START_TICKS && self.last_input_tick.is_none()
+    }
+
+    /// Whether a quit at this moment would come soon after the start, and not in answer to the player.
+    pub fn is_quit_unasked(&self) -> bool {
+        self.ticks <= START_TICKS && self.last_input_tick.is_none_or(|tick| self.ticks - tick > ANSWER_TICKS)
     }
 
     /// Takes the input of each tick that the player is there for.
     pub fn count_tick(&mut self, events: &[Event]) {
-        if self.is_starting() {
-            self.start_ticks_left = if events.iter().any(is_play) { 0 } else { self.start_ticks_left - 1 };
+        self.ticks = self.ticks.saturating_add(1);
+        if events.iter().any(is_play) {
+            self.last_input_tick = Some(self.ticks);
         }
     }
 
@@ -52,7 +62,7 @@ impl ModGuard {
 /// Whether an event shows that the player is playing. Shift does not, as it may be on its way to Shift+F1.
 fn is_play(event: &Event) -> bool {
     match event {
-        Event::Button(button, true) => !button.name().contains("shift"),
+        Event::Button(button, _) => !button.name().contains("shift"),
         Event::Widget { .. } => true,
         _ => false,
     }

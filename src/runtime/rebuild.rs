@@ -24,6 +24,8 @@ pub enum Purpose {
     Edit(Box<Update>),
     /// To reach the present tick under the newest files, whatever happens on the way.
     Present,
+    /// To reach the present tick without the mod at this layer. It takes over only if the player loses nothing by it.
+    DropMod(usize),
     /// To reach this tick.
     Seek(u64),
 }
@@ -75,7 +77,7 @@ impl Rebuild {
     pub fn seek_target(&self) -> Option<u64> {
         match self.purpose {
             Purpose::Seek(tick) => Some(tick),
-            Purpose::Edit(_) | Purpose::Present => None,
+            Purpose::Edit(_) | Purpose::Present | Purpose::DropMod(_) => None,
         }
     }
 

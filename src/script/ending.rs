@@ -91,6 +91,9 @@ impl<'a> Ending<'a> {
         let calls_on_destroy = !is_out_of_time && !self.stopped_files.contains(chunk);
 
         self.vm.set_memory_limit(self.memory_limit(layer));
+        if layer == GAME_LAYER {
+            self.make_room_to_print();
+        }
         let began = self.vm.host().wall_clock.now();
         let result = self.vm.call::<()>("end_next_instance", calls_on_destroy);
         // A longer time than the limit means that the computer has slept, which is not the script's fault.
@@ -106,6 +109,15 @@ impl<'a> Ending<'a> {
             self.report(problem);
         }
         *self.time_used.entry(layer).or_default() += time;
+    }
+
+    /// Cuts a flood of output short. A `print` past the limit is an error, and would stop the script before it saves.
+    fn make_room_to_print(&self) {
+        let printed = &mut self.vm.stage_mut().output.printed;
+        if printed.len() > limits::PRINTED / 2 {
+            printed.truncate(printed.floor_char_boundary(limits::PRINTED / 4));
+            printed.push_str("…\n");
+        }
     }
 
     /// Returns the limit on Luau's heap, in bytes, for a layer's next call.

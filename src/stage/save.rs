@@ -35,11 +35,19 @@ pub enum Room {
 const LISTED_ROOMS: [(Room, &str); 2] = [(Room::GameWithMods, "set_with_mods"), (Room::Mods, "set_by_mods")];
 
 /// A map from keys to plain data. A clone shares its content, so cloning it and changing one key are both cheap.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default)]
 pub struct SaveData {
     entries: OrdMap<Name, Saved>,
     /// The bytes in use in each `Room`.
     used: [usize; 3],
+    /// How often a mod has removed one of the game's values, or has given it another type, since the save was read.
+    removals_by_mods: u64,
+}
+
+impl PartialEq for SaveData {
+    fn eq(&self, other: &Self) -> bool {
+        self.entries == other.entries
+    }
 }
 
 /// The value of one key, with its size and the room that it counts against.
@@ -93,20 +101,62 @@ impl SaveData {
         if self.get(key).unwrap_or(&Value::Nil) == &value {
             return Ok(());
         }
-        let new = Saved::new(key, value, room);
-        let added = new.as_ref().map_or(0, |new| new.bytes);
-        let freed = match self.entries.get(key) {
-            Some(old) if old.room == room => old.bytes,
-            _ => 0,
-        };
+        let old = self.entries.get(key);
+        let is_removal_by_mod =
+            room == Room::Mods && old.is_some_and(|old| old.room != Room::Mods && !is_same_type(&old.value, &value));
 
-        // A room may already be past its limit, if the changes of two running copies of the game were merged. A change
-        // that does not grow the room is always allowed, so that the game can get back under the limit.
-        if added > freed && self.used[room as usize] + added - freed > limits::SAVE {
-            return Err(room_is_full(room));
+        let mut new = Saved::new(key, value, room);
+        if let Some(new) = &mut new {
+            self.find_room(new, old)?;
         }
         self.put(key, new);
+        if is_removal_by_mod {
+            self.removals_by_mods += 1;
+        }
         Ok(())
+    }
+
+    /// Checks that `new` can replace `old`, and may move it to the room of `old` for that.
+    fn find_room(&self, new: &mut Saved, old: Option<&Saved>) -> Result<()> {
+        let own_room = new.room;
+        if self.has_room_for(new, old) {
+            return Ok(());
+        }
+        // The game must be able to change a value that grew large while mods were on, so that may stay where it is.
+        if let Some(old) = old
+            && old.room != Room::Game
+            && own_room != Room::Mods
+        {
+            new.room = old.room;
+            if self.has_room_for(new, Some(old)) {
+                return Ok(());
+            }
+        }
+        Err(room_is_full(own_room))
+    }
+
+    /// Whether `new` fits into its room once `old` is gone.
+    fn has_room_for(&self, new: &Saved, old: Option<&Saved>) -> bool {
+        let freed = old.filter(|old| old.room == new.room).map_or(0, |old| old.bytes);
+        // A room may already be past its limit, if the changes of two running copies of the game were merged. A change
+        // that does not grow the room is always allowed, so that the game can get back under the limit.
+        new.bytes <= freed || self.used[new.room as usize] + new.bytes - freed <= limits::SAVE
+    }
+
+    /// Whether a mod has removed one of the game's values, or has changed its type, since this was cloned from `earlier`.
+    pub fn has_removals_by_mods_since(&self, earlier: &Self) -> bool {
+        self.removals_by_mods > earlier.removals_by_mods
+    }
+
+    /// Whether a mod's script was the last to set any key.
+    pub fn has_keys_set_by_mods(&self) -> bool {
+        self.used[Room::Mods as usize] > 0
+    }
+
+    /// Whether `other` has the same value for each key that the game, and not a mod, has set here.
+    pub fn are_game_values_in(&self, other: &Self) -> bool {
+        let mut game_entries = self.entries.iter().filter(|(_, saved)| saved.room != Room::Mods);
+        game_entries.all(|(key, saved)| other.get(key) == Some(&saved.value))
     }
 
     /// Copies a key's value and room from `other`, or removes the key if `other` lacks it. No limit applies.
@@ -196,6 +246,11 @@ impl SaveData {
         }
         Ok(())
     }
+}
+
+/// Whether a script would see the same type in both. An empty table is a map, so a list that is emptied counts as changed.
+fn is_same_type(one: &Value, other: &Value) -> bool {
+    std::mem::discriminant(one) == std::mem::discriminant(other)
 }
 
 /// Wraps a key in a `Value`, which is displayed as a quoted RON string.

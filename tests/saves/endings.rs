@@ -123,3 +123,15 @@ fn keys_come_sorted_and_follow_each_change() {
     assert_eq!(folder.run("--ticks 0").out, "\nB,a10,a2,b,é\n");
     assert_eq!(folder.run("--ticks 0").out, "B,a10,a2,b,é\nB,a10,a2,b,é\n");
 }
+
+#[test]
+fn a_save_that_is_a_link_stays_one_and_a_broken_link_is_left_alone() {
+    let folder = game("return { init = function() save.set('runs', save.get('runs', 0) + 1) end }");
+    folder.write("data/coracle/demo/other", "");
+    std::os::unix::fs::symlink(folder.path().join("synced.ron"), folder.path().join(SAVE)).unwrap();
+    folder.run("--ticks 1").fails_with(&["a link to a file that is not there"]);
+    folder.write("synced.ron", r#"(version: 1, data: {"runs": 7})"#);
+    assert_eq!(folder.run("--ticks 1").status, Some(0));
+    assert!(folder.path().join(SAVE).is_symlink());
+    assert_eq!(numbers_in(&saved(&folder))["runs"], 8);
+}

@@ -296,7 +296,12 @@ fn the_copy_from_before_a_mod_outlasts_any_number_of_later_ones() {
     }
     let mut run = Run::start(&machine, &[]);
     let copies = run.store.copies(&mut run.reporter);
-    assert_eq!(copies.len(), 20 + 5 + 1);
+    // Of each kind the newest stay, and besides those one for each of these five days.
+    assert!((25..=32).contains(&copies.len()), "{}", copies.len());
+    assert!(
+        copies.iter().filter(|copy| copy.age(run.program.platform().clock.since_epoch()).as_secs() > 30 * 3600).count()
+            >= 3
+    );
     let oldest = copies.last().unwrap();
     assert_eq!((oldest.added_mods(), numbers_of(&run.store.read_copy(oldest).unwrap())["gold"]), (vec!["evil"], 100));
 }

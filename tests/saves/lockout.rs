@@ -135,3 +135,50 @@ fn the_start_after_one_that_hung_with_mods_on_is_without_them() {
     has_all(&format!("{:?}", session.reporter.problems()), &["`stuck`", "Shift+F1"]);
     assert_eq!(open_with_player(&folder, &["stuck"]).active_mods(), ["stuck"]);
 }
+
+#[test]
+fn f5_never_swaps_the_players_progress_for_a_replay_that_earns_less() {
+    let folder =
+        game("return { update = function() if input.down('jump') then save.set('gold', time.tick()) end end }");
+    install(&folder, "keys", "return { update = function() assert(time.tick() < 30) end }");
+    folder.write(&format!("{MODS}/keys/game.ron"), r#"(input: {"jump": ["e"]})"#);
+    let mut session = open_with_player(&folder, &["keys"]);
+    session.tick(vec![Event::Button(Button::named("e").unwrap(), true)]);
+    play(&mut session, 40);
+    session.apply_pending();
+    play(&mut session, 5);
+    assert_eq!((session.notice(), session.active_mods()), (None, Vec::new()));
+    session.finish(Ending::Closed);
+    assert_eq!(numbers_in(&saved(&folder))["gold"], 30);
+}
+
+#[test]
+fn a_stray_key_does_not_hide_a_mod_that_quits() {
+    let folder = game("return {}");
+    install(&folder, "quitter", "return { init = function() task.wait(2) game.quit() end }");
+    let mut session = open_with_player(&folder, &["quitter"]);
+    session.tick(vec![Event::Button(Button::named("left_alt").unwrap(), true)]);
+    play(&mut session, 130);
+    assert!(session.is_halted() && !session.is_over());
+}
+
+#[test]
+fn a_value_that_a_removed_mod_has_left_cannot_close_the_window() {
+    let folder = game("return { init = function() if save.get('level', 1) > 3 then game.quit() end end }");
+    install(&folder, "skipper", "return { init = function() save.set('level', 9) end }");
+    folder.run("--ticks 1");
+    let session = open_with_player(&folder, &[]);
+    assert!(!session.is_over());
+    has_all(&session.notice().unwrap(), &["Shift+F1"]);
+}
+
+#[test]
+fn f5_says_so_if_an_earlier_start_has_lost_values_to_the_mod() {
+    let folder = broken_by(&[]);
+    folder.write(SAVE, r#"(version: 1, data: {"sword": 1})"#);
+    install(&folder, "eraser", "return { init = function() save.set('sword', nil) error('oops') end }");
+    open_with_player(&folder, &["eraser"]).finish(Ending::Closed);
+    let mut session = open_with_player(&folder, &["eraser"]);
+    session.apply_pending();
+    has_all(&format!("{:?}", session.reporter.problems()), &["erased values", "Shift+F1"]);
+}

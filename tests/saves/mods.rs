@@ -77,7 +77,49 @@ fn a_new_version_of_a_mod_counts_as_a_change() {
     (0..2).for_each(|_| _ = folder.run("--ticks 1"));
     install(&folder, "skin", "return { init = function() save.set('gold', time.tick() - random.int(1, 1e9)) end }");
     (0..7).for_each(|_| _ = folder.run("--ticks 1"));
+    assert!(has_copy_with(&folder, "\"gold\": 200,"));
+}
+
+fn has_copy_with(folder: &Folder, line: &str) -> bool {
     let copies = std::fs::read_dir(folder.path().join("data/coracle/demo/save-copies")).unwrap();
-    let mut texts = copies.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
-    assert!(texts.any(|text| text.contains("\"gold\": 200,")));
+    copies.map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap()).any(|text| text.contains(line))
+}
+
+#[test]
+fn what_a_mod_erases_or_retypes_long_after_it_came_is_kept() {
+    for value in ["nil", "'much'"] {
+        let folder = game(
+            "return { init = function() save.set('runs', save.get('runs', 0) + 1) save.set('gold', save.get('runs') * 100) end }",
+        );
+        let script = format!(
+            "return {{ init = function() if save.get('runs') > 3 then task.wait(0.1) save.set('gold', {value}) end end }}"
+        );
+        install(&folder, "sleeper", &script);
+        (0..17).for_each(|_| _ = folder.run("--ticks 10"));
+        assert!(has_copy_with(&folder, "\"gold\": 400,"), "{value}");
+    }
+}
+
+#[test]
+fn the_game_can_change_a_value_that_a_mod_has_made_large() {
+    let folder = game(
+        "return { init = function()
+            save.set('own', string.rep('x', 2e6))
+            save.set('log', save.get('log', '') .. 'x')
+            print(#save.get('log'))
+        end }",
+    );
+    install(&folder, "logger", "return { init = function() save.set('log', string.rep('x', 3e6)) end }");
+    folder.run("--ticks 1");
+    assert_eq!(folder.run("--ticks 1 --no-mods").out, "3000001\n");
+}
+
+#[test]
+fn a_mod_that_floods_the_output_does_not_keep_the_game_from_saving() {
+    let folder = game("return { on_destroy = function() print('saving') save.set('gold', 5) end, update = game.quit }");
+    let flood =
+        "local size = 2 ^ 20 while size >= 1 do if not pcall(print, string.rep('x', size)) then size //= 2 end end";
+    install(&folder, "loud", &format!("return {{ on_destroy = function() {flood} end }}"));
+    folder.run("--ticks 1");
+    assert!(super::endings::saved(&folder).contains("gold"));
 }

@@ -50,3 +50,13 @@ fn a_player_goes_back_to_the_save_from_before_a_mod() {
     window.game.expect("gold\t100");
     window.game.until("the restored save", |_| saved(&folder).contains("\"gold\": 100").then_some(()));
 }
+
+#[test]
+fn a_mod_cannot_make_the_window_too_small_or_too_large_to_read() {
+    for (wanted, given) in [("1, 1", [480, 320]), ("16384, 400", [1600, 400])] {
+        let folder = game("return {}");
+        folder.write(&format!("{}/sizer/game.ron", super::mods::MODS), format!("(window: [{wanted}])"));
+        let window = Window::open(coracle(folder.path(), &[]).env("XDG_DATA_HOME", folder.path().join("data")));
+        assert_eq!(window.size(), given);
+    }
+}

@@ -18,7 +18,6 @@ use crate::base::Diagnostic;
 use crate::frame::ui::{Anchor, Theme, Ui};
 use crate::input::{Event, WidgetChange};
 use crate::runtime::{ModFolder, SaveCopy, Session};
-use crate::scene::Library;
 
 /// The open screens. The page of earlier saves is reached from the page of mods, and leads back to it.
 pub struct Screens {
@@ -41,12 +40,11 @@ pub enum Exit {
 impl Screens {
     /// Opens the page of mods. `folder` holds the choice that the game was started with.
     pub fn open(folder: &ModFolder, session: &Session) -> Self {
-        let game_alone = Library::new(session.files().with_mods([]));
         let mut screens = Self {
             mods: ModsPage::open(folder, session),
             saves: None,
             words: words::of(&session.runtime().stage()),
-            theme: game_alone.manifest().unwrap_or_default().theme,
+            theme: session.own_manifest().theme,
             ui: Rc::default(),
         };
         screens.lay_out();

@@ -81,6 +81,7 @@ fn describe_reason(copy: &SaveCopy, words: &Words) -> String {
     match copy.reason {
         CopyReason::ModsChanged { .. } if !added_mods.is_empty() => (words.before_mods)(&shorten(&added_mods)),
         CopyReason::ModsChanged { .. } => words.before_mods_changed.into(),
+        CopyReason::RemovalByMod => words.before_removal.into(),
         CopyReason::Routine => words.during_play.into(),
         CopyReason::Rewind => words.before_rewind.into(),
         CopyReason::Restore => words.before_restore.into(),

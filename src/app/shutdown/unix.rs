@@ -2,12 +2,12 @@
 
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{emulate_default_handler, register};
 
 pub fn listen() {
     // Registering fails only for a signal that cannot be caught, and these all can.
-    // SAFETY: both handlers only use atomics and `emulate_default_handler`, which are async-signal-safe.
+    // SAFETY: the handlers only use atomics and `emulate_default_handler`, which are async-signal-safe.
     unsafe {
         _ = register(SIGINT, on_interrupt);
         // Logging out can send these two several times over, so a repeat of either changes nothing.
@@ -15,6 +15,8 @@ pub fn listen() {
         if !is_ignored(SIGHUP) {
             _ = register(SIGHUP, super::request);
         }
+        // A write past the limit of `ulimit -f` then fails like any other, and does not kill the process.
+        _ = register(SIGXFSZ, || {});
     }
 }
 

@@ -30,7 +30,10 @@ use super::swapchain::Swapchain;
 use crate::audio::Audio;
 use crate::base::{Diagnostic, Result};
 use crate::render::Gpu;
+use crate::runtime::Session;
 
+/// The smallest window that a mod can ask for.
+const SMALLEST_FOR_MODS: LogicalSize<u32> = LogicalSize::new(480, 320);
 /// The time between attempts to replace a lost GPU. A driver takes some seconds to come back.
 const GPU_RETRY_INTERVAL: Duration = Duration::from_secs(1);
 /// The longest wait for the GPU to finish its work when the window closes.
@@ -257,7 +260,7 @@ fn create_window(event_loop: &ActiveEventLoop, size_override: Option<[u32; 2]>, 
     let wanted = &play.session.manifest().window;
     let size: Size = match size_override {
         Some(pixels) => PhysicalSize::<u32>::from(pixels).into(),
-        None => LogicalSize::new(wanted.width, wanted.height).into(),
+        None => usable_size(event_loop, play.session).into(),
     };
     let is_fullscreen = wanted.fullscreen && size_override.is_none();
 
@@ -268,6 +271,22 @@ fn create_window(event_loop: &ActiveEventLoop, size_override: Option<[u32; 2]>, 
     event_loop.create_window(attributes).map_err(|cause| {
         Diagnostic::new(format!("cannot open a window: {cause}")).help("try a smaller --size, or --headless")
     })
+}
+
+/// Returns the size that the manifest asks for. A size from a mod is kept to one in which the player can read the offer to
+/// switch that mod off: no smaller than `SMALLEST_FOR_MODS`, and no larger than the monitor.
+fn usable_size(event_loop: &ActiveEventLoop, session: &Session) -> LogicalSize<u32> {
+    let wanted = &session.manifest().window;
+    let own = session.own_manifest().window;
+    let mut size = LogicalSize::new(wanted.width, wanted.height);
+    if size == LogicalSize::new(own.width, own.height) {
+        return size;
+    }
+    if let Some(monitor) = event_loop.primary_monitor().or_else(|| event_loop.available_monitors().next()) {
+        let largest: LogicalSize<u32> = monitor.size().to_logical(monitor.scale_factor());
+        size = LogicalSize::new(size.width.min(largest.width), size.height.min(largest.height));
+    }
+    LogicalSize::new(size.width.max(SMALLEST_FOR_MODS.width), size.height.max(SMALLEST_FOR_MODS.height))
 }
 
 fn new_egui_state(window: &Window, display: &Display, play: &Play) -> egui_winit::State {

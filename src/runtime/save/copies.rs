@@ -19,6 +19,11 @@ use crate::files::{Files, is_text};
 use crate::stage::SaveData;
 
 const COMMENT: &str = "// ";
+/// A day, in milliseconds.
+const DAY: u64 = 24 * 60 * 60 * 1000;
+/// The first copy of each day stays for seven days of play, and that of each month for six months of play. Each pair is a
+/// period's length and how many such periods keep a copy.
+const PERIODS_KEPT: [(u64, usize); 2] = [(DAY, 7), (30 * DAY, 6)];
 /// The most bytes that are read of a copy's first line.
 const DESCRIPTION_LIMIT: u64 = 1 << 20;
 
@@ -54,6 +59,8 @@ pub enum CopyReason {
     Routine,
     /// The game was about to be played with these mods.
     ModsChanged { next_mods: Vec<String> },
+    /// A mod was about to remove one of the game's values, or to give it another type.
+    RemovalByMod,
     /// A rewind or a rebuild was about to give the game another save.
     Rewind,
     /// The player was about to go back to another copy.
@@ -67,6 +74,7 @@ impl CopyReason {
     fn count_kept(&self) -> usize {
         match self {
             Self::ModsChanged { .. } => 20,
+            Self::RemovalByMod => 10,
             Self::Routine | Self::Restore => 5,
             Self::Rewind | Self::Unwritten => 3,
         }
@@ -179,7 +187,8 @@ pub fn keep(folder: &SaveFolder, new: &NewCopy) -> io::Result<()> {
 
 /// Picks the copies to delete from a list that has the newest first.
 fn surplus(copies: &[SaveCopy]) -> Vec<&SaveCopy> {
-    let permanent = from_before_each_mod(copies);
+    let mut long_lived = from_before_each_mod(copies);
+    long_lived.extend(first_of_each_period(copies));
     let mut kept: Vec<&SaveCopy> = Vec::new();
     let mut surplus = Vec::new();
     for copy in copies {
@@ -187,24 +196,43 @@ fn surplus(copies: &[SaveCopy]) -> Vec<&SaveCopy> {
         let newer_hashes: Vec<u64> = same_kind.map(|newer| newer.hash).collect();
         if newer_hashes.len() < copy.reason.count_kept() && !newer_hashes.contains(&copy.hash) {
             kept.push(copy);
-        } else if !permanent.contains(&copy.time) {
+        } else if !long_lived.contains(&copy.time) {
             surplus.push(copy);
         }
     }
     surplus
 }
 
-/// Returns the times of the copies from just before each mod was first switched on. Those stay for good, as a player
-/// may notice only much later what a mod has done.
+/// Returns the times of the copies from just before each mod was first switched on, and before the first removal
+/// while it was on. Those stay for good, as a player may notice only much later what a mod has done.
 fn from_before_each_mod(copies: &[SaveCopy]) -> HashSet<u64> {
-    let mut seen_mods = HashSet::new();
+    let mut switched_on = HashSet::new();
+    let mut on_at_a_removal = HashSet::new();
     let mut times = HashSet::new();
     for copy in copies.iter().rev() {
         for name in copy.added_mods() {
-            if seen_mods.insert(name) {
+            if switched_on.insert(name) {
                 times.insert(copy.time);
             }
         }
+        if copy.reason == CopyReason::RemovalByMod {
+            for name in &copy.mods {
+                if on_at_a_removal.insert(name) {
+                    times.insert(copy.time);
+                }
+            }
+        }
+    }
+    times
+}
+
+/// Returns the times of the copies that `PERIODS_KEPT` keeps. So the copies thin out with age, and do not just end.
+fn first_of_each_period(copies: &[SaveCopy]) -> Vec<u64> {
+    let mut times = Vec::new();
+    for (length, count) in PERIODS_KEPT {
+        let periods = copies.chunk_by(|one, other| one.time / length == other.time / length);
+        // The list has the newest first, so a period's first copy is its last entry.
+        times.extend(periods.take(count).filter_map(|period| period.last()).map(|copy| copy.time));
     }
     times
 }

@@ -12,6 +12,7 @@ use crate::platform::{Disk, Lock, Platform};
 use crate::scene::{Library, Manifest};
 use crate::stage::SaveData;
 
+const SAVE_FILE: &str = "save.ron";
 /// How long to wait for another running copy of the game to finish its write.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 /// How often to try reading a save at the start, and the pause after each failure. A virus scanner or a backup program
@@ -76,7 +77,7 @@ impl SaveFolder {
     }
 
     pub fn save_path(&self) -> PathBuf {
-        self.path.join("save.ron")
+        self.path.join(SAVE_FILE)
     }
 
     /// Keeps other running copies of the game from writing the save, until the lock is dropped.
@@ -146,6 +147,9 @@ impl SaveFolder {
     pub fn read_save(&self, warning: &mut Option<Diagnostic>) -> io::Result<Option<SaveData>> {
         match file::read(self.disk(), &self.save_path())? {
             Content::Valid(data) => Ok(Some(data)),
+            Content::Missing if self.has_broken_link()? => {
+                Err(io::Error::other("it is a link to a file that is not there"))
+            }
             Content::Missing => Ok(None),
             Content::Damaged(reason) => {
                 let aside = self.set_save_aside()?;
@@ -155,6 +159,20 @@ impl SaveFolder {
                 Ok(None)
             }
         }
+    }
+
+    /// Whether the folder lists a `save.ron`, for one that was not found. It may lead to a drive that is unplugged.
+    fn has_broken_link(&self) -> io::Result<bool> {
+        Ok(self.names_in(&self.path)?.iter().any(|name| name == SAVE_FILE))
+    }
+
+    /// Replaces the content of `save.ron`. A link, as into a folder that is synced, stays a link.
+    pub fn write_save(&self, data: &SaveData) -> io::Result<()> {
+        let path = match self.disk().canonicalize(&self.save_path()) {
+            Err(cause) if is_absent(&cause) => self.save_path(),
+            result => result?,
+        };
+        self.disk().replace(&path, file::text_of(data)?.as_bytes())
     }
 
     /// Renames `save.ron` to a name that no file has, and returns that.

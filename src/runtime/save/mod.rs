@@ -32,8 +32,8 @@ use crate::stage::SaveData;
 
 /// How long a run that is ending goes on trying to write.
 const LAST_TRIES: Duration = Duration::from_secs(3);
-/// The time between two routine copies of a save that keeps changing.
-const ROUTINE_COPY_PAUSE: Duration = Duration::from_secs(10 * 60);
+/// The least time between two routine copies in one run, and between two that are kept for a mod's removals.
+const COPY_PAUSE: Duration = Duration::from_secs(10 * 60);
 /// A save of up to this many bytes takes no longer to write than any file takes to flush.
 const SMALL_SAVE: usize = 64 << 10;
 
@@ -55,6 +55,8 @@ pub struct SaveStore {
     schedule: Schedule,
     /// The first change after this time, by the wall clock, keeps a routine copy.
     next_routine_copy: Duration,
+    /// The first removal by a mod after this time keeps a copy too.
+    next_removal_copy: Duration,
 }
 
 impl SaveStore {
@@ -76,6 +78,7 @@ impl SaveStore {
             running_write: None,
             schedule: Schedule::default(),
             next_routine_copy: Duration::ZERO,
+            next_removal_copy: Duration::ZERO,
         };
         // What a killed run left in its journal goes into `save.ron` now, whether or not this run saves anything.
         if loaded.has_journal {
@@ -101,8 +104,15 @@ impl SaveStore {
         }
         let now = self.folder.now();
         if now >= self.next_routine_copy {
-            self.next_routine_copy = now + ROUTINE_COPY_PAUSE;
+            self.next_routine_copy = now + COPY_PAUSE;
             self.keep_copy(CopyReason::Routine);
+        }
+
+        if data.has_removals_by_mods_since(&self.data) && now >= self.next_removal_copy {
+            // This copy cannot wait for the next write, as a kill would leave the journal's removal and no copy.
+            self.next_removal_copy = now + COPY_PAUSE;
+            self.keep_copy(CopyReason::RemovalByMod);
+            self.write_now(reporter);
         }
 
         self.data = data.clone();
@@ -186,6 +196,7 @@ impl SaveStore {
         // The copy is labelled with the mods that it was played with, so it is queued first.
         self.keep_copy(CopyReason::ModsChanged { next_mods: mods.names.clone() });
         self.mods = mods;
+        self.next_removal_copy = Duration::ZERO;
         self.pending.has_new_mods = true;
         if self.pending.has_required_copy() {
             self.write_now(reporter);

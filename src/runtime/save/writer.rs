@@ -76,10 +76,10 @@ impl WriteRequest {
         }
 
         for copy in self.work.copies.iter().filter(|copy| copy.is_required()) {
-            copies::keep(folder, copy)?;
+            copies::keep(folder, copy).map_err(|cause| self.in_copies_folder(&cause))?;
         }
         if self.work.has_new_mods {
-            copies::note_mods(folder, &self.mods)?;
+            copies::note_mods(folder, &self.mods).map_err(|cause| self.in_copies_folder(&cause))?;
         }
 
         let mut warning = None;
@@ -94,6 +94,12 @@ impl WriteRequest {
             _ = copies::keep(folder, copy);
         }
         Ok(warning)
+    }
+
+    /// Adds to a failure that it lies in the folder of copies, as the message is otherwise about `save.ron`.
+    fn in_copies_folder(&self, cause: &io::Error) -> io::Error {
+        let folder = copies::folder_of(&self.folder);
+        io::Error::other(format!("a copy must first be kept in {}, and that failed: {cause}", folder.display()))
     }
 
     /// Fails unless the save that could not be read at the start is gone, or was never there.
@@ -133,6 +139,6 @@ impl WriteRequest {
         if is_up_to_date {
             return Ok(());
         }
-        self.folder.disk().replace(&self.folder.save_path(), file::text_of(&merged)?.as_bytes())
+        self.folder.write_save(&merged)
     }
 }

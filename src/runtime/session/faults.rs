@@ -6,6 +6,9 @@ use crate::base::Problems;
 use crate::runtime::live;
 use crate::runtime::rebuild::Purpose;
 
+/// The last line of a notice that a player may not know what to do about.
+pub(super) const SCREENS_HINT: &str = "Shift+F1 opens the mods and the earlier saves.";
+
 impl Session {
     /// Stops the game, and reports why.
     pub(super) fn halt(&mut self, halt: Halt, problems: Problems) {
@@ -25,7 +28,7 @@ impl Session {
     }
 
     /// Points to the earlier saves if a mod that is now off may have left a value that the game cannot use.
-    fn mention_save_copies(&self) {
+    pub(super) fn mention_save_copies(&self) {
         if let Some(save) = &self.save
             && save.data().has_keys_from_mod_runs()
             && self.active_mods().is_empty()
@@ -78,10 +81,13 @@ impl Session {
         if !self.is_halted() {
             return None;
         }
+        if matches!(self.mode.halt(), Some(Halt::EarlyQuit)) {
+            return Some(format!("The game has quit at once, and mods have changed its save.\n{SCREENS_HINT}"));
+        }
         // A save that a mod has changed can stop the game long after the mod is gone.
         let has_save = self.save.as_ref().is_some_and(|save| !save.data().is_empty());
-        let about_saves = if has_save { "\nShift+F1 opens the mods and the earlier saves." } else { "" };
-        Some(format!("The game is paused. Save a fix, and it goes on.{about_saves}"))
+        let paused = "The game is paused. Save a fix, and it goes on.";
+        Some(if has_save { format!("{paused}\n{SCREENS_HINT}") } else { paused.into() })
     }
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.

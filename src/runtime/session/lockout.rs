@@ -4,10 +4,13 @@
 use std::rc::Rc;
 
 use super::Session;
+use super::faults::SCREENS_HINT;
 use super::mode::Halt;
+use crate::base::Diagnostic;
+use crate::runtime::CopyReason;
 use crate::runtime::mod_guard::quoted_list;
-use crate::runtime::rebuild::Purpose;
-use crate::scene::Library;
+use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
+use crate::scene::{Library, Manifest};
 
 /// The mods that may have stopped the game.
 pub enum Suspects {
@@ -32,15 +35,23 @@ impl Session {
         }
     }
 
-    /// Names the mods if the game has quit before the player could do anything. A window then stays open.
+    /// Names the mods if the game has quit before the player could play. A window then stays open.
     pub(super) fn catch_early_quit(&mut self) {
-        let is_early_quit = self.wants_quit() && self.mod_guard.is_starting() && !self.history.is_playing_back();
-        if !is_early_quit || self.active_mods().is_empty() {
+        if !self.wants_quit() || !self.mod_guard.is_quit_unasked() || self.history.is_playing_back() {
             return;
         }
-        self.name_the_mods("the game has quit at once");
+        if !self.active_mods().is_empty() {
+            self.name_the_mods("the game has quit at once");
+        } else if self.runtime.stage().clock.tick == 0 && self.mod_guard.first_save.has_keys_set_by_mods() {
+            // The mod is gone, but a value that it left in the save may be what makes the game quit.
+            self.mention_save_copies();
+        } else {
+            return;
+        }
+
         if self.options.has_player {
             self.runtime.stage_mut().output.quit = false;
+            self.reporter.request_redraw();
             if !self.is_halted() {
                 self.mod_guard.blamed_layer = None;
                 self.mode.set_halt(Some(Halt::EarlyQuit));
@@ -73,44 +84,69 @@ impl Session {
                 format!("The game has {event} with mods on: {names}.\nPress F5 to start without mods.")
             }
         };
-        format!("{offer}\nShift+F1 opens the mods and the earlier saves.")
+        format!("{offer}\n{SCREENS_HINT}")
     }
 
     /// Switches mods off for this run, and goes on.
     pub(super) fn drop_mods(&mut self, suspects: Suspects) {
-        let mut mods_off = self.reloader.mods_off();
         match suspects {
-            Suspects::One(layer) if self.replay_without(layer) => return,
-            Suspects::One(layer) => mods_off.push(layer),
-            Suspects::All => mods_off.extend(1..self.reloader.latest.layers().len()),
+            Suspects::One(layer) => match self.files_for_replay_without(layer) {
+                Some((library, manifest)) => self.rebuild_under(library, manifest, Purpose::DropMod(layer)),
+                None => self.restart_without(vec![layer]),
+            },
+            Suspects::All => self.restart_without((1..self.reloader.latest.layers().len()).collect()),
         }
-        // The player has earned nothing yet, so whatever the mods have done to the save can be taken back.
+    }
+
+    /// Returns what to replay the scene under, so that the player keeps their place without one mod. Returns `None` if
+    /// there is no place to keep, or if the scene needs that mod.
+    fn files_for_replay_without(&self, layer: usize) -> Option<(Rc<Library>, Rc<Manifest>)> {
+        if self.mod_guard.is_starting() {
+            return None;
+        }
+        let library = Library::new(self.runtime.stage().library.files.with_mod_disabled(layer));
+        let manifest = library.manifest().ok()?;
+        library.scene(&self.history.scene_start().scene).ok()?;
+        Some((library.into(), manifest.into()))
+    }
+
+    /// Lets the replay without a mod take over, if it has earned all that the player has. The same keys can do something
+    /// else without the mod; the run then starts again, with the save that the player has.
+    pub(super) fn end_replay_without_mod(&mut self, layer: usize, rebuild: Rebuild, outcome: &Outcome) {
+        let keeps_progress = self.runtime.stage().save.are_game_values_in(&rebuild.runtime.stage().save);
+        if !matches!(outcome, Outcome::Arrived) || !keeps_progress {
+            self.restart_without(vec![layer]);
+            return;
+        }
+        let files = rebuild.runtime.stage().library.files.clone();
+        self.reloader.switch_off_mod(layer);
+        self.reporter.take_problems();
+        self.note_mods(&files);
+        self.switch_to(rebuild);
+    }
+
+    /// Begins the run again without the mods at these layers.
+    fn restart_without(&mut self, mut layers: Vec<usize>) {
+        // The player has earned nothing yet, so whatever the mods have done to the save in this run can be taken back.
         if self.mod_guard.is_starting() {
             let first_save = self.mod_guard.first_save.clone();
             self.replace_save(&first_save);
         }
-        if let Err(problem) = self.restart(self.reloader.latest.clone(), mods_off) {
+        layers.extend(self.reloader.mods_off());
+        if let Err(problem) = self.restart(self.reloader.latest.clone(), layers) {
             self.reporter.report(problem);
         }
+        self.warn_of_removed_values();
     }
 
-    /// Starts to rebuild the present moment without one mod, so that the player keeps their place. Returns false if
-    /// there is no place to keep, or if the scene needs that mod.
-    fn replay_without(&mut self, layer: usize) -> bool {
-        if self.mod_guard.is_starting() {
-            return false;
+    /// Points to the earlier saves if a mod has removed a value that the run has now begun without.
+    fn warn_of_removed_values(&mut self) {
+        let copies = self.save_copies();
+        let Some(copy) = copies.iter().find(|copy| copy.reason == CopyReason::RemovalByMod) else { return };
+        let Ok(before) = self.read_save_copy(copy) else { return };
+        if before.keys().any(|key| self.mod_guard.first_save.get(key).is_none()) {
+            let problem = Diagnostic::new("a mod has erased values from the save");
+            self.reporter.report(problem.help("Shift+F1 leads to the earlier saves, which still have them").warning());
         }
-        let library = Rc::new(Library::new(self.runtime.stage().library.files.with_mod_disabled(layer)));
-        let Ok(manifest) = library.manifest() else { return false };
-        if library.scene(&self.history.scene_start().scene).is_err() {
-            return false;
-        }
-        // If this does not get the game going either, the next offer is to drop all mods.
-        self.mod_guard.blamed_layer = None;
-        self.reloader.switch_off_mod(layer);
-        self.reporter.take_problems();
-        self.note_mods(&library.files);
-        self.rebuild_under(library, manifest.into(), Purpose::Present);
-        true
     }
 }

@@ -36,7 +36,7 @@ use crate::assets::Assets;
 use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
 use crate::platform::Platform;
-use crate::scene::Manifest;
+use crate::scene::{Library, Manifest};
 
 pub struct Session {
     platform: Platform,
@@ -92,6 +92,11 @@ impl Session {
 
     pub fn manifest(&self) -> Rc<Manifest> {
         self.runtime.stage().manifest.clone()
+    }
+
+    /// Returns the game's manifest with no mod laid over it. A broken one gives the defaults.
+    pub fn own_manifest(&self) -> Manifest {
+        Library::new(self.files().with_mods([])).manifest().unwrap_or_default()
     }
 
     pub fn assets(&self) -> Rc<Assets> {

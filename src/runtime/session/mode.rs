@@ -30,7 +30,7 @@ pub enum Halt {
     UnfinishedWork,
     /// The game no longer matches the replay that it is playing.
     Departure,
-    /// The game quit as it started, with mods on. The window stays, so that the player can switch them off.
+    /// The game quit as it started, and a mod may be the cause. The window stays, so that the player can undo that.
     EarlyQuit,
 }
 

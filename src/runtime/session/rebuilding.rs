@@ -52,11 +52,15 @@ impl Session {
         let Some(outcome) = rebuild.work(&self.history, budget) else { return true };
         let Some(rebuild) = self.mode.end_rebuild() else { return false };
         self.reporter.request_redraw();
+        if let Purpose::DropMod(layer) = rebuild.purpose {
+            self.end_replay_without_mod(layer, rebuild, &outcome);
+            return false;
+        }
         match outcome {
             Outcome::Arrived => self.switch_to(rebuild),
             Outcome::Diverged(reason) => match rebuild.purpose {
                 Purpose::Edit(update) => self.patch(*update, Some(reason)),
-                Purpose::Present | Purpose::Seek(_) => self.switch_to(rebuild),
+                Purpose::Present | Purpose::DropMod(_) | Purpose::Seek(_) => self.switch_to(rebuild),
             },
             Outcome::Failed(problems) => self.end_failed_rebuild(rebuild, problems),
         }
@@ -79,7 +83,7 @@ impl Session {
     }
 
     /// Makes a rebuild's runtime the running game.
-    fn switch_to(&mut self, mut rebuild: Rebuild) {
+    pub(super) fn switch_to(&mut self, mut rebuild: Rebuild) {
         // The player has had the replayed ticks' output once already, unless the scene has never begun before.
         let is_first_load = self.mode.has_failed_to_load();
         if !is_first_load {
@@ -94,9 +98,7 @@ impl Session {
         }
 
         let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
-        if !is_first_load {
-            self.keep_save_before_rewind();
-        }
+        self.keep_save_before_rewind();
         self.sounds.extend(rebuild.lasting_sounds);
         self.mode = Mode::Running;
         self.reloader.stale = None;
@@ -106,7 +108,7 @@ impl Session {
             Purpose::Edit(update) => {
                 self.reporter.note(&format!("reloaded {}, by replaying the scene", update.changed_names()));
             }
-            Purpose::Present => self.reporter.note("reloaded, by replaying the scene"),
+            Purpose::Present | Purpose::DropMod(_) => self.reporter.note("reloaded, by replaying the scene"),
             Purpose::Seek(_) => {}
         }
         let is_reload = !is_first_load && !matches!(rebuild.purpose, Purpose::Seek(_));

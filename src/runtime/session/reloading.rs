@@ -8,7 +8,6 @@ use super::Session;
 use super::mode::Halt;
 use crate::files::Files;
 use crate::runtime::live::{self, Plan};
-use crate::runtime::mod_guard::ModGuard;
 use crate::runtime::rebuild::{Purpose, Rebuild};
 use crate::runtime::reloader::{StaleCode, Update};
 
@@ -72,10 +71,10 @@ impl Session {
             if self.save.is_none() {
                 self.save = self.options.open_save(&self.platform, &library.files, &mut self.reporter);
                 self.note_mods(&library.files);
+                self.mod_guard.first_save = self.save.as_ref().map(|save| save.data().clone()).unwrap_or_default();
             }
-            let saved = self.save.as_ref().map(|save| save.data().clone()).unwrap_or_default();
-            self.mod_guard = ModGuard::new(saved.clone());
-            let start = self.options.first_start(&manifest, saved);
+            // What the failed start did to the save is dropped with it.
+            let start = self.options.first_start(&manifest, self.mod_guard.first_save.clone());
             self.mode.set_halt(Some(Halt::Load(start.into())));
         }
         self.rebuild_under(library, manifest, Purpose::Present);
