@@ -73,7 +73,7 @@ impl Editor {
             QuitState::Cancelled { quiet_ticks } => *quiet_ticks = 0,
             QuitState::Staying | QuitState::Asking(_) | QuitState::Confirmed => {}
         }
-        session.withdraw_quit_request();
+        session.editing().withdraw_quit_request();
     }
 
     /// Returns whether the window may close. With unsaved edits, the first try only opens the prompt. A second try

@@ -7,7 +7,7 @@ use crate::base::{Diagnostic, DiagnosticKind, Place, Result};
 
 /// How long a message stays, unless it asks a question.
 const SHOWN_SECONDS: f64 = 6.0;
-/// Text that is typed into the overlay is parsed under this file name, which `sheet::parse_typed` gives it.
+/// Text that is typed into the overlay is parsed under this file name, which `sheet::parse_user_input` gives it.
 const OVERLAY_SOURCE: &str = "overlay";
 
 /// The message on show, if there is one.

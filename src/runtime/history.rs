@@ -4,8 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use super::recording::{Record, Recording};
 use crate::base::{Diagnostic, Result};
+use crate::input::Edit;
 use crate::platform::Disk;
 use crate::stage::{Stage, Start};
 
@@ -153,6 +156,37 @@ impl History {
         self.cursor = self.recording.body.len();
     }
 
+    /// Adds an edit at the cursor. While the recording is played back, the later ticks are kept, so that looping or
+    /// scrubbing forward plays them with the edit in effect.
+    pub fn insert_edit(&mut self, edit: Edit) {
+        let record = Record::Edit(edit);
+        if !self.is_playing_back() || self.is_at_end() {
+            self.append(&record);
+            return;
+        }
+        let mut bytes = Vec::new();
+        record.write(&mut bytes);
+        let position = self.cursor;
+        self.cursor += bytes.len();
+        self.recording.body.splice(position..position, bytes);
+        self.invalidate_file();
+        self.note_edit();
+    }
+
+    /// Takes the overlay's edits that have these serials out of the scene's records. Once they have been saved to the
+    /// scene's file, a replay would otherwise apply them twice.
+    pub fn remove_edits(&mut self, serials: &FxHashSet<u64>) {
+        let body = &mut self.recording.body;
+        let ahead = without_edits(&body[self.cursor..], serials);
+        let played = without_edits(&body[self.scene_offset..self.cursor], serials);
+        body.truncate(self.scene_offset);
+        body.extend(played);
+        self.cursor = body.len();
+        body.extend(ahead);
+        self.invalidate_file();
+        self.note_edit();
+    }
+
     /// Notes that the last tick has loaded another scene.
     pub fn begin_scene(&mut self, start: Start) {
         match Record::read(&self.recording.body, self.cursor) {
@@ -246,6 +280,20 @@ impl RecordFile {
         }
         Ok(())
     }
+}
+
+/// Returns encoded records without the edits that have one of these serials.
+fn without_edits(records: &[u8], serials: &FxHashSet<u64>) -> Vec<u8> {
+    let mut kept = Vec::new();
+    let mut offset = 0;
+    while let Some((record, next_offset)) = Record::read(records, offset) {
+        let is_dropped = matches!(&record, Record::Edit(Edit::Author { serial, .. }) if serials.contains(serial));
+        if !is_dropped {
+            kept.extend(&records[offset..next_offset]);
+        }
+        offset = next_offset;
+    }
+    kept
 }
 
 fn remove_old_error_replays(disk: &dyn Disk, folder: &Path) -> io::Result<()> {

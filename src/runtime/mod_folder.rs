@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::own_data_folder;
+use super::save::own_data_folder;
 use crate::base::{Diagnostic, Place, Problems, Result, Source};
 use crate::data::{Node, Value, parse};
 use crate::files::{Files, Layer};

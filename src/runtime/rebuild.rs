@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use super::Runtime;
 use super::history::History;
+use super::notice::Notice;
 use super::recording::{Record, RecordedTick};
 use super::reloader::Update;
 use crate::base::{Problems, TICK_RATE, limits};
@@ -86,14 +87,14 @@ impl Rebuild {
         self.bytes_replayed > 0
     }
 
-    /// Returns a line about its progress, once it has taken long enough to be noticed.
-    pub fn notice(&self) -> Option<String> {
+    /// Returns its progress, once it has taken long enough to be noticed.
+    pub fn notice(&self) -> Option<Notice<'static>> {
         if self.runtime.platform().clock.since(self.began) <= NOTICE_DELAY {
             return None;
         }
         let last_tick = self.seek_target().unwrap_or(self.present_tick);
         let percent = self.runtime.stage().clock.tick * 100 / last_tick.max(1);
-        Some(format!("Replaying this scene: {percent}%"))
+        Some(Notice::Replaying { percent })
     }
 
     /// Replays for about `budget`. Returns `None` if there is more to do.

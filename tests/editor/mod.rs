@@ -156,7 +156,8 @@ impl Bench {
 
     #[track_caller]
     fn set_on(&mut self, subject: &Subject, path: &str, value: &str) {
-        self.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_typed(value).unwrap()).unwrap();
+        self.set_field(subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_user_input(value).unwrap())
+            .unwrap();
     }
 
     fn get(&mut self, name: &str, path: &str) -> String {

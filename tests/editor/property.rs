@@ -134,7 +134,7 @@ fn edit(random: &mut Pcg64, bench: &mut Bench, log: &mut Vec<String>) {
         2 => bench.delete(&subject),
         3 | 4 => bench.undo().map(drop),
         5 => bench.redo().map(drop),
-        _ => bench.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_typed(value).unwrap()),
+        _ => bench.set_field(&subject, &path.split('.').collect::<Vec<_>>(), &sheet::parse_user_input(value).unwrap()),
     };
     log.push(format!("{kind} on {label}: {path} = {value}, {added}: {outcome:?}"));
     // What cannot be saved has said so, and must not stay in the model.

@@ -214,7 +214,7 @@ fn a_bad_value_changes_nothing() {
     let (before, ball) = (bench.world(), bench.subject("ball"));
     for (path, value) in [(&["body", "bounce"][..], "2"), (&["mesh"], "\"assets/none.glb\""), (&["script"], "\"none\"")]
     {
-        assert!(bench.set_field(&ball, path, &super::sheet::parse_typed(value).unwrap()).is_err(), "{value}");
+        assert!(bench.set_field(&ball, path, &super::sheet::parse_user_input(value).unwrap()).is_err(), "{value}");
     }
     assert!(bench.set_field(&Subject::SCENE, &["props", "speed"], &true.write()).is_err());
     assert_eq!((bench.world(), bench.summary().unsaved, bench.summary().undo), (before, 0, None));

@@ -29,7 +29,7 @@ fn recorded() -> (Game, String) {
         Game::new(folder, files, Options { seed: 5, locale: Some("zh-CN".into()), record, ..Options::default() });
     game.key("w", true);
     game.click(0.5, 0.45);
-    game.session.run_console("print(random.int(1, 1e9))").unwrap();
+    game.session.editing().run_console("print(random.int(1, 1e9))").unwrap();
     (0..20).for_each(|_| game.session.tick(Vec::new()));
     game.press("Again");
     (0..30).for_each(|_| game.session.tick(Vec::new()));

@@ -267,7 +267,7 @@ fn a_mod_that_erases_the_save_always_leaves_a_copy() {
         }
         machine.set_faults(None);
         let mut run = Run::start(&machine, &[]);
-        let copies = run.store.copies(&mut run.reporter);
+        let copies = run.store.copies();
         let mut kept = copies.iter().map(|copy| run.store.read_copy(copy).unwrap()).chain([run.data.clone()]);
         assert!(kept.any(|data| numbers_of(&data) == precious), "{case}: {:?}", machine.paths());
         machine.operations()
@@ -295,7 +295,7 @@ fn the_copy_from_before_a_mod_outlasts_any_number_of_later_ones() {
         assert!(run.finish());
     }
     let mut run = Run::start(&machine, &[]);
-    let copies = run.store.copies(&mut run.reporter);
+    let copies = run.store.copies();
     // Of each kind the newest stay, and besides those one for each of these five days.
     assert!((25..=32).contains(&copies.len()), "{}", copies.len());
     assert!(

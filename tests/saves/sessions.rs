@@ -50,7 +50,7 @@ fn machine_with_game(seed: u64) -> Machine {
 
 /// The save as a script sees it.
 fn seen_by_game(session: &mut Session) -> Numbers {
-    let lines = session.run_console("for _, key in save.keys() do print(key, save.get(key)) end").unwrap();
+    let lines = session.editing().run_console("for _, key in save.keys() do print(key, save.get(key)) end").unwrap();
     let pairs = lines.iter().filter_map(|line| line.split_once('\t'));
     pairs.map(|(key, number)| (key.into(), number.parse().unwrap())).collect()
 }
@@ -74,8 +74,12 @@ fn the_disk_ends_up_equal_to_the_save_after_any_edits_rewinds_errors_and_failure
                 }
                 2 => session.seek(random.below(session.timeline().length + 1)),
                 3 => session.apply_pending(),
-                4 => _ = session.run_console(&format!("save.set('console', {})", random.below(3))),
-                5 => _ = session.run_console(["self.is_broken = true", "scene.restart()"][random.below(2) as usize]),
+                4 => _ = session.editing().run_console(&format!("save.set('console', {})", random.below(3))),
+                5 => {
+                    _ = session
+                        .editing()
+                        .run_console(["self.is_broken = true", "scene.restart()"][random.below(2) as usize])
+                }
                 6 => session.restart_with(session.files().clone()).unwrap(),
                 _ => {
                     session.set_paused(false);
@@ -112,10 +116,10 @@ fn looking_at_the_past_leaves_the_disk_alone_and_playing_on_from_it_keeps_a_copy
     session.set_paused(false);
     play(&mut session, 1);
     assert_eq!(ticks_on_disk(&mut session), 11);
-    let copy = session.save_copies().into_iter().find(|copy| copy.reason == CopyReason::Rewind).unwrap();
+    let copy = session.save.copies().into_iter().find(|copy| copy.reason == CopyReason::Rewind).unwrap();
     session.restart_from_copy(&copy, None).unwrap();
     assert_eq!(ticks_on_disk(&mut session), 30);
-    let undo = session.save_copies().into_iter().find(|copy| copy.reason == CopyReason::Restore).unwrap();
+    let undo = session.save.copies().into_iter().find(|copy| copy.reason == CopyReason::Restore).unwrap();
     session.restart_from_copy(&undo, None).unwrap();
     assert_eq!(ticks_on_disk(&mut session), 11);
 }

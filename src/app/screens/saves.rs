@@ -19,13 +19,13 @@ pub struct SavesPage {
 
 impl SavesPage {
     pub fn open(session: &mut Session) -> Self {
-        Self { copies: session.save_copies(), now: session.platform().clock.since_epoch(), unusable: None }
+        Self { copies: session.save.copies(), now: session.platform().clock.since_epoch(), unusable: None }
     }
 
     /// Takes the press of a button. Returns the copy to go back to, if it can be read.
     pub fn press(&mut self, id: &str, session: &Session) -> Option<SaveCopy> {
         let copy = self.copies.iter().find(|copy| copy.file_name == id)?;
-        if let Err(problem) = session.read_save_copy(copy) {
+        if let Err(problem) = session.save.read_copy(copy) {
             self.unusable = Some((id.into(), one_line(&problem)));
             return None;
         }

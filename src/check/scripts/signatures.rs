@@ -54,7 +54,7 @@ pub fn result_type(function: &Entry) -> Option<&'static str> {
 
 /// Returns the fields of a type of table that the API hands out, such as `Hit`. Any other type has none.
 pub fn fields_of(type_name: &str) -> Vec<TypedName> {
-    let Some(alias) = api::RESULTS.iter().find(|alias| alias.name == type_name) else {
+    let Some(alias) = api::TYPE_ALIASES.iter().find(|alias| alias.name == type_name) else {
         return Vec::new();
     };
     let (fields, _) = split_brackets(alias.definition);

@@ -125,7 +125,7 @@ impl FieldDrag {
 
     fn preview_field(&self, session: &mut Session, path: Vec<String>, value: Value) -> Result<()> {
         let (target, action) = Operation::set_in_game(self.subject.clone(), path, value).to_edit_action(session)?;
-        session.preview_edit(&target, &action)
+        session.editing().preview_edit(&target, &action)
     }
 
     /// Makes the undo step of a finished drag. `fields_in_file` are the subject's fields from its files and its unsaved
@@ -187,7 +187,7 @@ impl Authoring {
         }
 
         self.drag = Some(drag);
-        session.hold_for_edit();
+        session.editing().hold_game();
         Ok(())
     }
 
@@ -224,7 +224,7 @@ impl Authoring {
             return Ok(());
         }
         let Some(drag) = self.drag.take() else { return Ok(()) };
-        session.release_edit_hold();
+        session.editing().release_game();
         drag.hide_preview(session);
 
         let mut draft = self.draft(session);
@@ -239,7 +239,7 @@ impl Authoring {
     /// Takes back the value that is being dragged, if there is one.
     pub fn cancel_drag(&mut self, session: &mut Session) {
         let Some(drag) = self.drag.take() else { return };
-        session.release_edit_hold();
+        session.editing().release_game();
         drag.hide_preview(session);
 
         // The preview has left a trace: moving an entity marks it as teleported, which physics sees. Recording an edit

@@ -172,7 +172,7 @@ impl Authoring {
         // The script's `self` has the present value of every prop, including those that were left at their defaults.
         for row in session.runtime().vm().script_state(entity) {
             if let Some(text) = row.prop
-                && let Ok(value) = sheet::parse_typed(&text)
+                && let Ok(value) = sheet::parse_user_input(&text)
             {
                 sheet::put(&mut fields, &["props", &row.name], value);
             }

@@ -30,7 +30,7 @@ fn serial_of(edit: &Edit) -> u64 {
 /// Carries out an operation in the game, and records it as a temporary edit.
 pub fn record_temporary(session: &mut Session, operation: &Operation) -> Result<()> {
     let (target, action) = operation.to_edit_action(session)?;
-    session.record_edit(&Edit::Author { serial: Runtime::TEMPORARY_SERIAL, target, action })
+    session.editing().record_edit(&Edit::Author { serial: Runtime::TEMPORARY_SERIAL, target, action })
 }
 
 impl SceneEdits {
@@ -46,7 +46,7 @@ impl Authoring {
     pub fn run_console(&mut self, session: &mut Session, line: &str) -> Result<Vec<String>> {
         self.end_drag(session)?;
         self.prepare_to_edit(session)?;
-        session.run_console(line)
+        session.editing().run_console(line)
     }
 
     /// Applies the unsaved edits that the game lacks: those lost in a rewind or a restart, and those restored from an
@@ -75,13 +75,13 @@ impl Authoring {
 
         for edit in missing.into_iter().flat_map(|logged| &logged.edits) {
             // An edit whose entity does not exist at this moment must not hold back the others.
-            _ = session.record_edit(edit);
+            _ = session.editing().record_edit(edit);
         }
     }
 
     /// Checks that the game can be edited now, and brings it up to date with the unsaved edits.
     pub(super) fn prepare_to_edit(&mut self, session: &mut Session) -> Result<()> {
-        session.prepare_to_edit()?;
+        session.editing().prepare_to_edit()?;
         self.carry_edits(session);
         Ok(())
     }
@@ -96,7 +96,7 @@ impl Authoring {
     ) -> Result<()> {
         let (target, action) = operation.to_edit_action(session)?;
         let edit = Edit::Author { serial: self.next_serial(session), target, action };
-        let result = session.record_edit(&edit);
+        let result = session.editing().record_edit(&edit);
         recorded.push(edit);
         result
     }

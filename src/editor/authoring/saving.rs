@@ -42,7 +42,7 @@ impl Authoring {
     pub fn save_scene(&mut self, session: &mut Session, on_conflict: OnConflict) -> Result<Option<PathBuf>> {
         self.end_drag(session)?;
         // The changes are applied to the newest version of the file, so that edits from a text editor are kept.
-        session.reload_now();
+        session.editing().reload_now();
         self.prepare_to_edit(session)?;
 
         let draft = checked_draft(session, self.unsaved_changes(session), on_conflict)?;
@@ -134,7 +134,7 @@ impl Authoring {
         let new_bytes = file_content(draft, old_bytes)?;
         let saved = load(session, &files, &destination, new_bytes)?;
         draft.verify_saved(&saved.scene)?;
-        session.try_scene(&saved.library, &saved.scene)?;
+        session.editing().try_scene(&saved.library, &saved.scene)?;
         destination.replace_file(&*session.platform().disk, old_bytes, &saved.bytes)?;
 
         let mut new_mod = None;
@@ -171,7 +171,7 @@ impl Authoring {
 
         let file = destination.file();
         session.reporter.note(&format!("saved {}", file.display()));
-        session.adopt_saved_scene(SavedScene {
+        session.editing().adopt_saved_scene(SavedScene {
             new_mod,
             layer: destination.layer,
             path: destination.path,

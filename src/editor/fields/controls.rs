@@ -132,7 +132,7 @@ pub fn ron(ui: &mut Ui, current: &Value) -> Edited {
     } else {
         current.to_string()
     };
-    text_field(ui, &text, NO_HINT, FILL_ROW).map(|typed| sheet::parse_typed(&typed))
+    text_field(ui, &text, NO_HINT, FILL_ROW).map(|typed| sheet::parse_user_input(&typed))
 }
 
 /// Returns whether a value is too long to stand beside its name.

@@ -181,7 +181,7 @@ impl<'a> Form<'a> {
             }
             (_, Value::Nil) => {
                 let typed = controls::text_field(ui, "", UNSET_HINT, FILL_ROW)?;
-                return Some(sheet::parse_typed(&typed));
+                return Some(sheet::parse_user_input(&typed));
             }
             _ => return controls::ron(ui, value),
         };

@@ -61,7 +61,7 @@ impl Runtime {
         match (action, target) {
             (EditAction::Set { path, value, file_value }, _) => {
                 let entity = self.entity_at(target)?;
-                let value = sheet::parse_typed(value)?;
+                let value = sheet::parse_user_input(value)?;
                 // `file_value` is what the files said when the edit was made. If they say something else now, their
                 // value is newer than the edit, which is skipped.
                 let is_outdated = file_value.is_some() && *file_value != self.value_in_files(target, path, &value);

@@ -3,12 +3,13 @@
 //! Each change goes two ways. The `journal` gets it at once, in one small append that outlasts a killed process. Soon
 //! after, a background job (`writer`) merges the changed keys into `save.ron` (`file`) and deletes that journal. A key
 //! stays `pending` until such a job has succeeded, so a failure of any kind only means another try (`schedule`).
-//! `copies` keeps earlier saves for the player to go back to.
+//! `copies` keeps earlier saves for the player to go back to. A session reaches all this through `link`.
 
 mod copies;
 mod file;
 mod folder;
 mod journal;
+mod link;
 mod pending;
 mod schedule;
 mod writer;
@@ -18,6 +19,7 @@ use std::time::Duration;
 
 pub use copies::{CopyReason, ModSet, SaveCopy};
 pub use folder::{data_folder, own_data_folder};
+pub use link::SaveLink;
 
 use self::copies::NewCopy;
 use self::folder::SaveFolder;
@@ -211,8 +213,11 @@ impl SaveStore {
     }
 
     /// Returns the copies that a player can go back to, newest first.
-    pub fn copies(&mut self, reporter: &mut Reporter) -> Vec<SaveCopy> {
-        self.await_write(reporter);
+    pub fn copies(&mut self) -> Vec<SaveCopy> {
+        // The write that is under way may be adding one. The next `poll` takes its result.
+        if let Some(write) = &mut self.running_write {
+            write.wait_for_job();
+        }
         copies::list(&self.folder).unwrap_or_default()
     }
 

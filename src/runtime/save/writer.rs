@@ -37,18 +37,26 @@ pub struct WriteRequest {
 pub struct RunningWrite {
     /// What it was asked to do, and what is still to do if it fails.
     pub work: Pending,
-    job: Box<dyn Job>,
+    /// `None` once it has been waited for.
+    job: Option<Box<dyn Job>>,
     result: Receiver<WriteResult>,
 }
 
 impl RunningWrite {
     pub fn is_finished(&self) -> bool {
-        self.job.is_finished()
+        self.job.as_ref().is_none_or(|job| job.is_finished())
+    }
+
+    /// Blocks until the write has finished.
+    pub fn wait_for_job(&mut self) {
+        if let Some(job) = self.job.take() {
+            job.wait();
+        }
     }
 
     /// Waits for the write. Returns what it was asked to do, and how that went.
-    pub fn wait(self) -> (Pending, WriteResult) {
-        self.job.wait();
+    pub fn wait(mut self) -> (Pending, WriteResult) {
+        self.wait_for_job();
         let result = self.result.try_recv().unwrap_or_else(|_| Err("the job that writes it has crashed".into()));
         (self.work, result)
     }
@@ -64,7 +72,7 @@ impl WriteRequest {
             // Nobody listens if the store has been dropped.
             _ = sender.send(self.write().map_err(|cause| cause.to_string()));
         }));
-        RunningWrite { work, job, result }
+        RunningWrite { work, job: Some(job), result }
     }
 
     fn write(&self) -> io::Result<Option<Diagnostic>> {

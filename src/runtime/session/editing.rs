@@ -10,7 +10,6 @@ use crate::base::{Diagnostic, Result};
 use crate::files::Layer;
 use crate::input::{Edit, EditAction, Target};
 use crate::runtime::Runtime;
-use crate::runtime::recording::Record;
 use crate::scene::edit::Part;
 use crate::scene::{Library, Scene};
 
@@ -37,14 +36,25 @@ pub struct SavedScene<'a> {
     pub serials: FxHashSet<u64>,
 }
 
+/// A session, borrowed to be edited. Play needs none of these operations, so they are kept apart from `Session`'s own.
+pub struct Editing<'a> {
+    session: &'a mut Session,
+}
+
 impl Session {
+    pub fn editing(&mut self) -> Editing<'_> {
+        Editing { session: self }
+    }
+}
+
+impl Editing<'_> {
     /// Finishes a short rebuild, and checks that the scene has loaded. Call it before each edit.
     pub fn prepare_to_edit(&mut self) -> Result<()> {
-        let is_rebuilding = self.work(WAIT_FOR_REBUILD);
+        let is_rebuilding = self.session.work(WAIT_FOR_REBUILD);
         if is_rebuilding {
             return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
         }
-        if self.mode.has_failed_to_load() {
+        if self.session.mode.has_failed_to_load() {
             return Err(Diagnostic::new("the scene has not loaded").help("fix the problem in its files first"));
         }
         Ok(())
@@ -54,39 +64,39 @@ impl Session {
     /// have taken effect.
     pub fn record_edit(&mut self, edit: &Edit) -> Result<()> {
         let result = self.apply_and_record(edit);
-        self.deliver_output();
+        self.session.deliver_output();
         result
     }
 
-    /// Carries out an edit and records nothing. The caller must use [`Session::hold_for_edit`], and undo the edit
+    /// Carries out an edit and records nothing. The caller must use `hold_game`, and undo the edit
     /// before the next tick.
     pub fn preview_edit(&mut self, target: &Target, action: &EditAction) -> Result<()> {
-        self.reporter.request_redraw();
-        self.runtime.apply_edit(Runtime::TEMPORARY_SERIAL, target, action)
+        self.session.reporter.request_redraw();
+        self.session.runtime.apply_edit(Runtime::TEMPORARY_SERIAL, target, action)
     }
 
-    /// Stops the game from ticking, or stepping, until `release_edit_hold`.
-    pub fn hold_for_edit(&mut self) {
-        self.playback.is_held_for_edit = true;
+    /// Stops the game from ticking, or stepping, until `release_game`.
+    pub fn hold_game(&mut self) {
+        self.session.playback.is_held_for_edit = true;
     }
 
-    pub fn release_edit_hold(&mut self) {
-        self.playback.is_held_for_edit = false;
+    pub fn release_game(&mut self) {
+        self.session.playback.is_held_for_edit = false;
     }
 
     /// Runs and records a line of Lua. Returns the lines that it printed, and then its results.
     pub fn run_console(&mut self, line: &str) -> Result<Vec<String>> {
         self.prepare_to_edit()?;
-        self.runtime.stage_mut().output.replies.clear();
-        self.runtime.stage_mut().output.reply_is_error = false;
+        self.session.runtime.stage_mut().output.replies.clear();
+        self.session.runtime.stage_mut().output.reply_is_error = false;
 
         let result = self.apply_and_record(&Edit::Console(line.into()));
-        let mut lines: Vec<String> = self.runtime.stage().output.printed.lines().map(String::from).collect();
-        lines.append(&mut self.runtime.stage_mut().output.replies);
-        self.deliver_output();
+        let mut lines: Vec<String> = self.session.runtime.stage().output.printed.lines().map(String::from).collect();
+        lines.append(&mut self.session.runtime.stage_mut().output.replies);
+        self.session.deliver_output();
 
         result?;
-        if self.runtime.stage().output.reply_is_error {
+        if self.session.runtime.stage().output.reply_is_error {
             return Err(Diagnostic::new(lines.join("\n")));
         }
         Ok(lines)
@@ -94,24 +104,19 @@ impl Session {
 
     /// Undoes the game's call of `game.quit()`, so that the session is not over.
     pub fn withdraw_quit_request(&mut self) {
-        self.runtime.stage_mut().output.quit = false;
-    }
-
-    /// Returns whether the session was opened to play a replay file.
-    pub fn is_replay(&self) -> bool {
-        self.options.replay.is_some()
+        self.session.runtime.stage_mut().output.quit = false;
     }
 
     /// Reloads the files that have changed, and finishes any rebuild.
     pub fn reload_now(&mut self) {
-        self.reload();
-        self.work(Duration::MAX);
+        self.session.reload();
+        self.session.work(Duration::MAX);
     }
 
     /// Checks, in a runtime of its own, that another version of the scene in play loads and passes `validate`.
     pub fn try_scene(&self, library: &Rc<Library>, scene: &Rc<Scene>) -> Result<()> {
-        let start = self.history.scene_start().clone();
-        let mut trial = Runtime::new(&self.platform, library.clone(), self.manifest(), start.clone())?;
+        let start = self.session.history.scene_start().clone();
+        let mut trial = Runtime::new(&self.session.platform, library.clone(), self.session.manifest(), start.clone())?;
         trial.rehearse(scene.clone(), start)?;
         Ok(())
     }
@@ -122,71 +127,28 @@ impl Session {
     /// the start that the edits have changed.
     pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
         if let Some(layer) = saved.new_mod {
-            self.reloader.latest = self.reloader.latest.clone().with_mod(layer);
+            self.session.reloader.latest = self.session.reloader.latest.clone().with_mod(layer);
         }
-        self.reloader.latest = self.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
+        self.session.reloader.latest = self.session.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
 
         // This compares the old scene with the new one, so it comes before the switch.
-        let stale = self.reloader.stale_under(&self.runtime, &saved.library, &saved.scene);
-        self.runtime.adopt_scene(saved.changes, saved.scene);
-        self.runtime.stage_mut().library = saved.library;
-        self.drop_recorded_edits(&saved.serials);
-        self.reporter.request_redraw();
+        let stale = self.session.reloader.stale_under(&self.session.runtime, &saved.library, &saved.scene);
+        self.session.runtime.adopt_scene(saved.changes, saved.scene);
+        self.session.runtime.stage_mut().library = saved.library;
+        self.session.history.remove_edits(&saved.serials);
+        self.session.reporter.request_redraw();
 
-        self.rebuild_for(stale, [saved.path].into());
-        self.work(Duration::MAX);
+        self.session.rebuild_for(stale, [saved.path].into());
+        self.session.work(Duration::MAX);
         // This applies whatever the file on disk has beyond `saved.bytes`.
-        self.reload();
+        self.session.reload();
     }
 
     /// Carries out an edit, and records it at the present tick, even if it fails.
-    ///
-    /// During playback, the edit is inserted into the recording and the later ticks are kept. Looping or scrubbing
-    /// forward then plays those ticks with the edit in effect.
     fn apply_and_record(&mut self, edit: &Edit) -> Result<()> {
-        let result = self.runtime.edit(edit);
-
-        let record = Record::Edit(edit.clone());
-        if self.history.is_playing_back() && !self.history.is_at_end() {
-            // The encoded records that have been played are replaced by the same ones with the edit after them.
-            let played = self.history.scene_bytes_played();
-            let mut records = self.history.scene_bytes()[..played].to_vec();
-            record.write(&mut records);
-            self.history.splice(self.history.scene_start().clone(), played, records);
-            self.history.note_edit();
-        } else {
-            self.history.append(&record);
-        }
-        self.reporter.request_redraw();
+        let result = self.session.runtime.edit(edit);
+        self.session.history.insert_edit(edit.clone());
+        self.session.reporter.request_redraw();
         Ok(result?)
     }
-
-    /// Takes saved edits out of the recording, or a replay with the new file would apply them a second time.
-    fn drop_recorded_edits(&mut self, serials: &FxHashSet<u64>) {
-        let start = self.history.scene_start().clone();
-        let old_length = self.history.scene_bytes().len();
-        let (played, ahead) = self.history.scene_bytes().split_at(self.history.scene_bytes_played());
-        let played = without_edits(played, serials);
-        let ahead = without_edits(ahead, serials);
-
-        // A splice leaves the playback cursor after the bytes that it inserts. The first one replaces all the scene's
-        // records. The second changes no byte, and only moves the cursor back to the end of the played ones.
-        self.history.splice(start.clone(), old_length, [&played[..], &ahead].concat());
-        self.history.splice(start, played.len(), played);
-        self.history.note_edit();
-    }
-}
-
-/// Returns encoded records without the edits that have one of these serials.
-fn without_edits(records: &[u8], serials: &FxHashSet<u64>) -> Vec<u8> {
-    let mut kept = Vec::new();
-    let mut offset = 0;
-    while let Some((record, next_offset)) = Record::read(records, offset) {
-        let is_dropped = matches!(&record, Record::Edit(Edit::Author { serial, .. }) if serials.contains(serial));
-        if !is_dropped {
-            kept.extend(&records[offset..next_offset]);
-        }
-        offset = next_offset;
-    }
-    kept
 }

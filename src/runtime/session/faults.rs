@@ -1,13 +1,11 @@
 //! What a session does when the game fails: it halts, says why, and offers a way on.
 
 use super::Session;
+use super::lockout::MODDED_SAVE_NOTE;
 use super::mode::Halt;
 use crate::base::Problems;
-use crate::runtime::live;
+use crate::runtime::notice::Notice;
 use crate::runtime::rebuild::Purpose;
-
-/// The last line of a notice that a player may not know what to do about.
-pub(super) const SCREENS_HINT: &str = "Shift+F1 opens the mods and the earlier saves.";
 
 impl Session {
     /// Stops the game, and reports why.
@@ -21,26 +19,18 @@ impl Session {
             return;
         }
         self.name_the_mods("the game has stopped");
-        self.mention_save_copies();
+        if self.active_mods().is_empty() && self.save.data().has_keys_from_mod_runs() {
+            self.reporter.note(MODDED_SAVE_NOTE);
+        }
         if is_script_error {
             self.keep_error_replay();
         }
     }
 
-    /// Points to the earlier saves if a mod that is now off may have left a value that the game cannot use.
-    pub(super) fn mention_save_copies(&self) {
-        if let Some(save) = &self.save
-            && save.data().has_keys_from_mod_runs()
-            && self.active_mods().is_empty()
-        {
-            self.reporter.note("the save holds values that were set with mods on. Shift+F1 in the game's window leads to earlier saves");
-        }
-    }
-
     /// Leaves a replay of the run in the game's data folder, and says where.
     fn keep_error_replay(&self) {
-        let Some(save) = &self.save else { return };
-        let folder = save.data_folder().join("replays");
+        let Some(data_folder) = self.save.data_folder() else { return };
+        let folder = data_folder.join("replays");
         let was_edited = self.runtime.scene_start.is_patched(&self.runtime.stage());
         let note = match self.history.write_error_replay(&*self.platform.disk, &folder) {
             Ok(path) if was_edited => format!(
@@ -65,36 +55,44 @@ impl Session {
         }
     }
 
-    /// Returns a line for the window about what is going on, or what F5 would do.
+    /// Returns some lines for the window about what is going on, and what F5 would do.
     pub fn notice(&self) -> Option<String> {
+        self.current_notice().map(|notice| notice.to_string())
+    }
+
+    fn current_notice(&self) -> Option<Notice<'_>> {
         if let Some(rebuild) = self.mode.rebuild() {
             return rebuild.notice();
         }
-        if let Some(suspects) = self.suspected_mods() {
-            return Some(self.offer_to_drop(&suspects));
+        let still_old = self.reloader.stale.as_ref().map(Notice::StillOld);
+        let Some(halt) = self.mode.halt() else { return still_old };
+        if let Some(layer) = self.mod_guard.blamed_layer {
+            return Some(Notice::ModFailed { layer, name: &self.reloader.latest.layers()[layer].name });
         }
-        if let Some(stale) = &self.reloader.stale {
-            let parts = live::summary(&stale.parts);
-            let reason = &stale.reason;
-            return Some(format!("Still old: {parts} ({reason}). Press F5 to replay this scene under the new code."));
+        // An edit has left some code old, so the user is an author, and F5 keeps its job of rebuilding the scene.
+        if still_old.is_some() {
+            return still_old;
         }
-        if !self.is_halted() {
-            return None;
-        }
-        if matches!(self.mode.halt(), Some(Halt::EarlyQuit)) {
-            return Some(format!("The game has quit at once, and mods have changed its save.\n{SCREENS_HINT}"));
-        }
-        // A save that a mod has changed can stop the game long after the mod is gone.
-        let has_save = self.save.as_ref().is_some_and(|save| !save.data().is_empty());
-        let paused = "The game is paused. Save a fix, and it goes on.";
-        Some(if has_save { format!("{paused}\n{SCREENS_HINT}") } else { paused.into() })
+
+        let names = self.active_mods();
+        let has_quit = matches!(halt, Halt::EarlyQuit);
+        Some(if !names.is_empty() {
+            Notice::StoppedWithMods { names, has_quit }
+        } else if has_quit {
+            Notice::QuitWithModdedSave
+        } else {
+            Notice::Stopped { has_save: !self.save.data().is_empty() }
+        })
     }
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.
     pub fn apply_pending(&mut self) {
-        match self.suspected_mods() {
-            Some(suspects) => self.drop_mods(suspects),
-            None => self.begin_rebuild(Purpose::Present),
+        match self.current_notice() {
+            Some(Notice::ModFailed { layer, .. }) => self.drop_mod(layer),
+            Some(Notice::StoppedWithMods { .. }) => self.restart_without((1..self.files().layers().len()).collect()),
+            // A second press must not cancel the replay that the first has started.
+            _ if self.mode.rebuild().is_some_and(|rebuild| matches!(rebuild.purpose, Purpose::DropMod(_))) => {}
+            _ => self.begin_rebuild(Purpose::Present),
         }
     }
 }

@@ -4,21 +4,15 @@
 use std::rc::Rc;
 
 use super::Session;
-use super::faults::SCREENS_HINT;
 use super::mode::Halt;
 use crate::base::Diagnostic;
-use crate::runtime::CopyReason;
 use crate::runtime::mod_guard::quoted_list;
 use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
 use crate::scene::{Library, Manifest};
 
-/// The mods that may have stopped the game.
-pub enum Suspects {
-    /// The error lies in a file of the mod at this layer.
-    One(usize),
-    /// It lies in the game's own files, or nowhere, but any mod can cause that.
-    All,
-}
+/// What to say when a game with no mod on stops, and a value that a mod has left in its save may be the cause.
+pub(super) const MODDED_SAVE_NOTE: &str =
+    "the save holds values that were set with mods on. Shift+F1 in the game's window leads to earlier saves";
 
 impl Session {
     /// Returns the names of the mods that the game is running with.
@@ -44,7 +38,7 @@ impl Session {
             self.name_the_mods("the game has quit at once");
         } else if self.runtime.stage().clock.tick == 0 && self.mod_guard.first_save.has_keys_set_by_mods() {
             // The mod is gone, but a value that it left in the save may be what makes the game quit.
-            self.mention_save_copies();
+            self.reporter.note(MODDED_SAVE_NOTE);
         } else {
             return;
         }
@@ -59,42 +53,11 @@ impl Session {
         }
     }
 
-    /// Returns the mods that F5 would drop, if the game is halted and has any.
-    pub(super) fn suspected_mods(&self) -> Option<Suspects> {
-        if !self.is_halted() || self.active_mods().is_empty() {
-            return None;
-        }
-        match self.mod_guard.blamed_layer {
-            Some(layer) => Some(Suspects::One(layer)),
-            // An edit has left some code old, so the user is an author, and F5 keeps its job of rebuilding the scene.
-            None if self.reloader.stale.is_some() => None,
-            None => Some(Suspects::All),
-        }
-    }
-
-    /// Returns the window's text that offers to drop these mods.
-    pub(super) fn offer_to_drop(&self, suspects: &Suspects) -> String {
-        let offer = match suspects {
-            Suspects::One(layer) => {
-                format!("Press F5 to go on without the mod `{}`.", self.reloader.latest.layers()[*layer].name)
-            }
-            Suspects::All => {
-                let event = if matches!(self.mode.halt(), Some(Halt::EarlyQuit)) { "quit at once" } else { "stopped" };
-                let names = quoted_list(&self.active_mods());
-                format!("The game has {event} with mods on: {names}.\nPress F5 to start without mods.")
-            }
-        };
-        format!("{offer}\n{SCREENS_HINT}")
-    }
-
-    /// Switches mods off for this run, and goes on.
-    pub(super) fn drop_mods(&mut self, suspects: Suspects) {
-        match suspects {
-            Suspects::One(layer) => match self.files_for_replay_without(layer) {
-                Some((library, manifest)) => self.rebuild_under(library, manifest, Purpose::DropMod(layer)),
-                None => self.restart_without(vec![layer]),
-            },
-            Suspects::All => self.restart_without((1..self.reloader.latest.layers().len()).collect()),
+    /// Switches the mod at this layer off for this run, and goes on.
+    pub(super) fn drop_mod(&mut self, layer: usize) {
+        match self.files_for_replay_without(layer) {
+            Some((library, manifest)) => self.rebuild_under(library, manifest, Purpose::DropMod(layer)),
+            None => self.restart_without(vec![layer]),
         }
     }
 
@@ -121,12 +84,12 @@ impl Session {
         let files = rebuild.runtime.stage().library.files.clone();
         self.reloader.switch_off_mod(layer);
         self.reporter.take_problems();
-        self.note_mods(&files);
+        self.save.note_mods(&files, &mut self.reporter);
         self.switch_to(rebuild);
     }
 
     /// Begins the run again without the mods at these layers.
-    fn restart_without(&mut self, mut layers: Vec<usize>) {
+    pub(super) fn restart_without(&mut self, mut layers: Vec<usize>) {
         // The player has earned nothing yet, so whatever the mods have done to the save in this run can be taken back.
         if self.mod_guard.is_starting() {
             let first_save = self.mod_guard.first_save.clone();
@@ -136,15 +99,7 @@ impl Session {
         if let Err(problem) = self.restart(self.reloader.latest.clone(), layers) {
             self.reporter.report(problem);
         }
-        self.warn_of_removed_values();
-    }
-
-    /// Points to the earlier saves if a mod has removed a value that the run has now begun without.
-    fn warn_of_removed_values(&mut self) {
-        let copies = self.save_copies();
-        let Some(copy) = copies.iter().find(|copy| copy.reason == CopyReason::RemovalByMod) else { return };
-        let Ok(before) = self.read_save_copy(copy) else { return };
-        if before.keys().any(|key| self.mod_guard.first_save.get(key).is_none()) {
+        if self.save.lacks_what_a_mod_removed(&self.mod_guard.first_save) {
             let problem = Diagnostic::new("a mod has erased values from the save");
             self.reporter.report(problem.help("Shift+F1 leads to the earlier saves, which still have them").warning());
         }

@@ -1,10 +1,11 @@
 //! A game in play, as the window, the command line and the editor see it.
 //!
 //! A `Session` only coordinates. Each of its parts has one job, and is defined beside this module: the `Runtime` runs
-//! ticks, `History` records them, `Playback` paces them, the `Reloader` follows the files, the `SaveStore` takes the
+//! ticks, `History` records them, `Playback` paces them, the `Reloader` follows the files, the `SaveLink` takes the
 //! save to disk, and the `Reporter` tells the user. The files here hold what involves several parts at once.
 
 mod editing;
+mod ending;
 mod faults;
 mod lockout;
 mod mode;
@@ -12,17 +13,16 @@ mod opening;
 mod options;
 mod rebuilding;
 mod reloading;
-mod saving;
 mod ticking;
 mod timeline;
 mod timings;
 
 use std::rc::Rc;
 
-pub use editing::SavedScene;
+pub use editing::{Editing, SavedScene};
+pub use ending::Ending;
 use mode::Mode;
 pub use options::Options;
-pub use saving::Ending;
 pub use timeline::Timeline;
 use timings::Timings;
 
@@ -30,7 +30,7 @@ use super::history::History;
 use super::mod_guard::ModGuard;
 use super::playback::{Devices, Playback};
 use super::reloader::Reloader;
-use super::save::SaveStore;
+use super::save::SaveLink;
 use super::{Reporter, Runtime};
 use crate::assets::Assets;
 use crate::files::Files;
@@ -47,8 +47,7 @@ pub struct Session {
     playback: Playback,
     devices: Devices,
     reloader: Reloader,
-    /// `None` in a test or a replay, and until the game's manifest can be read.
-    save: Option<SaveStore>,
+    pub save: SaveLink,
     mod_guard: ModGuard,
     pub reporter: Reporter,
     /// What the game has asked to be played, until `take_sounds`.
@@ -122,6 +121,11 @@ impl Session {
         self.reloader.lacks_one_of_last_mods(count)
     }
 
+    /// Whether the session was opened to play a replay file.
+    pub fn is_replay(&self) -> bool {
+        self.options.replay.is_some()
+    }
+
     pub fn wants_quit(&self) -> bool {
         self.runtime.stage().output.quit
     }
@@ -142,7 +146,7 @@ impl Session {
 
     /// Whether the game has quit, or a replay that ends the run has reached its end.
     pub fn is_over(&self) -> bool {
-        let has_replay_ended = self.options.replay.is_some() && self.history.is_at_end();
+        let has_replay_ended = self.is_replay() && self.history.is_at_end();
         self.wants_quit() || (self.options.ends_with_replay && has_replay_ended)
     }
 }

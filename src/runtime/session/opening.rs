@@ -11,7 +11,7 @@ use crate::runtime::history::History;
 use crate::runtime::mod_guard::{self, ModGuard, quoted_list};
 use crate::runtime::playback::{Devices, Playback};
 use crate::runtime::reloader::Reloader;
-use crate::runtime::save::SaveStore;
+use crate::runtime::save::SaveLink;
 use crate::runtime::{Recording, Reporter, Runtime};
 use crate::scene::{Library, Manifest};
 use crate::stage::Start;
@@ -22,14 +22,17 @@ impl Session {
     pub fn open(platform: Platform, files: Files, options: Options) -> Result<Self> {
         let began = platform.clock.now();
         let mut reporter = Reporter::new(options.listener.clone());
-        let save = options.open_save(&platform, &files, &mut reporter);
+        let mut save = SaveLink::default();
+        if options.uses_save() {
+            save.connect(&platform, &files, &mut reporter);
+        }
 
         let mut mods_off = Vec::new();
         let mods = files.mod_names();
-        if let Some(save) = &save
+        if let Some(data_folder) = save.data_folder()
             && options.has_player
             && !mods.is_empty()
-            && mod_guard::take_abort_marker(&*platform.disk, save.data_folder())
+            && mod_guard::take_abort_marker(&*platform.disk, data_folder)
         {
             mods_off.extend(1..files.layers().len());
             let message =
@@ -37,7 +40,7 @@ impl Session {
             reporter.report(Diagnostic::new(message).help("Shift+F1 opens the list of mods").warning());
         }
 
-        let mut session = Self::prepare(platform, files, mods_off, options, save.as_ref(), reporter)?;
+        let mut session = Self::prepare(platform, files, mods_off, options, &save, reporter)?;
         session.save = save;
         session.load_first_scene();
         session.timings.load = session.platform.clock.since(began);
@@ -59,12 +62,12 @@ impl Session {
 
         // The same store goes on, as it may hold changes that the disk has not taken yet.
         let mut reporter = self.reporter.for_next_run();
-        if self.save.is_none() {
-            self.save = self.options.open_save(&self.platform, &files, &mut reporter);
+        if self.options.uses_save() {
+            self.save.connect(&self.platform, &files, &mut reporter);
         }
         let options = self.options.clone();
-        let mut fresh = Self::prepare(self.platform.clone(), files, mods_off, options, self.save.as_ref(), reporter)?;
-        fresh.save = self.save.take();
+        let mut fresh = Self::prepare(self.platform.clone(), files, mods_off, options, &self.save, reporter)?;
+        fresh.save = std::mem::take(&mut self.save);
         fresh.devices = self.devices.clone();
         fresh.devices.mark_missed();
         fresh.playback.is_held_for_edit = self.playback.is_held_for_edit;
@@ -79,14 +82,14 @@ impl Session {
         files: Files,
         mods_off: Vec<usize>,
         options: Options,
-        save: Option<&SaveStore>,
+        save: &SaveLink,
         mut reporter: Reporter,
     ) -> Result<Self> {
         let (reloader, valid_files) = Reloader::new(files, mods_off, &mut reporter);
         let mods = valid_files.mod_names();
         let library = Rc::new(Library::new(valid_files));
         let manifest = Rc::new(library.manifest().unwrap_or_default());
-        let first_save = save.map(|save| save.data().clone()).unwrap_or_default();
+        let first_save = save.data();
 
         let mut history = match &options.replay {
             Some(path) => History::replaying(Recording::open(&*platform.disk, path)?),
@@ -97,7 +100,7 @@ impl Session {
         }
 
         let start = history.scene_start().clone();
-        let marker_folder = if options.has_player { save.map(SaveStore::data_folder) } else { None };
+        let marker_folder = if options.has_player { save.data_folder() } else { None };
         let platform_for_scripts = mod_guard::blaming_mods(&platform, mods, marker_folder);
         Ok(Self {
             devices: Devices::new(start.input.clone()),
@@ -108,7 +111,7 @@ impl Session {
             history,
             playback: Playback::default(),
             reloader,
-            save: None,
+            save: SaveLink::default(),
             mod_guard: ModGuard::new(first_save),
             reporter,
             sounds: Vec::new(),
@@ -118,7 +121,7 @@ impl Session {
 
     fn load_first_scene(&mut self) {
         let library = self.runtime.stage().library.clone();
-        self.note_mods(&library.files);
+        self.save.note_mods(&library.files, &mut self.reporter);
 
         let start = self.history.scene_start().clone();
         let loaded = library.manifest().and_then(|_| self.runtime.load(start.clone()));

@@ -4,11 +4,8 @@ use std::path::PathBuf;
 
 use crate::base::Name;
 use crate::data::Entry;
-use crate::files::Files;
 use crate::input::Event;
-use crate::platform::Platform;
-use crate::runtime::save::{SaveStore, own_data_folder};
-use crate::runtime::{Listener, Reporter};
+use crate::runtime::Listener;
 use crate::scene::Manifest;
 use crate::stage::{SaveData, Start};
 
@@ -38,13 +35,9 @@ pub struct Options {
 }
 
 impl Options {
-    /// Reads the game's save, if this run has one. A replay leaves the player's data alone, and a game whose own
-    /// manifest is broken does not say where that data is.
-    pub(super) fn open_save(&self, platform: &Platform, files: &Files, reporter: &mut Reporter) -> Option<SaveStore> {
-        if !self.uses_data_folder || self.replay.is_some() {
-            return None;
-        }
-        Some(SaveStore::open(platform, own_data_folder(platform, files)?, reporter))
+    /// Whether the run reads and writes the player's save. A replay leaves that alone.
+    pub(super) fn uses_save(&self) -> bool {
+        self.uses_data_folder && self.replay.is_none()
     }
 
     /// Returns how the first scene begins.

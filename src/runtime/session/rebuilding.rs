@@ -6,8 +6,8 @@ use std::time::Duration;
 use super::Session;
 use super::mode::{Halt, Mode};
 use crate::base::Problems;
-use crate::runtime::Runtime;
 use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
+use crate::runtime::{CopyReason, Runtime};
 use crate::scene::{Library, Manifest};
 
 impl Session {
@@ -98,7 +98,7 @@ impl Session {
         }
 
         let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
-        self.keep_save_before_rewind();
+        self.save.keep_copy_before(&self.runtime.stage().save, CopyReason::Rewind);
         self.sounds.extend(rebuild.lasting_sounds);
         self.mode = Mode::Running;
         self.reloader.stale = None;

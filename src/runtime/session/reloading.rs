@@ -36,7 +36,7 @@ impl Session {
         self.reporter.report(mod_problems);
         // A mod that has been mended comes back on. An edit to one that was on already is not worth a copy of the save.
         if files.mod_names() != self.active_mods() {
-            self.note_mods(&files);
+            self.save.note_mods(&files, &mut self.reporter);
         }
         if self.mode.has_failed_to_load() {
             self.load_again(files);
@@ -68,10 +68,9 @@ impl Session {
         };
         // The manifest may have been the broken file, and it names the save and the first scene.
         if self.history.is_before_first_tick() && self.options.replay.is_none() {
-            if self.save.is_none() {
-                self.save = self.options.open_save(&self.platform, &library.files, &mut self.reporter);
-                self.note_mods(&library.files);
-                self.mod_guard.first_save = self.save.as_ref().map(|save| save.data().clone()).unwrap_or_default();
+            if self.options.uses_save() && self.save.connect(&self.platform, &library.files, &mut self.reporter) {
+                self.save.note_mods(&library.files, &mut self.reporter);
+                self.mod_guard.first_save = self.save.data();
             }
             // What the failed start did to the save is dropped with it.
             let start = self.options.first_start(&manifest, self.mod_guard.first_save.clone());

@@ -135,6 +135,15 @@ impl Session {
         }
     }
 
+    /// Hands the game's save to the disk. While the game only shows its recorded past, the disk keeps the present.
+    pub(super) fn store_save(&mut self) {
+        if self.history.is_playing_back() {
+            self.save.poll(&mut self.reporter);
+        } else {
+            self.save.update(&self.runtime.stage(), &mut self.reporter);
+        }
+    }
+
     /// Hands on all that the game has produced since the last call. Call it whenever game code has run.
     ///
     /// The save goes first, so that a line printed after `save.set` proves that the value is safe.

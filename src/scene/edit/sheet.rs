@@ -84,7 +84,7 @@ pub(super) fn read(owner: Owner, nodes: &[Node]) -> Result<Value> {
 }
 
 /// Parses RON that a person typed in the overlay. The value has no place in any file.
-pub fn parse_typed(text: &str) -> Result<Value> {
+pub fn parse_user_input(text: &str) -> Result<Value> {
     let node = parse(&Source::new("overlay", text))?;
     Ok(node.without_places().value)
 }

@@ -33,7 +33,7 @@ mod ui;
 
 pub(super) use data::SpareBuffers;
 pub(super) use raising::describe_error;
-pub use types::{CALLBACKS, RESULTS, check_options};
+pub use types::{CALLBACKS, TYPE_ALIASES, check_options};
 
 use super::raw::Native;
 

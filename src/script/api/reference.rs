@@ -3,7 +3,7 @@
 //! The generated files are checked in, and `tests/project/generated.rs` checks that they are up to date.
 
 pub use super::kernel_types::kernel_types;
-use super::types::{CALLBACKS, RESULTS, TypeAlias, manifest_records, option_records, scene_records};
+use super::types::{CALLBACKS, TYPE_ALIASES, TypeAlias, manifest_records, option_records, scene_records};
 use super::{Entry, entries, is_handle};
 use crate::base::Color;
 use crate::data::{FieldInfo, RecordInfo, Value, read_as};
@@ -95,7 +95,7 @@ fn keys_section() -> String {
 
 fn types_section() -> String {
     let mut section = String::from("\n## Types\n\n| Type | Meaning |\n|---|---|\n");
-    for TypeAlias { name, definition, summary } in RESULTS {
+    for TypeAlias { name, definition, summary } in TYPE_ALIASES {
         // An action is opaque: its definition is only there for the type checker.
         let shown_definition = if *name == "Action" { String::new() } else { format!(": `{}`", cell(definition)) };
         section += &format!("| `{name}`{shown_definition} | {summary} |\n");
@@ -147,7 +147,7 @@ pub fn fields_page() -> String {
 /// Returns the text of `types/coracle.d.luau`, for luau-lsp and Luau's type checker.
 pub fn definitions() -> String {
     let mut text = format!("-- Coracle's API, for completion and type checks. {NOTICE}\n");
-    for TypeAlias { name, definition, summary } in RESULTS {
+    for TypeAlias { name, definition, summary } in TYPE_ALIASES {
         text += &format!("\n--- {summary}\nexport type {name} = {definition}\n");
     }
     for record in scene_records().iter().chain(&option_records()) {

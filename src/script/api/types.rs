@@ -53,7 +53,7 @@ pub struct TypeAlias {
 }
 
 /// The API's types that are not records. Most are tables that its functions return.
-pub const RESULTS: &[TypeAlias] = &[
+pub const TYPE_ALIASES: &[TypeAlias] = &[
     TypeAlias {
         name: "Color",
         definition: "string | vector | { number }",

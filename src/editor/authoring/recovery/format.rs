@@ -111,7 +111,7 @@ fn decode_change(stored: StoredChange) -> Result<UnsavedChange, DecodeError> {
 }
 
 fn decode_value(text: &str) -> Result<Value, DecodeError> {
-    sheet::parse_typed(text).map_err(|problem| damaged(&problem.message))
+    sheet::parse_user_input(text).map_err(|problem| damaged(&problem.message))
 }
 
 fn damaged(reason: impl ToString) -> DecodeError {
