@@ -7,11 +7,11 @@
 use serde::{Deserialize, Serialize};
 
 /// The path from a scene down to one of its entities, with a step for each level. An empty path is the scene itself.
-pub type Address = Vec<Step>;
+pub type Address = Vec<AddressStep>;
 
 /// One level of an `Address`. It picks one of a scene's top-level entities, or one of an entity's children.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Step {
+pub enum AddressStep {
     /// An entity that is written in a file.
     Written(Sibling),
     /// An entity that the editor added under this key, and that is in no file yet.

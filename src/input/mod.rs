@@ -10,7 +10,7 @@ mod bindings;
 mod button;
 mod state;
 
-pub use authored::{Address, EditAction, Sibling, Step, Target};
+pub use authored::{Address, AddressStep, EditAction, Sibling, Target};
 pub use bindings::Bindings;
 pub use button::Button;
 use glam::Vec2;

@@ -9,7 +9,7 @@ use super::undo::UndoStep;
 use super::{Authoring, Subject};
 use crate::base::{Entity, Name, Result};
 use crate::data::{Field, Value};
-use crate::input::Step;
+use crate::input::AddressStep;
 use crate::runtime::{SceneRun, Session, missing_entity};
 use crate::scene::Blueprint;
 use crate::scene::edit::{blueprint_of, describe};
@@ -71,7 +71,7 @@ impl Authoring {
         let subject = match parent {
             Subject::Placed(parent_address) => {
                 let mut address = parent_address.clone();
-                address.push(Step::Added(key));
+                address.push(AddressStep::Added(key));
                 Subject::Placed(address)
             }
             // The new entity has no id yet. `follow_respawned_entity` replaces this placeholder once it is spawned.

@@ -7,8 +7,8 @@
 //!
 //! Words that these files use:
 //!
-//! - A *step* is one edit as the user sees it, and as undo takes it back. The type [`Step`] is unrelated: it is one
-//!   level of an [`Address`], which identifies an entity in a scene's files.
+//! - A *step* is one edit as the user sees it, and as undo takes it back.
+//! - An [`Address`] identifies an entity in a scene's files.
 //! - A [`Draft`] is a temporary copy of the scene from its files, usually with the unsaved changes applied.
 //! - A [`sheet`] is all the fields of an entity or a scene, as one map. A *path* names one field in it.
 //! - A *run* is one launch of the program.
@@ -40,7 +40,7 @@ use undo::UndoStep;
 
 use crate::base::{Diagnostic, Name};
 use crate::data::{Field, Value};
-use crate::input::{Address, Step};
+use crate::input::{Address, AddressStep};
 use crate::runtime::Session;
 use crate::scene::Scene;
 pub use crate::scene::edit::OnConflict;
@@ -187,7 +187,7 @@ impl Authoring {
 
     /// Returns an entity's `look_at` from its unsaved changes, or else from its file. The living entity cannot tell: it
     /// keeps only the rotation that was worked out from the field.
-    fn look_at(&self, session: &Session, address: &[Step]) -> Value {
+    fn look_at(&self, session: &Session, address: &[AddressStep]) -> Value {
         for unsaved in self.unsaved_changes(session).rev() {
             let is_same_entity = unsaved.address.len() == address.len() && is_within(&unsaved.address, address);
             if let Change::Set { path, value, .. } = &unsaved.change

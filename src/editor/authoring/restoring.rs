@@ -13,7 +13,7 @@ use super::undo::UndoStep;
 use super::{Authoring, Subject, UnsavedChange, UnsavedStep, scene_in_play, unchanged_draft};
 use crate::base::{Diagnostic, Name, Result};
 use crate::data::Value;
-use crate::input::Step;
+use crate::input::AddressStep;
 use crate::runtime::Session;
 use crate::scene::edit::address::is_within;
 use crate::scene::edit::{Change, Draft, OnConflict, describe, sheet};
@@ -76,7 +76,7 @@ impl Authoring {
     ) {
         let addresses = steps.iter_mut().flat_map(|step| &mut step.changes).map(|unsaved| &mut unsaved.address);
         for address_step in addresses.flatten() {
-            if let Step::Added(key) = address_step {
+            if let AddressStep::Added(key) = address_step {
                 *key = *new_keys.entry(*key).or_insert_with(|| self.next_serial(session));
             }
         }
@@ -212,7 +212,7 @@ fn rebase(drafts: &mut Drafts, unsaved: &mut UnsavedChange) {
 }
 
 /// Returns the value of a field in a draft, with only the axes of a vector that `mask` has.
-fn value_in(draft: &mut Draft, address: &[Step], path: &[String], mask: &Value) -> Result<Value> {
+fn value_in(draft: &mut Draft, address: &[AddressStep], path: &[String], mask: &Value) -> Result<Value> {
     let fields = &draft.part(address)?.sheet;
     Ok(sheet::masked_at(fields, path, mask))
 }

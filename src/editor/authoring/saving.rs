@@ -15,7 +15,7 @@ use super::recording::record_temporary;
 use super::{Authoring, Subject, UnsavedChange, scene_in_play, unchanged_draft};
 use crate::base::{Diagnostic, DiagnosticKind, Name, Result};
 use crate::files::{Files, Layer};
-use crate::input::Step;
+use crate::input::AddressStep;
 use crate::runtime::{Options, SavedScene, Session};
 use crate::scene::edit::address::text_hash;
 use crate::scene::edit::{Change, Draft, OnConflict};
@@ -222,8 +222,8 @@ fn checked_draft<'a>(
 }
 
 /// Returns whether an entity's entry in its file has changed, or has gone, since its address was worked out.
-fn has_entry_changed(session: &Session, address: &[Step]) -> bool {
-    let Some(Step::Written(sibling)) = address.last() else { return false };
+fn has_entry_changed(session: &Session, address: &[AddressStep]) -> bool {
+    let Some(AddressStep::Written(sibling)) = address.last() else { return false };
     session.runtime().placed_at(address).is_none_or(|placed| text_hash(&placed.blueprint) != sibling.text_hash)
 }
 

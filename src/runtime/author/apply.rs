@@ -8,7 +8,7 @@ use std::rc::Rc;
 use super::{AddedEntity, missing_entity};
 use crate::base::{Entity, Result};
 use crate::data::{Entry, Node, Value};
-use crate::input::{EditAction, Step, Target};
+use crate::input::{AddressStep, EditAction, Target};
 use crate::runtime::Runtime;
 use crate::scene::edit::address::find;
 use crate::scene::edit::schema::Owner;
@@ -39,8 +39,8 @@ impl Runtime {
         let scene = self.stage().scene.clone();
         let fields = match address.last() {
             None => sheet::of_scene(&scene.settings, &scene.environment, &scene.props),
-            Some(Step::Written(_)) => sheet::of_entity(&self.placed_at(address)?.blueprint.fields),
-            Some(Step::Added(_)) => return None,
+            Some(AddressStep::Written(_)) => sheet::of_entity(&self.placed_at(address)?.blueprint.fields),
+            Some(AddressStep::Added(_)) => return None,
         };
         Some(sheet::masked_at(&fields, path, mask).to_string())
     }
@@ -97,7 +97,7 @@ impl Runtime {
 
     /// Spawns the entity at an address, unless it is alive already. One that is in a file is spawned from its entry
     /// there, and any other from `text`.
-    fn add_at(&mut self, address: &[Step], text: &str) -> Result<()> {
+    fn add_at(&mut self, address: &[AddressStep], text: &str) -> Result<()> {
         let (last_step, parent_address) = address.split_last().ok_or_else(missing_entity)?;
         let parent = self.entity_at(&Target::Placed(parent_address.into()))?;
         let placed = self.placed_at(address);
@@ -106,11 +106,11 @@ impl Runtime {
         }
 
         match last_step {
-            Step::Added(key) => {
+            AddressStep::Added(key) => {
                 let added = self.spawn_from_text(parent, text)?;
                 self.edit_state.added.insert(*key, added);
             }
-            Step::Written(sibling) => {
+            AddressStep::Written(sibling) => {
                 let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;
                 let mut stage = self.stage_mut();
                 let entity = stage.spawn(&blueprint, Some(&blueprint), parent)?;

@@ -11,7 +11,7 @@ use rustc_hash::FxHasher;
 
 use super::missing_entity;
 use crate::base::{Entity, Result};
-use crate::input::{Address, Step, Target};
+use crate::input::{Address, AddressStep, Target};
 use crate::runtime::Runtime;
 use crate::scene::Blueprint;
 use crate::scene::edit::address::{find, step_to};
@@ -41,7 +41,7 @@ impl Runtime {
         let parent_address = stage.world.parent(entity).and_then(|parent| self.address_of(parent));
         if let Some(key) = self.edit_state.key_of(entity) {
             let mut address = parent_address.unwrap_or_default();
-            address.push(Step::Added(key));
+            address.push(AddressStep::Added(key));
             return Some(address);
         }
 
@@ -54,19 +54,19 @@ impl Runtime {
     }
 
     /// Returns what an address leads to. That is `None` for the scene itself, and for an entry that cannot be found.
-    pub fn placed_at(&self, address: &[Step]) -> Option<Placed> {
+    pub fn placed_at(&self, address: &[AddressStep]) -> Option<Placed> {
         let stage = self.stage();
         let (last_step, parent_address) = address.split_last()?;
         let mut placed = match last_step {
-            Step::Added(key) => {
+            AddressStep::Added(key) => {
                 let added = self.edit_state.added.get(key)?;
                 Placed { entity: Some(added.entity), blueprint: added.blueprint.clone() }
             }
-            Step::Written(sibling) if parent_address.is_empty() => {
+            AddressStep::Written(sibling) if parent_address.is_empty() => {
                 let index = find(&stage.scene.entities, sibling)?;
                 Placed { entity: stage.roots.get(index).copied(), blueprint: stage.scene.entities[index].clone() }
             }
-            Step::Written(sibling) => {
+            AddressStep::Written(sibling) => {
                 let parent = self.placed_at(parent_address)?;
                 let index = find(&parent.blueprint.children, sibling)?;
                 let blueprint = parent.blueprint.children[index].clone();
@@ -107,14 +107,14 @@ impl Runtime {
 }
 
 /// Returns whether a child of the entity at `parent_address` was made from this blueprint.
-fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_address: &[Step]) -> bool {
+fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_address: &[AddressStep]) -> bool {
     let Some(origin) = world.origin(child) else { return false };
     if Rc::ptr_eq(origin, blueprint) {
         return true;
     }
     // Reloading a prefab gives new origins to the children of its instances. An instance that was added by an edit, and
     // is not saved yet, still lists the old blueprints. Its children are therefore matched by name.
-    let is_in_unsaved_instance = parent_address.iter().any(|step| matches!(step, Step::Added(_)));
+    let is_in_unsaved_instance = parent_address.iter().any(|step| matches!(step, AddressStep::Added(_)));
     is_in_unsaved_instance && origin.fields.name.is_some() && origin.fields.name == blueprint.fields.name
 }
 

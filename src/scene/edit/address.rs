@@ -1,13 +1,13 @@
 //! Identifies an entry in a list of entities, and finds it again after the list has been edited in a text editor.
 //!
-//! An entity's address is one [`Step`] for each level from the scene down to the entity. An index alone would go stale,
+//! An entity's address is one [`AddressStep`] for each level from the scene down to the entity. An index alone would go stale,
 //! so a step also records the entry's name, a hash of its text, and a hash of its neighbours' texts.
 
 use std::rc::Rc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::input::{Sibling, Step};
+use crate::input::{AddressStep, Sibling};
 use crate::scene::Blueprint;
 
 /// Returns a hash of the entity's text. If several files describe the entity, the text is that of the last one.
@@ -36,7 +36,7 @@ fn indices_where(list: &[Rc<Blueprint>], predicate: impl Fn(&Blueprint) -> bool)
 }
 
 /// Returns the step that identifies `list[index]`. [`find`] turns it back into an index.
-pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
+pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> AddressStep {
     let entry = &list[index];
 
     let same_name = indices_where(list, |other| other.fields.name == entry.fields.name);
@@ -49,7 +49,7 @@ pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> Step {
     let same_text = indices_where(list, |other| text_hash(other) == entry_hash);
     let rank_among_same_text = same_text.partition_point(|&other| other < index);
 
-    Step::Written(Sibling {
+    AddressStep::Written(Sibling {
         index,
         list_len: list.len(),
         name: unique_name,
@@ -95,16 +95,16 @@ fn is_same_position(list: &[Rc<Blueprint>], sibling: &Sibling) -> bool {
 }
 
 /// Returns whether `address` leads to the entity at `top`, or to one of its descendants.
-pub fn is_within(address: &[Step], top: &[Step]) -> bool {
+pub fn is_within(address: &[AddressStep], top: &[AddressStep]) -> bool {
     address.len() >= top.len() && address.iter().zip(top).all(|(one, other)| is_same_entity(one, other))
 }
 
 /// Returns whether two steps identify the same entry. They may have been made from different versions of a list, so
 /// their indices and their neighbours are ignored.
-fn is_same_entity(one: &Step, other: &Step) -> bool {
+fn is_same_entity(one: &AddressStep, other: &AddressStep) -> bool {
     match (one, other) {
-        (Step::Written(one), Step::Written(other)) if one.name.is_some() => one.name == other.name,
-        (Step::Written(one), Step::Written(other)) => {
+        (AddressStep::Written(one), AddressStep::Written(other)) if one.name.is_some() => one.name == other.name,
+        (AddressStep::Written(one), AddressStep::Written(other)) => {
             one.text_hash == other.text_hash && one.duplicates == other.duplicates
         }
         _ => one == other,

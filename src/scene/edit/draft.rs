@@ -14,7 +14,7 @@ use super::schema::Owner;
 use super::sheet;
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Value, parse};
-use crate::input::Step;
+use crate::input::AddressStep;
 use crate::scene::{Blueprint, Library, Scene};
 
 /// One edit to the scene or to an entity. It is always passed with an address, which says what it applies to.
@@ -94,20 +94,20 @@ impl Draft {
     }
 
     /// Returns the part at `address`, or fails if the entity cannot be found. The part is made on first use.
-    pub fn part(&mut self, address: &[Step]) -> Result<&mut Part> {
+    pub fn part(&mut self, address: &[AddressStep]) -> Result<&mut Part> {
         descend(&mut self.root, address, &self.own_file, Access::Read)
     }
 
     /// Does the same as [`Draft::part`], but also fails if a change to the entity could not be saved, because the
     /// scene's own file has no way to refer to it.
-    pub fn part_to_change(&mut self, address: &[Step]) -> Result<&mut Part> {
+    pub fn part_to_change(&mut self, address: &[AddressStep]) -> Result<&mut Part> {
         descend(&mut self.root, address, &self.own_file, Access::Change)
     }
 
     /// Applies a change to the entity at `address`, or to the scene if the address is empty.
     ///
     /// It fails, and says why, if no text in the scene's own file could express the change.
-    pub fn apply(&mut self, address: &[Step], change: &Change, on_conflict: OnConflict) -> Result<()> {
+    pub fn apply(&mut self, address: &[AddressStep], change: &Change, on_conflict: OnConflict) -> Result<()> {
         match change {
             Change::Set { path, value, before } => self.set_field(address, path, value, before, on_conflict),
             Change::Add(text) => self.add_entity(address, text),
@@ -115,8 +115,8 @@ impl Draft {
         }
     }
 
-    fn add_entity(&mut self, address: &[Step], text: &str) -> Result<()> {
-        if let Some((Step::Added(key), parent_address)) = address.split_last() {
+    fn add_entity(&mut self, address: &[AddressStep], text: &str) -> Result<()> {
+        if let Some((AddressStep::Added(key), parent_address)) = address.split_last() {
             let parent = descend(&mut self.root, parent_address, &self.own_file, Access::Change)?;
             let blueprint = blueprint_of(&self.library, text)?;
             parent.add_child(*key, Part::for_entity(&blueprint));
@@ -128,13 +128,13 @@ impl Draft {
         Ok(())
     }
 
-    fn remove_entity(&mut self, address: &[Step], on_conflict: OnConflict) -> Result<()> {
+    fn remove_entity(&mut self, address: &[AddressStep], on_conflict: OnConflict) -> Result<()> {
         let part = descend(&mut self.root, address, &self.own_file, Access::Change)?;
 
         // The address holds a hash of the entity's entry as it was when the edit was made. Deleting an entity whose
         // entry has been edited since is a conflict.
         if on_conflict == OnConflict::Fail
-            && let Some(Step::Written(sibling)) = address.last()
+            && let Some(AddressStep::Written(sibling)) = address.last()
             && sibling.text_hash != text_hash(&part.blueprint)
         {
             return Err(conflict_error(&entity_label(&part.blueprint)));
@@ -146,7 +146,7 @@ impl Draft {
 
     fn set_field(
         &mut self,
-        address: &[Step],
+        address: &[AddressStep],
         path: &[String],
         value: &Value,
         before: &Value,
@@ -185,7 +185,12 @@ impl Draft {
 }
 
 /// Follows `address` down from `root`, and makes a part for each entity on the way that has none yet.
-fn descend<'a>(root: &'a mut Part, address: &[Step], own_file: &OwnFile, access: Access) -> Result<&'a mut Part> {
+fn descend<'a>(
+    root: &'a mut Part,
+    address: &[AddressStep],
+    own_file: &OwnFile,
+    access: Access,
+) -> Result<&'a mut Part> {
     let mut part = root;
     for step in address {
         let slot = part.slot_of(step).ok_or_else(|| not_found_error(step))?;
@@ -209,8 +214,8 @@ fn entity_label(entity: &Blueprint) -> String {
     }
 }
 
-fn not_found_error(step: &Step) -> Diagnostic {
-    let Step::Written(sibling) = step else {
+fn not_found_error(step: &AddressStep) -> Diagnostic {
+    let AddressStep::Written(sibling) = step else {
         return Diagnostic::new("it was added where no file can hold it");
     };
     let label = match &sibling.name {

@@ -8,7 +8,7 @@ use super::address::find;
 use super::sheet;
 use crate::base::Result;
 use crate::data::Value;
-use crate::input::Step;
+use crate::input::AddressStep;
 use crate::scene::Blueprint;
 
 /// One node of a draft's tree: the scene itself, or an entity, with its unsaved changes.
@@ -71,11 +71,11 @@ impl Part {
     }
 
     /// Returns the child that `step` identifies, or `None` if there is no such child.
-    pub(super) fn slot_of(&self, step: &Step) -> Option<Slot> {
+    pub(super) fn slot_of(&self, step: &AddressStep) -> Option<Slot> {
         match step {
-            Step::Written(sibling) => find(&self.blueprint.children, sibling).map(Slot::Written),
-            Step::Added(key) if self.child_parts.contains_key(&Slot::Added(*key)) => Some(Slot::Added(*key)),
-            Step::Added(_) => None,
+            AddressStep::Written(sibling) => find(&self.blueprint.children, sibling).map(Slot::Written),
+            AddressStep::Added(key) if self.child_parts.contains_key(&Slot::Added(*key)) => Some(Slot::Added(*key)),
+            AddressStep::Added(_) => None,
         }
     }
 

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::address::{find, step_to, text_hash};
 use super::{Draft, Part};
-use crate::input::{Address, Step};
+use crate::input::{Address, AddressStep};
 use crate::scene::{Blueprint, Scene};
 
 /// One parent on the way down an address, before and after the save.
@@ -30,7 +30,7 @@ impl Draft {
     /// this draft was written as.
     ///
     /// An entity that the save removed gets the address of an added one, so that an undo can add it again.
-    pub fn translate(&self, address: &[Step], saved: &Scene) -> Address {
+    pub fn translate(&self, address: &[AddressStep], saved: &Scene) -> Address {
         let mut translated = Vec::new();
         let mut parent = Parent {
             part: Some(&self.root),
@@ -60,34 +60,34 @@ impl Draft {
 
 impl<'a> Parent<'a> {
     /// Returns the child that `step` identified before the save, or `None` if the saved scene does not have it.
-    fn find_child(&self, step: &Step) -> Option<SavedChild<'a>> {
+    fn find_child(&self, step: &AddressStep) -> Option<SavedChild<'a>> {
         let child = match (self.part, step) {
             (Some(part), _) => find_child_of_part(part, step)?,
-            (None, Step::Written(sibling)) => {
+            (None, AddressStep::Written(sibling)) => {
                 let index = find(self.old_children, sibling)?;
                 SavedChild { saved_index: index, old_blueprint: &self.old_children[index], part: None }
             }
-            (None, Step::Added(_)) => return None,
+            (None, AddressStep::Added(_)) => return None,
         };
         if child.saved_index < self.saved_children.len() { Some(child) } else { None }
     }
 
     /// Returns the step to use from now on for a child that the saved scene does not have.
-    fn step_to_removed_child(&self, step: &Step) -> Step {
-        if let Step::Written(sibling) = step
+    fn step_to_removed_child(&self, step: &AddressStep) -> AddressStep {
+        if let AddressStep::Written(sibling) = step
             && let Some(index) = find(self.old_children, sibling)
         {
             // Several undo steps may refer to this child, and all must get the same key. So the key is worked out from
             // the child's old text, and from its index, which tells apart siblings with equal texts.
             let key = text_hash(&self.old_children[index]).wrapping_add(index as u64);
-            return Step::Added(key);
+            return AddressStep::Added(key);
         }
         step.clone()
     }
 }
 
 /// Returns the child that `step` identifies, with its index once the removed children are gone.
-fn find_child_of_part<'a>(parent: &'a Part, step: &Step) -> Option<SavedChild<'a>> {
+fn find_child_of_part<'a>(parent: &'a Part, step: &AddressStep) -> Option<SavedChild<'a>> {
     let wanted_slot = parent.slot_of(step)?;
     for (saved_index, child) in parent.children().enumerate() {
         if child.slot == wanted_slot {
