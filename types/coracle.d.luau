@@ -163,7 +163,7 @@ export type Material = {
 	read params: ({ [string]: any })?,
 }
 
---- What clicks, rays, bodies and triggers meet. It scales with its entity.
+--- The shape that clicks and rays hit, bodies collide with and triggers detect. It scales with its entity.
 export type Collider = {
 	--- A capsule or a cylinder stands along y.
 	read shape: ("box" | "sphere" | "capsule" | "cylinder")?,
@@ -179,7 +179,7 @@ export type Collider = {
 	read trigger: (boolean)?,
 	--- It stops only what comes down on its top, as a ledge that can be jumped through does.
 	read one_way: (boolean)?,
-	--- It neither meets nor notices entities with any of these tags.
+	--- Entities with any of these tags do not collide with it, and neither triggers the other.
 	read ignore: ({ string })?,
 }
 

@@ -19,7 +19,7 @@ choice! {
 }
 
 record! {
-    /// What clicks, rays, bodies and triggers meet. It scales with its entity.
+    /// The shape that clicks and rays hit, bodies collide with and triggers detect. It scales with its entity.
     pub struct Collider("a collider") {
         /// A capsule or a cylinder stands along y.
         shape: Shape = Shape::Box,
@@ -35,7 +35,7 @@ record! {
         trigger: bool = false,
         /// It stops only what comes down on its top, as a ledge that can be jumped through does.
         one_way: bool = false,
-        /// It neither meets nor notices entities with any of these tags.
+        /// Entities with any of these tags do not collide with it, and neither triggers the other.
         ignore: Vec<Name> = Vec::new(),
     }
 }

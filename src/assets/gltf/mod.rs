@@ -1,5 +1,8 @@
 //! Imports a glTF 2.0 file, `.gltf` or `.glb`, as a [`Model`].
 //!
+//! A model is a tree of nodes, and is drawn as a list of *parts*. A part is a set of triangles with one material,
+//! attached to one node. A glTF mesh with two materials, used by three nodes, gives six parts.
+//!
 //! Only the JSON types of the `gltf` crate are used, because its validator and its readers panic on a file with a bad
 //! index or length. Here every index from the file goes through [`look_up`] or [`check_index`] instead.
 //!
