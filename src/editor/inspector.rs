@@ -14,7 +14,7 @@ use super::theme::{self, ACCENT, HIGHLIGHT};
 use crate::base::{Diagnostic, Entity, Place, Result};
 use crate::data::Value;
 use crate::runtime::Session;
-use crate::scene::edit::schema::{Kind, Member, Owner};
+use crate::scene::edit::schema::{Kind, Member, SheetKind};
 use crate::scene::edit::sheet;
 use crate::script::StateRow;
 use crate::stage::Stage;
@@ -87,8 +87,8 @@ fn places_of(stage: &Stage, entity: Option<Entity>) -> &[Place] {
 fn show_fields(ui: &mut Ui, session: &Session, entity: Option<Entity>, fields: &Value) -> Option<FieldEdit> {
     let library = session.runtime().stage().library.clone();
     let mut form = Form::new(&library.files);
-    let owner = if entity.is_some() { Owner::Entity } else { Owner::Scene };
-    let members = owner.members();
+    let sheet_kind = if entity.is_some() { SheetKind::Entity } else { SheetKind::Scene };
+    let members = sheet_kind.members();
     // The widgets' ids include this, so that what is half typed for one entity does not show for the next.
     let entity_id = entity.map(Entity::id);
 

@@ -1,4 +1,7 @@
-//! Adds, duplicates and deletes entities, each as one undo step.
+//! Adds, duplicates and deletes entities in the level editor.
+//!
+//! Each of these is one [`UndoStep`], made of an [`Operation`] that does it and another that takes it back. A
+//! [`Subject`] identifies the scene or an entity, in a way that outlasts a rewind.
 
 use std::rc::Rc;
 
@@ -23,7 +26,7 @@ impl Authoring {
     }
 
     /// Adds a copy of an entity, and selects the copy. It gets the position that the entity has in the running game,
-    /// and its other fields from `edited_blueprint`.
+    /// and its other fields from the files and the unsaved edits.
     pub fn duplicate(&mut self, session: &mut Session, subject: &Subject) -> Result<()> {
         self.end_drag(session)?;
         let entity = subject.entity(session).ok_or_else(missing_entity)?;
@@ -67,6 +70,7 @@ impl Authoring {
         blueprint.fields.name = Some(name.clone());
         let text = describe(&session.runtime().stage().library, &blueprint).to_string();
 
+        // The new entity is in no file yet, so its address identifies it by a fresh number.
         let key = self.next_serial(session);
         let subject = match parent {
             Subject::Placed(parent_address) => {

@@ -1,8 +1,10 @@
-//! Changes a field of the scene or of an entity.
+//! Changes a field of a [`Subject`], which is the scene or an entity, from the level editor.
 //!
 //! Every such change is a *drag*, as of a number in the inspector. While it lasts, the game is held still and shows
 //! each value as a *preview*, which is not recorded. When it ends, the last value becomes one undo step. Setting a
 //! field outright is a drag with a single value.
+//!
+//! A subject's fields are held as one map, a [`sheet`]. A *path*, such as `["body", "bounce"]`, names one field in it.
 
 use super::operation::{Action, Operation};
 use super::recording::record_temporary;
@@ -11,7 +13,7 @@ use super::{Authoring, Subject};
 use crate::base::Result;
 use crate::data::Value;
 use crate::runtime::{Session, missing_entity};
-use crate::scene::edit::schema::Owner;
+use crate::scene::edit::schema::SheetKind;
 use crate::scene::edit::sheet;
 
 /// A field that is being dragged. The game has its value, and the recording does not.
@@ -27,6 +29,7 @@ pub struct FieldDrag {
 /// The subject as it was when a drag began.
 #[derive(Clone)]
 struct DragStart {
+    /// All its fields, as one map.
     fields: Value,
     /// The props that it had been given. Unlike `fields`, this leaves out those that have their defaults.
     given_props: Value,
@@ -201,8 +204,8 @@ impl Authoring {
                 DragStart { fields, given_props: sheet::at(&given_fields, &["props"]).clone() }
             }
         };
-        let owner = if *subject == Subject::SCENE { Owner::Scene } else { Owner::Entity };
-        let changed_fields = sheet::with_value(&start.fields, owner, path, value)?;
+        let sheet_kind = if *subject == Subject::SCENE { SheetKind::Scene } else { SheetKind::Entity };
+        let changed_fields = sheet::with_value(&start.fields, sheet_kind, path, value)?;
 
         // Setting `body.bounce` on an entity with no `body` adds a body. The drag is then of the whole component, so
         // that undo removes it again.

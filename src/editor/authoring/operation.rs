@@ -1,5 +1,7 @@
-//! The smallest unit of editing: one action on one subject. An undo step has one list of these to do it,
-//! and another to undo it.
+//! An [`Operation`] is the smallest unit of level editing: it sets one field, adds one entity, or removes one.
+//!
+//! Its [`Subject`] is the scene or the entity that it applies to. An undo step, which is one edit as the user sees it,
+//! has one list of operations to do it and another to undo it.
 
 use super::Subject;
 use crate::base::Result;

@@ -1,8 +1,10 @@
-//! Adds edits to the session's recording, and applies them again to a game that was rewound or restarted.
+//! Adds the level editor's edits to the session's recording, and applies them again to a game that was rewound or
+//! restarted. The recording holds each tick's input, and an edit is recorded at its tick like a key press.
 //!
-//! A *lasting* edit is one that a save will write. Each has a serial, which counts up from 1. The runtime remembers the
-//! highest serial that it has applied, so after a rewind the edits with higher ones are those that the game has lost.
-//! To *carry* edits is to apply those again.
+//! A *lasting* edit is one that the next save of the scene's file will write. Each has a *serial*, which counts up from
+//! 1, and is also kept in the scene's *log*, which a rewind does not touch. The runtime remembers the highest serial
+//! that it has applied, so after a rewind the logged edits with higher ones are those that the game has lost. To
+//! *carry* edits is to apply those again.
 //!
 //! A *temporary* edit has [`Runtime::TEMPORARY_SERIAL`]. It is replayed at its own tick, and is never carried.
 

@@ -1,7 +1,9 @@
-//! Turns the edits that an earlier run left unsaved into edits of this run.
+//! Turns the level edits that an earlier run of the program left unsaved into edits of this run.
 //!
-//! A recovery file holds only the unsaved changes. From those, this file works out the operations that do and undo each
-//! step in the game. The steps of a scene *wait* until that scene is in play.
+//! A *step* is one edit as the user sees it and undoes it. For each step, the recovery file on disk holds only the
+//! *changes* that a save would write to the scene's file. From those, this file works out the [`Operation`]s that do
+//! and undo the step in the game. It tries the changes on a [`Draft`], a temporary copy of the scene from its files.
+//! The steps of a scene *wait* until that scene is in play.
 //!
 //! The scene's file may have been edited since the earlier run. A change that conflicts with it is kept all the same,
 //! and a save then reports the conflict, just as if the file had been edited during this run.
@@ -66,7 +68,8 @@ impl Authoring {
         self.restore_report.take()
     }
 
-    /// Gives a new key to each entity that the steps add, because this run may be using the old keys for others.
+    /// Gives a new key to each entity that the steps add. A key is the number that identifies an entity which is in no
+    /// file yet, and this run may be using the old keys for other entities.
     /// `new_keys` maps each old key to its new one.
     fn renumber_added_entities(
         &mut self,

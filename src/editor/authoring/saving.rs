@@ -1,8 +1,11 @@
-//! Saves a scene's unsaved changes.
+//! Writes the level editor's unsaved changes to a scene's file.
 //!
-//! A save applies them to a [`Draft`], turns that into the file's new content, checks that it loads as intended, and
-//! writes it. The running game then *adopts* the file: it switches to the new scene without changing any entity, as
-//! the entities have the edits already.
+//! A save applies the changes to a [`Draft`], which is a temporary copy of the scene from its files. It turns the draft
+//! into the file's new content, checks that this loads as intended, and writes it. The running game then *adopts* the
+//! file: it switches to the new scene without changing any entity, as the entities have the edits already.
+//!
+//! Each change has an *address*, which identifies its entity in the scene's files. A change *conflicts* if the file was
+//! edited in the same place after the change was made.
 
 use std::path::PathBuf;
 use std::rc::Rc;
@@ -106,8 +109,8 @@ impl Authoring {
 
     /// Sets the edited fields in the game again, so that the game matches what is about to be saved.
     ///
-    /// When a file changes, the reload sets fields to the file's values, which can overwrite an unsaved edit. So this
-    /// covers the entities whose entry in the file has changed. A forced save covers every edited field.
+    /// When a file changes, the reload sets fields to the file's values, which can overwrite an unsaved edit. So an
+    /// edit is applied again if its entity's text in the file has changed. With [`OnConflict::Overwrite`], all are.
     fn reapply_overwritten_fields(&self, session: &mut Session, on_conflict: OnConflict) {
         for UnsavedChange { address, change } in self.unsaved_changes(session) {
             let Change::Set { path, value, .. } = change else { continue };
@@ -184,7 +187,7 @@ impl Authoring {
         Ok(file)
     }
 
-    /// Points the selection and the undo steps at the entries of `saved`, the scene that `draft` was written as.
+    /// Points the selection and the undo steps at their entities in `saved`, the scene loaded from the new file.
     fn translate_addresses(&mut self, session: &Session, draft: &Draft, saved: &Scene) {
         let mut cache = FxHashMap::default();
         for subject in self.edits_mut(session).subjects_mut() {
@@ -209,7 +212,8 @@ fn checked_draft<'a>(
         if let Err(problem) = applied
             && on_conflict == OnConflict::Fail
         {
-            // A draft gives no help with a conflict. Problems that come with help are not solved by saving anyway.
+            // A draft's errors for conflicts have no `help` text, which is how they are recognised here. An error that
+            // has one is not solved by saving anyway, so it is returned as it is.
             let is_conflict = problem.help.is_none();
             if !is_conflict {
                 return Err(problem);
@@ -221,7 +225,7 @@ fn checked_draft<'a>(
     Ok(draft)
 }
 
-/// Returns whether an entity's entry in its file has changed, or has gone, since its address was worked out.
+/// Returns whether an entity's RON text in its file has changed, or has gone, since its address was worked out.
 fn has_entry_changed(session: &Session, address: &[AddressStep]) -> bool {
     let Some(AddressStep::Written(sibling)) = address.last() else { return false };
     session.runtime().placed_at(address).is_none_or(|placed| text_hash(&placed.blueprint) != sibling.text_hash)

@@ -1,4 +1,7 @@
-//! Names the thing that is selected or edited, in a way that stays valid when entity handles do not.
+//! A [`Subject`] names the thing that is selected or edited in the level editor, in a way that stays valid when entity
+//! handles do not.
+//!
+//! Most subjects are an [`Address`], which leads from the scene down to one entity in the scene's files.
 
 use crate::base::{Diagnostic, Entity, Result};
 use crate::files::PREFAB;

@@ -1,7 +1,10 @@
-//! Does, undoes and redoes a step.
+//! Does, undoes and redoes a *step*: one edit as the user sees it in the level editor, such as moving an entity.
 //!
-//! Each of the three updates two things: the running game, and the scene's *unsaved changes*, which are the list of
-//! changes that the next save will write to the scene's file.
+//! A step is a list of [`Operation`]s. Each sets a field, adds an entity or removes one, and its [`Subject`] is the
+//! scene or the entity that it applies to.
+//!
+//! Doing, undoing and redoing each update two things: the running game, and the scene's *unsaved changes*, which are
+//! the list of changes that the next save will write to the scene's file.
 //!
 //! Undoing a step that is still unsaved removes it from that list. Undoing a step that has been saved adds the opposite
 //! changes to the list, so that the next save reverts the file.
@@ -177,7 +180,8 @@ impl Authoring {
     }
 
     /// Carries out a step's operations in the game, and adds them to the session's recording. If the step can be saved,
-    /// they also go in the scene's `log`. It goes on after an error, and returns the first one.
+    /// they also go in the scene's `log`, from which they are applied again after a rewind or a restart. It goes on
+    /// after an error, and returns the first one.
     pub(super) fn apply_to_game(
         &mut self,
         session: &mut Session,

@@ -1,7 +1,10 @@
-//! Carries out one recorded edit between two ticks: sets a field, adds an entity, or removes one.
+//! Carries out one of the level editor's edits in the running game, between two ticks: sets a field, adds an entity, or
+//! removes one. The edit may be new, or may come from a recording.
 //!
-//! Fields are handled as a [`sheet`]: one map that holds all the fields of an entity or a scene. A `path`, such as
-//! `["body", "bounce"]`, names one field in it.
+//! - A [`Target`] says what the edit applies to. It is usually an *address*, which leads from the scene down to an
+//!   entity that is written in a file or was added in the editor. The empty address is the scene.
+//! - A [`sheet`] is one map of all the fields of an entity or a scene. A `path`, such as `["body", "bounce"]`, names
+//!   one field in it.
 
 use std::rc::Rc;
 
@@ -11,7 +14,7 @@ use crate::data::{Entry, Node, Value};
 use crate::input::{AddressStep, EditAction, Target};
 use crate::runtime::Runtime;
 use crate::scene::edit::address::find;
-use crate::scene::edit::schema::Owner;
+use crate::scene::edit::schema::SheetKind;
 use crate::scene::edit::{blueprint_of, sheet};
 use crate::scene::{Blueprint, Tags};
 
@@ -32,8 +35,9 @@ impl Runtime {
         }
     }
 
-    /// Returns the value that the files give a field, as RON text, with only the axes of a vector that `mask` has.
-    /// Returns `None` for an entity that is in no file.
+    /// Returns the value that the files give a field, as RON text, or `None` for an entity that is in no file.
+    ///
+    /// `mask` is the new value of an edit to the field. If it sets only some axes of a vector, only those are returned.
     pub fn value_in_files(&self, target: &Target, path: &[String], mask: &Value) -> Option<String> {
         let Target::Placed(address) = target else { return None };
         let scene = self.stage().scene.clone();
@@ -47,8 +51,9 @@ impl Runtime {
 
     /// Carries out an edit, and then starts, ends and updates the scripts that it affects.
     ///
-    /// An edit with a real serial can be in the recording more than once, because the editor records it again after a
-    /// rewind. It takes effect only the first time.
+    /// `serial` numbers the edits that a save will write, counting up. Such an edit can be in the recording more than
+    /// once, because the editor records it again after a rewind. It takes effect only the first time. An edit with
+    /// [`Self::TEMPORARY_SERIAL`] always takes effect.
     pub(in crate::runtime) fn apply_edit(&mut self, serial: u64, target: &Target, action: &EditAction) -> Result<()> {
         if serial != Self::TEMPORARY_SERIAL {
             if serial <= self.edit_state.last_serial {
@@ -86,7 +91,8 @@ impl Runtime {
         self.vm.settle(new_props)
     }
 
-    /// Spawns an entity from its fields as RON text. It has no entry in a file, so its origin is its prefab, if any.
+    /// Spawns an entity from its fields as RON text. No file describes it, so its origin (the blueprint that it
+    /// follows when files are reloaded) is its prefab, if it has one.
     fn spawn_from_text(&self, parent: Option<Entity>, text: &str) -> Result<AddedEntity> {
         let library = self.stage().library.clone();
         let blueprint = blueprint_of(&library, text)?;
@@ -114,7 +120,7 @@ impl Runtime {
                 let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;
                 let mut stage = self.stage_mut();
                 let entity = stage.spawn(&blueprint, Some(&blueprint), parent)?;
-                // `roots` still has the handle of the entity that was deleted.
+                // This undoes a deletion. For a top-level entity, `roots` still has the old handle, so replace it.
                 if parent_address.is_empty()
                     && let Some(index) = find(&stage.scene.entities, sibling)
                     && let Some(root) = stage.roots.get_mut(index)
@@ -129,7 +135,7 @@ impl Runtime {
     /// Sets one field of a living entity. Props that its running script must receive are added to `new_props`.
     fn set_entity_field(&self, entity: Entity, path: &[String], value: &Value, new_props: &mut NewProps) -> Result<()> {
         let field = path.first().map_or("", String::as_str);
-        let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), Owner::Entity, path, value)?;
+        let changed_fields = sheet::with_value(&self.fields_of(Some(entity)), SheetKind::Entity, path, value)?;
 
         let mut stage = self.stage_mut();
         let mut current = Blueprint { fields: stage.describe(entity), ..Blueprint::default() };
@@ -161,7 +167,7 @@ impl Runtime {
     }
 
     fn set_scene_field(&self, path: &[String], value: &Value) -> Result<()> {
-        let changed_fields = sheet::with_value(&self.fields_of(None), Owner::Scene, path, value)?;
+        let changed_fields = sheet::with_value(&self.fields_of(None), SheetKind::Scene, path, value)?;
         let scene_fields = sheet::read_scene(&[changed_fields.into()])?;
         self.stage_mut().settings = scene_fields.settings;
         self.stage_mut().environment = scene_fields.environment;

@@ -1,8 +1,11 @@
-//! Converts between living entities and the [`Target`]s by which recorded edits refer to them.
+//! Converts between living entities and the [`Target`]s by which the level editor's recorded edits refer to them.
 //!
-//! A target never holds an entity's id, as ids shift when the files change. For an entity from a file or from the
-//! overlay, it holds an [`Address`]. For one that a script made, it holds a hash of the entity's *labels*, which are
-//! its name, tags and prefab.
+//! A target never holds an entity's id, as ids shift when the files change. It holds one of these:
+//!
+//! - For an entity from a file or from the editor, an [`Address`]: one step for each level from the scene down to the
+//!   entity. A `Written` step picks an *entry*, which is one item of a file's list of entities. An `Added` step holds
+//!   the *key* (a number) of an entity that the editor added and that is in no file yet.
+//! - For an entity that a script made, a hash of its *labels*, which are its name, tags and prefab.
 
 use std::hash::{Hash, Hasher};
 use std::rc::Rc;
@@ -106,7 +109,8 @@ impl Runtime {
     }
 }
 
-/// Returns whether a child of the entity at `parent_address` was made from this blueprint.
+/// Returns whether `child`, whose parent is at `parent_address`, was made from `blueprint`. The world records that as
+/// the child's *origin*.
 fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_address: &[AddressStep]) -> bool {
     let Some(origin) = world.origin(child) else { return false };
     if Rc::ptr_eq(origin, blueprint) {

@@ -1,7 +1,10 @@
-//! The runtime's side of level editing.
+//! The runtime's side of level editing: what the editor's edits do to the running game.
 //!
-//! `apply` carries out recorded edits. `locate` finds an entity's entry in the scene, and the entity for an entry.
-//! `adopt` switches the game to a scene that the editor has just saved.
+//! An edit refers to an entity by its *address*, which leads from the scene down to the entity in the scene's files.
+//!
+//! - `apply` carries out an edit.
+//! - `locate` finds the address of a living entity, and the entity at an address.
+//! - `adopt` switches the game to a scene that the editor has just saved.
 
 mod adopt;
 mod apply;
@@ -26,7 +29,8 @@ pub(super) struct EditState {
     run: SceneRun,
 }
 
-/// The entities that edits have added and no file holds yet, by the key in their address.
+/// The entities that edits have added and no file holds yet. Each is under its *key*, the number that the editor gave
+/// it and that its address ends with.
 type AddedEntities = FxHashMap<u64, AddedEntity>;
 
 /// An entity that an edit added, and what it was made from. It may have been destroyed since.

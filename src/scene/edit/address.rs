@@ -1,7 +1,9 @@
-//! Identifies an entry in a list of entities, and finds it again after the list has been edited in a text editor.
+//! Identifies an entity in a scene's files, and finds it again after the files have been changed in a text editor.
 //!
-//! An entity's address is one [`AddressStep`] for each level from the scene down to the entity. An index alone would go stale,
-//! so a step also records the entry's name, a hash of its text, and a hash of its neighbours' texts.
+//! An entity's *entry* is the RON text that describes it in a list of entities, such as `(name: "ball", scale: 2)`. Its
+//! *address* is one [`AddressStep`] for each level from the scene down to the entity, and each step picks one entry of
+//! a list. An index alone would go stale, so a step also records the entry's name, a hash of its text, and a hash of
+//! its neighbours' text. That record is a [`Sibling`].
 
 use std::rc::Rc;
 
@@ -10,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use crate::input::{AddressStep, Sibling};
 use crate::scene::Blueprint;
 
-/// Returns a hash of the entity's text. If several files describe the entity, the text is that of the last one.
+/// Returns a hash of the text of the entity's entry. If entries in several files describe the entity, as when a scene
+/// overrides a prefab, it hashes the one that is merged last.
 pub fn text_hash(blueprint: &Blueprint) -> u64 {
     let text = last_text(blueprint).unwrap_or_default();
     xxh3_64(text.as_bytes())
@@ -59,7 +62,7 @@ pub fn step_to(list: &[Rc<Blueprint>], index: usize) -> AddressStep {
     })
 }
 
-/// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or in any doubt.
+/// Returns the index in `list` of the entry that `sibling` was made from, or `None` if it is gone or is ambiguous.
 pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
     // Four ways are tried, the surest first.
 
@@ -76,7 +79,8 @@ pub fn find(list: &[Rc<Blueprint>], sibling: &Sibling) -> Option<usize> {
         }
     }
 
-    // 3. The number of entries with its text is unchanged. If it was the second of those, it still is.
+    // 3. As many entries as before have exactly its text. They are taken to be in their old order, so if it was the
+    // second of three identical entries, the second is returned.
     let (rank, old_count) = sibling.duplicates;
     let same_text = indices_where(list, |other| text_hash(other) == sibling.text_hash);
     if same_text.len() == old_count {
@@ -94,9 +98,9 @@ fn is_same_position(list: &[Rc<Blueprint>], sibling: &Sibling) -> bool {
         && neighbours_hash(list, sibling.index) == sibling.neighbours_hash
 }
 
-/// Returns whether `address` leads to the entity at `top`, or to one of its descendants.
-pub fn is_within(address: &[AddressStep], top: &[AddressStep]) -> bool {
-    address.len() >= top.len() && address.iter().zip(top).all(|(one, other)| is_same_entity(one, other))
+/// Returns whether `address` leads to the entity at `ancestor`, or to one of its descendants.
+pub fn is_within(address: &[AddressStep], ancestor: &[AddressStep]) -> bool {
+    address.len() >= ancestor.len() && address.iter().zip(ancestor).all(|(one, other)| is_same_entity(one, other))
 }
 
 /// Returns whether two steps identify the same entry. They may have been made from different versions of a list, so

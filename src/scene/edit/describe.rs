@@ -1,9 +1,19 @@
-//! Works out the fewest fields that turn one entity into another, and gives each in the form that a person would
-//! write it in, such as `scale: 2` for `(2, 2, 2)`. Choosing that form is called *spelling* the value here.
+//! Works out the shortest RON that describes an entity, or a change to one.
 //!
-//! The results are values, which print as RON. `rewrite` puts them into the file's text.
+//! An entity *inherits* fields from its prefab or from an extended scene, so its *entry* in a file's list of entities
+//! needs only the fields that differ. Each value is *spelled* as a person would write it, such as `2` for a scale of
+//! `(2, 2, 2)`:
+//!
+//! ```text
+//! the prefab "crate"   (mesh: "cube", scale: (1, 1, 1))
+//! the entity           (mesh: "cube", scale: (2, 2, 2))
+//! its entry            (prefab: "crate", scale: 2)
+//! ```
+//!
+//! The results are [`Value`]s, which print as RON. `rewrite` puts them into the file's text. A [`Member`] describes one
+//! field: its name and its kind.
 
-use super::schema::{self, Kind, Member, Owner};
+use super::schema::{self, Kind, Member, SheetKind};
 use super::sheet::{self, entries, field, items, same};
 use crate::base::Color;
 use crate::data::{Entry, Node, Value, read_as};
@@ -47,7 +57,7 @@ pub(super) fn override_entry(library: &Library, inherited: &Blueprint, wanted: O
 fn entity_difference(library: &Library, base: &Blueprint, wanted: &Blueprint) -> Vec<Entry> {
     let base_sheet = sheet::of_entity(&base.fields);
     let wanted_sheet = sheet::of_entity(&wanted.fields);
-    let mut fields = difference(Owner::Entity.members(), &base_sheet, &wanted_sheet);
+    let mut fields = difference(SheetKind::Entity.members(), &base_sheet, &wanted_sheet);
 
     let children = children_difference(library, base, wanted);
     if !children.is_empty() {

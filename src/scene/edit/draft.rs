@@ -1,16 +1,19 @@
-//! A scene together with the changes that are not yet in its files.
+//! A [`Draft`] is a scene together with the editor's changes that are not yet in its files.
 //!
 //! This file applies changes to a draft, and refuses those that could not be saved. `rewrite` turns a draft into text.
 //!
-//! A draft is a tree of [`Part`]s: one for the scene, and one for each entity that has been changed or looked up. A
-//! part holds its fields as a [`sheet`], which is one map of them all.
+//! - A draft is a tree of [`Part`]s: one for the scene, and one for each entity that has been changed or looked up. A
+//!   part holds its fields as a [`sheet`], which is one map of them all.
+//! - An *address* leads from the scene down to one entity, with one [`AddressStep`] for each level. The empty address
+//!   is the scene.
+//! - A save writes one file, the scene's *own file*. Whatever comes from a prefab or an extended scene is *inherited*.
 
 use std::rc::Rc;
 
 use super::address::text_hash;
 use super::own_file::{OwnFile, UNSAVED_PATH, check_keeps_inherited};
-use super::part::{Part, Slot};
-use super::schema::Owner;
+use super::part::{ChildId, Part};
+use super::schema::SheetKind;
 use super::sheet;
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Value, parse};
@@ -115,6 +118,7 @@ impl Draft {
         }
     }
 
+    /// Adds the entity that `text` describes. `address` is that of the new entity, not of its parent.
     fn add_entity(&mut self, address: &[AddressStep], text: &str) -> Result<()> {
         if let Some((AddressStep::Added(key), parent_address)) = address.split_last() {
             let parent = descend(&mut self.root, parent_address, &self.own_file, Access::Change)?;
@@ -131,8 +135,8 @@ impl Draft {
     fn remove_entity(&mut self, address: &[AddressStep], on_conflict: OnConflict) -> Result<()> {
         let part = descend(&mut self.root, address, &self.own_file, Access::Change)?;
 
-        // The address holds a hash of the entity's entry as it was when the edit was made. Deleting an entity whose
-        // entry has been edited since is a conflict.
+        // The address holds a hash of the entity's RON text as it was when the edit was made. Deleting an entity whose
+        // text has been edited since is a conflict.
         if on_conflict == OnConflict::Fail
             && let Some(AddressStep::Written(sibling)) = address.last()
             && sibling.text_hash != text_hash(&part.blueprint)
@@ -152,20 +156,21 @@ impl Draft {
         before: &Value,
         on_conflict: OnConflict,
     ) -> Result<()> {
-        let owner = if address.is_empty() { Owner::Scene } else { Owner::Entity };
+        let sheet_kind = if address.is_empty() { SheetKind::Scene } else { SheetKind::Entity };
         let part = descend(&mut self.root, address, &self.own_file, Access::Change)?;
 
         // It is a conflict if the file has changed the field since the edit, unless it changed it to the same value.
+        // An edit may set only some axes of a vector, and `masked_at` leaves the other axes out of the comparison.
         let current = sheet::masked_at(&part.sheet, path, value);
         if on_conflict == OnConflict::Fail && !sheet::same(&current, before) && !sheet::same(&current, value) {
-            let owner_label = match owner {
-                Owner::Scene => "the scene".into(),
-                Owner::Entity => entity_label(&part.blueprint),
+            let label = match sheet_kind {
+                SheetKind::Scene => "the scene".into(),
+                SheetKind::Entity => entity_label(&part.blueprint),
             };
-            return Err(conflict_error(&format!("`{}` of {owner_label}", path.join("."))));
+            return Err(conflict_error(&format!("`{}` of {label}", path.join("."))));
         }
 
-        let new_sheet = sheet::with_value(&part.sheet, owner, path, value)?;
+        let new_sheet = sheet::with_value(&part.sheet, sheet_kind, path, value)?;
 
         if path == ["name"] && self.own_file.is_inherited(&self.library, &part.blueprint) {
             return Err(Diagnostic::new("an inherited entity is found by its name, so it keeps it")
@@ -173,9 +178,9 @@ impl Draft {
         }
 
         // A scene has no tags and no material, so it can lose something inherited only when a prop is cleared.
-        let may_lose_inherited = owner == Owner::Entity || *value == Value::Nil;
+        let may_lose_inherited = sheet_kind == SheetKind::Entity || *value == Value::Nil;
         if may_lose_inherited {
-            let inherited = self.own_file.inherited_sheet(&part.blueprint, owner)?;
+            let inherited = self.own_file.inherited_sheet(&part.blueprint, sheet_kind)?;
             check_keeps_inherited(&inherited, &new_sheet)?;
         }
 
@@ -193,15 +198,15 @@ fn descend<'a>(
 ) -> Result<&'a mut Part> {
     let mut part = root;
     for step in address {
-        let slot = part.slot_of(step).ok_or_else(|| not_found_error(step))?;
-        if let Slot::Written(index) = slot {
+        let id = part.child_id(step).ok_or_else(|| not_found_error(step))?;
+        if let ChildId::InFile(index) = id {
             let siblings = &part.blueprint.children;
             if access == Access::Change {
                 own_file.check_can_override(siblings, index)?;
             }
-            part.child_parts.entry(slot).or_insert_with(|| Part::for_entity(&siblings[index]));
+            part.child_parts.entry(id).or_insert_with(|| Part::for_entity(&siblings[index]));
         }
-        part = part.child_parts.get_mut(&slot).ok_or_else(|| not_found_error(step))?;
+        part = part.child_parts.get_mut(&id).ok_or_else(|| not_found_error(step))?;
     }
     Ok(part)
 }

@@ -8,6 +8,7 @@
 //!
 //! Words that these files use:
 //!
+//! - An [`address`] leads from the scene down to one entity, with one step for each level.
 //! - An entity's *entry* is the `(...)` that describes it in a file's list of entities.
 //! - The scene's *own file* is the one that a save writes. What comes from any other file is *inherited*.
 //! - A [`sheet`] is all the fields of an entity or a scene, as one map. A *path* names one field in it.
@@ -27,4 +28,4 @@ mod verify;
 
 pub use describe::describe;
 pub use draft::{Change, Draft, OnConflict, SaveMode, blueprint_of};
-pub use part::{ChildEntry, Part, Slot};
+pub use part::{ChildId, ChildRef, Part};

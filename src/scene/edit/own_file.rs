@@ -1,12 +1,20 @@
-//! Tells the text that a save may change from the text that it may not.
+//! Tells what a save from the editor can change from what it cannot.
 //!
-//! A save writes one file: the scene's own. Whatever comes from a prefab or from an extended scene is inherited, and
-//! can only be overridden from that file. The checks here refuse the changes that no override could express.
+//! A save writes one file: the scene's *own file*. Whatever comes from a prefab or from an extended scene is
+//! *inherited*. The own file can only *override* an inherited entity, with an *entry* (an item in its list of entities)
+//! of the same name:
+//!
+//! ```text
+//! in the extended scene   (name: "floor", color: "green", scale: 10)
+//! in the own file         (name: "floor", color: "gray")
+//! ```
+//!
+//! The checks here refuse the changes that no override could express.
 
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::schema::Owner;
+use super::schema::SheetKind;
 use super::sheet;
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Node, Value, parse};
@@ -45,11 +53,11 @@ impl OwnFile {
         entity.places.last().filter(|place| self.contains(place))
     }
 
-    /// Returns the fields that the entity or the scene would have from the other files alone, as a [`sheet`].
-    pub fn inherited_sheet(&self, blueprint: &Blueprint, owner: Owner) -> Result<Value> {
+    /// Returns the fields that the entity or the scene would have from the other files alone, as one map.
+    pub fn inherited_sheet(&self, blueprint: &Blueprint, sheet_kind: SheetKind) -> Result<Value> {
         let other_places = blueprint.places.iter().filter(|place| !self.contains(place));
         let nodes: Vec<Node> = other_places.filter_map(parse_at).collect();
-        sheet::read(owner, &nodes)
+        sheet::read(sheet_kind, &nodes)
     }
 
     /// Returns whether the entity would still exist if this file had no entry for it.
@@ -97,7 +105,8 @@ fn prefab_named_at(library: &Library, place: &Place) -> Option<Rc<Blueprint>> {
     library.prefab(entry.get("prefab")?).ok()
 }
 
-/// Fails if the sheet `wanted` lacks a tag, a prop or a shader parameter of the sheet `inherited`.
+/// Fails if `wanted` lacks a tag, a prop or a shader parameter that `inherited` has. Each is a map of all the fields of
+/// an entity or a scene.
 ///
 /// A file can add to these, but has no way to take one away.
 pub(super) fn check_keeps_inherited(inherited: &Value, wanted: &Value) -> Result<()> {

@@ -1,5 +1,8 @@
-//! The tree that a draft keeps its changes in. It mirrors the scene's tree of entities, but has nodes only for
-//! the entities that have been added, changed or looked up, and for their ancestors.
+//! The tree in which a [`Draft`](super::Draft) keeps the editor's unsaved changes to a scene.
+//!
+//! Each node is a [`Part`], and stands for the scene or for one entity. The tree mirrors the scene's tree of entities,
+//! but has nodes only for the entities that have been added, changed or looked up, and for their ancestors. A part
+//! holds its fields as a [`sheet`], which is one map of them all.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -21,27 +24,27 @@ pub struct Part {
     pub sheet: Value,
     /// A removed entity stays in the tree, so that an undo can bring it back.
     pub(super) is_removed: bool,
-    /// The children that have been added, changed or looked at. The others have no part.
-    pub(super) child_parts: BTreeMap<Slot, Part>,
+    /// The children that have been added, changed or looked up. The others have no part.
+    pub(super) child_parts: BTreeMap<ChildId, Part>,
     /// The keys of the added children, in the order in which they were added.
     added_keys: Vec<u64>,
 }
 
-/// Identifies one child of a [`Part`].
+/// Identifies one child of a [`Part`]. An id stays the same when other children are added or removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Slot {
+pub enum ChildId {
     /// A child that is in the files, by its index in the blueprint's `children`.
-    Written(usize),
-    /// A child that is in no file yet, by the key that it was added under.
+    InFile(usize),
+    /// A child that is in no file yet, by its *key*: the number that the editor gave it when adding it.
     Added(u64),
 }
 
 /// One child of a [`Part`], which may have no part of its own.
-pub struct ChildEntry<'a> {
-    pub slot: Slot,
+pub struct ChildRef<'a> {
+    pub id: ChildId,
     /// The child without the changes.
     pub blueprint: &'a Rc<Blueprint>,
-    /// Its part, if it has been added, changed or looked at.
+    /// Its part, if it has been added, changed or looked up.
     pub part: Option<&'a Part>,
 }
 
@@ -64,39 +67,41 @@ impl Part {
 
     /// Appends a child, or replaces the one that already has this key.
     pub(super) fn add_child(&mut self, key: u64, child: Part) {
-        let replaced = self.child_parts.insert(Slot::Added(key), child);
+        let replaced = self.child_parts.insert(ChildId::Added(key), child);
         if replaced.is_none() {
             self.added_keys.push(key);
         }
     }
 
-    /// Returns the child that `step` identifies, or `None` if there is no such child.
-    pub(super) fn slot_of(&self, step: &AddressStep) -> Option<Slot> {
+    /// Returns the id of the child that `step` identifies, or `None` if there is no such child.
+    pub(super) fn child_id(&self, step: &AddressStep) -> Option<ChildId> {
         match step {
-            AddressStep::Written(sibling) => find(&self.blueprint.children, sibling).map(Slot::Written),
-            AddressStep::Added(key) if self.child_parts.contains_key(&Slot::Added(*key)) => Some(Slot::Added(*key)),
+            AddressStep::Written(sibling) => find(&self.blueprint.children, sibling).map(ChildId::InFile),
+            AddressStep::Added(key) if self.child_parts.contains_key(&ChildId::Added(*key)) => {
+                Some(ChildId::Added(*key))
+            }
             AddressStep::Added(_) => None,
         }
     }
 
     /// Returns the children that it will have once it is saved, in order: those in the files, then the added ones.
-    pub fn children(&self) -> impl Iterator<Item = ChildEntry<'_>> {
-        let written = (0..self.blueprint.children.len()).map(Slot::Written);
-        let added = self.added_keys.iter().copied().map(Slot::Added);
+    pub fn children(&self) -> impl Iterator<Item = ChildRef<'_>> {
+        let in_file = (0..self.blueprint.children.len()).map(ChildId::InFile);
+        let added = self.added_keys.iter().copied().map(ChildId::Added);
 
-        written.chain(added).filter_map(|slot| {
-            let part = self.child_parts.get(&slot);
+        in_file.chain(added).filter_map(|id| {
+            let part = self.child_parts.get(&id);
             if part.is_some_and(|part| part.is_removed) {
                 return None;
             }
-            Some(ChildEntry { slot, blueprint: self.child_blueprint(slot), part })
+            Some(ChildRef { id, blueprint: self.child_blueprint(id), part })
         })
     }
 
-    fn child_blueprint(&self, slot: Slot) -> &Rc<Blueprint> {
-        match slot {
-            Slot::Written(index) => &self.blueprint.children[index],
-            Slot::Added(_) => &self.child_parts[&slot].blueprint,
+    fn child_blueprint(&self, id: ChildId) -> &Rc<Blueprint> {
+        match id {
+            ChildId::InFile(index) => &self.blueprint.children[index],
+            ChildId::Added(_) => &self.child_parts[&id].blueprint,
         }
     }
 
@@ -124,9 +129,9 @@ impl Part {
         if self.has_changed_fields() {
             return true;
         }
-        self.child_parts.iter().any(|(slot, child)| match slot {
-            Slot::Written(_) => child.is_removed || child.is_changed(),
-            Slot::Added(_) => !child.is_removed,
+        self.child_parts.iter().any(|(id, child)| match id {
+            ChildId::InFile(_) => child.is_removed || child.is_changed(),
+            ChildId::Added(_) => !child.is_removed,
         })
     }
 

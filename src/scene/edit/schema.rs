@@ -1,7 +1,7 @@
 //! Lists the fields of an entity and of a scene, with the kind of value that each holds.
 //!
-//! The inspector picks a widget by the kind, and a save picks a spelling by it. The lists are derived from the Luau
-//! types that `record!` generates, so a new field needs no line here.
+//! The inspector picks a widget by the kind, and a save picks how to write the value, such as `scale: 2` for
+//! `(2, 2, 2)`. The lists are derived from the Luau types that `record!` generates, so a new field needs no line here.
 
 use std::sync::LazyLock;
 
@@ -12,7 +12,7 @@ use crate::scene::{Fields, Settings};
 /// One field of an entity, of a scene, or of a record nested in either.
 pub struct Member {
     pub name: &'static str,
-    /// The field's line in the reference.
+    /// The field's description, as in `docs/fields.md`.
     pub summary: &'static str,
     pub kind: Kind,
     /// Whether the field can be absent. A file writes `false` to drop an inherited value.
@@ -30,9 +30,9 @@ pub enum Kind {
     /// A vector that may be written as one number for all three axes.
     Scale,
     Color,
-    /// A list of texts.
+    /// A list of strings.
     Texts,
-    /// One of these texts.
+    /// One of these strings.
     Choice(Vec<String>),
     /// A nested set of fields, such as a collider.
     Record(Vec<Member>),
@@ -42,15 +42,15 @@ pub enum Kind {
     Other,
 }
 
-/// What a set of fields belongs to.
+/// Says whether a *sheet*, which is a map of all the fields of a scene or an entity, is a scene's or an entity's.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Owner {
+pub enum SheetKind {
     Scene,
     Entity,
 }
 
-impl Owner {
-    /// Returns the fields that it can have.
+impl SheetKind {
+    /// Returns the fields that a sheet of this kind can have.
     pub fn members(self) -> &'static [Member] {
         match self {
             Self::Scene => &SCENE_MEMBERS,
@@ -58,7 +58,7 @@ impl Owner {
         }
     }
 
-    /// Returns the name of the field that lists the entities below it.
+    /// Returns the name of the field that lists a scene's entities, or an entity's children.
     pub(super) fn children_key(self) -> &'static str {
         match self {
             Self::Scene => "entities",

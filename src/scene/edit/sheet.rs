@@ -8,13 +8,13 @@
 
 use glam::DVec3;
 
-use super::schema::Owner;
+use super::schema::SheetKind;
 use crate::base::{Result, Source};
 use crate::data::{Entry, Field, Node, Reader, Value, parse};
 use crate::frame::Environment;
 use crate::scene::{Fields, Settings};
 
-/// What a lookup of an absent field refers to.
+/// The value that a lookup returns a reference to when the field is absent.
 static NIL: Value = Value::Nil;
 
 /// The typed fields that a scene's sheet stands for.
@@ -73,13 +73,13 @@ pub fn read_scene(nodes: &[Node]) -> Result<SceneFields> {
 }
 
 /// Reads maps of fields over the defaults, and returns the result as a sheet.
-pub(super) fn read(owner: Owner, nodes: &[Node]) -> Result<Value> {
-    match owner {
-        Owner::Scene => {
+pub(super) fn read(sheet_kind: SheetKind, nodes: &[Node]) -> Result<Value> {
+    match sheet_kind {
+        SheetKind::Scene => {
             let SceneFields { settings, environment, props } = read_scene(nodes)?;
             Ok(of_scene(&settings, &environment, &props))
         }
-        Owner::Entity => Ok(of_entity(&read_entity(nodes)?)),
+        SheetKind::Entity => Ok(of_entity(&read_entity(nodes)?)),
     }
 }
 
@@ -146,14 +146,14 @@ pub fn put(sheet: &mut Value, path: &[impl AsRef<str>], value: Value) {
 
 /// Returns a copy of the sheet with `value` at `path`, or the error that a file with that value would get.
 ///
-/// `owner` says whether the sheet is a scene's or an entity's. `value` may be a sparse vector.
-pub fn with_value(sheet: &Value, owner: Owner, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
+/// `value` may be a sparse vector.
+pub fn with_value(sheet: &Value, sheet_kind: SheetKind, path: &[impl AsRef<str>], value: &Value) -> Result<Value> {
     let whole_value = filled(value, at(sheet, path));
     let mut changed = sheet.clone();
     put(&mut changed, path, whole_value);
 
     // Reading it back checks the new value, and puts it in its canonical form.
-    read(owner, &[Node::from(changed).without_places()])
+    read(sheet_kind, &[Node::from(changed).without_places()])
 }
 
 /// Returns whether two values are equal, whatever the order of a map's entries. An entry of `Nil` counts as absent.
@@ -202,7 +202,9 @@ pub fn masked(value: &Value, mask: &Value) -> Value {
     }
 }
 
-/// Returns the value at `path`, [`masked`] by `mask`. That is the value which an edit that sets `mask` would replace.
+/// Returns the value at `path`, [`masked`] by `mask`.
+///
+/// Callers pass an edit's new value as `mask`, to get just the part of the old value that the edit replaces.
 pub fn masked_at(sheet: &Value, path: &[impl AsRef<str>], mask: &Value) -> Value {
     masked(at(sheet, path), mask)
 }

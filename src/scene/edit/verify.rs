@@ -1,4 +1,7 @@
-//! Confirms that the text written for a draft loads as the scene that was wanted, before it goes to the disk.
+//! Checks the new text of a scene's file before the editor writes it to disk.
+//!
+//! A [`Draft`] is a scene with the editor's unsaved changes. The caller turns it into text, and loads that text as a
+//! scene. This file compares that scene with the draft, field by field.
 
 use std::rc::Rc;
 
@@ -43,8 +46,9 @@ fn first_difference(wanted: &[Rc<Blueprint>], saved: &[Rc<Blueprint>], parent_la
     if wanted.len() == saved.len() { None } else { Some(parent_label.into()) }
 }
 
-/// Returns whether two entities have the same fields, whatever the order of their props. `==` is only a quick path.
+/// Returns whether two entities have the same fields, whatever the order of their props.
 fn same_fields(one: &Fields, other: &Fields) -> bool {
+    // `==` is quick and settles most cases. Comparing the fields as maps is slower, but ignores order.
     one == other || sheet::same(&sheet::of_entity(one), &sheet::of_entity(other))
 }
 

@@ -1,4 +1,16 @@
-//! Writes the changed fields of a scene, an entity or a nested record, each in the way that suits its kind.
+//! Writes the changed fields of a scene, an entity or a nested record into the text of the scene's file.
+//!
+//! A field's value may be *inherited* from a prefab or an extended scene, and the file needs to say only what differs
+//! from that. For example, there are two ways to take away an entity's `body`:
+//!
+//! ```text
+//! before                         (name: "ball", body: (bounce: 0.5))
+//! after, if none is inherited    (name: "ball")
+//! after, if one is inherited     (name: "ball", body: false)
+//! ```
+//!
+//! Throughout, `node` is the value in the parsed file that is being edited, and a [`Member`] describes one field: its
+//! name and its kind. The methods only queue text edits, which are applied together at the end.
 
 use super::Writer;
 use crate::data::{Entry, Node, Value};
@@ -13,7 +25,7 @@ pub(super) struct Versions<'a> {
     /// The value without the file that is being saved: from prefabs and extended scenes alone.
     pub inherited: &'a Value,
     /// The value as all the files give it, before the save.
-    pub current: &'a Value,
+    pub original: &'a Value,
     /// The value that the files should give after the save.
     pub wanted: &'a Value,
 }
@@ -23,7 +35,7 @@ impl Versions<'_> {
     fn field(self, name: &str) -> Self {
         Self {
             inherited: sheet::field(self.inherited, name),
-            current: sheet::field(self.current, name),
+            original: sheet::field(self.original, name),
             wanted: sheet::field(self.wanted, name),
         }
     }
@@ -34,7 +46,7 @@ impl Writer<'_> {
     /// `members` lists the fields that such a map can have, and `map` holds their values.
     pub(super) fn write_fields(&mut self, node: &Node, members: &[Member], map: Versions) -> ItemEdits {
         let mut edits = ItemEdits::default();
-        let mut changes = difference(members, map.current, map.wanted);
+        let mut changes = difference(members, map.original, map.wanted);
 
         if *map.field("look_at").wanted == Value::Nil {
             self.replace_look_at_with_rotation(node, &mut changes, &mut edits);
@@ -45,7 +57,7 @@ impl Writer<'_> {
             let member = members.iter().find(|member| member.name == name);
             let (Some(member), Some(index)) = (member, index_of_entry(node, name)) else {
                 // The file does not have this field yet.
-                edits.added.push(self.format_entry(node, name, &change.value.value));
+                edits.added.push(self.format_field(node, name, &change.value.value));
                 continue;
             };
 
@@ -85,10 +97,10 @@ impl Writer<'_> {
     fn write_field(&mut self, node: &Node, member: &Member, field: Versions) {
         match (&member.kind, &node.value, field.wanted) {
             (Kind::Record(members), Value::Map(_), Value::Map(_)) => self.write_record(node, members, field),
-            (Kind::Map, Value::Map(_), Value::Map(_)) => self.write_map(node, field.current, field.wanted),
+            (Kind::Map, Value::Map(_), Value::Map(_)) => self.write_map(node, field.original, field.wanted),
             _ => {
                 if can_edit_number_by_number(&member.kind, &node.value, field.wanted) {
-                    let was_written = self.try_write_numbers(node, field.current, field.wanted);
+                    let was_written = self.try_write_numbers(node, field.original, field.wanted);
                     if was_written {
                         return;
                     }

@@ -1,9 +1,18 @@
-//! Turns a draft into the new text of the scene's file.
+//! Turns a [`Draft`], which is a scene with the editor's unsaved changes, into the new text of the scene's file.
 //!
-//! The writer walks the draft's tree beside the parsed file, and queues an edit wherever the two differ. This file
-//! handles lists of entities, `fields` handles the fields of one entity or record, and `values` handles single values.
-//! In all three, `node` is the piece of the parsed file that is being edited, and a [`Part`] is the scene or an entity
-//! with its unsaved changes.
+//! Only what has changed is rewritten, so comments and layout stay. Moving an entity up and scaling it gives:
+//!
+//! ```text
+//! before   (name: "ball", position: (0, 1.0, 0)),  // the player
+//! after    (name: "ball", position: (0, 5.0, 0), scale: 2),  // the player
+//! ```
+//!
+//! The writer walks the draft's tree beside the parsed file, and queues a text edit wherever the two differ. This file
+//! handles lists of entities, `fields` handles the fields of one entity, and `values` handles single values.
+//!
+//! - A [`Part`] is one node of the draft's tree: the scene or an entity, with its fields before and after the changes.
+//! - A [`Node`] is one value in the parsed file. An entity's *entry* is the node `(...)` that describes it.
+//! - A save writes one file, the scene's *own file*. Whatever comes from a prefab or an extended scene is *inherited*.
 
 mod fields;
 mod values;
@@ -15,15 +24,15 @@ use fields::Versions;
 
 use super::describe::{describe, override_entry};
 use super::own_file::OwnFile;
-use super::schema::Owner;
+use super::schema::SheetKind;
 use super::splice::{ItemEdits, Splicer};
-use super::{Draft, Part, Slot, sheet};
+use super::{ChildId, Draft, Part, sheet};
 use crate::base::{Result, Source};
 use crate::data::{Entry, Node, Value, parse};
 
 impl Draft {
-    /// Returns the text of the scene's own file with the changes in it. If that file cannot be edited in place, it
-    /// returns the text of a new file that extends the scene.
+    /// Returns the text of the scene's own file with the changes in it. For a draft made with `SaveMode::Extend`, that
+    /// is a new file which extends the scene.
     pub fn text(&self) -> Result<String> {
         let source = match &self.own_file {
             OwnFile::Existing(source) => source.clone(),
@@ -32,7 +41,7 @@ impl Draft {
         let root_node = parse(&source)?;
 
         let mut writer = Writer { draft: self, splicer: Splicer::new(&source.text) };
-        writer.write_part(&self.root, &root_node, Owner::Scene)?;
+        writer.write_part(&self.root, &root_node, SheetKind::Scene)?;
         Ok(writer.splicer.finish())
     }
 
@@ -48,20 +57,24 @@ impl Draft {
 /// Queues the edits that make a file's text say what a draft says.
 struct Writer<'a> {
     draft: &'a Draft,
+    /// The file's original text, and the edits that are queued for it.
     splicer: Splicer<'a>,
 }
 
 impl Writer<'_> {
-    /// Writes the changes to the scene or to an entity, and to all below it. `node` is its entry in the file.
-    fn write_part(&mut self, part: &Part, node: &Node, owner: Owner) -> Result<()> {
+    /// Writes the changes to the scene or to an entity, and to its descendants. `node` is its entry in the file.
+    fn write_part(&mut self, part: &Part, node: &Node, sheet_kind: SheetKind) -> Result<()> {
+        // The fields to add to `node` and to remove from it. They are queued last, because a new list of children
+        // may have to be added with them.
         let mut field_edits = ItemEdits::default();
         if part.has_changed_fields() {
-            let inherited = self.draft.own_file.inherited_sheet(&part.blueprint, owner)?;
-            let sheets = Versions { inherited: &inherited, current: &part.original_sheet, wanted: &part.sheet };
-            field_edits = self.write_fields(node, owner.members(), sheets);
+            let inherited = self.draft.own_file.inherited_sheet(&part.blueprint, sheet_kind)?;
+            let fields = Versions { inherited: &inherited, original: &part.original_sheet, wanted: &part.sheet };
+            field_edits = self.write_fields(node, sheet_kind.members(), fields);
         }
 
-        let list = node.get(owner.children_key());
+        // This is the file's `entities: [...]` or `children: [...]`, if it has one.
+        let list = node.get(sheet_kind.children_key());
         let listed_children = match list {
             Some(list) => sheet::items(&list.value),
             None => &[],
@@ -75,12 +88,12 @@ impl Writer<'_> {
                 }
                 // A bare `[]` has no layout or comments to keep, so it is replaced whole.
                 Some(empty_list) => {
-                    let new_list = self.format_list(&child_edits.added, owner);
+                    let new_list = self.format_list(&child_edits.added, sheet_kind);
                     self.splicer.replace_indented(empty_list, &new_list);
                 }
                 None => {
-                    let new_list = self.format_list(&child_edits.added, owner);
-                    field_edits.added.push(self.format_entry(node, owner.children_key(), new_list));
+                    let new_list = self.format_list(&child_edits.added, sheet_kind);
+                    field_edits.added.push(self.format_field(node, sheet_kind.children_key(), new_list));
                 }
             }
         }
@@ -95,14 +108,14 @@ impl Writer<'_> {
         let mut list_edits = ItemEdits::default();
 
         // This goes through `child_parts` because `children()` leaves out the removed ones.
-        for (slot, child) in &parent.child_parts {
-            if let Slot::Written(_) = slot {
+        for (id, child) in &parent.child_parts {
+            if let ChildId::InFile(_) = id {
                 self.write_existing_child(child, list, &mut list_edits)?;
             }
         }
 
         for child in parent.children() {
-            if let Slot::Added(_) = child.slot
+            if let ChildId::Added(_) = child.id
                 && let Some(part) = child.part
             {
                 let entry = describe(&self.draft.library, &part.edited()?);
@@ -126,12 +139,15 @@ impl Writer<'_> {
         };
 
         if !child.is_removed {
-            return self.write_part(child, &list[index], Owner::Entity);
+            return self.write_part(child, &list[index], SheetKind::Entity);
         }
 
         if self.draft.own_file.is_inherited(library, &child.blueprint) {
-            // Deleting the entry would bring the inherited entity back, so the entry becomes one that removes it.
+            // Deleting the entry would bring the inherited entity back, so the entry is replaced with
+            // `(name: "...", remove: true)`.
             let removal = override_entry(library, &child.blueprint, None).map(|entry| entry.to_string());
+            // `removal` is `None` only for an entity with no name. This one has a name, because that is how its entry
+            // in this file was matched with the inherited entity.
             self.splicer.replace(list[index].place.span(), removal.unwrap_or_default());
         } else {
             list_edits.removed.push(index);
@@ -142,12 +158,13 @@ impl Writer<'_> {
     /// Returns the index of the child's entry in `list`, if it has an entry in this file.
     fn index_in_list(&self, child: &Part, list: &[Node]) -> Option<usize> {
         let start = self.draft.own_file.entry_of(&child.blueprint)?.span().start;
+        // The entries are in the order of the text, so they are sorted by where they start.
         list.binary_search_by_key(&start, |entry| entry.place.span().start).ok()
     }
 
     /// Returns the text of a new list of entities. Each gets a line of its own, unless it is an entity's only child.
-    fn format_list(&self, entities: &[String], owner: Owner) -> String {
-        if owner == Owner::Entity
+    fn format_list(&self, entities: &[String], sheet_kind: SheetKind) -> String {
+        if sheet_kind == SheetKind::Entity
             && let [only_child] = entities
         {
             return format!("[{only_child}]");
@@ -157,9 +174,9 @@ impl Writer<'_> {
         format!("[{lines}\n]")
     }
 
-    /// Returns the text `key: value` for a new entry of the map `node`. The key is quoted if it is not a plain word,
+    /// Returns the text `key: value` for a new field of the map `node`. The key is quoted if it is not a plain word,
     /// or if the map is in braces.
-    fn format_entry(&self, node: &Node, key: &str, value: impl Display) -> String {
+    fn format_field(&self, node: &Node, key: &str, value: impl Display) -> String {
         let is_in_braces = self.splicer.text_of(node).ends_with('}');
         if is_plain_word(key) && !is_in_braces {
             format!("{key}: {value}")

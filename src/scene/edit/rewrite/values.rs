@@ -1,4 +1,14 @@
-//! Changes one value in the text into another, and keeps as much of its spelling, layout and comments as it can.
+//! Changes one value in the text of a scene's file into another, and keeps as much of the old text as it can.
+//!
+//! For example, when only y changes, the other numbers and the comment are left as they were written:
+//!
+//! ```text
+//! before   (1e3, 2.0, 0.50 /* depth */)
+//! after    (1e3, 7.0, 0.50 /* depth */)
+//! ```
+//!
+//! Throughout, `node` is the value in the parsed file that is being edited, and `wanted` is what it should become. The
+//! methods only queue text edits, which are applied together at the end.
 
 use std::ops::Range;
 
@@ -45,8 +55,9 @@ impl Writer<'_> {
 
     /// Edits a map that has no fixed set of names, such as props, entry by entry.
     ///
-    /// `current` and `wanted` include any inherited entries. An inherited entry is added to `node` only if it changes.
-    pub(super) fn write_map(&mut self, node: &Node, current: &Value, wanted: &Value) {
+    /// `original` and `wanted` are the whole map before and after the change. Unlike `node`, they include any entries
+    /// that are inherited from a prefab or an extended scene. Such an entry is added to `node` only if it changes.
+    pub(super) fn write_map(&mut self, node: &Node, original: &Value, wanted: &Value) {
         let mut edits = ItemEdits::default();
 
         for (index, entry) in sheet::entries(&node.value).iter().enumerate() {
@@ -62,21 +73,21 @@ impl Writer<'_> {
         for entry in sheet::entries(wanted) {
             let name = entry.name();
             let wanted_value = &entry.value.value;
-            if node.get(name).is_none() && !same(sheet::field(current, name), wanted_value) {
-                edits.added.push(self.format_entry(node, name, wanted_value));
+            if node.get(name).is_none() && !same(sheet::field(original, name), wanted_value) {
+                edits.added.push(self.format_field(node, name, wanted_value));
             }
         }
 
         self.splicer.edit_items(node, edits);
     }
 
-    /// Edits a vector or a list of numbers by replacing only the numbers in which `current` and `wanted` differ.
+    /// Edits a vector or a list of numbers by replacing only the numbers in which `original` and `wanted` differ.
     ///
-    /// Returns false, and edits nothing, if `node` does not have a number for each of those.
-    pub(super) fn try_write_numbers(&mut self, node: &Node, current: &Value, wanted: &Value) -> bool {
-        let current = numbers_in(current);
+    /// Returns false, and edits nothing, if `node` does not spell out every number that must change.
+    pub(super) fn try_write_numbers(&mut self, node: &Node, original: &Value, wanted: &Value) -> bool {
+        let original = numbers_in(original);
         let wanted = numbers_in(wanted);
-        if current.is_empty() || current.len() != wanted.len() {
+        if original.is_empty() || original.len() != wanted.len() {
             return false;
         }
 
@@ -84,7 +95,7 @@ impl Writer<'_> {
             Value::Vector(_) => self.splicer.number_spans(node),
             list => sheet::items(list).iter().map(|item| item.place.span()).collect(),
         };
-        let changed: Vec<usize> = (0..wanted.len()).filter(|&index| current[index] != wanted[index]).collect();
+        let changed: Vec<usize> = (0..wanted.len()).filter(|&index| original[index] != wanted[index]).collect();
         // The text can have fewer numbers than the value, as with a colour that is written without its alpha.
         if changed.iter().any(|&index| index >= spans.len()) {
             return false;
@@ -120,8 +131,8 @@ fn numbers_in(value: &Value) -> Vec<f64> {
     }
 }
 
-/// Returns the edits that turn the list `old` into `new`. An old item stays if it is the next one that `new` needs, and
-/// the rest of `new` is appended.
+/// Returns the edits that turn the list `old` into `new`. Items can only be removed or appended, so `[a, b, c]`
+/// becomes `[a, c, b]` by removing `b` and appending it again.
 fn list_edits(old: &[Node], new: &[Node]) -> ItemEdits {
     let mut removed = Vec::new();
     let mut kept_count = 0;

@@ -1,5 +1,9 @@
-//! Adds and removes the items of a list or the entries of a map, in the style of their neighbours: on one line or on
-//! many, with a trailing comma or without.
+//! Adds and removes the items of a list or the entries of a map in RON text. Both are called *items* here.
+//!
+//! New items follow the style of their neighbours: on one line or on many, with a trailing comma or without. For
+//! example, removing `a` and adding `c` turns `[a, b]` into `[b, c]`, and `[a, b,]` into `[b, c,]`.
+//!
+//! The methods only queue replacements on a [`Splicer`], so every offset and index refers to the original text.
 
 use super::Splicer;
 use super::layout::{self, Item};
@@ -61,6 +65,7 @@ impl Splicer<'_> {
         let has_trailing_comma = items.last().is_some_and(|item| item.comma.is_some());
         match kept[..] {
             [] => self.fill_empty(container, &added),
+            // The list of entities stays last in its map, so the new items go before it.
             [.., previous, last] if is_entity_list(container, last) => {
                 self.insert_between(&items[previous], &added);
                 // If the items after `last` have been removed, its comma would be left trailing.
