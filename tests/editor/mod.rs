@@ -133,7 +133,7 @@ impl Bench {
 
     fn reload(&mut self) {
         self.session.reload();
-        self.session.work(Duration::MAX);
+        self.session.advance_rebuild(Duration::MAX);
     }
 
     /// By name. The empty name is the scene.
@@ -177,13 +177,13 @@ impl Bench {
     fn play(&mut self, ticks: u64) {
         for _ in 0..ticks {
             self.editor.tick(&mut self.session, Vec::new());
-            self.session.work(Duration::MAX);
+            self.session.advance_rebuild(Duration::MAX);
         }
     }
 
     fn seek(&mut self, tick: u64) {
         self.session.seek(tick);
-        self.session.work(Duration::MAX);
+        self.session.advance_rebuild(Duration::MAX);
         assert_eq!(self.session.timeline().tick, tick);
     }
 

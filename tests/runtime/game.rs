@@ -140,7 +140,7 @@ impl Game {
     pub fn save(&mut self, path: &str, text: &str) -> String {
         self.folder.write(path, text);
         self.session.reload();
-        self.session.work(Duration::MAX);
+        self.session.advance_rebuild(Duration::MAX);
         self.reported()
     }
 

@@ -277,7 +277,7 @@ fn an_edit_that_moves_an_earlier_click_is_only_offered() {
     game.edit(MAIN, "'new'", "'newer'");
     has_all(&game.session.notice().unwrap(), &["`M.init`"]);
     game.session.apply_pending();
-    game.session.work(std::time::Duration::MAX);
+    game.session.advance_rebuild(std::time::Duration::MAX);
     assert_eq!((game.step(1), game.session.notice()), ("newer\t0".into(), None));
 }
 

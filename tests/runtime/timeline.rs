@@ -26,7 +26,7 @@ fn walked() -> (Game, Vec<String>) {
 
 fn seek(game: &mut Game, tick: u64) {
     game.session.seek(tick);
-    game.session.work(Duration::MAX);
+    game.session.advance_rebuild(Duration::MAX);
 }
 
 #[test]
@@ -64,7 +64,7 @@ fn a_loop_plays_again_under_each_edit() {
     let (mut game, _) = walked();
     game.session.set_loop(Some(10..14));
     let pass = |game: &mut Game| {
-        game.session.work(Duration::MAX);
+        game.session.advance_rebuild(Duration::MAX);
         game.step(9)
     };
     assert!(pass(&mut game).starts_with("14\t4\t"));
@@ -77,7 +77,7 @@ fn a_loop_plays_again_under_each_edit() {
 fn a_long_rebuild_is_done_in_slices() {
     let (mut game, _) = walked();
     game.session.seek(20);
-    let slices = std::iter::repeat(()).take_while(|()| game.session.work(Duration::ZERO)).count();
+    let slices = std::iter::repeat(()).take_while(|()| game.session.advance_rebuild(Duration::ZERO)).count();
     assert!(slices >= 20);
     assert_eq!(game.session.timeline().tick, 20);
 }

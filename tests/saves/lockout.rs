@@ -54,7 +54,7 @@ fn open_with_player(folder: &Folder, mods: &[&str]) -> Session {
 
 fn play(session: &mut Session, ticks: u64) {
     for _ in 0..ticks {
-        session.work(Duration::MAX);
+        session.advance_rebuild(Duration::MAX);
         session.tick(Vec::new());
     }
 }

@@ -86,7 +86,7 @@ fn the_disk_ends_up_equal_to_the_save_after_any_edits_rewinds_errors_and_failure
                     play(&mut session, random.below(12));
                 }
             }
-            session.work(Duration::MAX);
+            session.advance_rebuild(Duration::MAX);
         }
 
         machine.set_faults(None);
@@ -110,7 +110,7 @@ fn looking_at_the_past_leaves_the_disk_alone_and_playing_on_from_it_keeps_a_copy
     };
     play(&mut session, 30);
     session.seek(10);
-    session.work(Duration::MAX);
+    session.advance_rebuild(Duration::MAX);
     assert_eq!(ticks_on_disk(&mut session), 30);
 
     session.set_paused(false);

@@ -23,7 +23,7 @@ pub struct EditTracker {
     watcher: Option<Watcher>,
     /// The watcher's thread sets this when a file has been saved.
     was_file_saved: Arc<AtomicBool>,
-    /// When `Session::work`, which advances a rebuild, last returned.
+    /// When `Session::advance_rebuild` last returned.
     last_work_end: Instant,
     /// The reporter's revision as it was last seen. The session changes it to ask for a redraw.
     seen_revision: u64,
@@ -66,7 +66,7 @@ impl Play<'_> {
         if self.edits.take_file_saved() {
             self.session.reload();
         }
-        self.session.work(self.edits.rebuild_budget());
+        self.session.advance_rebuild(self.edits.rebuild_budget());
         self.edits.last_work_end = Instant::now();
 
         let revision = self.session.reporter.revision();

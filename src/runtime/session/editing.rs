@@ -50,7 +50,7 @@ impl Session {
 impl Editing<'_> {
     /// Finishes a short rebuild, and checks that the scene has loaded. Call it before each edit.
     pub fn prepare_to_edit(&mut self) -> Result<()> {
-        let is_rebuilding = self.session.work(WAIT_FOR_REBUILD);
+        let is_rebuilding = self.session.advance_rebuild(WAIT_FOR_REBUILD);
         if is_rebuilding {
             return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
         }
@@ -110,7 +110,7 @@ impl Editing<'_> {
     /// Reloads the files that have changed, and finishes any rebuild.
     pub fn reload_now(&mut self) {
         self.session.reload();
-        self.session.work(Duration::MAX);
+        self.session.advance_rebuild(Duration::MAX);
     }
 
     /// Checks, in a runtime of its own, that another version of the scene in play loads and passes `validate`.
@@ -139,7 +139,7 @@ impl Editing<'_> {
         self.session.reporter.request_redraw();
 
         self.session.rebuild_for(stale, [saved.path].into());
-        self.session.work(Duration::MAX);
+        self.session.advance_rebuild(Duration::MAX);
         // This applies whatever the file on disk has beyond `saved.bytes`.
         self.session.reload();
     }

@@ -47,7 +47,7 @@ impl Session {
     }
 
     /// Gives the rebuild that is under way about this much time. Returns whether it needs more.
-    pub fn work(&mut self, budget: Duration) -> bool {
+    pub fn advance_rebuild(&mut self, budget: Duration) -> bool {
         let Mode::Rebuilding { rebuild, .. } = &mut self.mode else { return false };
         let Some(outcome) = rebuild.work(&self.history, budget) else { return true };
         let Some(rebuild) = self.mode.end_rebuild() else { return false };

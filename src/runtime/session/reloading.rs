@@ -77,7 +77,7 @@ impl Session {
             self.mode.set_halt(Some(Halt::Load(start.into())));
         }
         self.rebuild_under(library, manifest, Purpose::Present);
-        self.work(Duration::MAX);
+        self.advance_rebuild(Duration::MAX);
     }
 
     /// Patches an update in if that leaves nothing old, and otherwise starts a rebuild for it.
@@ -94,7 +94,7 @@ impl Session {
             return;
         }
         self.rebuild_under(update.library.clone(), update.manifest.clone(), Purpose::Edit(update.into()));
-        self.work(FIRST_SLICE);
+        self.advance_rebuild(FIRST_SLICE);
     }
 
     /// Starts a rebuild if anything is `stale`, for a game that already has the `changed` files.

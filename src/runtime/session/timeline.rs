@@ -53,7 +53,7 @@ impl Session {
         self.playback.set_speed(speed);
     }
 
-    /// Pauses, and starts to rebuild the scene up to a tick. `work` does the rebuilding.
+    /// Pauses, and starts to rebuild the scene up to a tick. `advance_rebuild` does the rebuilding.
     pub fn seek(&mut self, tick: u64) {
         self.playback.is_paused = true;
         let target = tick.min(self.timeline().length);
