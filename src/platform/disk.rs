@@ -1,4 +1,4 @@
-//! The file operations that the core may use.
+//! The file operations that the core, which is every module but `app`, `cli` and `audio`, may use.
 
 use std::any::Any;
 use std::ffi::OsString;
@@ -38,8 +38,8 @@ pub trait Disk: Send + Sync {
 
     fn remove(&self, path: &Path) -> io::Result<()>;
 
-    /// Takes the lock that the file at `path` stands for, and makes that file if need be. Returns `None` if someone
-    /// else still holds it after `patience`. A lock is released when it is dropped, or when its holder dies.
+    /// Takes an exclusive lock on the file at `path`, and creates that file if need be. Returns `None` if someone else
+    /// still holds the lock after `patience`. A lock is released when it is dropped, or when its holder dies.
     fn lock(&self, path: &Path, patience: Duration) -> io::Result<Option<Lock>>;
 
     /// Reads a whole file.
@@ -63,6 +63,7 @@ pub trait ReadSeek: Read + Seek {}
 
 impl<T: Read + Seek> ReadSeek for T {}
 
+/// What is known of a file or a folder.
 #[derive(Clone, Copy)]
 pub struct Metadata {
     pub kind: FileKind,

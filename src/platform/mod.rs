@@ -1,7 +1,8 @@
 //! What the core needs from the system that it runs on: a disk, a wall clock and background work.
 //!
-//! This module only declares them. `app` supplies the real ones, and tests supply ones that fail on purpose. No other
-//! module of the core may reach the system, so that the same core can run where there are no files and no threads.
+//! This module only declares the traits. `app` supplies the real implementations, and tests supply ones that fail on
+//! purpose. The *core*, which is every module but `app`, `cli` and `audio`, reaches the system only through them. So it
+//! can also run where there are no files and no threads.
 
 mod disk;
 
@@ -41,7 +42,7 @@ pub trait WallClock: Send + Sync {
     }
 }
 
-/// The running program: work beside the game's own thread, and the last resort of ending it.
+/// The program's own process. It runs work in the background, and can end the program as a last resort.
 pub trait Process: Send + Sync {
     /// Starts a job in the background. A system with no threads runs it before returning.
     fn spawn(&self, job: Box<dyn FnOnce() + Send>) -> Box<dyn Job>;

@@ -20,13 +20,16 @@ use crate::scene::{Library, Manifest, Scene};
 use crate::script::{Phase, Startup, Vm};
 use crate::stage::{ClickRay, Stage, Start, UiBuilder};
 
+/// The entry in `Runtime::input_targets` for a click that hit no entity.
+const MISSED: u32 = 0;
+
 /// One VM with its scene. It touches no device or disk, and reads the wall clock only to profile.
 pub struct Runtime {
     platform: Platform,
     pub(super) vm: Vm,
     /// What the overlay has changed in the scene in play.
     pub(super) edit_state: EditState,
-    /// What the start of the scene in play depended on, for live edits.
+    /// What the scene's start ran and read. It decides whether an edit can be patched in, or needs a rebuild.
     pub(super) scene_start: SceneStart,
     /// What the scene printed as it began.
     printed_at_start: String,
@@ -34,6 +37,7 @@ pub struct Runtime {
     epoch: u32,
     /// Covers every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
+    /// What the last tick's input hit. See the method of this name.
     input_targets: Vec<u32>,
     last_system: System,
     /// `None` unless the overlay has asked for it.
@@ -44,14 +48,16 @@ impl Runtime {
     /// Starts a VM, with an empty scene. Call `load` next.
     pub fn new(platform: &Platform, library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
         let scene_start = SceneStart::under(library.clone());
-        let stage = Stage::new(library, manifest, Rc::default(), start, 0);
+        let empty_scene = Rc::default();
+        let epoch = 0;
+        let stage = Stage::new(library, manifest, empty_scene, start, epoch);
         Ok(Self {
             platform: platform.clone(),
             vm: Vm::new(platform, stage)?,
             edit_state: EditState::default(),
             scene_start,
             printed_at_start: String::new(),
-            epoch: 0,
+            epoch,
             checksum: 0,
             input_targets: Vec::new(),
             last_system: System::Input,
@@ -82,7 +88,8 @@ impl Runtime {
         self.begin_scene(scene, start, Startup::RunInit)
     }
 
-    /// Loads a scene's scripts, and checks its props and `validate`, but runs no `init`.
+    /// Checks that a scene could begin. It loads the scene's scripts, checks their props and calls their `validate`,
+    /// but runs no `init`. The scene in play is discarded.
     pub fn rehearse(&mut self, scene: Rc<Scene>, start: Start) -> Result<(), Problems> {
         self.vm.discard_scene()?;
         self.begin_scene(scene, start, Startup::CheckOnly)
@@ -95,7 +102,7 @@ impl Runtime {
         self.vm.end_scene()?;
 
         let start = self.stage_mut().next_start(name, props);
-        // The old scene's UI stays on screen until the new one has made its own, so that no frame is bare.
+        // The old scene's UI stays on screen until the new scene has made its own, so that the UI does not flicker.
         let shown_ui = self.stage().ui.shown().clone();
         self.begin_scene(scene, start, Startup::RunInit)?;
         self.stage_mut().ui = UiBuilder::showing(shown_ui);
@@ -137,6 +144,7 @@ impl Runtime {
             stage.ui.abandon();
         }
         stage.world.recycle();
+        // The clicks' targets are in the list already. Each widget event adds 1 if it reached its widget, and 0 if not.
         self.input_targets.extend(stage.ui.deliveries().map(u32::from));
         let scripts_sum = result?;
 
@@ -161,7 +169,8 @@ impl Runtime {
                 && !stage.clock.is_paused()
                 && let Some(click_ray) = stage.cast_click(click)
             {
-                self.input_targets.push(click_ray.hit.map_or(0, |hit| stage.replay_hash(hit.entity)));
+                let target = click_ray.hit.map_or(MISSED, |hit| stage.replay_hash(hit.entity));
+                self.input_targets.push(target);
                 clicks.push(click_ray);
             }
         }
@@ -198,8 +207,9 @@ impl Runtime {
         self.checksum
     }
 
-    /// Returns what the last tick's input hit: for each click an entity's identity, and then for each use of a widget a
-    /// 1. A 0 is a miss. A rebuild compares these, to tell whether the player's input still means the same.
+    /// Returns what the last tick's input hit. First comes a hash of the entity under each click, and then a 1 for each
+    /// widget event that reached its widget. In both parts, 0 is a miss. A rebuild compares these with the recorded
+    /// ones, to tell whether the player's input still means the same.
     pub fn input_targets(&self) -> &[u32] {
         &self.input_targets
     }
@@ -224,8 +234,11 @@ impl Runtime {
         result.map_err(Problems::from)
     }
 
-    /// Makes an edit noticeable after a silent rebuild that has replaced `previous`. It prints the lines that are new in
-    /// what the scene printed as it began, and calls `on_reload` in the edited scripts.
+    /// Shows the effect of an edit after a rebuild, whose own output is discarded. `previous` is the runtime that this
+    /// one has replaced.
+    ///
+    /// It prints the lines that the scene printed at its start here but not in `previous`. It then calls `on_reload` in
+    /// the edited scripts.
     pub(super) fn announce_edits_since(&self, previous: &Self) -> Result<()> {
         let old_lines: HashSet<&str> = previous.printed_at_start.lines().collect();
         for line in self.printed_at_start.lines() {
@@ -236,17 +249,19 @@ impl Runtime {
 
         let files = self.stage().library.files.clone();
         let changed = files.changes_since(&previous.stage().library.files);
-        let is_script = |path: &String| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some();
-        let edited_scripts: Vec<String> = changed.into_iter().filter(is_script).collect();
+        let is_existing_script = |path: &String| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some();
+        let edited_scripts: Vec<String> = changed.into_iter().filter(is_existing_script).collect();
         self.vm.finish_rebuild(&edited_scripts)
     }
 
     /// Turns the timing of systems and scripts, and the log of events, on or off. The game is the same either way.
     pub fn set_profiling(&mut self, on: bool) {
-        if self.profile.is_some() == on || self.vm.set_profiling(on).is_err() {
+        if self.profile.is_some() == on {
             return;
         }
+        let Ok(()) = self.vm.set_profiling(on) else { return };
         self.profile = on.then(Profile::default);
+        // This discards the times that were measured before the switch.
         self.vm.take_script_times();
     }
 

@@ -1,4 +1,7 @@
 //! The recording of the run so far, and the game's position in it.
+//!
+//! A recording is a string of encoded `Record`s: one for each tick, overlay edit and change of scene. After a rewind,
+//! the records beyond the game's position are kept until the player takes control again.
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -33,7 +36,7 @@ pub struct History {
 /// Where the next tick takes its input from.
 #[derive(Clone, Copy, PartialEq)]
 enum InputSource {
-    /// From the player. The tick is recorded, in place of all that lay beyond the cursor.
+    /// From the player. Recording the tick drops all records beyond the cursor.
     Live,
     /// From the record at the cursor.
     Recorded,
@@ -105,6 +108,7 @@ impl History {
         self.input == InputSource::Verified
     }
 
+    /// Whether no record lies beyond the cursor.
     pub fn is_at_end(&self) -> bool {
         self.cursor == self.recording.body.len()
     }
@@ -173,8 +177,8 @@ impl History {
         self.note_edit();
     }
 
-    /// Takes the overlay's edits that have these serials out of the scene's records. Once they have been saved to the
-    /// scene's file, a replay would otherwise apply them twice.
+    /// Removes the overlay's edits that have these serials from the scene's records. A serial is the number that
+    /// identifies an edit. Call this once the edits are saved to the scene's file, or a replay would apply them twice.
     pub fn remove_edits(&mut self, serials: &FxHashSet<u64>) {
         let body = &mut self.recording.body;
         let ahead = without_edits(&body[self.cursor..], serials);
@@ -189,6 +193,7 @@ impl History {
 
     /// Notes that the last tick has loaded another scene.
     pub fn begin_scene(&mut self, start: Start) {
+        // During playback the change of scene is in the recording already, so the cursor only steps over it.
         match Record::read(&self.recording.body, self.cursor) {
             Some((Record::NextScene, next_offset)) if self.is_playing_back() => self.cursor = next_offset,
             _ => self.append(&Record::NextScene),
@@ -202,7 +207,8 @@ impl History {
         self.scene_bytes_played() == scene_bytes
     }
 
-    /// Puts `records` in place of the scene's first `replaced` bytes, and the cursor just after them.
+    /// Takes a rebuild's result. Replaces the scene's start with `start` and its first `replaced` bytes with `records`,
+    /// and puts the cursor just after those.
     pub fn splice(&mut self, start: Start, replaced: usize, records: Vec<u8>) {
         self.cursor = self.scene_offset + records.len();
         self.recording.body.splice(self.scene_offset..self.scene_offset + replaced, records);
@@ -213,14 +219,14 @@ impl History {
         self.invalidate_file();
     }
 
-    /// Notes that bytes which are already in the file have changed.
+    /// Makes the next `flush` rewrite the whole `--record` file, because bytes that are already in it have changed.
     fn invalidate_file(&mut self) {
         if let Some(file) = &mut self.record_file {
             file.open = None;
         }
     }
 
-    /// Brings the file of `record_to` up to date. After a failure, that file is given up.
+    /// Brings the `--record` file up to date, if there is one. After a failure, nothing more is written to it.
     pub fn flush(&mut self) -> Result<()> {
         let Some(file) = &mut self.record_file else { return Ok(()) };
         let Err(cause) = file.update(&self.recording) else { return Ok(()) };
@@ -234,6 +240,7 @@ impl History {
         let mut replay = Recording::new(self.recording.start.clone(), self.recording.mods.clone());
         replay.build.clone_from(&self.recording.build);
         let mut first_offset = 0;
+        // Earlier scenes may not replay under the edited files, so the replay begins at the current scene.
         if self.has_edits {
             replay.start = self.scene_start.clone();
             first_offset = self.scene_offset;
@@ -241,6 +248,7 @@ impl History {
         replay.body = self.recording.body[first_offset..self.cursor].to_vec();
 
         let bytes = replay.to_bytes();
+        // The name depends on the content, so repeating the same run leaves only one file.
         let hash = xxhash_rust::xxh3::xxh3_64(&bytes) as u32;
         let path = folder.join(format!("error-{hash:08x}.replay"));
         disk.replace(&path, &bytes)?;
@@ -296,6 +304,7 @@ fn without_edits(records: &[u8], serials: &FxHashSet<u64>) -> Vec<u8> {
     kept
 }
 
+/// Deletes all but the newest `ERROR_REPLAYS_KEPT` error replays.
 fn remove_old_error_replays(disk: &dyn Disk, folder: &Path) -> io::Result<()> {
     let mut replays = Vec::new();
     for name in disk.list(folder)? {

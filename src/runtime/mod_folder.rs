@@ -24,13 +24,15 @@ pub struct Choice {
     pub on: bool,
 }
 
+/// The installed mods, and the player's choice among them.
 #[derive(Clone)]
 pub struct ModFolder {
     disk: Arc<dyn Disk>,
+    /// The path of the `mods` folder.
     pub path: PathBuf,
-    /// In the order that they are laid over the game, so the last wins.
+    /// The installed mods, in the order of their layers. Where two have the same file, the later one wins.
     pub mods: Vec<Choice>,
-    /// The names of the mods that the command line gave. Those lie over the installed ones.
+    /// The names of the mods that the command line gave. Their layers come after those of the installed mods.
     command_line_mods: Vec<String>,
     /// Why `mods.ron` could not be read, if it could not. It is then never written over.
     list_problem: Option<Diagnostic>,
@@ -109,7 +111,8 @@ impl ModFolder {
     pub fn open(&self, choice: &Choice) -> Result<Rc<Layer>> {
         let mut layer = Layer::open(&self.disk, &self.path.join(&choice.file))?;
         // Unpacking a zip often puts the mod's folder inside one that has the zip's name.
-        if layer.paths().len() == 0
+        let is_empty = layer.paths().len() == 0;
+        if is_empty
             && let Some(outer) = layer.folder()
             && let [inner] = &self.mods_in(outer)[..]
         {
@@ -121,7 +124,8 @@ impl ModFolder {
         Ok(layer.into())
     }
 
-    /// Switches on the mods that have these names, in this order, and no others.
+    /// Replaces `mods` with the installed mods that have these names, in this order, all switched on. A name that no
+    /// mod has is ignored. Nothing is written to the disk.
     pub fn choose(&mut self, names: &[String]) {
         let mut found = Vec::new();
         for choice in &self.mods {
@@ -134,10 +138,11 @@ impl ModFolder {
         self.mods = found.into_iter().map(|(_, file)| Choice { file, on: true }).collect();
     }
 
-    /// Returns the game of `files`, under the mods that are on, under those of the command line. Also returns a warning
-    /// for each mod that is left out.
+    /// Returns `files` with new layers: first the game, then the installed mods that are on, and then the command
+    /// line's mods. Also returns a warning for each mod that cannot be opened, and one if `mods.ron` cannot be read.
     pub fn apply(&self, files: &Files) -> (Files, Problems) {
-        // These are found by name, as a save from the overlay can put another mod over them.
+        // The command line's mods are found by name. They may not be the last layers, as saving from the overlay can
+        // add a mod.
         let mut from_command_line = files.layers()[1..].to_vec();
         from_command_line.retain(|layer| self.command_line_mods.contains(&layer.name));
 
@@ -145,7 +150,8 @@ impl ModFolder {
         let mut warnings = Problems::from_iter(self.list_problem.clone());
         for choice in self.mods.iter().filter(|choice| choice.on) {
             match self.open(choice) {
-                // The mod's author is trying out a newer copy of it.
+                // The command line gave a mod of the same name, such as its author's working copy. That one is used
+                // instead.
                 Ok(layer) if from_command_line.iter().any(|given| given.name == layer.name) => {}
                 Ok(layer) => layers.push(layer),
                 Err(mut problem) => {
@@ -167,6 +173,7 @@ fn read_list(disk: &dyn Disk, path: &Path) -> Result<Vec<Choice>, String> {
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => return Ok(Vec::new()),
         Err(cause) => return Err(format!("cannot be read ({cause})")),
     };
+    // Some editors start a file with a byte order mark.
     let source = Source::new("mods.ron", text.trim_start_matches('\u{feff}'));
     let list = parse(&source).map_err(|problem| format!("is damaged ({}: {})", problem.place, problem.message))?;
 

@@ -1,4 +1,5 @@
-//! Gathers the signs that a mod is keeping the player from the game. `session::lockout` acts on them.
+//! Detects a mod that stops the player from playing: one that makes the game fail, hang, or quit as it starts.
+//! `session::lockout` then offers to go on without it.
 
 use std::any::Any;
 use std::io;
@@ -18,6 +19,7 @@ const ANSWER_TICKS: u32 = TICK_RATE;
 /// The file in a game's data folder which says that the last run had to be ended with mods on.
 const ABORT_MARKER: &str = "ended-with-mods";
 
+/// What has happened in this run that tells whether a mod is at fault, and whether the player has any progress to lose.
 pub struct ModGuard {
     /// The layer of the mod in whose file the game has failed, if it has.
     pub blamed_layer: Option<usize>,
@@ -44,23 +46,24 @@ impl ModGuard {
         self.ticks <= START_TICKS && self.last_input_tick.is_none_or(|tick| self.ticks - tick > ANSWER_TICKS)
     }
 
-    /// Takes the input of each tick that the player is there for.
+    /// Counts a live tick, and notes whether the player did anything in it.
     pub fn count_tick(&mut self, events: &[Event]) {
         self.ticks = self.ticks.saturating_add(1);
-        if events.iter().any(is_play) {
+        if events.iter().any(is_player_action) {
             self.last_input_tick = Some(self.ticks);
         }
     }
 
-    /// Notes the first mod in whose files these errors lie.
+    /// Sets `blamed_layer` to the first mod that has one of these problems in its files, or to `None`.
     pub fn blame(&mut self, problems: &Problems) {
         let mut layers = problems.0.iter().filter_map(|problem| Some(problem.place.source()?.layer));
         self.blamed_layer = layers.find(|layer| *layer > 0);
     }
 }
 
-/// Whether an event shows that the player is playing. Shift does not, as it may be on its way to Shift+F1.
-fn is_play(event: &Event) -> bool {
+/// Whether an event shows that the player is playing. Shift does not count, as it may be the start of Shift+F1, which
+/// opens the list of mods.
+fn is_player_action(event: &Event) -> bool {
     match event {
         Event::Button(button, _) => !button.name().contains("shift"),
         Event::Widget { .. } => true,
@@ -68,15 +71,16 @@ fn is_play(event: &Event) -> bool {
     }
 }
 
-/// Returns names as they stand in a message, such as "`a`, `b`".
+/// Formats names for a message, such as "`a`, `b`".
 pub fn quoted_list(names: &[String]) -> String {
     let quoted: Vec<String> = names.iter().map(|name| format!("`{name}`")).collect();
     quoted.join(", ")
 }
 
-/// Returns a platform whose `abort` also names these mods. If there is a `data_folder`, it leaves a marker there.
+/// Returns a platform whose `abort` adds these mods to its message, and creates `ABORT_MARKER` in `data_folder`.
 ///
-/// A script that cannot be interrupted takes the whole program with it, so nothing can be offered until the next start.
+/// `abort` ends the program when a script hangs and cannot be interrupted. The player cannot be offered anything then,
+/// so the marker tells the next run to start without mods.
 pub fn blaming_mods(platform: &Platform, mods: Vec<String>, data_folder: Option<&Path>) -> Platform {
     if mods.is_empty() {
         return platform.clone();
@@ -86,11 +90,12 @@ pub fn blaming_mods(platform: &Platform, mods: Vec<String>, data_folder: Option<
     Platform { process: Arc::new(process), ..platform.clone() }
 }
 
-/// Whether the last run has left that marker. Only the first to ask gets true.
+/// Deletes `ABORT_MARKER`, and returns whether it was there.
 pub fn take_abort_marker(disk: &dyn Disk, data_folder: &Path) -> bool {
     disk.remove(&data_folder.join(ABORT_MARKER)).is_ok()
 }
 
+/// The `Process` of `blaming_mods`. It changes `abort`, and passes the other calls on to `platform`.
 struct ProcessWithMods {
     platform: Platform,
     mods: Vec<String>,
@@ -108,7 +113,7 @@ impl Process for ProcessWithMods {
 
     fn abort(&self, problem: &Diagnostic) -> ! {
         if let Some(marker) = &self.marker {
-            // The message below still tells the player what to do.
+            // A failure is ignored, as the message below still tells the player what to do.
             _ = self.platform.disk.replace(marker, b"");
         }
         let mut problem = problem.clone();

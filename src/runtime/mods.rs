@@ -1,4 +1,4 @@
-//! Finds the mods that are broken, and the mods that undo each other's files.
+//! Finds the mods that are broken, and the mods that conflict by replacing the same file.
 
 use std::sync::Arc;
 
@@ -66,7 +66,7 @@ pub fn without_broken(files: &Files, layers: impl Iterator<Item = usize>) -> (Fi
     (valid_files, problems)
 }
 
-/// Returns a warning for each file that one mod takes from another.
+/// Returns a warning for each file of one mod that a later mod replaces.
 pub fn conflicts(files: &Files) -> Vec<Diagnostic> {
     let help = "to keep both, have the later file `extends` or `require` its own name, or use `attach` in mod.ron";
     let mut warnings = Vec::new();
@@ -82,7 +82,8 @@ pub fn conflicts(files: &Files) -> Vec<Diagnostic> {
     warnings
 }
 
-/// Returns the files of earlier mods that the mod at `layer` replaces, and does not build on.
+/// Returns the files of earlier mods that the mod at `layer` replaces. A file does not count if the two versions are
+/// identical, or if the later one builds on the earlier one, as with `extends`.
 pub fn replaced_by(files: &Files, layer: usize) -> impl Iterator<Item = ReplacedFile<'_>> {
     let own_files = &files.layers()[layer];
     let paths = own_files.paths().filter(|path| !path.starts_with("tests/") && !files::MANIFESTS.contains(path));
@@ -96,7 +97,7 @@ pub fn replaced_by(files: &Files, layer: usize) -> impl Iterator<Item = Replaced
     })
 }
 
-/// Returns the topmost mod under `layer` that has this file. A script counts under either of its endings.
+/// Returns the topmost mod under `layer` that has this file. For a script, `.lua` and `.luau` count as the same file.
 fn mod_beneath(files: &Files, path: &str, layer: usize) -> Option<usize> {
     let mut paths = vec![path.to_owned()];
     if let Some(script) = files::SCRIPT.name_of(path) {
@@ -120,6 +121,7 @@ fn builds_on_its_own_name(files: &Files, source: &Arc<Source>) -> bool {
     })
 }
 
+/// Whether a RON file has its own name in this field, as `scenes/main.ron` does with `extends: "main"`.
 fn field_names_its_file(source: &Arc<Source>, field: &str, kind: &Kind) -> bool {
     let Ok(fields) = parse(source) else { return false };
     let named = fields.get(field).and_then(|name| name.text().ok());

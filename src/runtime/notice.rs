@@ -8,10 +8,11 @@ use super::reloader::StaleCode;
 
 const SCREENS_HINT: &str = "Shift+F1 opens the mods and the earlier saves.";
 
+/// A state of the session that the user should know about. `Display` gives its text.
 pub enum Notice<'a> {
     /// A rebuild is taking long.
     Replaying { percent: u64 },
-    /// An edit has left some code old. F5 rebuilds the scene.
+    /// A patch could not apply all of an edit, so some old code is still in effect. F5 rebuilds the scene.
     StillOld(&'a StaleCode),
     /// An error lies in a file of the mod at this layer. F5 drops that mod.
     ModFailed { layer: usize, name: &'a str },

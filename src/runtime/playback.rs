@@ -9,10 +9,12 @@ use crate::input::{Event, InputState, TickInput};
 /// The slowest speed, as a share of real time.
 const SLOWEST: f32 = 0.01;
 
-/// The designer's controls of time. The session calls `pace` sixty times a second, and runs a tick if that says so.
+/// The state of the timeline's controls. The session calls `pace` sixty times a second, and runs a tick whenever that
+/// returns input.
 pub struct Playback {
     pub is_paused: bool,
-    /// Whether the overlay is dragging a value. The game waits, so that only the drag's end need be recorded.
+    /// Whether the overlay is dragging a value. No tick runs meanwhile, so that only the final value has to be
+    /// recorded.
     pub is_held_for_edit: bool,
     /// The ticks that play over and over, if any do.
     pub looped: Option<Range<u64>>,
@@ -78,7 +80,8 @@ impl Playback {
         if self.is_real_time() {
             return Some(input);
         }
-        // A click is aimed at the frame that the player saw, which slow motion drew at a blend of its own.
+        // The player aimed each click at the last frame drawn, and in slow motion only `drawn_blend` knows that frame's
+        // blend.
         for event in &mut input {
             if let Event::Click(click) = event {
                 click.blend = self.drawn_blend;
@@ -99,14 +102,15 @@ impl Playback {
         Some(std::mem::take(&mut self.pending_input))
     }
 
-    /// Returns the blend to draw a moving game at, and remembers it. `fraction` is how much of the time between two calls
-    /// of `pace` has passed. At full speed the two are the same.
+    /// Returns the blend for a frame of a moving game, and remembers it. `fraction` is how much of the time between two
+    /// calls of `pace` has passed. At full speed, the blend equals `fraction`.
     pub fn blend_in_motion(&mut self, fraction: f32) -> f32 {
         self.drawn_blend = (self.progress + fraction * self.speed).min(1.0);
         self.drawn_blend
     }
 
-    /// Returns the blend to draw a game at that stands still at its last tick, and remembers it.
+    /// Returns the blend for a frame of a game that stands still, and remembers it. That frame shows the last tick
+    /// exactly.
     pub fn blend_at_rest(&mut self) -> f32 {
         self.drawn_blend = 1.0;
         self.drawn_blend

@@ -1,4 +1,5 @@
-//! Reaches a moment of the scene in play by replaying its input, from its start, in a second runtime.
+//! A rebuild: a second runtime replays the recorded input of the current scene, from its start up to some tick. It then
+//! *takes over*, which means that it replaces the running game.
 //!
 //! Rewinding works this way, and so do edits that cannot be patched in. The running game is untouched until the second
 //! runtime takes over, so a rebuild that fails loses nothing.
@@ -14,7 +15,7 @@ use crate::base::{Problems, TICK_RATE, limits};
 use crate::frame::SoundCommand;
 use crate::stage::Start;
 
-/// How long a rebuild for an edit may take, and still take over without being asked.
+/// A rebuild for an edit is given up after this long. The user can still force one with F5.
 const EDIT_TIME_LIMIT: Duration = Duration::from_secs(2);
 /// A rebuild that takes longer than this shows its progress.
 const NOTICE_DELAY: Duration = Duration::from_millis(150);
@@ -23,7 +24,7 @@ const NOTICE_DELAY: Duration = Duration::from_millis(150);
 pub enum Purpose {
     /// To apply an edit. It takes over only if it is quick, and every click hits what it hit before.
     Edit(Box<Update>),
-    /// To reach the present tick under the newest files, whatever happens on the way.
+    /// To reach the present tick under the newest files, however long it takes and whatever the clicks hit.
     Present,
     /// To reach the present tick without the mod at this layer. It takes over only if the player loses nothing by it.
     DropMod(usize),
@@ -33,14 +34,16 @@ pub enum Purpose {
 
 /// How a rebuild has ended.
 pub enum Outcome {
+    /// The replay has gone as far as it was meant to.
     Arrived,
-    /// It may not take over without being asked, for this reason.
+    /// A rebuild for an edit was too slow, or took another course than the running game. The text is the reason, for
+    /// the user.
     Diverged(String),
     /// A script failed, or the scene could not be loaded.
     Failed(Problems),
 }
 
-/// A replay in progress. Call `work` until it gives an `Outcome`.
+/// A replay in progress. Call `advance` until it returns an `Outcome`.
 pub struct Rebuild {
     pub purpose: Purpose,
     pub runtime: Runtime,
@@ -59,7 +62,7 @@ pub struct Rebuild {
 }
 
 impl Rebuild {
-    /// `runtime` is a new one, under the files to replay with.
+    /// Prepares a rebuild. `runtime` must be new, and have the files to replay with.
     pub fn new(purpose: Purpose, runtime: Runtime, start: Start, present_tick: u64) -> Self {
         Self {
             began: runtime.platform().clock.now(),
@@ -98,11 +101,11 @@ impl Rebuild {
     }
 
     /// Replays for about `budget`. Returns `None` if there is more to do.
-    pub fn work(&mut self, history: &History, budget: Duration) -> Option<Outcome> {
+    pub fn advance(&mut self, history: &History, budget: Duration) -> Option<Outcome> {
         let clock = self.runtime.platform().clock.clone();
         let slice_began = clock.now();
         loop {
-            if let Some(outcome) = self.advance(history) {
+            if let Some(outcome) = self.step(history) {
                 return Some(outcome);
             }
             let now = clock.now();
@@ -119,11 +122,14 @@ impl Rebuild {
         matches!(self.purpose, Purpose::Edit(_))
     }
 
-    /// Loads the scene, or replays one record.
-    fn advance(&mut self, history: &History) -> Option<Outcome> {
+    /// Loads the scene, or replays one record. Returns `None` if there is more to do.
+    fn step(&mut self, history: &History) -> Option<Outcome> {
         if !self.has_loaded {
             self.has_loaded = true;
-            return self.runtime.load(self.start.clone()).err().map(Outcome::Failed);
+            return match self.runtime.load(self.start.clone()) {
+                Ok(()) => None,
+                Err(problems) => Some(Outcome::Failed(problems)),
+            };
         }
         let Some((record, next_offset)) = self.next_record(history) else { return Some(Outcome::Arrived) };
         if self.has_left_the_scene() {
@@ -166,6 +172,7 @@ impl Rebuild {
         stage.clock.tick > 0 && stage.next_scene.is_some()
     }
 
+    /// Runs a recorded tick, and records it again. Returns an outcome only if the rebuild must stop here.
     fn replay_tick(&mut self, recorded: &RecordedTick) -> Option<Outcome> {
         let result = self.runtime.tick(recorded.events);
         let record = self.runtime.record_of_tick(recorded.events.into(), &result);
@@ -174,7 +181,8 @@ impl Rebuild {
             return Some(Outcome::Failed(problem.into()));
         }
 
-        // A tick that failed the first time never reached its widgets, so its targets say nothing.
+        // The targets are the entities and widgets that the tick's input hit. A record with no checksum is of a tick
+        // that failed before it reached its widgets, so its targets cannot be compared.
         let hits_other_targets = recorded.checksum.is_some() && recorded.targets != self.runtime.input_targets();
         if self.is_for_edit() && hits_other_targets {
             let seconds = self.runtime.stage().clock.tick as f64 / f64::from(TICK_RATE);
@@ -183,7 +191,8 @@ impl Rebuild {
         None
     }
 
-    /// Drops what the replayed game has printed, played and asked for, as the player has had all that once.
+    /// Drops what the replayed game has printed, played and asked for, as the player has seen and heard it already.
+    /// Sounds that would still be playing move to `lasting_sounds`.
     pub fn discard_output(&mut self) {
         let output = &mut self.runtime.stage_mut().output;
         output.printed.clear();
@@ -196,9 +205,10 @@ impl Rebuild {
     }
 }
 
-/// Adds a command to those whose effect can still be heard, and takes out the ones that it ends.
+/// Adds a command to `lasting` if its effect goes on, as that of a loop does. Removes the earlier commands that it
+/// cancels.
 fn keep_if_lasting(lasting: &mut Vec<SoundCommand>, command: SoundCommand) {
-    lasting.retain(|earlier| !ends(&command, earlier));
+    lasting.retain(|earlier| !cancels(&command, earlier));
     let lasts = match &command {
         SoundCommand::Stop(_) => false,
         SoundCommand::Play { sound, .. } => sound.r#loop,
@@ -210,7 +220,7 @@ fn keep_if_lasting(lasting: &mut Vec<SoundCommand>, command: SoundCommand) {
 }
 
 /// Whether nothing is left of the `earlier` command's effect after the `later` one.
-fn ends(later: &SoundCommand, earlier: &SoundCommand) -> bool {
+fn cancels(later: &SoundCommand, earlier: &SoundCommand) -> bool {
     use SoundCommand::{Music, Play, Stop, StopMusic, Volume};
     match (later, earlier) {
         (Stop(stopped), Play { id, .. } | Music { id, .. }) => stopped == id,

@@ -1,7 +1,7 @@
-//! A run, held as its start and its input, and the replay file that stores one.
+//! The recording of a run, which is its start and all its input, and the replay file that stores it.
 //!
-//! The bytes in memory are the bytes of the file. Play only adds to their end, so a crash can cut a replay short but
-//! cannot spoil it.
+//! Records have the same encoding in memory as in the file. Play only appends records, so a crash can cut a replay
+//! short but cannot corrupt it.
 
 use std::io::Read;
 use std::path::Path;
@@ -16,12 +16,14 @@ use crate::stage::{SaveData, Start};
 
 /// The first bytes of every replay file.
 const MAGIC: &[u8] = b"coracle replay\n";
-/// The newest format version. It differs from version 1 only in `Header::save`, and is written only where that needs it.
+/// The newest format version. It differs from version 1 only in `Header::save`, and is written only if the save has
+/// keys that were set with mods on.
 const VERSION: u8 = 2;
 /// The largest file that is read, in bytes.
 const SIZE_LIMIT: u64 = 256 << 20;
 
-/// A file holds `MAGIC`, a byte for the version, this header and then its records. The last two are in postcard's encoding.
+/// The part of a replay file that describes the run's start. A file holds `MAGIC`, a byte for the version, this header
+/// and then the records. The header and the records are in postcard's encoding.
 #[derive(Serialize, Deserialize)]
 struct Header {
     build: String,
@@ -99,7 +101,7 @@ impl Record {
     }
 }
 
-/// A whole run. With the game's files, it gives every tick again.
+/// A whole run. Together with the game's files, it is enough to reproduce every tick.
 pub struct Recording {
     pub start: Start,
     /// The version and the system that made it, as `this_build` gives them.
@@ -116,6 +118,7 @@ impl Recording {
         Self { start, build: Self::this_build(), mods, body: Vec::new() }
     }
 
+    /// Describes the running program, such as "0.1.0 on linux x86_64".
     pub fn this_build() -> String {
         format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
     }
@@ -162,6 +165,7 @@ impl Recording {
         let Ok(file) = disk.open(path) else { return false };
         let mut first_bytes = Vec::new();
         let was_read = file.take(MAGIC.len() as u64).read_to_end(&mut first_bytes).is_ok();
+        // A file that is empty, or that ends partway through `MAGIC`, counts as a replay that was cut short.
         was_read && !MAGIC.starts_with(&first_bytes)
     }
 

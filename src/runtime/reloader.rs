@@ -1,6 +1,9 @@
 //! Keeps track of a game's files as they are edited, and works out which edits the running game can take.
 //!
-//! A broken edit is reported and left out, so that its file's last good version runs on. The session applies the rest.
+//! A broken edit is reported and left out, so the game keeps the last good version of that file. The session applies
+//! the other edits.
+//!
+//! A patch cannot apply every edit. The parts that it would leave as they were are called *stale*, and need a rebuild.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -34,16 +37,17 @@ impl Update {
 
 /// The part of an edit that a patch could not apply. Only a rebuild can bring it up to date.
 pub struct StaleCode {
-    /// What is still old, each as a phrase for a message.
+    /// The stale parts, each as a phrase for a message.
     pub parts: Vec<String>,
-    /// Why the scene was not rebuilt without asking.
+    /// Why the automatic rebuild was given up.
     pub reason: String,
 }
 
+/// The newest version of the files, and how the running game differs from it.
 pub struct Reloader {
     /// The files as they were last read. The running game's are older where an edit is broken.
     pub latest: Files,
-    /// What earlier edits have left old, if anything.
+    /// What earlier edits have left stale, if anything.
     pub stale: Option<StaleCode>,
     /// The layers of the mods that are off. Each is tried again when the files next change.
     mods_off: Vec<usize>,
@@ -52,9 +56,11 @@ pub struct Reloader {
 }
 
 impl Reloader {
-    /// Starts from these files, with the mods at the layers `switched_off` left out. Also returns the files to play,
-    /// which lack each broken mod too, and reports those.
+    /// Returns a reloader, and the files to play with. Those lack the mods at the layers `switched_off`, and every
+    /// broken mod. Reports the broken mods, the files that the game never reads, and conflicts between mods.
     pub fn new(latest: Files, switched_off: Vec<usize>, reporter: &mut Reporter) -> (Self, Files) {
+        // `without_broken_mods` checks only the mods that are off. So the wanted mods start as off, and it switches on
+        // the valid ones.
         let wanted_mods = (1..latest.layers().len()).filter(|layer| !switched_off.contains(layer)).collect();
         let mut reloader = Self { latest, stale: None, mods_off: wanted_mods, outlines: Outlines::default() };
         let (mut files, problems) = reloader.without_broken_mods();
@@ -75,11 +81,13 @@ impl Reloader {
         Ok(has_changed.then_some(rescanned))
     }
 
-    /// Checks the mods that are off, and switches on those that are now valid. Returns `latest` without the others,
-    /// and what is wrong with them.
+    /// Checks the mods that are off, and switches on those that are now valid. Returns `latest` without the mods that
+    /// are still broken, and their problems.
     pub fn without_broken_mods(&mut self) -> (Files, Problems) {
         let (files, problems) = mods::without_broken(&self.latest, self.mods_off.iter().copied());
-        self.mods_off.retain(|&layer| !Rc::ptr_eq(&files.layers()[layer], &self.latest.layers()[layer]));
+        // In `files`, an empty layer has taken the place of each broken mod.
+        let is_broken = |layer: usize| !Rc::ptr_eq(&files.layers()[layer], &self.latest.layers()[layer]);
+        self.mods_off.retain(|&layer| is_broken(layer));
         (files, problems)
     }
 
@@ -108,6 +116,7 @@ impl Reloader {
         reporter: &mut Reporter,
     ) -> Option<Update> {
         let running = runtime.stage().library.clone();
+        // Each failed try reverts more files, until the remaining changes are valid or none is left.
         let mut broken = BTreeSet::new();
         loop {
             let files = newest.with_reverted(&running.files, &broken);
@@ -152,12 +161,13 @@ impl Reloader {
         Ok(Update { library, manifest, changed: changed.clone(), plan })
     }
 
-    /// Returns what would stay old if the game took a newer scene as it is, as it does one that the overlay saved.
+    /// Returns the parts that would be stale if the game switched to this newer scene without a patch. The game does
+    /// that with a scene that the overlay has saved.
     pub fn stale_under(&mut self, runtime: &Runtime, library: &Library, scene: &Rc<Scene>) -> Vec<String> {
         live::stale_under(runtime, library, scene, &mut self.outlines)
     }
 
-    /// Puts what earlier edits have left old at the front of a new plan's list, so that one rebuild covers both.
+    /// Puts the stale parts of earlier edits at the front of a new plan's list, so that one rebuild covers them all.
     pub fn add_earlier_stale_parts(&self, plan: &mut Plan) {
         let Some(earlier) = &self.stale else { return };
         plan.stale.retain(|part| !earlier.parts.contains(part));
@@ -165,7 +175,8 @@ impl Reloader {
     }
 }
 
-/// Picks the changed files to put back after `problems`. It is never none of them, so each try makes progress.
+/// Picks the changed files to revert because of `problems`. It always picks at least one, so that each try makes
+/// progress.
 fn files_to_blame(problems: &Problems, changed: BTreeSet<String>, newest: &Files) -> BTreeSet<String> {
     let sources = problems.0.iter().filter_map(|problem| problem.place.source());
     let named: BTreeSet<String> =
@@ -178,7 +189,8 @@ fn files_to_blame(problems: &Problems, changed: BTreeSet<String>, newest: &Files
     if deleted.is_empty() { changed } else { deleted }
 }
 
-/// Reads each file that has changed, as the scene in play may not use them all.
+/// Checks that each changed script and RON file parses, and that each changed prefab loads. Loading the scene in play
+/// would not be enough, as it may not use them all.
 fn check_changed_files(running: &Library, newer: &Library, changed: &BTreeSet<String>) -> Result<(), Problems> {
     let files = &newer.files;
     let mut unreadable = Vec::new();
@@ -194,7 +206,7 @@ fn check_changed_files(running: &Library, newer: &Library, changed: &BTreeSet<St
         newer.prefab_named(name)?;
     }
 
-    // Any prefab may have needed a file that is gone.
+    // Any prefab may have needed a deleted file. So each prefab that loaded before must still load.
     let has_deleted_file = changed.iter().any(|path| files.top_layer(path).is_none());
     if has_deleted_file {
         for name in files.names(files::PREFAB.folder, files::PREFAB.extensions) {

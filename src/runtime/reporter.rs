@@ -1,10 +1,10 @@
-//! Passes on what a session has to say, and keeps the problems that the window shows.
+//! Sends a session's printed text, problems and notes to a listener, and keeps the problems that the window shows.
 
 use std::rc::Rc;
 
 use crate::base::{Diagnostic, Problems, limits};
 
-/// One thing that a session says.
+/// One piece of a session's output.
 pub enum Message<'a> {
     /// What scripts have printed, with its line ends.
     Printed(&'a str),
@@ -13,14 +13,15 @@ pub enum Message<'a> {
     Note(&'a str),
 }
 
-/// Receives each message as it is said.
+/// Receives each message at once.
 pub type Listener = Rc<dyn Fn(Message)>;
 
+/// A session's channel to the user.
 pub struct Reporter {
     listener: Option<Listener>,
     /// The problems since the last edit.
     problems: Vec<Diagnostic>,
-    /// Counts the changes to the picture that no tick made.
+    /// Counts the calls of `request_redraw`.
     revision: u64,
 }
 
@@ -29,34 +30,35 @@ impl Reporter {
         Self { listener, problems: Vec::new(), revision: 0 }
     }
 
-    fn say(&self, message: Message) {
+    fn send(&self, message: Message) {
         if let Some(listener) = &self.listener {
             listener(message);
         }
     }
 
     pub(super) fn print(&self, text: &str) {
-        self.say(Message::Printed(text));
+        self.send(Message::Printed(text));
     }
 
     pub fn note(&self, line: &str) {
-        self.say(Message::Note(line));
+        self.send(Message::Note(line));
     }
 
-    /// Says each problem, and shows it until the next edit. One that is already shown is not repeated.
+    /// Sends each problem to the listener, and shows it until the next edit. A problem is skipped if it is already
+    /// shown, or if `limits::PROBLEMS` are.
     pub fn report(&mut self, problems: impl Into<Problems>) {
         for problem in problems.into().0 {
             if self.problems.len() < limits::PROBLEMS && !self.is_showing(&problem) {
-                self.say(Message::Problem(&problem));
+                self.send(Message::Problem(&problem));
                 self.problems.push(problem);
                 self.request_redraw();
             }
         }
     }
 
-    /// Says a problem that the run ends with, however many have been said before.
+    /// Sends the listener a problem that the run ends with. Unlike `report`, it never skips the problem.
     pub(super) fn report_last(&self, problem: &Diagnostic) {
-        self.say(Message::Problem(problem));
+        self.send(Message::Problem(problem));
     }
 
     /// Stops showing a problem that has gone away by itself.
@@ -79,7 +81,7 @@ impl Reporter {
         std::mem::take(&mut self.problems)
     }
 
-    /// Shows problems again that have been said before.
+    /// Shows problems from `take_problems` again, without sending them to the listener a second time.
     pub(super) fn show_again(&mut self, problems: impl IntoIterator<Item = Diagnostic>) {
         self.problems.extend(problems);
     }

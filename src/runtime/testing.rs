@@ -56,6 +56,7 @@ impl Suite {
     /// Runs the test that has this index in `names`. `print` gets what it prints.
     pub fn run(&self, file: &str, index: usize, print: &mut dyn FnMut(&str)) -> Result<(), Problems> {
         let runtime = self.new_runtime()?;
+        // The VM is new, so it has to run the file again to know the tests.
         runtime.vm.collect_tests(file)?;
         let mut test = Test { runtime, print };
         let result = test.run(index).map_err(|problems| test.add_screen_text(problems));
@@ -64,7 +65,10 @@ impl Suite {
     }
 
     fn new_runtime(&self) -> Result<Runtime> {
-        Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new("", 1))
+        // The runtime has no scene until the test loads one.
+        let no_scene = "";
+        let seed = 1;
+        Runtime::new(&self.platform, self.library.clone(), self.manifest.clone(), Start::new(no_scene, seed))
     }
 }
 
@@ -94,7 +98,8 @@ impl Test<'_> {
         let request = self.runtime.vm.testing().request.take();
         match request {
             Some(TestRequest::Load(start)) => {
-                // The test raises a failure itself, so that it names the test's line, and a test of bad files can catch it.
+                // A failed load is handed back to the test, which raises it as an error. The error then names the
+                // test's line, and a test of bad files can catch it.
                 let failure = self.runtime.load(*start).err().map(Diagnostic::from);
                 *self.runtime.vm.testing() = Testing { failure, ..Testing::default() };
                 Ok(TICKS_FOR_A_LOAD)
@@ -103,12 +108,14 @@ impl Test<'_> {
                 for _ in 0..count.min(TICK_LIMIT) {
                     self.tick()?;
                 }
+                // A step of no ticks counts too, so that an endless loop of them reaches the limit.
                 Ok(count.max(1))
             }
             None => Err(Diagnostic::new("the test yielded").help("let time pass with `t:step` or `task.wait`").into()),
         }
     }
 
+    /// Runs one tick with the input that the test has queued, and loads the next scene if a script asks for one.
     fn tick(&mut self) -> Result<(), Problems> {
         let mut testing = self.runtime.vm.testing();
         let events = std::mem::take(&mut testing.input);
@@ -123,7 +130,8 @@ impl Test<'_> {
         Ok(())
     }
 
-    /// Gives a failure that has no help the text on the screen. A bare `assert` says little about what went wrong.
+    /// Adds the text that is on the screen to a failure, as its help, unless it has help already. A bare `assert` says
+    /// little about what went wrong.
     fn add_screen_text(&self, mut problems: Problems) -> Problems {
         const TEXTS_SHOWN: usize = 12;
         const BYTES_OF_EACH: usize = 80;

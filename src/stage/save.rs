@@ -143,7 +143,8 @@ impl SaveData {
         new.bytes <= freed || self.used[new.room as usize] + new.bytes - freed <= limits::SAVE
     }
 
-    /// Whether a mod has removed one of the game's values, or has changed its type, since this was cloned from `earlier`.
+    /// Whether a mod has removed one of the game's values, or has changed its type, since this was cloned from
+    /// `earlier`.
     pub fn has_removals_by_mods_since(&self, earlier: &Self) -> bool {
         self.removals_by_mods > earlier.removals_by_mods
     }
@@ -248,7 +249,8 @@ impl SaveData {
     }
 }
 
-/// Whether a script would see the same type in both. An empty table is a map, so a list that is emptied counts as changed.
+/// Whether a script would see the same type in both. An empty table is a map, so a list that is emptied counts as
+/// changed.
 fn is_same_type(one: &Value, other: &Value) -> bool {
     std::mem::discriminant(one) == std::mem::discriminant(other)
 }

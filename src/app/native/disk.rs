@@ -49,8 +49,7 @@ impl Disk for NativeDisk {
 
     fn create_locked(&self, path: &Path) -> io::Result<Box<dyn Write>> {
         let file = File::create(path)?;
-        // Between creating the file and locking it, another program may have taken it for an abandoned one and deleted
-        // it.
+        // Before it is locked, the new file looks abandoned, so another process may have locked or deleted it.
         let is_locked = lock_file(&file, Duration::ZERO)?;
         if !is_locked || !path.exists() {
             return Err(io::Error::other("another program has taken the file"));
@@ -65,7 +64,8 @@ impl Disk for NativeDisk {
         };
         fs::create_dir_all(folder)?;
 
-        // The file is opened here so that it gets the user's usual permissions, and not a temporary file's.
+        // Write a temporary file, and rename it over the old one. `File::create_new` gives it the user's usual
+        // permissions, where `tempfile` would make it private.
         let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
         if let Ok(metadata) = fs::metadata(path) {
             file.as_file().set_permissions(metadata.permissions())?;
@@ -90,9 +90,9 @@ impl Disk for NativeDisk {
     }
 
     fn lock(&self, path: &Path, patience: Duration) -> io::Result<Option<Lock>> {
-        // A file that another user has made, as under `sudo`, can still be locked if it can be read.
+        // A file that another user has made, as under `sudo`, may not be writable. It can still be locked if it can be
+        // read. If both ways of opening it fail, the first error is reported.
         let writable = File::options().write(true).create(true).truncate(false).open(path);
-        // If that fails too, the first error is the one to report.
         let file = writable.or_else(|cause| File::open(path).map_err(|_| cause))?;
         let is_locked = lock_file(&file, patience)?;
         Ok(is_locked.then(|| Box::new(file) as Lock))
@@ -114,6 +114,7 @@ fn lock_file(file: &File, patience: Duration) -> io::Result<bool> {
     }
 }
 
+/// Whether an error says that the file system does not support locks.
 fn lacks_locks(cause: &io::Error) -> bool {
     #[cfg(unix)]
     if cause.raw_os_error() == Some(libc::ENOLCK) {

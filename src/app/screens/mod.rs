@@ -14,7 +14,7 @@ use std::rc::Rc;
 use self::mods::ModsPage;
 use self::saves::SavesPage;
 use self::words::Words;
-use crate::base::Diagnostic;
+use crate::base::{Diagnostic, Problems};
 use crate::frame::ui::{Anchor, Theme, Ui};
 use crate::input::{Event, WidgetChange};
 use crate::runtime::{ModFolder, SaveCopy, Session};
@@ -22,11 +22,13 @@ use crate::runtime::{ModFolder, SaveCopy, Session};
 /// The open screens. The page of earlier saves is reached from the page of mods, and leads back to it.
 pub struct Screens {
     mods: ModsPage,
-    /// This is the page that shows, if it is open.
+    /// The page of earlier saves. While it is open, it shows in place of `mods`.
     saves: Option<SavesPage>,
+    /// The screens' text, in the player's language.
     words: &'static Words,
     /// The game's own theme. A mod's could make these screens unreadable.
     pub theme: Theme,
+    /// The widgets of the page that shows.
     pub ui: Rc<Ui>,
 }
 
@@ -56,7 +58,8 @@ impl Screens {
         for event in input {
             let exit = match event {
                 Event::Widget { id, change } => self.use_widget(id, change, session),
-                // This acts on the release, so that the game does not find the key held.
+                // `false` is the button's release. Leaving on the press would return to the game with the key still
+                // held.
                 Event::Button(button, false) if ["escape", "pad_b"].contains(&button.name()) => self.go_back(),
                 _ => continue,
             };
@@ -83,6 +86,7 @@ impl Screens {
         None
     }
 
+    /// Goes from the page of saves to the page of mods, or leaves the page of mods.
     fn go_back(&mut self) -> Option<Exit> {
         match self.saves.take() {
             Some(_) => None,
@@ -90,6 +94,7 @@ impl Screens {
         }
     }
 
+    /// Rebuilds `ui` for the page that shows.
     fn lay_out(&mut self) {
         let style = widgets::Style { theme: &self.theme, words: self.words };
         // The UI knows a panel by its anchor, so with two anchors each page keeps a scroll position of its own.
@@ -100,10 +105,11 @@ impl Screens {
         self.ui = Rc::new(page);
     }
 
-    /// Starts the game again if it has other mods or another save now. Returns the choice of mods that it runs with.
+    /// Closes the screens. Restarts the game if the player has changed the mods or picked an earlier save. Returns the
+    /// new choice of mods.
     pub fn close(self, exit: Exit, session: &mut Session) -> ModFolder {
         let mut new_files = None;
-        let mut problems = Default::default();
+        let mut problems = Problems::default();
         if self.mods.has_changed() {
             let (files, left_out) = self.mods.folder.apply(session.files());
             new_files = Some(files);
@@ -117,6 +123,7 @@ impl Screens {
         if let Err(problem) = result {
             session.reporter.report(problem);
         }
+        // A restart clears the problems on screen, so these are reported after it.
         session.reporter.report(problems);
         self.mods.folder
     }

@@ -13,7 +13,8 @@ use crate::scene::ModManifest;
 /// The ids of the page's own buttons.
 pub const SHOW_SAVES: &str = "saves";
 pub const RESCAN: &str = "rescan";
-/// The id of a mod's control is one of these, a slash, and the mod's file. So the focus follows a mod as it moves.
+/// The id of a mod's control is one of these, a slash, and the mod's file name, as in `up/extra.zip`. It has no
+/// position in it, so the keyboard focus follows a mod as it moves.
 pub const SWITCH: &str = "on";
 pub const MOVE_UP: &str = "up";
 pub const MOVE_DOWN: &str = "down";
@@ -21,7 +22,7 @@ pub const MOVE_DOWN: &str = "down";
 pub struct ModsPage {
     /// The choice as it stands on the page. Each change is stored at once.
     pub folder: ModFolder,
-    /// What is known of each mod, by its file.
+    /// What is known of each mod, by the name of its folder or zip.
     pub details: BTreeMap<String, Details>,
     /// Why the last change could not be stored, if it could not.
     pub store_error: Option<String>,
@@ -29,7 +30,7 @@ pub struct ModsPage {
     pub running: Vec<String>,
     /// The files of the mods that were switched on when the page opened, in order.
     first_choice: Vec<String>,
-    /// The game, and then a layer for each of `folder.mods`. That of a mod that is off or broken is empty.
+    /// The game's layer, and then a layer for each of `folder.mods`. The layer of a mod that is off or broken is empty.
     files: Files,
 }
 
@@ -46,6 +47,7 @@ pub struct Details {
 
 /// A later mod that replaces files of an earlier one.
 pub struct Conflict<'a> {
+    /// The title of the later mod.
     pub winner: &'a str,
     /// The first few of those files.
     pub paths: String,
@@ -53,7 +55,8 @@ pub struct Conflict<'a> {
 
 impl ModsPage {
     pub fn open(folder: &ModFolder, session: &Session) -> Self {
-        // The page tells the player to put mods in this folder, so it should exist. It is no fault if it cannot.
+        // The page tells the player to put mods in this folder, so it should exist. The page works even if creating it
+        // fails.
         _ = session.platform().disk.create_folder(&folder.path);
         let mut page = Self {
             folder: folder.clone(),
@@ -73,14 +76,17 @@ impl ModsPage {
         switched_on(&self.folder) != self.first_choice
     }
 
+    /// Handles the use of a mod's control, or of the `RESCAN` button.
     pub fn use_widget(&mut self, id: &str, change: &WidgetChange) {
         match id.split_once('/') {
             Some((control, file)) => self.change_mod(control, file, change),
+            // `Screens` handles the other buttons, so an id with no slash is `RESCAN`.
             None => self.rescan(),
         }
         self.check_mods();
     }
 
+    /// Switches or moves a mod, and stores the new choice.
     fn change_mod(&mut self, control: &str, file: &str, change: &WidgetChange) {
         let mods = &mut self.folder.mods;
         let Some(position) = mods.iter().position(|choice| choice.file == file) else { return };
@@ -107,7 +113,9 @@ impl ModsPage {
                 return Details { title: file_name, about: None, layer: None, error: Some(one_line(&problem)) };
             }
         };
-        let manifest = ModManifest::of_layer(&self.files.with_mods([layer.clone()]), 1).unwrap_or_default();
+        let with_only_this_mod = self.files.with_mods([layer.clone()]);
+        let mod_layer = 1;
+        let manifest = ModManifest::of_layer(&with_only_this_mod, mod_layer).unwrap_or_default();
         let about: Vec<Name> =
             [manifest.description, manifest.author, manifest.version].into_iter().flatten().collect();
         Details {
@@ -118,10 +126,12 @@ impl ModsPage {
         }
     }
 
-    /// Finds the broken mods. A mod may attach another's script, so whether it is broken depends on the whole choice.
+    /// Updates `files` and each mod's `error`. A mod may attach another mod's script, so whether it is broken depends
+    /// on the whole choice.
     fn check_mods(&mut self) {
         let layers = self.folder.mods.iter().map(|choice| match &self.details[&choice.file].layer {
             Some(layer) if choice.on => layer.clone(),
+            // An empty layer keeps the later mods at their positions.
             _ => Rc::new(Layer::in_memory("", [])),
         });
         let all_chosen = self.files.with_mods(layers);
@@ -129,6 +139,7 @@ impl ModsPage {
 
         for (position, choice) in self.folder.mods.iter().enumerate() {
             let Some(details) = self.details.get_mut(&choice.file) else { continue };
+            // A mod that cannot be opened keeps the error from `read_details`.
             if details.layer.is_none() {
                 continue;
             }
@@ -160,6 +171,7 @@ impl ModsPage {
     }
 }
 
+/// Returns the file names of the mods that are on, in order.
 fn switched_on(folder: &ModFolder) -> Vec<String> {
     folder.mods.iter().filter(|choice| choice.on).map(|choice| choice.file.clone()).collect()
 }

@@ -1,4 +1,4 @@
-//! The page of mods as widgets.
+//! Builds the widgets of the page of mods. The page's state is in `mods`.
 
 use super::mods::{MOVE_DOWN, MOVE_UP, ModsPage, RESCAN, SHOW_SAVES, SWITCH};
 use super::widgets::{Style, back_button, button, button_with};
@@ -34,7 +34,9 @@ impl ModsPage {
         widgets
     }
 
-    /// Whether a mod is on and sound, but this run has dropped it, as F5 and `--no-mods` do.
+    /// Whether a mod is switched on and not broken, but this run is without it. That happens with `--no-mods`, and when
+    /// the player presses F5 to drop a mod after an error. Once the choice has changed, the game will restart, so no
+    /// mod counts as left out.
     fn is_left_out(&self, choice: &Choice) -> bool {
         let details = &self.details[&choice.file];
         let is_running = details.layer.as_ref().is_some_and(|layer| self.running.contains(&layer.name));
@@ -45,6 +47,7 @@ impl ModsPage {
         self.running.is_empty() && self.folder.mods.iter().any(|choice| self.is_left_out(choice))
     }
 
+    /// Returns a mod's row: the buttons that move it, and its checkbox.
     fn controls_of_mod(&self, position: usize, style: &Style) -> Widget {
         let choice = &self.folder.mods[position];
         let id = |control: &str| format!("{control}/{}", choice.file);
@@ -62,6 +65,7 @@ impl ModsPage {
         ])
     }
 
+    /// Returns the lines under a mod's row: its description, why it is not running, and its conflicts.
     fn remarks_on_mod(&self, position: usize, style: &Style) -> Vec<Widget> {
         let choice = &self.folder.mods[position];
         let details = &self.details[&choice.file];

@@ -9,7 +9,7 @@ use crate::frame::ui::Widget;
 use crate::runtime::{CopyReason, SaveCopy, Session};
 
 pub struct SavesPage {
-    /// Newest first. The id of each one's button is its file's name.
+    /// The earlier saves, newest first. The id of each one's button is its file's name.
     copies: Vec<SaveCopy>,
     /// When the page opened, as the time since 1970.
     now: Duration,
@@ -40,8 +40,9 @@ impl SavesPage {
             let reason = style.label(&describe_reason(copy, words));
             let details = style.hint(&self.describe_details(copy, words));
             widgets.push(Widget::Separator);
-            widgets
-                .push(Widget::Row(vec![button(&copy.file_name, words.restore), Widget::Column(vec![reason, details])]));
+            let restore = button(&copy.file_name, words.restore);
+            let description = Widget::Column(vec![reason, details]);
+            widgets.push(Widget::Row(vec![restore, description]));
             if let Some((file_name, reason)) = &self.unusable
                 && *file_name == copy.file_name
             {
@@ -68,11 +69,15 @@ impl SavesPage {
 fn describe_age(age: Duration, words: &Words) -> String {
     let minutes = age.as_secs() / 60;
     let hours = minutes / 60;
-    match (minutes, hours) {
-        (0, _) => words.just_now.into(),
-        (_, 0) => (words.ago)(minutes, TimeUnit::Minute),
-        (_, ..48) => (words.ago)(hours, TimeUnit::Hour),
-        _ => (words.ago)(hours / 24, TimeUnit::Day),
+    let days = hours / 24;
+    if minutes == 0 {
+        words.just_now.into()
+    } else if hours == 0 {
+        (words.ago)(minutes, TimeUnit::Minute)
+    } else if days < 2 {
+        (words.ago)(hours, TimeUnit::Hour)
+    } else {
+        (words.ago)(days, TimeUnit::Day)
     }
 }
 

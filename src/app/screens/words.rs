@@ -3,6 +3,8 @@
 use crate::data::Value;
 use crate::stage::Stage;
 
+/// Every phrase of the screens in one language. A phrase with a variable part is a function. `ENGLISH` below shows what
+/// each one says.
 pub struct Words {
     // The page of mods.
     pub mods: &'static str,
@@ -124,7 +126,8 @@ const CHINESE: Words = Words {
     values: |count| format!("{count} 项数据"),
 };
 
-/// Picks the player's language. A game that has a language switch of its own saves the choice as `language`.
+/// Returns the words in the player's language. The save's `language` key comes first, as a game with its own language
+/// switch stores the choice there. Otherwise the run's locale decides.
 pub fn of(stage: &Stage) -> &'static Words {
     let language = match stage.save.get("language") {
         Some(Value::Text(language)) => language,

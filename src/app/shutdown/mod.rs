@@ -1,4 +1,4 @@
-//! Hears the system ask the program to end, so that the game can save first.
+//! Catches the system's requests to end the program, so that the game can save first.
 //!
 //! By default Ctrl+C, `kill`, closing the terminal and logging out all end a process on the spot. Here each only sets
 //! a flag. The main loop reads it between two ticks, and then ends the run as if the player had quit. On macOS, logging
@@ -30,7 +30,8 @@ pub fn is_requested() -> bool {
     IS_REQUESTED.load(Ordering::SeqCst)
 }
 
-/// Makes the loss of the X server a request to end, where it would end the process. Elsewhere this does nothing.
+/// Turns the loss of the X server into a request to end. Xlib would otherwise exit the process at once. On other
+/// systems than Linux this does nothing.
 pub fn survive_loss_of_display(connection: &impl HasDisplayHandle) {
     cfg_select! {
         target_os = "linux" => x11::survive_loss_of(connection),

@@ -5,6 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::low_level::{emulate_default_handler, register};
 
+/// Installs the signal handlers.
 pub fn listen() {
     // Registering fails only for a signal that cannot be caught, and these all can.
     // SAFETY: the handlers only use atomics and `emulate_default_handler`, which are async-signal-safe.

@@ -1,4 +1,5 @@
-//! Outlives the X server. Logging out may close it before any signal arrives, and Xlib then ends the process.
+//! Keeps the process alive when the X server goes away, so that the game can save. Logging out may close the server
+//! before any signal arrives, and by default Xlib then exits the process.
 //!
 //! Xlib lets a handler keep the process alive, but not all of its functions can then go on: one that writes a request,
 //! such as the `XkbGetState` that winit calls when the focus changes, follows a null pointer. So the handler also runs
@@ -18,21 +19,23 @@ thread_local! {
     static ON_LOSS: Cell<Option<&'static dyn Fn()>> = const { Cell::new(None) };
 }
 
+// The C types of Xlib's two handlers, and of the three Xlib functions that are looked up at run time.
 type ErrorHandler = extern "C" fn(display: *mut c_void) -> c_int;
 type ExitHandler = extern "C" fn(display: *mut c_void, user_data: *mut c_void);
-type RoundTrip = unsafe extern "C" fn(display: *mut c_void, discards_events: c_int) -> c_int;
+type XSync = unsafe extern "C" fn(display: *mut c_void, discards_events: c_int) -> c_int;
 type SetErrorHandler = unsafe extern "C" fn(handler: ErrorHandler) -> *mut c_void;
 type SetExitHandler = unsafe extern "C" fn(display: *mut c_void, handler: ExitHandler, user_data: *mut c_void);
 
 /// Returns whether the connection has broken. Nothing may use the window after that.
 pub fn is_lost(connection: &impl HasDisplayHandle) -> bool {
-    // winit and the driver also use the connection without Xlib, so they may have failed before Xlib has noticed.
+    // winit and the graphics driver also use the connection without Xlib, so they may have failed before Xlib has
+    // noticed. `XSync` makes a round trip to the server, which calls `on_broken_connection` if the server is gone.
     if !IS_LOST.load(Ordering::SeqCst)
         && let Some(display) = xlib_display(connection)
         && let Some(sync) = find_in_xlib(c"XSync")
     {
         // SAFETY: this is the function's type in `Xlib.h`, and the display is open while `connection` lives.
-        unsafe { std::mem::transmute::<*mut c_void, RoundTrip>(sync)(display.as_ptr(), 0) };
+        unsafe { std::mem::transmute::<*mut c_void, XSync>(sync)(display.as_ptr(), 0) };
     }
     IS_LOST.load(Ordering::SeqCst)
 }
@@ -90,6 +93,7 @@ fn find_in_xlib(name: &CStr) -> Option<*mut c_void> {
     (!function.is_null()).then_some(function)
 }
 
+/// Xlib calls this when it finds the connection broken. It ignores the result.
 extern "C" fn on_broken_connection(_display: *mut c_void) -> c_int {
     IS_LOST.store(true, Ordering::SeqCst);
     super::request();

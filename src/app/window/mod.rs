@@ -273,8 +273,8 @@ fn create_window(event_loop: &ActiveEventLoop, size_override: Option<[u32; 2]>, 
     })
 }
 
-/// Returns the size that the manifest asks for. A size from a mod is kept to one in which the player can read the offer to
-/// switch that mod off: no smaller than `SMALLEST_FOR_MODS`, and no larger than the monitor.
+/// Returns the window size that the manifest asks for. A size from a mod is clamped between `SMALLEST_FOR_MODS` and the
+/// monitor's size, so that the player can still read the offer to switch that mod off.
 fn usable_size(event_loop: &ActiveEventLoop, session: &Session) -> LogicalSize<u32> {
     let wanted = &session.manifest().window;
     let own = session.own_manifest().window;

@@ -21,8 +21,8 @@ use crate::stage::SaveData;
 const COMMENT: &str = "// ";
 /// A day, in milliseconds.
 const DAY: u64 = 24 * 60 * 60 * 1000;
-/// The first copy of each day stays for seven days of play, and that of each month for six months of play. Each pair is a
-/// period's length and how many such periods keep a copy.
+/// The periods whose first copy is kept, each as its length and a count: the last seven days, and the last six months.
+/// Only periods that have a copy are counted, so a break from the game deletes nothing.
 const PERIODS_KEPT: [(u64, usize); 2] = [(DAY, 7), (30 * DAY, 6)];
 /// The most bytes that are read of a copy's first line.
 const DESCRIPTION_LIMIT: u64 = 1 << 20;
@@ -70,7 +70,8 @@ pub enum CopyReason {
 }
 
 impl CopyReason {
-    /// How many copies of this kind stay. Each kind has its own count, so that none can crowd out another.
+    /// How many of the newest copies with this reason are kept. Each reason has its own count, so that none can crowd
+    /// out another.
     fn count_kept(&self) -> usize {
         match self {
             Self::ModsChanged { .. } => 20,
@@ -92,6 +93,7 @@ pub struct SaveCopy {
     pub key_count: usize,
     /// A hash of its content.
     hash: u64,
+    /// The name of its file in `save-copies`.
     #[serde(skip)]
     pub file_name: String,
 }
@@ -128,6 +130,7 @@ impl NewCopy {
     }
 }
 
+/// Returns the folder that holds the copies.
 pub fn folder_of(folder: &SaveFolder) -> PathBuf {
     folder.path.join("save-copies")
 }
@@ -153,7 +156,8 @@ pub fn note_mods(folder: &SaveFolder, mods: &ModSet) -> io::Result<()> {
     folder.disk().replace(&last_mods_path(folder), &serde_json::to_vec(mods)?)
 }
 
-/// Writes a copy, and deletes those that are no longer needed.
+/// Writes a copy, and deletes those that are no longer needed. A routine copy is skipped if it has the same content as
+/// the newest copy.
 pub fn keep(folder: &SaveFolder, new: &NewCopy) -> io::Result<()> {
     let text = file::text_of(&new.data)?;
     let hash = xxh3_64(text.as_bytes());
@@ -185,8 +189,10 @@ pub fn keep(folder: &SaveFolder, new: &NewCopy) -> io::Result<()> {
     Ok(())
 }
 
-/// Picks the copies to delete from a list that has the newest first.
+/// Picks the copies to delete from a list that has the newest first. A copy stays if it is one of the newest few
+/// distinct copies with its reason, or if one of the two functions below keeps it.
 fn surplus(copies: &[SaveCopy]) -> Vec<&SaveCopy> {
+    // A copy's time is unique, so it serves as the copy's id.
     let mut long_lived = from_before_each_mod(copies);
     long_lived.extend(first_of_each_period(copies));
     let mut kept: Vec<&SaveCopy> = Vec::new();
@@ -203,8 +209,9 @@ fn surplus(copies: &[SaveCopy]) -> Vec<&SaveCopy> {
     surplus
 }
 
-/// Returns the times of the copies from just before each mod was first switched on, and before the first removal
-/// while it was on. Those stay for good, as a player may notice only much later what a mod has done.
+/// Returns the times of two copies for each mod: the one from before the mod was first switched on, and the one from
+/// before the first removal of a value while it was on. Those are never deleted, as a player may notice only much later
+/// what a mod has done.
 fn from_before_each_mod(copies: &[SaveCopy]) -> HashSet<u64> {
     let mut switched_on = HashSet::new();
     let mut on_at_a_removal = HashSet::new();
@@ -226,7 +233,7 @@ fn from_before_each_mod(copies: &[SaveCopy]) -> HashSet<u64> {
     times
 }
 
-/// Returns the times of the copies that `PERIODS_KEPT` keeps. So the copies thin out with age, and do not just end.
+/// Returns the times of the copies that `PERIODS_KEPT` keeps. They give the player a few older saves to go back to.
 fn first_of_each_period(copies: &[SaveCopy]) -> Vec<u64> {
     let mut times = Vec::new();
     for (length, count) in PERIODS_KEPT {
@@ -249,6 +256,7 @@ pub fn list(folder: &SaveFolder) -> io::Result<Vec<SaveCopy>> {
     Ok(copies)
 }
 
+/// Reads the comment on a copy's first line. Returns `None` if it cannot, or if the file has been renamed.
 fn read_description(folder: &SaveFolder, file_name: String) -> Option<SaveCopy> {
     let file = folder.disk().open(&folder_of(folder).join(&file_name)).ok()?;
     let mut line = String::new();

@@ -1,4 +1,5 @@
-//! The text of a save: `(version: 1, data: {...})`, in RON. Copies and the lines of a journal have the same form.
+//! The format of a save file: `(version: 1, data: {...})`, in RON. Backup copies and the lines of a journal have the
+//! same form.
 
 use std::io;
 use std::path::Path;
@@ -15,7 +16,7 @@ const VERSION: f64 = 1.0;
 pub enum Content {
     Valid(SaveData),
     Missing,
-    /// The file is no save, for this reason.
+    /// The file is not a valid save, for this reason.
     Damaged(String),
 }
 
@@ -71,6 +72,7 @@ pub fn read(disk: &dyn Disk, path: &Path) -> io::Result<Content> {
 pub fn apply(bytes: &[u8], data: &mut SaveData) -> Result<(), Unreadable> {
     let damaged = |reason: &str| Unreadable::Damaged(Diagnostic::new(reason));
     let text = str::from_utf8(bytes).map_err(|_| damaged("it is not UTF-8 text"))?;
+    // Some editors start a file with a byte order mark.
     let source = Source::new("save.ron", text.trim_start_matches('\u{feff}'));
     let fields = parse(&source).map_err(Unreadable::Damaged)?.without_places();
     match fields.get("version").map(|version| &version.value) {

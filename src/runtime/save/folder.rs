@@ -1,4 +1,5 @@
-//! Finds a game's data folder, and loads the save that is in it.
+//! Finds a game's data folder, and loads the save that is in it. The save is `save.ron`, together with the *journals*:
+//! files of the changes that `save.ron` does not hold yet.
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use crate::scene::{Library, Manifest};
 use crate::stage::SaveData;
 
 const SAVE_FILE: &str = "save.ron";
-/// How long to wait for another running copy of the game to finish its write.
+/// How long to wait for another process of the same game to finish its write.
 const LOCK_PATIENCE: Duration = Duration::from_secs(2);
 /// How often to try reading a save at the start, and the pause after each failure. A virus scanner or a backup program
 /// may have the file open for a moment.
@@ -38,6 +39,7 @@ pub fn own_data_folder(platform: &Platform, files: &Files) -> Option<PathBuf> {
     data_folder(platform, files, &manifest)
 }
 
+/// Makes a game's name safe to use as the name of a folder.
 fn folder_name_for(game_name: &str) -> String {
     if game_name.is_empty() {
         return "game".into();
@@ -80,7 +82,7 @@ impl SaveFolder {
         self.path.join(SAVE_FILE)
     }
 
-    /// Keeps other running copies of the game from writing the save, until the lock is dropped.
+    /// Keeps other processes of the same game from writing the save, until the lock is dropped.
     pub fn lock(&self) -> io::Result<Lock> {
         let lock = self.disk().lock(&self.path.join(".lock"), LOCK_PATIENCE)?;
         lock.ok_or_else(|| io::Error::other("another running copy of the game does not let go of it"))
@@ -103,9 +105,10 @@ impl SaveFolder {
         }
     }
 
-    /// Reads `save.ron` and the journals beside it. A damaged save is set aside.
+    /// Reads `save.ron` and the journals beside it, and tries a few times if that fails. A damaged save is renamed, and
+    /// what a crash has left of temporary files is deleted.
     pub fn load(&self) -> Loaded {
-        // With no lock to be had, as in a folder that is read-only or not there yet, nobody is writing either.
+        // A failure to lock is ignored. In a folder that is read-only or not there yet, nobody is writing either.
         let _lock = self.lock();
         self.remove_abandoned_files();
 
@@ -133,7 +136,8 @@ impl SaveFolder {
         let mut data = self.read_save(warning)?.unwrap_or_default();
         let journals = journal::find_all(self)?;
         for path in &journals {
-            // On Windows, nobody can read the journal of a copy that is still running. It is that copy's to write.
+            // On Windows, the journal of another running process cannot be read. That is no error: the process will
+            // merge its journal itself.
             if let Err(cause) = journal::apply(self, path, &mut data)
                 && !journal::is_in_use(self, path)?
             {
@@ -161,12 +165,14 @@ impl SaveFolder {
         }
     }
 
-    /// Whether the folder lists a `save.ron`, for one that was not found. It may lead to a drive that is unplugged.
+    /// Whether `save.ron`, which could not be found, is listed in the folder all the same. It is then a broken link,
+    /// perhaps to a drive that is unplugged.
     fn has_broken_link(&self) -> io::Result<bool> {
         Ok(self.names_in(&self.path)?.iter().any(|name| name == SAVE_FILE))
     }
 
-    /// Replaces the content of `save.ron`. A link, as into a folder that is synced, stays a link.
+    /// Replaces the content of `save.ron`. If that is a link, such as one into a synced folder, its target is replaced
+    /// and the link stays.
     pub fn write_save(&self, data: &SaveData) -> io::Result<()> {
         let path = match self.disk().canonicalize(&self.save_path()) {
             Err(cause) if is_absent(&cause) => self.save_path(),

@@ -1,8 +1,9 @@
 //! The changes that `save.ron` does not hold yet, in files that outlast a killed process.
 //!
-//! A journal has one line for each tick that changed the save, with the keys that it changed. So a kill can cut off
-//! the last tick, but never leaves half of one. Each run writes files of its own and keeps the one in use locked.
-//! Whoever next writes `save.ron` takes in all the others, oldest first, and deletes them.
+//! A journal has one line for each tick that changed the save, with the keys that it changed. A damaged line is
+//! ignored, so a kill can lose the last tick's changes, but never applies half of them. Each run writes files of its
+//! own, and keeps the one in use locked. The next run to write `save.ron` merges in every journal that is not locked,
+//! oldest first, and deletes them.
 
 use std::collections::BTreeSet;
 use std::io::{self, Read, Write};
@@ -64,7 +65,7 @@ impl Journal {
 
     /// Appends one line, with each noted key as it is in `data`.
     ///
-    /// A failure is not reported. The keys are on their way to `save.ron` too, and that write reports its own.
+    /// A failure is not reported. The same keys are queued for `save.ron`, and a failure of that write is reported.
     pub fn append(&mut self, data: &SaveData) {
         if self.missing_keys.is_empty() {
             return;
@@ -96,6 +97,7 @@ impl Journal {
         OpenFile { path, writer, bytes: 0 }
     }
 
+    /// Whether the open file is so large that it should be merged into `save.ron` without delay.
     pub fn is_long(&self) -> bool {
         self.open_file.as_ref().is_some_and(|file| file.bytes >= LONG_FILE)
     }
@@ -109,14 +111,15 @@ impl Journal {
         self.closed_files.clone()
     }
 
-    /// Notes that a write has deleted the files that `close_file` returned, and has stored all but the `unwritten` keys.
+    /// Notes that a write has succeeded. It has deleted the files that `close_file` returned, and has stored every key
+    /// except those in `unwritten`.
     pub fn note_written(&mut self, unwritten: &BTreeSet<Name>) {
         self.missing_keys.retain(|key| unwritten.contains(key));
         self.closed_files.clear();
         self.closed_bytes = 0;
     }
 
-    /// Returns the end that the names of all of this run's files have.
+    /// Returns the suffix that marks a file's name as one of this run's journals.
     pub fn name_ending(&self) -> String {
         format!("-{:08x}{ENDING}", self.run_id)
     }
@@ -135,7 +138,7 @@ pub fn is_in_use(folder: &SaveFolder, path: &Path) -> io::Result<bool> {
     Ok(folder.disk().lock(path, Duration::ZERO)?.is_none())
 }
 
-/// Makes a journal's changes to `data`, up to the first line that a crash has damaged.
+/// Applies a journal's changes to `data`, up to the first line that a crash has damaged.
 pub fn apply(folder: &SaveFolder, path: &Path, data: &mut SaveData) -> io::Result<()> {
     let journal = match folder.disk().open(path) {
         Err(cause) if is_absent(&cause) => return Ok(()),

@@ -1,4 +1,6 @@
 //! A session's side of the save: whether the run has one at all, and when the game's state goes to it.
+//!
+//! A *copy* is a backup of the whole save, which the player can go back to.
 
 use std::path::Path;
 
@@ -14,8 +16,8 @@ use crate::stage::{SaveData, Stage};
 pub struct SaveLink(Option<SaveStore>);
 
 impl SaveLink {
-    /// Reads the game's save, unless that has been done. Returns whether it did so now. It cannot while the game's own
-    /// manifest is broken, as the manifest says where the save is.
+    /// Opens the game's save, and returns whether this call opened it. Returns false if it is open already, or if its
+    /// folder is not known, as when the game's own manifest is broken.
     pub fn connect(&mut self, platform: &Platform, files: &Files, reporter: &mut Reporter) -> bool {
         if self.0.is_some() {
             return false;
@@ -41,11 +43,12 @@ impl SaveLink {
         }
     }
 
-    /// Takes the game's save. Call it before the game's output is printed.
+    /// Stores the changes in the stage's save. Call it before the game's output is printed.
     pub fn update(&mut self, stage: &Stage, reporter: &mut Reporter) {
         let Some(store) = &mut self.0 else { return };
         store.update(&stage.save, reporter);
-        // A tool that waits for a printed line can then read `save.ron` itself, where that costs the game little.
+        // If the game is about to print, wait for the write, provided that the save is small. A tool that sees the
+        // printed line can then read the new values in `save.ron`.
         let has_started_write = store.poll(reporter);
         if has_started_write && !stage.output.printed.is_empty() {
             store.await_small_write(reporter);
@@ -78,7 +81,7 @@ impl SaveLink {
         store.read_copy(copy)
     }
 
-    /// Whether `data` still lacks a key that the save had before a mod's latest removal.
+    /// Whether `data` lacks a key that is in the newest copy from before a mod removed a value.
     pub fn lacks_what_a_mod_removed(&mut self, data: &SaveData) -> bool {
         let copies = self.copies();
         let Some(copy) = copies.iter().find(|copy| copy.reason == CopyReason::RemovalByMod) else { return false };

@@ -1,9 +1,11 @@
 //! Keeps the save on disk equal to the game's, without making the game wait for the disk.
 //!
-//! Each change goes two ways. The `journal` gets it at once, in one small append that outlasts a killed process. Soon
-//! after, a background job (`writer`) merges the changed keys into `save.ron` (`file`) and deletes that journal. A key
-//! stays `pending` until such a job has succeeded, so a failure of any kind only means another try (`schedule`).
-//! `copies` keeps earlier saves for the player to go back to. A session reaches all this through `link`.
+//! Each change is written twice. First it is appended to a `journal`, which is quick and survives a killed process.
+//! Soon after, a background job (`writer`) merges the changed keys into `save.ron` (`file`), and deletes that journal.
+//! A key stays `pending` until such a job has succeeded, so a failure only means another try (`schedule`).
+//!
+//! A *copy* is a backup of the whole save, which the player can go back to (`copies`). A few kinds of copy are
+//! *required*: the save on disk must not change until they are written. A session reaches all this through `link`.
 
 mod copies;
 mod file;
@@ -34,12 +36,13 @@ use crate::stage::SaveData;
 
 /// How long a run that is ending goes on trying to write.
 const LAST_TRIES: Duration = Duration::from_secs(3);
-/// The least time between two routine copies in one run, and between two that are kept for a mod's removals.
+/// The least time between two `Routine` copies in one run, and between two `RemovalByMod` copies.
 const COPY_PAUSE: Duration = Duration::from_secs(10 * 60);
 /// A save of up to this many bytes takes no longer to write than any file takes to flush.
 const SMALL_SAVE: usize = 64 << 10;
 
-/// One run's link to a game's save on disk. Call `update` when game code has run, `poll` often, and `finish` last.
+/// A game's save on disk, and this run's changes to it. Call `update` when game code has run, `poll` often, and
+/// `finish` last.
 pub struct SaveStore {
     folder: SaveFolder,
     /// The game's save, as `update` last saw it.
@@ -57,7 +60,7 @@ pub struct SaveStore {
     schedule: Schedule,
     /// The first change after this time, by the wall clock, keeps a routine copy.
     next_routine_copy: Duration,
-    /// The first removal by a mod after this time keeps a copy too.
+    /// After this time, a copy is kept before a mod next removes one of the game's values.
     next_removal_copy: Duration,
 }
 
@@ -98,7 +101,9 @@ impl SaveStore {
         &self.data
     }
 
-    /// Takes the game's save as it is now, however it got that way. On return, a kill no longer loses its changes.
+    /// Compares the game's save with the last one seen, appends the changes to the journal, and queues them for
+    /// `save.ron`. First it keeps a copy of the old save, if one is due. Once the journal has the changes, killing the
+    /// process does not lose them.
     pub fn update(&mut self, data: &SaveData, reporter: &mut Reporter) {
         let changed_keys = data.changes_since(&self.data);
         if changed_keys.is_empty() {
@@ -111,7 +116,8 @@ impl SaveStore {
         }
 
         if data.has_removals_by_mods_since(&self.data) && now >= self.next_removal_copy {
-            // This copy cannot wait for the next write, as a kill would leave the journal's removal and no copy.
+            // The copy is written now. If it waited for the next write, a kill could leave the removal in the journal,
+            // and no copy.
             self.next_removal_copy = now + COPY_PAUSE;
             self.keep_copy(CopyReason::RemovalByMod);
             self.write_now(reporter);
@@ -130,8 +136,8 @@ impl SaveStore {
         }
     }
 
-    /// Gives the journal the changes that it lacks, unless the save on disk must not change yet. Whatever is in a
-    /// journal becomes part of the save, as the next run takes it in.
+    /// Appends the new changes to the journal, unless the save on disk must not change yet. Writing a journal counts as
+    /// changing the save, because the next run merges every journal into it.
     fn append_to_journal(&mut self) {
         let is_writing_required_copy = self.running_write.as_ref().is_some_and(|write| write.work.has_required_copy());
         if self.is_unread || self.pending.has_required_copy() || is_writing_required_copy {
@@ -178,7 +184,8 @@ impl SaveStore {
         Ok(())
     }
 
-    /// Returns the error for changes that never landed. It first tries to keep them as a copy, which is another file.
+    /// Returns the error for changes that never reached `save.ron`. It first tries to keep them in a copy, as another
+    /// file may still be writable.
     fn give_up(&self) -> Diagnostic {
         let copy = NewCopy::new(CopyReason::Unwritten, self.data.clone(), &self.mods);
         let help = match copies::keep(&self.folder, &copy) {
@@ -190,12 +197,12 @@ impl SaveStore {
         Diagnostic::new(format!("the run has ended, and {} lacks its last changes: {cause}", path.display())).help(help)
     }
 
-    /// Notes the mods that are on. If they are not those of the last run, a copy is kept before the save can change.
+    /// Notes the mods that are on. If the save was last played with other mods, a copy is kept before it can change.
     pub fn set_mods(&mut self, mods: ModSet, reporter: &mut Reporter) {
         if mods == self.mods {
             return;
         }
-        // The copy is labelled with the mods that it was played with, so it is queued first.
+        // `keep_copy` labels the copy with `self.mods`, so it must run while those are still the old mods.
         self.keep_copy(CopyReason::ModsChanged { next_mods: mods.names.clone() });
         self.mods = mods;
         self.next_removal_copy = Duration::ZERO;
@@ -263,7 +270,8 @@ impl SaveStore {
         // The write would have failed if the unread save were still there, so the one on disk is now this run's.
         self.is_unread = false;
         self.journal.note_written(&self.pending.keys);
-        // The journal may have been barred from taking the changes that came during the write.
+        // Changes that came during the write are not in the journal yet, if it had to wait for a required copy or an
+        // unread save.
         self.append_to_journal();
         self.schedule.note_success(now, self.data.bytes(), reporter);
         if let Some(warning) = warning {

@@ -10,15 +10,15 @@ use crate::base::Name;
 pub struct Pending {
     /// The keys whose value in `save.ron` may not be the game's.
     pub keys: BTreeSet<Name>,
-    /// The copies to write, oldest first.
+    /// The backup copies of the save that are still to be written, oldest first.
     pub copies: Vec<NewCopy>,
-    /// Whether the disk has yet to record that other mods are on.
+    /// Whether the set of mods has changed, and `last-mods.json` does not say so yet.
     pub has_new_mods: bool,
 }
 
 impl Pending {
-    /// Queues a copy. An optional one is dropped if an older one with the same reason is still queued, so that neither
-    /// a failing disk nor dragging the timeline can pile them up.
+    /// Queues a copy. Unless it is required (see `NewCopy::is_required`), it is dropped if one with the same reason is
+    /// still queued. A failing disk, or dragging the timeline, would otherwise pile up copies.
     pub fn add_copy(&mut self, copy: NewCopy) {
         let has_same_reason = self.copies.iter().any(|queued| queued.reason == copy.reason);
         if copy.is_required() || !has_same_reason {

@@ -13,7 +13,7 @@ const LONGEST_RETRY_PAUSE: Duration = Duration::from_secs(4);
 /// The most bytes to write in a second, on average. A large save is written less often, to spare the disk.
 const BYTES_PER_SECOND: f64 = (1 << 20) as f64;
 
-/// All times are those of `WallClock::now`.
+/// The time of the next write, and the failures that have delayed it. All times are those of `WallClock::now`.
 #[derive(Default)]
 pub struct Schedule {
     next_write: Duration,

@@ -1,7 +1,8 @@
 //! The background job that brings `save.ron` up to date.
 //!
-//! It can fail or be killed between any two of its steps, and is then simply run again. That is why their order
-//! matters: the copies that guard a change come before it, and a journal goes only once `save.ron` holds its content.
+//! The job can fail or be killed between any two steps, and is then simply run again. So the order of the steps
+//! matters. A required backup copy is written before the save changes. A journal, which is a file of recent changes, is
+//! deleted only once `save.ron` holds its content.
 
 use std::io;
 use std::path::PathBuf;
@@ -15,13 +16,14 @@ use crate::base::Diagnostic;
 use crate::platform::Job;
 use crate::stage::SaveData;
 
-/// A warning that a successful write has to give, if any, or the cause of a failure.
+/// The result of a write. A success has a warning if it found `save.ron` damaged. A failure has its cause.
 type WriteResult = Result<Option<Diagnostic>, String>;
 
 /// All that one write needs.
 pub struct WriteRequest {
     pub folder: SaveFolder,
-    /// The game's whole save. Only the keys of `work` are taken from it, so that other running copies keep theirs.
+    /// The game's whole save. Only the keys in `work` are taken from it, so that another process of the same game keeps
+    /// its changes to other keys.
     pub data: SaveData,
     pub work: Pending,
     pub mods: ModSet,
@@ -29,7 +31,7 @@ pub struct WriteRequest {
     pub own_journals: Vec<PathBuf>,
     /// How the names of this run's journals end.
     pub own_journal_ending: String,
-    /// See `SaveStore::is_unread`.
+    /// Whether the save could not be read when the run began. The write must then not replace it.
     pub is_unread: bool,
 }
 
@@ -104,7 +106,8 @@ impl WriteRequest {
         Ok(warning)
     }
 
-    /// Adds to a failure that it lies in the folder of copies, as the message is otherwise about `save.ron`.
+    /// Rewords an error to name the folder of copies. The user would otherwise take it for a failure to write
+    /// `save.ron`.
     fn in_copies_folder(&self, cause: &io::Error) -> io::Error {
         let folder = copies::folder_of(&self.folder);
         io::Error::other(format!("a copy must first be kept in {}, and that failed: {cause}", folder.display()))
@@ -120,6 +123,7 @@ impl WriteRequest {
         }
     }
 
+    /// Returns the journals that other runs have written and no longer hold locked, oldest first.
     fn closed_journals_of_other_runs(&self) -> io::Result<Vec<PathBuf>> {
         let mut closed = Vec::new();
         for path in journal::find_all(&self.folder)? {
@@ -131,7 +135,8 @@ impl WriteRequest {
         Ok(closed)
     }
 
-    /// Lays other runs' journals, and then this run's changes, over the save that is on disk.
+    /// Applies other runs' journals, and then this run's changes, to the save on disk. Writes it back if it has
+    /// changed.
     fn merge_into_save(&self, other_journals: &[PathBuf], warning: &mut Option<Diagnostic>) -> io::Result<()> {
         let on_disk = self.folder.read_save(warning)?;
         // If the file has been deleted or damaged during the run, the game's own save is the best that is left.

@@ -30,9 +30,9 @@ pub struct SavedScene<'a> {
     /// The library and the scene that `bytes` load as.
     pub library: Rc<Library>,
     pub scene: Rc<Scene>,
-    /// How the entries of the new scene follow from those of the old.
+    /// The editor's tree of the changes that were saved. It relates the entities of the new scene to those of the old.
     pub changes: &'a Part,
-    /// The serials of the recorded edits that the file now holds.
+    /// The numbers (`Edit::Author::serial`) of the recorded edits that the file now holds.
     pub serials: FxHashSet<u64>,
 }
 
@@ -68,8 +68,8 @@ impl Editing<'_> {
         result
     }
 
-    /// Carries out an edit and records nothing. The caller must use `hold_game`, and undo the edit
-    /// before the next tick.
+    /// Carries out an edit and records nothing. The caller must use `hold_game`, and undo the edit before the next
+    /// tick.
     pub fn preview_edit(&mut self, target: &Target, action: &EditAction) -> Result<()> {
         self.session.reporter.request_redraw();
         self.session.runtime.apply_edit(Runtime::TEMPORARY_SERIAL, target, action)
@@ -84,7 +84,8 @@ impl Editing<'_> {
         self.session.playback.is_held_for_edit = false;
     }
 
-    /// Runs and records a line of Lua. Returns the lines that it printed, and then its results.
+    /// Runs and records a line of Lua. Returns the lines that it printed, and then its results. If the Lua raises an
+    /// error, all those lines are returned as the error's message.
     pub fn run_console(&mut self, line: &str) -> Result<Vec<String>> {
         self.prepare_to_edit()?;
         self.session.runtime.stage_mut().output.replies.clear();
@@ -131,7 +132,8 @@ impl Editing<'_> {
         }
         self.session.reloader.latest = self.session.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
 
-        // This compares the old scene with the new one, so it comes before the switch.
+        // Find the parts that only a rebuild can update. This compares the old scene with the new one, so it comes
+        // before the switch.
         let stale = self.session.reloader.stale_under(&self.session.runtime, &saved.library, &saved.scene);
         self.session.runtime.adopt_scene(saved.changes, saved.scene);
         self.session.runtime.stage_mut().library = saved.library;

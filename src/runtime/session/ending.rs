@@ -1,4 +1,5 @@
-//! Ends the scene in play so that its scripts can save: as the run ends, or as the player goes back to an earlier save.
+//! Ends a run, or restarts it from an earlier save. Both first end the scene, so that its scripts can save in
+//! `on_destroy`.
 
 use super::Session;
 use super::mode::{Halt, Mode};
@@ -39,6 +40,7 @@ impl Session {
     /// they save. A second call does nothing.
     pub(super) fn end_scene(&mut self) {
         self.mode.end_rebuild();
+        // The save is not stored during playback, so that has to end first.
         self.history.go_live();
         let ended = self.runtime.vm().end_scene();
         self.deliver_output();
@@ -49,7 +51,8 @@ impl Session {
 
     /// Ends the run, and waits until the save is on disk. A second call does nothing.
     ///
-    /// Scripts hear `on_destroy`, unless the run was merely cut off at some tick while all was well.
+    /// It calls the scripts' `on_destroy`, except for `Ending::Over` in a game that has neither quit nor halted. Such a
+    /// run was merely cut off at some tick.
     pub fn finish(&mut self, ending: Ending) {
         if matches!(self.mode, Mode::Finished { .. }) {
             return;

@@ -8,9 +8,11 @@ use crate::runtime::notice::Notice;
 use crate::runtime::rebuild::Purpose;
 
 impl Session {
-    /// Stops the game, and reports why.
+    /// Stops the game, and reports why. Unless the game was halted already, it also names the mods that are on, and
+    /// writes a replay of a script's error.
     pub(super) fn halt(&mut self, halt: Halt, problems: Problems) {
         let was_halted = self.is_halted();
+        // Only an error from a running script has a stack trace.
         let is_script_error = problems.0.iter().any(|problem| !problem.trace.is_empty());
         self.mod_guard.blame(&problems);
         self.mode.set_halt(Some(halt));
@@ -69,7 +71,7 @@ impl Session {
         if let Some(layer) = self.mod_guard.blamed_layer {
             return Some(Notice::ModFailed { layer, name: &self.reloader.latest.layers()[layer].name });
         }
-        // An edit has left some code old, so the user is an author, and F5 keeps its job of rebuilding the scene.
+        // Stale code means that the user is editing the game. F5 should then rebuild the scene, and not drop the mods.
         if still_old.is_some() {
             return still_old;
         }
@@ -87,11 +89,15 @@ impl Session {
 
     /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.
     pub fn apply_pending(&mut self) {
+        let is_dropping_mod = self.mode.rebuild().is_some_and(|rebuild| matches!(rebuild.purpose, Purpose::DropMod(_)));
         match self.current_notice() {
             Some(Notice::ModFailed { layer, .. }) => self.drop_mod(layer),
-            Some(Notice::StoppedWithMods { .. }) => self.restart_without((1..self.files().layers().len()).collect()),
+            Some(Notice::StoppedWithMods { .. }) => {
+                let all_mods = (1..self.files().layers().len()).collect();
+                self.restart_without(all_mods);
+            }
             // A second press must not cancel the replay that the first has started.
-            _ if self.mode.rebuild().is_some_and(|rebuild| matches!(rebuild.purpose, Purpose::DropMod(_))) => {}
+            _ if is_dropping_mod => {}
             _ => self.begin_rebuild(Purpose::Present),
         }
     }

@@ -20,7 +20,8 @@ impl Session {
         self.runtime.stage().library.files.mod_names()
     }
 
-    /// Says that `event` has happened with mods on, and names them. With no mod on, it says nothing.
+    /// Sends a note that `event`, such as "the game has stopped", happened with mods on, and names them. With no mod
+    /// on, it does nothing.
     pub fn name_the_mods(&self, event: &str) {
         let mods = self.active_mods();
         if !mods.is_empty() {
@@ -29,7 +30,8 @@ impl Session {
         }
     }
 
-    /// Names the mods if the game has quit before the player could play. A window then stays open.
+    /// Handles a game that has quit by itself soon after its start, if a mod may be the cause. It says so in a note. If
+    /// there is a window, it also cancels the quit and halts, so that the player can switch the mods off.
     pub(super) fn catch_early_quit(&mut self) {
         if !self.wants_quit() || !self.mod_guard.is_quit_unasked() || self.history.is_playing_back() {
             return;
@@ -61,8 +63,8 @@ impl Session {
         }
     }
 
-    /// Returns what to replay the scene under, so that the player keeps their place without one mod. Returns `None` if
-    /// there is no place to keep, or if the scene needs that mod.
+    /// Returns the library and the manifest without one mod, for a rebuild that keeps the player's place in the scene.
+    /// Returns `None` if the player has not begun to play, or if the scene cannot load without that mod.
     fn files_for_replay_without(&self, layer: usize) -> Option<(Rc<Library>, Rc<Manifest>)> {
         if self.mod_guard.is_starting() {
             return None;
@@ -73,8 +75,9 @@ impl Session {
         Some((library.into(), manifest.into()))
     }
 
-    /// Lets the replay without a mod take over, if it has earned all that the player has. The same keys can do something
-    /// else without the mod; the run then starts again, with the save that the player has.
+    /// Ends the rebuild that `drop_mod` started. The same input can have another result without the mod. So the rebuilt
+    /// game takes over only if its save has all the game's values that the player's save has. Otherwise the run
+    /// restarts, with the player's save.
     pub(super) fn end_replay_without_mod(&mut self, layer: usize, rebuild: Rebuild, outcome: &Outcome) {
         let keeps_progress = self.runtime.stage().save.are_game_values_in(&rebuild.runtime.stage().save);
         if !matches!(outcome, Outcome::Arrived) || !keeps_progress {
@@ -83,14 +86,16 @@ impl Session {
         }
         let files = rebuild.runtime.stage().library.files.clone();
         self.reloader.switch_off_mod(layer);
+        // The errors on screen came from the run with the mod.
         self.reporter.take_problems();
         self.save.note_mods(&files, &mut self.reporter);
         self.switch_to(rebuild);
     }
 
-    /// Begins the run again without the mods at these layers.
+    /// Restarts the run without the mods at these layers, and without those that are off already. Warns if the save
+    /// still lacks values that a mod has erased.
     pub(super) fn restart_without(&mut self, mut layers: Vec<usize>) {
-        // The player has earned nothing yet, so whatever the mods have done to the save in this run can be taken back.
+        // The player has no progress to lose yet, so the save can go back to how it was before the mods ran.
         if self.mod_guard.is_starting() {
             let first_save = self.mod_guard.first_save.clone();
             self.replace_save(&first_save);

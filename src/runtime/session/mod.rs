@@ -38,6 +38,7 @@ use crate::frame::{Frame, SoundCommand};
 use crate::platform::Platform;
 use crate::scene::{Library, Manifest};
 
+/// A game in play. Call `tick` sixty times a second, `frame` to draw, `advance_rebuild` often, and `finish` last.
 pub struct Session {
     platform: Platform,
     options: Options,
@@ -45,12 +46,14 @@ pub struct Session {
     runtime: Runtime,
     history: History,
     playback: Playback,
+    /// What the player is really holding down, so that the game can catch up after a pause.
     devices: Devices,
     reloader: Reloader,
     pub save: SaveLink,
+    /// Detects a mod that stops the player from playing.
     mod_guard: ModGuard,
     pub reporter: Reporter,
-    /// What the game has asked to be played, until `take_sounds`.
+    /// The game's sound commands, kept until `take_sounds`.
     sounds: Vec<SoundCommand>,
     timings: Timings,
 }
@@ -58,9 +61,10 @@ pub struct Session {
 impl Session {
     /// Fills `frame` with the game at `blend` of the way from the last call of `tick` to the next.
     pub fn frame(&mut self, blend: f32, frame: &mut Frame) {
-        let blend =
+        // In slow motion, or while the game stands still, not every call of `tick` runs a tick.
+        let tick_blend =
             if self.is_standing_still() { self.playback.blend_at_rest() } else { self.playback.blend_in_motion(blend) };
-        self.runtime.stage().draw(blend, frame);
+        self.runtime.stage().draw(tick_blend, frame);
     }
 
     /// Whether a frame drawn now could differ from one drawn before the last tick, apart from its UI.
@@ -107,11 +111,12 @@ impl Session {
         &self.reloader.latest
     }
 
+    /// Returns the line that `--timings` prints.
     pub fn timings(&self) -> impl std::fmt::Display {
         self.timings
     }
 
-    /// Returns what the game has asked to be played since the last call.
+    /// Returns the game's sound commands since the last call.
     pub fn take_sounds(&mut self) -> Vec<SoundCommand> {
         std::mem::take(&mut self.sounds)
     }

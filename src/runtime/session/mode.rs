@@ -3,9 +3,10 @@
 use crate::runtime::rebuild::Rebuild;
 use crate::stage::Start;
 
+/// The state of a session. Pausing is not a mode: `Playback` keeps that.
 #[derive(Default)]
 pub enum Mode {
-    /// The game is live. Its ticks run whenever `Playback` lets them.
+    /// Ticks run whenever `Playback` lets them.
     #[default]
     Running,
     /// A fault has stopped the game. The next good edit lets it go on.
@@ -13,7 +14,8 @@ pub enum Mode {
     /// The game stands still while a second runtime replays the scene.
     Rebuilding {
         rebuild: Box<Rebuild>,
-        /// The fault that still stands if the rebuild does not take over.
+        /// What had stopped the game before, if anything. The game stays halted for it unless the rebuild replaces the
+        /// running game.
         halt: Option<Halt>,
     },
     /// The run has ended, and its save has been dealt with.
@@ -35,6 +37,7 @@ pub enum Halt {
 }
 
 impl Mode {
+    /// Returns what has stopped the game, if anything has.
     pub fn halt(&self) -> Option<&Halt> {
         match self {
             Self::Running | Self::Finished { .. } => None,

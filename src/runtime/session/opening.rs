@@ -1,4 +1,4 @@
-//! Opens a session, and begins its run again.
+//! Opens a session, and restarts one from its first scene.
 
 use std::rc::Rc;
 
@@ -17,8 +17,9 @@ use crate::scene::{Library, Manifest};
 use crate::stage::Start;
 
 impl Session {
-    /// Loads a game's first scene. A game whose files are at fault opens halted, and waits for an edit; this fails only
-    /// if there can be no session at all.
+    /// Opens a session, and loads the game's first scene. If the game's files have an error, the session opens halted
+    /// and waits for an edit. This fails only if there can be no session at all, as when the replay file cannot be
+    /// read.
     pub fn open(platform: Platform, files: Files, options: Options) -> Result<Self> {
         let began = platform.clock.now();
         let mut reporter = Reporter::new(options.listener.clone());
@@ -27,6 +28,7 @@ impl Session {
             save.connect(&platform, &files, &mut reporter);
         }
 
+        // A run that hangs with mods on leaves a marker file. The next run then starts with all mods off.
         let mut mods_off = Vec::new();
         let mods = files.mod_names();
         if let Some(data_folder) = save.data_folder()
@@ -52,15 +54,23 @@ impl Session {
         self.restart(files, Vec::new())
     }
 
-    /// Does the same, and leaves out the mods at the layers `mods_off`.
+    /// Does the same as `restart_with`, and leaves out the mods at the layers `mods_off`.
     pub(super) fn restart(&mut self, files: Files, mods_off: Vec<usize>) -> Result<()> {
         self.end_scene();
         self.options.replay = None;
-        // The scene that the command line named may have been a mod's.
-        let remaining = mods_off.iter().fold(files.clone(), |files, layer| files.with_mod_disabled(*layer));
-        self.options.scene.take_if(|scene| remaining.find_by_name(&files::SCENE, scene, None).is_err());
 
-        // The same store goes on, as it may hold changes that the disk has not taken yet.
+        // The scene that the command line named may have gone with a mod. The manifest's first scene is then used.
+        let mut remaining = files.clone();
+        for &layer in &mods_off {
+            remaining = remaining.with_mod_disabled(layer);
+        }
+        if let Some(scene) = &self.options.scene
+            && !has_scene(&remaining, scene)
+        {
+            self.options.scene = None;
+        }
+
+        // The new session takes over this one's `SaveLink`, which may hold changes that are not on the disk yet.
         let mut reporter = self.reporter.for_next_run();
         if self.options.uses_save() {
             self.save.connect(&self.platform, &files, &mut reporter);
@@ -76,7 +86,8 @@ impl Session {
         Ok(())
     }
 
-    /// Makes a session that has run no script yet. It starts from `save`, but the caller still has to hand that over.
+    /// Makes a session that has run no script yet. Its first scene gets the values of `save`, but its own `save` field
+    /// is not connected: the caller must move the link in.
     fn prepare(
         platform: Platform,
         files: Files,
@@ -88,6 +99,7 @@ impl Session {
         let (reloader, valid_files) = Reloader::new(files, mods_off, &mut reporter);
         let mods = valid_files.mod_names();
         let library = Rc::new(Library::new(valid_files));
+        // A broken manifest is reported by `load_first_scene`.
         let manifest = Rc::new(library.manifest().unwrap_or_default());
         let first_save = save.data();
 
@@ -119,6 +131,7 @@ impl Session {
         })
     }
 
+    /// Loads the first scene. Halts if the manifest or that scene is broken.
     fn load_first_scene(&mut self) {
         let library = self.runtime.stage().library.clone();
         self.save.note_mods(&library.files, &mut self.reporter);
@@ -133,13 +146,18 @@ impl Session {
         self.catch_early_quit();
     }
 
-    /// A missing first scene has no line of its own, so its error points at the manifest's `start`.
+    /// Makes the error for a missing first scene point at the manifest's `start` field, if that field named the scene.
     fn place_missing_scene(&self, start: &Start, problems: Problems) -> Problems {
         let files = self.runtime.stage().library.files.clone();
-        let is_missing = files.find_by_name(&files::SCENE, &start.scene, None).is_err();
+        let is_missing = !has_scene(&files, &start.scene);
         match Manifest::place_of_start(&files) {
             Some(place) if is_missing && start.scene == self.manifest().start => problems.at(&place),
             _ => problems,
         }
     }
+}
+
+fn has_scene(files: &Files, name: &str) -> bool {
+    let referrer = None;
+    files.find_by_name(&files::SCENE, name, referrer).is_ok()
 }

@@ -13,7 +13,7 @@ use crate::stage::{SaveData, Start};
 pub struct Options {
     /// The first scene, in place of the manifest's.
     pub scene: Option<Name>,
-    /// Props to lay over those of the first scene.
+    /// Props that override those of the first scene.
     pub props: Vec<Entry>,
     pub seed: u64,
     /// The player's language. It is English unless given.
@@ -50,6 +50,7 @@ impl Options {
         if let Some(locale) = &self.locale {
             start.locale = locale.clone();
         }
+        // The screen's shape is input, so that a replay has it too. The first scene needs it before its first tick.
         let [width, height] = self.size.unwrap_or([manifest.window.width, manifest.window.height]);
         start.input.begin_tick(&[Event::Aspect(width as f32 / height as f32)]);
         start

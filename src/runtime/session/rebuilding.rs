@@ -11,9 +11,10 @@ use crate::runtime::{CopyReason, Runtime};
 use crate::scene::{Library, Manifest};
 
 impl Session {
-    /// Starts a rebuild under the files that are running.
+    /// Starts a rebuild with the running game's files, in place of any rebuild that is under way.
     pub(super) fn begin_rebuild(&mut self, purpose: Purpose) {
-        // Scrubbing forward goes on from where the last seek has got to.
+        // Dragging the timeline forward only moves the target of the seek that is under way, so that it need not start
+        // over.
         if let Mode::Rebuilding { rebuild, .. } = &mut self.mode
             && let (Purpose::Seek(_), Purpose::Seek(target)) = (&rebuild.purpose, &purpose)
             && rebuild.runtime.stage().clock.tick <= *target
@@ -49,7 +50,7 @@ impl Session {
     /// Gives the rebuild that is under way about this much time. Returns whether it needs more.
     pub fn advance_rebuild(&mut self, budget: Duration) -> bool {
         let Mode::Rebuilding { rebuild, .. } = &mut self.mode else { return false };
-        let Some(outcome) = rebuild.work(&self.history, budget) else { return true };
+        let Some(outcome) = rebuild.advance(&self.history, budget) else { return true };
         let Some(rebuild) = self.mode.end_rebuild() else { return false };
         self.reporter.request_redraw();
         if let Purpose::DropMod(layer) = rebuild.purpose {
@@ -67,6 +68,8 @@ impl Session {
         false
     }
 
+    /// Reports a rebuild that has ended in an error. One for an edit falls back to a patch. Any other takes over, and
+    /// halts at the error.
     fn end_failed_rebuild(&mut self, rebuild: Rebuild, problems: Problems) {
         // If the scene cannot even begin under these files, the last good version runs on.
         if !rebuild.has_replayed_anything() {
@@ -82,9 +85,10 @@ impl Session {
         }
     }
 
-    /// Makes a rebuild's runtime the running game.
+    /// Makes a rebuild's runtime the running game, and its records the scene's history. If that changes the save, a
+    /// copy of the old save is kept.
     pub(super) fn switch_to(&mut self, mut rebuild: Rebuild) {
-        // The player has had the replayed ticks' output once already, unless the scene has never begun before.
+        // The player has already seen and heard the replayed output, unless the scene never loaded before.
         let is_first_load = self.mode.has_failed_to_load();
         if !is_first_load {
             rebuild.discard_output();

@@ -1,4 +1,7 @@
 //! Applies saved edits to the running game, by a patch where that is enough and otherwise by a rebuild.
+//!
+//! The parts of an edit that a patch cannot apply are called *stale*. If there are any, a rebuild is tried first. If
+//! that is given up, the rest is patched in and the user is told what is still stale.
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -25,6 +28,7 @@ impl Session {
                 return;
             }
         };
+        // A seek that is under way uses the old files. It is abandoned here, and started again at the end.
         let seek_target = self.mode.rebuild().and_then(Rebuild::seek_target);
         self.abandon_rebuild();
         self.reloader.latest = latest;
@@ -34,7 +38,8 @@ impl Session {
         let earlier_problems = self.reporter.take_problems();
         let (files, mod_problems) = self.reloader.without_broken_mods();
         self.reporter.report(mod_problems);
-        // A mod that has been mended comes back on. An edit to one that was on already is not worth a copy of the save.
+        // A mod that has been fixed comes back on. Noting the mods keeps a copy of the save, so it is done only if
+        // their list has changed, and not for each edit to a mod.
         if files.mod_names() != self.active_mods() {
             self.save.note_mods(&files, &mut self.reporter);
         }
@@ -47,7 +52,8 @@ impl Session {
         if let Some(update) = self.reloader.last_valid_update(&files, &self.runtime, start, &mut self.reporter) {
             self.apply(update);
         } else if self.is_halted() {
-            // Nothing new runs, so the script error that stopped the game still stands.
+            // No edit was applied, so the error that stopped the game still stands. Errors from scripts are those with
+            // a stack trace.
             let script_errors = earlier_problems.into_iter().filter(|problem| !problem.trace.is_empty());
             self.reporter.show_again(script_errors);
         }
@@ -80,11 +86,12 @@ impl Session {
         self.advance_rebuild(Duration::MAX);
     }
 
-    /// Patches an update in if that leaves nothing old, and otherwise starts a rebuild for it.
+    /// Patches an update in if that leaves nothing stale, and otherwise starts a rebuild for it.
     fn apply(&mut self, mut update: Update) {
         for problem in update.library.assets.reload_problems() {
             self.reporter.report(problem);
         }
+        // A patch cannot recover from these halts. Listing a stale part forces a rebuild.
         if matches!(self.mode.halt(), Some(Halt::UnfinishedWork | Halt::Departure | Halt::EarlyQuit)) {
             update.plan.stale.push("what the error cut short".into());
         }
@@ -97,7 +104,8 @@ impl Session {
         self.advance_rebuild(FIRST_SLICE);
     }
 
-    /// Starts a rebuild if anything is `stale`, for a game that already has the `changed` files.
+    /// Starts a rebuild to update the `stale` parts, if there are any. The game must have the new files already:
+    /// `changed` lists their paths.
     pub(super) fn rebuild_for(&mut self, stale: Vec<String>, changed: BTreeSet<String>) {
         if stale.is_empty() {
             return;
@@ -107,8 +115,8 @@ impl Session {
         self.apply(Update { library, manifest: self.manifest(), changed, plan });
     }
 
-    /// Patches in as much of an update as can be. If a rebuild was tried for the rest, `why_not_rebuilt` says why it
-    /// did not take over.
+    /// Patches in as much of an update as a patch can, and lets a halted game go on. If a rebuild was tried first,
+    /// `why_not_rebuilt` says why it was given up.
     pub(super) fn patch(&mut self, update: Update, why_not_rebuilt: Option<String>) {
         self.reporter.note(&format!("reloaded {}", update.changed_names()));
         let Update { library, manifest, changed, plan } = update;
@@ -117,7 +125,8 @@ impl Session {
 
         let patched = live::apply(&self.runtime, library, manifest, plan);
         self.deliver_output();
-        // Some parts only show themselves to be stale as the patch is made.
+        // Applying the patch can reveal more stale parts. If a rebuild has been given up already, they join the notice.
+        // If not, one is started for them below.
         if let (Ok(newly_stale), Some(stale)) = (&patched, &mut self.reloader.stale) {
             stale.parts.extend_from_slice(newly_stale);
         }

@@ -12,13 +12,14 @@ use crate::runtime::recording::RecordedTick;
 const SOUNDS_KEPT: usize = 4096;
 
 impl Session {
-    /// Runs a tick, unless the game is halted, paused or slowed down. Call it sixty times a second, with all that has happened since the last call.
+    /// Runs a tick, unless the game is halted, paused or slowed down. Call it sixty times a second, with all that has
+    /// happened since the last call.
     pub fn tick(&mut self, input: TickInput) {
         self.tick_with(input, |_| {});
     }
 
-    /// Does the same as `tick`. If a live or a looped tick is about to run, it first calls `before_live_tick`, which may
-    /// edit the scene.
+    /// Does the same as `tick`. If a live or a looped tick is about to run, it first calls `before_live_tick`, which
+    /// may edit the scene.
     pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
         self.devices.receive(&input);
         if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() {
@@ -44,7 +45,8 @@ impl Session {
         self.restart_loop_at_its_end();
     }
 
-    /// Takes the input in place of `tick`, while another screen has it. The game later catches up with what is held.
+    /// Call this in place of `tick` while the input goes to another screen, such as the list of mods. It notes what is
+    /// held down, so that the game can catch up later.
     pub fn stand_by(&mut self, input: &[Event]) {
         self.devices.receive(input);
         self.skip_tick();
@@ -56,6 +58,7 @@ impl Session {
         self.store_save();
     }
 
+    /// Runs a tick with the player's input, and records it.
     fn play_live(&mut self, mut events: TickInput) {
         self.devices.catch_up(&self.runtime.stage().input, &mut events);
         self.mod_guard.count_tick(&events);
@@ -83,6 +86,7 @@ impl Session {
         self.deliver_output();
     }
 
+    /// Runs a recorded tick. In a replay file, the game halts if the tick's checksum differs from the recorded one.
     fn play_recorded_tick(&mut self, recorded: &RecordedTick) {
         let result = self.runtime.tick(recorded.events);
         let actual = Record::checksum(self.runtime.checksum());
@@ -96,6 +100,8 @@ impl Session {
         self.finish_tick(result);
     }
 
+    /// Delivers a tick's output. Halts if the tick failed, and otherwise changes the scene if a script has asked for
+    /// that.
     fn finish_tick(&mut self, result: Result<()>) {
         // A loop stays in its scene, whatever the scripts ask for.
         let changes_scene = self.runtime.stage().next_scene.is_some() && !self.playback.is_looping();
@@ -114,7 +120,7 @@ impl Session {
         let loaded = self.runtime.load_next();
         self.deliver_output();
 
-        // A failure leaves the old scene in place, or the new one half begun.
+        // A failed load may leave either scene in play. Only the new one has had no tick yet.
         let is_in_new_scene = self.runtime.stage().clock.tick == 0;
         let start = self.runtime.stage().start.clone();
         if is_in_new_scene {
@@ -135,7 +141,8 @@ impl Session {
         }
     }
 
-    /// Hands the game's save to the disk. While the game only shows its recorded past, the disk keeps the present.
+    /// Sends the changes in the game's save to the disk. During playback the game has a save from the past, so only the
+    /// earlier writes go on.
     pub(super) fn store_save(&mut self) {
         if self.history.is_playing_back() {
             self.save.poll(&mut self.reporter);
@@ -144,7 +151,8 @@ impl Session {
         }
     }
 
-    /// Hands on all that the game has produced since the last call. Call it whenever game code has run.
+    /// Stores the save, queues the sounds, prints the game's text and flushes the `--record` file. Call it whenever
+    /// game code has run.
     ///
     /// The save goes first, so that a line printed after `save.set` proves that the value is safe.
     pub(super) fn deliver_output(&mut self) {

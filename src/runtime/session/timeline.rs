@@ -14,6 +14,7 @@ pub struct Timeline {
     pub is_paused: bool,
     /// A share of real time, up to 1.
     pub speed: f32,
+    /// The ticks that play over and over, if any do.
     pub looped: Option<Range<u64>>,
     /// The tick that a rebuild is heading for.
     pub seeking: Option<u64>,
@@ -32,8 +33,8 @@ impl Session {
         }
     }
 
-    /// Pauses or resumes. Resuming after a rewind plays on from there and drops what had come after, unless a loop or
-    /// a replay is playing.
+    /// Pauses or resumes. Resuming after a rewind gives the player control, and drops the later ticks of the recording.
+    /// A loop or a replay file keeps playing instead.
     pub fn set_paused(&mut self, paused: bool) {
         self.playback.is_paused = paused;
         self.reporter.request_redraw();
