@@ -21,7 +21,7 @@ export type Contact = { point: vector, normal: vector, speed: number }
 --- A scene, for a menu.
 export type Listing = { name: string, title: string }
 
---- A pool's accounts.
+--- The counts of a pool's entities.
 export type PoolStats = { live: number, free: number, created: number }
 
 --- A widget, for a test.
@@ -277,7 +277,7 @@ export type MoveOptions = {
 export type Tweened = {
 	--- In the parent's space.
 	read position: (vector | false)?,
-	--- In degrees. It takes the long way if the numbers say so.
+	--- In degrees. Angles do not wrap: from 0 to 350 is a turn of 350 degrees, and not of 10 the other way.
 	read rotation: (vector | false)?,
 	--- One number, or three.
 	read scale: (number | vector | false)?,
@@ -327,7 +327,7 @@ export type QueryOptions = {
 	read triggers: (boolean)?,
 }
 
---- Who a path is for.
+--- Which solids a path avoids, and by how much.
 export type PathOptions = {
 	--- How far it stays from solids.
 	read radius: (number)?,
@@ -339,7 +339,7 @@ export type PathOptions = {
 export type PoolOptions = {
 	--- How many to make room for at once.
 	read prewarm: (number)?,
-	--- The most that may be out at one time.
+	--- The most entities that may be in play at one time.
 	read max: (number | false)?,
 }
 
@@ -467,7 +467,7 @@ export type Volumes = {
 export type LoadOptions = {
 	--- The seed of the random numbers.
 	read seed: (number)?,
-	--- Laid over the scene's props.
+	--- Overrides the scene's props.
 	read props: ({ [string]: any })?,
 	--- What `game.locale` gives.
 	read locale: (string)?,
@@ -489,7 +489,7 @@ declare scene: {
 	script: () -> any,
 	--- The camera in use: the oldest that is visible.
 	camera: () -> Entity,
-	--- Loads a scene at the end of this tick. The props are laid over its file's.
+	--- Loads a scene at the end of this tick. `props` overrides the props in the scene's file.
 	load: (name: string, props: { [string]: any }?) -> (),
 	--- Loads this scene again, with the same props and new random numbers.
 	restart: () -> (),
@@ -497,7 +497,7 @@ declare scene: {
 	name: () -> string,
 	--- The scenes whose names start with the prefix, mods' too, sorted by `order` and then by name.
 	list: (prefix: string?) -> { Listing },
-	--- One of the scene's own settings. A dot reaches inside one.
+	--- One of the scene's own settings. A path such as "sky.top" reads a field inside a setting.
 	get: (field: string) -> any,
 	--- Changes the scene's own settings.
 	set: (fields: Settings & Environment) -> (),
@@ -542,7 +542,7 @@ export type Entity = {
 	ground: Entity?,
 	--- Changes any of the fields that a scene file has. Components merge, and `false` drops one.
 	set: (self: Entity, fields: Fields) -> (),
-	--- Any field that a scene file has. A dot reaches inside a component.
+	--- Any field that a scene file has. A path such as "body.bounce" reads a field of a component.
 	get: (self: Entity, field: string) -> any,
 	--- Destroys it and its children, or returns it to its pool. A second call does nothing.
 	destroy: (self: Entity) -> (),
@@ -556,13 +556,13 @@ export type Entity = {
 	find: (self: Entity, name: string) -> Entity?,
 	--- Its children, in a new list.
 	children: (self: Entity) -> { Entity },
-	--- Turns its forward to a point in the world.
+	--- Turns it so that its `forward` points at a point in the world.
 	look_at: (self: Entity, point: vector) -> (),
-	--- Moves it in the world's space, sliding along solids. Returns the entity that blocked it, if any, and the contact.
+	--- Moves it in the world's space, sliding along solids. Returns `blocker, hit`, or nil if nothing blocked it.
 	move: (self: Entity, delta: vector) -> (Entity?, Hit?),
-	--- Sets `position` with no sweep through triggers, and no streak on screen.
+	--- Sets `position` as a jump. Triggers along the way do not fire, and the move is not interpolated on screen.
 	teleport: (self: Entity, position: vector) -> (),
-	--- Starts an action. `on_end` hears how it ended, whatever the way.
+	--- Starts an action. `on_end` is called with the outcome, however the run ends.
 	run: (self: Entity, action: Action, on_end: ((outcome: Outcome) -> ())?) -> Run,
 	--- Cancels all of its runs.
 	cancel_actions: (self: Entity) -> (),
@@ -577,7 +577,7 @@ declare action: {
 	move_by: (offset: vector, options: MoveOptions) -> Action,
 	--- Moves through points in turn, at one pace over the whole path.
 	move_along: (points: { vector }, options: MoveOptions) -> Action,
-	--- Takes fields to new values, together.
+	--- Tweens the given fields to new values, all at the same time.
 	to: (fields: Tweened, options: MoveOptions) -> Action,
 	--- Adds to `position`, `rotation` or `scale`.
 	by: (fields: Tweened, options: MoveOptions) -> Action,
@@ -585,13 +585,13 @@ declare action: {
 	follow: (target: Entity, options: FollowOptions) -> Action,
 	--- Does nothing for some seconds.
 	wait: (seconds: number) -> Action,
-	--- Calls a function, and goes straight on. The function may wait without holding up the action.
+	--- Calls a function, and takes no time. The function may wait without holding up the action.
 	call: (fn: (entity: Entity) -> ()) -> Action,
 	--- Calls a function every tick, until it returns true.
 	custom: (fn: (entity: Entity, elapsed: number, dt: number) -> boolean?) -> Action,
-	--- One after another. Time left over from one goes to the next.
+	--- Runs the actions one after another. If one ends partway through a tick, the next gets the rest of the tick.
 	sequence: (actions: { Action }) -> Action,
-	--- All at once. It ends with the last.
+	--- Runs the actions at the same time, and ends when all of them have ended.
 	parallel: (actions: { Action }) -> Action,
 	--- Repeats an action, for ever by default.
 	loop: (action: Action, options: LoopOptions?) -> Action,
@@ -611,7 +611,7 @@ export type Run = {
 }
 
 declare physics: {
-	--- The nearest hit along a ray, or nil. It skips colliders that hold the origin.
+	--- The nearest hit along a ray, or nil. It skips any collider that the ray starts inside.
 	raycast: (origin: vector, direction: vector, options: QueryOptions?) -> Hit?,
 	--- Every hit along a ray, nearest first.
 	raycast_all: (origin: vector, direction: vector, options: QueryOptions?) -> { Hit },
@@ -622,7 +622,7 @@ declare physics: {
 declare camera: {
 	--- The origin and direction of the ray through a screen point. Screen points run from 0 to 1, from the top left.
 	ray: (x: number, y: number) -> (vector, vector),
-	--- Where a point of the world is on the screen, and how far in front of the camera. Behind it, that is negative.
+	--- Returns `x, y, depth` for a point of the world. `x` and `y` are its screen point. `depth` is how far it is in front of the camera, and is negative behind the camera.
 	to_screen: (point: vector) -> (number, number, number),
 	--- The screen's width over its height.
 	aspect: () -> number,
@@ -645,14 +645,14 @@ export type Pool = {
 	release: (self: Pool, entity: Entity) -> (),
 	--- Takes back all of its entities.
 	release_all: (self: Pool) -> (),
-	--- How many are out, how many are ready for reuse, and how many it has had to create.
+	--- How many entities are in play, how many are ready for reuse, and how many it has had to create.
 	stats: (self: Pool) -> PoolStats,
 }
 
 declare events: {
 	--- Calls a function at each emit, until the subscription is cancelled or its script ends.
 	on: (name: string, handler: (...any) -> ...any) -> Subscription,
-	--- The same, for the next emit only.
+	--- Calls a function at the next emit only.
 	once: (name: string, handler: (...any) -> ...any) -> Subscription,
 	--- Runs the handlers now, in the order in which they subscribed. One that waits does not hold up the rest.
 	emit: (name: string, ...any) -> (),
@@ -666,7 +666,7 @@ export type Subscription = {
 }
 
 declare task: {
-	--- Runs a function now, up to its first wait, and lets it go on by itself.
+	--- Runs a function now, up to its first wait, and then returns. The function continues when its wait is over.
 	spawn: (fn: (...any) -> ...any, ...any) -> Task,
 	--- Waits some seconds of game time, or until the next tick. Returns the time that passed.
 	wait: (seconds: number?) -> number,
@@ -698,7 +698,7 @@ declare ui: {
 	checkbox: (text: string, checked: boolean, options: ControlOptions?) -> boolean,
 	--- Returns its value, changed or not.
 	slider: (text: string, value: number, options: SliderOptions?) -> number,
-	--- Returns its text, changed or not, and whether Enter was pressed in it.
+	--- Returns `value, submitted`: its text, changed or not, and whether Enter was pressed in it.
 	text_input: (text: string, value: string, options: ControlOptions?) -> (string, boolean),
 	--- A bar, filled from 0 to 1.
 	progress: (fraction: number, options: ProgressOptions?) -> (),
@@ -717,15 +717,15 @@ declare ui: {
 declare input: {
 	--- Whether a key, a mouse or pad button, or a name bound in `game.ron` is held.
 	down: (name: string) -> boolean,
-	--- Whether it went down in this tick.
+	--- Whether the button went down in this tick.
 	pressed: (name: string) -> boolean,
-	--- Whether it came up in this tick.
+	--- Whether the button came up in this tick.
 	released: (name: string) -> boolean,
 	--- From -1 to 1, unsmoothed. "horizontal" and "vertical" are WASD, the arrows and the left stick; "look_horizontal" and "look_vertical" are the right stick. Right and up are positive.
 	axis: (name: string) -> number,
 	--- Where the pointer is: x and y from 0 to 1, from the top left.
 	pointer: () -> (number, number),
-	--- How far it moved in this tick, in the same units. While it is locked, the screen counts as 720 pixels high at any size.
+	--- How far the pointer moved in this tick: x and y, in the units of `input.pointer`. While it is locked, the screen counts as 720 pixels high at any size.
 	pointer_delta: () -> (number, number),
 	--- Hides the pointer and holds it in the middle, for mouse look. Loading a scene frees it.
 	lock_pointer: (on: boolean) -> (),
@@ -753,7 +753,7 @@ declare time: {
 	tick: () -> number,
 	--- What `dt` is multiplied by.
 	scale: () -> number,
-	--- Sets that, from the next tick. At 0 only `input`, `ui` and `time.tick` go on. Loading a scene resets it.
+	--- Sets the number that `dt` is multiplied by, from the next tick. At 0 only `input`, `ui` and `time.tick` go on. Loading a scene resets it.
 	set_scale: (scale: number) -> (),
 }
 
@@ -764,7 +764,7 @@ declare game: {
 	locale: () -> string,
 	--- Asks for full screen, or for a window.
 	set_fullscreen: (on: boolean) -> (),
-	--- What the game last asked for.
+	--- Whether the game last asked for full screen.
 	fullscreen: () -> boolean,
 	--- Opens the runtime's screen that lists, orders and switches the player's mods.
 	show_mods: () -> (),
@@ -805,11 +805,11 @@ export type Test = {
 	load: (self: Test, scene: string, options: LoadOptions?) -> (),
 	--- Runs one tick, or several.
 	step: (self: Test, ticks: number?) -> (),
-	--- Runs the ticks of some seconds.
+	--- Runs ticks for this many seconds of game time.
 	seconds: (self: Test, seconds: number) -> (),
 	--- Runs ticks until the function returns something, and returns that. It fails after the timeout, 60 s by default.
 	wait_until: (self: Test, condition: () -> any, timeout: number?) -> any,
-	--- Clicks through the camera at an entity's centre, and runs one tick. Whatever is nearest takes the click.
+	--- Clicks through the camera at an entity's centre, and runs one tick. If another collider is in front, that one gets the click.
 	click: (self: Test, entity: Entity, button: ("left" | "right" | "middle")?) -> (),
 	--- Clicks at a screen point, and runs one tick.
 	click_at: (self: Test, x: number, y: number, button: ("left" | "right" | "middle")?) -> (),

@@ -6,6 +6,7 @@
 
 use glam::Vec3;
 
+use super::data::LimitOption;
 use super::{Entry, describe, private};
 use crate::actions::{Channel, Ease, Goal, Motion, Next, Outcome, Pace, Program, Request, RunId, Step, StuckLoop};
 use crate::base::{Color, Diagnostic, Result, advice};
@@ -14,60 +15,105 @@ use crate::scene::Scale;
 use crate::script::host::Host;
 use crate::script::raw::{Item, ScriptFrame, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
+// An entry with no Rust function is written in the kernel.
 pub const ENTRIES: &[Entry] = describe! {
     /// Moves to a point in the parent's space.
-    "action.move_to": "(point: vector, options: MoveOptions) -> Action" = move_to, "entity:run(action.move_to(vec(0, 3, 0), { speed = 5 }))";
+    "action.move_to": "(point: vector, options: MoveOptions) -> Action" = move_to,
+        "entity:run(action.move_to(vec(0, 3, 0), { speed = 5 }))";
+
     /// Moves by an offset from wherever the move begins.
-    "action.move_by": "(offset: vector, options: MoveOptions) -> Action" = move_by, r#"entity:run(action.move_by(vec(4, 0, 0), { duration = 1, ease = "quad_in_out" }))"#;
+    "action.move_by": "(offset: vector, options: MoveOptions) -> Action" = move_by,
+        r#"entity:run(action.move_by(vec(4, 0, 0), { duration = 1, ease = "quad_in_out" }))"#;
+
     /// Moves through points in turn, at one pace over the whole path.
-    "action.move_along": "(points: { vector }, options: MoveOptions) -> Action" = move_along, "entity:run(action.move_along({ vec(1, 0, 0), vec(1, 0, 1) }, { speed = 2, face = true }))";
-    /// Takes fields to new values, together.
-    "action.to": "(fields: Tweened, options: MoveOptions) -> Action" = to, r#"entity:run(action.to({ color = "red", scale = 2 }, { duration = 0.5 }))"#;
+    "action.move_along": "(points: { vector }, options: MoveOptions) -> Action" = move_along,
+        "entity:run(action.move_along({ vec(1, 0, 0), vec(1, 0, 1) }, { speed = 2, face = true }))";
+
+    /// Tweens the given fields to new values, all at the same time.
+    "action.to": "(fields: Tweened, options: MoveOptions) -> Action" = to,
+        r#"entity:run(action.to({ color = "red", scale = 2 }, { duration = 0.5 }))"#;
+
     /// Adds to `position`, `rotation` or `scale`.
-    "action.by": "(fields: Tweened, options: MoveOptions) -> Action" = by, "entity:run(action.by({ rotation = vec(0, 360, 0) }, { duration = 2 }))";
+    "action.by": "(fields: Tweened, options: MoveOptions) -> Action" = by,
+        "entity:run(action.by({ rotation = vec(0, 360, 0) }, { duration = 2 }))";
+
     /// Moves toward an entity, wherever that goes. It is cancelled if the target dies.
-    "action.follow": "(target: Entity, options: FollowOptions) -> Action" = follow, "entity:run(action.follow(other, { speed = 3, stop_at = 1 }))";
+    "action.follow": "(target: Entity, options: FollowOptions) -> Action" = follow,
+        "entity:run(action.follow(other, { speed = 3, stop_at = 1 }))";
+
     /// Does nothing for some seconds.
     "action.wait": "(seconds: number) -> Action" = wait, "entity:run(action.wait(0.2))";
-    /// Calls a function, and goes straight on. The function may wait without holding up the action.
-    "action.call": "(fn: (entity: Entity) -> ()) -> Action" = call => "() -> Steps", r#"entity:run(action.call(function() events.emit("landed") end))"#;
+
+    /// Calls a function, and takes no time. The function may wait without holding up the action.
+    "action.call": "(fn: (entity: Entity) -> ()) -> Action"
+        = call => "() -> Steps",
+        r#"entity:run(action.call(function() events.emit("landed") end))"#;
+
     /// Calls a function every tick, until it returns true.
-    "action.custom": "(fn: (entity: Entity, elapsed: number, dt: number) -> boolean?) -> Action" = custom => "() -> Steps", "entity:run(action.custom(function(_, elapsed) return elapsed > 1 end))";
-    /// One after another. Time left over from one goes to the next.
-    "action.sequence": "(actions: { Action }) -> Action" = sequence => "(steps: { unknown }) -> Steps", "entity:run(action.sequence({ action.wait(1), action.to({ scale = 0 }, { duration = 1 }) }))";
-    /// All at once. It ends with the last.
-    "action.parallel": "(actions: { Action }) -> Action" = parallel => "(steps: { unknown }) -> Steps", "entity:run(action.parallel({ action.wait(1), action.to({ alpha = 0 }, { duration = 1 }) }))";
+    "action.custom": "(fn: (entity: Entity, elapsed: number, dt: number) -> boolean?) -> Action"
+        = custom => "() -> Steps",
+        "entity:run(action.custom(function(_, elapsed) return elapsed > 1 end))";
+
+    /// Runs the actions one after another. If one ends partway through a tick, the next gets the rest of the tick.
+    "action.sequence": "(actions: { Action }) -> Action"
+        = sequence => "(steps: { unknown }) -> Steps",
+        "entity:run(action.sequence({ action.wait(1), action.to({ scale = 0 }, { duration = 1 }) }))";
+
+    /// Runs the actions at the same time, and ends when all of them have ended.
+    "action.parallel": "(actions: { Action }) -> Action"
+        = parallel => "(steps: { unknown }) -> Steps",
+        "entity:run(action.parallel({ action.wait(1), action.to({ alpha = 0 }, { duration = 1 }) }))";
+
     /// Repeats an action, for ever by default.
-    "action.loop": "(action: Action, options: LoopOptions?) -> Action" = repeat => "(steps: unknown, options: unknown) -> Steps", "entity:run(action.loop(action.move_by(vec(0, 1, 0), { duration = 1 }), { yoyo = true }))";
+    "action.loop": "(action: Action, options: LoopOptions?) -> Action"
+        = repeat => "(steps: unknown, options: unknown) -> Steps",
+        "entity:run(action.loop(action.move_by(vec(0, 1, 0), { duration = 1 }), { yoyo = true }))";
+
     /// "running", or how it ended. Read-only.
     "Run.status": r#""running" | Outcome"#, r#"assert(run.status == "running")"#;
+
     /// Multiplies its pace. At 0 it holds still.
     "Run.speed": "number", "run.speed = 2";
+
     /// Waits until it ends, and returns how.
     "Run.wait": "() -> Outcome", "local outcome = run:wait()";
+
     /// Ends it where it is.
     "Run.cancel": "() -> ()", "run:cancel()";
+
     /// Jumps to its end, making the calls on the way. An endless loop completes its present pass.
     "Run.finish": "() -> ()", "run:finish()";
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
-    /// Advances the runs until one needs the kernel, and returns its id, or nothing when all are done. The id alone means
-    /// that runs have ended. Otherwise a request follows, as for `finish_run`.
+    /// Advances the runs until one needs the kernel. The number of results says what the kernel must do:
+    /// - Nothing: stop, because every run is up to date for this tick.
+    /// - `run_id`: a run has ended, so drain `next_ended_run`. The ended run need not be the one with this id.
+    /// - `run_id, position`: call the function of an `action.call`, which is at `position` in the run's list.
+    /// - `run_id, position, step, elapsed, dt`: call the function of an `action.custom`. `step` is the index to give to
+    ///   `complete_step`. `elapsed` is the seconds since the step began, and `dt` the seconds since it last ran.
     "next_action_request": "() -> (RunId?, number?, number?, number?, number?)" = next_action_request;
-    /// Returns the id and the outcome of the next run that has ended, or nothing.
+    /// Returns `run_id, outcome` for the next run that has ended, or nothing if there is none.
     "next_ended_run": "() -> (RunId?, Outcome)" = next_ended_run;
     /// Marks a custom step as finished, after its function has returned true.
     "complete_step": "(run: RunId, step: number) -> ()" = complete_step;
     /// Ends a run where it is.
     "cancel_run": "(run: RunId) -> ()" = cancel_run;
-    /// Skips a run to its next request, or to its end, where it returns nothing. A request is the position of the
-    /// function to call and, for a custom step, the step, the elapsed seconds and `dt`.
+    /// Skips a run ahead until it ends or needs the kernel. The results mean the same as in `next_action_request`:
+    /// - Nothing: the run has ended.
+    /// - `position`: call the function of an `action.call`.
+    /// - `position, step, elapsed, dt`: call the function of an `action.custom`.
     "finish_run": "(run: RunId) -> (number?, number?, number?, number?)" = finish_run;
     /// Checks and sets the number that multiplies a run's pace.
     "set_run_speed": "(run: RunId, speed: unknown) -> ()" = set_run_speed;
 };
 
+// `record!` declares a table of options as a struct. The string after its name is what error messages call it.
+// A field is `name: Type = default => allowed range`. So `= None => f64::MIN_POSITIVE..` may be left out, and must be
+// above zero if it is given.
 record! {
     /// The pace of a move or a tween. Give `speed` or `duration`.
     pub struct MoveOptions("a move's options") {
@@ -87,7 +133,7 @@ record! {
     pub struct Tweened("the fields of an action") {
         /// In the parent's space.
         position: Option<Vec3> = None,
-        /// In degrees. It takes the long way if the numbers say so.
+        /// In degrees. Angles do not wrap: from 0 to 350 is a turn of 350 degrees, and not of 10 the other way.
         rotation: Option<Vec3> = None,
         /// One number, or three.
         scale: Option<Scale> = None,
@@ -199,6 +245,7 @@ fn tweens(fields: &Tweened, goal: fn(Vec3) -> Goal, motion: Motion) -> Result<Pr
     let mut steps = Program::new();
     for (channel, value) in values {
         let Some(value) = value else { continue };
+        // `face` turns the entity toward where it is going, so it applies only to the tween of the position.
         let face = motion.face && channel == Channel::Position;
         steps.push(Step::tween(channel, goal(value), Motion { face, ..motion }));
     }
@@ -227,10 +274,11 @@ fn follow(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn wait(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    let seconds = stack.number_within(1, 0.0, f64::MAX)?;
+    let seconds = stack.non_negative(1)?;
     give_action(stack, &[Step::wait(seconds)])
 }
 
+/// Returns only the step. The kernel keeps the Lua function, here and for `custom`.
 fn call(_: &mut Host, stack: &mut Stack) -> Result<()> {
     give_action(stack, &[Step::call()])
 }
@@ -269,10 +317,13 @@ fn read_action_list(stack: &mut Stack) -> Result<Program> {
 
 /// `action.loop`, whose name is a keyword in Rust.
 fn repeat(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let LoopOptions { times, yoyo } = host.read_options(stack, 2, Some("times"))?;
+    // `{ times = math.huge }` is allowed, and means no limit.
+    let LoopOptions { times, yoyo } = host.read_options(stack, 2, LimitOption::Named("times"))?;
     let inner = stack.steps(1).ok_or_else(|| stack.argument_error(1, "an action"))?;
 
-    let site = register_loop_site(host, stack.frames().next());
+    // The loop remembers the line that made it, for the error if it later turns out never to advance.
+    let caller = stack.frames().next();
+    let site = register_loop_site(host, caller);
     give_action(stack, &Step::repeat(inner.into(), times, yoyo, site as u32)?)
 }
 
@@ -296,8 +347,8 @@ fn run_id(stack: &Stack) -> Result<RunId> {
     Ok(RunId(stack.integer(1)? as u64))
 }
 
-/// Pushes the position of the function to call, counted from 1. For a custom step, it then pushes the step, the elapsed
-/// seconds and `dt`.
+/// Pushes `position` for a call, or `position, step, elapsed, dt` for a custom step. `position` is the function's place
+/// in the kernel's list, which counts from 1 where `Request` counts from 0.
 fn push_request(stack: &Stack, request: Request) {
     match request {
         Request::Call { function } => stack.push((function + 1).into()),

@@ -57,7 +57,7 @@ impl Stack {
     /// Returns the error for an argument that is not what is `wanted`, such as "a string".
     #[cold]
     pub fn argument_error(&self, index: usize, wanted: &str) -> Diagnostic {
-        // The author of `entity:move(delta)` counts `delta` as argument 1.
+        // In `entity:move(delta)`, the entity is at index 1, but a script's author counts `delta` as argument 1.
         let number = if self.is_method { index - 1 } else { index };
         let subject = if number == 0 { "what it is called on".into() } else { format!("argument {number}") };
         Diagnostic::new(format!("{subject} should be {wanted}, but it is {}", self.argument(index).describe()))
@@ -89,6 +89,11 @@ impl Stack {
             _ if high == f64::MAX => Err(self.argument_error(index, &format!("a number of {low} or more"))),
             _ => Err(self.argument_error(index, &format!("a number from {low} to {high}"))),
         }
+    }
+
+    /// Reads a finite number that is 0 or more.
+    pub fn non_negative(&self, index: usize) -> Result<f64> {
+        self.number_within(index, 0.0, f64::MAX)
     }
 
     /// Reads a whole number.
@@ -132,6 +137,8 @@ impl Stack {
 
     /// Reads a finite vector, which may be written as a list of three numbers.
     pub fn vector(&self, index: usize) -> Result<Vec3> {
+        // `as_vector` reads any index on the stack. Past the last argument, it could find a value that the native has
+        // pushed, and take that for an argument that the script left out. The guard prevents this.
         match self.as_vector(index) {
             Some(vector) if index <= self.argument_count() => Ok(vector),
             _ => Err(self.argument_error(index, "a finite vector").help("make one with `vec(x, y, z)`")),
@@ -167,6 +174,7 @@ impl Stack {
     pub fn handle(&self, index: usize) -> Result<Entity> {
         match self.argument(index) {
             Item::Entity(entity) => Ok(entity),
+            // Argument 1 of a method is its entity. The usual mistake is `entity.destroy()`, which passes none.
             _ if index == 1 => {
                 let help = "call an entity's methods with a colon, as in `entity:destroy()`";
                 Err(self.argument_error(index, "an entity").help(help))
@@ -192,13 +200,34 @@ impl Stack {
         Ok(())
     }
 
+    /// Pushes an empty list with room for `capacity` items, and returns its index.
+    #[inline]
+    pub fn new_list(&self, capacity: usize) -> usize {
+        let field_count = 0;
+        self.new_table(capacity, field_count)
+    }
+
+    /// Pushes an empty table with room for `capacity` named fields, and returns its index.
+    #[inline]
+    pub fn new_map(&self, capacity: usize) -> usize {
+        let item_count = 0;
+        self.new_table(item_count, capacity)
+    }
+
+    /// Pushes an empty list whose final length is not known, and returns its index.
+    #[inline]
+    pub fn new_empty_list(&self) -> usize {
+        let capacity = 0;
+        self.new_list(capacity)
+    }
+
     /// Like `give`, for a new list of these items. `capacity` is only the room that the list starts with.
     pub fn give_list<'a>(
         &mut self,
         capacity: usize,
         items: impl IntoIterator<Item = impl Into<Item<'a>>>,
     ) -> Result<()> {
-        let list = self.new_table(capacity, 0);
+        let list = self.new_list(capacity);
         for (item, position) in items.into_iter().zip(1..) {
             self.set_item(list, position, item.into());
         }
@@ -207,7 +236,7 @@ impl Stack {
 
     /// Pushes a new table with these fields, and returns its index.
     pub fn push_record(&mut self, fields: &[(&CStr, Item)]) -> usize {
-        let table = self.new_table(0, fields.len());
+        let table = self.new_map(fields.len());
         for (name, item) in fields {
             self.set_field(table, name, *item);
         }

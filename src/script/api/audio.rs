@@ -12,21 +12,37 @@ use crate::frame::{Emitter, SoundCommand};
 use crate::script::host::Host;
 use crate::script::raw::Stack;
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
 pub const ENTRIES: &[Entry] = describe! {
     /// Plays a WAV, Ogg or MP3 file. Tests and headless runs are silent.
-    "audio.play": "(path: string, options: Sound?) -> Playback" = play => "(path: unknown, options: unknown) -> SoundId", r#"audio.play("assets/beep.wav", { volume = 0.5, position = entity.position })"#;
+    "audio.play": "(path: string, options: Sound?) -> Playback"
+        = play => "(path: unknown, options: unknown) -> SoundId",
+        r#"audio.play("assets/beep.wav", { volume = 0.5, position = entity.position })"#;
+
     /// Loops a file as the music, fading over from the one before. It goes on across scenes.
-    "audio.music": "(path: string, options: MusicOptions?) -> Playback" = music => "(path: unknown, options: unknown) -> SoundId", r#"audio.music("assets/beep.wav")"#;
+    "audio.music": "(path: string, options: MusicOptions?) -> Playback"
+        = music => "(path: unknown, options: unknown) -> SoundId",
+        r#"audio.music("assets/beep.wav")"#;
+
     /// Fades the music out.
     "audio.stop_music": "() -> ()" = stop_music, "audio.stop_music()";
+
     /// Sets the overall loudness of effects and of music.
     "audio.set_volume": "(volumes: Volumes) -> ()" = set_volume, "audio.set_volume({ effects = 1, music = 0.3 })";
+
     /// Stops the sound.
-    "Playback.stop": "() -> ()" = stop => "(sound: SoundId) -> ()", r#"audio.play("assets/beep.wav", { loop = true }):stop()"#;
+    "Playback.stop": "() -> ()"
+        = stop => "(sound: SoundId) -> ()",
+        r#"audio.play("assets/beep.wav", { loop = true }):stop()"#;
+
     /// Throws out `count` particles at once.
-    "particles.burst": "(position: vector, options: Emitter?) -> ()" = burst, r#"particles.burst(entity.position, { count = 30, color = "orange" })"#;
+    "particles.burst": "(position: vector, options: Emitter?) -> ()" = burst,
+        r#"particles.burst(entity.position, { count = 30, color = "orange" })"#;
 };
 
+// `record!` declares a table of options as a struct. The string after its name is what error messages call it.
+// A field is `name: Type = default`, and `=> range` after that limits the values that a script may give.
 record! {
     /// How music plays.
     pub struct MusicOptions("the music's options") {

@@ -14,37 +14,59 @@ use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::Stage;
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
 pub const ENTRIES: &[Entry] = describe! {
     /// Changes any of the fields that a scene file has. Components merge, and `false` drops one.
-    "Entity.set": "(fields: Fields) -> ()" = set => "(entity: Entity, fields: unknown) -> MustSettle", r#"entity:set({ body = { bounce = 0.5 }, collider = false })"#;
-    /// Any field that a scene file has. A dot reaches inside a component.
+    "Entity.set": "(fields: Fields) -> ()"
+        = set => "(entity: Entity, fields: unknown) -> MustSettle",
+        r#"entity:set({ body = { bounce = 0.5 }, collider = false })"#;
+
+    /// Any field that a scene file has. A path such as "body.bounce" reads a field of a component.
     "Entity.get": "(field: string) -> any" = get, r#"local bounce = entity:get("body.bounce")"#;
+
     /// Destroys it and its children, or returns it to its pool. A second call does nothing.
     "Entity.destroy": "() -> ()" = destroy => "(entity: Entity) -> MustSettle", "entity:destroy()";
+
     /// Whether it has this tag.
     "Entity.has_tag": "(tag: string) -> boolean" = has_tag, r#"if entity:has_tag("crate") then entity:destroy() end"#;
+
     /// Gives it a tag.
     "Entity.add_tag": "(tag: string) -> ()" = add_tag, r#"entity:add_tag("burning")"#;
+
     /// Takes a tag away.
     "Entity.remove_tag": "(tag: string) -> ()" = remove_tag, r#"entity:remove_tag("burning")"#;
+
     /// Its nearest descendant with this name, or nil. "arm/hand" goes down step by step.
     "Entity.find": "(name: string) -> Entity?" = find, r#"local hand = entity:find("hand")"#;
+
     /// Its children, in a new list.
     "Entity.children": "() -> { Entity }" = children, "for _, child in entity:children() do child:destroy() end";
-    /// Turns its forward to a point in the world.
+
+    /// Turns it so that its `forward` points at a point in the world.
     "Entity.look_at": "(point: vector) -> ()" = look_at, "entity:look_at(other.world_position)";
-    /// Moves it in the world's space, sliding along solids. Returns the entity that blocked it, if any, and the contact.
+
+    /// Moves it in the world's space, sliding along solids. Returns `blocker, hit`, or nil if nothing blocked it.
     "Entity.move": "(delta: vector) -> (Entity?, Hit?)" = slide, "local wall = entity:move(entity.forward * 0.1)";
-    /// Sets `position` with no sweep through triggers, and no streak on screen.
+
+    /// Sets `position` as a jump. Triggers along the way do not fire, and the move is not interpolated on screen.
     "Entity.teleport": "(position: vector) -> ()" = teleport, "entity:teleport(vec(0, 1, 0))";
-    /// Starts an action. `on_end` hears how it ended, whatever the way.
-    "Entity.run": "(action: Action, on_end: ((outcome: Outcome) -> ())?) -> Run" = run => "(entity: Entity, steps: unknown) -> RunId", "entity:run(action.move_by(vec(1, 0, 0), { speed = 2 }))";
+
+    /// Starts an action. `on_end` is called with the outcome, however the run ends.
+    "Entity.run": "(action: Action, on_end: ((outcome: Outcome) -> ())?) -> Run"
+        = run => "(entity: Entity, steps: unknown) -> RunId",
+        "entity:run(action.move_by(vec(1, 0, 0), { speed = 2 }))";
+
     /// Cancels all of its runs.
     "Entity.cancel_actions": "() -> ()" = cancel_actions => "(entity: Entity) -> MustSettle", "entity:cancel_actions()";
+
     /// Plays a clip of its model, fading from the one before. The run of a clip that does not loop ends with the clip.
-    "Entity.animate": "(clip: string, options: ClipOptions?) -> Run" = animate => "(entity: Entity, clip: unknown, options: unknown) -> RunId", r#"entity:animate("run", { fade = 0.1 })"#;
+    "Entity.animate": "(clip: string, options: ClipOptions?) -> Run"
+        = animate => "(entity: Entity, clip: unknown, options: unknown) -> RunId",
+        r#"entity:animate("run", { fade = 0.1 })"#;
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// Returns what `tostring` shows for an entity.
     "entity_to_string": "(entity: Entity) -> string" = entity_to_string;
@@ -75,6 +97,7 @@ fn value_at_path(stage: &Stage, entity: Entity, path: &str) -> Result<Value> {
     };
 
     let fields = stage.describe(entity);
+    // `prefab` is not in the `Fields` record, so it is read from the entity's origin.
     let value = if field == "prefab" {
         let prefab = stage.world.origin(entity).and_then(|origin| origin.prefab.clone());
         prefab.write()
@@ -97,6 +120,7 @@ fn value_at_path(stage: &Stage, entity: Entity, path: &str) -> Result<Value> {
 }
 
 fn destroy(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    // `handle` accepts a dead entity, so that a second call is not an error.
     let entity = stack.handle(1)?;
     host.stage.destroy(entity);
     stack.give(host.must_settle())

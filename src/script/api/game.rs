@@ -7,6 +7,8 @@ use crate::base::Result;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
 pub const GLOBALS: &[Entry] = describe! {
     /// Makes a vector. Luau's `vector` library has `magnitude`, `normalize`, `dot`, `cross` and more.
     "vec": "(x: number, y: number, z: number?) -> vector" = vector, "local up = vec(0, 1, 0)";
@@ -21,7 +23,8 @@ pub const ENTRIES: &[Entry] = describe! {
     "time.tick": "() -> number" = tick, "local blink = time.tick() % 60 < 30";
     /// What `dt` is multiplied by.
     "time.scale": "() -> number" = scale, "local paused = time.scale() == 0";
-    /// Sets that, from the next tick. At 0 only `input`, `ui` and `time.tick` go on. Loading a scene resets it.
+    /// Sets the number that `dt` is multiplied by, from the next tick. At 0 only `input`, `ui` and `time.tick` go on.
+    /// Loading a scene resets it.
     "time.set_scale": "(scale: number) -> ()" = set_scale, "time.set_scale(0.5)";
     /// Closes the game at the end of this tick.
     "game.quit": "() -> ()" = quit, "if input.pressed(\"q\") then game.quit() end";
@@ -29,7 +32,7 @@ pub const ENTRIES: &[Entry] = describe! {
     "game.locale": "() -> string" = locale, r#"local chinese = game.locale():sub(1, 2) == "zh""#;
     /// Asks for full screen, or for a window.
     "game.set_fullscreen": "(on: boolean) -> ()" = set_fullscreen, "game.set_fullscreen(false)";
-    /// What the game last asked for.
+    /// Whether the game last asked for full screen.
     "game.fullscreen": "() -> boolean" = fullscreen, "local on = game.fullscreen()";
     /// Opens the runtime's screen that lists, orders and switches the player's mods.
     "game.show_mods": "() -> ()" = show_mods, "if input.pressed(\"m\") then game.show_mods() end";

@@ -10,22 +10,23 @@ use crate::base::{Result, limits};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// Returns whether a value is a function that a game's code defined.
     "is_game_function": "(value: unknown) -> boolean" = is_game_function;
     /// Returns the globals of a function written in Lua, and nil for any other value.
     "globals_of": "(fn: unknown) -> Table" = globals_of;
-    /// Returns a function's upvalue and its name, or nothing past the last.
+    /// Returns `value, name` for a function's upvalue, counted from 1. Returns nothing if there is no such upvalue.
     "upvalue": "(fn: unknown, position: number) -> (unknown, string?)" = upvalue;
     /// Sets an upvalue of a function written in Lua. It may run a full garbage collection, so it can be slow.
     "set_upvalue": "(fn: unknown, position: number, value: unknown) -> ()" = set_upvalue;
     /// Freezes or thaws a table, and returns whether it was frozen.
     "set_frozen": "(holder: unknown, frozen: boolean) -> boolean" = set_frozen;
-    /// Returns the functions on a waiting thread's stack, and then the tables and threads there.
+    /// Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     "thread_contents": "(thread: thread) -> ({ unknown }, { unknown })" = thread_contents;
     /// Returns the wall clock in seconds, for the overlay's profile only.
     "clock": "() -> number" = clock;
-    /// Adds the time since `began`, which `clock` gave, to a script's share of the profile.
+    /// Adds the time since `began` to a script's total in the overlay's profile. `began` is a result of `clock`.
     "note_time": "(script: string, began: number) -> ()" = note_time;
     /// Adds a line to the overlay's log of events.
     "log_event": "(text: string) -> ()" = log_event;
@@ -53,8 +54,11 @@ fn globals_of(_: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
+    let function_index = 1;
+    let position = stack.number(2)? as u8;
+
     // `push_upvalue` pushes the first result, which is the value.
-    match stack.push_upvalue(1, stack.number(2)? as u8) {
+    match stack.push_upvalue(function_index, position) {
         Some(name) => stack.give(&*name),
         None => Ok(()),
     }
@@ -63,7 +67,10 @@ fn upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
 fn set_upvalue(_: &mut Host, stack: &mut Stack) -> Result<()> {
     // `Stack::set_upvalue` panics if the value is missing. An explicit nil counts as an argument.
     if stack.argument_count() == 3 {
-        stack.set_upvalue(1, stack.number(2)? as u8, 3);
+        let function_index = 1;
+        let position = stack.number(2)? as u8;
+        let value_index = 3;
+        stack.set_upvalue(function_index, position, value_index);
     }
     Ok(())
 }
@@ -78,8 +85,9 @@ fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     if stack.argument(1) != Item::Thread {
         return Err(stack.argument_error(1, "a thread"));
     }
-    let functions = stack.new_table(0, 0);
-    let locals = stack.new_table(0, 0);
+    // These two lists stay on the stack as the results.
+    let functions = stack.new_empty_list();
+    let locals = stack.new_empty_list();
     stack.copy_thread_contents(1, functions, locals);
     Ok(())
 }
@@ -132,6 +140,7 @@ fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
             (Item::Text(key), Item::Number(number)) => (key, number.to_bits()).hash(&mut hasher),
             (Item::Text(key), Item::Bool(value)) => (key, value).hash(&mut hasher),
             (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(SUMMED_TEXT_LENGTH)]).hash(&mut hasher),
+            // Any other key or value is left out of the checksum.
             _ => {}
         }
         host.state_sum = host.state_sum.wrapping_add(hasher.finish());

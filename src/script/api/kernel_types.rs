@@ -15,9 +15,9 @@ export type Steps = Action
 export type RunId = number
 export type PoolId = number
 export type SoundId = number
--- How many groups of widgets are open.
+-- How deeply a panel, row or column is nested. It tells `close_ui_group` which group to close.
 export type GroupLevel = number
--- Whether a change has left scripts to start or end, or something for them to hear.
+-- Whether a change has made callbacks due, such as `init` or `on_destroy`. If so, the kernel must call `settle`.
 export type MustSettle = boolean
 ";
 
@@ -37,7 +37,7 @@ export type Natives = {
     read kernel_modules: { [string]: unknown },
 }
 
--- This file is only for the type checker. In the VM, `boot.luau` answers for it with the table that Rust has made.
+-- This file is only for the type checker. In the VM, requiring it gives the table that Rust has made.
 local natives: Natives = ...
 return natives
 ";
@@ -55,7 +55,12 @@ fn host_type() -> String {
     let mut text = String::from("\n-- The natives that only the kernel sees.\nexport type Host = {\n");
     for entry in private_entries() {
         let (_, name) = entry.parts();
-        text += &format!("    -- {}\n    read {name}: {},\n", entry.summary, entry.signature);
+        for line in entry.summary.lines() {
+            // A line of a doc comment starts with the space that follows its `///`.
+            let line = line.strip_prefix(' ').unwrap_or(line);
+            text += &format!("    -- {line}\n");
+        }
+        text += &format!("    read {name}: {},\n", entry.signature);
     }
     text + "}\n"
 }

@@ -1,6 +1,7 @@
 //! The natives with which the kernel finds and loads code: its own modules, a game's files, and `loadstring`'s text.
 //!
-//! A game's file is first *located*, which gives its chunk name, and is then loaded by that name.
+//! A game's file is first *located*, which gives its chunk name, and is then loaded by that name. A *chunk name*
+//! is the name that Luau knows a file by: its path, with its layer if a mod has covered it.
 
 use std::sync::{Arc, OnceLock};
 
@@ -12,6 +13,7 @@ use crate::script::errors::unversioned;
 use crate::script::host::{CompiledFile, Host};
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// Loads one of the kernel's modules as a function.
     "load_kernel": "(name: string, globals: Table) -> Function" = load_kernel;
@@ -29,7 +31,7 @@ pub const PRIVATE: &[Entry] = private! {
     "load_interpreted": "(chunk: string, globals: Table) -> Function" = load_interpreted;
     /// Returns a copy of a loaded file's function that has other globals. The two share their machine code.
     "copy_function": "(top_level: Function, globals: Table) -> Function" = copy_function;
-    /// Loads text as a function, or returns nil and the syntax error.
+    /// Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     "load_text": "(text: string, name: string, globals: Table) -> (Function?, string?)" = load_text;
     /// Returns a thread that has nothing to run yet, for `start`.
     "new_thread": "() -> thread" = new_thread;
@@ -117,7 +119,7 @@ impl Host {
     }
 }
 
-/// Returns the name under which Luau loads game code. The `=` is what tells it from the kernel's.
+/// Returns the name under which Luau loads game code. It starts with `=`, and the kernel's names start with `@`.
 fn game_chunk_name(name: &str) -> String {
     format!("={name}")
 }
@@ -138,7 +140,9 @@ fn locate_required(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn locate_script(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let source = host.stage.library.files.find_by_name(&files::SCRIPT, stack.text(1)?, None)?;
+    let name = stack.text(1)?;
+    let no_referrer = None;
+    let source = host.stage.library.files.find_by_name(&files::SCRIPT, name, no_referrer)?;
     host.give_chunk(stack, source)
 }
 

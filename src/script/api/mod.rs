@@ -78,7 +78,8 @@ pub(super) fn is_handle(name: &str) -> bool {
 /// `"name": "signature" = native => "native signature", "example";`.
 ///
 /// Leave out `= native` for a function that is written in the kernel. Give `=> "native signature"` only for a native
-/// that the kernel wraps or calls.
+/// that the kernel wraps or calls. The first signature is the one that games see. The second is the one that the kernel
+/// sees, and goes into the type `Wrapped` in `kernel/natives.luau`.
 macro_rules! describe {
     ($(
         $(#[doc = $doc:literal])*
@@ -98,13 +99,14 @@ macro_rules! describe {
 }
 
 /// Lists the natives that only the kernel sees, as `host.name`. Each is a doc comment and then
-/// `"name": "signature" = native;`. The kernel's `Host` type is generated from these.
+/// `"name": "signature" = native;`. The kernel's `Host` type is generated from these, and keeps the line breaks of
+/// each comment.
 macro_rules! private {
     ($($(#[doc = $doc:literal])+ $name:literal: $signature:literal $(= $native:expr)?;)*) => {
         &[$($crate::script::api::Entry {
             name: concat!("host.", $name),
             signature: $signature,
-            summary: concat!($($doc),+).trim_ascii(),
+            summary: concat!($($doc, "\n"),+).trim_ascii(),
             example: "",
             native: $crate::script::api::describe!(@optional $($native)?),
             native_signature: None,
@@ -137,12 +139,15 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
 
 /// The private functions that are not natives of the usual kind, because they call Lua or are on the hottest path.
 /// They are C functions that `raw::install` registers, and these entries only give them their Luau types.
+/// Each entry is `"name": "Luau type";`.
 const RAW_FUNCTIONS: &[Entry] = private! {
     /// Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report.
-    /// After false, the second result is the error.
+    /// Returns `true` and the function's results, or `false, error`.
     "guarded": "<A..., R...>(fn: (A...) -> R..., A...) -> (boolean, R...)";
-    /// Runs a function on a thread that is new or has finished. Returns true if it finished, nothing if it is waiting,
-    /// and false with the error if it failed.
+    /// Runs a function on a thread that is new or has finished. It returns:
+    /// - `true` if the function has finished.
+    /// - Nothing if the function is waiting.
+    /// - `false, error` if the function has failed.
     "start": "<A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown)";
     /// Continues a waiting thread. Its results are those of `start`.
     "resume": "(thread: thread, ...unknown) -> (boolean?, unknown)";

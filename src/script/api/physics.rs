@@ -3,6 +3,7 @@
 
 use glam::Vec2;
 
+use super::data::LimitOption;
 use super::{Entry, describe, private};
 use crate::base::{Diagnostic, Entity, Name, Result};
 use crate::data::{Field, Node, Reader, RecordInfo, Value, record};
@@ -11,31 +12,51 @@ use crate::physics::{Filter, Hit, Report};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
 pub const ENTRIES: &[Entry] = describe! {
-    /// The nearest hit along a ray, or nil. It skips colliders that hold the origin.
-    "physics.raycast": "(origin: vector, direction: vector, options: QueryOptions?) -> Hit?" = raycast, "local hit = physics.raycast(entity.position, vec(0, -1, 0), { distance = 2 })";
+    /// The nearest hit along a ray, or nil. It skips any collider that the ray starts inside.
+    "physics.raycast": "(origin: vector, direction: vector, options: QueryOptions?) -> Hit?" = raycast,
+        "local hit = physics.raycast(entity.position, vec(0, -1, 0), { distance = 2 })";
+
     /// Every hit along a ray, nearest first.
-    "physics.raycast_all": "(origin: vector, direction: vector, options: QueryOptions?) -> { Hit }" = raycast_all, r#"local hits = physics.raycast_all(vec(0, 9, 0), vec(0, -1, 0), { tag = "crate" })"#;
+    "physics.raycast_all": "(origin: vector, direction: vector, options: QueryOptions?) -> { Hit }" = raycast_all,
+        r#"local hits = physics.raycast_all(vec(0, 9, 0), vec(0, -1, 0), { tag = "crate" })"#;
+
     /// The entities whose colliders touch a sphere, nearest first.
-    "physics.overlap": "(centre: vector, radius: number, options: QueryOptions?) -> { Entity }" = overlap, "local near = physics.overlap(entity.position, 3, { ignore = entity })";
+    "physics.overlap": "(centre: vector, radius: number, options: QueryOptions?) -> { Entity }" = overlap,
+        "local near = physics.overlap(entity.position, 3, { ignore = entity })";
+
     /// The origin and direction of the ray through a screen point. Screen points run from 0 to 1, from the top left.
-    "camera.ray": "(x: number, y: number) -> (vector, vector)" = ray, "local hit = physics.raycast(camera.ray(0.5, 0.5))";
-    /// Where a point of the world is on the screen, and how far in front of the camera. Behind it, that is negative.
-    "camera.to_screen": "(point: vector) -> (number, number, number)" = to_screen, "local x, y = camera.to_screen(entity.position)";
+    "camera.ray": "(x: number, y: number) -> (vector, vector)" = ray,
+        "local hit = physics.raycast(camera.ray(0.5, 0.5))";
+
+    /// Returns `x, y, depth` for a point of the world. `x` and `y` are its screen point. `depth` is how far it is in
+    /// front of the camera, and is negative behind the camera.
+    "camera.to_screen": "(point: vector) -> (number, number, number)" = to_screen,
+        "local x, y = camera.to_screen(entity.position)";
+
     /// The screen's width over its height.
     "camera.aspect": "() -> number" = aspect, "local is_wide = camera.aspect() > 1.5";
+
     /// Points on the ground plane that lead around the solids, or nil. A blocked goal moves to the nearest free point.
-    "nav.path": "(from: vector, to: vector, options: PathOptions?) -> { vector }?" = path, "local points = nav.path(entity.position, vec(5, 0, 5), { radius = 0.4 })";
+    "nav.path": "(from: vector, to: vector, options: PathOptions?) -> { vector }?" = path,
+        "local points = nav.path(entity.position, vec(5, 0, 5), { radius = 0.4 })";
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
-    /// Takes the contacts that a script may hear, as a flat list with six values for each: the kind (1 enter, 2 exit,
-    /// 3 collide), two entities and, for a collision, the point, the normal and the speed. Returns nothing if there are none.
+    /// Takes the queued contacts in which either entity has a script, or returns nothing if there are none.
+    /// The result is one flat list, with six values for each contact. The first value says what happened:
+    /// - `1, trigger, solid, false, false, false`: the solid entered the trigger.
+    /// - `2, trigger, solid, false, false, false`: the solid left the trigger.
+    /// - `3, mover, solid, point, normal, speed`: the mover collided with the solid.
     "take_contacts": "() -> { number | Entity | vector | false }?" = take_contacts;
     /// Returns the next click of this tick, or nothing.
     "next_click": "() -> Click?" = next_click;
 };
 
+// `record!` declares a table of options as a struct. The string after its name is what error messages call it.
+// A field is `name: Type = default`, and `=> range` after that limits the values that a script may give.
 record! {
     /// What a ray or an overlap sees.
     pub struct QueryOptions("a query's options") {
@@ -51,7 +72,7 @@ record! {
 }
 
 record! {
-    /// Who a path is for.
+    /// Which solids a path avoids, and by how much.
     pub struct PathOptions("a path's options") {
         /// How far it stays from solids.
         radius: f32 = 0.5 => 0.0..=1e4,
@@ -69,7 +90,7 @@ const MAX_SCREEN_COORDINATE: f64 = 1e6;
 /// The number of values for each contact in the list that `take_contacts` returns.
 const VALUES_PER_CONTACT: usize = 6;
 
-/// The `blend` that gives the view at the end of the latest tick, where scripts see the world.
+/// A `blend` says how far a view is from the previous tick (0) to the latest (1). Scripts always see the latest.
 pub(super) const END_OF_TICK: f32 = 1.0;
 
 /// The `ignore` option of a query: the entities and the tags that it passes through.
@@ -125,7 +146,9 @@ struct Query {
 
 /// Reads argument 3 as `QueryOptions`.
 fn read_query(host: &mut Host, stack: &mut Stack) -> Result<Query> {
-    let QueryOptions { distance, tag, ignore, triggers } = host.read_options(stack, 3, Some("distance"))?;
+    // `{ distance = math.huge }` is allowed, and means no limit.
+    let QueryOptions { distance, tag, ignore, triggers } =
+        host.read_options(stack, 3, LimitOption::Named("distance"))?;
     let filter = Filter { tag, ignored: ignore.entities, ignored_tags: ignore.tags, include_triggers: triggers };
     Ok(Query { distance: distance.unwrap_or(f32::MAX), filter })
 }
@@ -156,7 +179,7 @@ fn raycast_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let query = read_query(host, stack)?;
     let hits = host.stage.physics.raycast_all(&mut host.stage.world, ray, query.distance, &query.filter);
 
-    let list = stack.new_table(hits.len(), 0);
+    let list = stack.new_list(hits.len());
     for (hit, position) in hits.iter().zip(1..) {
         stack.push_hit(hit);
         stack.pop_into_item(list, position);
@@ -166,7 +189,7 @@ fn raycast_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn overlap(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let centre = stack.vector(1)?;
-    let radius = stack.number_within(2, 0.0, f64::MAX)?.min(MAX_RADIUS) as f32;
+    let radius = stack.non_negative(2)?.min(MAX_RADIUS) as f32;
     let query = read_query(host, stack)?;
 
     let entities = host.stage.physics.overlap_sphere(&mut host.stage.world, centre, radius, &query.filter);

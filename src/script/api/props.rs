@@ -10,24 +10,29 @@ use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::AttachedScript;
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
-    /// Takes the entities whose scripts must start, as a flat list with three values for each: the entity, its script's
-    /// name, and whether it overrides any props. Returns nothing if there are none.
+    /// Takes the entities whose scripts must start, or returns nothing if there are none. The result is one flat list
+    /// with `entity, script_name, has_props` for each. `has_props` is true if the entity overrides any props.
     "take_starting": "() -> { Entity | string | boolean }?" = take_starting;
     /// Takes the entities whose scripts must end. Returns nothing if there are none.
     "take_ending": "() -> { Entity }?" = take_ending;
-    /// Returns the names of the scene's scripts, and whether the first is the scene's own and not a mod's.
+    /// Returns `names, has_own_script` for the scene's scripts. If `has_own_script` is true, the first name is that of
+    /// the scene's own script. All other names are those of scripts that mods attach.
     "scene_scripts": "() -> ({ string }, boolean)" = scene_scripts;
-    /// Checks an entity's props, or with nil the scene's, against the declared defaults, and writes them into `self`.
+    /// Checks an entity's props against the `declared` defaults, and writes them into `self`. If `entity` is nil, it
+    /// uses the scene's props. `script` is the script's name, for messages.
     "apply_props": "(self: Table, declared: Table, entity: Entity?, script: string) -> ()" = apply_props;
-    /// Keeps a problem for each of the scene's props that none of its scripts declares, and returns whether all are valid.
-    /// An item is false for a script that did not load.
+    /// Returns whether each of the scene's props is declared by one of its scripts, and records a problem for each prop
+    /// that is not. `declared` has each script's table of defaults, or false for a script that did not load.
     "check_scene_props": "(declared: { Table | false }) -> boolean" = check_scene_props;
     /// Returns the next entity whose running script has been given new props, or nil.
     "next_new_props": "() -> Entity?" = next_new_props;
-    /// Writes that entity's new props into `self`, and moves on to the next. Give nil if its script has ended.
+    /// Takes the entity that `next_new_props` returned off the queue, and writes its new props into `self`. If its
+    /// script has ended, pass nil for all three arguments, and the props are dropped.
     "apply_new_props": "(self: Table?, declared: Table?, script: string?) -> ()" = apply_new_props;
-    /// Raises the message that `validate` returned, at the props of an entity or, with nil, of the scene.
+    /// Raises the message that `validate` returned. The error points at the entity's props in their file, or at the
+    /// scene's props if `entity` is nil.
     "reject_props": "(entity: Entity?, message: string) -> never" = reject_props;
 };
 
@@ -43,7 +48,7 @@ fn take_starting(host: &mut Host, stack: &mut Stack) -> Result<()> {
         return Ok(());
     }
 
-    let list = stack.new_table(stage.starting.len() * VALUES_PER_ENTITY, 0);
+    let list = stack.new_list(stage.starting.len() * VALUES_PER_ENTITY);
     let mut length = 0;
     for entity in stage.starting.drain(..) {
         let Some(attached) = stage.scripts.get(entity.slot()) else { continue };

@@ -6,20 +6,21 @@ use crate::script::errors::OUT_OF_MEMORY;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
-    /// Raises an error at the game code that is running.
+    /// Raises an error that points at the line of game code that is running.
     "fail": "(message: string, help: string?) -> never" = fail;
-    /// Raises an error at a line of a file, by default its last.
+    /// Raises an error that points at a line of a file. Without `line`, it points at the last line.
     "fail_in": "(chunk: string, message: string, help: string, line: number?) -> never" = fail_in;
     /// Describes a value for a message.
     "describe": "(value: unknown) -> string" = describe;
     /// Raises the error for a name that a module or a handle of the API does not have.
     "unknown_member": "(owner: string, key: unknown) -> never" = unknown_member;
-    /// Returns what was raised as text.
+    /// Converts the value of an error, which may be of any type, to text.
     "error_text": "(raised: unknown) -> string" = error_text;
     /// Keeps an error to be reported later, so that the kernel can go on and find more.
     "keep_problem": "(raised: unknown) -> ()" = keep_problem;
-    /// Hears of an error that a script has caught, and stops the script if memory ran out.
+    /// Checks an error that a script has caught, as with `pcall`. If memory ran out, it stops the script anyway.
     "note_caught_error": "(raised: unknown) -> ()" = note_caught_error;
 };
 
@@ -31,6 +32,7 @@ const ERROR_LENGTH: usize = 1 << 16;
 
 fn fail(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut problem = Diagnostic::new(stack.display_text(1)?);
+    // The help is optional.
     problem.help = stack.display_text(2).ok().map(String::from);
     Err(problem)
 }
@@ -40,6 +42,7 @@ fn fail_in(host: &mut Host, stack: &mut Stack) -> Result<()> {
     if let Some(source) = host.chunk(stack.text(1)?) {
         let line = match stack.integer(4) {
             Ok(line) => line as usize,
+            // The line was left out.
             Err(_) => source.last_line(),
         };
         problem = problem.at(&Place::on_line(&source, line));

@@ -7,6 +7,7 @@ use crate::base::{Diagnostic, Random, Result};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
 pub const ENTRIES: &[Entry] = describe! {
     /// A number between two others. It follows the run's seed, as `math.random` does.
     "random.range": "(low: number, high: number) -> number" = range, "local x = random.range(-4, 4)";
@@ -18,6 +19,7 @@ pub const ENTRIES: &[Entry] = describe! {
     "random.shuffle": "<T>(list: { T }) -> { T }" = shuffle, "local lanes = random.shuffle({ 1, 2, 3, 4 })";
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// The `math.random` that games see. It follows the run's seed.
     "math_random": "(low: number?, high: number?) -> number" = math_random;

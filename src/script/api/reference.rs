@@ -110,6 +110,7 @@ fn record_sections(records: &[RecordInfo]) -> String {
         text += &format!("\n### {}\n\n{}\n\n", record.name, record.summary);
         text += "| Field | Type | Default | Meaning |\n|---|---|---|---|\n";
         for field in &record.fields {
+            // The Luau type of an `Option<T>` is `T | false`. The manual shows only `T`.
             let type_name = cell(field.luau_type.trim_end_matches(" | false"));
             let default = default_cell(field);
             text += &format!("| `{}` | `{type_name}` | {default} | {} |\n", field.name, cell(field.summary));
@@ -120,6 +121,7 @@ fn record_sections(records: &[RecordInfo]) -> String {
 
 /// Returns a field's default as a game would write it. A number is rounded to four decimal places.
 fn default_cell(field: &FieldInfo) -> String {
+    // Nil means that there is no default, and a nested record shows its defaults in its own table.
     if matches!(field.default, Value::Nil | Value::Map(_)) {
         return String::new();
     }

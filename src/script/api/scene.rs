@@ -10,34 +10,58 @@ use crate::scene::Blueprint;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
+// An entry with no Rust function is written in the kernel.
 pub const ENTRIES: &[Entry] = describe! {
     /// Creates an entity from a prefab, from fields, or from both. The fields are those of a scene file, and `parent`.
     /// Its script's `init` runs before this returns.
-    "scene.spawn": "(prefab_or_fields: string | Fields, fields: Fields?) -> Entity" = spawn => "(prefab_or_fields: unknown, fields: unknown) -> (Entity, MustSettle)", r#"scene.spawn("crate", { position = vec(0, 5, 0) })"#;
+    "scene.spawn": "(prefab_or_fields: string | Fields, fields: Fields?) -> Entity"
+        = spawn => "(prefab_or_fields: unknown, fields: unknown) -> (Entity, MustSettle)",
+        r#"scene.spawn("crate", { position = vec(0, 5, 0) })"#;
+
     /// The oldest entity with this name, or nil.
     "scene.find": "(name: string) -> Entity?" = find, r#"local floor = scene.find("floor")"#;
+
     /// The entities with this tag, oldest first, in a new list.
-    "scene.tagged": "(tag: string) -> { Entity }" = tagged, r#"for _, crate in scene.tagged("crate") do crate:destroy() end"#;
+    "scene.tagged": "(tag: string) -> { Entity }" = tagged,
+        r#"for _, crate in scene.tagged("crate") do crate:destroy() end"#;
+
     /// The `self` of the scene's own script, or nil.
     "scene.script": "() -> any", "local rules = scene.script()";
+
     /// The camera in use: the oldest that is visible.
     "scene.camera": "() -> Entity" = camera, "scene.camera():look_at(entity.position)";
-    /// Loads a scene at the end of this tick. The props are laid over its file's.
-    "scene.load": "(name: string, props: { [string]: any }?) -> ()" = load, r#"scene.load("main", { interval = 0.25 })"#;
+
+    /// Loads a scene at the end of this tick. `props` overrides the props in the scene's file.
+    "scene.load": "(name: string, props: { [string]: any }?) -> ()" = load,
+        r#"scene.load("main", { interval = 0.25 })"#;
+
     /// Loads this scene again, with the same props and new random numbers.
     "scene.restart": "() -> ()" = restart, "scene.restart()";
+
     /// The name of this scene.
     "scene.name": "() -> string" = name, "local level = scene.name()";
+
     /// The scenes whose names start with the prefix, mods' too, sorted by `order` and then by name.
-    "scene.list": "(prefix: string?) -> { Listing }" = list, r#"for _, level in scene.list("levels/") do print(level.title) end"#;
-    /// One of the scene's own settings. A dot reaches inside one.
+    "scene.list": "(prefix: string?) -> { Listing }" = list,
+        r#"for _, level in scene.list("levels/") do print(level.title) end"#;
+
+    /// One of the scene's own settings. A path such as "sky.top" reads a field inside a setting.
     "scene.get": "(field: string) -> any" = get, r#"local top = scene.get("sky.top")"#;
+
     /// Changes the scene's own settings.
-    "scene.set": "(fields: Settings & Environment) -> ()" = set, r#"scene.set({ gravity = vec(0, -2, 0), sky = "black" })"#;
+    "scene.set": "(fields: Settings & Environment) -> ()" = set,
+        r#"scene.set({ gravity = vec(0, -2, 0), sky = "black" })"#;
+
     /// One field of every entity in a list, far faster than one by one. It fills `into`, if given.
-    "scene.read": "(entities: { Entity }, field: string, into: { any }?) -> { any }" = fields::read_all => "(entities: { Entity }, field: unknown, into: unknown) -> { unknown }", r#"local places = scene.read({ entity, other }, "position")"#;
+    "scene.read": "(entities: { Entity }, field: string, into: { any }?) -> { any }"
+        = fields::read_all => "(entities: { Entity }, field: unknown, into: unknown) -> { unknown }",
+        r#"local places = scene.read({ entity, other }, "position")"#;
+
     /// Sets one field of every entity in a list, from a list of the same length.
-    "scene.write": "(entities: { Entity }, field: string, values: { any }) -> ()" = fields::write_all, r#"scene.write({ entity, other }, "scale", { 1, 2 })"#;
+    "scene.write": "(entities: { Entity }, field: string, values: { any }) -> ()" = fields::write_all,
+        r#"scene.write({ entity, other }, "scale", { 1, 2 })"#;
 };
 
 impl Host {
@@ -53,7 +77,7 @@ impl Host {
     }
 
     /// Spawns an entity from the blueprint `base`, if any. The table at `fields_index` overrides its fields.
-    /// Pushes two results: the entity, and whether the kernel must settle.
+    /// Pushes two results, `entity, must_settle`. The second is the value of [`Host::must_settle`].
     pub fn spawn_and_push(
         &mut self,
         stack: &mut Stack,
@@ -73,6 +97,7 @@ impl Host {
     }
 }
 
+/// Takes `(prefab_name, fields)` or only `(fields)`, and returns `entity, must_settle`.
 fn spawn(host: &mut Host, stack: &mut Stack) -> Result<()> {
     match stack.argument(1) {
         Item::Text(_) => {
@@ -80,7 +105,8 @@ fn spawn(host: &mut Host, stack: &mut Stack) -> Result<()> {
             host.spawn_and_push(stack, Some(&prefab), 2)?;
         }
         Item::Table if stack.is_nil(2) => {
-            host.spawn_and_push(stack, None, 1)?;
+            let no_prefab = None;
+            host.spawn_and_push(stack, no_prefab, 1)?;
         }
         Item::Table => return Err(stack.argument_error(2, "left out when argument 1 is a table of fields")),
         _ => return Err(stack.argument_error(1, "a prefab's name or a table of fields")),
@@ -133,7 +159,7 @@ fn list(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let listings = host.stage.library.listings();
     let matching = listings.iter().filter(|listing| listing.name.starts_with(prefix.as_str()));
 
-    let list = stack.new_table(0, 0);
+    let list = stack.new_empty_list();
     for (listing, position) in matching.zip(1..) {
         stack.push_record(&[(c"name", (&listing.name).into()), (c"title", (&listing.title).into())]);
         stack.pop_into_item(list, position);
@@ -166,6 +192,7 @@ fn change_settings(host: &mut Host, fields: &Node) -> Result<()> {
     for entry in fields.entries()? {
         settings.read_with(&mut environment, entry, &mut reader, no_extra_keys);
     }
+    // This loads any assets that the fields name, and fails if the reader has found a problem.
     stage.library.finish_reading(reader, ())?;
 
     stage.settings = settings;

@@ -16,54 +16,86 @@ use crate::script::host::{Host, TestRequest};
 use crate::script::raw::{Item, Stack};
 use crate::stage::Start;
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
+// An entry with no Rust function is written in the kernel.
 pub const ENTRIES: &[Entry] = describe! {
     /// Loads a scene and runs its `init`s. No tick has run yet.
-    "Test.load": "(scene: string, options: LoadOptions?) -> ()" = load => "(t: unknown, ...unknown) -> ()", r#"t:load("main", { seed = 7, props = { interval = 0.25 } })"#;
+    "Test.load": "(scene: string, options: LoadOptions?) -> ()"
+        = load => "(t: unknown, ...unknown) -> ()",
+        r#"t:load("main", { seed = 7, props = { interval = 0.25 } })"#;
+
     /// Runs one tick, or several.
     "Test.step": "(ticks: number?) -> ()", "t:step(2)";
-    /// Runs the ticks of some seconds.
+
+    /// Runs ticks for this many seconds of game time.
     "Test.seconds": "(seconds: number) -> ()", "t:seconds(3)";
+
     /// Runs ticks until the function returns something, and returns that. It fails after the timeout, 60 s by default.
-    "Test.wait_until": "(condition: () -> any, timeout: number?) -> any", "t:wait_until(function() return time.now() > 1 end)";
-    /// Clicks through the camera at an entity's centre, and runs one tick. Whatever is nearest takes the click.
-    "Test.click": r#"(entity: Entity, button: ("left" | "right" | "middle")?) -> ()"# = click => "(t: unknown, ...unknown) -> ()", "t:click(entity)";
+    "Test.wait_until": "(condition: () -> any, timeout: number?) -> any",
+        "t:wait_until(function() return time.now() > 1 end)";
+
+    /// Clicks through the camera at an entity's centre, and runs one tick. If another collider is in front, that one
+    /// gets the click.
+    "Test.click": r#"(entity: Entity, button: ("left" | "right" | "middle")?) -> ()"#
+        = click => "(t: unknown, ...unknown) -> ()",
+        "t:click(entity)";
+
     /// Clicks at a screen point, and runs one tick.
-    "Test.click_at": r#"(x: number, y: number, button: ("left" | "right" | "middle")?) -> ()"# = click_at => "(t: unknown, ...unknown) -> ()", "t:click_at(0.5, 0.5)";
+    "Test.click_at": r#"(x: number, y: number, button: ("left" | "right" | "middle")?) -> ()"#
+        = click_at => "(t: unknown, ...unknown) -> ()",
+        "t:click_at(0.5, 0.5)";
+
     /// Moves the pointer to a screen point, from the next tick on. `input.pointer_delta` sees the move.
     "Test.point_at": "(x: number, y: number) -> ()" = point_at, "t:point_at(0.25, 0.5)";
+
     /// Turns the wheel in the next tick.
     "Test.wheel": "(notches: number) -> ()" = wheel, "t:wheel(-1)";
+
     /// Presses a visible, enabled button, and runs until the script has seen it.
-    "Test.press_button": "(text_or_id: string) -> ()" = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean", r#"t:press_button("Restart")"#;
+    "Test.press_button": "(text_or_id: string) -> ()"
+        = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean",
+        r#"t:press_button("Restart")"#;
+
     /// Gives a checkbox, slider or text field a value, and runs until the script has seen it.
-    "Test.change": "(text_or_id: string, value: boolean | number | string) -> ()" = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean", r#"t:change("Volume", 0.5)"#;
+    "Test.change": "(text_or_id: string, value: boolean | number | string) -> ()"
+        = use_control => "(t: unknown, name: string, value: unknown, is_last_try: boolean) -> boolean",
+        r#"t:change("Volume", 0.5)"#;
+
     /// Holds or releases a key, or a name bound in `game.ron`, from the next tick on.
     "Test.key": "(name: string, down: boolean) -> ()" = key, r#"t:key("space", true)"#;
+
     /// Whether any widget of the last tick contains the text.
     "Test.shows": "(text: string) -> boolean" = shows, r#"local over = t:shows("Game over")"#;
+
     /// The widgets of the last tick that have text, in reading order.
-    "Test.widgets": "() -> { WidgetInfo }" = widgets, "for _, widget in t:widgets() do print(widget.kind, widget.text) end";
+    "Test.widgets": "() -> { WidgetInfo }" = widgets,
+        "for _, widget in t:widgets() do print(widget.kind, widget.text) end";
+
     /// Asserts that two numbers or vectors are within a tolerance, 0.0001 by default.
     "Test.near": "(actual: any, expected: any, tolerance: number?) -> ()", "t:near(entity.scale, vec(1, 1, 1))";
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// Asks the runner for some ticks, which it runs when the test next yields.
     "request_steps": "(ticks: unknown) -> ()" = request_steps;
     /// Raises the error of the test's last request, if it failed.
     "raise_test_failure": "() -> ()" = raise_test_failure;
-    /// Returns whether each use of a widget in the last tick reached its script.
+    /// Returns whether the scripts received all the input that was sent to widgets in the last tick.
     "widget_answered": "() -> boolean" = widget_answered;
     /// Returns `chunk:line` for the game code that a thread is waiting in.
     "line_of_thread": "(thread: thread?) -> string?" = line_of_thread;
 };
 
+// `record!` declares a table of options as a struct. The string after its name is what error messages call it.
+// A field is `name: Type = default`, and `=> range` after that limits the values that a script may give.
 record! {
     /// How a test loads a scene.
     pub struct LoadOptions("the options of `load`") {
         /// The seed of the random numbers.
         seed: f64 = 1.0 => 0.0..=9e15,
-        /// Laid over the scene's props.
+        /// Overrides the scene's props.
         props: Vec<data::Entry> = Vec::new(),
         /// What `game.locale` gives.
         locale: Name = "en".into(),
@@ -153,9 +185,11 @@ fn queue_click(host: &mut Host, at: Vec2, button: Button) {
         return;
     }
     let click = Click { button, at, aspect: host.stage.input.aspect, blend: END_OF_TICK };
-    testing.input.push(Event::Button(button, true));
+    let press = Event::Button(button, true);
+    let release = Event::Button(button, false);
+    testing.input.push(press);
     testing.input.push(Event::Click(click));
-    testing.later_input.push(Event::Button(button, false));
+    testing.later_input.push(release);
 }
 
 /// Reads the name of a mouse button, which is "left" if it is left out.
@@ -252,7 +286,7 @@ impl<'a> WidgetInfo<'a> {
 }
 
 /// The native of both `t:press_button` and `t:change`. It takes `(t, name, value, is_last_try)`, where the value is nil
-/// for a press. It queues input for the control with that id or text, and returns true.
+/// for a press. It queues input for the control (a widget that takes input) with that id or text, and returns true.
 ///
 /// If there is no such control, or it is disabled, this returns false, and the kernel tries again after a tick. On the
 /// last try it raises an error instead.
@@ -282,6 +316,7 @@ fn use_control(host: &mut Host, stack: &mut Stack) -> Result<()> {
         return stack.give(false);
     }
 
+    // A press suits a button or a checkbox. The message names only the first kind.
     let kind = kinds[0].name();
     if !matching.is_empty() {
         return Err(Diagnostic::new(format!("the {kind} {name:?} is disabled")));
@@ -318,7 +353,7 @@ fn widgets(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let widgets = host.stage.ui.shown().widgets().map(WidgetInfo::of);
     let with_text = widgets.filter(|widget| widget.text.is_some());
 
-    let list = stack.new_table(0, 0);
+    let list = stack.new_empty_list();
     for (widget, position) in with_text.zip(1..) {
         stack.push_record(&[
             (c"kind", widget.kind.name().into()),

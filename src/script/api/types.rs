@@ -17,7 +17,7 @@ use crate::scene::{Fields, Manifest, ModManifest, Settings};
 
 /// The callbacks that a script may define. Each gets the script's `self` as its first argument.
 ///
-/// An entry is its summary for the reference, and then `"name": "signature", "example";`. Callbacks have no example.
+/// Each entry is `"name": "Luau type", "example";`, under its text for the reference. The examples here are all empty.
 pub const CALLBACKS: &[Entry] = describe! {
     /// Once, when every entity of the scene exists, or before `spawn` or `get` returns. It may wait.
     "init": "() -> ()", "";
@@ -27,13 +27,14 @@ pub const CALLBACKS: &[Entry] = describe! {
     "late_update": "(dt: number) -> ()", "";
     /// Last in every tick, even while the game is paused. Widgets can be added only here.
     "ui": "() -> ()", "";
-    /// A click hit this entity's collider. The scene's script hears every click, hit or miss. It may wait.
+    /// A click hit this entity's collider. The scene's script gets it for every click, hit or miss. It may wait.
     "on_click": "(click: Click) -> ()", "";
-    /// A trigger and a solid began to overlap. Both hear it. It may wait.
+    /// A trigger and a solid began to overlap. Both scripts get the call. It may wait.
     "on_enter": "(other: Entity) -> ()", "";
-    /// They parted, or one was destroyed. There is exactly one for each `on_enter`. It may wait.
+    /// The trigger and the solid stopped overlapping, or one was destroyed. There is exactly one for each `on_enter`.
+    /// It may wait.
     "on_exit": "(other: Entity) -> ()", "";
-    /// A body or a `move` began to touch a solid. Both hear it. It may wait.
+    /// A body or a `move` began to touch a solid. Both scripts get the call. It may wait.
     "on_collide": "(other: Entity, contact: Contact) -> ()", "";
     /// The script's file was edited, and the edit has taken effect. It may wait.
     "on_reload": "() -> ()", "";
@@ -71,7 +72,10 @@ pub const TYPE_ALIASES: &[TypeAlias] = &[
     },
     TypeAlias {
         name: "Click",
-        definition: r#"{ entity: Entity?, point: vector?, normal: vector?, origin: vector, direction: vector, button: "left" | "right" | "middle" }"#,
+        definition: concat!(
+            "{ entity: Entity?, point: vector?, normal: vector?, origin: vector, direction: vector, ",
+            r#"button: "left" | "right" | "middle" }"#,
+        ),
         summary: "A click, followed to the nearest solid collider as it was drawn. On a miss the first three are nil.",
     },
     TypeAlias {
@@ -88,7 +92,7 @@ pub const TYPE_ALIASES: &[TypeAlias] = &[
     TypeAlias {
         name: "PoolStats",
         definition: "{ live: number, free: number, created: number }",
-        summary: "A pool's accounts.",
+        summary: "The counts of a pool's entities.",
     },
     TypeAlias {
         name: "WidgetInfo",

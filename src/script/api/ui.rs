@@ -1,6 +1,8 @@
 //! `ui`, whose natives add widgets to the frame of this tick.
 //!
-//! A control also returns what the player did to it since the last tick, which arrives as input under the control's id.
+//! A *control* is a widget that takes input, such as a button. Its native also returns what the player did to it since
+//! the last tick, which arrives as input under the control's id.
+//!
 //! A panel, a row or a column is only opened here. The kernel calls the function for its contents, and then closes it.
 
 use glam::Vec3;
@@ -15,37 +17,68 @@ use crate::script::raw::{Item, Stack};
 use crate::stage::Group;
 use crate::world::World;
 
+// Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
+// `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
 pub const ENTRIES: &[Entry] = describe! {
     /// A box that holds the widgets that its function adds. Widgets outside any panel go to the top left.
-    "ui.panel": "(options: Panel, contents: () -> ()) -> ()" = panel => "(options: unknown) -> GroupLevel", r#"ui.panel({ anchor = "top_right" }, function() ui.label("Hello") end)"#;
+    "ui.panel": "(options: Panel, contents: () -> ()) -> ()"
+        = panel => "(options: unknown) -> GroupLevel",
+        r#"ui.panel({ anchor = "top_right" }, function() ui.label("Hello") end)"#;
+
     /// Puts widgets side by side.
-    "ui.row": "(contents: () -> ()) -> ()" = row => "() -> GroupLevel", r#"ui.row(function() ui.button("Yes") ui.button("No") end)"#;
+    "ui.row": "(contents: () -> ()) -> ()"
+        = row => "() -> GroupLevel",
+        r#"ui.row(function() ui.button("Yes") ui.button("No") end)"#;
+
     /// Puts widgets one above the other, inside a row.
-    "ui.column": "(contents: () -> ()) -> ()" = column => "() -> GroupLevel", r#"ui.column(function() ui.label("Score") ui.label(12) end)"#;
+    "ui.column": "(contents: () -> ()) -> ()"
+        = column => "() -> GroupLevel",
+        r#"ui.column(function() ui.label("Score") ui.label(12) end)"#;
+
     /// Shows text.
-    "ui.label": "(text: string | number, style: TextStyle?) -> ()" = label, r#"ui.label("Game over", { size = 48, color = "gold" })"#;
+    "ui.label": "(text: string | number, style: TextStyle?) -> ()" = label,
+        r#"ui.label("Game over", { size = 48, color = "gold" })"#;
+
     /// Returns true in the tick after it was pressed.
-    "ui.button": "(text: string, options: ButtonOptions?) -> boolean" = button, r#"if ui.button("Restart", { id = "restart" }) then scene.restart() end"#;
+    "ui.button": "(text: string, options: ButtonOptions?) -> boolean" = button,
+        r#"if ui.button("Restart", { id = "restart" }) then scene.restart() end"#;
+
     /// Returns its value, changed or not.
-    "ui.checkbox": "(text: string, checked: boolean, options: ControlOptions?) -> boolean" = checkbox, r#"entity.visible = ui.checkbox("Show", entity.visible)"#;
+    "ui.checkbox": "(text: string, checked: boolean, options: ControlOptions?) -> boolean" = checkbox,
+        r#"entity.visible = ui.checkbox("Show", entity.visible)"#;
+
     /// Returns its value, changed or not.
-    "ui.slider": "(text: string, value: number, options: SliderOptions?) -> number" = slider, r#"entity.alpha = ui.slider("Alpha", entity.alpha, { min = 0, max = 1 })"#;
-    /// Returns its text, changed or not, and whether Enter was pressed in it.
-    "ui.text_input": "(text: string, value: string, options: ControlOptions?) -> (string, boolean)" = text_input, r#"entity.name = ui.text_input("Name", entity.name or "")"#;
+    "ui.slider": "(text: string, value: number, options: SliderOptions?) -> number" = slider,
+        r#"entity.alpha = ui.slider("Alpha", entity.alpha, { min = 0, max = 1 })"#;
+
+    /// Returns `value, submitted`: its text, changed or not, and whether Enter was pressed in it.
+    "ui.text_input": "(text: string, value: string, options: ControlOptions?) -> (string, boolean)" = text_input,
+        r#"entity.name = ui.text_input("Name", entity.name or "")"#;
+
     /// A bar, filled from 0 to 1.
-    "ui.progress": "(fraction: number, options: ProgressOptions?) -> ()" = progress, r#"ui.progress(0.75, { text = "Health" })"#;
+    "ui.progress": "(fraction: number, options: ProgressOptions?) -> ()" = progress,
+        r#"ui.progress(0.75, { text = "Health" })"#;
+
     /// Shows a PNG or a JPEG.
-    "ui.image": "(path: string, options: ImageOptions?) -> ()" = image, r#"ui.image("assets/heart.png", { width = 32 })"#;
+    "ui.image": "(path: string, options: ImageOptions?) -> ()" = image,
+        r#"ui.image("assets/heart.png", { width = 32 })"#;
+
     /// Text that hangs at a point of the world.
-    "ui.world_label": "(position: vector | Entity, text: string | number, style: TextStyle?) -> ()" = world_label, r#"ui.world_label(entity.world_position + vec(0, 1, 0), "+10")"#;
+    "ui.world_label": "(position: vector | Entity, text: string | number, style: TextStyle?) -> ()" = world_label,
+        r#"ui.world_label(entity.world_position + vec(0, 1, 0), "+10")"#;
+
     /// A small bar, filled from 0 to 1, that hangs at a point of the world.
-    "ui.world_bar": "(position: vector | Entity, fraction: number, options: BarOptions?) -> ()" = world_bar, r#"ui.world_bar(entity.world_position + vec(0, 1, 0), 0.75, { color = "lime" })"#;
+    "ui.world_bar": "(position: vector | Entity, fraction: number, options: BarOptions?) -> ()" = world_bar,
+        r#"ui.world_bar(entity.world_position + vec(0, 1, 0), 0.75, { color = "lime" })"#;
+
     /// A gap, in points.
     "ui.space": "(points: number?) -> ()" = space, "ui.space(12)";
+
     /// A thin line.
     "ui.separator": "() -> ()" = separator, "ui.separator()";
 };
 
+// Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
     /// Closes the panel, row or column that was opened at a level, and any that are still open inside it.
     "close_ui_group": "(level: GroupLevel) -> ()" = close_ui_group;
@@ -159,6 +192,7 @@ fn text_input(host: &mut Host, stack: &mut Stack) -> Result<()> {
         }
     }
 
+    // The results are `value, was_submitted`. The first is pushed now, because the widget then takes the string.
     stack.give(&value)?;
     ui.add(Widget::TextInput { id, text, value, options })?;
     stack.give(was_submitted)

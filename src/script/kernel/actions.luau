@@ -95,6 +95,7 @@ local function combine(where: string, combine_steps: ({ unknown }) -> natives.St
 end
 
 local action_api = api.module("action")
+-- These steps hold no function, so every `action.call` can share one, and so can every `action.custom`.
 local CALL_STEP = wrapped["action.call"]()
 local CUSTOM_STEP = wrapped["action.custom"]()
 
@@ -138,7 +139,7 @@ local function owner_of(run: Run): owners.Owner
     return if has_outlived_owner then state.scene_owner else run.owner
 end
 
--- Calls the `on_end` of a run that has ended, and wakes those who wait for it.
+-- Calls the `on_end` of a run that has ended, and wakes the threads that are in its `run:wait()`.
 local function announce_end(run: Run)
     local on_end = raw_get(run, "on_end") :: Function?
     local waiters = raw_get(run, "waiters") :: { tasks.Waiter }?
@@ -184,7 +185,7 @@ local function deliver_ended()
 end
 actions.deliver_ended = deliver_ended
 
--- The body of the thread that calls the function of a custom step.
+-- Calls the function of an `action.custom`, on a thread that may wait. The step is complete once that returns true.
 local function run_custom_step(run: Run, step: number, callback: Function, elapsed: number?, dt: number?)
     if callback(run.entity, elapsed, dt) then
         host.complete_step(run.id, step)
@@ -193,7 +194,10 @@ local function run_custom_step(run: Run, step: number, callback: Function, elaps
     has_returned[step] = true
 end
 
--- Calls the function that Rust has asked for. `step` is nil for an `action.call`.
+-- Calls the function that Rust has asked for, which is at `position` in `run.functions`.
+--
+-- The last three arguments are nil for an `action.call`. For an `action.custom`, `step` is Rust's index for the step,
+-- `elapsed` is the seconds since the step began, and `dt` is the seconds since it last ran.
 local function serve_request(run: Run, position: number, step: number?, elapsed: number?, dt: number?)
     local callback = (run.functions :: { Function })[position]
     if not step then
@@ -217,13 +221,17 @@ end
 -- Advances every run through this tick.
 function actions.run_all()
     while true do
+        -- Rust returns one of these:
+        -- - Nothing: every run is up to date for this tick.
+        -- - Only `id`: some runs have ended.
+        -- - `id, position`: this run has come to an `action.call`.
+        -- - All five: this run is in an `action.custom`. See `serve_request` for what each value means.
         local id, position, step, elapsed, dt = next_action_request()
         if not id then
             return
         elseif position then
             serve_request(runs[id], position, step, elapsed, dt)
         else
-            -- An id with no position means that some runs have ended.
             deliver_ended()
         end
     end
@@ -250,6 +258,7 @@ local function read_run_field(run: Run, key: string): unknown
     if key == "status" then
         return run.state
     elseif key == "speed" then
+        -- A run whose speed was never set goes at its normal pace.
         return raw_get(run, "factor") or 1
     end
     return run_methods[key] or host.unknown_member("Run", key)
@@ -322,6 +331,7 @@ end
 function run_methods.finish(run: Run)
     arguments.expect_self(run, "Run", "finish")
     while true do
+        -- Rust skips ahead to the next function to call, and returns nothing once the run has ended.
         local position, step, elapsed, dt = host.finish_run(run.id)
         if not position then
             break

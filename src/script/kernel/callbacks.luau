@@ -68,6 +68,7 @@ function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...:
         -- The thread is waiting or dead, so it cannot be reused.
         new_worker(depth)
         if finished == false then
+            -- Level 0 raises the error again unchanged, with no position added.
             error(problem, 0)
         end
     end
@@ -98,8 +99,8 @@ function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
     return finished
 end
 
--- Runs a callback that may not wait. Returns true and its first result, or false and its error. `label` names the
--- callback, should it try to wait.
+-- Runs a callback that may not wait. Returns true and its first result, or false and its error. If the callback
+-- tries to wait, the error message calls it `label`.
 local function try_without_yield<A...>(
     owner: Owner,
     label: string,
@@ -133,6 +134,7 @@ local runtime_owner = state.owner
 -- True during a call from Rust. If the call is stopped at the limit of time or memory, `leave` never resets it.
 local is_entered = false
 
+-- Finishes a call from Rust. Its arguments are the results of `guarded`: true and any values, or false and an error.
 local function leave(succeeded: boolean, ...: unknown): (boolean, ...unknown)
     is_entered = false
     if succeeded then

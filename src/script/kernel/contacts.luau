@@ -12,8 +12,10 @@ local host = natives.host
 local by_entity = instances.by_entity
 local notify = instances.notify
 
--- `host.take_contacts` returns one flat list. Each contact is a kind, two entities, a point, a normal and a speed.
--- The kind is ENTER, EXIT, or 3 for a collision. Only a collision uses the last three values.
+-- `host.take_contacts` returns one flat list, in which each contact is one of these:
+-- - `ENTER, trigger, solid, false, false, false`
+-- - `EXIT, trigger, solid, false, false, false`
+-- - `3, mover, solid, point, normal, speed`, for a collision
 local VALUES_PER_CONTACT = 6
 local ENTER = 1
 local EXIT = 2
@@ -67,6 +69,7 @@ function contacts.deliver()
             exit(by_entity[one], other)
             exit(by_entity[other], one)
         elseif not (one.alive and other.alive) then
+            -- An earlier callback may have destroyed one of the two. Only an exit is still delivered then.
             continue
         elseif kind == ENTER then
             enter(by_entity[one], other)
@@ -75,6 +78,7 @@ function contacts.deliver()
             local point = list[index + 3] :: vector
             local normal = list[index + 4] :: vector
             local speed = list[index + 5] :: number
+            -- Each script gets a normal that points toward its own entity.
             notify(by_entity[one], "on_collide", other, { point = point, normal = normal, speed = speed })
             notify(by_entity[other], "on_collide", one, { point = point, normal = -normal, speed = speed })
         end

@@ -9,6 +9,7 @@ local display = {}
 
 local function show_contents(value: natives.Table, depth: number): string
     local parts: { string } = {}
+    -- `next` bypasses any `__iter` metamethod.
     for key, inner in next, value do
         if #parts == MAX_ITEMS then
             table.insert(parts, "...")
@@ -22,7 +23,9 @@ local function show_contents(value: natives.Table, depth: number): string
         elseif type(key) == "string" then
             table.insert(parts, `{key} = {text}`)
         else
-            table.insert(parts, `[{display.show(key, 0)}] = {text}`)
+            -- A key that is a table is shown as `{...}`.
+            local key_depth = 0
+            table.insert(parts, `[{display.show(key, key_depth)}] = {text}`)
         end
     end
     return if #parts == 0 then "{}" else `\{ {table.concat(parts, ", ")} }`
@@ -52,6 +55,8 @@ function display.show(value: unknown, depth: number): string
     elseif type_name == "boolean" or type_name == "nil" or type_name == "Entity" then
         return tostring(value)
     elseif type(value) == "userdata" then
+        -- The only userdata that the API makes, apart from entities, is the steps of an action. The result of a game's
+        -- own `newproxy` is userdata too, and is shown the same way.
         return "Action"
     end
     return type(value)

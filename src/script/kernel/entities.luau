@@ -18,6 +18,8 @@ local native_set = natives.wrapped["Entity.set"]
 local native_destroy = natives.wrapped["Entity.destroy"]
 local native_cancel_actions = natives.wrapped["Entity.cancel_actions"]
 
+local NOTHING_SPAWNED = nil
+
 local metatable = natives.entity_metatable
 metatable.__index = host.read_field
 metatable.__newindex = host.write_field
@@ -51,19 +53,19 @@ local entity_methods = api.methods("Entity")
 
 function entity_methods.set(entity: Entity, fields: unknown)
     if native_set(entity, fields) then
-        settle(nil)
+        settle(NOTHING_SPAWNED)
     end
 end
 
 function entity_methods.destroy(entity: Entity)
     if native_destroy(entity) then
-        settle(nil)
+        settle(NOTHING_SPAWNED)
     end
 end
 
 function entity_methods.cancel_actions(entity: Entity)
     if native_cancel_actions(entity) then
-        settle(nil)
+        settle(NOTHING_SPAWNED)
     end
 end
 

@@ -101,11 +101,13 @@ end
 local subscription_methods = api.methods("Subscription")
 local SUBSCRIPTION_CLASS = api.class("Subscription", subscription_methods)
 
+-- Subscribes a handler on behalf of the running script. `where` is the API function's name, for messages.
 local function subscribe(where: string, name: string, handler: Function): Subscription
     expect(name, "string", where, 1)
     expect(handler, "function", where, 2)
     local subscription: Subscription = {
         owner = state.owner,
+        -- `register` sets this.
         index = 0,
         release = unsubscribe,
         handler = handler,
@@ -143,6 +145,7 @@ end
 
 function events_api.wait(name: string, timeout: number?): ...unknown
     local waiter = tasks.new_waiter("events.wait")
+    -- A timeout of `math.huge` means no timeout.
     local seconds = if timeout and timeout ~= math.huge then arguments.expect_seconds(timeout, "events.wait") else nil
     waiter.subscription = subscribe("events.wait", name, function(...: unknown)
         tasks.wake(waiter, ...)
@@ -254,6 +257,7 @@ function events_api.emit(name: string, ...: unknown)
     local outer_owner = state.owner
     local outer_position = running_position
     state.depth = depth
+    -- This runs `call_handlers` on the worker's thread, with the remaining arguments.
     local finished, problem =
         start_thread(worker.thread, call_handlers, worker, subscriptions, last, count, first, second)
     local stopped_at = running_position
@@ -269,6 +273,7 @@ function events_api.emit(name: string, ...: unknown)
     abandoned_count += 1
     callbacks.new_worker(depth)
     if finished == false then
+        -- Level 0 raises the error again unchanged, with no position added.
         error(problem, 0)
     end
     call_remaining_handlers(subscriptions, stopped_at + 1, last, ...)

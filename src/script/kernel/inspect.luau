@@ -11,7 +11,7 @@ local props = require("./props")
 local scenes = require("./scenes")
 
 type Table = natives.Table
--- A field's name, its value as text and, for a prop, its value as RON.
+-- One field of a script, as `{ name, text }`. A prop whose value RON can hold has a third item: `{ name, text, ron }`.
 type Row = { string }
 
 local host = natives.host
@@ -27,6 +27,7 @@ local inspect = {}
 local function add_rows(rows: { Row }, instance: instances.ScriptInstance)
     local declared = props.declared_by(instance.module)
     for key, value in next, instance.self do
+        -- The kernel sets `self.entity`, so it is not part of the script's own state.
         if type(key) == "string" and key ~= "entity" and #rows < MAX_ROWS then
             local row: Row = { key, display.show(value, FIELD_TABLE_DEPTH) }
             local ron = if declared[key] ~= nil then host.ron_text(value) else nil
@@ -55,7 +56,8 @@ function inspect.renew_scene_prop(name: string)
     for _, instance in instances.of_scene do
         -- `apply_props` writes all the props, so it is given a scratch table in place of `self`.
         local given: Table = {}
-        host.apply_props(given, props.declared_by(instance.module), nil, instance.name)
+        local no_entity = nil
+        host.apply_props(given, props.declared_by(instance.module), no_entity, instance.name)
         if given[name] ~= nil then
             instance.self[name] = given[name]
         end
@@ -81,7 +83,8 @@ local function reply(succeeded: boolean, ...: unknown)
     for index = 1, results.n do
         local result = results[index]
         local text = if succeeded then display.show(result, CONSOLE_TABLE_DEPTH) else host.error_text(result)
-        host.console_reply(text, not succeeded)
+        local is_error = not succeeded
+        host.console_reply(text, is_error)
     end
 end
 
@@ -98,7 +101,8 @@ function inspect.run_console(line: string)
         if chunk then
             reply(pcall(chunk))
         else
-            reply(false, problem)
+            local succeeded = false
+            reply(succeeded, problem)
         end
     end)
 end
@@ -113,7 +117,8 @@ local function count_owned(owner: owners.Owner): number
     return if owner.resources then #owner.resources else 0
 end
 
--- Returns the number of event handlers, and of all the resources that scripts own, for tests of leaks.
+-- Returns `handler_count, resource_count`, for tests of leaks. The resources are the timers, subscriptions and waiting
+-- threads that scripts own.
 function inspect.count_resources(): (number, number)
     local count = 0
     for _, instance in instances.all() do

@@ -1,7 +1,7 @@
 --!strict
 --!native
--- Lists the instances that are in play, and calls their callbacks. An *instance* is a script as one entity, or the
--- scene, runs it, with a `self` of its own. `lifecycle.luau` starts and ends instances.
+-- Lists the instances that are in play, and calls their callbacks. An *instance* is one running copy of a script.
+-- It belongs to an entity or to the scene, and has its own `self`. `lifecycle.luau` starts and ends instances.
 local callbacks = require("./callbacks")
 local modules = require("./modules")
 local natives = require("./natives")

@@ -1,7 +1,7 @@
 --!strict
 --!native
--- Starts and ends instances. An *instance* is a script as one entity, or the scene, runs it, with a `self` of its own.
--- Each goes through `create`, `start`, `retire` and `call_on_destroy`, in that order.
+-- Starts and ends instances. An *instance* is one running copy of a script. It belongs to an entity or to the scene,
+-- and has its own `self`. Each goes through `create`, `start`, `retire` and `call_on_destroy`, in that order.
 local callbacks = require("./callbacks")
 local instances = require("./instances")
 local loops = require("./loops")
@@ -34,7 +34,7 @@ local created_count = 0
 local lifecycle = {}
 lifecycle.VALUES_PER_ENTITY = VALUES_PER_ENTITY
 
--- Returns the entity, the script's name and whether there are props, from one place in a starting list.
+-- Returns `entity, script_name, has_props`, which are the three values that begin at `index` in a starting list.
 local function read_starting(list: StartingList, index: number): (Entity, string, boolean)
     return list[index] :: Entity, list[index + 1] :: string, list[index + 2] :: boolean
 end
@@ -136,11 +136,13 @@ function lifecycle.start_spawned(list: StartingList, spawned: Entity?)
         if not entity.alive then
             continue
         end
+        -- `guarded` is a `pcall`, so `result` is the instance or the error.
         local succeeded, result = guarded(create, entity, script_name, has_props)
         if not succeeded then
             if spawned then
                 spawned:destroy()
             end
+            -- Level 0 raises the error again unchanged, with no position added.
             error(result, 0)
         end
         table.insert(created, result)

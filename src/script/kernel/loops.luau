@@ -30,6 +30,7 @@ local function new_loop(name: string, bit: number): Loop
     return { callback_name = name, label = `\`{name}\``, bit = bit, instances = {}, selves = {}, has_ended = false }
 end
 
+-- Each loop has its own power of two, so that one number can say which loops an instance is in.
 local UPDATE = new_loop("update", 1)
 local LATE_UPDATE = new_loop("late_update", 2)
 local UI = new_loop("ui", 4)
@@ -127,6 +128,7 @@ local function refuse_hidden_callback(instance: ScriptInstance, name: string)
     local hidden = (module.value :: Table)[name]
     local line: number? = nil
     if type(hidden) == "function" and host.globals_of(hidden) == module.globals then
+        -- "l" asks for the line on which the function is defined.
         line = debug.info(hidden :: natives.Function, "l")
     end
     local message = `\`self.{name}\` is {host.describe(instance.self[name])}, but \`{name}\` is a callback`
@@ -173,7 +175,9 @@ end
 
 -- Runs `ui`, which is the last callback of a tick, and then adds the scene scripts' fields to the tick's checksum.
 function loops.ui()
-    run(UI, nil)
+    -- The `ui` callback takes no `dt`.
+    local no_dt = nil
+    run(UI, no_dt)
     for _, instance in instances.of_scene do
         host.sum_fields(instance.self)
     end

@@ -150,6 +150,7 @@ function load_module(chunk: string, name: string, prepare_globals: ((Table, stri
     table.remove(loading)
     if not succeeded then
         owners.release_all(module.owner)
+        -- Level 0 raises the error again unchanged, with no position added.
         error(result, 0)
     end
 

@@ -12,16 +12,20 @@ export type Steps = Action
 export type RunId = number
 export type PoolId = number
 export type SoundId = number
--- How many groups of widgets are open.
+-- How deeply a panel, row or column is nested. It tells `close_ui_group` which group to close.
 export type GroupLevel = number
--- Whether a change has left scripts to start or end, or something for them to hear.
+-- Whether a change has made callbacks due, such as `init` or `on_destroy`. If so, the kernel must call `settle`.
 export type MustSettle = boolean
 
 -- The natives that only the kernel sees.
 export type Host = {
-    -- Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report. After false, the second result is the error.
+    -- Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report.
+    -- Returns `true` and the function's results, or `false, error`.
     read guarded: <A..., R...>(fn: (A...) -> R..., A...) -> (boolean, R...),
-    -- Runs a function on a thread that is new or has finished. Returns true if it finished, nothing if it is waiting, and false with the error if it failed.
+    -- Runs a function on a thread that is new or has finished. It returns:
+    -- - `true` if the function has finished.
+    -- - Nothing if the function is waiting.
+    -- - `false, error` if the function has failed.
     read start: <A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown),
     -- Continues a waiting thread. Its results are those of `start`.
     read resume: (thread: thread, ...unknown) -> (boolean?, unknown),
@@ -45,41 +49,41 @@ export type Host = {
     read load_interpreted: (chunk: string, globals: Table) -> Function,
     -- Returns a copy of a loaded file's function that has other globals. The two share their machine code.
     read copy_function: (top_level: Function, globals: Table) -> Function,
-    -- Loads text as a function, or returns nil and the syntax error.
+    -- Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     read load_text: (text: string, name: string, globals: Table) -> (Function?, string?),
     -- Returns a thread that has nothing to run yet, for `start`.
     read new_thread: () -> thread,
     -- Returns how deep callbacks and data may nest.
     read nesting_limit: () -> number,
-    -- Raises an error at the game code that is running.
+    -- Raises an error that points at the line of game code that is running.
     read fail: (message: string, help: string?) -> never,
-    -- Raises an error at a line of a file, by default its last.
+    -- Raises an error that points at a line of a file. Without `line`, it points at the last line.
     read fail_in: (chunk: string, message: string, help: string, line: number?) -> never,
     -- Describes a value for a message.
     read describe: (value: unknown) -> string,
     -- Raises the error for a name that a module or a handle of the API does not have.
     read unknown_member: (owner: string, key: unknown) -> never,
-    -- Returns what was raised as text.
+    -- Converts the value of an error, which may be of any type, to text.
     read error_text: (raised: unknown) -> string,
     -- Keeps an error to be reported later, so that the kernel can go on and find more.
     read keep_problem: (raised: unknown) -> (),
-    -- Hears of an error that a script has caught, and stops the script if memory ran out.
+    -- Checks an error that a script has caught, as with `pcall`. If memory ran out, it stops the script anyway.
     read note_caught_error: (raised: unknown) -> (),
     -- Returns whether a value is a function that a game's code defined.
     read is_game_function: (value: unknown) -> boolean,
     -- Returns the globals of a function written in Lua, and nil for any other value.
     read globals_of: (fn: unknown) -> Table,
-    -- Returns a function's upvalue and its name, or nothing past the last.
+    -- Returns `value, name` for a function's upvalue, counted from 1. Returns nothing if there is no such upvalue.
     read upvalue: (fn: unknown, position: number) -> (unknown, string?),
     -- Sets an upvalue of a function written in Lua. It may run a full garbage collection, so it can be slow.
     read set_upvalue: (fn: unknown, position: number, value: unknown) -> (),
     -- Freezes or thaws a table, and returns whether it was frozen.
     read set_frozen: (holder: unknown, frozen: boolean) -> boolean,
-    -- Returns the functions on a waiting thread's stack, and then the tables and threads there.
+    -- Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     read thread_contents: (thread: thread) -> ({ unknown }, { unknown }),
     -- Returns the wall clock in seconds, for the overlay's profile only.
     read clock: () -> number,
-    -- Adds the time since `began`, which `clock` gave, to a script's share of the profile.
+    -- Adds the time since `began` to a script's total in the overlay's profile. `began` is a result of `clock`.
     read note_time: (script: string, began: number) -> (),
     -- Adds a line to the overlay's log of events.
     read log_event: (text: string) -> (),
@@ -89,37 +93,55 @@ export type Host = {
     read ron_text: (value: unknown) -> string?,
     -- Adds a table's numbers, booleans and strings to the tick's checksum.
     read sum_fields: (self: Table) -> (),
-    -- Takes the entities whose scripts must start, as a flat list with three values for each: the entity, its script's name, and whether it overrides any props. Returns nothing if there are none.
+    -- Takes the entities whose scripts must start, or returns nothing if there are none. The result is one flat list
+    -- with `entity, script_name, has_props` for each. `has_props` is true if the entity overrides any props.
     read take_starting: () -> { Entity | string | boolean }?,
     -- Takes the entities whose scripts must end. Returns nothing if there are none.
     read take_ending: () -> { Entity }?,
-    -- Returns the names of the scene's scripts, and whether the first is the scene's own and not a mod's.
+    -- Returns `names, has_own_script` for the scene's scripts. If `has_own_script` is true, the first name is that of
+    -- the scene's own script. All other names are those of scripts that mods attach.
     read scene_scripts: () -> ({ string }, boolean),
-    -- Checks an entity's props, or with nil the scene's, against the declared defaults, and writes them into `self`.
+    -- Checks an entity's props against the `declared` defaults, and writes them into `self`. If `entity` is nil, it
+    -- uses the scene's props. `script` is the script's name, for messages.
     read apply_props: (self: Table, declared: Table, entity: Entity?, script: string) -> (),
-    -- Keeps a problem for each of the scene's props that none of its scripts declares, and returns whether all are valid. An item is false for a script that did not load.
+    -- Returns whether each of the scene's props is declared by one of its scripts, and records a problem for each prop
+    -- that is not. `declared` has each script's table of defaults, or false for a script that did not load.
     read check_scene_props: (declared: { Table | false }) -> boolean,
     -- Returns the next entity whose running script has been given new props, or nil.
     read next_new_props: () -> Entity?,
-    -- Writes that entity's new props into `self`, and moves on to the next. Give nil if its script has ended.
+    -- Takes the entity that `next_new_props` returned off the queue, and writes its new props into `self`. If its
+    -- script has ended, pass nil for all three arguments, and the props are dropped.
     read apply_new_props: (self: Table?, declared: Table?, script: string?) -> (),
-    -- Raises the message that `validate` returned, at the props of an entity or, with nil, of the scene.
+    -- Raises the message that `validate` returned. The error points at the entity's props in their file, or at the
+    -- scene's props if `entity` is nil.
     read reject_props: (entity: Entity?, message: string) -> never,
     -- Returns what `tostring` shows for an entity.
     read entity_to_string: (entity: Entity) -> string,
-    -- Advances the runs until one needs the kernel, and returns its id, or nothing when all are done. The id alone means that runs have ended. Otherwise a request follows, as for `finish_run`.
+    -- Advances the runs until one needs the kernel. The number of results says what the kernel must do:
+    -- - Nothing: stop, because every run is up to date for this tick.
+    -- - `run_id`: a run has ended, so drain `next_ended_run`. The ended run need not be the one with this id.
+    -- - `run_id, position`: call the function of an `action.call`, which is at `position` in the run's list.
+    -- - `run_id, position, step, elapsed, dt`: call the function of an `action.custom`. `step` is the index to give to
+    --   `complete_step`. `elapsed` is the seconds since the step began, and `dt` the seconds since it last ran.
     read next_action_request: () -> (RunId?, number?, number?, number?, number?),
-    -- Returns the id and the outcome of the next run that has ended, or nothing.
+    -- Returns `run_id, outcome` for the next run that has ended, or nothing if there is none.
     read next_ended_run: () -> (RunId?, Outcome),
     -- Marks a custom step as finished, after its function has returned true.
     read complete_step: (run: RunId, step: number) -> (),
     -- Ends a run where it is.
     read cancel_run: (run: RunId) -> (),
-    -- Skips a run to its next request, or to its end, where it returns nothing. A request is the position of the function to call and, for a custom step, the step, the elapsed seconds and `dt`.
+    -- Skips a run ahead until it ends or needs the kernel. The results mean the same as in `next_action_request`:
+    -- - Nothing: the run has ended.
+    -- - `position`: call the function of an `action.call`.
+    -- - `position, step, elapsed, dt`: call the function of an `action.custom`.
     read finish_run: (run: RunId) -> (number?, number?, number?, number?),
     -- Checks and sets the number that multiplies a run's pace.
     read set_run_speed: (run: RunId, speed: unknown) -> (),
-    -- Takes the contacts that a script may hear, as a flat list with six values for each: the kind (1 enter, 2 exit, 3 collide), two entities and, for a collision, the point, the normal and the speed. Returns nothing if there are none.
+    -- Takes the queued contacts in which either entity has a script, or returns nothing if there are none.
+    -- The result is one flat list, with six values for each contact. The first value says what happened:
+    -- - `1, trigger, solid, false, false, false`: the solid entered the trigger.
+    -- - `2, trigger, solid, false, false, false`: the solid left the trigger.
+    -- - `3, mover, solid, point, normal, speed`: the mover collided with the solid.
     read take_contacts: () -> { number | Entity | vector | false }?,
     -- Returns the next click of this tick, or nothing.
     read next_click: () -> Click?,
@@ -135,7 +157,7 @@ export type Host = {
     read request_steps: (ticks: unknown) -> (),
     -- Raises the error of the test's last request, if it failed.
     read raise_test_failure: () -> (),
-    -- Returns whether each use of a widget in the last tick reached its script.
+    -- Returns whether the scripts received all the input that was sent to widgets in the last tick.
     read widget_answered: () -> boolean,
     -- Returns `chunk:line` for the game code that a thread is waiting in.
     read line_of_thread: (thread: thread?) -> string?,
@@ -190,6 +212,6 @@ export type Natives = {
     read kernel_modules: { [string]: unknown },
 }
 
--- This file is only for the type checker. In the VM, `boot.luau` answers for it with the table that Rust has made.
+-- This file is only for the type checker. In the VM, requiring it gives the table that Rust has made.
 local natives: Natives = ...
 return natives

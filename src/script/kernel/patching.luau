@@ -53,7 +53,8 @@ function patching.live_functions(): Set
     return found
 end
 
--- The file's locals as its old and its new functions see them, each boxed so that nil is a value, and the new functions.
+-- The file's locals as its old and its new functions see them, each boxed so that nil is a value, and the new
+-- functions.
 local function gather(module: any, patch: Patch, roots: { any }): (any, any, { any })
     local old, new, functions = {}, {}, {}
     local function note(fn: any, is_waiting: boolean)

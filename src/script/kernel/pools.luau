@@ -21,7 +21,10 @@ local native_get = natives.wrapped["Pool.get"]
 local native_release = natives.wrapped["Pool.release"]
 local native_stats = natives.wrapped["Pool.stats"]
 
--- The set of this scene's handles. It does not keep them alive.
+-- The argument of `settle` is the entity that was just spawned, if any.
+local NOTHING_SPAWNED = nil
+
+-- The set of this scene's handles. Its keys are weak, so it does not keep them alive.
 local handles: { [Pool]: boolean } = setmetatable({}, { __mode = "k" }) :: any
 
 local pools = {}
@@ -60,6 +63,7 @@ end
 
 function pool_methods.get(pool: Pool, fields: unknown): Entity?
     expect_pool(pool, "get")
+    -- Both results are nil if the pool is at its `max`.
     local entity, must_settle = native_get(pool.id, fields)
     if must_settle then
         settle(entity)
@@ -70,7 +74,7 @@ end
 function pool_methods.release(pool: Pool, entity: Entity)
     expect_pool(pool, "release")
     if native_release(pool.id, entity) then
-        settle(nil)
+        settle(NOTHING_SPAWNED)
     end
 end
 

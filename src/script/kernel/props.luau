@@ -9,6 +9,8 @@ type Table = natives.Table
 local host = natives.host
 
 local MAX_DEPTH = host.nesting_limit()
+-- The depth of a value that is not inside any table.
+local TOP_LEVEL = 0
 local NO_PROPS = table.freeze({}) :: Table
 
 local props = {}
@@ -30,14 +32,14 @@ end
 
 -- Returns a deep copy of a value, without its metatables.
 function props.copy<T>(value: T): T
-    return copy_at_depth(value, 0) :: T
+    return copy_at_depth(value, TOP_LEVEL) :: T
 end
 
 -- Returns a table with a deep copy of each default, so that no two instances share one.
 function props.copy_defaults(declared: Table): Table
     local values: Table = {}
     for name, default in declared do
-        values[name] = copy_at_depth(default, 0)
+        values[name] = copy_at_depth(default, TOP_LEVEL)
     end
     return values
 end
@@ -68,6 +70,7 @@ end
 function props.declared_by(module: modules.Module): Table
     local script = module.value :: Table
     local own = script.props :: Table?
+    -- With no inheritance there is nothing to merge.
     if not (base_of(script) or base_of(own)) then
         return own or NO_PROPS
     end

@@ -237,6 +237,7 @@ end
 -- Looks an unknown method of a string up in the calling file's own copy of `string`. So after a file has defined
 -- `string.trim`, it can call `text:trim()`.
 local function find_added_string_method(_: unknown, name: unknown): unknown
+    -- Level 2 is the code that indexed the string, and "f" asks for its function.
     local caller = debug.info(2, "f")
     if not host.is_game_function(caller) then
         return nil
@@ -264,6 +265,7 @@ function sandbox.seal()
     end
     table.freeze(globals)
 
+    -- All strings share one metatable, whose `__index` gives them methods such as `text:upper()`.
     local string_methods = setmetatable(table.clone(string_library), { __index = find_added_string_method })
     local string_metatable = standard_function(standard, "getmetatable")("") :: Members
     string_metatable.__index = table.freeze(string_methods)
@@ -300,6 +302,7 @@ function sandbox.api_names(): { string }
     end
 
     for name, value in globals do
+        -- `print` has a standard name, but the API replaces it and the reference lists it.
         local is_api = standard[name] == nil or name == "print"
         if is_api and type(value) == "function" then
             table.insert(names, name)

@@ -68,14 +68,16 @@ local function create_scene_scripts(startup: Startup)
     local names, has_own_script = host.scene_scripts()
     local declared: { natives.Table | false } = {}
     for index, name in names do
+        local no_entity = nil
         local has_props = true
-        local instance = try_create(startup, nil, name, has_props)
+        local instance = try_create(startup, no_entity, name, has_props)
         if instance then
             table.insert(instances.of_scene, instance)
             if index == 1 and has_own_script then
                 scene_self = instance.self
             end
         end
+        -- False tells Rust that the script did not load, so its props are unknown.
         declared[index] = if startup.failed_scripts[name] then false else props.declared_by(modules.load_script(name))
     end
 
@@ -93,7 +95,8 @@ function scenes.begin_scene(runs_init: boolean)
 
     create_scene_scripts(startup)
     for index = 1, #starting, lifecycle.VALUES_PER_ENTITY do
-        try_create(startup, lifecycle.read_starting(starting, index))
+        local entity, script_name, has_props = lifecycle.read_starting(starting, index)
+        try_create(startup, entity, script_name, has_props)
     end
 
     if runs_init and startup.is_valid then
@@ -152,6 +155,7 @@ function scenes.end_next_instance(calls_on_destroy: boolean)
     if calls_on_destroy then
         local succeeded, problem = lifecycle.call_on_destroy(instance)
         if not succeeded then
+            -- Level 0 raises the error again unchanged, with no position added.
             error(problem, 0)
         end
     end

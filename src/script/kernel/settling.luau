@@ -36,7 +36,8 @@ local settle: (spawned: Entity?) -> ()
 -- aborts that function, its list stays here. Those instances then get their `on_destroy` when the scene ends.
 local unfinished: { RetiredList } = {}
 
--- Returns the first failure: `earlier` if there is one, or else that of a call with these results.
+-- Keeps the first of several errors. `succeeded, problem` are the results of a protected call, such as `guarded`, which
+-- is Rust's `pcall`. Returns `earlier` if it is set, or else the call's failure, or nil if the call succeeded.
 local function first_failure(earlier: Failure?, succeeded: boolean, problem: unknown): Failure?
     if earlier or succeeded then
         return earlier
@@ -46,6 +47,7 @@ end
 
 local function raise(failure: Failure?)
     if failure then
+        -- Level 0 raises the error again unchanged, with no position added.
         error(failure.problem, 0)
     end
 end
@@ -53,9 +55,10 @@ end
 -- Releases all of a pool's entities that are in play. If any scripts fail, it raises the first error at the end.
 local function empty_pool(pool: { id: natives.PoolId })
     local failure: Failure? = nil
+    local nothing_spawned = nil
     for _, entity in list_pool_entities(pool.id) do
         if release_to_pool(pool.id, entity) then
-            failure = first_failure(failure, guarded(settle, nil))
+            failure = first_failure(failure, guarded(settle, nothing_spawned))
         end
     end
     raise(failure)

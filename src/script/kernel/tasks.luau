@@ -75,7 +75,7 @@ local run_ticks_until_woken: (Waiter) -> ...unknown
 
 local tasks = {}
 
--- Names the thread of the running test, and the function with which that waits.
+-- Registers the running test's thread. When that thread waits, `suspend` calls `wait` in place of yielding.
 function tasks.set_test_thread(thread: thread, wait: (Waiter) -> ...unknown)
     test_thread = thread
     run_ticks_until_woken = wait
@@ -95,7 +95,8 @@ local function release_waiter(waiter: Waiter)
     end
 end
 
--- Returns a waiter for the running thread, to give to `suspend`. Raises an error if the thread cannot wait.
+-- Returns a waiter for the running thread, to give to `suspend`. If the thread cannot wait, it raises an error that
+-- starts with `where`, the name of the API's function.
 local function new_waiter(where: string): Waiter
     if not coroutine.isyieldable() then
         local inside = if state.cannot_yield == "" then "here" else `in {state.cannot_yield}`
@@ -107,6 +108,7 @@ local function new_waiter(where: string): Waiter
     return {
         thread = coroutine.running(),
         owner = state.owner,
+        -- `register` sets `index`, and the schedule sets `due`, `order` and `position`.
         index = 0,
         release = release_waiter,
         due = 0,
@@ -131,6 +133,7 @@ local function suspend(waiter: Waiter, timeout: number?): ...unknown
         release_waiter(waiter)
     else
         waiter_of[thread] = waiter
+        -- A timeout of 0 means the next tick. With no timeout, only `wake` ends the wait.
         if timeout == 0 then
             table.insert(next_tick, waiter)
         elseif timeout then
@@ -153,6 +156,7 @@ local function wake(waiter: Waiter, ...: unknown)
     end
     release(waiter)
     if waiter.thread == test_thread then
+        -- The test's thread is polling for these in `run_ticks_until_woken`, so it must not be resumed.
         waiter.results = table.pack(...)
     else
         resume(waiter.owner, waiter.thread, ...)
@@ -200,6 +204,7 @@ local function wake_next_tick()
     for index = 1, count do
         wake(next_tick[index])
     end
+    -- Keep only the threads that were appended, in a new list.
     next_tick = table.move(next_tick, count + 1, #next_tick, 1, {})
 end
 

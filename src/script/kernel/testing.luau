@@ -25,7 +25,8 @@ local test_owner = owners.new("the test")
 local test_bodies: { Function } = {}
 local test_thread: thread? = nil
 
--- Lets the runner do what the test has asked for, and raises the error if that failed.
+-- Yields to the runner in Rust, which runs the ticks or the load that the test has requested. If that fails, this
+-- raises the runner's error in the test.
 local function yield_to_runner()
     if coroutine.running() ~= test_thread then
         host.fail(
@@ -47,7 +48,10 @@ local function ticks_in(seconds: number): number
     return math.ceil(seconds * TICKS_PER_SECOND - 1e-6)
 end
 
--- How the test's own thread waits, in `task.wait` and the like. Returns what the waiter is woken with.
+-- Runs ticks, one at a time, until `waiter` is woken, and returns the values that it was woken with.
+--
+-- `tasks.suspend` calls this when the test itself calls `task.wait`, `events.wait` or `run:wait`. Any other thread
+-- would yield, but a test must keep asking for ticks, or game time would never pass.
 local function run_ticks_until_woken(waiter: tasks.Waiter): ...unknown
     -- A timed wait may be longer than the default timeout. It gets its full time, and one second to spare.
     local time_until_due = waiter.due - owners.state.now
@@ -87,6 +91,7 @@ function methods.wait_until(_t: unknown, condition: () -> unknown, timeout: unkn
         end
         run_ticks(1)
     end
+    -- The loop has not checked the condition after its last tick.
     return condition() or host.fail(`the condition did not hold within {seconds} seconds of game time`)
 end
 
@@ -100,12 +105,17 @@ function methods.click_at(t: unknown, ...: unknown)
     run_ticks(1)
 end
 
--- Sends a control its input, and runs the tick in which its script sees that. The screen may be a tick behind the game,
--- as it is just after a load or a press, so this tries twice.
-local function use_control(name: string, send_input: (is_last_try: boolean) -> boolean)
+-- Presses or changes the UI widget called `name`, and then runs one tick so that the widget's script gets the input.
+--
+-- `send_input` queues the input, and returns false if the widget is missing or disabled. On the last try it raises an
+-- error instead. There are two tries because the UI can be a tick behind the game, as it is just after a load or a
+-- press.
+local function use_widget(name: string, send_input: (is_last_try: boolean) -> boolean)
     for attempt = 1, 2 do
-        local was_sent = send_input(attempt == 2)
+        local is_last_try = attempt == 2
+        local was_sent = send_input(is_last_try)
         run_ticks(1)
+        -- The input is lost if the script no longer shows the widget in this tick.
         if was_sent and host.widget_answered() then
             return
         end
@@ -114,13 +124,15 @@ local function use_control(name: string, send_input: (is_last_try: boolean) -> b
 end
 
 function methods.press_button(t: unknown, name: string)
-    use_control(name, function(is_last_try: boolean): boolean
-        return wrapped["Test.press_button"](t, name, nil, is_last_try)
+    -- `press_button` and `change` share one native, which takes a nil value to mean a press.
+    local no_value = nil
+    use_widget(name, function(is_last_try: boolean): boolean
+        return wrapped["Test.press_button"](t, name, no_value, is_last_try)
     end)
 end
 
 function methods.change(t: unknown, name: string, value: unknown)
-    use_control(name, function(is_last_try: boolean): boolean
+    use_widget(name, function(is_last_try: boolean): boolean
         return wrapped["Test.change"](t, name, value, is_last_try)
     end)
 end

@@ -23,7 +23,9 @@ end
 -- The options may be left out.
 function ui.panel(options: unknown, add_contents: (() -> ())?)
     if add_contents == nil then
-        add_panel(nil, options :: () -> ())
+        -- The call was `ui.panel(contents)`, so the first argument is the function.
+        local no_options = nil
+        add_panel(no_options, options :: () -> ())
     else
         add_panel(options, add_contents)
     end

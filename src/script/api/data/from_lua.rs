@@ -1,5 +1,6 @@
 //! Walks a Lua value and builds its plain data, within limits of size and depth.
 
+use super::LimitOption;
 use crate::base::{Diagnostic, Result, limits};
 use crate::data::{Entry, Node, Value};
 use crate::script::raw::{Item, Stack};
@@ -68,7 +69,7 @@ pub(super) struct Conversion<'a> {
     budget: usize,
     entities: Entities,
     /// The key, if any, whose entry is left out when its value is `math.huge`.
-    limit_option: Option<&'static str>,
+    limit_option: LimitOption<'static>,
 }
 
 impl<'a> Conversion<'a> {
@@ -77,7 +78,7 @@ impl<'a> Conversion<'a> {
         stack: &'a mut Stack,
         spare: &'a mut SpareBuffers,
         entities: Entities,
-        limit_option: Option<&'static str>,
+        limit_option: LimitOption<'static>,
     ) -> Self {
         Self { stack, spare, budget: limits::DATA_VALUES, entities, limit_option }
     }
@@ -85,7 +86,8 @@ impl<'a> Conversion<'a> {
     /// Converts the value at an index, with all that is inside it.
     #[inline]
     pub fn convert(&mut self, index: usize) -> Result<Value> {
-        self.value(index, 0)
+        let depth = 0;
+        self.value(index, depth)
     }
 
     /// Converts the value at an index. `depth` is the number of tables that it is inside.
@@ -165,7 +167,7 @@ impl<'a> Conversion<'a> {
     #[inline]
     fn is_infinite_limit(&self, key: &Value, value_index: usize) -> bool {
         self.stack.get(value_index) == Item::Number(f64::INFINITY)
-            && matches!(key, Value::Text(name) if self.limit_option == Some(name.as_str()))
+            && matches!(key, Value::Text(name) if self.limit_option == LimitOption::Named(name.as_str()))
     }
 
     /// Returns a table's entries as a list if their keys are exactly 1 to n, and otherwise as a map.
@@ -178,6 +180,7 @@ impl<'a> Conversion<'a> {
             return Value::Map(entries);
         }
 
+        // Lua may yield a table's keys in any order.
         entries.sort_unstable_by_key(|entry| numeric_key(entry) as usize);
         let mut items = self.spare.lists.pop().unwrap_or_default();
         items.extend(entries.drain(..).map(|entry| entry.value));

@@ -12,12 +12,19 @@ use crate::script::raw::{Item, Stack};
 /// The field name to give to `Reader::read` for a value that is not a field. Messages then get no name in front.
 pub const NO_FIELD_NAME: &str = "";
 
+/// Says which option in a table, if any, is an upper limit that a script may set to `math.huge` to mean "no limit".
+#[derive(Clone, Copy, PartialEq)]
+pub enum LimitOption<'a> {
+    None,
+    Named(&'a str),
+}
+
 // These methods read any index on the stack, and one past the top gives nil. So a native must call them before it
 // pushes anything, or a pushed value could be taken for an argument that was left out.
 impl Host {
     /// Converts a value to data that can outlive the scene, which means that it refuses entities.
     pub fn read_persistent_data(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
-        Conversion::new(stack, &mut self.spare, Entities::Refused, None).convert(index)
+        Conversion::new(stack, &mut self.spare, Entities::Refused, LimitOption::None).convert(index)
     }
 
     /// Converts a value to data, and lends that to `work`. The data's buffers are then reused, to save allocations.
@@ -28,15 +35,15 @@ impl Host {
         index: usize,
         work: impl FnOnce(&mut Self, &Node) -> Result<T>,
     ) -> Result<T> {
-        self.convert_and_lend(stack, index, None, work)
+        self.convert_and_lend(stack, index, LimitOption::None, work)
     }
 
     /// Reads a value that a RON file could hold too, such as a table of options. Nil gives the default.
     pub fn read<T: Field + Default>(&mut self, stack: &mut Stack, index: usize) -> Result<T> {
-        self.read_options(stack, index, None)
+        self.read_options(stack, index, LimitOption::None)
     }
 
-    /// Like `read`, for a table of options in which the one named `limit_option` is an upper limit.
+    /// Like `read`, for a table of options of which one, `limit_option`, is an upper limit.
     ///
     /// A script may set that option to `math.huge`, as in `{ distance = math.huge }`, and it then counts as left out.
     /// An infinite number anywhere else is an error.
@@ -44,7 +51,7 @@ impl Host {
         &mut self,
         stack: &mut Stack,
         index: usize,
-        limit_option: Option<&'static str>,
+        limit_option: LimitOption<'static>,
     ) -> Result<T> {
         self.convert_and_lend(stack, index, limit_option, |host, node| {
             let mut value = T::default();
@@ -61,7 +68,7 @@ impl Host {
         &mut self,
         stack: &mut Stack,
         index: usize,
-        limit_option: Option<&'static str>,
+        limit_option: LimitOption<'static>,
         work: impl FnOnce(&mut Self, &Node) -> Result<T>,
     ) -> Result<T> {
         if stack.get(index) == Item::Nil {
@@ -88,14 +95,14 @@ impl Stack {
             Value::Vector(vector) => self.push(Item::Vector(vector.as_vec3())),
             Value::Entity(entity) => self.push(Item::Entity(*entity)),
             Value::List(items) => {
-                let list = self.new_table(items.len(), 0);
+                let list = self.new_list(items.len());
                 for (item, position) in items.iter().zip(1..) {
                     self.push_data(&item.value);
                     self.pop_into_item(list, position);
                 }
             }
             Value::Map(entries) => {
-                let table = self.new_table(0, entries.len());
+                let table = self.new_map(entries.len());
                 for entry in entries {
                     self.push_data(&entry.key.value);
                     self.push_data(&entry.value.value);

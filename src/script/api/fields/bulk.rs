@@ -21,7 +21,7 @@ pub fn read_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let field = field_argument(stack, Access::Read)?;
 
     if stack.is_nil(VALUES) {
-        stack.new_table(count, 0);
+        stack.new_list(count);
     } else {
         stack.push_copy(stack.table(VALUES)?);
     }

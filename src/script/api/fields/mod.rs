@@ -18,6 +18,7 @@ use crate::base::{Entity, Result};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
+// Each entry is `"name": "Luau type", "example";`, under its text for the reference.
 pub const ENTRIES: &[Entry] = describe! {
     /// Its name, or nil.
     "Entity.name": "string?", r#"entity.name = "hero""#;
