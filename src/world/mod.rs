@@ -24,6 +24,7 @@ use glam::{Quat, Vec3};
 use hierarchy::Links;
 use index::Index;
 use interpolation::PreviousTransforms;
+use motion::FrozenBody;
 use pools::Pools;
 pub use pools::{PoolId, PoolStats};
 pub use pose::{Pose, euler_of, facing, orientation_of};
@@ -98,6 +99,8 @@ pub struct World {
     placing: Sparse<()>,
     /// The bodies that an action has moved since physics last ran.
     steered: Vec<Entity>,
+    /// What `with_steered_bodies_frozen` has to restore. It is empty between calls, and is kept for its capacity.
+    frozen_bodies: Vec<FrozenBody>,
 }
 
 /// The component that says what an entity draws.

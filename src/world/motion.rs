@@ -15,7 +15,7 @@ use crate::base::Entity;
 use crate::scene::Body;
 
 /// The fields of a body that `with_steered_bodies_frozen` clears, and later restores.
-struct FrozenBody {
+pub(super) struct FrozenBody {
     slot: usize,
     velocity: Vec3,
     gravity_scale: f32,
@@ -126,22 +126,26 @@ impl World {
     /// Runs `step_physics` while the bodies that actions have moved have no velocity and no gravity, and then restores
     /// both. Otherwise a body that an action holds in the air would keep gaining downward speed.
     pub fn with_steered_bodies_frozen(&mut self, step_physics: impl FnOnce(&mut Self)) {
-        let mut frozen_bodies = Vec::new();
-        for entity in std::mem::take(&mut self.steered) {
+        for &entity in &self.steered {
             let slot = entity.slot();
             if self.is_alive(entity)
                 && let Some(body) = self.bodies.get_mut(slot)
             {
-                frozen_bodies.push(FrozenBody { slot, velocity: body.velocity, gravity_scale: body.gravity_scale });
+                self.frozen_bodies.push(FrozenBody {
+                    slot,
+                    velocity: body.velocity,
+                    gravity_scale: body.gravity_scale,
+                });
                 body.velocity = Vec3::ZERO;
                 body.gravity_scale = 0.0;
             }
         }
+        self.steered.clear();
 
         step_physics(self);
 
         // A body that was steered twice has two entries. Only the first has its real values, so that is restored last.
-        for frozen in frozen_bodies.into_iter().rev() {
+        for frozen in self.frozen_bodies.drain(..).rev() {
             if let Some(body) = self.bodies.get_mut(frozen.slot) {
                 body.velocity = frozen.velocity;
                 body.gravity_scale = frozen.gravity_scale;

@@ -1,8 +1,9 @@
 use std::collections::VecDeque;
 
 use coracle::physics::Report;
+use glam::Vec3;
 
-use super::{Stage, blueprint};
+use super::{Stage, TICK, assert_near, blueprint};
 
 #[test]
 fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
@@ -25,4 +26,23 @@ fn a_warm_step_with_bodies_coming_and_going_allocates_nothing() {
     stage.ticks(1500, &mut churn);
     assert_eq!(crate::support::allocations::count(|| stage.ticks(200, &mut churn)), 0);
     assert!(exits > 400);
+}
+
+#[test]
+fn a_warm_step_in_which_an_action_moves_a_body_allocates_nothing() {
+    let mut stage = Stage::new();
+    let ball = stage.spawn("position: (0, 2, 0), body: (velocity: (0, 0, 3)), collider: ()");
+    let mut run_steered = |ticks: usize| {
+        for _ in 0..ticks {
+            let Stage { world, physics, gravity, reports } = &mut stage;
+            world.begin_tick();
+            world.steer(ball, world.position(ball) + Vec3::X * 0.01);
+            world.with_steered_bodies_frozen(|world| physics.step(world, *gravity, TICK, reports));
+            world.recycle();
+        }
+    };
+
+    run_steered(100);
+    assert_eq!(crate::support::allocations::count(|| run_steered(100)), 0);
+    assert_near(stage.at(ball), [2.0, 2.0, 0.0], 1e-3);
 }
