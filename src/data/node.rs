@@ -251,7 +251,8 @@ impl Node {
         format!("name each value, as in `{example}`; {choices}")
     }
 
-    fn too_large_for_f32(&self) -> Diagnostic {
+    /// Returns the error for a number that is infinite as an `f32`.
+    pub fn too_large_for_f32(&self) -> Diagnostic {
         self.error("this number is too large to be finite").help("keep it below 3e38")
     }
 }

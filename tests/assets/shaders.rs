@@ -1,5 +1,7 @@
+use coracle::data::{Entry, Value};
 use coracle::files::Files;
 use coracle::scene::Library;
+use glam::dvec3;
 
 use super::samples::assets;
 use super::{assert_says, refusal};
@@ -97,4 +99,20 @@ fn params_are_checked_where_the_scene_writes_them() {
     {
         assert_says(&read(params).unwrap_err().to_string(), &["scenes/main.ron:2", "shaders/a.wgsl", expected]);
     }
+}
+
+#[test]
+fn a_vector_too_large_for_a_param_is_refused() {
+    let shader = format!("struct Params {{ two: vec2f, three: vec3f, four: vec4f }}\n{PASS}");
+    let assets = assets(&[("shaders/a.wgsl", shader.as_bytes())]);
+    let check = |name: &str, vector| assets.check_params("shaders/a.wgsl", &[Entry::new(name, Value::Vector(vector))]);
+
+    for name in ["two", "three", "four"] {
+        check(name, dvec3(1.0, 2.0, 3.0)).unwrap();
+        for vector in [dvec3(1e39, 0.0, 0.0), dvec3(0.0, -1e39, 0.0)] {
+            assert_says(&refusal(check(name, vector)), &[name, "too large"]);
+        }
+    }
+    // A `vec2f` does not use the z.
+    check("two", dvec3(1.0, 2.0, 1e39)).unwrap();
 }

@@ -163,10 +163,15 @@ fn read_u32(node: &Node) -> Result<u32> {
 
 /// Reads two numbers, or the x and y of any vector.
 fn read_vec2(node: &Node) -> Result<[f32; 2]> {
-    match &node.value {
-        Value::Vector(vector) => Ok(vector.truncate().as_vec2().to_array()),
-        _ => node.floats(),
+    let Value::Vector(vector) = &node.value else {
+        return node.floats();
+    };
+
+    let xy = vector.truncate().as_vec2();
+    if !xy.is_finite() {
+        return Err(node.too_large_for_f32());
     }
+    Ok(xy.to_array())
 }
 
 /// Reads three numbers, or a colour written as text, which becomes linear RGB.
