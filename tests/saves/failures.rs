@@ -281,6 +281,33 @@ fn a_mod_that_erases_the_save_always_leaves_a_copy() {
 }
 
 #[test]
+fn a_mods_removal_never_reaches_the_disk_ahead_of_its_copy() {
+    let remove = |plan: FaultPlan, case: &str| {
+        let machine = Machine::new(0);
+        let mut run = Run::start(&machine, &["sleeper"]);
+        run.set("gold", Some(100));
+        run.end_tick();
+        assert!(run.finish());
+        machine.set_faults(Some(plan));
+        run.data.set(&"gold".into(), Value::Nil, Room::Mods).unwrap();
+        run.end_tick();
+        run.finish();
+        run.program.kill();
+        machine.set_faults(None);
+        let mut run = Run::start(&machine, &["sleeper"]);
+        let copies = run.store.copies();
+        let mut kept = copies.iter().map(|copy| run.store.read_copy(copy).unwrap()).chain([run.data.clone()]);
+        assert!(kept.any(|data| data.get("gold").is_some()), "{case}");
+        machine.operations()
+    };
+    for number in 0..remove(Box::new(|_, _| None), "no fault") {
+        for fault in FAULTS {
+            remove(fail_at(number, fault, &Arc::default()), &format!("{fault:?} at {number}"));
+        }
+    }
+}
+
+#[test]
 fn the_copy_from_before_a_mod_outlasts_any_number_of_later_ones() {
     let machine = Machine::new(0);
     machine.write(SAVE, r#"(version: 1, data: {"gold": 100})"#);

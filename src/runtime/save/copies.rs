@@ -126,7 +126,7 @@ impl NewCopy {
 
     /// Whether the save must not change until this copy is on disk.
     pub fn is_required(&self) -> bool {
-        matches!(self.reason, CopyReason::ModsChanged { .. } | CopyReason::Restore)
+        matches!(self.reason, CopyReason::ModsChanged { .. } | CopyReason::RemovalByMod | CopyReason::Restore)
     }
 }
 
