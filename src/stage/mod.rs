@@ -121,7 +121,10 @@ impl Stage {
     pub fn populate(&mut self) -> Result<(), Problems> {
         let scene = Rc::clone(&self.scene);
         for blueprint in &scene.entities {
-            let entity = self.spawn(blueprint, Some(blueprint), None)?;
+            // The entity keeps a link to its entry in the scene, so that an edit to the file reaches it.
+            let origin = Some(blueprint);
+            let parent = None;
+            let entity = self.spawn(blueprint, origin, parent)?;
             self.roots.push(entity);
         }
         self.ensure_camera()?;
@@ -150,6 +153,7 @@ impl Stage {
 
     /// Lets this tick's time pass for actions. The caller must then drain `Actions::next_request`.
     pub fn advance_actions(&mut self) {
+        // Scripts have had their chance to position new colliders. What actions do to them next counts as movement.
         self.world.finish_placing();
         self.actions.advance(&mut self.world, self.clock.dt());
     }
@@ -158,6 +162,7 @@ impl Stage {
     pub fn step_physics(&mut self) -> Result<()> {
         let gravity = self.settings.gravity;
         let dt = self.clock.dt();
+        // A body that an action is moving must not also fall.
         self.world.with_steered_bodies_frozen(|world| self.physics.step(world, gravity, dt, &mut self.reports));
         self.particles.step(&self.world, dt);
         self.physics.check_limits()

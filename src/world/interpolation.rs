@@ -42,9 +42,10 @@ impl PreviousTransforms {
 }
 
 impl World {
-    /// Makes the current transforms the ones that interpolation starts from, and forgets the last tick's teleports. It
-    /// also calls `finish_placing`. Call it before a tick moves anything.
+    /// Makes the current transforms the ones that interpolation starts from, and forgets the last tick's teleports.
+    /// Call it before a tick moves anything.
     pub fn begin_tick(&mut self) {
+        // A collider that was spawned in the last tick is where its script has put it. From now on its moves are swept.
         self.finish_placing();
 
         let previous = &mut self.previous;
@@ -71,6 +72,7 @@ impl World {
     /// Marks the entity as teleported, so that neither drawing nor physics has it pass through the space between its
     /// old and new positions. Call it after setting the position.
     pub fn mark_teleported(&mut self, entity: Entity) {
+        // Physics sweeps the entity's colliders from here, and not from where they were before the jump.
         self.record_arrivals(entity);
         if !self.has_teleported(entity) {
             self.flags[entity.slot()] |= flag::TELEPORTED;

@@ -73,7 +73,7 @@ impl Play<'_> {
         self.update_gui(blend);
         self.show_messages();
 
-        // A run of fixed length draws every tick.
+        // With `--ticks` the game does not run in real time, and every tick is drawn.
         if !self.needs_drawing {
             self.needs_drawing = !self.is_real_time() || self.has_world_changed();
         }
@@ -86,7 +86,8 @@ impl Play<'_> {
     }
 
     /// Writes the game into the latest frame. If the screens for mods and saves are open, their widgets replace the
-    /// game's. If the overlay is open, it adds its view and debug lines.
+    /// game's. If the overlay is open, it adds its view and debug lines, and says which part of the window (the
+    /// *inset*) its panels leave for the game.
     fn fill_latest_frame(&mut self, blend: f32) {
         let frame = &mut self.frames.latest;
         match &self.screens {

@@ -28,7 +28,9 @@ impl Walker<'_> {
     pub fn visit_call(&mut self, callee: &Inferred, name: Option<&Identifier>, arguments: &FunctionArgs) -> Inferred {
         let arguments = self.visit_arguments(callee, arguments);
         match callee {
-            Inferred::ApiFunction(method) if method.is_method() => self.call_method_with_dot(method, name, &arguments),
+            Inferred::ApiFunction(method) if method.belongs_to_handle() => {
+                self.call_method_with_dot(method, name, &arguments)
+            }
             Inferred::ApiFunction(function) => self.call_api(function, name, &arguments),
             Inferred::Global(global) => self.call_global(global, &arguments),
             _ => Inferred::Unknown,
@@ -44,7 +46,7 @@ impl Walker<'_> {
         let arguments = self.visit_arguments(&callee, arguments);
         let Inferred::ApiFunction(function) = callee else { return Inferred::Unknown };
 
-        if !function.is_method() {
+        if !function.belongs_to_handle() {
             let message = format!("`{}` is a plain function, but is called with a colon", function.name);
             self.report(Diagnostic::new(message).at(&name.place).help(format!("write `{}(...)`", function.name)));
             return Inferred::Unknown;

@@ -79,7 +79,7 @@ impl Walker<'_> {
     }
 
     fn visit_binary(&mut self, left: &Expression, operator: &BinOp, right: &Expression, usage: Usage) {
-        // `full_moon` calls `nil`, `true`, `false` and `...` symbols. A comparison such as `x == nil` is a probe.
+        // In `full_moon`, a symbol is `nil`, `true`, `false` or `...`. A comparison such as `x == nil` is a probe.
         let has_symbol = matches!(left, Expression::Symbol(_)) || matches!(right, Expression::Symbol(_));
         match operator {
             BinOp::And(_) => {

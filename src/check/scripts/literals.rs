@@ -22,6 +22,7 @@ pub struct LiteralChecker<'a> {
     pub library: &'a Library,
     /// The manifest is `None` if it is broken. The names of inputs then go unchecked.
     pub manifest: Option<&'a Manifest>,
+    /// Loads scripts in a real runtime, without running `init`, to find out which props they accept.
     pub rehearsal: &'a mut Rehearsal,
     /// The file that has the calls.
     pub source: &'a Arc<Source>,
@@ -124,6 +125,7 @@ impl LiteralChecker<'_> {
 
         let mut reader = Reader::default();
         if call.function == "scene.set" {
+            // The fields are read into values that are thrown away. Only the errors that `reader` gathers matter.
             for entry in entries {
                 let extra_keys = [];
                 Settings::default().read_with(&mut Environment::default(), entry, &mut reader, &extra_keys);
@@ -131,6 +133,7 @@ impl LiteralChecker<'_> {
         } else {
             api::check_options(parameter_type, table, &mut reader);
         }
+        // This also checks the assets that the fields name. There is no value to keep, so it is given none.
         match self.library.finish_reading(reader, ()) {
             Ok(()) => Vec::new(),
             Err(problems) => problems.0,
@@ -182,8 +185,9 @@ fn parameter_types(call: &RecordedCall) -> Vec<&'static str> {
 /// Returns whether the call makes a new entity, and neither its prefab nor its script is computed.
 fn spawns_known_entity(call: &RecordedCall, fields: &Node) -> bool {
     let is_computed = |key| fields.get(key).is_some_and(|value| is_placeholder(&value.place));
+    let is_first_argument_literal = call.first_argument().is_some();
     matches!(call.function, "scene.spawn" | "pool.new")
-        && call.first_argument().is_some()
+        && is_first_argument_literal
         && !is_computed("prefab")
         && !is_computed("script")
 }

@@ -29,7 +29,7 @@ pub struct Placed {
 }
 
 impl Runtime {
-    /// Returns the address of an entity, or `None` if a script made it or took it from its parent.
+    /// Returns the address of an entity, or `None` for an entity that a script has spawned or has reparented.
     pub fn address_of(&self, entity: Entity) -> Option<Address> {
         let stage = self.stage();
 
@@ -116,10 +116,11 @@ fn is_made_from(world: &World, child: Entity, blueprint: &Rc<Blueprint>, parent_
     if Rc::ptr_eq(origin, blueprint) {
         return true;
     }
-    // Reloading a prefab gives new origins to the children of its instances. An instance that was added by an edit, and
-    // is not saved yet, still lists the old blueprints. Its children are therefore matched by name.
-    let is_in_unsaved_instance = parent_address.iter().any(|step| matches!(step, AddressStep::Added(_)));
-    is_in_unsaved_instance && origin.fields.name.is_some() && origin.fields.name == blueprint.fields.name
+    // When a prefab's file is edited, the children of each entity made from it get new blueprints as their origins. An
+    // entity that the editor has added, and that is in no file yet, still lists the old blueprints for its children.
+    // The pointers above then never match, so those children are matched by name.
+    let is_under_added_entity = parent_address.iter().any(|step| matches!(step, AddressStep::Added(_)));
+    is_under_added_entity && origin.fields.name.is_some() && origin.fields.name == blueprint.fields.name
 }
 
 /// Returns a hash of an entity's name, tags and prefab. Replays store it.

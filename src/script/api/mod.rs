@@ -58,8 +58,8 @@ impl Entry {
         self.signature.starts_with(['(', '<'])
     }
 
-    /// Returns whether this belongs to a handle, and not to a module. It is true for a handle's fields too.
-    pub fn is_method(&self) -> bool {
+    /// Returns whether this is a method or a field of a handle, and not a member of a module.
+    pub fn belongs_to_handle(&self) -> bool {
         is_handle(self.name)
     }
 
@@ -75,7 +75,12 @@ pub(super) fn is_handle(name: &str) -> bool {
 }
 
 /// Lists public entries. Each is a doc comment and then
-/// `"name": "signature" = native => "native signature", "example";`.
+/// `"name": "signature" = native => "native signature", "example";`. For instance:
+///
+/// ```text
+/// /// The saved keys, sorted.
+/// "save.keys": "() -> { string }" = keys, "local count = #save.keys()";
+/// ```
 ///
 /// Leave out `= native` for a function that is written in the kernel. Give `=> "native signature"` only for a native
 /// that the kernel wraps or calls. The first signature is the one that games see. The second is the one that the kernel

@@ -80,7 +80,7 @@ fn usage(entry: &Entry) -> String {
     let signature = without_empty_result(entry.signature);
     if !entry.is_function() {
         format!("{}: {signature}", entry.name)
-    } else if entry.is_method() {
+    } else if entry.belongs_to_handle() {
         format!("{}{signature}", entry.name.replace('.', ":"))
     } else {
         format!("{}{signature}", entry.name)
@@ -206,7 +206,7 @@ fn global_definition(entry: &Entry) -> String {
 fn member_definition(entry: &Entry) -> String {
     let (owner, name) = entry.parts();
     let signature = match entry.signature.strip_prefix('(') {
-        Some(rest) if entry.is_method() => {
+        Some(rest) if entry.belongs_to_handle() => {
             let separator = if rest.starts_with(')') { "" } else { ", " };
             format!("(self: {owner}{separator}{rest}")
         }
@@ -217,7 +217,7 @@ fn member_definition(entry: &Entry) -> String {
 
 /// Returns the text of `coracle.yml`, a standard library for selene. It lets each function take any arguments.
 pub fn selene_library() -> String {
-    let api_names = entries().filter(|entry| !entry.is_method()).map(|entry| entry.name);
+    let api_names = entries().filter(|entry| !entry.belongs_to_handle()).map(|entry| entry.name);
     let mut text = format!("# {NOTICE}\nbase: luau\nglobals:\n");
     // Selene's own `assert` demands a message.
     for name in api_names.chain(["test", "assert"]) {

@@ -4,8 +4,9 @@
 -- Luau never reuses the memory of machine code that it has freed, so loading a file for each scene would leak. A file
 -- is loaded once as a function, its *template*, and each scene runs a copy of that function with globals of its own.
 --
--- While Luau loads a file, it resolves names such as `scene.find` and `math.pi` in the globals that it is given, and
--- caches the results for good. Every copy shares that cache, so it must hold nothing that belongs to one scene.
+-- The catch is Luau's *imports*. While it loads a file, Luau evaluates each dotted name that the code reads, such as
+-- `math.pi`, in the globals that it is given, and caches the value for good. All copies of a template share that
+-- cache, so a template may be loaded only with values that stay the same from scene to scene.
 local api = require("./api")
 local natives = require("./natives")
 
@@ -29,48 +30,52 @@ chunks.templates = templates
 -- Each file gets its own copy of these standard libraries in each scene, because older Lua code adds functions to them.
 chunks.COPIED_LIBRARIES = { "string", "table", "math" }
 
--- Returns the set of the copied libraries that a file uses as a whole, as in `math.round2 = ...` or `local m = math`,
--- and not only to read a member. To find them, it loads the file with fake globals that count the names that Luau
--- resolves. The file does not run.
-local function libraries_used_whole(chunk: string): { [string]: boolean }
-    -- For each library, how many lookups did not go on to a member.
-    local whole_uses: { [string]: number } = {}
+-- Returns the set of the copied libraries that a file might change.
+--
+-- Code that only reads `math.pi` has the import `math.pi`. Code that could change the library needs the table itself,
+-- as in `math.round2 = ...` or `local m = math`, and so has the bare import `math`. To tell the two apart, this loads
+-- the file, without running it, under fake globals that count what Luau evaluates. Each import reads the library once,
+-- and only a dotted one goes on to read a member. So more reads of a library than of its members mean a bare import.
+local function libraries_that_may_change(chunk: string): { [string]: boolean }
+    local library_reads: { [string]: number } = {}
+    local member_reads: { [string]: number } = {}
 
-    local function look_up_global(_: unknown, name: string): unknown
+    local function read_global(_: unknown, name: string): unknown
         if not table.find(chunks.COPIED_LIBRARIES, name) then
             return nil
         end
-        whole_uses[name] = (whole_uses[name] or 0) + 1
-        local function look_up_member()
-            whole_uses[name] -= 1
+        library_reads[name] = (library_reads[name] or 0) + 1
+        local function read_member()
+            member_reads[name] = (member_reads[name] or 0) + 1
         end
-        return setmetatable({}, { __index = look_up_member })
+        return setmetatable({}, { __index = read_member })
     end
 
-    local counting_globals: Table = {}
-    host.load_interpreted(chunk, setmetatable(counting_globals, { __index = look_up_global }))
+    local fake_globals: Table = {}
+    host.load_interpreted(chunk, setmetatable(fake_globals, { __index = read_global }))
 
-    local used_whole: { [string]: boolean } = {}
-    for name, count in whole_uses do
-        used_whole[name] = count > 0
+    local may_change: { [string]: boolean } = {}
+    for name, reads in library_reads do
+        may_change[name] = reads > (member_reads[name] or 0)
     end
-    return used_whole
+    return may_change
 end
 
 -- Loads a file with only the globals that are the same in every scene. A library that the file may change is left out,
 -- so Luau cannot cache its members, and looks them up in the file's own copy as the code runs.
 local function load_template(chunk: string): Function
-    local used_whole = libraries_used_whole(chunk)
+    local may_change = libraries_that_may_change(chunk)
     local lasting_globals: Table = {}
     for name, value in api.globals do
-        if not used_whole[name] then
+        if not may_change[name] then
             lasting_globals[name] = value
         end
     end
     return host.load(chunk, lasting_globals)
 end
 
--- Returns the top level of a file that has been located, as a function with these globals.
+-- Returns the top level of a file, as a function with these globals. `chunk` is the file's name for Luau, as
+-- `host.locate_script` or `host.locate_required` returns it.
 function chunks.load(chunk: string, globals: Table): Function
     local revision = host.compile(chunk)
     local template = templates[chunk]

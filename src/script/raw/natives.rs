@@ -35,7 +35,7 @@ pub(super) unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
 #[inline(always)]
 fn run_entry(entry: &Entry, host: &mut Host, stack: &mut Stack) -> Result<()> {
     let Some(native) = entry.native else { return Ok(()) };
-    stack.is_method = entry.is_method();
+    stack.is_method = entry.belongs_to_handle();
 
     // Slow work in a native, such as loading a model, must not look like a script that ignores its interrupt.
     host.watchdog.set_in_script(false);
