@@ -238,10 +238,13 @@ pub fn unreliable(seed: u64, faults: &'static [Fault]) -> FaultPlan {
 
 #[test]
 fn nothing_is_lost_on_a_disk_that_keeps_failing() {
-    crate::support::rounds("failing disks", 600, |seed| {
-        let faults = if seed % 2 == 0 { &FAULTS[..] } else { &FAULTS[..2] };
+    let round = |seed: u64| {
+        let faults = if seed.is_multiple_of(2) { &FAULTS[..] } else { &FAULTS[..2] };
         play(seed, 120, unreliable(seed, faults), &format!("seed {seed}"));
-    });
+    };
+    // In this one an append fails while an older write is under way, and then the other copy writes.
+    round(4999);
+    crate::support::rounds("failing disks", 600, round);
 }
 
 #[test]

@@ -40,8 +40,11 @@ pub struct Journal {
 
 struct OpenFile {
     path: PathBuf,
-    /// `None` once making it or writing to it has failed. A line may be torn then, so nothing can follow it.
+    /// It holds the file's lock. It is `None` if the file could not be made.
     writer: Option<Box<dyn Write>>,
+    /// Whether an append has failed. A line may be torn then, so nothing can follow it. The file still stays locked: if
+    /// another run took it in and deleted it, an older write of this run that is under way could undo its changes.
+    is_broken: bool,
     bytes: usize,
 }
 
@@ -71,7 +74,9 @@ impl Journal {
             return;
         }
         let mut file = self.open_file.take().unwrap_or_else(|| self.create_file());
-        if let Some(writer) = &mut file.writer {
+        if let Some(writer) = &mut file.writer
+            && !file.is_broken
+        {
             let fields = data.to_fields(&Vec::from_iter(&self.missing_keys));
             // Line ends inside strings are escaped, so this only changes the layout.
             let line = file::text_with(&fields).replace('\n', "") + "\n";
@@ -80,7 +85,7 @@ impl Journal {
                 file.bytes += line.len();
                 self.missing_keys.clear();
             } else {
-                file.writer = None;
+                file.is_broken = true;
             }
         }
         self.open_file = Some(file);
@@ -94,7 +99,7 @@ impl Journal {
 
         let disk = self.folder.disk();
         let writer = disk.create_folder(&self.folder.path).and_then(|()| disk.create_locked(&path)).ok();
-        OpenFile { path, writer, bytes: 0 }
+        OpenFile { path, writer, is_broken: false, bytes: 0 }
     }
 
     /// Whether the open file is so large that it should be merged into `save.ron` without delay.
