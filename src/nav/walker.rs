@@ -81,7 +81,11 @@ impl Walker {
         };
         let head = match own_bounds {
             Some(bounds) => bounds.max.y,
-            None => (from.y + radius).max(feet + (2.0 * radius).max(MIN_ASSUMED_HEIGHT)),
+            None => {
+                // With no collider to measure, the walker is at least as tall as it is wide, and covers `from`.
+                let assumed_height = (2.0 * radius).max(MIN_ASSUMED_HEIGHT);
+                (from.y + radius).max(feet + assumed_height)
+            }
         };
 
         // The top is lowered a little, so that a ceiling just as high as the walker is no obstacle.
@@ -136,8 +140,9 @@ struct CharacterMatch {
     solid: ProxyId,
 }
 
-/// Returns the *character* at a point: a static solid of about the walker's size that stands there. If there are
-/// several, it returns the one whose centre is nearest.
+/// Returns the *character* at a point: a solid of about the walker's size that stands there. If there are several, it
+/// returns the one whose centre is nearest. It searches `Layer::Static`, the solids with no body, which scripts may
+/// still move.
 fn character_at(world: &World, colliders: &Colliders, point: Vec3, radius: f32) -> Option<ProxyId> {
     let mut best: Option<CharacterMatch> = None;
     colliders.tree(Layer::Static).visit_intersecting(vertical_probe(point), |solid| {
@@ -164,12 +169,14 @@ fn offset_as_character(world: &World, solid: &Proxy, point: Vec3, radius: f32) -
     let half_widths = bounds.size().xz() / 2.0;
     let is_small = half_widths.max_element() <= (MAX_RADII * radius).max(1.0);
 
-    // The point may be at the solid's base, but not on its top, where the solid would be a floor.
+    // The point may be at the solid's base, but not on its top, where the solid would be a floor. The margin at
+    // the top shrinks for a thin solid, so that the solid's own centre still counts.
     let lowest = bounds.min.y - STEP_HEIGHT;
     let highest = bounds.max.y - STEP_HEIGHT.min(volume.inner_radius() / 2.0);
     let is_level = (lowest..highest).contains(&point.y);
 
-    // A script may give either the collider's centre or the entity's position.
+    // A script may give either the collider's centre or the entity's position. The height was checked above, so the
+    // centre is compared on the ground plane alone.
     let to_centre = volume.centre.xz().distance(point.xz());
     let to_position = world.world_position(solid.entity).distance(point);
     let offset = to_centre.min(to_position);

@@ -75,13 +75,14 @@ impl Playback {
         self.speed == 1.0 && self.pending_input.is_empty() && self.pending_steps == 0
     }
 
-    /// Takes the input of a sixtieth of a second. If a tick is due, returns all input since the last tick.
+    /// Takes the input of a sixtieth of a second. If a tick is due, returns all input since the last tick. Do
+    /// not call it while `is_stopped`.
     pub fn pace(&mut self, mut input: TickInput) -> Option<TickInput> {
         if self.is_real_time() {
             return Some(input);
         }
-        // The player aimed each click at the last frame drawn, and in slow motion only `drawn_blend` knows that frame's
-        // blend.
+        // A click is tested against where things were drawn, which lies between two ticks, so it carries that frame's
+        // blend. The window has filled in the blend for full speed, which is wrong in slow motion.
         for event in &mut input {
             if let Event::Click(click) = event {
                 click.blend = self.drawn_blend;

@@ -235,6 +235,7 @@ fn load_kernel(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
 /// Builds the table of all that Rust gives the kernel. The type `Natives` in `kernel/natives.luau` describes it.
 fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let natives = lua.create_table()?;
+    // This makes an empty table, in which the kernel keeps its own modules as it loads them.
     inner_table(lua, &natives, "kernel_modules")?;
 
     let entity_metatable = lua.create_table_with_capacity(0, ENTITY_METATABLE_CAPACITY)?;
@@ -245,6 +246,7 @@ fn natives_table(lua: &Lua, shared: &Rc<Shared>) -> mlua::Result<Table> {
     let globals = inner_table(lua, &natives, "api_globals")?;
     let handles = inner_table(lua, &natives, "api_handles")?;
     let entity_methods = inner_table(lua, &handles, "Entity")?;
+    // This maps each entity to the `self` of its script, so that `entity.script` needs no call into the kernel.
     let selves = inner_table(lua, &natives, "selves")?;
 
     // Each native goes into the table that its name says: `host.fail` is private to the kernel, `Entity.move` is a

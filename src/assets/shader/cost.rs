@@ -29,7 +29,8 @@ pub(super) fn guard_loops(code: &str, words: &[Word]) -> String {
 
     let loop_keywords = words.iter().filter(|word| matches!(word.text, "loop" | "for" | "while"));
     for keyword in loop_keywords {
-        // A loop's header cannot hold a brace, so the next one opens its body.
+        // A loop's header cannot hold a brace, so the next one opens its body. Code that has none does not parse, and
+        // where its guard goes does not matter.
         if let Some(brace) = code[keyword.offset..].find('{') {
             let body_start = keyword.offset + brace + 1;
             guarded.push_str(&code[copied_up_to..body_start]);

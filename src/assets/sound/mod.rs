@@ -120,7 +120,7 @@ fn catch_decoder_panic<T>(decode: impl FnOnce() -> Result<T>) -> Result<T> {
 fn count_frames(packets: &mut PacketReader) -> Result<u64> {
     let mut frame_count = 0u64;
     while let Some(packet) = packets.next_packet()? {
-        // `frame_count` is still 0 at the first packet, which is the only one that is decoded.
+        // Counting the channels means decoding a packet, so that is done only for the first, while `frame_count` is 0.
         if frame_count == 0 && packets.count_channels(&packet)? > 2 {
             return Err(Diagnostic::new("it has more than two channels").help("mix it down to mono or stereo"));
         }

@@ -40,7 +40,8 @@ struct AddedEntity {
 }
 
 /// The version of the files, and the seed, that a scene began with. Playing a scene again with an equal `SceneRun`, as
-/// a rewind does, gives its entities the same ids.
+/// a rewind does, gives each entity the same `Entity::id`. The editor uses it to tell whether an id that it has kept
+/// still means the same entity.
 #[derive(Clone, Debug, Default)]
 pub struct SceneRun {
     library: Weak<Library>,
@@ -68,7 +69,8 @@ impl EditState {
 }
 
 impl Runtime {
-    /// The serial of an edit that will never be saved. The edits that a save will write are numbered from 1.
+    /// Each edit that is meant for the scene's file gets a number, its *serial*, counted from 1. Any other edit,
+    /// such as one to an entity that a script has spawned, has this in its place.
     pub const TEMPORARY_SERIAL: u64 = 0;
 
     /// Returns the highest serial of the edits that were applied to the scene in play, or 0 if there were none.

@@ -16,6 +16,7 @@ end
 
 -- Raises an error unless a method was called on a handle of this kind.
 function arguments.expect_self(value: unknown, kind: string, method: string)
+    -- A handle's metatable has the name of its kind as `__metatable`, so `getmetatable` returns that name.
     if getmetatable(value :: {}) ~= kind then
         host.fail(`\`{method}\` needs its {kind}`, `call it with a colon, as in \`{string.lower(kind)}:{method}(...)\``)
     end

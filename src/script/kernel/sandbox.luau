@@ -115,8 +115,8 @@ local function is_search_too_long(text: unknown, wanted: unknown): boolean
     return false
 end
 
--- These two are replaced in Luau's own `string`, and not in a copy. Each file's copy and the methods of strings are
--- both made from that table.
+-- `find` and `split` get that check in Luau's own `string` table. Each script file is later given a copy of that table,
+-- and the methods of strings (as in `text:find()`) are copied from it too, so both inherit the check.
 local string_library = standard.string :: Members
 for _, name in { "find", "split" } do
     local search = standard_function(string_library, name)
@@ -210,8 +210,9 @@ function debug_library.info(...: unknown): ...unknown
 
     local results = table.pack(standard_info(table.unpack(given, 1, given.n)))
     -- Hide any function found on the stack that is not the game's own.
+    local has_asked_by_level = level ~= nil
     for index = 1, results.n do
-        if level and type(results[index]) == "function" and not host.is_game_function(results[index]) then
+        if has_asked_by_level and type(results[index]) == "function" and not host.is_game_function(results[index]) then
             results[index] = nil
         end
     end
@@ -267,7 +268,8 @@ function sandbox.seal()
 
     -- All strings share one metatable, whose `__index` gives them methods such as `text:upper()`.
     local string_methods = setmetatable(table.clone(string_library), { __index = find_added_string_method })
-    local string_metatable = standard_function(standard, "getmetatable")("") :: Members
+    local get_metatable = standard_function(standard, "getmetatable")
+    local string_metatable = get_metatable("") :: Members
     string_metatable.__index = table.freeze(string_methods)
     table.freeze(string_metatable)
 end

@@ -69,9 +69,9 @@ pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
 /// Luau is calling a C function on `state`, in a VM that `install` has set up.
 #[inline(always)]
 unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &mut Stack) -> Result<()>) -> c_int {
-    // SAFETY: The stack ends with this function, which is inside the call.
+    // SAFETY: `stack` is dropped when this function returns, so it lives only during the call from Luau.
     let mut stack = unsafe { Stack::new(state) };
-    // SAFETY: So does the reference, and `install` has set the VM up.
+    // SAFETY: `shared` does not outlive this function either, and `install` has set the VM up.
     let shared = unsafe { shared(state) };
 
     let result = match shared.host.try_borrow_mut() {
