@@ -81,8 +81,8 @@ impl Playback {
         if self.is_real_time() {
             return Some(input);
         }
-        // A click is tested against where things were drawn, which lies between two ticks, so it carries that frame's
-        // blend. The window has filled in the blend for full speed, which is wrong in slow motion.
+        // A click must hit what the player saw, so each click carries the blend of the last frame drawn. The window has
+        // filled in the blend for full speed, which is wrong in slow motion.
         for event in &mut input {
             if let Event::Click(click) = event {
                 click.blend = self.drawn_blend;

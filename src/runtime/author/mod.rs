@@ -70,7 +70,8 @@ impl EditState {
 
 impl Runtime {
     /// Each edit that is meant for the scene's file gets a number, its *serial*, counted from 1. Any other edit,
-    /// such as one to an entity that a script has spawned, has this in its place.
+    /// such as one to an entity that a script has spawned, has
+    /// `TEMPORARY_SERIAL` for its serial.
     pub const TEMPORARY_SERIAL: u64 = 0;
 
     /// Returns the highest serial of the edits that were applied to the scene in play, or 0 if there were none.

@@ -115,8 +115,8 @@ local function is_search_too_long(text: unknown, wanted: unknown): boolean
     return false
 end
 
--- `find` and `split` get that check in Luau's own `string` table. Each script file is later given a copy of that table,
--- and the methods of strings (as in `text:find()`) are copied from it too, so both inherit the check.
+-- `is_search_too_long` is added to `find` and `split` in Luau's own `string` table. Each script file's `string`, and
+-- the methods of strings (as in `text:find()`), are later copied from that table, so both get the limit too.
 local string_library = standard.string :: Members
 for _, name in { "find", "split" } do
     local search = standard_function(string_library, name)
