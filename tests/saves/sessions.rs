@@ -142,3 +142,18 @@ fn a_failing_write_shows_a_warning_until_it_lands() {
     session.finish(Ending::Closed);
     assert!(!session.has_failed());
 }
+
+#[test]
+fn mending_the_manifest_of_a_game_that_still_cannot_start_leaves_the_save_whole() {
+    let machine = machine_with_game(0);
+    machine.write(SAVE, r#"(version: 1, data: {"gold": 100})"#);
+    machine.write("/game/game.ron", "(titel: 1)");
+    machine.write("/game/scripts/main.lua", "error('broken')");
+    let mut session = open(&machine);
+    machine.write("/game/game.ron", "()");
+    session.reload();
+    play(&mut session, 5);
+    assert!(session.is_halted());
+    session.finish(Ending::Closed);
+    assert_eq!(numbers_in(&machine.read(SAVE).unwrap()), Numbers::from([("gold".into(), 100)]));
+}

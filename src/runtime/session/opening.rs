@@ -72,8 +72,8 @@ impl Session {
 
         // The new session takes over this one's `SaveLink`, which may hold changes that are not on the disk yet.
         let mut reporter = self.reporter.for_next_run();
-        if self.options.uses_save() {
-            self.save.connect(&self.platform, &files, &mut reporter);
+        if self.options.uses_save() && self.save.connect(&self.platform, &files, &mut reporter) {
+            self.adopt_connected_save();
         }
         let options = self.options.clone();
         let mut fresh = Self::prepare(self.platform.clone(), files, mods_off, options, &self.save, reporter)?;
@@ -154,6 +154,13 @@ impl Session {
             Some(place) if is_missing && start.scene == self.manifest().start => problems.at(&place),
             _ => problems,
         }
+    }
+
+    /// Gives the game the save that has just been read from disk. Call it whenever the save is connected late.
+    ///
+    /// The game may stay halted with the save that it had before, and `store_save` would write that over the real one.
+    pub(super) fn adopt_connected_save(&mut self) {
+        self.runtime.stage_mut().save = self.save.data();
     }
 }
 

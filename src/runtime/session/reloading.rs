@@ -77,6 +77,7 @@ impl Session {
             if self.options.uses_save() && self.save.connect(&self.platform, &library.files, &mut self.reporter) {
                 self.save.note_mods(&library.files, &mut self.reporter);
                 self.mod_guard.first_save = self.save.data();
+                self.adopt_connected_save();
             }
             // What the failed start did to the save is dropped with it.
             let start = self.options.first_start(&manifest, self.mod_guard.first_save.clone());
