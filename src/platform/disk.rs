@@ -53,6 +53,27 @@ pub trait Disk: Send + Sync {
     fn kind_of(&self, path: &Path) -> Option<FileKind> {
         self.metadata(path).ok().map(|metadata| metadata.kind)
     }
+
+    /// Does what `list` does, but a folder that is not there has no names.
+    fn list_if_present(&self, folder: &Path) -> io::Result<Vec<OsString>> {
+        match self.list(folder) {
+            Err(cause) if is_absent(&cause) => Ok(Vec::new()),
+            result => result,
+        }
+    }
+
+    /// Deletes a file. One that is already gone is no failure.
+    fn remove_if_present(&self, path: &Path) -> io::Result<()> {
+        match self.remove(path) {
+            Err(cause) if is_absent(&cause) => Ok(()),
+            result => result,
+        }
+    }
+}
+
+/// Whether an error says that nothing is at the path, and not that something there cannot be reached.
+pub fn is_absent(cause: &io::Error) -> bool {
+    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }
 
 /// A held lock. See `Disk::lock`.

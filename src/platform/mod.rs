@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use disk::{Disk, FileKind, Lock, Metadata, ReadSeek};
+pub use disk::{Disk, FileKind, Lock, Metadata, ReadSeek, is_absent};
 
 use crate::base::Diagnostic;
 

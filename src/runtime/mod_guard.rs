@@ -18,6 +18,8 @@ const START_TICKS: u32 = 10 * TICK_RATE;
 const ANSWER_TICKS: u32 = TICK_RATE;
 /// The file in a game's data folder which says that the last run had to be ended with mods on.
 const ABORT_MARKER: &str = "ended-with-mods";
+/// The end of each message that names the mods as a possible cause.
+pub const NO_MODS_HINT: &str = "`--no-mods` starts it without installed mods";
 
 /// What has happened in this run that tells whether a mod is at fault, and whether the player has any progress to lose.
 pub struct ModGuard {
@@ -118,7 +120,7 @@ impl Process for ProcessWithMods {
         }
         let mut problem = problem.clone();
         let names = quoted_list(&self.mods);
-        problem.message += &format!(". Mods were on: {names}. `--no-mods` starts it without installed mods");
+        problem.message += &format!(". Mods were on: {names}. {NO_MODS_HINT}");
         self.platform.process.abort(&problem)
     }
 }

@@ -16,6 +16,7 @@ use super::file::{self, Content};
 use super::folder::SaveFolder;
 use crate::base::{Diagnostic, Result};
 use crate::files::{Files, is_text};
+use crate::platform::is_absent;
 use crate::stage::SaveData;
 
 const COMMENT: &str = "// ";
@@ -142,7 +143,7 @@ fn last_mods_path(folder: &SaveFolder) -> PathBuf {
 /// Returns the mods that the save was last played with.
 pub fn last_mods(folder: &SaveFolder) -> ModSet {
     match folder.disk().read(&last_mods_path(folder)) {
-        Err(cause) if super::folder::is_absent(&cause) => ModSet::default(),
+        Err(cause) if is_absent(&cause) => ModSet::default(),
         // A set that cannot be read is taken to differ from any other, so that a copy is kept.
         read => {
             let parsed = read.ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
@@ -184,7 +185,7 @@ pub fn keep(folder: &SaveFolder, new: &NewCopy) -> io::Result<()> {
     copies.insert(0, copy);
     for old in surplus(&copies) {
         // One that stays does no harm, and is tried again with the next copy.
-        _ = folder.remove(&folder_of(folder).join(&old.file_name));
+        _ = folder.disk().remove_if_present(&folder_of(folder).join(&old.file_name));
     }
     Ok(())
 }

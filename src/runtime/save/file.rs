@@ -4,10 +4,9 @@
 use std::io;
 use std::path::Path;
 
-use super::folder::is_absent;
 use crate::base::{Diagnostic, Source, limits};
 use crate::data::{Value, parse};
-use crate::platform::{Disk, FileKind};
+use crate::platform::{Disk, FileKind, is_absent};
 use crate::stage::SaveData;
 
 const VERSION: f64 = 1.0;

@@ -9,7 +9,7 @@ use super::file::{self, Content};
 use super::journal;
 use crate::base::{Diagnostic, Place};
 use crate::files::Files;
-use crate::platform::{Disk, Lock, Platform};
+use crate::platform::{Disk, Lock, Platform, is_absent};
 use crate::scene::{Library, Manifest};
 use crate::stage::SaveData;
 
@@ -90,19 +90,8 @@ impl SaveFolder {
 
     /// Returns the names in this folder or in one inside it. A folder that is not there has none.
     pub fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
-        match self.disk().list(folder) {
-            Ok(names) => Ok(names.into_iter().filter_map(|name| name.into_string().ok()).collect()),
-            Err(cause) if is_absent(&cause) => Ok(Vec::new()),
-            Err(cause) => Err(cause),
-        }
-    }
-
-    /// Deletes a file. One that is already gone is no failure.
-    pub fn remove(&self, path: &Path) -> io::Result<()> {
-        match self.disk().remove(path) {
-            Err(cause) if is_absent(&cause) => Ok(()),
-            result => result,
-        }
+        let names = self.disk().list_if_present(folder)?;
+        Ok(names.into_iter().filter_map(|name| name.into_string().ok()).collect())
     }
 
     /// Reads `save.ron` and the journals beside it, and tries a few times if that fails. A damaged save is renamed, and
@@ -203,14 +192,9 @@ impl SaveFolder {
                 let path = folder.join(name);
                 let modified = self.disk().metadata(&path).ok().and_then(|metadata| metadata.modified);
                 if modified.is_some_and(|modified| now.saturating_sub(modified) > ABANDONED_AGE) {
-                    _ = self.remove(&path);
+                    _ = self.disk().remove_if_present(&path);
                 }
             }
         }
     }
-}
-
-/// Whether an error says that nothing is at the path, and not that something there cannot be reached.
-pub fn is_absent(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
 }

@@ -11,8 +11,9 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::file::{self, Unreadable};
-use super::folder::{SaveFolder, is_absent};
+use super::folder::SaveFolder;
 use crate::base::{Name, Random};
+use crate::platform::is_absent;
 use crate::stage::SaveData;
 
 const PREFIX: &str = "save-";

@@ -96,7 +96,7 @@ impl WriteRequest {
         let other_journals = self.closed_journals_of_other_runs()?;
         self.merge_into_save(&other_journals, &mut warning)?;
         for path in other_journals.iter().chain(&self.own_journals) {
-            folder.remove(path)?;
+            folder.disk().remove_if_present(path)?;
         }
 
         // The save matters more than these copies, so they come last and may fail.

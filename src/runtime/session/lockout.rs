@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::Session;
 use super::mode::Halt;
 use crate::base::Diagnostic;
-use crate::runtime::mod_guard::quoted_list;
+use crate::runtime::mod_guard::{NO_MODS_HINT, quoted_list};
 use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
 use crate::scene::{Library, Manifest};
 
@@ -26,7 +26,7 @@ impl Session {
         let mods = self.active_mods();
         if !mods.is_empty() {
             let names = quoted_list(&mods);
-            self.reporter.note(&format!("{event} with mods on: {names}. `--no-mods` starts it without installed mods"));
+            self.reporter.note(&format!("{event} with mods on: {names}. {NO_MODS_HINT}"));
         }
     }
 

@@ -13,7 +13,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::StepsByScene;
 use super::format::{self, DecodeError};
 use crate::base::{Diagnostic, Place, Problems, limits};
-use crate::platform::{Disk, Lock};
+use crate::platform::{Disk, Lock, is_absent};
 use crate::runtime::{Session, data_folder};
 
 const EXTENSION: &str = "json";
@@ -98,10 +98,7 @@ impl RecoveryFolder {
     }
 
     fn list_oldest_first(&self, disk: &dyn Disk) -> io::Result<Vec<PathBuf>> {
-        let names = match disk.list(&self.0) {
-            Err(cause) if is_absence(&cause) => Vec::new(),
-            listed => listed?,
-        };
+        let names = disk.list_if_present(&self.0)?;
         let mut paths: Vec<PathBuf> = names.iter().map(|name| self.0.join(name)).collect();
         paths.retain(|path| path.extension().is_some_and(|extension| extension == EXTENSION));
         // The second sort is stable, so files with the same time stay in the order of their names.
@@ -120,10 +117,7 @@ impl LockedFile {
 
     /// Removes the file, if it exists.
     pub fn remove(&self, disk: &dyn Disk) -> io::Result<()> {
-        match disk.remove(&self.path) {
-            Err(cause) if is_absence(&cause) => Ok(()),
-            removed => removed,
-        }
+        disk.remove_if_present(&self.path)
     }
 
     /// Returns the file's content, or `None` if it does not exist.
@@ -131,7 +125,7 @@ impl LockedFile {
         match disk.metadata(&self.path) {
             Ok(metadata) if metadata.size > limits::RON_FILE as u64 => Err(io::Error::other("it is too large")),
             Ok(_) => disk.read(&self.path).map(Some),
-            Err(cause) if is_absence(&cause) => Ok(None),
+            Err(cause) if is_absent(&cause) => Ok(None),
             Err(cause) => Err(cause),
         }
     }
@@ -168,16 +162,11 @@ impl AbandonedFile {
     }
 }
 
-/// Returns whether an error only says that nothing is at the path.
-fn is_absence(cause: &io::Error) -> bool {
-    matches!(cause.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory)
-}
-
 /// Returns whether nothing is at a path. It fails if the disk cannot tell.
 fn is_missing(disk: &dyn Disk, path: &Path) -> io::Result<bool> {
     match disk.metadata(path) {
         Ok(_) => Ok(false),
-        Err(cause) if is_absence(&cause) => Ok(true),
+        Err(cause) if is_absent(&cause) => Ok(true),
         Err(cause) => Err(cause),
     }
 }
