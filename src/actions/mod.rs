@@ -70,6 +70,7 @@ impl RunId {
 }
 
 /// The report that a run has ended.
+#[derive(Clone)]
 pub struct Ended {
     pub id: RunId,
     pub entity: Entity,
@@ -96,7 +97,7 @@ pub struct StuckLoop {
 }
 
 /// All the runs of one scene.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Actions {
     /// The runs, by their own slots. `None` is a free slot.
     runs: Vec<Option<Run>>,

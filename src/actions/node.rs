@@ -16,6 +16,7 @@ pub(super) enum Phase {
 ///
 /// Each kind of step uses only some of the fields. The fields keep their values when a loop plays the step again. That
 /// is how a tween knows its two ends when a yoyo loop plays it backward.
+#[derive(Clone)]
 pub(super) struct Node {
     pub step: Step,
     pub phase: Phase,

@@ -17,6 +17,7 @@ use crate::world::World;
 const PREFETCHED_NODES: usize = 3;
 
 /// An action in progress on one entity.
+#[derive(Clone)]
 pub(super) struct Run {
     pub id: RunId,
     pub entity: Entity,

@@ -113,7 +113,7 @@ impl Segment {
 }
 
 /// The segments of every run, by the run's slot.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Segments {
     /// The first segment of each run. Most runs have no other.
     first: Vec<Segment>,

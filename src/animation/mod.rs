@@ -23,13 +23,14 @@ record! {
 }
 
 /// The animation state of every entity in one scene.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Animations {
     /// The player of each animated entity, by its slot.
     players: Sparse<Player>,
 }
 
 /// The animation state of one entity.
+#[derive(Clone)]
 struct Player {
     current: Playback,
     /// The `speed` from the clip's options, which `Animations::set_speed` multiplies.
@@ -38,6 +39,7 @@ struct Player {
 }
 
 /// The previous clip, which goes on playing while its weight falls from 1 to 0.
+#[derive(Clone)]
 struct FadeOut {
     playback: Playback,
     /// The game time at which the fade began.
@@ -60,6 +62,7 @@ impl FadeOut {
 }
 
 /// One clip, playing at a constant speed.
+#[derive(Clone)]
 struct Playback {
     clip: Name,
     /// The length of the clip in seconds.

@@ -26,6 +26,7 @@ const BYTES_PER_OBSTACLE: usize = 128;
 const BYTES_PER_CORNER: usize = 64;
 
 /// A solid that is in the walker's way.
+#[derive(Clone)]
 pub struct Obstacle {
     pub outline: Outline,
     /// The indices of the sides that start at a corner where a path can bend. `visibility` fills it in on first use.
@@ -39,6 +40,17 @@ pub struct MapCache {
     /// The edges of the visibility graph, for the corners that searches have reached.
     neighbours: RefCell<FxHashMap<CornerId, Neighbours>>,
     bytes: Cell<usize>,
+}
+
+impl Clone for MapCache {
+    /// Copies each obstacle too. A search fills in `usable_corners` and is charged for that work, so a shared obstacle
+    /// would let play change a snapshot.
+    fn clone(&self) -> Self {
+        let Self { obstacles, neighbours, bytes } = self;
+        let obstacles = obstacles.borrow();
+        let copies = obstacles.iter().map(|(&id, obstacle)| (id, Rc::new(Obstacle::clone(obstacle))));
+        Self { obstacles: RefCell::new(copies.collect()), neighbours: neighbours.clone(), bytes: bytes.clone() }
+    }
 }
 
 impl MapCache {

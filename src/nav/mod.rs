@@ -38,13 +38,14 @@ const MAX_CACHES: usize = 16;
 const MAX_CACHE_BYTES: usize = 64 << 20;
 
 /// The pathfinder of one scene. It holds only caches.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Nav {
     /// One cache for each kind of walker, with the most recently used last.
     caches: Vec<WalkerCache>,
 }
 
 /// What searches have learnt about the solids that do not move, for one kind of walker.
+#[derive(Clone)]
 struct WalkerCache {
     walker: Walker,
     map: MapCache,

@@ -40,6 +40,7 @@ impl Side {
 }
 
 /// A convex polygon that the walker's centre must stay out of.
+#[derive(Clone)]
 pub struct Outline {
     /// The sides, in order of the angles of their normals.
     pub sides: Vec<Side>,

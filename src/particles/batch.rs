@@ -14,6 +14,7 @@ const WHOLE_SPHERE: f32 = -1.0;
 /// The particles of one burst, or those of one emitter in one step.
 ///
 /// They are born at even intervals over `duration`, while the emitter moves from `start_position` to `end_position`.
+#[derive(Clone)]
 pub(super) struct Batch {
     pub emitter: Rc<Emitter>,
     pub count: u32,

@@ -21,6 +21,7 @@ use crate::world::World;
 const INITIAL_CARRY: f64 = 0.999;
 
 /// All the particles of one scene.
+#[derive(Clone)]
 pub struct Particles {
     /// Game time in seconds.
     now: f64,

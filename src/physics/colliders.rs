@@ -22,7 +22,7 @@ use crate::scene::Body;
 const WAKE_MARGIN: f32 = 0.01;
 
 /// All the proxies, indexed by [`ProxyId`].
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Colliders {
     proxies: Vec<Proxy>,
     /// The ids that are free to be used again.

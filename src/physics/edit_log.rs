@@ -10,13 +10,14 @@ use crate::scene::Tags;
 const CAPACITY: usize = 1024;
 
 /// A place where a solid has appeared, changed or gone.
+#[derive(Clone)]
 pub struct Edit {
     pub bounds: Bounds,
     pub tags: Tags,
 }
 
 /// The latest edits to the *fixed* solids: those that are static and not known to move.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct EditLog {
     /// The oldest edit is first.
     recent: VecDeque<Edit>,

@@ -58,7 +58,7 @@ const MIN_DT: f32 = 1e-20;
 const MAX_DT: f32 = 1e9;
 
 /// The physics of one scene. Call [`Self::step`] once a tick, and [`Self::remove`] for each destroyed entity.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Physics {
     colliders: Colliders,
     triggers: Triggers,

@@ -31,7 +31,7 @@ pub const WHOLE_MOVE: f64 = 1.0;
 pub const SKIP_NONE: &[ProxyId] = &[];
 
 /// What a body or a sliding entity touches. It is kept from one move to the next.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Contacts {
     /// The static solids whose contact has been reported and has not ended.
     pub touching: SmallVec<[Entity; 6]>,

@@ -24,7 +24,7 @@ struct Link {
     is_owner_trigger: bool,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct OverlapGraph {
     /// The list of each proxy, indexed by its id.
     links: Vec<SmallVec<[Link; 3]>>,

@@ -49,6 +49,7 @@ impl Layer {
 ///
 /// Its *path* is the way that its centre has taken since the last step: from `path_start`, through `waypoints`, to
 /// `volume.centre`.
+#[derive(Clone)]
 pub struct Proxy {
     pub volume: Volume,
     /// A box around the volume. During a step it is widened to contain the whole path.

@@ -13,7 +13,7 @@ use crate::scene::{Collider, Tags};
 use crate::world::{Pose, World};
 
 /// Buffers that are kept between calls so that syncing does not allocate.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct SyncScratch {
     /// The entities that the world reports as changed.
     moved: Vec<Entity>,

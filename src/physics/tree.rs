@@ -26,7 +26,7 @@ const MAX_INSERTIONS_PER_LEAF: u64 = 8;
 
 /// A BVH with one leaf for each proxy of a layer. A leaf's box is larger than its proxy's bounds (a "fat" box), so a
 /// search may find proxies that are only nearly in range.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Tree {
     bvh: Bvh,
     workspace: BvhWorkspace,

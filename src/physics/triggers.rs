@@ -35,7 +35,7 @@ const FIRST_MOMENT: u32 = 0;
 const MOMENTS_PER_TICK: f64 = 1e6;
 
 /// The overlaps between triggers and solids, and the means to update them.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Triggers {
     overlaps: OverlapGraph,
     /// The triggers near each solid, indexed by the solid's id.
@@ -55,6 +55,7 @@ pub struct Triggers {
 
 /// One solid's last search of the triggers' tree. It is valid while the solid stays within `region` and the tree stays
 /// at `tree_revision`.
+#[derive(Clone)]
 struct NearbyTriggers {
     region: Bounds,
     tree_revision: u64,
@@ -62,6 +63,7 @@ struct NearbyTriggers {
 }
 
 /// A report that waits to be sorted.
+#[derive(Clone)]
 struct Event {
     order: EventOrder,
     report: Report,

@@ -11,6 +11,7 @@ mod entities;
 mod fields;
 mod output;
 mod save;
+mod snapshot;
 mod start;
 mod ui;
 mod view;
@@ -21,6 +22,7 @@ pub use clock::Clock;
 pub use entities::AttachedScript;
 pub use output::Output;
 pub use save::{Room, SaveData};
+pub use snapshot::StageSnapshot;
 pub use start::Start;
 pub use ui::{Group, UiBuilder};
 pub use view::ClickRay;
@@ -38,6 +40,7 @@ use crate::scene::{Library, Manifest, Scene, Settings};
 use crate::world::World;
 
 /// The whole state of one scene in play, other than what lives in the script VM. Each scene load makes a new one.
+#[derive(Clone)]
 pub struct Stage {
     /// The game's scenes, prefabs and assets.
     pub library: Rc<Library>,

@@ -8,7 +8,7 @@ use crate::frame::{SoundCommand, SoundId};
 const MAX_SOUND_COMMANDS: usize = 16 * limits::SOUNDS_PER_TICK;
 
 /// What the game has asked of the program around it. Scripts write here, and the adapters read it after each tick.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Output {
     /// The lines that scripts have printed, each ending in a newline.
     pub printed: String,

@@ -16,6 +16,7 @@ use crate::frame::ui::{Panel, Ui, Widget, WorldLabel};
 use crate::input::{Event, WidgetChange};
 
 /// A container of widgets.
+#[derive(Clone)]
 pub enum Group {
     Panel(Panel),
     Row,
@@ -23,6 +24,7 @@ pub enum Group {
 }
 
 /// A group that has been opened and not yet closed.
+#[derive(Clone)]
 struct OpenGroup {
     group: Group,
     /// For a panel, its index in `UiBuilder::building`. It is added there on opening, to keep the panels in that order.
@@ -32,6 +34,7 @@ struct OpenGroup {
 }
 
 /// Something that the player did to a control, from this tick's input.
+#[derive(Clone)]
 struct ReceivedChange {
     widget_id: String,
     change: WidgetChange,
@@ -40,7 +43,7 @@ struct ReceivedChange {
 }
 
 /// Collects the widgets of one tick, and tells each control what the player did to it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct UiBuilder {
     /// The UI of the last tick that completed.
     shown: Rc<Ui>,

@@ -18,13 +18,14 @@ const KEYS_BETWEEN_PRUNINGS: usize = 256;
 /// A set of entities, sorted by serial number: those with one name, with one tag, or in one pool.
 ///
 /// Removing an entity leaves a tombstone and shifts nothing, so spawning and destroying stay cheap in a large set.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EntityList {
     entries: VecDeque<ListEntry>,
     /// The number of entries that are not tombstones.
     len: usize,
 }
 
+#[derive(Clone)]
 struct ListEntry {
     serial: u64,
     /// `None` makes this entry a tombstone.
@@ -97,7 +98,7 @@ impl EntityList {
 }
 
 /// Maps each name, or each tag, to the living entities that have it.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Index {
     lists: FxHashMap<Name, EntityList>,
     /// The number of lists at which the empty ones are dropped. Until then they are kept, to reuse their memory.

@@ -15,7 +15,7 @@ pub(super) const TICK_START: f32 = 0.0;
 pub(super) const TICK_END: f32 = 1.0;
 
 /// The local transform of every slot when the last tick began.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct PreviousTransforms {
     positions: Vec<Vec3>,
     orientations: Vec<Quat>,

@@ -48,7 +48,7 @@ mod flag {
 }
 
 /// All the entities of one scene.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct World {
     /// The count of scene loads, which is part of every handle that this world gives out.
     epoch: u32,
@@ -113,7 +113,7 @@ pub struct Look {
 }
 
 /// The data of an entity that is seldom read, and so shares one column.
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Metadata {
     /// The entity's number in the order of creation, from 1.
     serial: u64,

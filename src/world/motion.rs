@@ -15,6 +15,7 @@ use crate::base::Entity;
 use crate::scene::Body;
 
 /// The fields of a body that `with_steered_bodies_frozen` clears, and later restores.
+#[derive(Clone)]
 pub(super) struct FrozenBody {
     slot: usize,
     velocity: Vec3,

@@ -20,12 +20,13 @@ pub type PoolId = u32;
 const MAX_POOLS: usize = limits::ENTITIES / 10;
 
 /// All the pools of a world.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Pools {
     open: FxHashMap<PoolId, Pool>,
     last_id: PoolId,
 }
 
+#[derive(Clone)]
 struct Pool {
     blueprint: Rc<Blueprint>,
     members: EntityList,
