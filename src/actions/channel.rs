@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::Step;
-use crate::base::{Color, Entity};
+use crate::base::{Color, Entity, impl_state_by_eq};
 use crate::world::World;
 
 /// A field of an entity that actions move. Each is read and written as a `Vec3`.
@@ -17,6 +17,8 @@ pub enum Channel {
     /// The colour's alpha, in `x`.
     Alpha,
 }
+
+impl_state_by_eq!(Channel);
 
 impl Channel {
     pub(super) fn read(self, world: &World, entity: Entity) -> Vec3 {
@@ -58,8 +60,10 @@ fn clamped_color(rgba: Vec4) -> Color {
 }
 
 /// A set of channels, with one bit for each.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct ChannelSet(u8);
+
+impl_state_by_eq!(ChannelSet);
 
 impl ChannelSet {
     pub const EMPTY: Self = Self(0);

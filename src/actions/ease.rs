@@ -4,6 +4,7 @@ use simple_easing::{
     back_in, back_in_out, bounce_in, circ_in, elastic_in, elastic_in_out, expo_in, quart_in, quint_in, sine_in,
 };
 
+use crate::base::impl_state_by_eq;
 use crate::data::choice;
 
 // `choice!` declares an enum with the text by which scripts name each variant. The first variant is the default.
@@ -23,6 +24,8 @@ choice! {
         BounceIn = "bounce_in", BounceOut = "bounce_out", BounceInOut = "bounce_in_out",
     }
 }
+
+impl_state_by_eq!(Ease);
 
 impl Ease {
     /// Returns how far along a move is when the fraction `time` of its duration has passed. The result goes from

@@ -32,7 +32,7 @@ use run::Run;
 use segment::{Segment, Segments};
 use smallvec::SmallVec;
 
-use crate::base::{Diagnostic, Entity, Result, Sparse, limits};
+use crate::base::{Diagnostic, Entity, Result, Sparse, impl_state, impl_state_by_copy, impl_state_by_eq, limits};
 use crate::data::choice;
 use crate::world::World;
 
@@ -58,6 +58,8 @@ choice! {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct RunId(pub u64);
 
+impl_state_by_eq!(RunId);
+
 impl RunId {
     fn new(serial: u64, slot: usize) -> Self {
         Self((serial << SLOT_BITS) | slot as u64)
@@ -78,6 +80,8 @@ pub struct Ended {
     /// Whether the run stood for an animation clip of the entity's model.
     pub was_clip: bool,
 }
+
+impl_state_by_copy!(Ended);
 
 /// What the caller of `Actions::next_request` has to do next.
 pub enum Next {
@@ -122,6 +126,12 @@ pub struct Actions {
     // These are scratch space, kept to avoid allocating in each tick.
     new_segments: Vec<Segment>,
     expired_slots: Vec<usize>,
+}
+
+impl_state! {
+    Actions {
+        runs, segments, free_slots, by_entity, due, ended, now, started_count, step_count, new_segments, expired_slots,
+    }
 }
 
 /// Returns the run that has this id, unless it has ended. It is not a method, so that it borrows only `runs`.

@@ -3,14 +3,17 @@
 use glam::Vec3;
 
 use super::Step;
+use crate::base::{impl_state, impl_state_by_eq};
 
 /// How far a step has got. A loop sets its steps back to `Waiting` for each pass.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Phase {
     Waiting,
     Active,
     Done,
 }
+
+impl_state_by_eq!(Phase);
 
 /// A step of a run, with its progress. Times are in seconds on the run's own clock.
 ///
@@ -46,6 +49,12 @@ pub(super) struct Node {
     pub completed_passes: u32,
     /// For a loop, how many of its latest passes in a row took no time.
     pub instant_passes: u8,
+}
+
+impl_state! {
+    Node {
+        step, phase, time, extent, from, to, function, current_child, is_additive, completed_passes, instant_passes,
+    }
 }
 
 impl Node {

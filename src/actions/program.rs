@@ -8,7 +8,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::{Channel, ChannelSet, Ease};
-use crate::base::{Diagnostic, Entity, Result, limits};
+use crate::base::{Diagnostic, Entity, Result, State, impl_state, limits};
 
 /// A list of steps that makes up one action, or several actions one after another.
 pub type Program = SmallVec<[Step; 2]>;
@@ -20,6 +20,16 @@ pub enum Pace {
     Duration(f64),
     /// It covers this many units in a second.
     Speed(f64),
+}
+
+impl State for Pace {
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Duration(a), Self::Duration(b)) => a.is_same(b),
+            (Self::Speed(a), Self::Speed(b)) => a.is_same(b),
+            _ => false,
+        }
+    }
 }
 
 impl Pace {
@@ -45,6 +55,8 @@ pub struct Motion {
     pub face: bool,
 }
 
+impl_state!(Motion { pace, ease, face });
+
 /// Where a tween ends.
 #[derive(Clone, Copy, Debug)]
 pub enum Goal {
@@ -52,6 +64,16 @@ pub enum Goal {
     To(Vec3),
     /// At this offset from the value that the channel has when the tween begins.
     By(Vec3),
+}
+
+impl State for Goal {
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::To(a), Self::To(b)) => a.is_same(b),
+            (Self::By(a), Self::By(b)) => a.is_same(b),
+            _ => false,
+        }
+    }
 }
 
 /// One node of an action's tree.
@@ -67,6 +89,8 @@ pub struct Step {
     /// Whether it, or any step inside it, may last longer than an instant.
     takes_time: bool,
 }
+
+impl_state!(Step { kind, size, previous_size, height, takes_time });
 
 /// What a step does.
 #[derive(Clone, Copy, Debug)]
@@ -95,6 +119,23 @@ pub(super) enum StepKind {
     Loop(Loop),
 }
 
+impl State for StepKind {
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Tween(a), Self::Tween(b)) => a.is_same(b),
+            (Self::Along(a), Self::Along(b)) => a.is_same(b),
+            (Self::Point(a), Self::Point(b)) => a.is_same(b),
+            (Self::Follow(a), Self::Follow(b)) => a.is_same(b),
+            (Self::Wait(a), Self::Wait(b)) => a.is_same(b),
+            (Self::Clip(a), Self::Clip(b)) => a.is_same(b),
+            (Self::Loop(a), Self::Loop(b)) => a.is_same(b),
+            (Self::Sequence { last_child_size: a }, Self::Sequence { last_child_size: b }) => a == b,
+            (Self::Call, Self::Call) | (Self::Custom, Self::Custom) | (Self::Parallel, Self::Parallel) => true,
+            _ => false,
+        }
+    }
+}
+
 /// A step that takes one channel to a goal.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Tween {
@@ -102,6 +143,8 @@ pub(super) struct Tween {
     pub goal: Goal,
     pub motion: Motion,
 }
+
+impl_state!(Tween { channel, goal, motion });
 
 /// A step that moves toward another entity.
 #[derive(Clone, Copy, Debug)]
@@ -115,6 +158,8 @@ pub(super) struct Follow {
     pub face: bool,
 }
 
+impl_state!(Follow { target, speed, stop_at, face });
+
 /// A step that repeats an action.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Loop {
@@ -125,6 +170,8 @@ pub(super) struct Loop {
     /// The caller's number for where the loop was written. It comes back in `StuckLoop::site`.
     pub site: u32,
 }
+
+impl_state!(Loop { times, yoyo, site });
 
 impl Step {
     /// Makes a step that has no children and may take time.

@@ -10,7 +10,7 @@ use super::node::{Node, Phase};
 use super::program::{Step, StepKind, Tween};
 use super::segment::Segment;
 use super::{Channel, ChannelSet, Goal, RunId};
-use crate::base::Entity;
+use crate::base::{Entity, impl_state};
 use crate::world::World;
 
 /// The number of nodes that `Run::prefetch` reads.
@@ -36,6 +36,8 @@ pub(super) struct Run {
     /// The passes that its loops have made so far in this tick. It carries the count across requests to scripts.
     loop_passes: u32,
 }
+
+impl_state!(Run { id, entity, nodes, channels, speed, base_game_time, base_clock, is_finishing, loop_passes });
 
 impl Run {
     pub fn new(id: RunId, entity: Entity, steps: &[Step], now: f64) -> Self {

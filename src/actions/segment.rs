@@ -10,7 +10,7 @@ use glam::Vec3;
 
 use super::interpreter::Direction;
 use super::{Channel, Ease, TIME_TOLERANCE};
-use crate::base::{Entity, Sparse};
+use crate::base::{Entity, Sparse, impl_state};
 use crate::world::World;
 
 /// The most segments that a run may have and still take the fast path. It is enough to tween every channel at once.
@@ -36,6 +36,8 @@ pub(super) struct Segment {
     /// The tween's progress at `ends_at`: 1, or 0 if it plays backward. It is a byte to keep segments small.
     final_progress: u8,
 }
+
+impl_state!(Segment { ends_at, rate, from, delta, entity, channel, ease, final_progress });
 
 impl Segment {
     /// A segment that does nothing and never expires, for a paused run or a free slot.
@@ -121,6 +123,8 @@ pub(super) struct Segments {
     /// `extra[1]` its third, and so on.
     extra: [Sparse<Segment>; MAX_SEGMENTS_PER_RUN - 1],
 }
+
+impl_state!(Segments { first, extra });
 
 impl Segments {
     /// Replaces a run's segments. `slot` may be one past the last. If the segments do not suit the fast path, the run

@@ -4,7 +4,7 @@
 //! the model. Every `now` is game time in seconds.
 
 use crate::assets::Model;
-use crate::base::{Diagnostic, Entity, Name, Result, Sparse, advice};
+use crate::base::{Diagnostic, Entity, Name, Result, Sparse, advice, impl_state};
 use crate::data::record;
 use crate::frame::{Animation, ClipTime};
 
@@ -29,6 +29,8 @@ pub struct Animations {
     players: Sparse<Player>,
 }
 
+impl_state!(Animations { players });
+
 /// The animation state of one entity.
 #[derive(Clone)]
 struct Player {
@@ -37,6 +39,8 @@ struct Player {
     base_speed: f64,
     fade_out: Option<FadeOut>,
 }
+
+impl_state!(Player { current, base_speed, fade_out });
 
 /// The previous clip, which goes on playing while its weight falls from 1 to 0.
 #[derive(Clone)]
@@ -47,6 +51,8 @@ struct FadeOut {
     /// The length of the fade in seconds.
     duration: f64,
 }
+
+impl_state!(FadeOut { playback, start_time, duration });
 
 impl FadeOut {
     /// Returns the clip's time and its weight, or `None` once the fade is over.
@@ -75,6 +81,8 @@ struct Playback {
     /// The time within the clip at `base_game_time`.
     base_clip_time: f64,
 }
+
+impl_state!(Playback { clip, duration, looping, speed, base_game_time, base_clip_time });
 
 impl Playback {
     /// Starts a clip from its beginning. Fails if the model has no clip of that name.

@@ -1,5 +1,5 @@
-//! The types that every other module shares: diagnostics, colours, entity handles, limits, flight under drag and seeded
-//! random numbers. It imports no other module.
+//! The types that every other module shares: diagnostics, colours, entity handles, limits, flight under drag, seeded
+//! random numbers and snapshots. It imports no other module.
 
 mod color;
 mod diagnostic;
@@ -9,6 +9,7 @@ pub mod limits;
 pub mod memory;
 mod place;
 mod random;
+mod snapshot;
 mod sparse;
 mod suggest;
 
@@ -18,6 +19,8 @@ pub use entity::Entity;
 pub use flight::Flight;
 pub use place::{Place, Source};
 pub use random::Random;
+pub use snapshot::{Shared, Snapshot, SnapshotReader, SnapshotWriter, State};
+pub(crate) use snapshot::{impl_state, impl_state_by_copy, impl_state_by_eq};
 pub use sparse::Sparse;
 pub use suggest::{advice, closest};
 

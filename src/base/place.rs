@@ -5,6 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::State;
+
 /// One text file of a game.
 #[derive(Debug)]
 pub struct Source {
@@ -77,6 +79,15 @@ pub struct Place {
     start: u32,
     /// The byte offset just after the place, or `WHOLE_LINE`.
     end: u32,
+}
+
+impl State for Place {
+    #[inline]
+    fn is_same(&self, other: &Self) -> bool {
+        let Self { source, start, end } = self;
+        let has_same_source = source.as_ref().map(Arc::as_ptr) == other.source.as_ref().map(Arc::as_ptr);
+        has_same_source && *start == other.start && *end == other.end
+    }
 }
 
 /// The `end` of a place that is a whole line, with no known column.

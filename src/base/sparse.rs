@@ -1,5 +1,7 @@
 //! A sparse set: the storage for components that only some entities have.
 
+use super::impl_state;
+
 /// A map from slots to values. A *slot* is a small index, usually that of an entity in the world. The values are packed
 /// together, so that a system can iterate over them quickly.
 ///
@@ -12,6 +14,8 @@ pub struct Sparse<T> {
     slots: Vec<u32>,
     values: Vec<T>,
 }
+
+impl_state!(Sparse<T> { indices, slots, values });
 
 /// The index of a slot that has no value. It is always past the end of `values`, so `get` needs no test for it.
 const ABSENT: u32 = u32::MAX;

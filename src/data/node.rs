@@ -6,7 +6,7 @@
 use glam::{DVec3, Vec3};
 use rustc_hash::FxHashMap;
 
-use crate::base::{Diagnostic, Entity, Name, Place, Result, advice};
+use crate::base::{Diagnostic, Entity, Name, Place, Result, State, advice, impl_state};
 
 /// The most characters of a text value that a message quotes.
 const MAX_QUOTED_CHARS: usize = 60;
@@ -28,6 +28,28 @@ pub enum Value {
     Map(Vec<Entry>),
     /// An entity's handle. Only scripts can make one.
     Entity(Entity),
+}
+
+impl State for Value {
+    fn is_same(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Nil | Self::Bool(_) | Self::Text(_) | Self::Entity(_), _) => self == other,
+            (Self::Number(a), Self::Number(b)) => a.is_same(b),
+            (Self::Vector(a), Self::Vector(b)) => a.to_array().is_same(&b.to_array()),
+            (Self::List(a), Self::List(b)) => a.is_same(b),
+            (Self::Map(a), Self::Map(b)) => a.is_same(b),
+            _ => false,
+        }
+    }
+
+    fn heap_bytes(&self) -> usize {
+        match self {
+            Self::Text(text) if text.is_heap_allocated() => text.len(),
+            Self::List(items) => items.heap_bytes(),
+            Self::Map(entries) => entries.heap_bytes(),
+            _ => 0,
+        }
+    }
 }
 
 impl Value {
@@ -64,6 +86,8 @@ pub struct Entry {
     pub key: Node,
     pub value: Node,
 }
+
+impl_state!(Entry { key, value });
 
 impl Entry {
     /// Makes an entry whose key has no place.
@@ -109,6 +133,8 @@ pub struct Node {
     /// The value's span in its file. A value that a script made has an empty place.
     pub place: Place,
 }
+
+impl_state!(Node { value, place });
 
 impl PartialEq for Node {
     fn eq(&self, other: &Self) -> bool {

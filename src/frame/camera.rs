@@ -7,6 +7,7 @@
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
+use crate::base::Shared;
 use crate::data::record;
 
 /// The least depth that `View::to_screen` divides by, in metres, so that a point at a depth of 0 stays finite.
@@ -120,3 +121,5 @@ impl View {
         }
     }
 }
+
+impl Shared for Camera {}

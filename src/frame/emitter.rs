@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use crate::base::Color;
+use crate::base::{Color, Shared};
 use crate::data::asset::ImagePath;
 use crate::data::record;
 
@@ -47,3 +47,5 @@ record! {
         order: i32 = 0,
     }
 }
+
+impl Shared for Emitter {}

@@ -3,7 +3,7 @@
 //! In `record!`, a field is `name: Type = default => allowed range`, and the quoted text names the struct in messages.
 //! `by f as "Type"` allows a short form, which `f` reads and which has that type in Luau.
 
-use crate::base::{Color, Result};
+use crate::base::{Color, Result, Shared, impl_state_by_copy};
 use crate::data::{Field, Node, Reader, choice, record};
 
 record! {
@@ -74,3 +74,7 @@ record! {
         shadows: bool = true,
     }
 }
+
+impl_state_by_copy!(Environment);
+
+impl Shared for Light {}

@@ -6,7 +6,7 @@
 use glam::{Vec2, Vec3A, Vec4};
 
 use crate::assets::Bounds;
-use crate::base::{Color, Result, advice};
+use crate::base::{Color, Result, Shared, State, advice, impl_state_by_eq};
 use crate::data::asset::{ImagePath, ModelPath, ShaderPath};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, choice, record};
 
@@ -43,6 +43,8 @@ pub enum Mesh {
     Primitive(Primitive),
     Model(ModelPath),
 }
+
+impl_state_by_eq!(Mesh);
 
 impl Default for Mesh {
     fn default() -> Self {
@@ -135,5 +137,11 @@ record! {
         shader: Option<ShaderPath> = None,
         /// Values for the shader, by name.
         params: Vec<Entry> = Vec::new(),
+    }
+}
+
+impl Shared for Material {
+    fn owned_bytes(&self) -> usize {
+        self.params.heap_bytes()
     }
 }

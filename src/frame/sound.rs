@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use crate::base::Name;
+use crate::base::{Name, impl_state_by_copy};
 use crate::data::record;
 
 record! {
@@ -41,3 +41,5 @@ pub enum SoundCommand {
     /// Stops the looping effects. Music goes on into the next scene.
     SceneEnded,
 }
+
+impl_state_by_copy!(SoundCommand);

@@ -8,7 +8,7 @@
 use glam::{Vec2, Vec3, Vec4};
 
 use super::Filter;
-use crate::base::{Color, Name};
+use crate::base::{Color, Name, Shared, State};
 use crate::data::{choice, record};
 
 /// The widgets of one tick.
@@ -17,6 +17,24 @@ pub struct Ui {
     /// The panels in the order in which they were begun, each with its widgets from top to bottom.
     pub panels: Vec<(Panel, Vec<Widget>)>,
     pub world_labels: Vec<WorldLabel>,
+}
+
+impl State for Ui {
+    /// `==` cannot tell 0 from -0, so only a UI with no content is the same as another.
+    fn is_same(&self, other: &Self) -> bool {
+        *self == Self::default() && self == other
+    }
+
+    fn heap_bytes(&self) -> usize {
+        let widgets = self.widgets().map(|widget| size_of::<Widget>() + widget.text().map_or(0, |text| text.len()));
+        size_of_val(self.panels.as_slice()) + size_of_val(self.world_labels.as_slice()) + widgets.sum::<usize>()
+    }
+}
+
+impl Shared for Ui {
+    fn owned_bytes(&self) -> usize {
+        self.heap_bytes()
+    }
 }
 
 /// One item of a panel. A control's `id` is unique within its tick, and comes back in `input::Event::Widget` when the

@@ -4,7 +4,7 @@ use glam::Vec2;
 use serde::{Deserialize, Serialize};
 
 use super::{Button, Event, Stick};
-use crate::base::{Diagnostic, Result, advice};
+use crate::base::{Diagnostic, Result, advice, impl_state_by_copy};
 
 /// The state of the input devices during the current tick.
 ///
@@ -30,6 +30,8 @@ pub struct InputState {
     /// The screen's width divided by its height.
     pub aspect: f32,
 }
+
+impl_state_by_copy!(InputState);
 
 /// A value from -1 to 1 that scripts read by name. It is the sum of a stick and of some buttons.
 struct Axis {

@@ -14,7 +14,7 @@ use super::outline::Outline;
 use super::rect::Rect;
 use super::visibility::{CornerId, Neighbours};
 use super::walker::Walker;
-use crate::base::limits;
+use crate::base::{State, limits};
 use crate::physics::{Colliders, Layer, ProxyId};
 
 // Work is counted in units of one test of a bounding box.
@@ -28,7 +28,7 @@ const BYTES_PER_CORNER: usize = 64;
 /// A solid that is in the walker's way.
 #[derive(Clone)]
 pub struct Obstacle {
-    pub outline: Outline,
+    pub outline: Rc<Outline>,
     /// The indices of the sides that start at a corner where a path can bend. `visibility` fills it in on first use.
     pub usable_corners: OnceCell<Vec<u32>>,
 }
@@ -50,6 +50,27 @@ impl Clone for MapCache {
         let obstacles = obstacles.borrow();
         let copies = obstacles.iter().map(|(&id, obstacle)| (id, Rc::new(Obstacle::clone(obstacle))));
         Self { obstacles: RefCell::new(copies.collect()), neighbours: neighbours.clone(), bytes: bytes.clone() }
+    }
+}
+
+impl State for MapCache {
+    fn is_same(&self, other: &Self) -> bool {
+        let Self { obstacles, neighbours, bytes } = self;
+        let obstacles = obstacles.borrow();
+        let other_obstacles = other.obstacles.borrow();
+        let is_in_other = |(id, obstacle): (&ProxyId, &Rc<Obstacle>)| {
+            let Obstacle { outline, usable_corners } = &**obstacle;
+            let Some(found) = other_obstacles.get(id) else { return false };
+            Rc::ptr_eq(outline, &found.outline) && *usable_corners == found.usable_corners
+        };
+        *bytes == other.bytes
+            && obstacles.len() == other_obstacles.len()
+            && obstacles.iter().all(is_in_other)
+            && neighbours.borrow().is_same(&other.neighbours.borrow())
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.bytes()
     }
 }
 
@@ -149,7 +170,7 @@ impl Map<'_> {
         let outline = Outline::new(&self.colliders[id].volume, self.walker.radius);
         self.add_work(WORK_PER_NEW_SIDE * outline.sides.len());
         self.cache.add_bytes(BYTES_PER_OBSTACLE + size_of_val(outline.sides.as_slice()));
-        Rc::new(Obstacle { outline, usable_corners: OnceCell::new() })
+        Rc::new(Obstacle { outline: Rc::new(outline), usable_corners: OnceCell::new() })
     }
 
     /// Returns whether the walker can stand at a point.

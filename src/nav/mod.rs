@@ -28,7 +28,7 @@ use glam::{DVec2, Vec3, Vec3Swizzles};
 use map::{Map, MapCache, MobileSolids};
 use walker::Walker;
 
-use crate::base::{Diagnostic, Result};
+use crate::base::{Diagnostic, Result, impl_state};
 use crate::physics::{Colliders, Physics, WORLD_LIMIT};
 use crate::world::World;
 
@@ -44,6 +44,8 @@ pub struct Nav {
     caches: Vec<WalkerCache>,
 }
 
+impl_state!(Nav { caches });
+
 /// What searches have learnt about the solids that do not move, for one kind of walker.
 #[derive(Clone)]
 struct WalkerCache {
@@ -52,6 +54,8 @@ struct WalkerCache {
     /// How many changes to solids physics had logged when the cache was last checked against that log.
     edits_seen: u64,
 }
+
+impl_state!(WalkerCache { walker, map, edits_seen });
 
 impl Nav {
     /// Returns the points to walk through after `from` to reach `to`, or `None` if there is no way.

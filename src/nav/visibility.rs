@@ -15,6 +15,7 @@ use super::horizon::Horizon;
 use super::map::{Map, Obstacle};
 use super::outline::{Outline, Side};
 use super::rect::Rect;
+use crate::base::impl_state_by_eq;
 use crate::physics::ProxyId;
 
 /// Obstacles are looked for in ever wider rings. This is the first ring's radius, in multiples of the walker's radius.
@@ -28,6 +29,8 @@ pub struct CornerId {
     solid: ProxyId,
     side: u32,
 }
+
+impl_state_by_eq!(CornerId);
 
 /// A corner that a path can go on to.
 #[derive(Clone, Copy)]

@@ -6,7 +6,7 @@
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
-use crate::base::{Entity, Name};
+use crate::base::{Entity, Name, impl_state};
 use crate::frame::Ray;
 use crate::physics::{Bounds, Colliders, Layer, Proxy, ProxyId, Volume, cast_ray};
 use crate::scene::{Shape, Tags};
@@ -34,6 +34,8 @@ pub struct Walker {
     /// The world y at or above which a solid is overhead.
     top: f32,
 }
+
+impl_state!(Walker { radius, tag, bottom, top });
 
 /// The solid that the start of a path stands on.
 #[derive(Clone, Copy)]

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{Quat, Vec3};
 
-use crate::base::{Color, Flight, Random};
+use crate::base::{Color, Flight, Random, impl_state};
 use crate::frame::{Emitter, Particle};
 
 /// The cosine of a half angle of 180 degrees, at which a cone takes in every direction.
@@ -28,6 +28,8 @@ pub(super) struct Batch {
     /// The emitter's rotation in the world.
     pub orientation: Quat,
 }
+
+impl_state!(Batch { emitter, count, seed, end_time, duration, start_position, end_position, orientation });
 
 impl Batch {
     /// Returns the game time by which every particle has expired.

@@ -13,7 +13,7 @@ use std::rc::Rc;
 use batch::Batch;
 use glam::{Quat, Vec3};
 
-use crate::base::{Entity, Random, Sparse, limits};
+use crate::base::{Entity, Random, Sparse, impl_state, limits};
 use crate::frame::{Emitter, Particle};
 use crate::world::World;
 
@@ -36,6 +36,8 @@ pub struct Particles {
     emitter_states: Sparse<EmitterState>,
 }
 
+impl_state!(Particles { now, random, queues, particle_count, emitter_states });
+
 /// What is remembered of an emitting entity from the last step in which it ran.
 #[derive(Clone, Copy)]
 struct EmitterState {
@@ -47,6 +49,8 @@ struct EmitterState {
     position: Vec3,
     time: f64,
 }
+
+impl_state!(EmitterState { entity, carry, position, time });
 
 impl Default for Particles {
     fn default() -> Self {

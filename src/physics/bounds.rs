@@ -2,12 +2,16 @@
 
 use glam::Vec3A;
 
+use crate::base::impl_state;
+
 /// An axis-aligned bounding box in world space, in metres. Its faces count as part of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
     pub min: Vec3A,
     pub max: Vec3A,
 }
+
+impl_state!(Bounds { min, max });
 
 impl Bounds {
     /// A box that contains nothing and intersects nothing.

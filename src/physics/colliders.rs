@@ -15,7 +15,7 @@ use super::proxy::{Layer, Proxy, ProxyId};
 use super::sync::SyncScratch;
 use super::tree::Tree;
 use super::volume::Volume;
-use crate::base::{Entity, limits};
+use crate::base::{Entity, impl_state, limits};
 use crate::scene::Body;
 
 /// A sleeping body wakes when a solid moves within this many metres of it.
@@ -41,6 +41,8 @@ pub struct Colliders {
     to_wake: Vec<ProxyId>,
 }
 
+impl_state!(Colliders { proxies, free_ids, slots, trees, changed, test_count, edits, sync_scratch, to_wake });
+
 /// What is known of the entity in one slot of the world.
 #[derive(Clone, Copy, Default)]
 struct Slot {
@@ -49,12 +51,16 @@ struct Slot {
     asleep_with: Option<RestSettings>,
 }
 
+impl_state!(Slot { id, asleep_with });
+
 /// The fields of a body that decide whether it stays at rest.
 #[derive(Clone, Copy, PartialEq)]
 struct RestSettings {
     gravity_scale: f32,
     friction: f32,
 }
+
+impl_state!(RestSettings { gravity_scale, friction });
 
 impl RestSettings {
     #[inline]

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::bounds::Bounds;
 use super::proxy::Proxy;
+use crate::base::impl_state;
 use crate::scene::Tags;
 
 /// How many edits the log keeps.
@@ -16,6 +17,8 @@ pub struct Edit {
     pub tags: Tags,
 }
 
+impl_state!(Edit { bounds, tags });
+
 /// The latest edits to the *fixed* solids: those that are static and not known to move.
 #[derive(Clone, Default)]
 pub struct EditLog {
@@ -23,6 +26,8 @@ pub struct EditLog {
     recent: VecDeque<Edit>,
     total: u64,
 }
+
+impl_state!(EditLog { recent, total });
 
 impl EditLog {
     /// Logs a collider's current bounds and tags, if it is a fixed solid. Call it both before and after a change, so

@@ -13,7 +13,7 @@ use super::planes::{PARALLEL_FRACTION, Plane};
 use super::proxy::{Proxy, ProxyId};
 use super::separation::{Separation, separation, touches};
 use super::volume::{Volume, WORLD_LIMIT};
-use crate::base::Entity;
+use crate::base::{Entity, impl_state};
 use crate::world::World;
 
 /// The cosine of the steepest slope that counts as ground, which is a little over 60 degrees.
@@ -39,6 +39,12 @@ pub struct GroundContact {
     rider_centre: Vec3A,
     /// The rider's position in its parent's space, if it has a parent.
     pub rider_local_position: Option<Vec3>,
+}
+
+impl_state! {
+    GroundContact {
+        ground, ground_volume, ground_teleport_count, rider_teleport_count, rider_centre, rider_local_position,
+    }
 }
 
 impl GroundContact {

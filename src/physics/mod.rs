@@ -49,7 +49,7 @@ pub(crate) use ray::cast_ray;
 use triggers::Triggers;
 pub(crate) use volume::{Volume, WORLD_LIMIT};
 
-use crate::base::{Diagnostic, Entity, Result, Sparse};
+use crate::base::{Diagnostic, Entity, Result, Sparse, impl_state, impl_state_by_copy};
 use crate::world::World;
 
 /// A step no longer than this, in seconds, moves no body. It only updates the triggers.
@@ -81,6 +81,12 @@ pub struct Physics {
     nearby: Vec<ProxyId>,
 }
 
+impl_state! {
+    Physics {
+        colliders, triggers, contacts, riders, collisions, gravity, dt, is_overloaded, slots_to_move, nearby,
+    }
+}
+
 /// Something that happened in a step, for the runtime to tell scripts about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Report {
@@ -99,6 +105,8 @@ pub enum Report {
         speed: f32,
     },
 }
+
+impl_state_by_copy!(Report);
 
 impl Report {
     /// Returns the trigger or the mover, and then the solid.

@@ -18,7 +18,7 @@ use super::separation::{contact_point, touches};
 use super::sweep::{Impact, sweep};
 use super::volume::{Volume, WORLD_LIMIT};
 use super::{Hit, Report};
-use crate::base::{Entity, limits};
+use crate::base::{Entity, impl_state, limits};
 use crate::world::World;
 
 /// The longest move along any axis, in metres. It is enough to cross the whole world.
@@ -37,6 +37,8 @@ pub struct Contacts {
     pub touching: SmallVec<[Entity; 6]>,
     pub ground: Option<GroundContact>,
 }
+
+impl_state!(Contacts { touching, ground });
 
 impl Contacts {
     pub fn is_empty(&self) -> bool {

@@ -6,6 +6,7 @@
 use smallvec::SmallVec;
 
 use super::proxy::ProxyId;
+use crate::base::impl_state;
 
 /// A trigger and a solid that overlap. Either may have changed its kind since the overlap began.
 #[derive(Clone, Copy)]
@@ -24,12 +25,16 @@ struct Link {
     is_owner_trigger: bool,
 }
 
+impl_state!(Link { other, twin_index, is_owner_trigger });
+
 #[derive(Clone, Default)]
 pub struct OverlapGraph {
     /// The list of each proxy, indexed by its id.
     links: Vec<SmallVec<[Link; 3]>>,
     pair_count: usize,
 }
+
+impl_state!(OverlapGraph { links, pair_count });
 
 impl OverlapGraph {
     /// Makes room for proxies with ids below `proxy_count`.

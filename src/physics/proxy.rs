@@ -11,7 +11,7 @@ use smallvec::SmallVec;
 use super::bounds::Bounds;
 use super::numeric::slop;
 use super::volume::Volume;
-use crate::base::Entity;
+use crate::base::{Entity, impl_state, impl_state_by_eq};
 use crate::scene::Tags;
 use crate::world::World;
 
@@ -40,6 +40,8 @@ pub enum Layer {
     /// Triggers, with or without a body.
     Trigger,
 }
+
+impl_state_by_eq!(Layer);
 
 impl Layer {
     pub const COUNT: usize = 4;
@@ -77,6 +79,13 @@ pub struct Proxy {
     /// For a one-way solid, how many metres its last move raised it. Something that stood on it may now be that far
     /// below its top, and must still be stopped. It is `None` for every other collider.
     pub one_way_rise: Option<f32>,
+}
+
+impl_state! {
+    Proxy {
+        volume, bounds, path_start, centre_offset, waypoints, entity, tags, layer, teleport_count, is_changed,
+        has_teleported, has_ignore_list, is_mobile, one_way_rise,
+    }
 }
 
 impl Proxy {

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A};
 use super::colliders::Colliders;
 use super::proxy::{Layer, Proxy};
 use super::volume::{Volume, is_within_world_limit};
-use crate::base::Entity;
+use crate::base::{Entity, impl_state_by_copy};
 use crate::scene::{Collider, Tags};
 use crate::world::{Pose, World};
 
@@ -22,6 +22,8 @@ pub struct SyncScratch {
     /// The world poses of the current descendant's ancestors, indexed by depth.
     pose_stack: Vec<Pose>,
 }
+
+impl_state_by_copy!(SyncScratch);
 
 impl Colliders {
     /// Brings the proxies up to date with the world. It costs nothing if no collider has changed since the last call.

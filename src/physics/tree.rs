@@ -5,6 +5,7 @@
 //! A *proxy* is physics' own record of one collider, and a *layer* is one kind of collider, such as the static ones.
 
 use std::ops::ControlFlow;
+use std::rc::Rc;
 
 use glam::Vec3A;
 use parry3d::bounding_volume::Aabb;
@@ -13,6 +14,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, Traver
 use super::bounds::Bounds;
 use super::numeric::ROUNDING_ERROR;
 use super::proxy::ProxyId;
+use crate::base::{Shared, SnapshotReader, SnapshotWriter, State, impl_state};
 
 /// The margin around a collider's bounds in a new leaf, in metres.
 const LEAF_MARGIN: f32 = 0.01;
@@ -28,7 +30,8 @@ const MAX_INSERTIONS_PER_LEAF: u64 = 8;
 /// search may find proxies that are only nearly in range.
 #[derive(Clone, Default)]
 pub struct Tree {
-    bvh: Bvh,
+    /// Two of these cannot be compared, so snapshots share it by pointer until it next changes.
+    bvh: Rc<Bvh>,
     workspace: BvhWorkspace,
     /// The proxies whose leaves the next `update` must look at.
     stale: Vec<ProxyId>,
@@ -37,6 +40,25 @@ pub struct Tree {
     /// How many times a leaf has been inserted or moved.
     revision: u64,
     revision_at_rebuild: u64,
+}
+
+impl_state!(Tree { bvh, workspace, stale, is_stale, revision, revision_at_rebuild });
+
+impl Shared for Bvh {
+    fn owned_bytes(&self) -> usize {
+        self.heap_memory_size()
+    }
+}
+
+/// It is scratch space, which a rebuild clears before use. So snapshots leave it out.
+impl State for BvhWorkspace {
+    fn is_same(&self, _: &Self) -> bool {
+        true
+    }
+
+    fn save(&self, _: &mut SnapshotWriter) {}
+
+    fn restore(&mut self, _: &mut SnapshotReader) {}
 }
 
 impl Tree {
@@ -77,7 +99,7 @@ impl Tree {
             self.is_stale[id as usize] = false;
             match bounds_of(id) {
                 Some(bounds) => self.fit_leaf(id, bounds),
-                None => self.bvh.remove(id),
+                None => Rc::make_mut(&mut self.bvh).remove(id),
             }
         }
         self.rebuild_if_degraded(self.revision - revision_before);
@@ -91,7 +113,7 @@ impl Tree {
         let is_bulk_load = just_inserted > leaf_count / 2 && self.revision_at_rebuild < leaf_count;
         let inserted_since_rebuild = self.revision - self.revision_at_rebuild;
         if is_bulk_load || inserted_since_rebuild > MAX_INSERTIONS_PER_LEAF * leaf_count {
-            self.bvh.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
+            Rc::make_mut(&mut self.bvh).rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
             self.revision_at_rebuild = self.revision;
         }
     }
@@ -113,10 +135,10 @@ impl Tree {
             // the leaf need not be replaced in every tick.
             let heading = (bounds.min + bounds.max - old_leaf.min - old_leaf.max).normalize_or_zero();
             leaf = leaf.grown(width / 8.0).swept(heading * width * 1.5);
-            self.bvh.remove(id);
+            Rc::make_mut(&mut self.bvh).remove(id);
         }
 
-        self.bvh.insert(Aabb::new(leaf.min.into(), leaf.max.into()), id);
+        Rc::make_mut(&mut self.bvh).insert(Aabb::new(leaf.min.into(), leaf.max.into()), id);
         self.revision += 1;
     }
 

@@ -18,7 +18,7 @@ use super::proxy::{Layer, Proxy, ProxyId};
 use super::separation::overlaps;
 use super::sweep::sweep;
 use super::tree::Tree;
-use crate::base::limits;
+use crate::base::{impl_state, impl_state_by_copy, limits};
 use crate::world::World;
 
 /// A solid that is near more triggers than this does not cache them.
@@ -53,6 +53,8 @@ pub struct Triggers {
     candidates: Vec<ProxyId>,
 }
 
+impl_state!(Triggers { overlaps, caches, last_tree_revision, turn, paired_in_turn, events, candidates });
+
 /// One solid's last search of the triggers' tree. It is valid while the solid stays within `region` and the tree stays
 /// at `tree_revision`.
 #[derive(Clone)]
@@ -62,12 +64,16 @@ struct NearbyTriggers {
     triggers: SmallVec<[ProxyId; 6]>,
 }
 
+impl_state!(NearbyTriggers { region, tree_revision, triggers });
+
 /// A report that waits to be sorted.
 #[derive(Clone)]
 struct Event {
     order: EventOrder,
     report: Report,
 }
+
+impl_state_by_copy!(Event);
 
 /// The key by which events are sorted. The fields are compared in this order. A serial is an entity's number in the
 /// order of creation.

@@ -3,6 +3,7 @@
 use glam::{Mat3A, Quat, Vec3A};
 
 use super::bounds::Bounds;
+use crate::base::impl_state;
 use crate::scene::{Collider, Shape};
 use crate::world::Pose;
 
@@ -31,6 +32,8 @@ pub struct Volume {
     /// and the local axes are the world's.
     pub is_rotated: bool,
 }
+
+impl_state!(Volume { centre, rotation, half_size, border_radius, shape, is_rotated });
 
 impl Volume {
     pub fn sphere(centre: Vec3A, radius: f32) -> Self {

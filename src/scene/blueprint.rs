@@ -5,7 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashSet;
 
 use super::Fields;
-use crate::base::{Name, Place};
+use crate::base::{Name, Place, Shared};
 
 /// An entity as its files describe it, with prefabs and inherited scenes merged in.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +25,8 @@ pub struct Blueprint {
     /// How many levels lie below it: 0 if it has no children.
     pub height: usize,
 }
+
+impl Shared for Blueprint {}
 
 impl Blueprint {
     /// The keys of an entity's entry that shape the tree. The others are in `Fields::NAMES`.

@@ -6,7 +6,7 @@
 use glam::Vec3;
 
 use super::Scale;
-use crate::base::Name;
+use crate::base::{Name, Shared, State, impl_state, impl_state_by_eq};
 use crate::data::{choice, record};
 
 /// The height of the built-in capsule mesh, in metres.
@@ -61,5 +61,14 @@ record! {
         friction: f32 = 0.0 => 0.0..,
         /// The part of its speed that it keeps when it rebounds.
         bounce: f32 = 0.0 => 0.0..=1.0,
+    }
+}
+
+impl_state_by_eq!(Shape);
+impl_state!(Body { velocity, gravity_scale, drag, friction, bounce });
+
+impl Shared for Collider {
+    fn owned_bytes(&self) -> usize {
+        self.ignore.heap_bytes()
     }
 }

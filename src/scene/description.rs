@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::Blueprint;
-use crate::base::{Name, Place};
+use crate::base::{Name, Place, Shared, impl_state_by_copy};
 use crate::data::{Entry, Field, Reader, Value, record};
 use crate::frame::Environment;
 
@@ -28,6 +28,8 @@ pub struct Scene {
     /// The place of the outer brackets in each file that it is made from: those that it extends, then its own.
     pub places: Vec<Place>,
 }
+
+impl Shared for Scene {}
 
 /// A script that runs for a whole scene, rather than for one entity.
 #[derive(Clone, Debug)]
@@ -84,3 +86,5 @@ impl Settings {
         Value::Map(all_entries)
     }
 }
+
+impl_state_by_copy!(Settings);

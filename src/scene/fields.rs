@@ -7,7 +7,7 @@ use std::rc::Rc;
 use glam::Vec3;
 
 use super::{Blueprint, Body, Collider};
-use crate::base::{Color, Name, Result, limits};
+use crate::base::{Color, Name, Result, State, limits};
 use crate::data::{Entry, Field, Node, Reader, RecordInfo, Value, record};
 use crate::frame::{Camera, Emitter, Light, Material, Mesh};
 
@@ -178,6 +178,17 @@ impl Field for Scale {
 /// Clones share one list, and an entity that was never tagged allocates none.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tags(Option<Rc<[Name]>>);
+
+impl State for Tags {
+    #[inline]
+    fn is_same(&self, other: &Self) -> bool {
+        self.0.is_same(&other.0)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
+    }
+}
 
 impl Tags {
     pub fn names(&self) -> &[Name] {

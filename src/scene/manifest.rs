@@ -3,7 +3,7 @@
 //! In `record!`, a field is `name: Type = default`, and `=> range` gives the numbers that it accepts. The text after
 //! the struct's name is what messages call it. `by function as "type"` adds a short form, which that function reads.
 
-use crate::base::{Name, Place, Result};
+use crate::base::{Name, Place, Result, Shared};
 use crate::data::asset::FontPath;
 use crate::data::{Entry, Field, Node, Reader, Value, parse, record};
 use crate::files::Files;
@@ -135,3 +135,5 @@ fn check_id(node: &Node) -> Result<()> {
     let problem = node.error(format!("{id:?} cannot name a save folder"));
     Err(problem.help("use letters, digits, `-` and `_`, as in \"my-game\""))
 }
+
+impl Shared for Manifest {}

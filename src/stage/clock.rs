@@ -1,6 +1,6 @@
 //! The game's clock. It advances by one fixed tick at a time, and never reads the wall clock.
 
-use crate::base::{TICK, TICK_RATE};
+use crate::base::{TICK, TICK_RATE, impl_state_by_copy};
 
 /// The time since the scene began. Scripts can slow it, speed it up or pause it, by setting `scale`.
 #[derive(Clone, Debug)]
@@ -14,6 +14,8 @@ pub struct Clock {
     /// Game time, counted in ticks rather than seconds so that whole seconds stay exact.
     scaled_ticks: f64,
 }
+
+impl_state_by_copy!(Clock);
 
 impl Default for Clock {
     fn default() -> Self {

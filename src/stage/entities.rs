@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::Stage;
 use crate::actions::Outcome;
-use crate::base::{Diagnostic, Entity, Name, Place, Result};
+use crate::base::{Diagnostic, Entity, Name, Place, Result, impl_state};
 use crate::data::{Entry, Node, Value};
 use crate::frame::Mesh;
 use crate::scene::Blueprint;
@@ -20,6 +20,8 @@ pub struct AttachedScript {
     /// The place of the entity's `script` field.
     pub script_place: Place,
 }
+
+impl_state!(AttachedScript { script, props, place, script_place });
 
 impl AttachedScript {
     /// Returns the props, or an empty list if none were given.

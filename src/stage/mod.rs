@@ -29,7 +29,7 @@ pub use view::ClickRay;
 
 use crate::actions::Actions;
 use crate::animation::Animations;
-use crate::base::{Entity, Name, Problems, Random, Result, Sparse};
+use crate::base::{Entity, Name, Problems, Random, Result, Sparse, impl_state};
 use crate::data::{Entry, merge_entries};
 use crate::frame::Environment;
 use crate::input::InputState;
@@ -85,6 +85,14 @@ pub struct Stage {
     fallback_camera: Option<Entity>,
     /// Scratch space for `Stage::destroy`, kept to avoid allocating.
     just_destroyed: Vec<Entity>,
+}
+
+impl_state! {
+    Stage {
+        library, manifest, scene, start, settings, environment, world, actions, physics, nav, particles, animations,
+        clock, input, random, save, ui, output, next_scene, roots, scripts, starting, ending, reports, fallback_camera,
+        just_destroyed,
+    }
 }
 
 impl Stage {

@@ -1,6 +1,6 @@
 //! A game's effects other than its picture: printed text, sounds, and requests to the window.
 
-use crate::base::{Diagnostic, Result, limits};
+use crate::base::{Diagnostic, Result, impl_state, limits};
 use crate::frame::{SoundCommand, SoundId};
 
 /// The most sound commands of all kinds that one tick may queue. It is well above the limit on `Play` commands, because
@@ -30,6 +30,12 @@ pub struct Output {
     pub replies: Vec<String>,
     /// Whether the last of `replies` is an error message.
     pub reply_is_error: bool,
+}
+
+impl_state! {
+    Output {
+        printed, sounds, quit, show_mods, pointer_locked, fullscreen, last_sound, events, replies, reply_is_error,
+    }
 }
 
 impl Output {

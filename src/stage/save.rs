@@ -10,11 +10,14 @@ use std::sync::Arc;
 use imbl::OrdMap;
 use imbl::ordmap::DiffItem;
 
-use crate::base::{Diagnostic, Name, Result, limits};
+use crate::base::{Diagnostic, Name, Result, SnapshotWriter, State, limits};
 use crate::data::{Node, Value};
 
 /// The bytes of the indent, colon, comma and line end around a key and its value.
 const LINE_OVERHEAD: usize = "        : ,\n".len();
+
+/// Roughly how much of its tree a shared map copies when one key changes, in bytes.
+const BYTES_PER_CHANGE: usize = 1024;
 
 /// A share of the save, with a size limit of its own. A key counts against the room of whoever last changed it.
 ///
@@ -47,6 +50,24 @@ pub struct SaveData {
 impl PartialEq for SaveData {
     fn eq(&self, other: &Self) -> bool {
         self.entries == other.entries
+    }
+}
+
+impl State for SaveData {
+    fn is_same(&self, _: &Self) -> bool {
+        false
+    }
+
+    fn save(&self, writer: &mut SnapshotWriter) {
+        writer.write_persistent(self, |previous| {
+            let empty = Self::default();
+            let changes = previous.unwrap_or(&empty).entries.diff(&self.entries);
+            let bytes = changes.map(|change| match change {
+                DiffItem::Add(_, saved) | DiffItem::Update { new: (_, saved), .. } => saved.value.heap_bytes(),
+                DiffItem::Remove(..) => 0,
+            });
+            bytes.map(|bytes| BYTES_PER_CHANGE + bytes).sum()
+        });
     }
 }
 

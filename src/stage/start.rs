@@ -1,7 +1,7 @@
 //! The starting conditions of a scene. A replay, a rewind and a rebuild each play a scene again from these.
 
 use super::SaveData;
-use crate::base::Name;
+use crate::base::{Name, impl_state};
 use crate::data::Entry;
 use crate::input::InputState;
 
@@ -22,6 +22,8 @@ pub struct Start {
     /// The state of the input as the scene begins, such as the keys that are already held and the screen's shape.
     pub input: InputState,
 }
+
+impl_state!(Start { scene, props, seed, locale, fullscreen, save, input });
 
 impl Start {
     /// Returns a start with no props and an empty save, in English, in a 16:9 window.

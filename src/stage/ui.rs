@@ -11,7 +11,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 use smol_str::format_smolstr;
 
-use crate::base::{Diagnostic, Name, Result, limits};
+use crate::base::{Diagnostic, Name, Result, impl_state, impl_state_by_copy, limits};
 use crate::frame::ui::{Panel, Ui, Widget, WorldLabel};
 use crate::input::{Event, WidgetChange};
 
@@ -33,6 +33,8 @@ struct OpenGroup {
     widgets: Vec<Widget>,
 }
 
+impl_state_by_copy!(OpenGroup);
+
 /// Something that the player did to a control, from this tick's input.
 #[derive(Clone)]
 struct ReceivedChange {
@@ -41,6 +43,8 @@ struct ReceivedChange {
     /// Whether an enabled control with that id has taken it.
     is_delivered: bool,
 }
+
+impl_state_by_copy!(ReceivedChange);
 
 /// Collects the widgets of one tick, and tells each control what the player did to it.
 #[derive(Clone, Default)]
@@ -62,6 +66,12 @@ pub struct UiBuilder {
     widget_count: usize,
     /// The length of their text, which is held to `limits::UI_TEXT`.
     text_bytes: usize,
+}
+
+impl_state! {
+    UiBuilder {
+        shown, building, is_building, open_groups, default_panel, id_uses, changes, widget_count, text_bytes,
+    }
 }
 
 impl UiBuilder {

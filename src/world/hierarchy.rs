@@ -2,7 +2,7 @@
 //! walking a tree allocate nothing.
 
 use super::{World, flag};
-use crate::base::{Diagnostic, Entity, Result, limits};
+use crate::base::{Diagnostic, Entity, Result, impl_state, limits};
 
 /// The slot of a relative that does not exist. It is past the end of every column, so `get` returns `None` for it.
 const NO_SLOT: u32 = u32::MAX;
@@ -16,6 +16,8 @@ pub(super) struct Links {
     next_sibling: u32,
     previous_sibling: u32,
 }
+
+impl_state!(Links { parent, first_child, last_child, next_sibling, previous_sibling });
 
 impl Links {
     /// The links of an entity that has no parent and no children.

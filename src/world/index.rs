@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 use rustc_hash::FxHashMap;
 
 use super::World;
-use crate::base::{Entity, Name};
+use crate::base::{Entity, Name, impl_state};
 use crate::scene::Tags;
 
 /// An `EntityList` is compacted once its tombstones outnumber its entities by more than this.
@@ -25,12 +25,16 @@ pub(super) struct EntityList {
     len: usize,
 }
 
+impl_state!(EntityList { entries, len });
+
 #[derive(Clone)]
 struct ListEntry {
     serial: u64,
     /// `None` makes this entry a tombstone.
     entity: Option<Entity>,
 }
+
+impl_state!(ListEntry { serial, entity });
 
 impl EntityList {
     /// Adds an entity that is not in the list.
@@ -104,6 +108,8 @@ pub(super) struct Index {
     /// The number of lists at which the empty ones are dropped. Until then they are kept, to reuse their memory.
     prune_threshold: usize,
 }
+
+impl_state!(Index { lists, prune_threshold });
 
 impl Index {
     fn insert(&mut self, key: &Name, serial: u64, entity: Entity) {

@@ -7,7 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::transform::LocalTransform;
 use super::{Pose, World, flag};
-use crate::base::Entity;
+use crate::base::{Entity, impl_state};
 
 /// The `blend` that gives the transforms as they were when the last tick began.
 pub(super) const TICK_START: f32 = 0.0;
@@ -25,6 +25,8 @@ pub(super) struct PreviousTransforms {
     /// Whether any rotation or scale has been set since the copy was made.
     pub rotations_or_scales_changed: bool,
 }
+
+impl_state!(PreviousTransforms { positions, orientations, scales, positions_changed, rotations_or_scales_changed });
 
 impl PreviousTransforms {
     pub fn add_slot(&mut self) {

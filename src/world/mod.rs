@@ -29,7 +29,7 @@ use pools::Pools;
 pub use pools::{PoolId, PoolStats};
 pub use pose::{Pose, euler_of, facing, orientation_of};
 
-use crate::base::{Color, Entity, Name, Sparse};
+use crate::base::{Color, Entity, Name, Sparse, impl_state};
 use crate::frame::{Camera, Emitter, Light, Material, Mesh};
 use crate::scene::{Blueprint, Body, Collider, Tags};
 
@@ -103,6 +103,14 @@ pub struct World {
     frozen_bodies: Vec<FrozenBody>,
 }
 
+impl_state! {
+    World {
+        epoch, handles, flags, positions, rotations, orientations, scales, colors, previous, links, metadata, colliders,
+        bodies, looks, cameras, lights, emitters, by_name, by_tag, pools, free_slots, destroyed, live_count,
+        last_serial, teleported, moved, arrivals, placing, steered, frozen_bodies,
+    }
+}
+
 /// The component that says what an entity draws.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Look {
@@ -111,6 +119,8 @@ pub struct Look {
     /// The clip that loops until a script plays another.
     pub animation: Option<Name>,
 }
+
+impl_state!(Look { mesh, material, animation });
 
 /// The data of an entity that is seldom read, and so shares one column.
 #[derive(Clone, Default)]
@@ -123,6 +133,8 @@ struct Metadata {
     /// The scene entry or prefab that the entity was made from.
     origin: Option<Rc<Blueprint>>,
 }
+
+impl_state!(Metadata { serial, name, tags, pool, origin });
 
 impl World {
     /// Makes an empty world, whose handles differ from those of a world with another `epoch`.

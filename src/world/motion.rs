@@ -11,7 +11,7 @@
 use glam::{BVec3A, Vec3, Vec3A};
 
 use super::{World, flag};
-use crate::base::Entity;
+use crate::base::{Entity, impl_state_by_copy};
 use crate::scene::Body;
 
 /// The fields of a body that `with_steered_bodies_frozen` clears, and later restores.
@@ -21,6 +21,8 @@ pub(super) struct FrozenBody {
     velocity: Vec3,
     gravity_scale: f32,
 }
+
+impl_state_by_copy!(FrozenBody);
 
 impl World {
     /// Sets `flag::WATCHED` on the entity and its ancestors, so that `take_moved` reports their changes.

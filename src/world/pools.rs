@@ -4,13 +4,12 @@
 //! take the world's free slots like any other entity. Every column of a slot is overwritten on reuse, so a pooled
 //! entity cannot differ from a fresh one.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
-
-use rustc_hash::FxHashMap;
 
 use super::World;
 use super::index::EntityList;
-use crate::base::{Diagnostic, Entity, Result, limits};
+use crate::base::{Diagnostic, Entity, Result, impl_state, limits};
 use crate::scene::Blueprint;
 
 /// Identifies a pool within its world. Ids are not reused.
@@ -22,9 +21,11 @@ const MAX_POOLS: usize = limits::ENTITIES / 10;
 /// All the pools of a world.
 #[derive(Clone, Default)]
 pub(super) struct Pools {
-    open: FxHashMap<PoolId, Pool>,
+    open: BTreeMap<PoolId, Pool>,
     last_id: PoolId,
 }
+
+impl_state!(Pools { open, last_id });
 
 #[derive(Clone)]
 struct Pool {
@@ -36,6 +37,8 @@ struct Pool {
     /// The most members that it may have at once.
     max_members: usize,
 }
+
+impl_state!(Pool { blueprint, members, capacity, max_members });
 
 impl Pool {
     fn free_count(&self) -> usize {

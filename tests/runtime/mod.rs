@@ -12,5 +12,6 @@ mod replays;
 mod saves;
 mod scene_files;
 mod scene_loads;
+mod stage_snapshots;
 mod stress;
 mod timeline;

@@ -15,7 +15,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Blueprint, Listing, Manifest, Scene};
 use crate::assets::Assets;
-use crate::base::{Diagnostic, Name, Problems, Result, Source, limits};
+use crate::base::{Diagnostic, Name, Problems, Result, Shared, Source, limits};
 use crate::data::Reader;
 use crate::files::Files;
 use crate::frame::Material;
@@ -41,6 +41,9 @@ pub struct Library {
     /// The files of the prefabs that are being read at this moment, outermost first. This is what detects a cycle.
     prefab_stack: RefCell<Vec<Arc<Source>>>,
 }
+
+/// Its caches fill while it is shared, but what they hold follows from the files alone.
+impl Shared for Library {}
 
 /// Identifies a prefab in the cache.
 #[derive(Clone, PartialEq, Eq, Hash)]
