@@ -1,9 +1,4 @@
-use std::alloc::System;
-
-use coracle::base::memory::Counted;
-
-#[global_allocator]
-static ALLOCATOR: Counted<System> = Counted(System);
+//! The `coracle` program. All its work is in the library.
 
 fn main() -> std::process::ExitCode {
     coracle::cli::main()

@@ -11,8 +11,8 @@ pub const SCRIPT_TIME: Duration = Duration::from_secs(4);
 pub const SCENE_END_TIME: Duration = Duration::from_secs(12);
 /// The Luau heap, in bytes.
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
-/// All that the process holds, assets included, in bytes.
-pub const MEMORY: usize = 2048 * MIB;
+/// Bytes in the props, shader params, names and tags of all entities and pools, as `world` counts them.
+pub const ENTITY_DATA: usize = 1024 * MIB;
 /// Entities at once.
 pub const ENTITIES: usize = 1_000_000;
 /// Tests of one collider against another in one step of physics.

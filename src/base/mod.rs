@@ -6,7 +6,6 @@ mod diagnostic;
 mod entity;
 mod flight;
 pub mod limits;
-pub mod memory;
 mod place;
 mod random;
 mod snapshot;

@@ -16,7 +16,7 @@ use super::sync::SyncScratch;
 use super::tree::Tree;
 use super::volume::Volume;
 use crate::base::{Entity, impl_state, limits};
-use crate::scene::Body;
+use crate::scene::{Body, Tags};
 
 /// A sleeping body wakes when a solid moves within this many metres of it.
 const WAKE_MARGIN: f32 = 0.01;
@@ -165,6 +165,8 @@ impl Colliders {
         if self.slots[slot].id == Some(id) {
             self.slots[slot] = Slot::default();
             self.free_ids.push(id);
+            // The entity's tags no longer count against any limit, so nothing may keep them.
+            self[id].tags = Tags::default();
         }
     }
 

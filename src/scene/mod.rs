@@ -11,6 +11,7 @@ mod fields;
 mod library;
 mod manifest;
 mod mod_manifest;
+mod sizes;
 
 pub use blueprint::Blueprint;
 pub use components::{Body, Collider, Shape};
@@ -19,3 +20,4 @@ pub use fields::{Fields, Scale, Tags};
 pub use library::Library;
 pub use manifest::{Manifest, Window};
 pub use mod_manifest::ModManifest;
+pub use sizes::label_bytes;

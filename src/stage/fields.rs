@@ -50,6 +50,7 @@ impl Stage {
         fields: &Node,
         new_props: &mut Vec<(Entity, Node)>,
     ) -> Result<(), Problems> {
+        self.world.check_data_limit()?;
         let mut current = Blueprint { fields: self.describe(entity), ..Blueprint::default() };
         // A different script does not inherit the props of the old one.
         if let Some(script) = fields.get("script")

@@ -14,6 +14,9 @@ use crate::scene::Tags;
 const SPARE_TOMBSTONES: usize = 8;
 /// An `Index` drops its empty lists from time to time. It takes at least this many new keys before doing so again.
 const KEYS_BETWEEN_PRUNINGS: usize = 256;
+/// An `Index` frees the spare room of its lists from time to time, so that tags which were once on many entities cannot
+/// pile up memory. It takes this many removals, and one more for each list, before doing so again.
+const REMOVALS_BETWEEN_TRIMS: usize = 1 << 20;
 
 /// A set of entities, sorted by serial number: those with one name, with one tag, or in one pool.
 ///
@@ -107,9 +110,10 @@ pub(super) struct Index {
     lists: FxHashMap<Name, EntityList>,
     /// The number of lists at which the empty ones are dropped. Until then they are kept, to reuse their memory.
     prune_threshold: usize,
+    removals_since_trim: usize,
 }
 
-impl_state!(Index { lists, prune_threshold });
+impl_state!(Index { lists, prune_threshold, removals_since_trim });
 
 impl Index {
     fn insert(&mut self, key: &Name, serial: u64, entity: Entity) {
@@ -128,6 +132,14 @@ impl Index {
     fn remove(&mut self, key: &Name, serial: u64) {
         if let Some(list) = self.lists.get_mut(key) {
             list.remove(serial);
+        }
+
+        self.removals_since_trim += 1;
+        if self.removals_since_trim > REMOVALS_BETWEEN_TRIMS + self.lists.len() {
+            self.removals_since_trim = 0;
+            for list in self.lists.values_mut() {
+                list.entries.shrink_to(EntityList::max_entries(list.len));
+            }
         }
     }
 }
@@ -150,9 +162,10 @@ impl World {
     /// Replaces the entity's name and tags.
     pub fn set_labels(&mut self, entity: Entity, name: Option<Name>, tags: Tags) {
         self.remove_from_indices(entity);
-        let metadata = &mut self.metadata[entity.slot()];
-        metadata.name = name;
-        metadata.tags = tags;
+        self.change_metadata(entity.slot(), |metadata| {
+            metadata.name = name;
+            metadata.tags = tags;
+        });
         self.add_to_indices(entity);
 
         // Physics must be told, because colliders ignore each other by tag.

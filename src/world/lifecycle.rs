@@ -21,6 +21,7 @@ impl World {
         on_created: &mut impl FnMut(Entity, &Blueprint),
     ) -> Result<Entity> {
         self.check_entity_limit(blueprint.descendants + 1)?;
+        self.check_data_limit()?;
         if let Some(parent) = parent {
             self.check_depth(parent, blueprint.height)?;
         }
@@ -81,13 +82,15 @@ impl World {
 
         self.flags[slot] = if fields.visible { flag::ALIVE } else { flag::ALIVE | flag::HIDDEN };
         self.colors[slot] = fields.color;
-        self.metadata[slot] = Metadata {
+        let new_metadata = Metadata {
             serial: self.last_serial,
             name: fields.name.clone(),
             tags: fields.tags.clone(),
             pool: None,
             origin: None,
+            component_bytes: 0,
         };
+        self.change_metadata(slot, |metadata| *metadata = new_metadata);
 
         self.add_to_indices(entity);
         // A new entity has no earlier position for drawing or physics to move it from.
@@ -114,6 +117,11 @@ impl World {
     /// Adds, replaces or removes each optional component to match `fields`, and then applies `fields.look_at`.
     pub(super) fn set_components(&mut self, entity: Entity, fields: &Fields) {
         let slot = entity.slot();
+        let component_bytes = self.measure_components(fields);
+        if component_bytes != self.metadata[slot].component_bytes {
+            self.change_metadata(slot, |metadata| metadata.component_bytes = component_bytes);
+        }
+
         self.looks.set(slot, Look::from_fields(fields));
         self.cameras.set(slot, fields.camera.clone());
         self.lights.set(slot, fields.light.clone());
@@ -177,14 +185,17 @@ impl World {
         self.cameras.remove(slot);
         self.lights.remove(slot);
         self.emitters.remove(slot);
+        if self.metadata[slot].component_bytes != 0 {
+            self.change_metadata(slot, |metadata| metadata.component_bytes = 0);
+        }
     }
 
     /// Frees the slots of the entities that have been destroyed. Call it at the end of a tick.
     pub fn recycle(&mut self) {
-        for entity in self.destroyed.drain(..).rev() {
+        while let Some(entity) = self.destroyed.pop() {
             let slot = entity.slot();
             self.flags[slot] = 0;
-            self.metadata[slot] = Metadata::default();
+            self.change_metadata(slot, |metadata| *metadata = Metadata::default());
             self.free_slots.push(slot as u32);
         }
     }

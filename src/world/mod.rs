@@ -13,6 +13,7 @@ mod hierarchy;
 mod index;
 mod interpolation;
 mod lifecycle;
+mod memory;
 mod motion;
 mod pools;
 mod pose;
@@ -85,6 +86,8 @@ pub struct World {
     /// The entities that were destroyed in this tick, and whose slots `recycle` will free.
     destroyed: Vec<Entity>,
     live_count: usize,
+    /// The nominal size of what all the entities and pools hold. See `memory.rs`.
+    data_bytes: u64,
     /// The serial number of the newest entity.
     last_serial: u64,
     /// The entities whose `flag::TELEPORTED` the next `begin_tick` clears.
@@ -106,7 +109,7 @@ pub struct World {
 impl_state! {
     World {
         epoch, handles, flags, positions, rotations, orientations, scales, colors, previous, links, metadata, colliders,
-        bodies, looks, cameras, lights, emitters, by_name, by_tag, pools, free_slots, destroyed, live_count,
+        bodies, looks, cameras, lights, emitters, by_name, by_tag, pools, free_slots, destroyed, live_count, data_bytes,
         last_serial, teleported, moved, arrivals, placing, steered, frozen_bodies,
     }
 }
@@ -122,7 +125,8 @@ pub struct Look {
 
 impl_state!(Look { mesh, material, animation });
 
-/// The data of an entity that is seldom read, and so shares one column.
+/// The data of an entity that is seldom read, and so shares one column. Change its name, tags or origin only
+/// through `World::change_metadata`.
 #[derive(Clone, Default)]
 struct Metadata {
     /// The entity's number in the order of creation, from 1.
@@ -132,9 +136,11 @@ struct Metadata {
     pool: Option<PoolId>,
     /// The scene entry or prefab that the entity was made from.
     origin: Option<Rc<Blueprint>>,
+    /// What its components and props count as in `World::data_bytes`.
+    component_bytes: u64,
 }
 
-impl_state!(Metadata { serial, name, tags, pool, origin });
+impl_state!(Metadata { serial, name, tags, pool, origin, component_bytes });
 
 impl World {
     /// Makes an empty world, whose handles differ from those of a world with another `epoch`.
@@ -226,7 +232,7 @@ impl World {
     }
 
     pub fn set_origin(&mut self, entity: Entity, origin: Option<Rc<Blueprint>>) {
-        self.metadata[entity.slot()].origin = origin;
+        self.change_metadata(entity.slot(), |metadata| metadata.origin = origin);
     }
 
     #[inline]

@@ -17,6 +17,8 @@ pub type PoolId = u32;
 
 /// The most pools that may be open at once.
 const MAX_POOLS: usize = limits::ENTITIES / 10;
+/// The nominal size of the room that a pool keeps for one member, in bytes.
+const MEMBER_BYTES: u64 = 64;
 
 /// All the pools of a world.
 #[derive(Clone, Default)]
@@ -41,6 +43,11 @@ struct Pool {
 impl_state!(Pool { blueprint, members, capacity, max_members });
 
 impl Pool {
+    /// Returns what it counts as in `World::data_bytes`.
+    fn data_bytes(&self) -> u64 {
+        self.blueprint.script_bytes + MEMBER_BYTES * self.capacity as u64
+    }
+
     fn free_count(&self) -> usize {
         self.capacity - self.members.len()
     }
@@ -75,13 +82,16 @@ impl World {
             slots_needed = slots_needed.saturating_add(reserved_by_others);
         }
         self.check_entity_limit(slots_needed)?;
+        self.check_data_limit()?;
         self.ensure_free_slots(slots_needed);
 
         let mut members = EntityList::default();
         members.reserve(capacity);
         self.pools.last_id += 1;
         let id = self.pools.last_id;
-        self.pools.open.insert(id, Pool { blueprint, members, capacity, max_members });
+        let pool = Pool { blueprint, members, capacity, max_members };
+        self.data_bytes += pool.data_bytes();
+        self.pools.open.insert(id, pool);
         Ok(id)
     }
 
@@ -98,7 +108,9 @@ impl World {
 
     /// Removes a pool. Its members live on as ordinary entities.
     pub fn close_pool(&mut self, id: PoolId) {
-        self.pools.open.remove(&id);
+        if let Some(pool) = self.pools.open.remove(&id) {
+            self.data_bytes -= pool.data_bytes();
+        }
     }
 
     /// Returns the blueprint for the pool's next member, or `None` if the pool is full or closed.
@@ -115,7 +127,9 @@ impl World {
     /// Replaces each pool's blueprint with what `updated` returns for it, as is needed after a prefab is edited.
     pub fn update_pools(&mut self, mut updated: impl FnMut(&Rc<Blueprint>) -> Rc<Blueprint>) {
         for pool in self.pools.open.values_mut() {
+            self.data_bytes -= pool.data_bytes();
             pool.blueprint = updated(&pool.blueprint);
+            self.data_bytes += pool.data_bytes();
         }
     }
 
@@ -125,7 +139,10 @@ impl World {
         let metadata = &mut self.metadata[entity.slot()];
         metadata.pool = Some(id);
         pool.members.insert(metadata.serial, entity);
-        pool.capacity = pool.capacity.max(pool.members.len());
+        if pool.members.len() > pool.capacity {
+            pool.capacity += 1;
+            self.data_bytes += MEMBER_BYTES;
+        }
     }
 
     /// Removes an entity from the members of its pool, if it has one.

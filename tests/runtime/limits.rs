@@ -100,6 +100,33 @@ fn running_out_of_memory_is_an_error_that_cannot_be_caught() {
     }
 }
 
+/// Defines `heavy`, the fields of an entity whose data counts as about 3 MiB.
+const HEAVY: &str = "local heavy = { material = { params = { text = string.rep('x', 3e6) } } }";
+
+#[test]
+fn data_on_many_entities_is_limited() {
+    for hoard in [
+        "scene.spawn(heavy)",
+        "scene.spawn({}):set(heavy)",
+        "table.insert(self, pool.new(heavy))",
+        // The child's origin keeps the data that the child itself has dropped.
+        "scene.spawn({ children = { heavy } }):children()[1]:set({ material = false })",
+    ] {
+        let ran = init(&format!("{HEAVY} for _ = 1, 2000 do {hoard} end")).run("--ticks 1");
+        ran.fails_with(&["scripts/main.lua:2", "out of memory", "entities' data"]);
+    }
+}
+
+#[test]
+fn data_that_is_replaced_or_destroyed_no_longer_counts() {
+    let update = "local entity = scene.spawn({ children = { heavy } })
+        for _ = 1, 2 do entity:set(heavy) end
+        entity:destroy()";
+    let script = format!("{HEAVY} return {{ update = function() {update} end }}");
+    let ran = Folder::with_script(&script).run("--ticks 400");
+    assert_eq!(ran.status, Some(0), "{}", ran.err);
+}
+
 #[test]
 fn the_runtime_lives_on_after_a_script_is_stopped() {
     let script = "local M = {}\nfunction M:update() task.spawn(function() local _ = buffer.create(1e9) print('alive') end) end\nreturn M";

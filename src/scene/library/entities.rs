@@ -85,7 +85,8 @@ impl Library {
             }
         }
 
-        let mut blueprint = match prefab.as_deref().or(base) {
+        let start = prefab.as_deref().or(base);
+        let mut blueprint = match start {
             Some(start) => start.clone_reusing(self.spare_blueprint.take()),
             None => Blueprint::default(),
         };
@@ -108,6 +109,11 @@ impl Library {
             && let Err(problem) = self.read_children(&mut blueprint, child_lists, reader)
         {
             reader.report(problem.at(&first_list.place));
+        }
+
+        let is_from_script = nodes.iter().any(|node| node.place.source().is_none());
+        if is_from_script {
+            blueprint.script_bytes = blueprint.measure_script_bytes(start);
         }
         blueprint
     }

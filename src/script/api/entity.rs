@@ -142,6 +142,7 @@ fn add_tag(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let world = &mut host.stage.world;
     let entity = stack.entity(1, world)?;
     let tag = Name::from(stack.text(2)?);
+    world.check_data_limit()?;
 
     // `Field::read` appends a list to the existing tags. Going through it applies the same checks as a scene file gets.
     let mut tags = world.tags(entity).clone();

@@ -4,7 +4,7 @@ mod from_lua;
 
 pub use self::from_lua::SpareBuffers;
 use self::from_lua::{Conversion, Entities};
-use crate::base::{Diagnostic, Result, advice, memory};
+use crate::base::{Diagnostic, Result, advice};
 use crate::data::{Entry, Field, Node, Reader, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
@@ -74,7 +74,6 @@ impl Host {
         if stack.get(index) == Item::Nil {
             return work(self, &Node::default());
         }
-        memory::check()?;
 
         let mut conversion = Conversion::new(stack, &mut self.spare, Entities::Allowed, limit_option);
         let node = Node::from(conversion.convert(index)?);
