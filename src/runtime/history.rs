@@ -30,6 +30,8 @@ pub struct History {
     input: InputSource,
     /// Whether the files have changed since the run began, so that its earlier scenes may no longer replay.
     has_edits: bool,
+    /// Whether the user has been told that the game differs from a replay of another version.
+    has_noted_difference: bool,
     record_file: Option<RecordFile>,
 }
 
@@ -40,7 +42,7 @@ enum InputSource {
     Live,
     /// From the record at the cursor.
     Recorded,
-    /// From the record at the cursor, and the tick must then match that record's checksum.
+    /// From the record at the cursor, and the tick is then compared with that record's checksum.
     Verified,
 }
 
@@ -62,11 +64,12 @@ impl History {
             cursor: 0,
             input: InputSource::Live,
             has_edits: false,
+            has_noted_difference: false,
             record_file: None,
         }
     }
 
-    /// Starts at the beginning of a replay, which the game must match.
+    /// Starts at the beginning of a replay. The game must match it, unless another version recorded it.
     pub fn replaying(recording: Recording) -> Self {
         Self { input: InputSource::Verified, ..Self::new(recording) }
     }
@@ -103,7 +106,7 @@ impl History {
         self.input != InputSource::Live
     }
 
-    /// Whether ticks must match their recorded checksums.
+    /// Whether ticks are compared with their recorded checksums.
     pub fn is_verifying(&self) -> bool {
         self.input == InputSource::Verified
     }
@@ -146,7 +149,14 @@ impl History {
             self.go_live();
             return None;
         };
-        self.cursor = next_offset;
+        if self.is_verifying() && matches!(record, Record::NextScene) {
+            // `begin_scene` has not stepped over this change of scene, so the game did not make it. The record goes, or
+            // a rewind would take it for the end of the scene.
+            self.recording.body.drain(self.cursor..next_offset);
+            self.invalidate_file();
+        } else {
+            self.cursor = next_offset;
+        }
         Some(record)
     }
 
@@ -168,13 +178,18 @@ impl History {
             self.append(&record);
             return;
         }
+        self.insert(&record);
+        self.note_edit();
+    }
+
+    /// Adds a record at the cursor, and keeps what lies beyond.
+    fn insert(&mut self, record: &Record) {
         let mut bytes = Vec::new();
         record.write(&mut bytes);
         let position = self.cursor;
         self.cursor += bytes.len();
         self.recording.body.splice(position..position, bytes);
         self.invalidate_file();
-        self.note_edit();
     }
 
     /// Removes the overlay's edits that have these serials from the scene's records. A serial is the number that
@@ -196,6 +211,8 @@ impl History {
         // During playback the change of scene is in the recording already, so the cursor only steps over it.
         match Record::read(&self.recording.body, self.cursor) {
             Some((Record::NextScene, next_offset)) if self.is_playing_back() => self.cursor = next_offset,
+            // The replay did not change scene here, but the rest of its input must still be played.
+            Some(_) if self.is_verifying() => self.insert(&Record::NextScene),
             _ => self.append(&Record::NextScene),
         }
         self.scene_start = start;
@@ -256,18 +273,37 @@ impl History {
         Ok(path)
     }
 
-    /// Returns the error for a tick that does not match its checksum, with the likeliest cause.
+    /// Whether the replay is of this version of Coracle, on whatever system. Only then must the game match it.
+    pub fn is_of_this_version(&self) -> bool {
+        self.recording.version() == Recording::THIS_VERSION
+    }
+
+    /// Returns the note for a tick that does not match a replay of another version, unless an earlier tick had it.
+    pub fn note_difference(&mut self, stage: &Stage) -> Option<String> {
+        if self.has_noted_difference {
+            return None;
+        }
+        self.has_noted_difference = true;
+
+        let recorded_by = self.recording.version().escape_debug();
+        let this_version = Recording::THIS_VERSION;
+        let tick = stage.clock.tick;
+        let scene = &stage.scene.name;
+        Some(format!(
+            "this replay was recorded by Coracle {recorded_by}, and under {this_version} the game differs from tick \
+             {tick} of the scene {scene:?}; the rest of its input still plays"
+        ))
+    }
+
+    /// Returns the error for a tick that does not match a replay of this version, with the likeliest cause.
     pub fn departure(&self, stage: &Stage) -> Diagnostic {
-        let Recording { build, mods, .. } = &self.recording;
+        let mods = &self.recording.mods;
         let present_mods = stage.library.files.mod_names();
         let help = if present_mods != *mods {
             format!("it was recorded with the mods {mods:?}, and this run has {present_mods:?}")
-        } else if *build != Recording::this_build() {
-            format!("it was recorded by Coracle {build}, and this is {}", Recording::this_build())
         } else {
-            "the game's files have changed, or a script depends on addresses: it iterates over a table whose keys are \
-             tables or functions, has a weak table, or uses `tostring` of a table"
-                .into()
+            let build = self.recording.build.escape_debug();
+            format!("the game's files have probably changed since it was recorded, by Coracle {build}")
         };
         let tick = stage.clock.tick;
         let scene = &stage.scene.name;

@@ -113,6 +113,9 @@ pub struct Recording {
 }
 
 impl Recording {
+    /// The version of the running program.
+    pub const THIS_VERSION: &str = env!("CARGO_PKG_VERSION");
+
     /// Starts a recording that has no tick yet.
     pub fn new(start: Start, mods: Vec<String>) -> Self {
         Self { start, build: Self::this_build(), mods, body: Vec::new() }
@@ -120,7 +123,12 @@ impl Recording {
 
     /// Describes the running program, such as "0.1.0 on linux x86_64".
     pub fn this_build() -> String {
-        format!("{} on {} {}", env!("CARGO_PKG_VERSION"), std::env::consts::OS, std::env::consts::ARCH)
+        format!("{} on {} {}", Self::THIS_VERSION, std::env::consts::OS, std::env::consts::ARCH)
+    }
+
+    /// Returns the version of the program that made it, such as "0.1.0".
+    pub fn version(&self) -> &str {
+        self.build.split_once(' ').map_or(&self.build, |(version, _)| version)
     }
 
     pub fn records(&self) -> impl Iterator<Item = Record> {

@@ -41,3 +41,16 @@ fn the_replay_of_0_1_0_plays_to_its_end_tick_for_tick() {
     assert_eq!((replayed.output.into_bytes(), &*replayed.errors), (desk.read("run.txt"), ""));
     assert_eq!(desk.read(&format!("{DATA}/save.ron")), save);
 }
+
+#[test]
+fn the_replay_of_0_1_0_plays_to_its_end_when_the_game_differs() {
+    let desk = as_left_by("0.1.0");
+    desk.write("dice/mod.ron", r#"(attach: {"*": ["dice"]})"#);
+    desk.write("dice/scripts/dice.lua", "return { update = function() scene.spawn({}) end }");
+    let replayed = desk.run("run keeper.zip --mod dice --headless --replay run.replay").ends(0);
+    let replayed = replayed.says("Coracle 0.1.0").says(env!("CARGO_PKG_VERSION")).says("tick 1 ");
+    assert_eq!(replayed.errors.lines().count(), 1, "{}", replayed.errors);
+
+    let recorded = String::from_utf8(desk.read("run.txt")).unwrap();
+    assert_eq!(replayed.output.lines().count(), recorded.lines().count());
+}

@@ -1,4 +1,4 @@
-use coracle::runtime::Options;
+use coracle::runtime::{Options, Recording};
 
 use super::game::{Folder, Game, has_all};
 
@@ -55,7 +55,75 @@ fn a_departure_names_its_tick() {
         "scripts/main.lua",
         BUSY.replace("function M:ui()", "function M:ui()\n if time.tick() == 7 then self.extra = 1 end"),
     );
-    game.folder.run("--replay run.replay").fails_with(&["at tick 7 ", "keys are tables"]);
+    game.folder.run("--replay run.replay").fails_with(&["at tick 7 ", "files have probably changed"]);
+}
+
+/// Prints each press of W, and changes to the second round at the tick `LAST`.
+const ROUNDS: &str = r#"local M = { props = { round = 1 } }
+function M:update()
+    if input.pressed("w") then print("press") end
+    if self.round == 1 and time.tick() == LAST then scene.load("main", { round = 2 }) end
+end
+return M"#;
+
+/// Records five presses in 30 ticks, with a change of scene after tick 10, as if the program `build` had done so.
+fn recorded_by(build: &str) -> Game {
+    let folder = Folder::with_script(&ROUNDS.replace("LAST", "10"));
+    let path = folder.path().join("run.replay");
+    let files = folder.files();
+    let mut game = Game::new(folder, files, Options { record: Some(path.clone()), ..Options::default() });
+    for _ in 0..5 {
+        game.step(4);
+        game.key("w", true);
+        game.key("w", false);
+    }
+
+    let mut recording = Recording::from_bytes(&std::fs::read(path).unwrap()).unwrap();
+    recording.build = build.into();
+    game.folder.write("run.replay", recording.to_bytes());
+    game
+}
+
+#[test]
+fn a_replay_of_another_version_plays_all_its_input_with_one_note() {
+    let game = recorded_by("0.0.7 on linux x86_64");
+    assert_eq!(game.folder.run("--replay run.replay").err, "");
+
+    // The scene changes earlier, later and never.
+    for (last, first_difference) in [("3", "tick 1 "), ("20", "tick 11 "), ("99", "tick 11 ")] {
+        game.folder.write("scripts/main.lua", ROUNDS.replace("LAST", last));
+        let ran = game.folder.run("--replay run.replay");
+        assert_eq!((ran.status, &ran.out), (Some(0), &"press\n".repeat(5)), "{}", ran.err);
+        assert_eq!(ran.err.lines().count(), 1, "{}", ran.err);
+        has_all(&ran.err, &["0.0.7", Recording::THIS_VERSION, first_difference]);
+    }
+}
+
+#[test]
+fn a_replay_of_another_version_goes_on_after_a_pause() {
+    let folder = recorded_by("0.0.7 on linux x86_64").folder;
+    folder.write("scripts/main.lua", ROUNDS.replace("LAST", "3"));
+    let replay = Some(folder.path().join("run.replay"));
+    let files = folder.files();
+    let mut game = Game::new(folder, files, Options { replay, ..Options::default() });
+    game.step(12);
+    has_all(&game.reported(), &["0.0.7"]);
+
+    game.session.set_paused(true);
+    game.session.set_paused(false);
+    for _ in 0..18 {
+        game.session.tick(Vec::new());
+    }
+    assert_eq!((game.printed(), game.reported()), ("press\n".repeat(3), String::new()));
+}
+
+#[test]
+fn a_replay_of_this_version_must_match_whatever_system_made_it() {
+    let game = recorded_by(&format!("{} on macos aarch64", Recording::THIS_VERSION));
+    for last in ["3", "20"] {
+        game.folder.write("scripts/main.lua", ROUNDS.replace("LAST", last));
+        game.folder.run("--replay run.replay").fails_with(&["departs from the replay", "macos"]);
+    }
 }
 
 #[test]
@@ -96,7 +164,7 @@ fn a_seed_fixes_a_run_and_each_run_has_its_own() {
 /// The file was written by the first release. It must open in every later one.
 #[test]
 fn a_replay_of_format_1_opens_whole() {
-    let recording = coracle::runtime::Recording::from_bytes(include_bytes!("format-1.replay")).unwrap();
+    let recording = Recording::from_bytes(include_bytes!("format-1.replay")).unwrap();
     assert_eq!((&*recording.start.scene, recording.start.seed, &*recording.start.locale), ("main", 5, "zh-CN"));
     assert_eq!(recording.to_bytes(), include_bytes!("format-1.replay"));
 }

@@ -86,12 +86,18 @@ impl Session {
         self.deliver_output();
     }
 
-    /// Runs a recorded tick. In a replay file, the game halts if the tick's checksum differs from the recorded one.
+    /// Runs a recorded tick. If its checksum differs from that in a replay file, the game halts. With a replay of
+    /// another version, it gets a note and goes on.
     fn play_recorded_tick(&mut self, recorded: &RecordedTick) {
         let result = self.runtime.tick(recorded.events);
         let actual = Record::checksum(self.runtime.checksum());
         let differs = recorded.checksum.is_some_and(|expected| expected != actual);
-        if result.is_ok() && differs && self.history.is_verifying() {
+        let departs = differs && self.history.is_verifying();
+        if departs && !self.history.is_of_this_version() {
+            if let Some(note) = self.history.note_difference(&self.runtime.stage()) {
+                self.reporter.note(&note);
+            }
+        } else if departs && result.is_ok() {
             self.deliver_output();
             let problem = self.history.departure(&self.runtime.stage());
             self.halt(Halt::Departure, problem.into());
