@@ -321,6 +321,10 @@ globals:
     args:
       - type: "..."
         required: false
+  debug.pause:
+    args:
+      - type: "..."
+        required: false
   save.get:
     args:
       - type: "..."

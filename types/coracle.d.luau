@@ -770,6 +770,13 @@ declare game: {
 	show_mods: () -> (),
 }
 
+declare debug: {
+	info: (...any) -> ...any,
+	traceback: (...any) -> string,
+	--- Stops the game after this tick, and opens the overlay on the caller's stack and locals. With no overlay it does nothing.
+	pause: () -> (),
+}
+
 declare save: {
 	--- A copy of a saved value, or the default.
 	get: (key: string, default: any) -> any,

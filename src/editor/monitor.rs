@@ -9,6 +9,7 @@ use egui::{Align2, FontId, ScrollArea, Sense, TextEdit, TextFormat, Ui, vec2};
 use super::theme::{self, DIM, SELECTED, SUNKEN, TEXT};
 use crate::base::{Name, TICK};
 use crate::runtime::{Session, System};
+use crate::script::EmittedEvent;
 
 const MAX_EVENTS: usize = 5000;
 /// Times are the mean of this many ticks, so that they hold still long enough to be read.
@@ -18,19 +19,12 @@ const BAR_HEIGHT: f32 = 17.0;
 /// What has been gathered from the game while the overlay was open.
 #[derive(Default)]
 pub struct Monitor {
-    events: VecDeque<LoggedEvent>,
+    events: VecDeque<EmittedEvent>,
     /// Only events that contain this text are shown.
     filter: String,
     system_times: Vec<MeanTime>,
     /// The slowest script comes first.
     script_times: Vec<MeanTime>,
-}
-
-/// One call of `events.emit`.
-struct LoggedEvent {
-    tick: u64,
-    /// The event's name and arguments.
-    text: String,
 }
 
 /// How long a system or a script takes in a tick.
@@ -52,9 +46,7 @@ impl Monitor {
         let runtime = session.runtime_mut();
         runtime.set_profiling(true);
 
-        for (tick, text) in runtime.stage_mut().output.events.drain(..) {
-            self.events.push_back(LoggedEvent { tick, text });
-        }
+        self.events.extend(runtime.vm().observer().take_events());
         let excess = self.events.len().saturating_sub(MAX_EVENTS);
         self.events.drain(..excess);
 
@@ -65,7 +57,7 @@ impl Monitor {
             let systems = system_names.into_iter().zip(runtime.take_system_times());
             self.system_times = systems.map(|(name, total)| MeanTime::new(name.into(), total, ticks)).collect();
 
-            let scripts = runtime.vm().take_script_times().into_iter();
+            let scripts = runtime.vm().observer().take_script_times().into_iter();
             self.script_times = scripts.map(|(name, total)| MeanTime::new(name, total, ticks)).collect();
             self.script_times.sort_by(|one, other| other.milliseconds.total_cmp(&one.milliseconds));
         }
@@ -82,7 +74,7 @@ impl Monitor {
             ui.label(theme::dim("What scripts emit while the overlay is open shows here, with its tick."));
         }
 
-        let shown: Vec<&LoggedEvent> = self.events.iter().filter(|event| event.text.contains(&self.filter)).collect();
+        let shown: Vec<&EmittedEvent> = self.events.iter().filter(|event| event.text.contains(&self.filter)).collect();
         theme::log(ui, shown.len(), |index| event_row(shown[index]).into());
     }
 
@@ -101,7 +93,7 @@ impl Monitor {
     }
 }
 
-fn event_row(event: &LoggedEvent) -> LayoutJob {
+fn event_row(event: &EmittedEvent) -> LayoutJob {
     let font = FontId::monospace(12.0);
     let mut job = LayoutJob::default();
     job.append(&format!("{:>6}  ", event.tick), 0.0, TextFormat::simple(font.clone(), DIM));

@@ -24,6 +24,8 @@ pub struct Platform {
     pub process: Arc<dyn Process>,
     /// The folder that holds each game's data folder, if the user has one.
     pub data_home: Option<PathBuf>,
+    /// Whether scripts may be compiled to machine code. Interpreted, they give the same game more slowly.
+    pub allows_machine_code: bool,
 }
 
 /// Real time, for profiles, time budgets and retries. Nothing that a game can see may depend on it.

@@ -112,6 +112,7 @@ impl Runtime {
     fn begin_scene(&mut self, scene: Rc<Scene>, start: Start, startup: Startup) -> Result<(), Problems> {
         self.epoch = self.epoch.wrapping_add(1);
         self.checksum = 0;
+        self.vm.renew_heap();
         self.replace_stage(scene, start)?;
         self.scene_start = SceneStart::under(self.vm.stage().library.clone());
         self.edit_state = EditState::beginning(&self.vm.stage());
@@ -136,6 +137,7 @@ impl Runtime {
         let printed_before = self.stage().output.printed.len();
         self.take_input(events);
         let result = self.run_systems();
+        self.vm.pay_collector();
 
         let mut stage = self.vm.stage_mut();
         if result.is_ok() {
@@ -259,10 +261,10 @@ impl Runtime {
         if self.profile.is_some() == on {
             return;
         }
-        let Ok(()) = self.vm.set_profiling(on) else { return };
+        self.vm.observer().set_profiling(on);
         self.profile = on.then(Profile::default);
         // This discards the times that were measured before the switch.
-        self.vm.take_script_times();
+        self.vm.observer().take_script_times();
     }
 
     /// Returns how many ticks `take_system_times` would cover.

@@ -9,7 +9,9 @@ use std::time::Duration;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Vm;
+use super::entry_points::texts_in_list;
 use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Result, limits};
+use crate::data::Value;
 
 /// The bytes that `on_destroy` may use beyond the memory limit. The scene may be ending because its scripts have
 /// reached that limit, and they must still be able to save.
@@ -26,7 +28,7 @@ impl Vm {
     pub fn end_scene(&self) -> Result<(), Problems> {
         let mut ending = Ending::new(self);
         self.set_memory_limit(ending.memory_limit(GAME_LAYER));
-        match self.call::<Vec<String>>("begin_ending", ()) {
+        match self.ask("begin_ending", &[], texts_in_list) {
             Ok(chunks) => {
                 for chunk in &chunks {
                     ending.end_next_instance(chunk);
@@ -50,8 +52,8 @@ impl Vm {
 
     /// Ends the scripts of the scene in play, and calls no `on_destroy`.
     pub fn discard_scene(&self) -> Result<()> {
-        self.host().loop_sites.clear();
-        self.call("clear_scene", ())
+        self.host().queues.loop_sites.clear();
+        self.call("clear_scene", &[])
     }
 }
 
@@ -95,7 +97,7 @@ impl<'a> Ending<'a> {
             self.make_room_to_print();
         }
         let began = self.vm.host().wall_clock.now();
-        let result = self.vm.call::<()>("end_next_instance", calls_on_destroy);
+        let result = self.vm.call("end_next_instance", &[Value::Bool(calls_on_destroy)]);
         // A longer time than the limit means that the computer has slept, which is not the script's fault.
         let mut time = self.vm.host().wall_clock.since(began).min(limits::SCRIPT_TIME);
 

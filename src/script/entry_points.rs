@@ -3,12 +3,14 @@
 //! Each calls one *entry point*, which is a Luau function listed in `kernel/entry_points.luau`, under a time limit of
 //! its own.
 
-use mlua::LuaString;
+use std::collections::BTreeSet;
+
 use rustc_hash::FxHashMap;
 
-use super::vm::{Vm, entity_handle};
+use super::Vm;
+use super::raw::{Item, Peek};
 use crate::base::{Entity, Problems, Result};
-use crate::data::Node;
+use crate::data::{Node, Value};
 
 /// How far `Vm::begin_scene` takes a scene's scripts.
 #[derive(Clone, Copy, PartialEq)]
@@ -17,15 +19,6 @@ pub enum Startup {
     RunInit,
     /// Loads them and checks their props.
     CheckOnly,
-}
-
-/// One field of a script's `self`, as the overlay shows it.
-pub struct StateRow {
-    pub name: String,
-    /// The value as short text.
-    pub shown: String,
-    /// The value as RON, if it is a prop.
-    pub prop: Option<String>,
 }
 
 /// Where a Lua test stands after it has been resumed.
@@ -49,11 +42,11 @@ pub struct ResourceCounts {
 impl Vm {
     /// Starts the scripts of a stage that has just been populated. Returns every problem that it finds.
     pub fn begin_scene(&self, startup: Startup) -> Result<(), Problems> {
-        let requested_at = std::mem::take(&mut self.host().scene_requested_at);
+        let requested_at = std::mem::take(&mut self.host().queues.scene_requested_at);
 
         let runs_init = startup == Startup::RunInit;
         self.host().is_loading = true;
-        let result = self.call::<()>("begin_scene", runs_init);
+        let result = self.call("begin_scene", &[Value::Bool(runs_init)]);
         self.host().is_loading = false;
 
         let mut problems = std::mem::take(&mut self.errors().load_problems);
@@ -69,63 +62,47 @@ impl Vm {
     /// It starts the scripts of new entities, ends those of destroyed ones, and delivers contacts and the ends of runs.
     /// It also writes `new_props` into the `self` of each entity's running script.
     pub fn settle(&self, new_props: Vec<(Entity, Node)>) -> Result<()> {
-        self.host().new_props.extend(new_props);
-        self.call("settle", ())
+        self.host().queues.new_props.extend(new_props);
+        self.call("settle", &[])
     }
 }
 
 /// The overlay.
 impl Vm {
-    /// Returns the fields of the `self` of an entity's script, sorted by name. `None` stands for the scene's scripts.
-    pub fn script_state(&self, entity: Option<Entity>) -> Vec<StateRow> {
-        let rows: Vec<Vec<LuaString>> = self.call("script_state", entity.map(entity_handle)).unwrap_or_default();
-        rows.iter().filter_map(|row| state_row(row)).collect()
-    }
-
     /// Copies one of the scene's props from the stage into the `self` of the scene's scripts. Other fields are kept.
     pub fn renew_scene_prop(&self, name: &str) -> Result<()> {
-        self.call("renew_scene_prop", name)
+        self.call("renew_scene_prop", &[text(name)])
     }
 
     /// Runs a line of the console. Its results, or its error, go to the stage's output.
     pub fn run_console(&self, line: &str) -> Result<()> {
-        self.call("run_console", line)
+        self.call("run_console", &[text(line)])
     }
-
-    /// Turns the timing of scripts and the log of events on or off.
-    pub fn set_profiling(&self, on: bool) -> Result<()> {
-        self.call("set_profiling", on)
-    }
-}
-
-/// Reads a row from the kernel, which is a list of the fields of `StateRow` in order. The last may be missing.
-fn state_row(texts: &[LuaString]) -> Option<StateRow> {
-    let mut texts = texts.iter().map(LuaString::to_string_lossy);
-    Some(StateRow { name: texts.next()?, shown: texts.next()?, prop: texts.next() })
 }
 
 /// A game's Lua tests.
 impl Vm {
     /// Runs a test file's top level, and returns the names of its tests.
     pub fn collect_tests(&self, path: &str) -> Result<Vec<String>> {
-        self.call("collect_tests", path)
+        self.keep_heap_between_scenes();
+        self.ask("collect_tests", &[text(path)], texts_in_list)
     }
 
     /// Chooses the test that `resume_test` runs, by its index in the list from `collect_tests`.
     pub fn start_test(&self, index: usize) -> Result<()> {
         // Lua counts from 1.
-        self.call("start_test", index + 1)
+        self.call("start_test", &[Value::Number(index as f64 + 1.0)])
     }
 
     /// Runs the test until it yields or returns.
     pub fn resume_test(&self) -> Result<TestProgress> {
-        let has_finished: bool = self.call("resume_test", ())?;
+        let has_finished = self.ask("resume_test", &[], |result| result.item() == Item::Bool(true))?;
         Ok(if has_finished { TestProgress::Finished } else { TestProgress::Waiting })
     }
 
     /// Returns `file:line` for where the test is waiting.
     pub fn test_line(&self) -> Result<Option<String>> {
-        self.call("test_line", ())
+        self.ask("test_line", &[], |line| line.text())
     }
 }
 
@@ -133,16 +110,36 @@ impl Vm {
 impl Vm {
     /// Returns the sorted members of each table of Luau's standard library, as games see it.
     pub fn standard_library(&self) -> Result<FxHashMap<String, Vec<String>>> {
-        self.call("standard_library", ())
+        self.ask("standard_library", &[], |libraries| {
+            libraries.entries().filter_map(|(name, members)| Some((name.text()?, texts_in_list(members)))).collect()
+        })
     }
 
     /// Returns the name of every function of the API that games can reach, such as `scene.find`.
     pub fn api_names(&self) -> Result<Vec<String>> {
-        self.call("api_names", ())
+        self.ask("api_names", &[], texts_in_list)
     }
 
     pub fn count_resources(&self) -> Result<ResourceCounts> {
-        let (handlers, resources) = self.call("count_resources", ())?;
-        Ok(ResourceCounts { handlers, resources })
+        let read = |counts: Peek| {
+            let count = |name| counts.field(name).number().unwrap_or_default() as usize;
+            ResourceCounts { handlers: count("handlers"), resources: count("resources") }
+        };
+        self.without_a_trace(|| self.ask("count_resources", &[], read))
     }
+}
+
+/// Makes a string to pass to an entry point.
+pub(super) fn text(text: &str) -> Value {
+    Value::Text(text.into())
+}
+
+/// Reads a list of strings that an entry point has returned.
+pub(super) fn texts_in_list(list: Peek) -> Vec<String> {
+    list.items().filter_map(Peek::text).collect()
+}
+
+/// Reads a table that has strings as its keys, as a set of them.
+pub(super) fn texts_in_set(set: Peek) -> BTreeSet<String> {
+    set.entries().filter_map(|(key, _)| key.text()).collect()
 }

@@ -1,18 +1,18 @@
 //! The `Host`, which is the state that every native is given: the stage, and the data queued for or by the kernel.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 
 use rustc_hash::FxHashMap;
 
 use super::api::SpareBuffers;
 use super::compile::Bytecode;
 use super::errors::Errors;
-use super::raw::ScriptFrame;
+use super::observer::Observer;
+use super::raw::{Roots, ScriptFrame};
 use super::watchdog::Watchdog;
-use crate::base::{Diagnostic, Entity, Name, Place, Source};
+use crate::base::{Diagnostic, Entity, Place, Source};
 use crate::data::Node;
 use crate::input::TickInput;
 use crate::platform::WallClock;
@@ -20,28 +20,40 @@ use crate::stage::{ClickRay, Stage, Start};
 
 /// The state that the `Vm` shares with the Rust functions that Luau calls.
 ///
-/// `errors` and `watchdog` point at the same values as the host's fields. They can be used while the host is borrowed.
+/// `errors`, `watchdog` and `observer` point at the same values as the host's fields, and can be used while the host is
+/// borrowed.
 pub struct Shared {
     pub host: RefCell<Host>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
+    pub observer: Rc<Observer>,
+    pub roots: Cell<Roots>,
 }
 
 /// The state that natives work on. Each native borrows it for the length of its call.
 pub struct Host {
     pub stage: Stage,
-    /// For the overlay's profile and the time limit on a scene's end. No game can reach it.
+    /// For the time limit on a scene's end. No game can reach it.
     pub wall_clock: Arc<dyn WallClock>,
     pub errors: Rc<RefCell<Errors>>,
     pub watchdog: Rc<Watchdog>,
+    pub observer: Rc<Observer>,
     /// Whether a scene's scripts are loading. During a load, all problems are collected, and not only the first.
     pub is_loading: bool,
-    /// The place of the `scene.load` that asked for the next scene.
-    pub scene_requested_at: Place,
     /// The cache of compiled files, by chunk name.
     pub compiled: FxHashMap<String, CompiledFile>,
     /// Whether scripts are compiled to count their calls, for a `Trace`.
     pub counts_calls: bool,
+    pub queues: Queues,
+    pub spare: SpareBuffers,
+    pub testing: Testing,
+}
+
+/// What the host holds for the kernel, or from it, from one call to a later one.
+#[derive(Clone, Default)]
+pub struct Queues {
+    /// The place of the `scene.load` that asked for the next scene.
+    pub scene_requested_at: Place,
     /// The clicks of this tick that have not been delivered yet. The oldest is last.
     pub clicks: Vec<ClickRay>,
     /// New values for the props of entities whose scripts are running. The kernel writes them into each `self`.
@@ -49,20 +61,14 @@ pub struct Host {
     /// The calls of `action.loop` in the game's code. A loop stores an index into this list, so that the error for a
     /// loop that never advances can point at the call that made it.
     pub loop_sites: Vec<Option<ScriptFrame>>,
-    pub spare: SpareBuffers,
     /// The checksum of the scene scripts' fields, which the kernel adds to after `ui`.
     pub state_sum: u64,
-    /// Time spent in each script, while the overlay asks for it.
-    pub script_times: FxHashMap<Name, Duration>,
-    pub testing: Testing,
 }
 
 /// A file's most recently compiled source, with its bytecode.
 pub struct CompiledFile {
     pub source: Arc<Source>,
     pub bytecode: Bytecode,
-    /// Goes up each time that a different source of this file is compiled.
-    pub revision: u32,
 }
 
 /// The link between a Lua test and its runner.
@@ -80,23 +86,31 @@ pub struct Testing {
     pub failure: Option<Diagnostic>,
 }
 
+impl Shared {
+    pub fn new(host: Host) -> Self {
+        Self {
+            errors: host.errors.clone(),
+            watchdog: host.watchdog.clone(),
+            observer: host.observer.clone(),
+            roots: Cell::default(),
+            host: RefCell::new(host),
+        }
+    }
+}
+
 impl Host {
     pub fn new(wall_clock: Arc<dyn WallClock>, stage: Stage) -> Self {
         Self {
             stage,
+            observer: Rc::new(Observer::new(wall_clock.clone())),
             wall_clock,
             errors: Rc::default(),
             watchdog: Rc::default(),
             is_loading: false,
-            scene_requested_at: Place::default(),
             compiled: FxHashMap::default(),
             counts_calls: false,
-            clicks: Vec::new(),
-            new_props: Vec::new(),
-            loop_sites: Vec::new(),
+            queues: Queues::default(),
             spare: SpareBuffers::default(),
-            state_sum: 0,
-            script_times: FxHashMap::default(),
             testing: Testing::default(),
         }
     }

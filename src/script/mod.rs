@@ -4,8 +4,12 @@
 //! calls game code. So no borrow of the stage is ever held across a script.
 //!
 //! The runtime runs scripts through the methods of `Vm`, which call the functions in `kernel/entry_points.luau`.
+//!
+//! Only the game may change Luau's heap, or a run would depend on who watches it. `inspect`, `observer` and `show` read
+//! it in place, and `snapshot` copies it.
 
 pub mod api;
+mod boot;
 mod compile;
 mod culprit;
 mod ending;
@@ -13,16 +17,24 @@ mod entry_points;
 mod errors;
 pub mod foreign;
 mod host;
+mod inspect;
+mod observer;
 mod patch;
 mod raw;
+mod show;
+mod snapshot;
 pub mod syntax;
 mod trace;
 mod vm;
 mod watchdog;
 
 pub use compile::{check_syntax, locate_module};
-pub use entry_points::{ResourceCounts, Startup, StateRow, TestProgress};
+pub use entry_points::{ResourceCounts, Startup, TestProgress};
 pub use host::{TestRequest, Testing};
+pub use inspect::StateRow;
+pub use observer::{EmittedEvent, Observer, StackFrame};
 pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
+pub use show::Variable;
+pub use snapshot::VmSnapshot;
 pub use trace::Trace;
 pub use vm::{Phase, Vm};

@@ -19,12 +19,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use mlua::{IntoLua, Lua, Table};
-
+use super::Vm;
+use super::entry_points::{text, texts_in_set};
 use super::errors::unversioned;
-use super::vm::{Vm, entity_handle};
+use super::raw::{self, Peek};
 use crate::base::{DiagnosticKind, Entity, Name, Result, Source};
-use crate::data::choice;
+use crate::data::{Entry, Node, Value, choice};
 
 // `choice!` declares an enum whose `name()` returns the string after each `=`. The kernel is given those strings.
 choice! {
@@ -109,68 +109,73 @@ pub struct NewProps {
     pub names: Vec<Name>,
 }
 
-/// The kernel takes a list of the names that also has an `entity` field.
-impl IntoLua for NewProps {
-    fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
-        let table = lua.create_sequence_from(self.names.iter().map(Name::as_str))?;
-        table.set("entity", self.entity.map(entity_handle))?;
-        table.into_lua(lua)
+impl NewProps {
+    /// The kernel takes a list of the names that also has an `entity` field.
+    fn to_value(&self) -> Value {
+        let positions = (1..).map(|position: u32| Value::Number(position.into()));
+        let names = positions.zip(self.names.iter().map(|name| text(name)));
+        let entity = (text("entity"), self.entity.map_or(Value::Nil, Value::Entity));
+        table(names.chain([entity]))
     }
 }
 
-/// A patch that has been given its version. It converts to the `Patch` type of `kernel/patching.luau`.
-struct VersionedPatch<'a> {
-    patch: &'a ModulePatch,
-    /// The chunk name that the new source is loaded under.
-    version: String,
-}
+impl ModulePatch {
+    /// Makes a `Patch` of `kernel/patching.luau`. `version` is the chunk name that the new source is loaded under.
+    fn to_value(&self, version: &str) -> Value {
+        let kinds = self.kinds.iter().map(|(path, kind)| (text(path), text(kind.name())));
+        let aliases = self.aliases.iter().map(|(path, local)| (text(path), text(local)));
+        let old_lines = self.old_lines.iter().map(|(old_version, lines)| (text(old_version), set_of_lines(lines)));
+        let new_lines = (text(version), set_of_lines(&self.new_lines));
 
-impl IntoLua for VersionedPatch<'_> {
-    fn into_lua(self, lua: &Lua) -> mlua::Result<mlua::Value> {
-        let Self { patch, version } = self;
-        let kinds = patch.kinds.iter().map(|(path, kind)| (path.as_str(), kind.name()));
-
-        // The kernel looks lines up by key, and mlua turns a set into `{ [line] = true }`.
-        let mut lines_by_version = BTreeMap::new();
-        for (old_version, lines) in &patch.old_lines {
-            lines_by_version.insert(old_version.as_str(), set_of(lines));
-        }
-        lines_by_version.insert(version.as_str(), set_of(&patch.new_lines));
-
-        let table = lua.create_table()?;
-        table.set("chunk", patch.chunk.as_str())?;
-        table.set("version", version.as_str())?;
-        table.set("kinds", lua.create_table_from(kinds)?)?;
-        table.set("changed", patch.changed.clone())?;
-        table.set("aliases", patch.aliases.clone())?;
-        table.set("requires", patch.requires.clone())?;
-        table.set("may_act", patch.may_act)?;
-        table.set("locals", patch.locals.clone())?;
-        table.set("lines", lines_by_version)?;
-        table.into_lua(lua)
+        let fields = [
+            ("chunk", text(&self.chunk)),
+            ("version", text(version)),
+            ("kinds", table(kinds)),
+            ("changed", set(self.changed.iter().map(|path| text(path)))),
+            ("aliases", table(aliases)),
+            ("requires", list(self.requires.iter().map(|name| text(name)))),
+            ("may_act", Value::Bool(self.may_act)),
+            ("locals", set(self.locals.iter().map(|name| text(name)))),
+            ("lines", table(old_lines.chain([new_lines]))),
+        ];
+        table(fields.into_iter().map(|(name, value)| (text(name), value)))
     }
 }
 
-fn set_of(lines: &[usize]) -> BTreeSet<usize> {
-    lines.iter().copied().collect()
+fn table(entries: impl Iterator<Item = (Value, Value)>) -> Value {
+    Value::Map(entries.map(|(key, value)| Entry { key: key.into(), value: value.into() }).collect())
+}
+
+fn list(items: impl Iterator<Item = Value>) -> Value {
+    Value::List(items.map(Node::from).collect())
+}
+
+/// Makes a table of the form `{ [member] = true }`.
+fn set(members: impl Iterator<Item = Value>) -> Value {
+    table(members.map(|member| (member, Value::Bool(true))))
+}
+
+fn set_of_lines(lines: &[usize]) -> Value {
+    set(lines.iter().map(|line| Value::Number(*line as f64)))
 }
 
 impl Vm {
     /// Returns the modules in the order in which they finished loading. A module therefore comes after the modules
     /// that its top level requires.
     pub fn loaded_modules(&self) -> Result<Vec<LoadedModule>> {
-        let descriptions: Vec<Table> = self.call("loaded_modules", ())?;
-        Ok(descriptions.iter().filter_map(|description| self.read_loaded_module(description)).collect())
+        let read = |list: Peek| list.items().filter_map(|description| self.read_loaded_module(description)).collect();
+        self.without_a_trace(|| self.ask("loaded_modules", &[], read))
     }
 
     /// Reads a table of the type `LoadedModule` in `kernel/patching.luau`.
-    fn read_loaded_module(&self, description: &Table) -> Option<LoadedModule> {
-        let version: String = description.get("version").ok()?;
+    fn read_loaded_module(&self, description: Peek) -> Option<LoadedModule> {
+        let version = description.field("version").text()?;
+        let is_set = |name| description.field(name).item() == raw::Item::Bool(true);
         Some(LoadedModule {
-            chunk: description.get("chunk").ok()?,
+            chunk: description.field("chunk").text()?,
             source: self.source_of_version(&version)?,
-            is_script: description.get("is_script").ok()?,
-            has_late_uses: description.get("has_late_uses").ok()?,
+            is_script: is_set("is_script"),
+            has_late_uses: is_set("has_late_uses"),
         })
     }
 
@@ -183,7 +188,7 @@ impl Vm {
     ///
     /// It also frees the sources of the older patches that none of those functions comes from.
     pub fn live_functions(&self) -> Result<Vec<LiveFunction>> {
-        let descriptions: BTreeSet<String> = self.call("live_functions", ())?;
+        let descriptions = self.without_a_trace(|| self.ask("live_functions", &[], texts_in_set))?;
         let functions: Vec<LiveFunction> =
             descriptions.iter().filter_map(|description| self.read_live_function(description)).collect();
 
@@ -212,7 +217,7 @@ impl Vm {
     /// This runs the file's top level, unless the scene has already done so. Call it on a throwaway VM that was started
     /// with the edited files, and not on the VM of the running game.
     pub fn try_module(&self, patch: &ModulePatch) -> Result<()> {
-        self.call("run_module", (patch.chunk.as_str(), patch.is_script))
+        self.call("run_module", &[text(&patch.chunk), Value::Bool(patch.is_script)])
     }
 
     /// Applies patches to the running game. Call `finish_patch` afterwards.
@@ -224,7 +229,7 @@ impl Vm {
         for patch in patches {
             let version = self.errors().add_version(&patch.chunk, patch.source.clone());
             let file = &patch.source.path;
-            match self.call::<BTreeSet<String>>("patch_module", VersionedPatch { patch, version }) {
+            match self.ask("patch_module", &[patch.to_value(&version)], texts_in_set) {
                 // The kernel returns the paths of the refilled lists whose old items the game still holds elsewhere.
                 Ok(lists_with_old_items) => {
                     for list in lists_with_old_items {
@@ -245,12 +250,12 @@ impl Vm {
     /// It starts the scripts of added entities, and ends those of removed ones. It writes `new_props`, and any edited
     /// defaults of props, into each `self`. Last, it calls `on_reload` in the scripts that the edit has affected.
     pub fn finish_patch(&self, new_props: Vec<NewProps>) -> Result<()> {
-        self.call("finish_patch", new_props)
+        self.call("finish_patch", &[list(new_props.iter().map(NewProps::to_value))])
     }
 
     /// Calls `on_reload` in each script that is one of these files, or requires one. Call it on the VM that a rebuild
     /// has made, which already runs the new code.
     pub fn finish_rebuild(&self, edited_files: &[String]) -> Result<()> {
-        self.call("finish_rebuild", edited_files)
+        self.call("finish_rebuild", &[list(edited_files.iter().map(|path| text(path)))])
     }
 }

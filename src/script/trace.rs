@@ -6,16 +6,13 @@
 //! The reads come from `kernel/tracing.luau`, which hooks the API. The functions come from Luau's coverage counters,
 //! which count how often each statement has run.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
-use mlua::{FromLua, Function, LightUserData, Lua, Table};
-
+use super::entry_points::texts_in_set;
+use super::raw::{FunctionCoverage, Item, Peek, Stack};
 use super::{LiveFunction, Vm};
-use crate::base::{Entity, Result, Source};
-
-/// The count that Luau's coverage gives to a line that has no statement.
-const NO_STATEMENT: i32 = -1;
+use crate::base::{Result, Source};
 
 /// The functions that ran, and the parts of the scene that they read, while a scene started.
 #[derive(Default)]
@@ -43,81 +40,67 @@ impl Vm {
     /// Tracing slows scripts down and cannot be turned off, so use a VM that is thrown away afterwards.
     pub fn start_tracing(&self) -> Result<()> {
         self.host().counts_calls = true;
-        self.call("start_tracing", ())
+        self.keep_heap_between_scenes();
+        self.call("start_tracing", &[])
     }
 
     /// Returns what has been recorded since `start_tracing`. The caller supplies [`Trace::is_whole`].
     pub fn take_trace(&self, is_whole: bool) -> Result<Trace> {
-        let KernelTrace { top_levels, members, tags, names, settings } = self.call("take_trace", ())?;
-        let mut trace = Trace { is_whole, tags, names, settings, ..Trace::default() };
+        let read = |stack: &mut Stack, kernel_trace: usize| {
+            let mut trace = read_uses(stack.peek(kernel_trace));
+            trace.is_whole = is_whole;
 
-        for pair in members.pairs::<LightUserData, BTreeSet<String>>() {
-            let Ok((handle, used_members)) = pair else { continue };
-            // Scripts hold an entity as a light userdata, whose address is the bits of the `Entity`.
-            let entity = Entity(handle.0 as u64);
-            trace.members.insert(entity.id(), used_members);
-        }
-
-        for (chunk, top_level) in &top_levels {
-            if let Some(source) = self.errors().chunks.get(chunk) {
-                trace.add_functions(chunk, source, top_level);
+            // This has the top-level function of each file, by chunk name. Luau's counters are read through those.
+            let top_levels = stack.push_field(kernel_trace, "top_levels");
+            for chunk in texts_in_set(stack.peek(top_levels)) {
+                let top_level = stack.push_field(top_levels, &chunk);
+                if let Some(source) = self.errors().chunks.get(&chunk) {
+                    trace.add_functions(&chunk, source, stack.coverage(top_level));
+                }
+                stack.truncate(top_levels);
             }
+            trace
+        };
+        self.timed(|| self.enter("take_trace", &[], read))
+    }
+}
+
+/// Reads what the scene's start has used from the table that the kernel's `take_trace` returns.
+fn read_uses(kernel_trace: Peek) -> Trace {
+    let mut members = HashMap::new();
+    for (handle, used_members) in kernel_trace.field("members").entries() {
+        if let Item::Entity(entity) = handle.item() {
+            members.insert(entity.id(), texts_in_set(used_members));
         }
-        Ok(trace)
+    }
+    Trace {
+        members,
+        tags: texts_in_set(kernel_trace.field("tags")),
+        names: texts_in_set(kernel_trace.field("names")),
+        settings: texts_in_set(kernel_trace.field("settings")),
+        ..Trace::default()
     }
 }
 
 impl Trace {
     /// Adds the functions of one file to `ran` or `empty`. A function that has statements but never ran is left out.
-    fn add_functions(&mut self, chunk: &str, source: &Arc<Source>, top_level: &Function) {
-        // `coverage` calls the closure for the top level, and for each function that is defined anywhere inside it.
-        top_level.coverage(|counts| {
-            let is_top_level = counts.depth == 0;
-            if is_top_level {
-                return;
+    fn add_functions(&mut self, chunk: &str, source: &Arc<Source>, functions: Vec<FunctionCoverage>) {
+        for function in functions {
+            let is_top_level = function.depth == 0;
+            if is_top_level || function.most_runs == Some(0) {
+                continue;
             }
 
-            // `hits` has a count for each line.
-            let highest_count = counts.hits.iter().copied().max().unwrap_or(NO_STATEMENT);
-            let never_ran = highest_count == 0;
-            if never_ran {
-                return;
-            }
-
-            let list = if highest_count == NO_STATEMENT { &mut self.empty } else { &mut self.ran };
+            let list = if function.most_runs.is_none() { &mut self.empty } else { &mut self.ran };
             list.push(LiveFunction {
                 chunk: chunk.into(),
                 // A traced VM is never patched, so each file has only its original version.
                 version: chunk.into(),
                 source: source.clone(),
-                line: counts.line_defined as usize,
-                name: counts.function.unwrap_or_default(),
+                line: function.line,
+                name: function.name,
                 is_waiting: false,
             });
-        });
-    }
-}
-
-/// The table that the kernel's `take_trace` returns. All fields but the first become those of a `Trace`.
-struct KernelTrace {
-    /// The top-level function of each file that was loaded, by chunk name. Luau's counters are read through it.
-    top_levels: BTreeMap<String, Function>,
-    /// Maps each entity's handle to the set of the fields and methods that were used on it.
-    members: Table,
-    tags: BTreeSet<String>,
-    names: BTreeSet<String>,
-    settings: BTreeSet<String>,
-}
-
-impl FromLua for KernelTrace {
-    fn from_lua(value: mlua::Value, lua: &Lua) -> mlua::Result<Self> {
-        let table = Table::from_lua(value, lua)?;
-        Ok(Self {
-            top_levels: table.get("top_levels")?,
-            members: table.get("members")?,
-            tags: table.get("tags")?,
-            names: table.get("names")?,
-            settings: table.get("settings")?,
-        })
+        }
     }
 }

@@ -10,8 +10,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::time::Duration;
 
-use mlua::luau::InterruptHandle;
-
+use super::raw::Interrupt;
 use crate::base::{Diagnostic, limits};
 use crate::platform::Process;
 
@@ -28,7 +27,7 @@ pub struct Watchdog {
 }
 
 struct Started {
-    interrupt: InterruptHandle,
+    interrupt: Interrupt,
     /// Dropping this ends the background checks.
     _checks: Box<dyn Any>,
 }
@@ -46,7 +45,7 @@ struct Progress {
 
 impl Watchdog {
     /// Starts the background checks.
-    pub fn start(&self, process: &Arc<dyn Process>, interrupt: InterruptHandle) -> std::io::Result<()> {
+    pub fn start(&self, process: &Arc<dyn Process>, interrupt: Interrupt) -> std::io::Result<()> {
         let mut checker = Checker {
             progress: self.progress.clone(),
             interrupt: interrupt.clone(),
@@ -99,7 +98,7 @@ impl Watchdog {
 /// The background side. It counts its checks and reads no clock, so that a computer's sleep is not blamed on a script.
 struct Checker {
     progress: Arc<Progress>,
-    interrupt: InterruptHandle,
+    interrupt: Interrupt,
     process: Arc<dyn Process>,
     /// `Progress::work` at the last check.
     last_work: u64,

@@ -23,9 +23,6 @@ pub struct Output {
     pub fullscreen: bool,
     /// The id that `next_sound_id` last returned.
     pub last_sound: SoundId,
-    /// The tick and a description of each event that scripts have emitted. It is filled only while the overlay is
-    /// watching events.
-    pub events: Vec<(u64, String)>,
     /// The results of the lines that were typed into the console.
     pub replies: Vec<String>,
     /// Whether the last of `replies` is an error message.
@@ -34,7 +31,7 @@ pub struct Output {
 
 impl_state! {
     Output {
-        printed, sounds, quit, show_mods, pointer_locked, fullscreen, last_sound, events, replies, reply_is_error,
+        printed, sounds, quit, show_mods, pointer_locked, fullscreen, last_sound, replies, reply_is_error,
     }
 }
 

@@ -41,7 +41,7 @@ fn nothing_reaches_outside_the_game() {
 
 #[test]
 fn bytecode_is_refused_and_the_system_is_out_of_reach() {
-    let bytecode = mlua::chunk::Compiler::new().compile("print('ran')").unwrap();
+    let bytecode = unsafe { mlua_sys::luau_compile(b"print('ran')", Default::default()) };
     let folder = init("require('compiled')");
     folder.write("scripts/compiled.lua", &bytecode);
     folder.run("--ticks 1").fails_with(&["scripts/compiled.lua"]);

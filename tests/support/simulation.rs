@@ -134,7 +134,13 @@ pub struct Program {
 impl Program {
     pub fn platform(&self) -> Platform {
         let shared = Arc::new(self.clone());
-        Platform { disk: shared.clone(), clock: shared.clone(), process: shared, data_home: Some(DATA_HOME.into()) }
+        Platform {
+            disk: shared.clone(),
+            clock: shared.clone(),
+            process: shared,
+            data_home: Some(DATA_HOME.into()),
+            allows_machine_code: true,
+        }
     }
 
     pub fn kill(&self) {

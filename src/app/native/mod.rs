@@ -16,6 +16,7 @@ pub fn native_platform() -> Platform {
         clock: Arc::new(NativeClock { started: Instant::now() }),
         process: Arc::new(process::NativeProcess),
         data_home: user_folders.map(|folders| folders.data_dir().join("coracle")),
+        allows_machine_code: true,
     }
 }
 

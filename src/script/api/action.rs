@@ -329,16 +329,16 @@ fn repeat(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 /// Returns the index in `Host::loop_sites` of the code that makes a loop, adding it if it is new.
 fn register_loop_site(host: &mut Host, caller: Option<ScriptFrame>) -> usize {
-    if let Some(site) = host.loop_sites.iter().position(|known| *known == caller) {
+    if let Some(site) = host.queues.loop_sites.iter().position(|known| *known == caller) {
         return site;
     }
-    host.loop_sites.push(caller);
-    host.loop_sites.len() - 1
+    host.queues.loop_sites.push(caller);
+    host.queues.loop_sites.len() - 1
 }
 
 /// Returns the error for a loop that never advances, placed at the `action.loop` that made it.
 fn stuck_loop_error(host: &Host, stuck: StuckLoop) -> Diagnostic {
-    let frame = host.loop_sites.get(stuck.site as usize).and_then(Option::as_ref);
+    let frame = host.queues.loop_sites.get(stuck.site as usize).and_then(Option::as_ref);
     stuck.problem.at(&host.errors.borrow().place_or_default(frame))
 }
 

@@ -13,6 +13,7 @@ use crate::data::{Field, Node, Reader, Value};
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 use crate::stage::Stage;
+use crate::world::World;
 
 // Each entry is `"name": "Luau type" = rust_function, "example";`, under its text for the reference.
 // `=> "type"` after the Rust function gives that function's own Luau type, for the kernel code that wraps or calls it.
@@ -76,7 +77,7 @@ fn set(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let entity = stack.entity(1, &host.stage.world)?;
     let table = stack.table(2)?;
 
-    host.with_data(stack, table, |host, fields| Ok(host.stage.set(entity, fields, &mut host.new_props)?))?;
+    host.with_data(stack, table, |host, fields| Ok(host.stage.set(entity, fields, &mut host.queues.new_props)?))?;
     stack.give(host.must_settle())
 }
 
@@ -237,11 +238,13 @@ fn animate(host: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(run_id.0)
 }
 
-/// Returns text such as `Entity("door", 12.1)`, where the numbers are the slot and the generation.
 fn entity_to_string(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let world = &host.stage.world;
-    let entity = stack.handle(1)?;
+    let text = entity_text(&host.stage.world, stack.handle(1)?);
+    stack.give(text.as_str())
+}
 
+/// Returns text such as `Entity("door", 12.1)`, where the numbers are the slot and the generation.
+pub fn entity_text(world: &World, entity: Entity) -> String {
     let label = if !world.is_alive(entity) {
         "destroyed, ".into()
     } else if let Some(name) = world.name(entity) {
@@ -249,6 +252,5 @@ fn entity_to_string(host: &mut Host, stack: &mut Stack) -> Result<()> {
     } else {
         String::new()
     };
-    let text = format!("Entity({label}{}.{})", entity.slot(), entity.generation());
-    stack.give(text.as_str())
+    format!("Entity({label}{}.{})", entity.slot(), entity.generation())
 }

@@ -12,7 +12,7 @@ use crate::script::raw::{Item, Stack};
 pub const GLOBALS: &[Entry] = describe! {
     /// Makes a vector. Luau's `vector` library has `magnitude`, `normalize`, `dot`, `cross` and more.
     "vec": "(x: number, y: number, z: number?) -> vector" = vector, "local up = vec(0, 1, 0)";
-    /// Writes a line to standard output.
+    /// Writes a line to standard output. A table shows its contents, unless it has a `__tostring`.
     "print": "(...any) -> ()" = print => "(line: string) -> ()", r#"print("position", entity.position)"#;
 };
 

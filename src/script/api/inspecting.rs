@@ -1,12 +1,11 @@
 //! The natives that look inside functions, threads and tables, for live edits, the overlay and checksums.
 
 use std::hash::{Hash, Hasher};
-use std::time::Duration;
 
 use rustc_hash::FxHasher;
 
 use super::{Entry, private};
-use crate::base::{Result, limits};
+use crate::base::Result;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
 
@@ -24,22 +23,9 @@ pub const PRIVATE: &[Entry] = private! {
     "set_frozen": "(holder: unknown, frozen: boolean) -> boolean" = set_frozen;
     /// Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     "thread_contents": "(thread: thread) -> ({ unknown }, { unknown })" = thread_contents;
-    /// Returns the wall clock in seconds, for the overlay's profile only.
-    "clock": "() -> number" = clock;
-    /// Adds the time since `began` to a script's total in the overlay's profile. `began` is a result of `clock`.
-    "note_time": "(script: string, began: number) -> ()" = note_time;
-    /// Adds a line to the overlay's log of events.
-    "log_event": "(text: string) -> ()" = log_event;
-    /// Shows a result or an error in the overlay's console.
-    "console_reply": "(text: string, is_error: boolean) -> ()" = console_reply;
-    /// Returns a value as RON, or nothing if RON cannot hold it.
-    "ron_text": "(value: unknown) -> string?" = ron_text;
     /// Adds a table's numbers, booleans and strings to the tick's checksum.
     "sum_fields": "(self: Table) -> ()" = sum_fields;
 };
-
-/// The most characters of a line in the log of events.
-const LOG_LINE_LENGTH: usize = 400;
 
 /// How many of a string's first bytes count in the checksum.
 const SUMMED_TEXT_LENGTH: usize = 64;
@@ -92,42 +78,6 @@ fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     Ok(())
 }
 
-fn clock(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    stack.give(host.wall_clock.now().as_secs_f64())
-}
-
-fn note_time(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let now = host.wall_clock.now().as_secs_f64();
-    let began = stack.number(2)?;
-    let spent = Duration::try_from_secs_f64(now - began).unwrap_or_default();
-
-    let script = stack.display_text(1)?;
-    *host.script_times.entry(script).or_default() += spent;
-    Ok(())
-}
-
-fn log_event(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let events = &mut host.stage.output.events;
-    if events.len() < limits::PROBLEMS {
-        let text = stack.display_text(1)?.chars().take(LOG_LINE_LENGTH).collect();
-        events.push((host.stage.clock.tick, text));
-    }
-    Ok(())
-}
-
-fn console_reply(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    host.stage.output.reply_is_error = stack.argument(2) == Item::Bool(true);
-    host.stage.output.replies.push(stack.display_text(1)?.into());
-    Ok(())
-}
-
-fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    match host.read_persistent_data(stack, 1) {
-        Ok(value) => stack.give(&*value.to_string()),
-        Err(_) => Ok(()),
-    }
-}
-
 /// Each field is hashed by itself and the hashes are added, so the order of the fields does not matter.
 fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let table = stack.table(1)?;
@@ -143,7 +93,7 @@ fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
             // Any other key or value is left out of the checksum.
             _ => {}
         }
-        host.state_sum = host.state_sum.wrapping_add(hasher.finish());
+        host.queues.state_sum = host.queues.state_sum.wrapping_add(hasher.finish());
         stack.truncate(top);
         cursor = next;
     }

@@ -23,14 +23,8 @@ pub const PRIVATE: &[Entry] = private! {
     "locate_script": "(name: string) -> string" = locate_script;
     /// Returns the chunk name of the file at a path.
     "locate_file": "(path: string) -> string" = locate_file;
-    /// Compiles a file that has been located, if its text is new. Returns a number that changes whenever its text does.
-    "compile": "(chunk: string) -> number" = compile;
-    /// Loads a file that has been located as a function, with these globals. Its machine code is never freed.
+    /// Loads a file that has been located as a function, with these globals.
     "load": "(chunk: string, globals: Table) -> Function" = load;
-    /// Does what `load` does, but makes no machine code.
-    "load_interpreted": "(chunk: string, globals: Table) -> Function" = load_interpreted;
-    /// Returns a copy of a loaded file's function that has other globals. The two share their machine code.
-    "copy_function": "(top_level: Function, globals: Table) -> Function" = copy_function;
     /// Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     "load_text": "(text: string, name: string, globals: Table) -> (Function?, string?)" = load_text;
     /// Returns a thread that has nothing to run yet, for `start`.
@@ -47,7 +41,7 @@ macro_rules! kernel_modules {
 }
 
 const KERNEL: &[(&str, &str)] = kernel_modules! {
-    actions api arguments callbacks chunks contacts display entities entry_points events ghost heap inspect instances
+    actions api arguments callbacks contacts entities entry_points events ghost heap inspect instances
     lifecycle loops modules owners patching pools props sandbox saving scenes schedule settling sounds tasks testing
     tracing widgets
 };
@@ -110,10 +104,9 @@ impl Host {
         let chunk = unversioned(name);
         let cached = self.compiled.get(chunk);
         if !cached.is_some_and(|file| Arc::ptr_eq(&file.source, &source)) {
-            let revision = cached.map_or(1, |file| file.revision + 1);
             let bytecode =
                 if self.counts_calls { Bytecode::counting_calls(&source)? } else { Bytecode::of_script(&source)? };
-            self.compiled.insert(chunk.into(), CompiledFile { source, bytecode, revision });
+            self.compiled.insert(chunk.into(), CompiledFile { source, bytecode });
         }
         Ok(&self.compiled[chunk])
     }
@@ -151,31 +144,11 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
     host.give_chunk(stack, source)
 }
 
-fn compile(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let revision = host.compile_argument(stack)?.revision;
-    stack.give(revision)
-}
-
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let file = host.compile_argument(stack)?;
     let chunk_name = game_chunk_name(stack.text(1)?);
     let globals = stack.table(2)?;
     push_function(stack, &file.bytecode, &chunk_name, globals)
-}
-
-fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let bytecode = host.compile_argument(stack)?.bytecode.clone().interpreted();
-    let chunk_name = game_chunk_name(stack.text(1)?);
-    let globals = stack.table(2)?;
-    push_function(stack, &bytecode, &chunk_name, globals)
-}
-
-fn copy_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
-    if !stack.is_game_function(1) {
-        return Err(stack.argument_error(1, "a file's function"));
-    }
-    stack.push_function_copy(1, stack.table(2)?);
-    Ok(())
 }
 
 fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {

@@ -27,12 +27,15 @@ mod random;
 pub mod reference;
 mod save;
 mod scene;
+mod showing;
 mod test;
 mod types;
 mod ui;
 
-pub(super) use data::SpareBuffers;
+pub(super) use data::{SpareBuffers, persistent_data};
+pub(super) use entity::entity_text;
 pub(super) use raising::describe_error;
+pub(super) use showing::log_emit;
 pub use types::{CALLBACKS, TYPE_ALIASES, check_options};
 
 use super::raw::Native;
@@ -135,6 +138,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
         input::ENTRIES,
         random::ENTRIES,
         game::ENTRIES,
+        showing::ENTRIES,
         save::ENTRIES,
         audio::ENTRIES,
         test::ENTRIES,
@@ -143,7 +147,7 @@ pub fn entries() -> impl Iterator<Item = &'static Entry> {
 }
 
 /// The private functions that are not natives of the usual kind, because they call Lua or are on the hottest path.
-/// They are C functions that `raw::install` registers, and these entries only give them their Luau types.
+/// They are C functions that `Stack::make_natives` makes, and these entries only give them their Luau types.
 /// Each entry is `"name": "Luau type";`.
 const RAW_FUNCTIONS: &[Entry] = private! {
     /// Calls a function as `pcall` does, but nothing inside can wait, and an error's frames are kept for its report.
@@ -154,6 +158,8 @@ const RAW_FUNCTIONS: &[Entry] = private! {
     /// - Nothing if the function is waiting.
     /// - `false, error` if the function has failed.
     "start": "<A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown)";
+    /// Does what `start` does, for the handlers of an event, and adds the event to the overlay's log.
+    "start_emit": "(thread: thread, fn: Function, ...unknown) -> (boolean?, unknown)";
     /// Continues a waiting thread. Its results are those of `start`.
     "resume": "(thread: thread, ...unknown) -> (boolean?, unknown)";
     /// The `__index` of entities.
@@ -169,6 +175,7 @@ pub(super) fn private_entries() -> impl Iterator<Item = &'static Entry> {
         loading::PRIVATE,
         raising::PRIVATE,
         inspecting::PRIVATE,
+        showing::PRIVATE,
         props::PRIVATE,
         entity::PRIVATE,
         action::PRIVATE,

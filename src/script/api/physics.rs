@@ -271,7 +271,7 @@ fn contact_values(report: Report) -> [Item<'static>; VALUES_PER_CONTACT] {
 }
 
 fn next_click(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Some(click) = host.clicks.pop() else { return Ok(()) };
+    let Some(click) = host.queues.clicks.pop() else { return Ok(()) };
     // An earlier click of this tick may have destroyed what this one hit.
     let hit = click.hit.filter(|hit| host.stage.world.is_alive(hit.entity));
 

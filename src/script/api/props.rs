@@ -100,12 +100,12 @@ fn problem_to_raise(host: &Host, mut problems: Problems) -> Diagnostic {
 }
 
 fn next_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let next_entity = host.new_props.last().map(|(entity, _props)| *entity);
+    let next_entity = host.queues.new_props.last().map(|(entity, _props)| *entity);
     stack.give(next_entity)
 }
 
 fn apply_new_props(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let Some((_entity, props)) = host.new_props.pop() else { return Ok(()) };
+    let Some((_entity, props)) = host.queues.new_props.pop() else { return Ok(()) };
     let script_has_ended = stack.is_nil(SELF);
     if script_has_ended {
         return Ok(());

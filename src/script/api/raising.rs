@@ -80,6 +80,7 @@ fn keep_problem(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn note_caught_error(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    host.observer.forget_error();
     let is_out_of_memory = matches!(stack.argument(1), Item::Text(text) if text.ends_with(OUT_OF_MEMORY.as_bytes()));
     if is_out_of_memory {
         // `add_frames` records running out of memory as fatal.

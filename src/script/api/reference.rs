@@ -183,6 +183,8 @@ fn record_definition(record: &RecordInfo) -> String {
     text + "}\n"
 }
 
+const STANDARD_DEBUG_MEMBERS: &str = "\tinfo: (...any) -> ...any,\n\ttraceback: (...any) -> string,\n";
+
 fn group_definition(group: &Group) -> String {
     let owner = group.owner;
     if owner.is_empty() {
@@ -192,7 +194,10 @@ fn group_definition(group: &Group) -> String {
     }
 
     let members: String = group.members.iter().map(|entry| member_definition(entry)).collect();
-    if is_handle(owner) {
+    if owner == "debug" {
+        // This declaration replaces Luau's own, so it repeats what that has.
+        format!("\ndeclare debug: {{\n{STANDARD_DEBUG_MEMBERS}{members}}}\n")
+    } else if is_handle(owner) {
         format!("\nexport type {owner} = {{\n{members}}}\n")
     } else {
         format!("\ndeclare {owner}: {{\n{members}}}\n")

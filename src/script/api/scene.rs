@@ -72,7 +72,7 @@ impl Host {
         !stage.starting.is_empty()
             || !stage.ending.is_empty()
             || !stage.reports.is_empty()
-            || !self.new_props.is_empty()
+            || !self.queues.new_props.is_empty()
             || stage.actions.has_ended()
     }
 
@@ -140,7 +140,7 @@ fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
     host.stage.next_scene = Some((name, props));
     let caller = stack.frames().next();
-    host.scene_requested_at = host.errors.borrow().place_or_default(caller.as_ref());
+    host.queues.scene_requested_at = host.errors.borrow().place_or_default(caller.as_ref());
     Ok(())
 }
 

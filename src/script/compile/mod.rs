@@ -3,13 +3,13 @@
 mod directives;
 mod require;
 
-use std::sync::Arc;
-
-use mlua::chunk::Compiler;
+use std::hash::{BuildHasher, RandomState};
+use std::sync::{Arc, LazyLock};
 
 use self::directives::without_directives;
 pub use self::require::locate_module;
 use super::foreign;
+use super::raw::{self, Compiling};
 use crate::base::{Diagnostic, Place, Result, Source};
 
 /// Bytecode of this many bytes or more gets no machine code. The watchdog cannot interrupt the code generator, and a
@@ -20,6 +20,8 @@ const NATIVE_CODE_LIMIT: usize = 512 << 10;
 #[derive(Clone)]
 pub struct Bytecode {
     bytes: Vec<u8>,
+    /// Identifies the bytes, so that their machine code is made only once.
+    hash: [u8; 16],
     /// Whether it is compiled on to machine code when it is loaded.
     is_native: bool,
     /// Whether the chunk shares its table of globals with other code. If so, Luau must look each global up at run time,
@@ -30,31 +32,22 @@ pub struct Bytecode {
 impl Bytecode {
     /// Compiles a game's script.
     pub fn of_script(source: &Arc<Source>) -> Result<Self> {
-        Self::of_script_with(Compiler::new(), source)
+        Self::of_script_with(Compiling::Script, source)
     }
 
     /// Compiles a game's script with Luau's coverage counters, which tell a `Trace` which functions have run.
     pub fn counting_calls(source: &Arc<Source>) -> Result<Self> {
-        Self::of_script_with(Compiler::new().set_coverage_level(1), source)
+        Self::of_script_with(Compiling::CountedScript, source)
     }
 
-    fn of_script_with(compiler: Compiler, source: &Arc<Source>) -> Result<Self> {
+    fn of_script_with(compiling: Compiling, source: &Arc<Source>) -> Result<Self> {
         let looks_like_bytecode = source.text.starts_with(|first: char| first.is_control() && !first.is_whitespace());
         if looks_like_bytecode {
             let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
             return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
         }
 
-        let compiler = compiler
-            // A live edit needs every function to stay a closure of its own, and level 2 would inline some.
-            .set_optimization_level(1)
-            // It also needs the names of upvalues.
-            .set_debug_level(2)
-            .set_vector_ctor("vec")
-            .set_vector_type("vector")
-            // The sandbox replaces these two, and a fast call would go around the replacement.
-            .set_disabled_builtins(["pcall", "xpcall"]);
-        Self::compile(compiler, source, &without_directives(&source.text))
+        Self::compile(compiling, source, &without_directives(&source.text))
     }
 
     /// Compiles a file of the kernel.
@@ -62,19 +55,24 @@ impl Bytecode {
     /// Only a file marked `--!native` gets machine code. Those are the ones that games call in their inner loops, and
     /// the rest would just slow the start.
     pub fn of_kernel(source: &Arc<Source>) -> Result<Self> {
-        let bytecode = Self::compile(Compiler::new().set_optimization_level(2), source, &source.text)?;
+        let bytecode = Self::compile(Compiling::Kernel, source, &source.text)?;
         if source.text.contains("--!native") { Ok(bytecode) } else { Ok(bytecode.interpreted()) }
     }
 
     /// Compiles `text`, which has the same lines as `source`. An error points into `source`.
-    fn compile(compiler: Compiler, source: &Arc<Source>, text: &str) -> Result<Self> {
-        let bytes = compiler.compile(text).map_err(|cause| syntax_error(cause, source))?;
+    fn compile(compiling: Compiling, source: &Arc<Source>, text: &str) -> Result<Self> {
+        let bytes = raw::compile(text, compiling).map_err(|error| syntax_error(&error, source))?;
+        let hash = hash_of(&bytes);
         let is_native = bytes.len() < NATIVE_CODE_LIMIT;
-        Ok(Self { bytes, is_native, shares_globals: false })
+        Ok(Self { bytes, hash, is_native, shares_globals: false })
     }
 
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    pub fn hash(&self) -> &[u8; 16] {
+        &self.hash
     }
 
     /// Marks it to be loaded with no machine code.
@@ -93,6 +91,14 @@ impl Bytecode {
     }
 }
 
+/// Hashes bytecode with a secret key. A mod that could make two chunks collide would run one with the other's machine
+/// code, and so escape from the sandbox.
+fn hash_of(bytes: &[u8]) -> [u8; 16] {
+    static KEYS: LazyLock<[RandomState; 2]> = LazyLock::new(Default::default);
+    let [low, high] = KEYS.each_ref().map(|key| u128::from(key.hash_one(bytes)));
+    (high << 64 | low).to_le_bytes()
+}
+
 /// Returns the first syntax error of a script, if it has any.
 pub fn check_syntax(source: &Arc<Source>) -> Result<()> {
     Bytecode::of_script(source)?;
@@ -100,14 +106,10 @@ pub fn check_syntax(source: &Arc<Source>) -> Result<()> {
 }
 
 /// Makes a diagnostic of the compiler's error, whose text is `:line: message`.
-fn syntax_error(cause: mlua::Error, source: &Arc<Source>) -> Diagnostic {
-    let text = match cause {
-        mlua::Error::SyntaxError { message, .. } => message,
-        other => other.to_string(),
-    };
+fn syntax_error(text: &str, source: &Arc<Source>) -> Diagnostic {
     let (line, message) = match text.trim_start_matches(':').split_once(": ") {
         Some((line, message)) => (line.parse().unwrap_or(1), message),
-        None => (1, text.as_str()),
+        None => (1, text),
     };
 
     let place = Place::on_line(source, line);

@@ -107,12 +107,21 @@ impl Errors {
         is_out_of_memory
     }
 
+    /// Records that the script with these frames, innermost first, has run out of time.
+    pub fn note_out_of_time(&mut self, frames: impl Iterator<Item = ScriptFrame>) {
+        let seconds = limits::SCRIPT_TIME.as_secs();
+        let message =
+            format!("this script was stopped, as it ran past the time limit of {seconds} seconds in one tick");
+        let problem =
+            Diagnostic::new(message).help("look for an endless loop, or spread long work over ticks with `task.wait`");
+        self.set_fatal(problem, frames.take(MAX_FRAMES).collect());
+    }
+
     /// Records that a script has passed a limit. Only the first such problem is kept, until `take_fatal`.
-    pub fn set_fatal(&mut self, problem: Diagnostic, mut frames: Vec<ScriptFrame>) {
+    fn set_fatal(&mut self, problem: Diagnostic, frames: Vec<ScriptFrame>) {
         if self.fatal.is_some() {
             return;
         }
-        frames.truncate(MAX_FRAMES);
         self.fatal = Some(self.with_trace(problem.of_kind(DiagnosticKind::Runaway), &frames));
     }
 

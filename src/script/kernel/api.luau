@@ -9,7 +9,8 @@ local host = natives.host
 -- that the API gives to games.
 export type Members = { [string]: unknown }
 -- The metatable of a kind of handle. `getmetatable` gives the kind's name in its place.
-export type Class = { __index: unknown, __metatable: string }
+-- `__handle` tells `print` and the overlay to show that name too, and not the handle's fields.
+export type Class = { __index: unknown, __metatable: string, __handle: string }
 
 local api = {}
 
@@ -48,7 +49,7 @@ end
 -- handle must either hold false in place of nil, or be read with `rawget`.
 function api.class(kind: string, methods: Members): Class
     api.refuse_unknown_members(kind, methods)
-    return { __index = methods, __metatable = kind }
+    return { __index = methods, __metatable = kind, __handle = kind }
 end
 
 return api

@@ -52,8 +52,6 @@ function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...:
     local outer_owner = state.owner
     local depth = state.depth + 1
     local worker = workers[depth] or new_worker(depth)
-    -- Only the outermost callback is timed, because its time includes that of the callbacks inside it.
-    local began = if depth == 1 and state.is_profiling then host.clock() else nil
 
     state.owner = owner
     state.depth = depth
@@ -61,9 +59,6 @@ function callbacks.call<A...>(owner: Owner, callback: (A...) -> ...unknown, ...:
     state.owner = outer_owner
     state.depth = depth - 1
 
-    if began then
-        host.note_time(owner.name, began)
-    end
     if not finished then
         -- The thread is waiting or dead, so it cannot be reused.
         new_worker(depth)
@@ -82,7 +77,6 @@ function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
         -- A resumed thread needs no worker. This call is for its check of the limit on depth.
         new_worker(depth)
     end
-    local began = if depth == 1 and state.is_profiling then host.clock() else nil
 
     state.owner = owner
     state.depth = depth
@@ -90,9 +84,6 @@ function callbacks.resume(owner: Owner, thread: thread, ...: unknown): boolean?
     state.owner = outer_owner
     state.depth = depth - 1
 
-    if began then
-        host.note_time(owner.name, began)
-    end
     if finished == false then
         error(problem, 0)
     end

@@ -5,8 +5,10 @@ local actions = require("./actions")
 local callbacks = require("./callbacks")
 local contacts = require("./contacts")
 local inspect = require("./inspect")
+local instances = require("./instances")
 local loops = require("./loops")
 local modules = require("./modules")
+local owners = require("./owners")
 local sandbox = require("./sandbox")
 local scenes = require("./scenes")
 local settling = require("./settling")
@@ -23,6 +25,10 @@ require("./widgets")
 sandbox.seal()
 
 return {
+    -- Rust reads these two in place, for the overlay.
+    state = owners.state,
+    instances = instances,
+
     -- Rust calls each of the others through this.
     enter = callbacks.enter,
 
@@ -44,10 +50,8 @@ return {
     run_module = modules.run_file,
 
     -- The overlay, and questions about the VM itself.
-    script_state = inspect.script_state,
     renew_scene_prop = inspect.renew_scene_prop,
     run_console = inspect.run_console,
-    set_profiling = inspect.set_profiling,
     count_resources = inspect.count_resources,
     standard_library = sandbox.standard_library,
     api_names = sandbox.api_names,

@@ -7,7 +7,6 @@
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
-local display = require("./display")
 local natives = require("./natives")
 local owners = require("./owners")
 local tasks = require("./tasks")
@@ -29,37 +28,25 @@ local state = owners.state
 local register = owners.register
 local release = owners.release
 local workers = callbacks.workers
-local start_thread = host.start
+local start_emit = host.start_emit
+local note_unheard_event = host.note_unheard_event
 local expect = arguments.expect
 
 -- This is a little below the limit on all callbacks. An endless chain of emits therefore hits this limit first, and
 -- gets a message that names the event.
 local MAX_DEPTH = host.nesting_limit() - 4
 
--- How many levels of an argument's tables the overlay's log shows.
-local LOGGED_TABLE_DEPTH = 1
-
 -- By the event's name.
 local channels: { [string]: Channel } = {}
 
-local is_logging = false
 -- A *ghost* is a file's top level that is run again for a live edit. It must have no side effects.
 local is_ghost_running = false
--- Whether either of those is true, so that an ordinary emit has only one thing to test.
-local is_watched = false
 
 local events = {}
-
--- Turns the overlay's log of events on or off.
-function events.set_logging(on: boolean)
-    is_logging = on
-    is_watched = is_logging or is_ghost_running
-end
 
 -- Sets whether a ghost is running. A ghost's emits are ignored.
 function events.set_ghost_running(on: boolean)
     is_ghost_running = on
-    is_watched = is_logging or is_ghost_running
 end
 
 -- Counts the subscriptions, for tests of leaks. It includes cancelled ones that are still listed, which can leak too.
@@ -212,28 +199,16 @@ local function call_remaining_handlers(subscriptions: { Subscription }, from: nu
     end
 end
 
-local function log(name: unknown, ...: unknown)
-    local values = table.pack(...)
-    local texts: { string } = {}
-    for index = 1, values.n do
-        texts[index] = display.show(values[index], LOGGED_TABLE_DEPTH)
-    end
-    host.log_event(`{name}({table.concat(texts, ", ")})`)
-end
-
 function events_api.emit(name: string, ...: unknown)
-    if is_watched then
-        if state.owner.is_ghost then
-            return
-        elseif is_logging then
-            log(name, ...)
-        end
+    if is_ghost_running and state.owner.is_ghost then
+        return
     end
 
     local channel: Channel? = rawget(channels, name)
     if not channel then
         -- A name that has a channel is known to be a string, so only this path needs the check.
         expect(name, "string", "events.emit", 1)
+        note_unheard_event(name, ...)
         return
     end
     local depth = state.depth + 1
@@ -257,9 +232,9 @@ function events_api.emit(name: string, ...: unknown)
     local outer_owner = state.owner
     local outer_position = running_position
     state.depth = depth
-    -- This runs `call_handlers` on the worker's thread, with the remaining arguments.
+    -- This runs `call_handlers` on the worker's thread, with the remaining arguments. The name is for the log.
     local finished, problem =
-        start_thread(worker.thread, call_handlers, worker, subscriptions, last, count, first, second)
+        start_emit(worker.thread, call_handlers, worker, subscriptions, last, count, first, second, name)
     local stopped_at = running_position
     running_position = outer_position
     state.owner = outer_owner

@@ -1,7 +1,6 @@
 --!strict
 -- Walks the tables and functions of a running game, to change them for a live edit or to put them back as they were.
 local api = require("./api")
-local chunks = require("./chunks")
 local natives = require("./natives")
 
 type Set = { [any]: boolean }
@@ -25,7 +24,7 @@ end
 -- Visits each table and function that can be reached from the roots, once.
 local function walk(roots: { any }, visitor: Visitor)
     -- No game can reach or run what is in these.
-    local seen: Set, pending = { [api.globals] = true, [host] = true, [chunks.templates] = true }, {}
+    local seen: Set, pending = { [api.globals] = true, [host] = true }, {}
     local function reach(value: any)
         local kind = type(value)
         if (kind == "table" or kind == "function" or kind == "thread") and not seen[value] then

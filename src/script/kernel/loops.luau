@@ -24,6 +24,7 @@ type Loop = {
 
 local host = natives.host
 local state = owners.state
+local now_running = host.now_running
 local find_callback = instances.find_callback
 
 local function new_loop(name: string, bit: number): Loop
@@ -143,7 +144,8 @@ local function run(loop: Loop, dt: number?)
     local listed = loop.instances
     local selves = loop.selves
     local name = loop.callback_name
-    local is_profiling = state.is_profiling
+    -- The profile is told only when the script changes, as its instances tend to follow one another.
+    local running_module: unknown = nil
 
     -- This and `state.owner` are not restored afterwards, because `callbacks.enter` resets both for the next phase.
     state.cannot_yield = loop.label
@@ -155,14 +157,15 @@ local function run(loop: Loop, dt: number?)
             if type(callback) ~= "function" then
                 refuse_hidden_callback(instance, name)
             end
-            local began = is_profiling and host.clock()
+            if instance.module ~= running_module then
+                running_module = instance.module
+                now_running(instance.name)
+            end
             state.owner = instance
             callback(self, dt)
-            if began then
-                host.note_time(instance.name, began)
-            end
         end
     end
+    now_running(nil)
 end
 
 function loops.update(dt: number)

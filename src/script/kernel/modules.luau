@@ -3,7 +3,6 @@
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
-local chunks = require("./chunks")
 local natives = require("./natives")
 local owners = require("./owners")
 
@@ -30,9 +29,14 @@ export type Module = {
     class: { __index: unknown, __newindex: unknown }?,
     -- Whether an instance of it has been started by a spawn or a similar change, and not by the scene's loading.
     has_late_uses: boolean?,
+    -- Its props with their defaults, as `props.declared_by` last found them.
+    declared_props: Table?,
 }
 
 local host = natives.host
+
+-- Each file gets its own copy of these standard libraries, because older Lua code adds functions to them.
+local COPIED_LIBRARIES = { "string", "table", "math" }
 
 local by_chunk: { [string]: Module } = {}
 -- By the name that scenes give a script.
@@ -66,7 +70,7 @@ end
 function modules.new_globals(chunk: string): (Table, { [string]: string })
     local required: { [string]: string } = {}
     local globals: Table = {}
-    for _, name in chunks.COPIED_LIBRARIES do
+    for _, name in COPIED_LIBRARIES do
         globals[name] = table.clone(api.module(name))
     end
     globals._G = globals
@@ -107,7 +111,7 @@ function modules.value_of(module: Module, returned: unknown): unknown
 end
 
 local function run_top_level(module: Module): unknown
-    local top_level = chunks.load(module.chunk, module.globals)
+    local top_level = host.load(module.chunk, module.globals)
     return callbacks.call_without_yield(module.owner, "a file's top level", top_level, module.name)
 end
 

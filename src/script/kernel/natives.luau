@@ -27,6 +27,8 @@ export type Host = {
     -- - Nothing if the function is waiting.
     -- - `false, error` if the function has failed.
     read start: <A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown),
+    -- Does what `start` does, for the handlers of an event, and adds the event to the overlay's log.
+    read start_emit: (thread: thread, fn: Function, ...unknown) -> (boolean?, unknown),
     -- Continues a waiting thread. Its results are those of `start`.
     read resume: (thread: thread, ...unknown) -> (boolean?, unknown),
     -- The `__index` of entities.
@@ -41,14 +43,8 @@ export type Host = {
     read locate_script: (name: string) -> string,
     -- Returns the chunk name of the file at a path.
     read locate_file: (path: string) -> string,
-    -- Compiles a file that has been located, if its text is new. Returns a number that changes whenever its text does.
-    read compile: (chunk: string) -> number,
-    -- Loads a file that has been located as a function, with these globals. Its machine code is never freed.
+    -- Loads a file that has been located as a function, with these globals.
     read load: (chunk: string, globals: Table) -> Function,
-    -- Does what `load` does, but makes no machine code.
-    read load_interpreted: (chunk: string, globals: Table) -> Function,
-    -- Returns a copy of a loaded file's function that has other globals. The two share their machine code.
-    read copy_function: (top_level: Function, globals: Table) -> Function,
     -- Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     read load_text: (text: string, name: string, globals: Table) -> (Function?, string?),
     -- Returns a thread that has nothing to run yet, for `start`.
@@ -81,18 +77,22 @@ export type Host = {
     read set_frozen: (holder: unknown, frozen: boolean) -> boolean,
     -- Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     read thread_contents: (thread: thread) -> ({ unknown }, { unknown }),
-    -- Returns the wall clock in seconds, for the overlay's profile only.
-    read clock: () -> number,
-    -- Adds the time since `began` to a script's total in the overlay's profile. `began` is a result of `clock`.
-    read note_time: (script: string, began: number) -> (),
-    -- Adds a line to the overlay's log of events.
-    read log_event: (text: string) -> (),
-    -- Shows a result or an error in the overlay's console.
-    read console_reply: (text: string, is_error: boolean) -> (),
-    -- Returns a value as RON, or nothing if RON cannot hold it.
-    read ron_text: (value: unknown) -> string?,
     -- Adds a table's numbers, booleans and strings to the tick's checksum.
     read sum_fields: (self: Table) -> (),
+    -- Returns whether a table has a `__tostring`, even behind a protected metatable.
+    read has_tostring: (table: unknown) -> boolean,
+    -- Returns the tables inside a table that `print` shows by their `__tostring`.
+    read tables_with_tostring: (table: unknown) -> { Table },
+    -- Returns a table as `print` shows it. `texts` has the text of each of `tables_with_tostring` that gave one.
+    read table_text: (table: unknown, texts: { [Table]: string }) -> string,
+    -- Shows a result in the overlay's console.
+    read console_result: (value: unknown) -> (),
+    -- Shows an error in the overlay's console.
+    read console_error: (text: string) -> (),
+    -- Gives the time from now on to a script, or to none, in the overlay's profile.
+    read now_running: (script: string?) -> (),
+    -- Adds an event that has no handler to the overlay's log. `start_emit` adds the others.
+    read note_unheard_event: (name: string, ...unknown) -> (),
     -- Takes the entities whose scripts must start, or returns nothing if there are none. The result is one flat list
     -- with `entity, script_name, has_props` for each. `has_props` is true if the entity overrides any props.
     read take_starting: () -> { Entity | string | boolean }?,
@@ -187,6 +187,7 @@ export type Wrapped = {
     read ["ui.row"]: () -> GroupLevel,
     read ["ui.column"]: () -> GroupLevel,
     read ["time.now"]: () -> number,
+    read ["debug.pause"]: () -> (),
     read ["save.set"]: (key: unknown, value: unknown, script: string) -> (),
     read ["audio.play"]: (path: unknown, options: unknown) -> SoundId,
     read ["audio.music"]: (path: unknown, options: unknown) -> SoundId,

@@ -37,8 +37,6 @@ export type State = {
     depth: number,
     -- The name of the running callback that may not wait, such as "`update`", for messages. Otherwise it is empty.
     cannot_yield: string,
-    -- Whether the overlay is timing scripts.
-    is_profiling: boolean,
     -- The game time, in seconds.
     now: number,
 }
@@ -54,7 +52,6 @@ local state: State = {
     scene_owner = owners.new("the scene"),
     depth = 0,
     cannot_yield = "",
-    is_profiling = false,
     now = 0,
 }
 owners.state = state

@@ -20,7 +20,6 @@ export type Patch = ghost.Patch & {
 
 local host = natives.host
 local is_game_function, walk, each_upvalue = host.is_game_function, heap.walk, heap.each_upvalue
-local collect = (_G :: any).collectgarbage
 local info: (any, string) -> ...any = debug.info :: any
 
 local patching = {}
@@ -178,8 +177,6 @@ function patching.patch_module(patch: Patch): Set
         dropped[same] = nil
     end
     local still_held = heap.substitute(replace, functions, dropped)
-    -- A collection that is under way can overlook a value that was put in a shared upvalue. This starts it afresh.
-    collect("collect")
 
     patched[module] = true
     if module.class and type(module.value) == "table" then

@@ -67,7 +67,7 @@ end
 
 -- Returns a script's props with their defaults, including inherited ones. Both the script's table and its `props` table
 -- may have base classes. A derived class's default overrides that of its base.
-function props.declared_by(module: modules.Module): Table
+local function find_declared(module: modules.Module): Table
     local script = module.value :: Table
     local own = script.props :: Table?
     -- With no inheritance there is nothing to merge.
@@ -87,6 +87,13 @@ function props.declared_by(module: modules.Module): Table
         return all
     end
     return own or NO_PROPS
+end
+
+-- Returns what `find_declared` does, and notes it in the module, where the overlay can read it.
+function props.declared_by(module: modules.Module): Table
+    local declared = find_declared(module)
+    module.declared_props = declared
+    return declared
 end
 
 return props

@@ -40,11 +40,27 @@ for _, name in UNCHANGED do
     globals[name] = standard[name]
 end
 
+-- Returns a table's contents as text. A table in it that has a `__tostring` is shown by that, unless that fails.
+local function table_text(value: unknown): string
+    local texts: { [Table]: string } = {}
+    for _, inner in host.tables_with_tostring(value) do
+        local succeeded, text = host.guarded(tostring, inner)
+        if succeeded then
+            texts[inner] = text
+        else
+            host.note_caught_error(text)
+        end
+    end
+    return host.table_text(value, texts)
+end
+
 function globals.print(...: unknown)
     local values = table.pack(...)
     local texts: { string } = {}
     for index = 1, values.n do
-        texts[index] = tostring(values[index])
+        local value = values[index]
+        local has_contents = type(value) == "table" and not host.has_tostring(value)
+        texts[index] = if has_contents then table_text(value) else tostring(value)
     end
     natives.wrapped.print(table.concat(texts, "\t"))
 end
@@ -185,7 +201,8 @@ end
 
 globals.os = { clock = game_time, time = os_time, difftime = os.difftime, date = os_date }
 
--- The garbage collector's pace follows the wall clock. A game that read the heap's size would not replay the same way.
+-- The heap's real size differs between systems, so a game that read it would not replay the same way everywhere.
+-- Nor may a game force a collection: many do so in each frame, which would be slow with a large heap.
 function globals.collectgarbage(): number
     return 0
 end
@@ -194,6 +211,7 @@ globals.gcinfo = globals.collectgarbage
 -- Looking at the call stack, where the kernel's functions are not for games to reach
 
 local debug_library = copy_library("debug")
+debug_library.pause = natives.wrapped["debug.pause"]
 local standard_info = standard_function(debug, "info")
 
 function debug_library.info(...: unknown): ...unknown
@@ -304,7 +322,7 @@ function sandbox.api_names(): { string }
     end
 
     for name, value in globals do
-        -- `print` has a standard name, but the API replaces it and the reference lists it.
+        -- `print` has a standard name, but the API replaces it and the reference lists it. `debug.pause` is added below.
         local is_api = standard[name] == nil or name == "print"
         if is_api and type(value) == "function" then
             table.insert(names, name)
@@ -312,6 +330,7 @@ function sandbox.api_names(): { string }
             add_members(name, value :: Members)
         end
     end
+    table.insert(names, "debug.pause")
     for kind, methods in api.handles do
         add_members(kind, methods)
     end

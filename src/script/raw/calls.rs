@@ -1,15 +1,16 @@
-//! The three C functions through which the kernel calls game code: `guarded`, `start` and `resume`.
+//! The C functions through which the kernel calls game code: `guarded`, `start`, `start_emit` and `resume`.
 //!
 //! Unlike `pcall` and `coroutine.resume`, they record the stack trace of an error before its frames are gone. They do
 //! not borrow the host, so the game code is free to call the API.
 
 use std::ffi::c_int;
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::frames::frames_of;
 use super::install::shared;
 use super::layout::Thread;
+use super::watching::{calls_with_outer, watch_callback};
 use super::{Item, Stack, State};
 use crate::script::api;
 
@@ -43,7 +44,7 @@ pub(super) unsafe extern "C-unwind" fn guarded(state: State) -> c_int {
 /// The error handler of `guarded`. Luau calls it with the error while the frames that raised it are still there.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up.
+/// Only Luau calls this, in a VM that is set up.
 pub(super) unsafe extern "C-unwind" fn error_handler(state: State) -> c_int {
     // SAFETY: This is a call from Luau, and the thread that failed is the running one.
     unsafe { note_error(state, state) };
@@ -56,16 +57,32 @@ pub(super) unsafe extern "C-unwind" fn error_handler(state: State) -> c_int {
 /// Reusing a thread in this way is far cheaper than creating a coroutine, or resuming one that loops over jobs.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up.
+/// Only Luau calls this, in a VM that is set up.
 pub(super) unsafe extern "C-unwind" fn start(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
     unsafe { run_thread(state, Mode::Start) }
 }
 
+/// `start_emit` is `start` for the handlers of an event, and also adds the event to the overlay's log. Its last four
+/// arguments are the event's own, in the form that `call_handler` in `events.luau` takes, and then the event's name.
+///
+/// # Safety
+/// Only Luau calls this, in a VM that is set up.
+pub(super) unsafe extern "C-unwind" fn start_emit(state: State) -> c_int {
+    // SAFETY: This is a call from Luau, and the stack ends with it.
+    unsafe {
+        let shared = shared(state);
+        if shared.observer.is_profiling() {
+            api::log_emit(shared, &mut Stack::new(state));
+        }
+        run_thread(state, Mode::Start)
+    }
+}
+
 /// `resume(thread, ...)` continues a suspended thread. Its results are `run_thread`'s.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up.
+/// Only Luau calls this, in a VM that is set up.
 pub(super) unsafe extern "C-unwind" fn resume(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
     unsafe { run_thread(state, Mode::Resume) }
@@ -85,7 +102,7 @@ enum Mode {
 /// - `false` and the error if it failed.
 ///
 /// # Safety
-/// Luau is calling a C function on `state`, in a VM that `install` has set up.
+/// Luau is calling a C function on `state`, in a VM that is set up.
 #[inline(always)]
 unsafe fn run_thread(state: State, mode: Mode) -> c_int {
     // SAFETY: The stack ends with this function, and nothing stays borrowed from it.
@@ -117,7 +134,9 @@ unsafe fn run_thread(state: State, mode: Mode) -> c_int {
     let outcome = unsafe {
         ffi::lua_rawcheckstack(thread, moved_count);
         ffi::lua_xmove(state, thread, moved_count);
-        ffi::lua_resume_(thread, state, argument_count)
+        let resume = || ffi::lua_resume_(thread, state, argument_count);
+        let shared = shared(state);
+        if shared.observer.is_watching() { watch_callback(shared, state, resume) } else { resume() }
     };
 
     match outcome {
@@ -159,7 +178,7 @@ unsafe fn discard_results(thread: State) {
 /// Adds the frames of the thread `failed` to the stack trace of the error that is on top of `state`.
 ///
 /// # Safety
-/// Luau is calling a C function on `state`, in a VM that `install` has set up. `failed` is alive.
+/// Luau is calling a C function on `state`, in a VM that is set up. `failed` is alive.
 unsafe fn note_error(state: State, failed: State) {
     // SAFETY: The stack ends with this function, which pops nothing.
     let stack = unsafe { Stack::new(state) };
@@ -169,6 +188,8 @@ unsafe fn note_error(state: State, failed: State) {
     let frames = unsafe { frames_of(failed) };
 
     let text = api::describe_error(&stack, stack.top());
+    // SAFETY: Both threads are alive, and Luau does not run until the calls have been copied.
+    shared.observer.note_error(shared, &text, || unsafe { calls_with_outer(shared, state, Some(failed)) });
     let is_fatal = shared.errors.borrow_mut().add_frames(&text, frames);
     if is_fatal {
         shared.watchdog.abort();

@@ -2,13 +2,25 @@
 //!
 //! Parameters named `function`, `thread` and `value` are indices on the stack. Upvalues are numbered from 1.
 
-use std::ffi::{c_char, c_int};
+use std::ffi::{c_char, c_int, c_void};
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::frames::{GAME_CHUNK_PREFIX, copy_c_string, debug_info};
 use super::layout::Thread;
-use super::{Item, Stack, State};
+use super::{Item, Stack, State, bindings};
+
+/// What Luau's coverage counters say of one function.
+pub struct FunctionCoverage {
+    /// It is empty for an anonymous function.
+    pub name: String,
+    /// The line on which the function begins.
+    pub line: usize,
+    /// How many functions it is defined inside. A file's top level has 0.
+    pub depth: usize,
+    /// How often its busiest line has run, or `None` if it has no statement.
+    pub most_runs: Option<u32>,
+}
 
 impl Stack {
     /// Pushes a thread that has nothing to run yet.
@@ -77,11 +89,11 @@ impl Stack {
     }
 
     /// Ensures that the garbage collector is between two cycles, by running a full collection if it is not.
-    /// The next cycle starts only when the heap has grown by half, so a series of calls pays for this once.
+    /// The next cycle starts only after much has been allocated, so a series of calls pays for this once.
     fn finish_collection(&self) {
         if !self.is_collector_idle() {
             // SAFETY: A collection may run at any allocation, so it may run here. It keeps all that is on the stack.
-            unsafe { ffi::lua_gc(self.state(), ffi::LUA_GCCOLLECT, 0) };
+            unsafe { bindings::coracle_collect_all(self.state()) };
             assert!(self.is_collector_idle());
         }
     }
@@ -121,6 +133,16 @@ impl Stack {
         }
     }
 
+    /// Returns the coverage of a Lua function, and of each function that is defined anywhere inside it.
+    pub fn coverage(&self, function: usize) -> Vec<FunctionCoverage> {
+        let mut functions: Vec<FunctionCoverage> = Vec::new();
+        if let Some(function) = self.lua_function_index(function) {
+            // SAFETY: The index holds a Lua function, and `add_coverage` is given the list that it expects.
+            unsafe { ffi::lua_getcoverage(self.state(), function, (&raw mut functions).cast(), add_coverage) };
+        }
+        functions
+    }
+
     /// Returns the thread at an index, which is alive as long as it stays there. Panics if no thread is there.
     pub(super) fn thread_at(&self, index: usize) -> State {
         let index = self.checked_index(index, ffi::LUA_TTHREAD);
@@ -140,30 +162,26 @@ impl Stack {
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn an_upvalue_is_set_only_between_collections() {
-        let lua = mlua::Lua::new();
-        let code = "local shared = 0 return function() shared += 1 end, function() return shared end";
-        let (writer, reader): (mlua::Function, mlua::Function) = lua.load(code).eval().unwrap();
-
-        let set_during_a_collection = |state| {
-            // SAFETY: `exec_raw` runs this as a C function.
-            let mut stack = unsafe { Stack::new(state) };
-            while stack.is_collector_idle() {
-                // SAFETY: A step of the collector may run at any time.
-                unsafe { ffi::lua_gc(state, ffi::LUA_GCSTEP, 0) };
-            }
-            stack.set_upvalue(1, 1, 2);
-            assert!(stack.is_collector_idle());
-        };
-        // SAFETY: The closure leaves the stack as it finds it.
-        unsafe { lua.exec_raw::<()>((writer, "new value"), set_during_a_collection).unwrap() };
-
-        lua.gc_collect().unwrap();
-        assert_eq!(reader.call::<String>(()).unwrap(), "new value");
+/// Adds one function to a list of coverage. `counts` has a count for each line, which is -1 if it has no statement.
+///
+/// # Safety
+/// Only Luau calls this, with a pointer to a `Vec<FunctionCoverage>`.
+unsafe extern "C-unwind" fn add_coverage(
+    list: *mut c_void,
+    name: *const c_char,
+    line: c_int,
+    depth: c_int,
+    counts: *const c_int,
+    line_count: usize,
+) {
+    // SAFETY: Luau passes the list on, with a name that is null or a C string, and this many counts.
+    unsafe {
+        let counts = std::slice::from_raw_parts(counts, line_count);
+        (*list.cast::<Vec<FunctionCoverage>>()).push(FunctionCoverage {
+            name: copy_c_string(name).unwrap_or_default(),
+            line: line as usize,
+            depth: depth as usize,
+            most_runs: counts.iter().filter_map(|count| u32::try_from(*count).ok()).max(),
+        });
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int};
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::{Stack, State};
 
@@ -64,7 +64,7 @@ pub(super) unsafe fn debug_info(state: State, level: c_int, fields: &CStr) -> Op
 ///
 /// # Safety
 /// `info` comes from `debug_info`, and the function that it describes is still alive.
-unsafe fn game_frame(info: &ffi::lua_Debug) -> Option<ScriptFrame> {
+pub(super) unsafe fn game_frame(info: &ffi::lua_Debug) -> Option<ScriptFrame> {
     // A C function has the line -1.
     let line = usize::try_from(info.currentline).ok()?;
     // SAFETY: `source` is null or a string that the function keeps alive.

@@ -1,9 +1,9 @@
 //! A Lua value as Rust sees it, and its conversion from and to the bytes of a stack slot.
 
 use glam::Vec3;
-use mlua::ffi;
+use mlua_sys as ffi;
 
-use super::layout::{Slot, Text};
+use super::layout::{Slot, Table, Text};
 use crate::base::Entity;
 
 /// One Lua value. For a table, a function, a thread or a userdata it gives only the type: reach those by their index on
@@ -27,6 +27,15 @@ pub enum Item<'a> {
 
 impl Slot {
     pub const NIL: Self = Self { value: 0, extra: 0, tag: ffi::LUA_TNIL };
+
+    #[inline(always)]
+    pub fn of_number(number: f64) -> Self {
+        Self { value: number.to_bits(), extra: 0, tag: ffi::LUA_TNUMBER }
+    }
+
+    pub fn of_table(table: *const Table) -> Self {
+        Self { value: table as u64, extra: 0, tag: ffi::LUA_TTABLE }
+    }
 
     /// Whether the value points at memory that Luau's garbage collector owns. Luau numbers those types last.
     #[inline(always)]
@@ -72,7 +81,7 @@ impl<'a> Item<'a> {
         match self {
             Self::Nil => Some(Slot::NIL),
             Self::Bool(value) => Some(Slot { value: value.into(), extra: 0, tag: ffi::LUA_TBOOLEAN }),
-            Self::Number(number) => Some(Slot { value: number.to_bits(), extra: 0, tag: ffi::LUA_TNUMBER }),
+            Self::Number(number) => Some(Slot::of_number(number)),
             Self::Vector(vector) => {
                 let x = u64::from(vector.x.to_bits());
                 let y = u64::from(vector.y.to_bits());

@@ -1,7 +1,7 @@
 //! Mirrors the leading fields of Luau's own structs, from its `lobject.h` and `lstate.h`.
 //!
 //! Reading them in place saves a C call for each value. The private fields are never read, and only take up space.
-//! When you add a public field, add it to `layout_check` too.
+//! When you add a public field, assert its offset in `luau/bindings.cpp`.
 
 use std::ffi::c_void;
 
@@ -40,13 +40,49 @@ pub struct Table {
     header: [u8; 4],
     /// Not zero if the table is frozen.
     pub readonly: u8,
-    flags: [u8; 3],
+    safe_env: u8,
+    /// There are 2 to the power of this many `nodes`.
+    pub node_count_log2: u8,
+    node_mask: u8,
     /// The number of slots in `array`. Some may hold nil.
     pub array_size: i32,
     last_free: i32,
-    metatable: *const c_void,
-    /// The values at keys 1 to `array_size`. All other keys are in a hash table.
+    /// Null if the table has none.
+    pub metatable: *const Table,
+    /// The values at keys 1 to `array_size`.
     pub array: *mut Slot,
+    /// All other keys, with their values.
+    pub nodes: *const Node,
+}
+
+/// A key and its value in a table: Luau's `LuaNode`. The key means nothing if the value is nil.
+#[repr(C)]
+pub struct Node {
+    pub value: Slot,
+    /// Only the low four bits of its `tag` are the tag.
+    key: Slot,
+}
+
+impl Node {
+    #[inline]
+    pub fn key(&self) -> Slot {
+        Slot { tag: self.key.tag & 0xf, ..self.key }
+    }
+}
+
+/// The header of a userdata: Luau's `Udata`.
+#[repr(C)]
+pub struct Userdata {
+    header: [u8; 3],
+    pub tag: u8,
+}
+
+/// The header of a buffer: Luau's `LuauBuffer`. The buffer's bytes follow it directly.
+#[repr(C)]
+pub struct Buffer {
+    header: [u8; 4],
+    /// In bytes.
+    pub length: u32,
 }
 
 /// The header of a string: Luau's `TString`. The string's bytes follow it directly.

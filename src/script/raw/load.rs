@@ -2,9 +2,9 @@
 
 use std::ffi::{CString, c_int};
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
-use super::Stack;
+use super::{Stack, bindings};
 use crate::script::compile::Bytecode;
 
 /// The index of the table of globals on the stack of the thread that loads a chunk.
@@ -45,12 +45,9 @@ impl Stack {
         let is_loaded = status == 0;
 
         if is_loaded && bytecode.is_native() {
-            // SAFETY: The Lua function is on top of the loader. mlua has set up the code generator if it is supported.
-            unsafe {
-                if ffi::luau_codegen_supported() != 0 {
-                    ffi::luau_codegen_compile(loader, -1);
-                }
-            }
+            // Equal bytecode gets the same machine code, so loading a file in each scene makes it only once.
+            // SAFETY: The Lua function is on top of the loader.
+            unsafe { bindings::coracle_make_machine_code(loader, -1, bytecode.hash()) };
         }
 
         // SAFETY: `luau_load` has pushed the function or a message, and there is still room here for that. Under it
@@ -60,27 +57,5 @@ impl Stack {
             ffi::lua_remove(state, -2);
         }
         is_loaded
-    }
-
-    /// Pushes a copy of the Lua function at the index `function`, whose globals are the table at the index `globals`.
-    /// The copy shares the function's machine code, and the names that Luau resolved as it loaded the function.
-    ///
-    /// # Panics
-    /// If the values are not a Lua function and a table.
-    pub fn push_function_copy(&self, function: usize, globals: usize) {
-        assert!(self.is_game_function(function));
-        let state = self.state();
-        let globals = self.table_index(globals);
-
-        self.make_room();
-        // SAFETY: The value is a Lua function, and there is room for its copy.
-        unsafe { ffi::lua_clonefunction(state, function as c_int) };
-        self.make_room();
-        // SAFETY: `globals` holds a table, and there is room to push it. `lua_setfenv` pops it again.
-        unsafe {
-            ffi::lua_setsafeenv(state, globals, 1);
-            ffi::lua_pushvalue(state, globals);
-            ffi::lua_setfenv(state, -2);
-        }
     }
 }

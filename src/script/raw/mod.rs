@@ -1,7 +1,8 @@
-//! The script layer's `unsafe` code: a checked view of a Luau stack, and the C functions that Luau calls.
+//! The script layer's `unsafe` code: the VM and its heap, a checked view of a Luau stack, and the C functions that Luau
+//! calls.
 //!
-//! mlua owns the VM, but its callbacks cost several times what a game's inner loop can afford, and raise errors that
-//! are not strings. So the API's functions work on Luau's stack directly, through [`Stack`].
+//! It uses Luau's C API, as `mlua-sys` declares it. A safe wrapper would keep references to Lua's values outside the
+//! heap, where a snapshot could not restore them, and its callbacks cost more than a game's inner loop can afford.
 //!
 //! # Invariants
 //!
@@ -12,29 +13,44 @@
 //! - Every index is checked against the frame, every value's type is checked before it is used, and every push makes
 //!   room first. No sequence of safe calls can corrupt the VM.
 //! - Borrowed text and steps live as long as their stack slot, which only `&mut self` methods can overwrite or pop.
-//! - `layout` mirrors four structs of the Luau version that `Cargo.toml` pins. [`install`] compares them with the C
-//!   API, and a VM in which they differ does not start.
-//! - The main thread's data points at a `Shared` that the VM keeps alive. [`install`] sets that up before Luau can call
-//!   any function here.
+//! - A `Peek` exists only while its `Stack` or its `Luau` is borrowed in a way that keeps Luau from running.
+//! - `layout` mirrors some of Luau's structs. `luau/bindings.cpp` does not compile if they differ.
+//! - A VM is *set up* once its main thread's data points at its `Shared`. `Luau::new` does that before Luau can call any
+//!   function here.
 
+mod arena;
+mod bindings;
 mod calls;
+mod compile;
 mod debug;
 mod frames;
+mod image;
 mod install;
+mod interrupt;
 mod item;
 mod layout;
-mod layout_check;
 mod load;
+mod luau;
+mod math;
 mod natives;
+mod peek;
 mod stack;
 mod steps;
 mod tables;
+mod watching;
 
+pub use compile::{Compiling, compile};
+pub use debug::FunctionCoverage;
 pub use frames::ScriptFrame;
-pub use install::install;
+pub use image::Image;
+pub use install::Roots;
+pub use interrupt::Interrupt;
 pub use item::Item;
+pub use luau::{Execution, Luau};
 pub use natives::Native;
+pub use peek::{Peek, number_text};
 pub use stack::Stack;
+pub use watching::{Call, OuterThreads};
 
 /// A Luau thread, as the C API takes it. A thread is a coroutine with a stack of its own, and not the system's.
-type State = *mut mlua::ffi::lua_State;
+type State = *mut mlua_sys::lua_State;

@@ -4,7 +4,7 @@
 
 use std::ffi::c_int;
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::install::shared;
 use super::{Item, Stack, State};
@@ -23,7 +23,7 @@ const UNNAMED: &str = "";
 /// Calls the native of an `Entry`.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up. Upvalue 1 is a light userdata that points at a static
+/// Only Luau calls this, in a VM that is set up. Upvalue 1 is a light userdata that points at a static
 /// `Entry`.
 pub(super) unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
     // SAFETY: Upvalue 1 points at an `Entry`. `Stack::set_upvalue` refuses C functions, so nothing can have changed it.
@@ -47,7 +47,7 @@ fn run_entry(entry: &Entry, host: &mut Host, stack: &mut Stack) -> Result<()> {
 /// The `__index` of entities. It is the hottest call of all, so it does not go through an `Entry`.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up.
+/// Only Luau calls this, in a VM that is set up.
 pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
     unsafe { run_native(state, UNNAMED, api::fields::index) }
@@ -56,7 +56,7 @@ pub(super) unsafe extern "C-unwind" fn read_field(state: State) -> c_int {
 /// The `__newindex` of entities.
 ///
 /// # Safety
-/// Only Luau calls this, in a VM that `install` has set up.
+/// Only Luau calls this, in a VM that is set up.
 pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
     // SAFETY: This is a call from Luau.
     unsafe { run_native(state, UNNAMED, api::fields::new_index) }
@@ -66,12 +66,12 @@ pub(super) unsafe extern "C-unwind" fn write_field(state: State) -> c_int {
 /// with `name` unless that is empty.
 ///
 /// # Safety
-/// Luau is calling a C function on `state`, in a VM that `install` has set up.
+/// Luau is calling a C function on `state`, in a VM that is set up.
 #[inline(always)]
 unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &mut Stack) -> Result<()>) -> c_int {
     // SAFETY: `stack` is dropped when this function returns, so it lives only during the call from Luau.
     let mut stack = unsafe { Stack::new(state) };
-    // SAFETY: `shared` does not outlive this function either, and `install` has set the VM up.
+    // SAFETY: `shared` does not outlive this function either, and the VM is set up.
     let shared = unsafe { shared(state) };
 
     let result = match shared.host.try_borrow_mut() {
@@ -82,7 +82,7 @@ unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &m
     };
     match result {
         Ok(()) => (stack.top() - stack.argument_count()) as c_int,
-        // SAFETY: `install` has set the VM up.
+        // SAFETY: The VM is set up.
         Err(problem) => unsafe { raise(&stack, name, problem) },
     }
 }
@@ -90,7 +90,7 @@ unsafe fn run_native(state: State, name: &str, native: impl FnOnce(&mut Host, &m
 /// Raises a native's error in Luau.
 ///
 /// # Safety
-/// `install` has set up the stack's VM.
+/// The stack's VM is set up.
 #[cold]
 unsafe fn raise(stack: &Stack, name: &str, problem: Diagnostic) -> ! {
     // SAFETY: The VM is set up, and outlives the call that `stack` belongs to.

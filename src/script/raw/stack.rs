@@ -2,7 +2,7 @@
 
 use std::ffi::c_int;
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::layout::{Slot, Thread};
 use super::{Item, State};
@@ -165,6 +165,16 @@ impl Stack {
         unsafe { (*thread).top = (*thread).base.add(top) }
     }
 
+    /// Calls the function at an index with the values above it. Its results take the place of them all.
+    ///
+    /// An error in the function unwinds through the caller. A native must not use this, as it has borrowed the host.
+    pub fn call(&mut self, function: usize) {
+        assert!((self.argument_count + 1..=self.top()).contains(&function));
+        let argument_count = (self.top() - function) as c_int;
+        // SAFETY: The function and its arguments are on top. Luau makes room for the results.
+        unsafe { ffi::lua_call(self.state, argument_count, ffi::LUA_MULTRET) }
+    }
+
     /// Drops all that has been pushed except the last value, which becomes the function's only result.
     pub fn keep_last(&mut self) {
         let first_result = self.argument_count + 1;
@@ -173,50 +183,5 @@ impl Stack {
             unsafe { ffi::lua_replace(self.state, first_result as c_int) };
             self.truncate(first_result);
         }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use glam::Vec3;
-
-    use super::*;
-    use crate::base::Entity;
-
-    #[test]
-    fn the_layout_agrees_with_the_c_api() {
-        const OPEN_TABLE: usize = 5;
-        const FROZEN_TABLE: usize = 6;
-        let lua = mlua::Lua::new();
-        let values = "return true, 1.5, vector.create(1, 2, 3), 'text', { 7, 8 }, table.freeze({ 9 })";
-        let values: mlua::MultiValue = lua.load(values).eval().unwrap();
-
-        // SAFETY: `exec_raw` runs this as a C function whose arguments are the six values, and it pushes only three
-        // more.
-        let check = |state| unsafe {
-            let mut stack = Stack::new(state);
-            assert_eq!(stack.top(), ffi::lua_gettop(state) as usize);
-            assert_eq!(stack.get(1), Item::Bool(true));
-            assert_eq!(stack.get(2), Item::Number(1.5));
-            assert_eq!(stack.get(3), Item::Vector(Vec3::new(1.0, 2.0, 3.0)));
-            assert_eq!(stack.get(4), Item::Text(b"text"));
-
-            assert_eq!(stack.peek_item(OPEN_TABLE, 2), Some(Item::Number(8.0)));
-            assert_eq!(stack.peek_item(OPEN_TABLE, 3), None);
-            assert!(!stack.array_slot(OPEN_TABLE, 1).unwrap().is_frozen);
-            assert!(stack.array_slot(FROZEN_TABLE, 1).unwrap().is_frozen);
-
-            stack.set_item(OPEN_TABLE, 1, Item::Vector(Vec3::Z));
-            stack.push_item(OPEN_TABLE, 1);
-            assert_eq!(*ffi::lua_tovector(state, -1).add(2), 1.0);
-            stack.push(Item::Entity(Entity(1 << 60)));
-            assert_eq!(ffi::lua_tolightuserdatatagged(state, -1, 0) as u64, 1 << 60);
-
-            let new_thread = ffi::lua_newthread(state).cast::<Thread>();
-            assert_eq!((*new_thread).bottom.add(1), (*new_thread).base);
-            ffi::lua_settop(state, 0);
-        };
-        // SAFETY: See above.
-        unsafe { lua.exec_raw::<()>(values, check).unwrap() };
     }
 }

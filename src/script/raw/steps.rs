@@ -4,13 +4,13 @@
 
 use std::ffi::c_int;
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::Stack;
 use crate::actions::Step;
 
 /// Marks a userdata as an array of `Step`s. Only `push_steps` makes one with this tag, and a script cannot change it.
-const STEPS_TAG: c_int = 100;
+pub(super) const STEPS_TAG: c_int = 100;
 
 /// The alignment that Luau gives to the memory of any userdata, in bytes.
 const USERDATA_ALIGNMENT: usize = 8;

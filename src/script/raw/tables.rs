@@ -5,7 +5,7 @@
 
 use std::ffi::{CStr, c_int};
 
-use mlua::ffi;
+use mlua_sys as ffi;
 
 use super::layout::{Slot, Table};
 use super::{Item, Stack};

@@ -3,7 +3,7 @@
 use super::LimitOption;
 use crate::base::{Diagnostic, Result, limits};
 use crate::data::{Entry, Node, Value};
-use crate::script::raw::{Item, Stack};
+use crate::script::raw::{Item, Peek};
 
 /// How deep tables may nest. It is less than RON allows, because a save file wraps a value in more brackets.
 const MAX_DEPTH: usize = limits::NESTING - 4;
@@ -63,7 +63,6 @@ pub(super) enum Entities {
 
 /// The conversion of one Lua value, with all that is inside it.
 pub(super) struct Conversion<'a> {
-    stack: &'a mut Stack,
     spare: &'a mut SpareBuffers,
     /// How many more values may be converted.
     budget: usize,
@@ -74,40 +73,34 @@ pub(super) struct Conversion<'a> {
 
 impl<'a> Conversion<'a> {
     #[inline]
-    pub fn new(
-        stack: &'a mut Stack,
-        spare: &'a mut SpareBuffers,
-        entities: Entities,
-        limit_option: LimitOption<'static>,
-    ) -> Self {
-        Self { stack, spare, budget: limits::DATA_VALUES, entities, limit_option }
+    pub fn new(spare: &'a mut SpareBuffers, entities: Entities, limit_option: LimitOption<'static>) -> Self {
+        Self { spare, budget: limits::DATA_VALUES, entities, limit_option }
     }
 
-    /// Converts the value at an index, with all that is inside it.
+    /// Converts a value, with all that is inside it.
     #[inline]
-    pub fn convert(&mut self, index: usize) -> Result<Value> {
+    pub fn convert(&mut self, value: Peek) -> Result<Value> {
         let depth = 0;
-        self.value(index, depth)
+        self.value(value, depth)
     }
 
-    /// Converts the value at an index. `depth` is the number of tables that it is inside.
-    fn value(&mut self, index: usize, depth: usize) -> Result<Value> {
-        self.charge_for(index)?;
+    /// Converts a value. `depth` is the number of tables that it is inside.
+    fn value(&mut self, value: Peek, depth: usize) -> Result<Value> {
+        let item = value.item();
+        self.charge_for(item)?;
 
-        match self.stack.get(index) {
+        match item {
             Item::Nil => Ok(Value::Nil),
             Item::Bool(value) => Ok(Value::Bool(value)),
             Item::Number(number) if number.is_finite() => Ok(Value::Number(number)),
             Item::Vector(vector) if vector.is_finite() => Ok(Value::Vector(vector.as_dvec3())),
-            item @ (Item::Number(_) | Item::Vector(_)) => {
-                Err(Diagnostic::new(format!("{} is not finite", item.describe())))
-            }
+            Item::Number(_) | Item::Vector(_) => Err(Diagnostic::new(format!("{} is not finite", item.describe()))),
             Item::Text(bytes) => match str::from_utf8(bytes) {
                 Ok(text) => Ok(Value::Text(text.into())),
                 Err(_) => Err(Diagnostic::new("this string is not UTF-8 text")),
             },
             Item::Entity(entity) if self.entities == Entities::Allowed => Ok(Value::Entity(entity)),
-            Item::Table => self.table(index, depth),
+            Item::Table => self.table(value, depth),
             other => {
                 let problem = Diagnostic::new(format!("{} is not plain data", other.describe()));
                 Err(problem.help("plain data is booleans, numbers, strings, vectors, and tables of those"))
@@ -115,10 +108,10 @@ impl<'a> Conversion<'a> {
         }
     }
 
-    /// Takes the cost of the value at an index out of the budget. A table's contents are charged as they are reached.
+    /// Takes the cost of a value out of the budget. A table's contents are charged as they are reached.
     #[inline]
-    fn charge_for(&mut self, index: usize) -> Result<()> {
-        let cost = match self.stack.get(index) {
+    fn charge_for(&mut self, item: Item) -> Result<()> {
+        let cost = match item {
             Item::Text(bytes) => 1 + bytes.len() / TEXT_BYTES_PER_VALUE,
             _ => 1,
         };
@@ -130,32 +123,26 @@ impl<'a> Conversion<'a> {
         Ok(())
     }
 
-    fn table(&mut self, table: usize, depth: usize) -> Result<Value> {
+    fn table(&mut self, table: Peek, depth: usize) -> Result<Value> {
         if depth > MAX_DEPTH {
             return Err(Diagnostic::new(format!("this table contains itself, or nests past the limit of {MAX_DEPTH}")));
         }
 
         let mut entries = self.spare.maps.pop().unwrap_or_default();
-        let top = self.stack.top();
-        let key_index = top + 1;
-        let value_index = top + 2;
-        let mut cursor = 0;
-        while let Some(next_cursor) = self.stack.next_pair(table, cursor) {
-            let key = self.key(key_index, depth)?;
-            if !self.is_infinite_limit(&key, value_index) {
-                let value = self.value(value_index, depth + 1).map_err(|problem| name_key(problem, &key, depth))?;
+        for (key, value) in table.entries() {
+            let key = self.key(key, depth)?;
+            if !self.is_infinite_limit(&key, value) {
+                let value = self.value(value, depth + 1).map_err(|problem| name_key(problem, &key, depth))?;
                 entries.push(Entry { key: key.into(), value: value.into() });
             }
-            self.stack.truncate(top);
-            cursor = next_cursor;
         }
         Ok(self.list_or_map(entries))
     }
 
     #[inline]
-    fn key(&mut self, index: usize, depth: usize) -> Result<Value> {
-        match self.stack.get(index) {
-            Item::Text(_) | Item::Number(_) => self.value(index, depth),
+    fn key(&mut self, key: Peek, depth: usize) -> Result<Value> {
+        match key.item() {
+            Item::Text(_) | Item::Number(_) => self.value(key, depth),
             other => Err(Diagnostic::new(format!(
                 "a key is {}, but plain data has only strings and numbers as keys",
                 other.describe()
@@ -165,8 +152,8 @@ impl<'a> Conversion<'a> {
 
     /// Whether an entry sets `limit_option` to `math.huge`.
     #[inline]
-    fn is_infinite_limit(&self, key: &Value, value_index: usize) -> bool {
-        self.stack.get(value_index) == Item::Number(f64::INFINITY)
+    fn is_infinite_limit(&self, key: &Value, value: Peek) -> bool {
+        value.item() == Item::Number(f64::INFINITY)
             && matches!(key, Value::Text(name) if self.limit_option == LimitOption::Named(name.as_str()))
     }
 

@@ -7,7 +7,7 @@ use self::from_lua::{Conversion, Entities};
 use crate::base::{Diagnostic, Result, advice};
 use crate::data::{Entry, Field, Node, Reader, Value};
 use crate::script::host::Host;
-use crate::script::raw::{Item, Stack};
+use crate::script::raw::{Item, Peek, Stack};
 
 /// The field name to give to `Reader::read` for a value that is not a field. Messages then get no name in front.
 pub const NO_FIELD_NAME: &str = "";
@@ -19,12 +19,17 @@ pub enum LimitOption<'a> {
     Named(&'a str),
 }
 
+/// Converts a value as `Host::read_persistent_data` does, for code that is not a native.
+pub fn persistent_data(value: Peek) -> Result<Value> {
+    Conversion::new(&mut SpareBuffers::default(), Entities::Refused, LimitOption::None).convert(value)
+}
+
 // These methods read any index on the stack, and one past the top gives nil. So a native must call them before it
 // pushes anything, or a pushed value could be taken for an argument that was left out.
 impl Host {
     /// Converts a value to data that can outlive the scene, which means that it refuses entities.
     pub fn read_persistent_data(&mut self, stack: &mut Stack, index: usize) -> Result<Value> {
-        Conversion::new(stack, &mut self.spare, Entities::Refused, LimitOption::None).convert(index)
+        Conversion::new(&mut self.spare, Entities::Refused, LimitOption::None).convert(stack.peek(index))
     }
 
     /// Converts a value to data, and lends that to `work`. The data's buffers are then reused, to save allocations.
@@ -75,8 +80,8 @@ impl Host {
             return work(self, &Node::default());
         }
 
-        let mut conversion = Conversion::new(stack, &mut self.spare, Entities::Allowed, limit_option);
-        let node = Node::from(conversion.convert(index)?);
+        let mut conversion = Conversion::new(&mut self.spare, Entities::Allowed, limit_option);
+        let node = Node::from(conversion.convert(stack.peek(index))?);
         let result = work(self, &node);
         self.spare.recycle(node);
         result

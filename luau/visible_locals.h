@@ -1,0 +1,49 @@
+// Makes machine code store each local variable before anything that can call a function or fail, even if no later code
+// reads it. The overlay can then show the locals of a failed call, and they keep the same objects alive as in the
+// interpreter. `IrVisitUseDef.h` includes this file, and counts these registers as read.
+#pragma once
+
+#include "Luau/IrData.h"
+
+namespace Luau::CodeGen
+{
+
+// Returns the number of registers that hold locals while an instruction runs, or 0 if nothing can look at them then.
+inline int visibleLocals(IrFunction& function, IrInst& inst)
+{
+    switch (inst.cmd)
+    {
+    case IrCmd::SET_SAVEDPC:
+        // This precedes a call, and holds the position of the bytecode after it.
+        return function.localRegisters[function.uintOp(OP_A(inst)) - 1];
+    case IrCmd::GET_CACHED_IMPORT:
+        return function.localRegisters[function.uintOp(OP_D(inst)) - 1];
+    case IrCmd::INTERRUPT:
+    case IrCmd::FALLBACK_FORGPREP:
+    case IrCmd::FALLBACK_GETGLOBAL:
+    case IrCmd::FALLBACK_GETTABLEKS:
+    case IrCmd::FALLBACK_NAMECALL:
+    case IrCmd::FALLBACK_SETGLOBAL:
+    case IrCmd::FALLBACK_SETTABLEKS:
+    case IrCmd::FORGPREP_XNEXT_FALLBACK:
+        return function.localRegisters[function.uintOp(OP_A(inst))];
+    default:
+        return 0;
+    }
+}
+
+// Returns the number of registers that hold locals if an instruction can hand the function over to the interpreter, and
+// otherwise 0. Luau already stores the locals of the instruction's own block then, but not those of earlier blocks.
+inline int localsAtExit(IrFunction& function, const IrBlock& block, IrInst& inst)
+{
+    for (IrOp operand : inst.ops)
+    {
+        if (operand.kind == IrOpKind::VmExit && operand.index != kVmExitEntryGuardPc)
+            return function.localRegisters[operand.index];
+    }
+
+    bool exitsAtStart = (block.flags & kBlockFlagSafeEnvCheck) != 0 && &inst == &function.instructions[block.start];
+    return exitsAtStart ? function.localRegisters[block.startpc] : 0;
+}
+
+} // namespace Luau::CodeGen
