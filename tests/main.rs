@@ -1,5 +1,7 @@
 //! The integration tests, as one binary.
 
+#![allow(clippy::disallowed_methods, reason = "no tick depends on these numbers")]
+
 mod assets;
 mod audio;
 mod commands;

@@ -1,9 +1,8 @@
 //! Easing curves, which make a tween speed up and slow down. They are the usual Penner curves.
 
-use simple_easing::{
+use super::curves::{
     back_in, back_in_out, bounce_in, circ_in, elastic_in, elastic_in_out, expo_in, quart_in, quint_in, sine_in,
 };
-
 use crate::base::impl_state_by_eq;
 use crate::data::choice;
 

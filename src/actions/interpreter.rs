@@ -15,7 +15,7 @@ use super::node::{Node, Phase};
 use super::program::{Loop, StepKind, instant_loop_error};
 use super::segment::Segment;
 use super::{StuckLoop, TIME_TOLERANCE};
-use crate::base::{Diagnostic, Entity};
+use crate::base::{Bounded, Diagnostic, Entity};
 use crate::world::World;
 
 /// The most passes that all the loops of one run may make in one tick.
@@ -140,7 +140,7 @@ impl Interpreter<'_> {
     /// Returns the time at which a step ended, if it was due to end at `scheduled_end` and that time has come.
     pub fn end_if_reached(&self, scheduled_end: f64) -> Option<f64> {
         let is_reached = self.is_finishing || scheduled_end <= self.clock + TIME_TOLERANCE;
-        if is_reached { Some(scheduled_end.min(self.clock)) } else { None }
+        if is_reached { Some(scheduled_end.at_most(self.clock)) } else { None }
     }
 
     /// Leaves the current step running, and adds the `segment` that carries it on. With `Segment::EXPIRED`, the
@@ -264,7 +264,7 @@ impl Interpreter<'_> {
         while child < descendants.end {
             match self.advance(child, start, visit.direction)? {
                 Progress::Running => any_running = true,
-                Progress::EndedAt(end) => latest_end = end.max(latest_end),
+                Progress::EndedAt(end) => latest_end = latest_end.at_least(end),
             }
             child += self.nodes[child].size();
         }

@@ -10,6 +10,7 @@
 //! `Actions::advance` once, and then `Actions::next_request` until that returns `Next::UpToDate`.
 
 mod channel;
+mod curves;
 mod ease;
 mod interpreter;
 mod moves;

@@ -13,6 +13,7 @@ use super::node::{Node, Phase};
 use super::program::{Follow, Goal, Motion, StepKind, Tween};
 use super::segment::Segment;
 use super::{Channel, Ease};
+use crate::base::Bounded;
 use crate::world::facing;
 
 /// A follow step that needs no more than this many seconds to arrive counts as being there already.
@@ -260,7 +261,8 @@ impl Interpreter<'_> {
         }
         // A follow that was already at its destination uses up the whole tick. If it took no time, a loop around it
         // would repeat for ever within one tick.
-        let seconds_unused = if seconds_needed > ALREADY_THERE_SECONDS { (dt - seconds_needed).max(0.0) } else { 0.0 };
+        let seconds_unused =
+            if seconds_needed > ALREADY_THERE_SECONDS { (dt - seconds_needed).at_least(0.0) } else { 0.0 };
         Ok(Progress::EndedAt(self.clock - seconds_unused))
     }
 

@@ -4,7 +4,7 @@
 //! the model. Every `now` is game time in seconds.
 
 use crate::assets::Model;
-use crate::base::{Diagnostic, Entity, Name, Result, Sparse, advice, impl_state};
+use crate::base::{Bounded, Diagnostic, Entity, Name, Result, Sparse, advice, impl_state};
 use crate::data::record;
 use crate::frame::{Animation, ClipTime};
 
@@ -62,7 +62,7 @@ impl FadeOut {
             return None;
         }
         // A frame that is drawn between two ticks may be from just before the fade began.
-        let weight = (1.0 - (now - self.start_time) / self.duration).min(1.0);
+        let weight = (1.0 - (now - self.start_time) / self.duration).at_most(1.0);
         Some((self.playback.sample(now), weight as f32))
     }
 }
@@ -103,9 +103,9 @@ impl Playback {
 
     /// Returns the time within the clip, in seconds. It wraps around if the clip loops, and stops at the end if not.
     fn clip_time(&self, now: f64) -> f64 {
-        let elapsed = (now - self.base_game_time).max(0.0);
+        let elapsed = (now - self.base_game_time).at_least(0.0);
         let time = self.base_clip_time + elapsed * self.speed;
-        if self.looping && self.duration > 0.0 { time % self.duration } else { time.min(self.duration) }
+        if self.looping && self.duration > 0.0 { time % self.duration } else { time.at_most(self.duration) }
     }
 
     fn sample(&self, now: f64) -> ClipTime {

@@ -33,7 +33,12 @@ impl Color {
         if !rgba.is_finite() {
             return None;
         }
-        Some(Self(rgba.clamp(Vec4::ZERO, Vec4::ONE)))
+        let color = Self(rgba.clamp(Vec4::ZERO, Vec4::ONE));
+        if names_other_space(text) {
+            // The parser converts these with the system's own maths, whose last bits differ. Rounding drops those bits.
+            return Some(Self(Vec4::from_array(color.bytes().map(f32::from)) / 255.0));
+        }
+        Some(color)
     }
 
     /// Returns every CSS colour name.
@@ -60,7 +65,8 @@ impl Color {
         self.to_css().to_css_hex().to_string()
     }
 
-    /// Converts the colour from sRGB to linear light. Alpha is unchanged.
+    /// Converts the colour from sRGB to linear light. Alpha is unchanged. It is for drawing only, because its last bits
+    /// differ between systems.
     pub fn linear(self) -> Vec4 {
         Vec4::from_array(self.to_css().to_linear_rgba())
     }
@@ -74,4 +80,11 @@ impl Default for Color {
     fn default() -> Self {
         Self::WHITE
     }
+}
+
+/// Returns whether a CSS colour uses a space other than sRGB, as `oklch(…)` and `color(display-p3 …)` do.
+fn names_other_space(text: &str) -> bool {
+    let contains =
+        |word: &str| text.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()));
+    ["lab", "lch", "color"].into_iter().any(contains)
 }

@@ -30,7 +30,7 @@ impl Flight {
     }
 
     fn with_drag(drag: f64, time: f64) -> Self {
-        let lost_fraction = -(-drag * time).exp_m1();
+        let lost_fraction = -libm::expm1(-drag * time);
         let integral = lost_fraction / drag;
         let double_integral = if drag * time < SERIES_THRESHOLD {
             time * time * (0.5 - drag * time / 6.0)
@@ -60,7 +60,7 @@ impl Flight {
     pub fn time_to_stop(drag: f32, speed: f32, braking: f32) -> f32 {
         let drag = f64::from(drag);
         let time_without_drag = f64::from(speed) / f64::from(braking);
-        let time = if drag == 0.0 { time_without_drag } else { (drag * time_without_drag).ln_1p() / drag };
+        let time = if drag == 0.0 { time_without_drag } else { libm::log1p(drag * time_without_drag) / drag };
         time as f32
     }
 }

@@ -1,6 +1,7 @@
 //! The types that every other module shares: diagnostics, colours, entity handles, limits, flight under drag, seeded
 //! random numbers and snapshots. It imports no other module.
 
+mod bounded;
 mod color;
 mod diagnostic;
 mod entity;
@@ -10,8 +11,10 @@ mod place;
 mod random;
 mod snapshot;
 mod sparse;
+mod stable_hash;
 mod suggest;
 
+pub use bounded::Bounded;
 pub use color::Color;
 pub use diagnostic::{Diagnostic, DiagnosticKind, Problems, Result};
 pub use entity::Entity;
@@ -21,6 +24,7 @@ pub use random::Random;
 pub use snapshot::{Shared, Snapshot, SnapshotReader, SnapshotWriter, State};
 pub(crate) use snapshot::{impl_state, impl_state_by_copy, impl_state_by_eq};
 pub use sparse::Sparse;
+pub use stable_hash::StableHash;
 pub use suggest::{advice, closest};
 
 /// A short string that is cheap to clone: a name, a tag or a path.

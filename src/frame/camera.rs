@@ -7,7 +7,7 @@
 
 use glam::{Mat4, Quat, Vec2, Vec3, Vec4};
 
-use crate::base::Shared;
+use crate::base::{Bounded, Shared};
 use crate::data::record;
 
 /// The least depth that `View::to_screen` divides by, in metres, so that a point at a depth of 0 stays finite.
@@ -64,7 +64,7 @@ impl View {
     fn half_extent(&self, aspect: f32) -> Vec2 {
         let half_height = match self.camera.ortho_height {
             Some(height) => height / 2.0,
-            None => (self.camera.fov.to_radians() / 2.0).tan(),
+            None => libm::tanf(self.camera.fov.to_radians() / 2.0),
         };
         Vec2::new(aspect, 1.0) * half_height
     }
@@ -90,7 +90,7 @@ impl View {
         let view_point = self.orientation.inverse() * (point - self.position);
         let depth = -view_point.z;
 
-        let perspective_divisor = if self.is_orthographic() { 1.0 } else { depth.abs().max(MIN_DEPTH) };
+        let perspective_divisor = if self.is_orthographic() { 1.0 } else { depth.abs().at_least(MIN_DEPTH) };
         let device_point = view_point.truncate() / (self.half_extent(aspect) * perspective_divisor);
         let screen_point = Vec2::new(1.0 + device_point.x, 1.0 - device_point.y) / 2.0;
         (screen_point, depth)
@@ -109,7 +109,7 @@ impl View {
         let y_axis = Vec4::new(0.0, scale.y, 0.0, 0.0);
 
         let near = self.camera.near;
-        let far = self.camera.far.max(near * 2.0);
+        let far = self.camera.far.at_least(near * 2.0);
         if self.is_orthographic() {
             let z_axis = Vec4::new(0.0, 0.0, 1.0 / far, 0.0);
             let w_axis = Vec4::new(0.0, 0.0, 1.0, 1.0);

@@ -9,6 +9,7 @@ use glam::DVec2;
 
 use super::outline::Outline;
 use super::rect::Rect;
+use crate::base::Bounded;
 
 /// The number of sectors that a full turn is divided into.
 const SECTORS: usize = 128;
@@ -47,10 +48,10 @@ impl Horizon {
         let mut depth_at_start = self.depth_along_border(sectors.start, outline);
         for sector in sectors.clone() {
             let depth_at_end = self.depth_along_border(sector + 1, outline);
-            let blocked_beyond = depth_at_start.max(depth_at_end) + outline.tolerance;
+            let blocked_beyond = depth_at_start.at_least(depth_at_end) + outline.tolerance;
 
             let depth = &mut self.depths[sector % SECTORS];
-            *depth = depth.min(blocked_beyond);
+            *depth = depth.at_most(blocked_beyond);
             depth_at_start = depth_at_end;
         }
         sectors.len()

@@ -17,6 +17,7 @@ use rustc_hash::FxHashSet;
 
 use super::map::{Map, Obstacle};
 use super::outline::{Outline, Side};
+use crate::base::Bounded;
 use crate::physics::ProxyId;
 
 /// The weight of a candidate's distance to the other end of the path. It is small enough only to break ties.
@@ -130,7 +131,8 @@ fn crossing(start: DVec2, end: DVec2, side: &Side, side_end: DVec2, tolerance: f
     let start_distance = side.distance_to(start);
     let end_distance = side.distance_to(end);
     let is_parallel = start_distance == end_distance;
-    let spans_line = start_distance.min(end_distance) <= tolerance && start_distance.max(end_distance) >= -tolerance;
+    let spans_line =
+        start_distance.at_most(end_distance) <= tolerance && start_distance.at_least(end_distance) >= -tolerance;
     if is_parallel || !spans_line {
         return None;
     }

@@ -8,6 +8,7 @@ use std::f64::consts::{PI, TAU};
 use glam::{DVec2, Vec3A, Vec3Swizzles};
 
 use super::rect::Rect;
+use crate::base::Bounded;
 use crate::physics::Volume;
 use crate::scene::Shape;
 
@@ -87,7 +88,7 @@ impl Outline {
 
         let bounds = Rect::around(&volume.bounds(), walker_radius);
         let largest_coordinate = bounds.min.abs().max(bounds.max.abs()).max_element();
-        let tolerance = (BASE_TOLERANCE + RELATIVE_TOLERANCE * largest_coordinate).min(walker_radius / 2.0);
+        let tolerance = (BASE_TOLERANCE + RELATIVE_TOLERANCE * largest_coordinate).at_most(walker_radius / 2.0);
         Self { sides, bounds, tolerance }
     }
 
@@ -113,12 +114,12 @@ impl Outline {
             let distance_outside = side.distance_to(origin) + self.tolerance;
             let outward_rate = direction.dot(side.normal);
             if outward_rate < 0.0 {
-                enter = enter.max(-distance_outside / outward_rate);
+                enter = enter.at_least(-distance_outside / outward_rate);
             } else if distance_outside >= 0.0 {
                 // The ray starts outside this side and comes no nearer.
                 return None;
             } else if outward_rate > 0.0 {
-                exit = exit.min(-distance_outside / outward_rate);
+                exit = exit.at_most(-distance_outside / outward_rate);
             }
         }
         (enter < exit).then_some(enter)

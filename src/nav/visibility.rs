@@ -15,7 +15,7 @@ use super::horizon::Horizon;
 use super::map::{Map, Obstacle};
 use super::outline::{Outline, Side};
 use super::rect::Rect;
-use crate::base::impl_state_by_eq;
+use crate::base::{Bounded, impl_state_by_eq};
 use crate::physics::ProxyId;
 
 /// Obstacles are looked for in ever wider rings. This is the first ring's radius, in multiples of the walker's radius.
@@ -68,8 +68,8 @@ impl Corner {
     pub fn is_tangent_from(&self, point: DVec2) -> bool {
         let to_incoming = self.incoming.distance_to(point);
         let to_outgoing = self.outgoing.distance_to(point);
-        let is_behind_one = to_incoming.min(to_outgoing) <= self.tolerance;
-        let is_in_front_of_one = to_incoming.max(to_outgoing) >= -self.tolerance;
+        let is_behind_one = to_incoming.at_most(to_outgoing) <= self.tolerance;
+        let is_in_front_of_one = to_incoming.at_least(to_outgoing) >= -self.tolerance;
         is_behind_one && is_in_front_of_one
     }
 
@@ -184,12 +184,12 @@ impl Map<'_> {
         let mut unhidden = Vec::new();
         let mut in_ring = Vec::new();
         // A ring leaves out its inner edge, so the first starts below zero to include obstacles at a distance of zero.
-        let mut ring = Ring { inner: -1.0, outer: FIRST_RING_RADII * self.walker.radius.max(MIN_RADIUS_FOR_RING) };
+        let mut ring = Ring { inner: -1.0, outer: FIRST_RING_RADII * self.walker.radius.at_least(MIN_RADIUS_FOR_RING) };
 
         while ring.outer.is_finite() && !self.is_over_budget() {
             let nearest_beyond = self.gather_ring(viewpoint, ring, &mut in_ring);
 
-            in_ring.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance));
+            in_ring.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then(a.solid.cmp(&b.solid)));
             for found in in_ring.drain(..) {
                 let outline = &found.obstacle.outline;
                 if !viewpoint.horizon.hides_rect(&outline.bounds) {
@@ -199,7 +199,7 @@ impl Map<'_> {
             }
 
             // The radius at least doubles, and skips any empty space. It becomes infinite when nothing is left.
-            ring = Ring { inner: ring.outer, outer: nearest_beyond.max(2.0 * ring.outer) };
+            ring = Ring { inner: ring.outer, outer: nearest_beyond.at_least(2.0 * ring.outer) };
         }
         unhidden
     }
@@ -210,7 +210,7 @@ impl Map<'_> {
         let nearest_beyond = Cell::new(f64::INFINITY);
         let note_if_beyond = |distance: f64| {
             if distance > ring.outer {
-                nearest_beyond.set(nearest_beyond.get().min(distance));
+                nearest_beyond.set(nearest_beyond.get().at_most(distance));
             }
         };
 
@@ -249,7 +249,7 @@ impl Map<'_> {
     fn is_corner_usable(&self, outline: &Outline, side: u32) -> bool {
         let corner = Corner::new(outline, side);
         let point = corner.point();
-        let step = (4.0 * outline.tolerance).min(self.walker.radius);
+        let step = (4.0 * outline.tolerance).at_most(self.walker.radius);
         let backward = -corner.incoming.normal.perp();
         let forward = corner.outgoing.normal.perp();
         self.is_free(point) && self.is_free(point + backward * step) && self.is_free(point + forward * step)

@@ -6,7 +6,7 @@
 
 use glam::{Vec3, Vec3A, Vec3Swizzles};
 
-use crate::base::{Entity, Name, impl_state};
+use crate::base::{Bounded, Entity, Name, impl_state};
 use crate::frame::Ray;
 use crate::physics::{Bounds, Colliders, Layer, Proxy, ProxyId, Volume, cast_ray};
 use crate::scene::{Shape, Tags};
@@ -58,7 +58,7 @@ impl Walker {
         radius: f32,
         tag: Option<&str>,
     ) -> (Self, Vec<ProxyId>) {
-        let radius = radius.max(MIN_RADIUS);
+        let radius = radius.at_least(MIN_RADIUS);
         let own_solid = character_at(world, colliders, from, radius);
         let target = character_at(world, colliders, to, radius).filter(|&id| can_be_target(&colliders[id]));
 
@@ -85,14 +85,14 @@ impl Walker {
             Some(bounds) => bounds.max.y,
             None => {
                 // With no collider to measure, the walker is at least as tall as it is wide, and covers `from`.
-                let assumed_height = (2.0 * radius).max(MIN_ASSUMED_HEIGHT);
-                (from.y + radius).max(feet + assumed_height)
+                let assumed_height = (2.0 * radius).at_least(MIN_ASSUMED_HEIGHT);
+                (from.y + radius).at_least(feet + assumed_height)
             }
         };
 
         // The top is lowered a little, so that a ceiling just as high as the walker is no obstacle.
         let bottom = round_to_step(feet) + STEP_HEIGHT;
-        let top = (round_to_step(head) - STEP_HEIGHT / 2.0).max(bottom);
+        let top = (round_to_step(head) - STEP_HEIGHT / 2.0).at_least(bottom);
         let walker = Self { radius: radius.into(), tag: tag.map(Name::new), bottom, top };
 
         // A solid that the walker would not avoid anyway needs no exemption.
@@ -169,19 +169,19 @@ fn offset_as_character(world: &World, solid: &Proxy, point: Vec3, radius: f32) -
 
     let Proxy { bounds, volume, .. } = solid;
     let half_widths = bounds.size().xz() / 2.0;
-    let is_small = half_widths.max_element() <= (MAX_RADII * radius).max(1.0);
+    let is_small = half_widths.max_element() <= (MAX_RADII * radius).at_least(1.0);
 
     // The point may be at the solid's base, but not on its top, where the solid would be a floor. The margin at
     // the top shrinks for a thin solid, so that the solid's own centre still counts.
     let lowest = bounds.min.y - STEP_HEIGHT;
-    let highest = bounds.max.y - STEP_HEIGHT.min(volume.inner_radius() / 2.0);
+    let highest = bounds.max.y - (volume.inner_radius() / 2.0).at_most(STEP_HEIGHT);
     let is_level = (lowest..highest).contains(&point.y);
 
     // A script may give either the collider's centre or the entity's position. The height was checked above, so the
     // centre is compared on the ground plane alone.
     let to_centre = volume.centre.xz().distance(point.xz());
     let to_position = world.world_position(solid.entity).distance(point);
-    let offset = to_centre.min(to_position);
+    let offset = to_centre.at_most(to_position);
     let allowed_fraction = if solid.is_mobile { 1.0 } else { FIXED_OFFSET_FRACTION };
     let is_centred = offset <= half_widths.min_element() * allowed_fraction;
 

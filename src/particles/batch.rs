@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use glam::{Quat, Vec3};
 
-use crate::base::{Color, Flight, Random, impl_state};
+use crate::base::{Bounded, Color, Flight, Random, impl_state};
 use crate::frame::{Emitter, Particle};
 
 /// The cosine of a half angle of 180 degrees, at which a cone takes in every direction.
@@ -42,7 +42,7 @@ impl Batch {
         let emitter = &*self.emitter;
         let z_to_direction = Quat::from_rotation_arc(Vec3::Z, emitter.direction.normalize_or(Vec3::Y));
         let cone_orientation = self.orientation * z_to_direction;
-        let cos_spread = emitter.spread.to_radians().cos();
+        let cos_spread = libm::cosf(emitter.spread.to_radians());
         let end_size = emitter.end_size.unwrap_or(emitter.size);
         let end_color = match emitter.end_color {
             Some(color) => color.0,
@@ -87,7 +87,7 @@ impl Batch {
         if self.emitter.radius > 0.0 {
             // The cube root spreads the particles evenly through the ball's volume.
             let direction = direction_in_cone(samples.offset_direction, WHOLE_SPHERE);
-            position += direction * samples.offset_distance.cbrt() * self.emitter.radius;
+            position += direction * libm::cbrtf(samples.offset_distance) * self.emitter.radius;
         }
         position
     }
@@ -126,7 +126,7 @@ impl Samples {
 /// Maps two uniform samples to a uniformly distributed unit vector within a cone about +z.
 fn direction_in_cone([height_sample, angle_sample]: [f32; 2], cos_half_angle: f32) -> Vec3 {
     let z = 1.0 - height_sample * (1.0 - cos_half_angle);
-    let radius = (1.0 - z * z).max(0.0).sqrt();
-    let (sin, cos) = (angle_sample * TAU).sin_cos();
+    let radius = (1.0 - z * z).at_least(0.0).sqrt();
+    let (sin, cos) = libm::sincosf(angle_sample * TAU);
     Vec3::new(cos * radius, sin * radius, z)
 }

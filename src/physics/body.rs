@@ -13,7 +13,7 @@ use super::planes::{MAX_IMPACTS, PARALLEL_FRACTION, Plane, Planes, clip_to_plane
 use super::proxy::ProxyId;
 use super::sweep::{Impact, sweep};
 use super::volume::WORLD_LIMIT;
-use crate::base::Flight;
+use crate::base::{Bounded, Flight};
 use crate::scene::Body;
 
 /// A body that moves no more than this in a tick, in metres, has not moved.
@@ -131,7 +131,7 @@ impl Mover<'_> {
             let closing_speed = surface_speed - motion.velocity.dot(normal);
             self.add_contact(Plane { solid, normal }, closing_speed);
             if closing_speed > 0.0 {
-                motion.apply_impulse(normal, surface_speed.min(MAX_RATE), self.dt);
+                motion.apply_impulse(normal, surface_speed.at_most(MAX_RATE), self.dt);
             }
         }
     }
@@ -167,7 +167,7 @@ impl Mover<'_> {
 
         for _ in 0..MAX_IMPACTS {
             let Forces { acceleration, time_to_stop } = motion.forces();
-            let duration = time_left.min(time_to_stop);
+            let duration = time_left.at_most(time_to_stop);
             let arc = Flight::new(drag, duration);
             let chord = limit_components(arc.displacement(motion.velocity, acceleration) + chord_error, MAX_MOVE);
 

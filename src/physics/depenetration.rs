@@ -12,6 +12,7 @@ use super::numeric::slop;
 use super::planes::{MAX_IMPACTS, NO_PLANES};
 use super::proxy::ProxyId;
 use super::separation::separation;
+use crate::base::Bounded;
 
 /// An overlap of no more than this many slops is left alone.
 const ALLOWED_SLOPS: f32 = 0.5;
@@ -83,7 +84,7 @@ impl Mover<'_> {
         for &id in solids {
             let solid = &self.colliders[id].volume;
             let to_far_side = (solid.centre - self.volume.centre).dot(direction) + solid.extent(direction);
-            to_farthest_side = to_farthest_side.max(to_far_side);
+            to_farthest_side = to_farthest_side.at_least(to_far_side);
         }
         to_farthest_side + self.volume.extent(direction)
     }

@@ -130,7 +130,7 @@ impl Wireframe<'_> {
     /// and to the point a quarter turn on.
     fn draw_arc(&mut self, centre: Vec3A, to_start: Vec3A, to_quarter: Vec3A, angle: f32) {
         let point_at = |index: u32| {
-            let (sin, cos) = (index as f32 * TAU / LINES_PER_CIRCLE).sin_cos();
+            let (sin, cos) = libm::sincosf(index as f32 * TAU / LINES_PER_CIRCLE);
             centre + to_start * cos + to_quarter * sin
         };
         let line_count = (angle / TAU * LINES_PER_CIRCLE).round() as u32;

@@ -11,6 +11,7 @@ use parry3d::shape::SupportMap;
 
 use super::separation::Separation;
 use super::volume::Volume;
+use crate::base::Bounded;
 use crate::scene::Shape;
 
 /// The radius to which a cylinder's rim is rounded, as a fraction of the thinner volume's inner radius.
@@ -24,7 +25,7 @@ const MIN_CORE_DISTANCE: f32 = 1e-6;
 /// `estimate` is a lower bound. It is returned unchanged if the cores touch, or if GJK's distance is not clearly
 /// greater.
 pub fn refine(a: &Volume, b: &Volume, offset: Vec3A, estimate: Separation) -> Separation {
-    let bevel = BEVEL_FRACTION * a.inner_radius().min(b.inner_radius());
+    let bevel = BEVEL_FRACTION * a.inner_radius().at_most(b.inner_radius());
     let whole_a = a.moved_to(offset);
     let whole_b = b.moved_to(Vec3A::ZERO);
     let part_of_a = crop_box(&bevel_cylinder(whole_a, bevel), &whole_b);
@@ -40,7 +41,7 @@ pub fn refine(a: &Volume, b: &Volume, offset: Vec3A, estimate: Separation) -> Se
 /// Runs GJK, starting from a guess at the normal. Returns `None` if the cores touch or overlap.
 fn measure(a: &Volume, b: &Volume, guessed_normal: Vec3A) -> Option<Separation> {
     let offset = a.centre - b.centre;
-    let unit = offset.abs().max(a.half_size).max(b.half_size).max_element().max(1e-9);
+    let unit = offset.abs().max(a.half_size).max(b.half_size).max_element().at_least(1e-9);
     let core_a = ScaledCore { volume: *a, unit };
     let core_b = ScaledCore { volume: *b, unit };
     let pose_of_a = Pose::from_translation((offset / unit).into());

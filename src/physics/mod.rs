@@ -49,7 +49,7 @@ pub(crate) use ray::cast_ray;
 use triggers::Triggers;
 pub(crate) use volume::{Volume, WORLD_LIMIT};
 
-use crate::base::{Diagnostic, Entity, Result, Sparse, impl_state, impl_state_by_copy};
+use crate::base::{Bounded, Diagnostic, Entity, Result, Sparse, impl_state, impl_state_by_copy};
 use crate::world::World;
 
 /// A step no longer than this, in seconds, moves no body. It only updates the triggers.
@@ -141,7 +141,7 @@ impl Physics {
         }
         self.gravity = gravity;
 
-        let dt = (dt as f32).min(MAX_DT);
+        let dt = (dt as f32).at_most(MAX_DT);
         let has_time_passed = dt > MIN_DT;
         if has_time_passed {
             self.dt = Some(dt);

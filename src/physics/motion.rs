@@ -10,7 +10,7 @@ use glam::Vec3A;
 use super::numeric::limit_components;
 use super::planes::{PARALLEL_FRACTION, Plane, Planes, clip_to_planes};
 use super::proxy::ProxyId;
-use crate::base::Flight;
+use crate::base::{Bounded, Flight};
 use crate::scene::Body;
 
 /// The largest speed (m/s) and the largest acceleration (m/s²). It keeps their squares finite.
@@ -54,7 +54,7 @@ impl Motion<'_> {
         // The planes support part of gravity. That part is the normal force, and friction is proportional to it.
         let unsupported = clip_to_planes(self.gravity, &self.planes);
         let normal_force = (self.gravity - unsupported).length();
-        let friction = (self.body.friction * normal_force).min(MAX_RATE);
+        let friction = (self.body.friction * normal_force).at_most(MAX_RATE);
         if friction == 0.0 {
             return Forces { acceleration: unsupported, time_to_stop: f32::INFINITY };
         }
@@ -63,7 +63,7 @@ impl Motion<'_> {
         // holds it.
         let (heading, speed) = self.velocity.normalize_and_length();
         if speed == 0.0 {
-            let excess_pull = (unsupported.length() - friction).max(0.0);
+            let excess_pull = (unsupported.length() - friction).at_least(0.0);
             return Forces { acceleration: unsupported.normalize_or_zero() * excess_pull, time_to_stop: f32::INFINITY };
         }
 
@@ -81,25 +81,25 @@ impl Motion<'_> {
     pub fn apply_impulse(&mut self, normal: Vec3A, surface_speed: f32, dt: f32) -> Response {
         // Along the normal, the body rebounds at the speed of the impact times its `bounce`.
         let outward_before = self.velocity.dot(normal);
-        let closing_speed = (surface_speed - outward_before).max(0.0);
+        let closing_speed = (surface_speed - outward_before).at_least(0.0);
         let rebound_speed = closing_speed * self.body.bounce;
 
         // A body that leaves the surface at this speed lands again after exactly one tick. A shorter hop than that
         // becomes a slide, so that a bouncing body comes to rest.
         let one_tick_hop_speed = -self.gravity.dot(normal) * dt / 2.0;
-        let min_rebound_speed = MIN_BOUNCE_SPEED.max(one_tick_hop_speed);
+        let min_rebound_speed = one_tick_hop_speed.at_least(MIN_BOUNCE_SPEED);
         let response = if rebound_speed > min_rebound_speed { Response::Bounce } else { Response::Slide };
         let outward_after = match response {
             Response::Bounce => surface_speed + rebound_speed,
             // Only a bounce passes the surface's own speed on to the body.
-            Response::Slide => outward_before.max(0.0),
+            Response::Slide => outward_before.at_least(0.0),
         };
 
         // Along the surface, friction takes away speed in proportion to the impulse along the normal.
         let tangent_before = self.velocity - normal * outward_before;
         let (heading, speed_before) = tangent_before.normalize_and_length();
-        let normal_impulse = (outward_after - outward_before).max(0.0);
-        let speed_after = (speed_before - self.body.friction * normal_impulse).max(0.0);
+        let normal_impulse = (outward_after - outward_before).at_least(0.0);
+        let speed_after = (speed_before - self.body.friction * normal_impulse).at_least(0.0);
 
         // After a head-on impact, all that is left along the surface is rounding error. It must not become a drift.
         let is_rounding_error = speed_before < 1e-6 * outward_before.abs();
@@ -138,7 +138,7 @@ impl Motion<'_> {
     /// impact to all the planes at once, and then subtracts the speed that the impact lost to friction.
     fn slide_on_all_planes(&mut self, velocity_before: Vec3A, normal: Vec3A) {
         let speed_without_friction = velocity_before.reject_from_normalized(normal).length();
-        let lost_to_friction = (speed_without_friction - self.velocity.length()).max(0.0);
+        let lost_to_friction = (speed_without_friction - self.velocity.length()).at_least(0.0);
 
         self.velocity = clip_to_planes(velocity_before, &self.planes);
         if self.body.friction > 0.0 {

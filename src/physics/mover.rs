@@ -18,7 +18,7 @@ use super::separation::{contact_point, touches};
 use super::sweep::{Impact, sweep};
 use super::volume::{Volume, WORLD_LIMIT};
 use super::{Hit, Report};
-use crate::base::{Entity, impl_state, limits};
+use crate::base::{Bounded, Entity, impl_state, limits};
 use crate::world::World;
 
 /// The longest move along any axis, in metres. It is enough to cross the whole world.
@@ -157,7 +157,7 @@ impl Mover<'_> {
     /// Makes `nearby` list every solid that the mover could touch on its way along `delta`.
     pub fn gather_along(&mut self, delta: Vec3A) {
         // A contact lasts until the surfaces are four slops apart (see `touches`), so solids that near count too.
-        let margin = 4.0 * slop(&self.volume, &self.volume).max(NORMAL_SLOP);
+        let margin = 4.0 * slop(&self.volume, &self.volume).at_least(NORMAL_SLOP);
         let needed = self.volume.bounds().swept(delta).grown(margin);
         if self.nearby_bounds.contains(&needed) {
             return;

@@ -5,6 +5,7 @@ use std::ops::Add;
 use glam::Vec3A;
 
 use super::volume::Volume;
+use crate::base::Bounded;
 
 /// The relative error of a computed coordinate: lengths below this fraction of a coordinate are lost to rounding.
 pub const ROUNDING_ERROR: f32 = 4.0 * f32::EPSILON;
@@ -17,11 +18,11 @@ pub const NORMAL_SLOP: f32 = 1e-3;
 /// It is [`NORMAL_SLOP`], or less for thin volumes, plus the rounding error at their distance from the origin.
 #[inline]
 pub fn slop(a: &Volume, b: &Volume) -> f32 {
-    let for_size = ((a.inner_radius() + b.inner_radius()) / 8.0).min(NORMAL_SLOP);
+    let for_size = ((a.inner_radius() + b.inner_radius()) / 8.0).at_most(NORMAL_SLOP);
 
     // Rotating into the space of `b` adds an error that grows with the coordinates of `b` too.
     let coordinate_of_b = if b.is_rotated { b.centre.abs().max_element() } else { 0.0 };
-    let largest_coordinate = a.centre.abs().max_element().max(coordinate_of_b);
+    let largest_coordinate = a.centre.abs().max_element().at_least(coordinate_of_b);
     for_size + ROUNDING_ERROR * largest_coordinate
 }
 

@@ -15,7 +15,7 @@ use super::ray::{by_distance, cast_ray};
 use super::separation::separation;
 use super::volume::{Volume, is_within_world_limit};
 use super::{Hit, Physics};
-use crate::base::{Entity, Name};
+use crate::base::{Bounded, Entity, Name};
 use crate::frame::Ray;
 use crate::world::World;
 
@@ -116,7 +116,7 @@ impl Physics {
         for &layer in self.prepare_layers(world, filter) {
             self.colliders.tree(layer).visit_intersecting(point.bounds().grown(radius), |id| {
                 let proxy = &self.colliders[id];
-                let to_surface = without_negative_zero(separation(&point, &proxy.volume).distance.max(0.0));
+                let to_surface = without_negative_zero(separation(&point, &proxy.volume).distance.at_least(0.0));
                 if to_surface <= radius && filter.accepts(world, proxy) {
                     found.push(Overlapped {
                         surface_distance_bits: to_surface.to_bits(),
@@ -171,8 +171,8 @@ impl BoxRay {
     fn distance_to(&self, bounds: &Bounds, max_distance: f32) -> Option<f32> {
         let to_min_faces = (bounds.min - self.origin) * self.inverse_direction;
         let to_max_faces = (bounds.max - self.origin) * self.inverse_direction;
-        let enter = to_min_faces.min(to_max_faces).max_element().max(0.0) * Self::UNDERESTIMATE;
+        let enter = to_min_faces.min(to_max_faces).max_element().at_least(0.0) * Self::UNDERESTIMATE;
         let exit = to_min_faces.max(to_max_faces).min_element();
-        (enter <= exit.min(max_distance)).then_some(enter)
+        (enter <= exit.at_most(max_distance)).then_some(enter)
     }
 }

@@ -11,7 +11,7 @@ use glam::DVec3;
 use super::Hit;
 use super::numeric::without_negative_zero;
 use super::volume::Volume;
-use crate::base::Entity;
+use crate::base::{Bounded, Entity};
 use crate::frame::Ray;
 use crate::scene::Shape;
 
@@ -58,14 +58,14 @@ impl Interval {
 
     fn intersection(self, other: Self) -> Option<Self> {
         let last_entered = if other.enter > self.enter { other } else { self };
-        let shared = Self { exit: self.exit.min(other.exit), ..last_entered };
+        let shared = Self { exit: self.exit.at_most(other.exit), ..last_entered };
         (shared.enter <= shared.exit).then_some(shared)
     }
 
     /// Joins the intervals of two parts of one convex shape, which can have no gap between them.
     fn union(self, other: Self) -> Self {
         let first_entered = if other.enter < self.enter { other } else { self };
-        Self { exit: self.exit.max(other.exit), ..first_entered }
+        Self { exit: self.exit.at_least(other.exit), ..first_entered }
     }
 }
 

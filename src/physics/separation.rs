@@ -12,6 +12,7 @@ use glam::{Mat3A, Vec3A};
 use super::gjk;
 use super::numeric::{slop, without_negative_zero};
 use super::volume::Volume;
+use crate::base::Bounded;
 use crate::scene::Shape;
 
 /// How far apart two volumes are, and in which direction.
@@ -102,7 +103,7 @@ pub fn contact_point(a: &Volume, b: &Volume) -> Vec3A {
 /// Returns the point of a volume that is closest to `point`, which is `point` itself if that is inside.
 fn closest_point(volume: &Volume, point: Vec3A) -> Vec3A {
     let Separation { distance, normal } = separation(&Volume::point(point), volume);
-    point - normal * distance.max(0.0)
+    point - normal * distance.at_least(0.0)
 }
 
 /// Returns whether the local y axes of two volumes are parallel, to within a millionth of a radian.
@@ -167,7 +168,7 @@ fn separating_axis_test(a: &Volume, b: &Volume, offset: Vec3A) -> Separation {
 
     let axes_of_a = candidate_axes(a, offset);
     let axes_of_b = candidate_axes(b, offset);
-    let tolerance = 1e-4 * (a.inner_radius() + b.inner_radius()).min(1.0);
+    let tolerance = 1e-4 * (a.inner_radius() + b.inner_radius()).at_most(1.0);
 
     // Face against face or corner. The faces of `b` come first, so they win ties.
     let mut widest = along_axis(a, b, offset, axes_of_b[0]);

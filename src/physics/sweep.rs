@@ -4,6 +4,7 @@ use glam::Vec3A;
 
 use super::separation::separation_at;
 use super::volume::Volume;
+use crate::base::Bounded;
 
 const MAX_ITERATIONS: usize = 32;
 
@@ -54,8 +55,11 @@ pub fn sweep(moving: &Volume, delta: Vec3A, obstacle: &Volume, depth: f32) -> Op
         }
 
         let step = (distance + f64::from(depth)) / closing_rate;
-        impact =
-            Some(Impact { touch_time: touch_time.max(0.0), penetration_time: time + step, normal: separation.normal });
+        impact = Some(Impact {
+            touch_time: touch_time.at_least(0.0),
+            penetration_time: time + step,
+            normal: separation.normal,
+        });
         if separation.distance <= -CONVERGED_FRACTION * depth {
             break;
         }

@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A};
 use super::colliders::Colliders;
 use super::proxy::{Layer, Proxy};
 use super::volume::{Volume, is_within_world_limit};
-use crate::base::{Entity, impl_state_by_copy};
+use crate::base::{Bounded, Entity, impl_state_by_copy};
 use crate::scene::{Collider, Tags};
 use crate::world::{Pose, World};
 
@@ -195,7 +195,7 @@ impl Proxy {
         } else if change.is_teleport {
             Some(0.0)
         } else {
-            Some(self.displacement().dot(state.volume.up()).max(0.0))
+            Some(self.displacement().dot(state.volume.up()).at_least(0.0))
         };
 
         if change.becomes_mobile {

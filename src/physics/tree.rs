@@ -14,7 +14,7 @@ use parry3d::partitioning::{Bvh, BvhBuildStrategy, BvhNode, BvhWorkspace, Traver
 use super::bounds::Bounds;
 use super::numeric::ROUNDING_ERROR;
 use super::proxy::ProxyId;
-use crate::base::{Shared, SnapshotReader, SnapshotWriter, State, impl_state};
+use crate::base::{Bounded, Shared, SnapshotReader, SnapshotWriter, State, impl_state};
 
 /// The margin around a collider's bounds in a new leaf, in metres.
 const LEAF_MARGIN: f32 = 0.01;
@@ -124,7 +124,7 @@ impl Tree {
         let mut leaf = bounds.grown(LEAF_MARGIN + ROUNDING_ERROR * largest_coordinate);
 
         if let Some(old_leaf) = self.bvh.leaf_node(id).map(bounds_of_node) {
-            let width = bounds.size().min_element().max(MIN_WIDTH);
+            let width = bounds.size().min_element().at_least(MIN_WIDTH);
             let is_large_enough = old_leaf.contains(&bounds.grown(MIN_LEAF_MARGIN));
             let is_tight_enough = leaf.grown(4.0 * width).contains(&old_leaf);
             if is_large_enough && is_tight_enough {

@@ -18,7 +18,7 @@ use super::proxy::{Layer, Proxy, ProxyId};
 use super::separation::overlaps;
 use super::sweep::sweep;
 use super::tree::Tree;
-use crate::base::{impl_state, impl_state_by_copy, limits};
+use crate::base::{Bounded, impl_state, impl_state_by_copy, limits};
 use crate::world::World;
 
 /// A solid that is near more triggers than this does not cache them.
@@ -199,7 +199,7 @@ impl Triggers {
         let are_triggers_still = self.last_tree_revision == tree.revision();
         let lookahead_ticks = if are_triggers_still { LOOKAHEAD_TICKS } else { 0.0 };
         // The step is limited by the solid's size, or a fast one would gather every trigger on a long line.
-        let max_step = solid.volume.inner_radius().max(0.1) / 2.0;
+        let max_step = solid.volume.inner_radius().at_least(0.1) / 2.0;
         let lookahead = solid.displacement().clamp_length_max(max_step) * lookahead_ticks;
         let region = solid.bounds.swept(lookahead).grown(CACHE_MARGIN);
         tree.visit_intersecting(region, |trigger| self.candidates.push(trigger));

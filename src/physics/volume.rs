@@ -3,9 +3,9 @@
 use glam::{Mat3A, Quat, Vec3A};
 
 use super::bounds::Bounds;
-use crate::base::impl_state;
+use crate::base::{Bounded, impl_state};
 use crate::scene::{Collider, Shape};
-use crate::world::Pose;
+use crate::world::{Pose, normalized};
 
 /// The largest coordinate and the largest radius or half size of a collider, in metres. It keeps every product finite.
 /// A collider whose centre is farther out takes no part in physics.
@@ -60,7 +60,7 @@ impl Volume {
         }
 
         let scale = Vec3A::from_array(pose.scale().to_array().map(limit_length));
-        let radius = limit_length(collider.radius * scale.x.max(scale.z));
+        let radius = limit_length(collider.radius * scale.x.at_least(scale.z));
         let half_height = limit_length(collider.full_height() * scale.y / 2.0);
         let (half_size, border_radius) = match collider.shape {
             Shape::Sphere => return Some(Self::sphere(centre, collider.radius * scale.max_element())),
@@ -158,7 +158,7 @@ pub fn is_within_world_limit(point: Vec3A) -> bool {
 
 /// Makes a length positive and at most [`WORLD_LIMIT`]. NaN, from a scale that overflowed, becomes the limit.
 fn limit_length(length: f32) -> f32 {
-    length.abs().min(WORLD_LIMIT)
+    length.abs().at_most(WORLD_LIMIT)
 }
 
 /// Returns the rotation that best fits the axes of a pose, whose lengths are `scale`.
@@ -169,7 +169,7 @@ fn rotation_of(pose: &Pose, scale: Vec3A) -> Quat {
     const ANGLE_TOLERANCE: f32 = 1e-5;
 
     let axes = pose.transform.matrix3;
-    let orientation = pose.orientation.normalize();
+    let orientation = normalized(pose.orientation);
     let follows_orientation = (0..3).all(|axis| {
         let expected = orientation * Vec3A::AXES[axis];
         expected.cross(axes.col(axis)).length() <= ANGLE_TOLERANCE * scale[axis]
@@ -197,5 +197,5 @@ fn orthonormalize(axes: &Mat3A, scale: Vec3A) -> Option<Quat> {
     *basis.col_mut(first) = first_axis;
     *basis.col_mut(second) = third_axis.cross(first_axis);
     *basis.col_mut(third) = third_axis;
-    Some(Quat::from_mat3a(&basis).normalize())
+    Some(normalized(Quat::from_mat3a(&basis)))
 }

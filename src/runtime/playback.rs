@@ -4,6 +4,7 @@
 
 use std::ops::Range;
 
+use crate::base::Bounded;
 use crate::input::{Event, InputState, TickInput};
 
 /// The slowest speed, as a share of real time.
@@ -106,7 +107,7 @@ impl Playback {
     /// Returns the blend for a frame of a moving game, and remembers it. `fraction` is how much of the time between two
     /// calls of `pace` has passed. At full speed, the blend equals `fraction`.
     pub fn blend_in_motion(&mut self, fraction: f32) -> f32 {
-        self.drawn_blend = (self.progress + fraction * self.speed).min(1.0);
+        self.drawn_blend = (self.progress + fraction * self.speed).at_most(1.0);
         self.drawn_blend
     }
 

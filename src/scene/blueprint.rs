@@ -24,8 +24,8 @@ pub struct Blueprint {
     pub descendants: usize,
     /// How many levels lie below it: 0 if it has no children.
     pub height: usize,
-    /// The nominal size of what scripts have put into it and its descendants. It is 0 for a blueprint from a file, which
-    /// the library holds in any case.
+    /// The nominal size of what scripts have put into it and its descendants. It is 0 for a blueprint from a file,
+    /// which the library holds in any case.
     pub script_bytes: u64,
 }
 

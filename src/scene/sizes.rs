@@ -1,4 +1,4 @@
-//! The nominal sizes, in bytes, of the parts of an entity that can be large. `limits::ENTITY_DATA` applies to their sum.
+//! The nominal sizes, in bytes, of the parts of an entity that can be large. `limits::ENTITY_DATA` limits their sum.
 //!
 //! They are near the true sizes on a 64-bit system. None comes from `size_of`, so every system counts alike.
 

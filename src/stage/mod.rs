@@ -18,6 +18,7 @@ mod view;
 
 use std::rc::Rc;
 
+pub use checksum::FieldValue;
 pub use clock::Clock;
 pub use entities::AttachedScript;
 pub use output::Output;

@@ -2,19 +2,16 @@
 //!
 //! A scene that has no camera of its own gets a *fallback camera*, which shows an overview of the whole scene.
 
-use std::hash::{Hash, Hasher};
-
 use glam::Vec3;
-use rustc_hash::FxHasher;
 
 use super::Stage;
 use crate::assets::Model;
-use crate::base::{Entity, Name, Result};
+use crate::base::{Bounded, Entity, Name, Result, StableHash};
 use crate::frame::{Camera, Mesh, Ray, View};
 use crate::input::{Button, Click};
 use crate::physics::{Hit, pick};
 use crate::scene::{Blueprint, Fields};
-use crate::world::Look;
+use crate::world::{Look, normalized};
 
 /// The fallback camera always shows a cube of this width around the origin, in metres.
 const MIN_OVERVIEW_SIZE: f32 = 6.0;
@@ -68,7 +65,7 @@ impl Stage {
     fn fallback_camera_fields(&self) -> Fields {
         let (centre, size) = self.overview_region();
         let default_camera = Camera::default();
-        let camera = Camera { far: (size * OVERVIEW_FAR).max(default_camera.far), ..default_camera };
+        let camera = Camera { far: (size * OVERVIEW_FAR).at_least(default_camera.far), ..default_camera };
         Fields {
             position: centre + OVERVIEW_OFFSET * size,
             look_at: Some(centre),
@@ -119,7 +116,7 @@ impl Stage {
         if !pose.position().is_finite() {
             return View::default();
         }
-        View { camera: Camera::clone(camera), position: pose.position(), orientation: pose.orientation.normalize() }
+        View { camera: Camera::clone(camera), position: pose.position(), orientation: normalized(pose.orientation) }
     }
 
     /// Casts a click into the world as the player saw it. Returns `None` if the click's numbers are invalid.
@@ -151,10 +148,12 @@ impl Stage {
             .filter(|&other| self.world.collider(other).is_some() && self.world.serial(other) < serial)
             .count();
 
-        let mut hasher = FxHasher::default();
-        labels.hash(&mut hasher);
-        older_lookalikes.hash(&mut hasher);
-        hasher.finish() as u32 | 1
+        let (name, first_tag) = labels;
+        let mut hash = StableHash::default();
+        hash.add_optional_text(name.map(Name::as_str));
+        hash.add_optional_text(first_tag.map(Name::as_str));
+        hash.add_number(older_lookalikes as u64);
+        hash.finish() as u32 | 1
     }
 
     fn name_and_first_tag(&self, entity: Entity) -> (Option<&Name>, Option<&Name>) {
@@ -168,7 +167,7 @@ fn model_half_extent(model: &Model) -> f32 {
     for part in &model.parts {
         let bounds = part.geometry.bounds.transformed(&model.rest_pose.nodes[part.node]);
         let furthest = (bounds.centre.abs() + bounds.half_size).max_element();
-        half_extent = half_extent.max(furthest);
+        half_extent = half_extent.at_least(furthest);
     }
     half_extent
 }

@@ -17,6 +17,7 @@ mod memory;
 mod motion;
 mod pools;
 mod pose;
+mod rotation;
 mod transform;
 
 use std::rc::Rc;
@@ -29,6 +30,7 @@ use motion::FrozenBody;
 use pools::Pools;
 pub use pools::{PoolId, PoolStats};
 pub use pose::{Pose, euler_of, facing, orientation_of};
+pub use rotation::normalized;
 
 use crate::base::{Color, Entity, Name, Sparse, impl_state};
 use crate::frame::{Camera, Emitter, Light, Material, Mesh};
@@ -199,8 +201,8 @@ impl World {
         slots.filter(|(_, flags)| *flags & flag::ALIVE != 0).map(|(entity, _)| *entity)
     }
 
-    /// Returns the raw bytes of the position, rotation and scale columns, for checksums.
-    pub fn transform_bytes(&self) -> [&[u8]; 3] {
+    /// Returns the numbers in the position, rotation and scale columns, for checksums.
+    pub fn transform_numbers(&self) -> [&[f32]; 3] {
         [
             bytemuck::cast_slice(&self.positions),
             bytemuck::cast_slice(&self.rotations),

@@ -5,6 +5,8 @@
 
 use glam::{Affine3A, EulerRot, Quat, Vec3};
 
+use super::rotation::{normalized, product};
+
 /// A unit direction whose horizontal part is shorter than this counts as vertical, and has a yaw of 0.
 const MIN_HORIZONTAL_LENGTH: f64 = 1e-9;
 
@@ -41,7 +43,7 @@ impl Pose {
     /// that `parent` is in.
     #[inline]
     pub fn then(&self, local: &Self) -> Self {
-        Self { transform: self.transform * local.transform, orientation: self.orientation * local.orientation }
+        Self { transform: self.transform * local.transform, orientation: product(self.orientation, local.orientation) }
     }
 
     /// Converts a point into this pose's own space. Returns `None` if a scale of zero makes that impossible.
@@ -65,17 +67,17 @@ pub fn orientation_of(euler: Vec3) -> Quat {
 
 /// Converts a quaternion to Euler angles.
 pub fn euler_of(orientation: Quat) -> Vec3 {
-    let (yaw, pitch, roll) = orientation.normalize().to_euler(EulerRot::YXZ);
+    let (yaw, pitch, roll) = normalized(orientation).to_euler(EulerRot::YXZ);
     without_negative_zero(Vec3::new(pitch.to_degrees(), yaw.to_degrees(), roll.to_degrees()))
 }
 
 /// Returns the Euler angles, with no roll, that point forward along `direction`. Returns `None` if it has no length.
 pub fn facing(direction: Vec3) -> Option<Vec3> {
     let direction = direction.as_dvec3().try_normalize()?;
-    let horizontal_length = direction.x.hypot(direction.z);
+    let horizontal_length = libm::hypot(direction.x, direction.z);
 
-    let pitch = direction.y.atan2(horizontal_length);
-    let yaw = if horizontal_length < MIN_HORIZONTAL_LENGTH { 0.0 } else { (-direction.x).atan2(-direction.z) };
+    let pitch = libm::atan2(direction.y, horizontal_length);
+    let yaw = if horizontal_length < MIN_HORIZONTAL_LENGTH { 0.0 } else { libm::atan2(-direction.x, -direction.z) };
     Some(without_negative_zero(Vec3::new(pitch.to_degrees() as f32, yaw.to_degrees() as f32, 0.0)))
 }
 

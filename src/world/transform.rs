@@ -7,6 +7,7 @@ use glam::{Quat, Vec3};
 
 use super::interpolation::{TICK_END, TICK_START};
 use super::pose::without_negative_zero;
+use super::rotation::{normalized, product};
 use super::{Pose, World, euler_of, facing, orientation_of};
 use crate::base::Entity;
 
@@ -155,7 +156,7 @@ impl World {
         }
 
         // Drawing blends the previous transform with the current one, so both must be in the same space.
-        previous.orientation = previous.orientation.normalize();
+        previous.orientation = normalized(previous.orientation);
         self.previous.set(entity.slot(), previous);
     }
 
@@ -174,7 +175,7 @@ impl World {
         let world_pose = self.interpolated_pose(entity, blend);
 
         let position = space.to_local(world_pose.position()).unwrap_or(Vec3::ZERO);
-        let orientation = space.orientation.inverse() * world_pose.orientation;
+        let orientation = product(space.orientation.inverse(), world_pose.orientation);
 
         // This is how much the new parent stretches each of the entity's own axes.
         let inherited_scale = space.then(&Pose::new(Vec3::ZERO, orientation, Vec3::ONE)).scale();

@@ -8,6 +8,7 @@ mod live_scenes;
 mod live_scripts;
 mod live_styles;
 mod mistakes;
+mod numbers;
 mod replays;
 mod saves;
 mod scene_files;

@@ -24,7 +24,7 @@ fn fields(text: &str) -> Node {
     parse(&Source::new("test.ron", format!("({text})"))).unwrap()
 }
 
-fn floored_stage() -> Stage {
+pub fn floored_stage() -> Stage {
     let files = [("scripts/mover.lua".into(), "return {}".into())];
     let library = Rc::new(Library::new(Files::new(Layer::in_memory("game", files))));
     let mut stage = Stage::new(library, Rc::default(), Rc::default(), Start::new("main", 7), 1);
@@ -37,7 +37,7 @@ fn random_point(random: &mut Random) -> Vec3 {
 }
 
 /// Plays one tick, in which something is spawned, destroyed or moved. Returns all that can be seen of it.
-fn play_tick(stage: &mut Stage) -> String {
+pub fn play_tick(stage: &mut Stage) -> String {
     let mut seen = String::new();
     stage.clock.begin_tick();
     stage.world.begin_tick();

@@ -79,11 +79,7 @@ fn the_api_survives_any_call_from_any_callback() {
                 let stage = runtime.stage();
                 stage.draw(0.5, &mut Frame::default());
                 assert!(
-                    stage
-                        .world
-                        .transform_bytes()
-                        .iter()
-                        .all(|column| bytemuck::cast_slice::<_, f32>(column).iter().all(|number| number.is_finite())),
+                    stage.world.transform_numbers().iter().all(|column| column.iter().all(|number| number.is_finite())),
                     "seed {seed}"
                 );
             }

@@ -2,6 +2,8 @@
 //!
 //! They go under `assets` and `examples` in ROOT, or in the present folder. Each run writes the same bytes.
 
+#![allow(clippy::disallowed_methods, reason = "no tick depends on these numbers")]
+
 mod examples;
 mod figures;
 mod glb;

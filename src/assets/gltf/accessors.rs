@@ -10,7 +10,7 @@ use gltf::json::accessor::{Accessor, ComponentType};
 use gltf::json::buffer::View;
 
 use super::{Importer, damaged, look_up, require_valid};
-use crate::base::Result;
+use crate::base::{Bounded, Result};
 
 /// How one element is stored.
 #[derive(Clone, Copy)]
@@ -57,7 +57,7 @@ impl ElementFormat {
         }
         // A signed type has one more negative value than positive ones, which would come out below -1.
         let fraction = value.into() / max.into();
-        fraction.max(-1.0)
+        fraction.at_least(-1.0)
     }
 }
 

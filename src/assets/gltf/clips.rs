@@ -10,7 +10,7 @@ use gltf::json::animation::{self, Animation};
 
 use super::{Importer, check_index, check_limit, damaged, look_up, require_valid};
 use crate::assets::model::{Channel, Clip, Interpolation, Property, unit_rotation};
-use crate::base::{Result, limits};
+use crate::base::{Bounded, Result, limits};
 
 const MAX_CLIPS: usize = limits::MODEL_NODES;
 /// Every node may animate its translation, rotation, scale and morph weights.
@@ -51,7 +51,7 @@ impl Importer<'_, '_> {
         if times.is_empty() || !times.is_sorted() {
             return Err(damaged(format!("the times of the clip {:?} do not rise", clip.name)));
         }
-        clip.duration = clip.duration.max(times[times.len() - 1]);
+        clip.duration = clip.duration.at_least(times[times.len() - 1]);
 
         let interpolation = interpolation_of(sampler)?;
         let properties = self.animated_properties(&channel.target)?;

@@ -169,8 +169,8 @@ impl<'a> SnapshotWriter<'a> {
         self.end_field();
     }
 
-    /// Adds a value whose clones share their content by themselves. `bytes_beyond` estimates the memory that it does not
-    /// share with its counterpart in the previous snapshot.
+    /// Adds a value whose clones share their content by themselves. `bytes_beyond` estimates the memory that it does
+    /// not share with its counterpart in the previous snapshot.
     pub fn write_persistent<T: State>(&mut self, value: &T, bytes_beyond: impl FnOnce(Option<&T>) -> usize) {
         let previous = self.previous_pieces().first().map(|piece| value_of(piece));
         self.add_piece(bytes_beyond(previous), value.clone());

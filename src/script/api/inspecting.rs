@@ -1,13 +1,10 @@
 //! The natives that look inside functions, threads and tables, for live edits, the overlay and checksums.
 
-use std::hash::{Hash, Hasher};
-
-use rustc_hash::FxHasher;
-
 use super::{Entry, private};
 use crate::base::Result;
 use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
+use crate::stage::FieldValue;
 
 // Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
@@ -26,9 +23,6 @@ pub const PRIVATE: &[Entry] = private! {
     /// Adds a table's numbers, booleans and strings to the tick's checksum.
     "sum_fields": "(self: Table) -> ()" = sum_fields;
 };
-
-/// How many of a string's first bytes count in the checksum.
-const SUMMED_TEXT_LENGTH: usize = 64;
 
 fn is_game_function(_: &mut Host, stack: &mut Stack) -> Result<()> {
     stack.give(stack.is_game_function(1))
@@ -85,15 +79,14 @@ fn sum_fields(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let mut cursor = 0;
     while let Some(next) = stack.next_pair(table, cursor) {
         // `next_pair` has pushed the key and the value.
-        let mut hasher = FxHasher::default();
-        match (stack.get(top + 1), stack.get(top + 2)) {
-            (Item::Text(key), Item::Number(number)) => (key, number.to_bits()).hash(&mut hasher),
-            (Item::Text(key), Item::Bool(value)) => (key, value).hash(&mut hasher),
-            (Item::Text(key), Item::Text(text)) => (key, &text[..text.len().min(SUMMED_TEXT_LENGTH)]).hash(&mut hasher),
+        let hash = match (stack.get(top + 1), stack.get(top + 2)) {
+            (Item::Text(key), Item::Number(number)) => FieldValue::Number(number).hash_with_key(key),
+            (Item::Text(key), Item::Bool(value)) => FieldValue::Bool(value).hash_with_key(key),
+            (Item::Text(key), Item::Text(text)) => FieldValue::Text(text).hash_with_key(key),
             // Any other key or value is left out of the checksum.
-            _ => {}
-        }
-        host.queues.state_sum = host.queues.state_sum.wrapping_add(hasher.finish());
+            _ => 0,
+        };
+        host.queues.state_sum = host.queues.state_sum.wrapping_add(hash);
         stack.truncate(top);
         cursor = next;
     }

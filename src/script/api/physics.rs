@@ -5,7 +5,7 @@ use glam::Vec2;
 
 use super::data::LimitOption;
 use super::{Entry, describe, private};
-use crate::base::{Diagnostic, Entity, Name, Result};
+use crate::base::{Bounded, Diagnostic, Entity, Name, Result};
 use crate::data::{Field, Node, Reader, RecordInfo, Value, record};
 use crate::frame::Ray;
 use crate::physics::{Filter, Hit, Report};
@@ -189,7 +189,7 @@ fn raycast_all(host: &mut Host, stack: &mut Stack) -> Result<()> {
 
 fn overlap(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let centre = stack.vector(1)?;
-    let radius = stack.non_negative(2)?.min(MAX_RADIUS) as f32;
+    let radius = stack.non_negative(2)?.at_most(MAX_RADIUS) as f32;
     let query = read_query(host, stack)?;
 
     let entities = host.stage.physics.overlap_sphere(&mut host.stage.world, centre, radius, &query.filter);
