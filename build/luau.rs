@@ -22,12 +22,7 @@ pub fn build() {
 
     let mut library = compiler(&root);
     for part in PARTS.into_iter().chain([OWN_FOLDER]) {
-        let mut compiler = compiler(&root);
-        // The VM's assertions check the patches, and every use of its API, as the tests run.
-        if part == "VM" && std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_some() {
-            compiler.define("LUAU_ENABLE_ASSERT", None);
-        }
-        library.objects(compile_part(compiler, part, &sources, &root));
+        library.objects(compile_part(compiler(&root), part, &sources, &root));
     }
     // The linker meets `mlua-sys` after this crate, and must not have dropped what only that calls.
     library.link_lib_modifier("+whole-archive");
@@ -40,6 +35,10 @@ fn compiler(root: &Path) -> cc::Build {
     // An unoptimised Luau would make the tests slow.
     if std::env::var("OPT_LEVEL").is_ok_and(|level| level == "0") {
         compiler.opt_level(2);
+    }
+    // Luau's assertions check the patches, and every use of its API, as the tests run.
+    if std::env::var_os("CARGO_CFG_DEBUG_ASSERTIONS").is_none() {
+        compiler.define("NDEBUG", None);
     }
     // A fused multiplication and addition rounds once where two operations round twice, and only some processors fuse.
     compiler.flag_if_supported("-ffp-contract=off");

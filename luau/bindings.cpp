@@ -1,8 +1,6 @@
-// The C functions that Rust needs beyond Luau's own API. `script/raw/bindings.rs` declares and describes them.
-#include "Luau/CodeGen.h"
-
-#include "lfunc.h"
+// The C functions for the heap that Luau's own API lacks. `script/raw/bindings.rs` declares and describes them.
 #include "ldebug.h"
+#include "lfunc.h"
 #include "lgc.h"
 #include "lnumutils.h"
 #include "lstate.h"
@@ -10,8 +8,6 @@
 #include "ltable.h"
 
 #include <string.h>
-
-using Luau::CodeGen::SharedCodeGenContext;
 
 // `script/raw/layout.rs` mirrors these structs.
 static_assert(sizeof(TValue) == 16 && offsetof(TValue, extra) == 8 && offsetof(TValue, tt) == 12);
@@ -23,32 +19,6 @@ static_assert(offsetof(LuaTable, sizearray) == 8 && offsetof(LuaTable, metatable
 static_assert(offsetof(LuaTable, array) == 16 + sizeof(void*) && offsetof(LuaTable, node) == 16 + 2 * sizeof(void*));
 static_assert(offsetof(Buffer, len) == 4 && offsetof(Buffer, data) == 8 && offsetof(Udata, tag) == 3);
 static_assert(offsetof(TString, len) == 12 + sizeof(void*) && offsetof(TString, data) == 16 + sizeof(void*));
-
-extern "C" SharedCodeGenContext* coracle_new_code_cache()
-{
-    if (!Luau::CodeGen::isSupported())
-        return nullptr;
-    return Luau::CodeGen::createSharedCodeGenContext().release();
-}
-
-extern "C" void coracle_free_code_cache(SharedCodeGenContext* cache)
-{
-    Luau::CodeGen::destroySharedCodeGenContext(cache);
-}
-
-extern "C" void coracle_use_code_cache(lua_State* L, SharedCodeGenContext* cache)
-{
-    Luau::CodeGen::create(L, cache);
-    // Luau would free a function's machine code with the function. A snapshot may bring the function back.
-    L->global->ecb.destroy = [](lua_State*, Proto*) {};
-}
-
-extern "C" void coracle_make_machine_code(lua_State* L, int function, const uint8_t* hash)
-{
-    Luau::CodeGen::ModuleId id;
-    memcpy(id.data(), hash, id.size());
-    Luau::CodeGen::compile(id, L, function, Luau::CodeGen::CompilationOptions{});
-}
 
 extern "C" void coracle_start_collector(lua_State* L, size_t limit)
 {

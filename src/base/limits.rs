@@ -13,6 +13,10 @@ pub const SCENE_END_TIME: Duration = Duration::from_secs(12);
 pub const SCRIPT_MEMORY: usize = 512 * MIB;
 /// Bytes in the props, shader params, names and tags of all entities and pools, as `world` counts them.
 pub const ENTITY_DATA: usize = 1024 * MIB;
+/// Bytes in all the snapshots that are kept for rewinding, unless the game's own state is over half of that.
+pub const SNAPSHOTS: usize = 224 * MIB;
+/// Bytes of a game's state that is still snapshotted as it plays. A larger one is snapshotted only as it is rewound.
+pub const STATE_FOR_SNAPSHOTS: usize = 48 * MIB;
 /// Entities at once.
 pub const ENTITIES: usize = 1_000_000;
 /// Tests of one collider against another in one step of physics.

@@ -11,6 +11,7 @@ use crate::data::{Entry, merge_entries, parse};
 use crate::files::{Files, SCENE};
 use crate::platform::Platform;
 use crate::runtime::{ModFolder, Options, Recording, Session};
+use crate::scene::Library;
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -38,6 +39,9 @@ pub struct Arguments {
     /// Play a replay file, and check that the game follows it
     #[arg(long, value_name = "FILE")]
     replay: Option<PathBuf>,
+    /// Open the replay paused after this many ticks, with the overlay. With --headless, stop there
+    #[arg(long, value_name = "TICK", requires = "replay", conflicts_with = "ticks")]
+    seek: Option<u64>,
     /// Open no window and make no sound
     #[arg(long)]
     headless: bool,
@@ -56,6 +60,7 @@ const EXAMPLES: &str = "Examples:
   coracle run my-game --scene levels/2 --prop speed=8
   coracle run my-game --record bug.replay
   coracle run my-game --replay bug.replay --headless
+  coracle run my-game --replay bug.replay --seek 1200
   coracle run my-game --headless --ticks 120 --screenshot frame.png";
 
 /// The largest width or height that `--size` takes, in pixels.
@@ -86,6 +91,7 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
     // The app comes first, so that the GPU starts while the game loads.
     let mut app = App::new(app_options(arguments));
     check_replay_paths(arguments, &platform)?;
+    check_seek(arguments, &platform)?;
 
     let game = arguments.game.open()?;
     let options = session_options(arguments, &game);
@@ -117,8 +123,8 @@ pub fn execute(arguments: &Arguments) -> Result<(), Failure> {
 fn app_options(arguments: &Arguments) -> app::Options {
     let mut ticks = arguments.ticks;
     if ticks.is_none() && arguments.headless && arguments.replay.is_some() {
-        // Nobody is watching, so the replay runs as fast as it can until it ends the session.
-        ticks = Some(u64::MAX);
+        // Nobody is watching, so the replay runs as fast as it can until it ends the session or reaches `--seek`.
+        ticks = Some(arguments.seek.unwrap_or(u64::MAX));
     }
     app::Options { size: arguments.size, ticks, headless: arguments.headless, screenshot: arguments.screenshot.clone() }
 }
@@ -135,6 +141,18 @@ fn check_replay_paths(arguments: &Arguments, platform: &Platform) -> Result<(), 
         return Err(Failure::Usage(problem.help("name a new file, as in `--record bug.replay`")));
     }
     Ok(())
+}
+
+/// Fails if `--seek` lies beyond the replay's end.
+fn check_seek(arguments: &Arguments, platform: &Platform) -> Result<(), Failure> {
+    let (Some(wanted), Some(path)) = (arguments.seek, &arguments.replay) else { return Ok(()) };
+    let recording = Recording::open(&*platform.disk, path)?;
+    let length = recording.records().filter(|record| record.tick().is_some()).count() as u64;
+    if wanted <= length {
+        return Ok(());
+    }
+    let problem = Diagnostic::new(format!("there is no tick {wanted} in {}, which has {length}", path.display()));
+    Err(Failure::Usage(problem.help(format!("`--seek {length}` opens it at its end"))))
 }
 
 fn session_options(arguments: &Arguments, game: &Game) -> Options {
@@ -161,8 +179,17 @@ fn session_options(arguments: &Arguments, game: &Game) -> Options {
         ends_with_replay: !has_player,
         uses_data_folder: true,
         has_player,
+        has_overlay: !arguments.headless && allows_overlay(&game.files),
+        seek: if arguments.headless { None } else { arguments.seek },
         listener: Some(Rc::new(app::write_to_terminal)),
     }
+}
+
+/// Returns false for a packed game whose manifest keeps the overlay out. A game in a folder always has it.
+fn allows_overlay(files: &Files) -> bool {
+    let is_packed = files.layers()[0].folder().is_none();
+    // A broken manifest is reported when the game opens.
+    !is_packed || Library::new(files.with_mods([])).manifest().map_or(true, |manifest| manifest.overlay)
 }
 
 /// Returns the user's language tag, such as `en-US`, if the system names a language.

@@ -8,7 +8,8 @@ use egui::{Align, Label, Layout, RichText, ScrollArea, Ui};
 
 use super::Selection;
 use super::authoring::{Authoring, Subject};
-use super::fields::{self, FieldEdit, Form};
+use super::fields::{FieldEdit, Form};
+use super::last_change::ChangeFinder;
 use super::status::{Status, explain, is_in_file};
 use super::theme::{self, ACCENT, HIGHLIGHT};
 use crate::base::{Diagnostic, Entity, Place, Result};
@@ -28,6 +29,7 @@ pub struct Inspector {
     /// The subject that `why_unsavable` is about. The check runs only when the selection changes.
     checked_subject: Option<Subject>,
     why_unsavable: Option<Diagnostic>,
+    pub change_finder: ChangeFinder,
 }
 
 impl Inspector {
@@ -49,7 +51,14 @@ impl Inspector {
         }
         ui.separator();
 
-        let Some(FieldEdit { path, value }) = show_fields(ui, session, entity, &fields) else { return };
+        let library = session.runtime().stage().library.clone();
+        let mut form = Form::new(&library.files);
+        show_fields(ui, &mut form, session, entity, &fields);
+        if let Some(path) = form.asked_about {
+            self.change_finder.ask(session, entity, path);
+        }
+
+        let Some(FieldEdit { path, value }) = form.change else { return };
         let path: Vec<&str> = path.iter().map(String::as_str).collect();
         let is_dragging = ui.input(|input| input.pointer.any_down());
         let result = match value {
@@ -83,10 +92,8 @@ fn places_of(stage: &Stage, entity: Option<Entity>) -> &[Place] {
     }
 }
 
-/// Shows the scrolling part of the panel. Returns the change that the user made, if any.
-fn show_fields(ui: &mut Ui, session: &Session, entity: Option<Entity>, fields: &Value) -> Option<FieldEdit> {
-    let library = session.runtime().stage().library.clone();
-    let mut form = Form::new(&library.files);
+/// Shows the scrolling part of the panel.
+fn show_fields(ui: &mut Ui, form: &mut Form, session: &Session, entity: Option<Entity>, fields: &Value) {
     let sheet_kind = if entity.is_some() { SheetKind::Entity } else { SheetKind::Scene };
     let members = sheet_kind.members();
     // The widgets' ids include this, so that what is half typed for one entity does not show for the next.
@@ -98,10 +105,9 @@ fn show_fields(ui: &mut Ui, session: &Session, entity: Option<Entity>, fields: &
                 form.show_field(ui, &[member.name], member, sheet::at(fields, &[member.name]));
             }
         });
-        show_sections(ui, &mut form, members, fields, entity_id);
-        show_script_state(ui, session.runtime().vm().script_state(entity));
+        show_sections(ui, form, members, fields, entity_id);
+        show_script_state(ui, form, session.runtime().vm().script_state(entity));
     });
-    form.change
 }
 
 /// Returns whether a field holds others, as a component and the props do, and so gets a section of its own.
@@ -154,7 +160,7 @@ fn show_section(ui: &mut Ui, form: &mut Form, member: &Member, value: &Value, en
 }
 
 /// Shows the values in the script's `self` that are not props. They cannot be edited here.
-fn show_script_state(ui: &mut Ui, mut rows: Vec<StateRow>) {
+fn show_script_state(ui: &mut Ui, form: &mut Form, mut rows: Vec<StateRow>) {
     rows.retain(|row| row.prop.is_none());
     if rows.is_empty() {
         return;
@@ -162,8 +168,7 @@ fn show_script_state(ui: &mut Ui, mut rows: Vec<StateRow>) {
     let header_end = |ui: &mut Ui| show_remark(ui, "the console can change it");
     collapsing(ui, "script state", header_end, |ui| {
         for row in rows {
-            let value = Label::new(RichText::new(row.shown).monospace()).truncate();
-            fields::labelled_row(ui, &row.name, None, |ui| ui.add(value));
+            form.show_script_field(ui, &row.name, row.shown);
         }
     });
 }

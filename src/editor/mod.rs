@@ -15,6 +15,7 @@ mod console;
 mod fields;
 mod gizmo;
 mod inspector;
+mod last_change;
 mod layout;
 mod messages;
 mod monitor;
@@ -24,6 +25,7 @@ mod quit_prompt;
 mod quitting;
 mod recovery_card;
 mod shortcuts;
+mod stack;
 mod status;
 mod theme;
 mod timeline;
@@ -54,6 +56,10 @@ pub struct Editor {
     run_kind: Option<RunKind>,
     /// Whether `update` has been called.
     has_started: bool,
+    /// Whether `show_stop` has been called.
+    has_looked_for_stop: bool,
+    /// Whether an error has opened the overlay, which then closes by itself when the game goes on.
+    is_open_for_error: bool,
     quit: quitting::QuitState,
 
     is_open: bool,
@@ -91,6 +97,7 @@ pub struct Editor {
     timeline: timeline::TimelineBar,
     console: console::Console,
     monitor: monitor::Monitor,
+    stack: stack::StackView,
     status: status::Status,
     messages: Messages,
     recovery_card: recovery_card::RecoveryCard,
@@ -124,6 +131,7 @@ enum Drawer {
     Console,
     Events,
     Times,
+    Stack,
 }
 
 /// What is selected.
@@ -175,12 +183,46 @@ impl Editor {
     /// Opens or closes the overlay. `window` is the window's area, in egui's points.
     pub fn toggle(&mut self, session: &mut Session, window: Rect) {
         self.is_open = !self.is_open;
+        self.is_open_for_error = false;
         self.is_unsettled = true;
         self.window = Some(layout::at_least_minimum_size(window));
         if !self.is_open {
             self.end_drag(session);
             session.runtime_mut().set_profiling(false);
         }
+    }
+
+    /// Opens the overlay on the stack if the game has come to an error or a `debug.pause()`. It also opens it for a
+    /// session that began at some tick of a replay. Returns whether anything has changed.
+    pub fn show_stop(&mut self, session: &mut Session, window: Rect) -> bool {
+        let was_open = self.is_open;
+        let is_first_call = !std::mem::replace(&mut self.has_looked_for_stop, true);
+        let stop = session.take_stop();
+
+        let opens_for_replay = is_first_call && session.was_opened_at_a_tick() && session.has_overlay();
+        if (stop.is_some() || opens_for_replay) && !was_open {
+            self.toggle(session, window);
+        }
+        if let Some(stop) = stop {
+            self.stack.set(stop);
+            self.drawer = Some(Drawer::Stack);
+            self.mode = Mode::Edit;
+            self.is_open_for_error |= !was_open && self.stack.is_of_error();
+            self.is_unsettled = true;
+            return true;
+        }
+
+        // A saved fix lets the game go on, and the player then needs the keys back.
+        let is_mended = !session.is_halted() && !session.timeline().is_paused;
+        if self.is_open_for_error && is_mended {
+            self.toggle(session, window);
+        }
+        self.is_open != was_open
+    }
+
+    /// Returns whether the user is dragging the timeline's handle.
+    pub fn is_scrubbing(&self) -> bool {
+        self.is_open && self.timeline.is_scrubbing
     }
 
     /// Closes the overlay and forgets its layout. The edits stay.
@@ -261,6 +303,7 @@ impl Editor {
 
     fn show_overlay(&mut self, context: &Context, window: Rect, session: &mut Session) {
         self.monitor.gather(session);
+        self.inspector.change_finder.report(session, &mut self.status);
         let mut wants_save = false;
         if self.is_asking_to_quit() {
             // The prompt takes all the keys. Dropping the focus also commits any half-typed text in a field.
@@ -329,6 +372,7 @@ impl Editor {
                 Drawer::Console => self.console.show(ui, &mut self.authoring, session),
                 Drawer::Events => self.monitor.show_events(ui),
                 Drawer::Times => self.monitor.show_times(ui),
+                Drawer::Stack => self.stack.show(ui, session),
             });
         }
 
@@ -344,7 +388,11 @@ impl Editor {
 
     /// Shows the buttons that open the drawers, from right to left.
     fn show_drawer_tabs(&mut self, ui: &mut Ui) {
-        for (drawer, name) in [(Drawer::Times, "Times"), (Drawer::Events, "Events"), (Drawer::Console, "Console")] {
+        let mut tabs = vec![(Drawer::Times, "Times"), (Drawer::Events, "Events"), (Drawer::Console, "Console")];
+        if !self.stack.is_empty() {
+            tabs.push((Drawer::Stack, "Stack"));
+        }
+        for (drawer, name) in tabs {
             if ui.selectable_label(self.drawer == Some(drawer), name).clicked() {
                 self.toggle_drawer(drawer);
             }

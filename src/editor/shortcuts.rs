@@ -91,9 +91,12 @@ impl Editor {
         }
     }
 
-    /// Cancels the gizmo's drag if there is one, and otherwise selects the scene.
+    /// Cancels a search or the gizmo's drag if there is one, and otherwise selects the scene.
     fn escape(&mut self, session: &mut Session) {
-        if self.gizmo.is_held() {
+        if session.is_searching() {
+            session.cancel_search();
+            self.status = Default::default();
+        } else if self.gizmo.is_held() {
             self.gizmo.release();
             self.authoring.cancel_drag(session);
         } else {

@@ -14,6 +14,8 @@ const SPEEDS: [f32; 5] = [1.0, 0.5, 0.25, 0.1, 0.02];
 pub struct TimelineBar {
     /// The tick at one end of a loop whose other end is yet to be chosen.
     loop_mark: Option<u64>,
+    /// Whether the handle was being dragged in the last pass.
+    pub is_scrubbing: bool,
 }
 
 /// The part of the bar that stands for the scene's ticks, from the first to the last recorded.
@@ -88,17 +90,19 @@ impl TimelineBar {
         if response.drag_started_by(PointerButton::Secondary) {
             self.loop_mark = ui.input(|input| input.pointer.press_origin()).map(|at| track.tick_at(at));
         }
+        self.is_scrubbing = response.dragged_by(PointerButton::Primary);
         let pointed_tick = response.interact_pointer_pos().map(|at| track.tick_at(at));
         if let Some(pointed_tick) = pointed_tick {
-            let is_scrubbing = response.clicked() || response.dragged_by(PointerButton::Primary);
             if response.drag_stopped_by(PointerButton::Secondary) {
                 self.loop_from_mark(session, pointed_tick);
-            } else if is_scrubbing && pointed_tick != tick {
+            } else if (self.is_scrubbing || response.clicked()) && pointed_tick != tick {
                 session.seek(pointed_tick);
             }
         }
 
         let painter = ui.painter();
+        // A seek in this pass has moved the game already.
+        let tick = shown_tick(&session.timeline());
         track.paint_progress(painter, tick);
         if let Some(mark) = self.loop_mark {
             track.paint_loop(painter, mark, pointed_tick.unwrap_or(tick));

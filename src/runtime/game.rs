@@ -10,10 +10,12 @@ use xxhash_rust::xxh3::Xxh3Default;
 
 use super::Record;
 use super::author::EditState;
+use super::lasting_sounds::LastingSounds;
 use super::live::SceneStart;
 use super::system::{Profile, System};
 use crate::base::{Problems, Result};
 use crate::files::SCRIPT;
+use crate::frame::SoundCommand;
 use crate::input::{Edit, Event};
 use crate::platform::Platform;
 use crate::scene::{Library, Manifest, Scene};
@@ -27,21 +29,28 @@ const MISSED: u32 = 0;
 pub struct Runtime {
     platform: Platform,
     pub(super) vm: Vm,
-    /// What the overlay has changed in the scene in play.
-    pub(super) edit_state: EditState,
+    pub(super) progress: SceneProgress,
     /// What the scene's start ran and read. It decides whether an edit can be patched in, or needs a rebuild.
     pub(super) scene_start: SceneStart,
     /// What the scene printed as it began.
     printed_at_start: String,
     /// How many scenes have been loaded. Handles hold this, so that one from an earlier scene is known to be stale.
     epoch: u32,
-    /// Covers every tick since the scene began, so that one difference shows in all later ticks.
-    checksum: u64,
-    /// What the last tick's input hit. See the method of this name.
-    input_targets: Vec<u32>,
-    last_system: System,
     /// `None` unless the overlay has asked for it.
     profile: Option<Profile>,
+}
+
+/// What changes as a scene plays, outside the VM. A snapshot holds all of it.
+#[derive(Clone)]
+pub(super) struct SceneProgress {
+    /// What the overlay has changed in the scene.
+    pub edit_state: EditState,
+    /// Covers every tick since the scene began, so that one difference shows in all later ticks.
+    checksum: u64,
+    /// What the last tick's input hit. See `Runtime::input_targets`.
+    input_targets: Vec<u32>,
+    last_system: System,
+    lasting_sounds: LastingSounds,
 }
 
 impl Runtime {
@@ -54,13 +63,16 @@ impl Runtime {
         Ok(Self {
             platform: platform.clone(),
             vm: Vm::new(platform, stage)?,
-            edit_state: EditState::default(),
+            progress: SceneProgress {
+                edit_state: EditState::default(),
+                checksum: 0,
+                input_targets: Vec::new(),
+                last_system: System::Input,
+                lasting_sounds: LastingSounds::default(),
+            },
             scene_start,
             printed_at_start: String::new(),
             epoch,
-            checksum: 0,
-            input_targets: Vec::new(),
-            last_system: System::Input,
             profile: None,
         })
     }
@@ -111,11 +123,11 @@ impl Runtime {
 
     fn begin_scene(&mut self, scene: Rc<Scene>, start: Start, startup: Startup) -> Result<(), Problems> {
         self.epoch = self.epoch.wrapping_add(1);
-        self.checksum = 0;
+        self.progress.checksum = 0;
         self.vm.renew_heap();
         self.replace_stage(scene, start)?;
         self.scene_start = SceneStart::under(self.vm.stage().library.clone());
-        self.edit_state = EditState::beginning(&self.vm.stage());
+        self.progress.edit_state = EditState::beginning(&self.vm.stage());
 
         let printed_before = self.stage().output.printed.len();
         let result = self.vm.begin_scene(startup);
@@ -147,14 +159,14 @@ impl Runtime {
         }
         stage.world.recycle();
         // The clicks' targets are in the list already. Each widget event adds 1 if it reached its widget, and 0 if not.
-        self.input_targets.extend(stage.ui.deliveries().map(u32::from));
+        self.progress.input_targets.extend(stage.ui.deliveries().map(u32::from));
         let scripts_sum = result?;
 
         let mut sum = Xxh3Default::new();
-        sum.write_u64(self.checksum);
+        sum.write_u64(self.progress.checksum);
         sum.write_u64(scripts_sum);
         stage.checksum(&stage.output.printed[printed_before..], &mut sum);
-        self.checksum = sum.digest();
+        self.progress.checksum = sum.digest();
         Ok(())
     }
 
@@ -165,14 +177,14 @@ impl Runtime {
         stage.clock.begin_tick();
 
         let mut clicks: Vec<ClickRay> = Vec::new();
-        self.input_targets.clear();
+        self.progress.input_targets.clear();
         for event in events {
             if let Event::Click(click) = event
                 && !stage.clock.is_paused()
                 && let Some(click_ray) = stage.cast_click(click)
             {
                 let target = click_ray.hit.map_or(MISSED, |hit| stage.replay_hash(hit.entity));
-                self.input_targets.push(target);
+                self.progress.input_targets.push(target);
                 clicks.push(click_ray);
             }
         }
@@ -191,7 +203,7 @@ impl Runtime {
         }
         self.vm.timed(|| {
             for &system in systems {
-                self.last_system = system;
+                self.progress.last_system = system;
                 let Some(profile) = &mut self.profile else {
                     run_system(&self.vm, system)?;
                     continue;
@@ -206,25 +218,25 @@ impl Runtime {
 
     /// Returns a checksum of every tick since the scene began.
     pub fn checksum(&self) -> u64 {
-        self.checksum
+        self.progress.checksum
     }
 
     /// Returns what the last tick's input hit. First comes a hash of the entity under each click, and then a 1 for each
     /// widget event that reached its widget. In both parts, 0 is a miss. A rebuild compares these with the recorded
     /// ones, to tell whether the player's input still means the same.
     pub fn input_targets(&self) -> &[u32] {
-        &self.input_targets
+        &self.progress.input_targets
     }
 
     /// Makes the record of the tick that has just run with these events, and has ended with this result.
     pub fn record_of_tick(&self, events: Vec<Event>, result: &Result<()>) -> Record {
-        let checksum = result.is_ok().then_some(self.checksum);
-        Record::of_tick(events, &self.input_targets, checksum)
+        let checksum = result.is_ok().then_some(self.progress.checksum);
+        Record::of_tick(events, &self.progress.input_targets, checksum)
     }
 
     /// Returns the system that ran last. After an error, that is the one that failed.
     pub fn last_system(&self) -> System {
-        self.last_system
+        self.progress.last_system
     }
 
     /// Makes a change between two ticks.
@@ -234,6 +246,42 @@ impl Runtime {
             Edit::Author { serial, target, action } => self.apply_edit(*serial, target, action),
         };
         result.map_err(Problems::from)
+    }
+
+    /// Runs a recorded tick or edit again. Only a tick can fail: an edit is recorded even if it failed the first time.
+    pub fn replay(&mut self, record: &Record) -> Result<()> {
+        if let Record::Edit(edit) = record {
+            _ = self.edit(edit);
+        }
+        match record.tick() {
+            Some(tick) => self.tick(tick.events),
+            None => Ok(()),
+        }
+    }
+
+    /// Returns the sound commands since the last call.
+    pub fn take_sounds(&mut self) -> Vec<SoundCommand> {
+        let commands = std::mem::take(&mut self.stage_mut().output.sounds);
+        for command in &commands {
+            self.progress.lasting_sounds.note(command);
+        }
+        commands
+    }
+
+    /// Returns the commands, of those that have been taken, whose effect can still be heard.
+    pub(super) fn lasting_sounds(&self) -> &[SoundCommand] {
+        self.progress.lasting_sounds.commands()
+    }
+
+    /// Drops what the game has printed, played and asked for, as after replaying what the player has seen already.
+    pub(super) fn discard_output(&mut self) {
+        self.take_sounds();
+        self.vm.observer().take_pause();
+        let output = &mut self.stage_mut().output;
+        output.printed.clear();
+        output.replies.clear();
+        output.quit = false;
+        output.show_mods = false;
     }
 
     /// Shows the effect of an edit after a rebuild, whose own output is discarded. `previous` is the runtime that this
@@ -265,6 +313,17 @@ impl Runtime {
         self.profile = on.then(Profile::default);
         // This discards the times that were measured before the switch.
         self.vm.observer().take_script_times();
+    }
+
+    /// Turns profiling off for a while, so that replayed ticks do not count. Pass the result to `resume_profiling`.
+    pub(super) fn suspend_profiling(&mut self) -> Option<Profile> {
+        self.vm.observer().set_profiling(false);
+        self.profile.take()
+    }
+
+    pub(super) fn resume_profiling(&mut self, profile: Option<Profile>) {
+        self.vm.observer().set_profiling(profile.is_some());
+        self.profile = profile;
     }
 
     /// Returns how many ticks `take_system_times` would cover.

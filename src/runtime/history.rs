@@ -3,6 +3,7 @@
 //! A recording is a string of encoded `Record`s: one for each tick, overlay edit and change of scene. After a rewind,
 //! the records beyond the game's position are kept until the player takes control again.
 
+use std::cell::OnceCell;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,6 +28,8 @@ pub struct History {
     scene_offset: usize,
     /// Where the game stands. It is before the end after a rewind, and during a replay.
     cursor: usize,
+    /// How many ticks of that scene are recorded, once they have been counted. The overlay asks in every frame.
+    scene_ticks: OnceCell<u64>,
     input: InputSource,
     /// Whether the files have changed since the run began, so that its earlier scenes may no longer replay.
     has_edits: bool,
@@ -62,6 +65,7 @@ impl History {
             recording,
             scene_offset: 0,
             cursor: 0,
+            scene_ticks: OnceCell::new(),
             input: InputSource::Live,
             has_edits: false,
             has_noted_difference: false,
@@ -94,11 +98,28 @@ impl History {
         self.cursor - self.scene_offset
     }
 
-    /// Counts the ticks of this scene that lie beyond the cursor.
-    pub fn ticks_ahead(&self) -> u64 {
-        let ahead = self.recording.records_from(self.cursor);
-        let in_this_scene = ahead.take_while(|record| !matches!(record, Record::NextScene));
-        in_this_scene.filter(|record| record.tick().is_some()).count() as u64
+    /// Returns how many ticks of this scene are recorded, given how many the game has been through.
+    pub fn scene_length(&self, played_ticks: u64) -> u64 {
+        if self.is_at_end() {
+            return played_ticks;
+        }
+        let count = || {
+            let records = self.recording.records_from(self.scene_offset);
+            let in_this_scene = records.take_while(|record| !matches!(record, Record::NextScene));
+            in_this_scene.filter(|record| record.tick().is_some()).count() as u64
+        };
+        played_ticks.max(*self.scene_ticks.get_or_init(count))
+    }
+
+    /// Counts the ticks that the game has been through, in all its scenes.
+    fn ticks_played(&self) -> usize {
+        let mut ticks = 0;
+        let mut offset = 0;
+        while let Some((record, next_offset)) = Record::read(&self.recording.body[..self.cursor], offset) {
+            ticks += usize::from(record.tick().is_some());
+            offset = next_offset;
+        }
+        ticks
     }
 
     /// Whether ticks take their input from the recording, and not from the player.
@@ -140,6 +161,35 @@ impl History {
         }
     }
 
+    /// Whether the files or the scene were edited, so that the game may take another course than it was recorded with.
+    pub fn was_edited(&self) -> bool {
+        self.has_edits
+    }
+
+    /// Puts the cursor this many bytes into the scene's records.
+    pub fn move_to(&mut self, scene_bytes: usize) {
+        self.cursor = self.scene_offset + scene_bytes;
+    }
+
+    /// Returns the record at the cursor.
+    pub fn peek(&self) -> Option<Record> {
+        Record::read(&self.recording.body, self.cursor).map(|(record, _)| record)
+    }
+
+    /// Replaces the record that has just been played, which began this many bytes into the scene's records.
+    pub fn replace_last(&mut self, scene_bytes: usize, record: &Record) {
+        let start = self.scene_offset + scene_bytes;
+        let mut bytes = Vec::new();
+        record.write(&mut bytes);
+        let end = std::mem::replace(&mut self.cursor, start + bytes.len());
+        self.recording.body.splice(start..end, bytes);
+
+        // The number of ticks is the same, and counting them after each of many records would be slow.
+        let scene_ticks = self.scene_ticks.clone();
+        self.note_rewrite();
+        self.scene_ticks = scene_ticks;
+    }
+
     /// Returns the record to play next, and moves past it. Returns `None` if the player has, or now gets, control.
     pub fn next_recorded(&mut self) -> Option<Record> {
         if !self.is_playing_back() {
@@ -153,7 +203,7 @@ impl History {
             // `begin_scene` has not stepped over this change of scene, so the game did not make it. The record goes, or
             // a rewind would take it for the end of the scene.
             self.recording.body.drain(self.cursor..next_offset);
-            self.invalidate_file();
+            self.note_rewrite();
         } else {
             self.cursor = next_offset;
         }
@@ -164,9 +214,10 @@ impl History {
     pub fn append(&mut self, record: &Record) {
         if !self.is_at_end() {
             self.recording.body.truncate(self.cursor);
-            self.invalidate_file();
+            self.note_rewrite();
         }
         record.write(&mut self.recording.body);
+        self.scene_ticks.take();
         self.cursor = self.recording.body.len();
     }
 
@@ -189,7 +240,7 @@ impl History {
         let position = self.cursor;
         self.cursor += bytes.len();
         self.recording.body.splice(position..position, bytes);
-        self.invalidate_file();
+        self.note_rewrite();
     }
 
     /// Removes the overlay's edits that have these serials from the scene's records. A serial is the number that
@@ -202,7 +253,7 @@ impl History {
         body.extend(played);
         self.cursor = body.len();
         body.extend(ahead);
-        self.invalidate_file();
+        self.note_rewrite();
         self.note_edit();
     }
 
@@ -217,6 +268,7 @@ impl History {
         }
         self.scene_start = start;
         self.scene_offset = self.cursor;
+        self.scene_ticks.take();
     }
 
     /// Whether the cursor is this many bytes into the scene's records.
@@ -233,11 +285,12 @@ impl History {
             self.recording.start = start.clone();
         }
         self.scene_start = start;
-        self.invalidate_file();
+        self.note_rewrite();
     }
 
-    /// Makes the next `flush` rewrite the whole `--record` file, because bytes that are already in it have changed.
-    fn invalidate_file(&mut self) {
+    /// Notes that earlier records have changed. The next `flush` then rewrites the whole `--record` file.
+    fn note_rewrite(&mut self) {
+        self.scene_ticks.take();
         if let Some(file) = &mut self.record_file {
             file.open = None;
         }
@@ -307,7 +360,9 @@ impl History {
         };
         let tick = stage.clock.tick;
         let scene = &stage.scene.name;
-        Diagnostic::new(format!("the game departs from the replay at tick {tick} of the scene {scene:?}")).help(help)
+        let tick_before = self.ticks_played().saturating_sub(1);
+        Diagnostic::new(format!("the game departs from the replay at tick {tick} of the scene {scene:?}"))
+            .help(format!("{help}; `--seek {tick_before}` opens it just before that"))
     }
 }
 

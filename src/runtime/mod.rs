@@ -5,10 +5,12 @@
 mod author;
 mod game;
 mod history;
+mod lasting_sounds;
 mod live;
 mod mod_folder;
 mod mod_guard;
 pub mod mods;
+mod moments;
 mod notice;
 mod playback;
 mod rebuild;
@@ -17,6 +19,7 @@ mod reloader;
 mod reporter;
 mod save;
 mod session;
+mod snapshot;
 mod system;
 pub mod testing;
 
@@ -26,5 +29,6 @@ pub use mod_folder::{Choice, ModFolder};
 pub use recording::{Record, RecordedTick, Recording};
 pub use reporter::{Listener, Message, Reporter};
 pub use save::{CopyReason, ModSet, SaveCopy, SaveLink, SaveStore, data_folder};
-pub use session::{Editing, Ending, Options, SavedScene, Session, Timeline};
+pub use session::{Editing, Ending, LastChange, Options, SavedScene, Session, Stop, Timeline, Watched, WatchedField};
+pub use snapshot::Snapshot;
 pub use system::System;

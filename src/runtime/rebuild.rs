@@ -1,18 +1,18 @@
 //! A rebuild: a second runtime replays the recorded input of the current scene, from its start up to some tick. It then
 //! *takes over*, which means that it replaces the running game.
 //!
-//! Rewinding works this way, and so do edits that cannot be patched in. The running game is untouched until the second
-//! runtime takes over, so a rebuild that fails loses nothing.
+//! Edits that cannot be patched in work this way, and so does rewinding to before an edit. The running game is untouched
+//! until the second runtime takes over, so a rebuild that fails loses nothing.
 
 use std::time::Duration;
 
 use super::Runtime;
 use super::history::History;
+use super::moments::Moments;
 use super::notice::Notice;
 use super::recording::{Record, RecordedTick};
 use super::reloader::Update;
-use crate::base::{Problems, TICK_RATE, limits};
-use crate::frame::SoundCommand;
+use crate::base::{Problems, TICK_RATE};
 use crate::stage::Start;
 
 /// A rebuild for an edit is given up after this long. The user can still force one with F5.
@@ -52,8 +52,10 @@ pub struct Rebuild {
     pub bytes_replayed: usize,
     /// Those records again, with the checksums that they have under the new files.
     pub new_records: Vec<u8>,
-    /// The sounds that can still be heard at the end: volumes, music and loops.
-    pub lasting_sounds: Vec<SoundCommand>,
+    /// The moments of the replay, if the session keeps any.
+    pub moments: Option<Moments>,
+    /// Whether it has ended in an error.
+    pub has_failed: bool,
     has_loaded: bool,
     /// The tick at which the running game stood when this began.
     present_tick: u64,
@@ -71,7 +73,8 @@ impl Rebuild {
             start,
             bytes_replayed: 0,
             new_records: Vec::new(),
-            lasting_sounds: Vec::new(),
+            moments: None,
+            has_failed: false,
             has_loaded: false,
             present_tick,
         }
@@ -95,9 +98,12 @@ impl Rebuild {
         if self.runtime.platform().clock.since(self.began) <= NOTICE_DELAY {
             return None;
         }
-        let last_tick = self.seek_target().unwrap_or(self.present_tick);
-        let percent = self.runtime.stage().clock.tick * 100 / last_tick.max(1);
+        let percent = self.runtime.stage().clock.tick * 100 / self.last_tick().max(1);
         Some(Notice::Replaying { percent })
+    }
+
+    fn last_tick(&self) -> u64 {
+        self.seek_target().unwrap_or(self.present_tick)
     }
 
     /// Replays for about `budget`. Returns `None` if there is more to do.
@@ -126,10 +132,13 @@ impl Rebuild {
     fn step(&mut self, history: &History) -> Option<Outcome> {
         if !self.has_loaded {
             self.has_loaded = true;
-            return match self.runtime.load(self.start.clone()) {
-                Ok(()) => None,
-                Err(problems) => Some(Outcome::Failed(problems)),
-            };
+            if let Err(problems) = self.runtime.load(self.start.clone()) {
+                return Some(Outcome::Failed(problems));
+            }
+            if let Some(moments) = &mut self.moments {
+                moments.begin_at(&self.runtime, self.new_records.len());
+            }
+            return None;
         }
         let Some((record, next_offset)) = self.next_record(history) else { return Some(Outcome::Arrived) };
         if self.has_left_the_scene() {
@@ -139,15 +148,12 @@ impl Rebuild {
             return Some(Outcome::Arrived);
         }
 
-        self.discard_output();
+        self.runtime.discard_output();
         self.bytes_replayed = next_offset;
         if let Some(tick) = record.tick() {
             return self.replay_tick(&tick);
         }
-        if let Record::Edit(edit) = &record {
-            // An edit that fails here may have failed the first time too, and is kept either way.
-            _ = self.runtime.edit(edit);
-        }
+        _ = self.runtime.replay(&record);
         record.write(&mut self.new_records);
         None
     }
@@ -174,11 +180,17 @@ impl Rebuild {
 
     /// Runs a recorded tick, and records it again. Returns an outcome only if the rebuild must stop here.
     fn replay_tick(&mut self, recorded: &RecordedTick) -> Option<Outcome> {
+        let began = self.runtime.platform().clock.now();
         let result = self.runtime.tick(recorded.events);
         let record = self.runtime.record_of_tick(recorded.events.into(), &result);
         record.write(&mut self.new_records);
         if let Err(problem) = result {
             return Some(Outcome::Failed(problem.into()));
+        }
+        let ticks_to_go = self.last_tick().saturating_sub(self.runtime.stage().clock.tick);
+        if let Some(moments) = &mut self.moments {
+            moments.count_tick(self.runtime.platform().clock.since(began));
+            moments.offer_in_replay(&self.runtime, self.new_records.len(), ticks_to_go);
         }
 
         // The targets are the entities and widgets that the tick's input hit. A record with no checksum is of a tick
@@ -189,43 +201,5 @@ impl Rebuild {
             return Some(Outcome::Diverged(format!("the click at {seconds:.1} s would land elsewhere")));
         }
         None
-    }
-
-    /// Drops what the replayed game has printed, played and asked for, as the player has seen and heard it already.
-    /// Sounds that would still be playing move to `lasting_sounds`.
-    pub fn discard_output(&mut self) {
-        let output = &mut self.runtime.stage_mut().output;
-        output.printed.clear();
-        output.replies.clear();
-        output.quit = false;
-        output.show_mods = false;
-        for command in output.sounds.drain(..) {
-            keep_if_lasting(&mut self.lasting_sounds, command);
-        }
-    }
-}
-
-/// Adds a command to `lasting` if its effect goes on, as that of a loop does. Removes the earlier commands that it
-/// cancels.
-fn keep_if_lasting(lasting: &mut Vec<SoundCommand>, command: SoundCommand) {
-    lasting.retain(|earlier| !cancels(&command, earlier));
-    let lasts = match &command {
-        SoundCommand::Stop(_) => false,
-        SoundCommand::Play { sound, .. } => sound.r#loop,
-        _ => true,
-    };
-    if lasts && lasting.len() < limits::SOUNDS_PER_TICK {
-        lasting.push(command);
-    }
-}
-
-/// Whether nothing is left of the `earlier` command's effect after the `later` one.
-fn cancels(later: &SoundCommand, earlier: &SoundCommand) -> bool {
-    use SoundCommand::{Music, Play, Stop, StopMusic, Volume};
-    match (later, earlier) {
-        (Stop(stopped), Play { id, .. } | Music { id, .. }) => stopped == id,
-        (Music { .. } | StopMusic, Music { .. } | StopMusic) => true,
-        (Volume { .. }, Volume { .. }) => true,
-        _ => false,
     }
 }

@@ -67,6 +67,12 @@ impl Reporter {
         self.request_redraw();
     }
 
+    /// Stops showing the errors of running scripts, which are those with a stack trace.
+    pub(super) fn withdraw_script_errors(&mut self) {
+        self.problems.retain(|shown| shown.trace.is_empty());
+        self.request_redraw();
+    }
+
     fn is_showing(&self, problem: &Diagnostic) -> bool {
         let place = problem.place.to_string();
         self.problems.iter().any(|shown| shown.message == problem.message && shown.place.to_string() == place)

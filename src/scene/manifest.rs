@@ -28,6 +28,8 @@ record! {
         window: Window = Window::default(),
         /// Whether edges are smoothed. A count of samples above 1 means the same as `true`.
         msaa: bool = true,
+        /// Whether F1 opens the overlay once the game is packed. A mod cannot change it.
+        overlay: bool = true,
         /// TTF or OTF files for the UI, tried in order before the built-in and system fonts.
         fonts: Vec<FontPath> = Vec::new(),
         /// The look of the UI.
@@ -80,15 +82,17 @@ impl Manifest {
             }
 
             let game_id = manifest.id.clone();
+            let game_has_overlay = manifest.overlay;
             match parse_layer(files, index) {
                 Ok(node) => manifest.read_layer(node, reader),
                 Err(problem) => reader.report(problem),
             }
 
-            // The id names the save folder, so a mod may not change it.
+            // The id names the save folder, so a mod may not change it. The overlay is the author's choice too.
             let is_mod = index > 0;
             if is_mod {
                 manifest.id = game_id;
+                manifest.overlay = game_has_overlay;
             }
         }
         manifest

@@ -61,7 +61,7 @@ impl Folder {
 
     pub fn play(self) -> Game {
         let files = self.files();
-        Game::new(self, files, Options::default())
+        Game::new(self, files, Options { has_overlay: true, ..Options::default() })
     }
 }
 

@@ -1,8 +1,12 @@
 //! The runtime with no window: scenes, the Lua API, live edits, replays, saves and limits.
 
 mod api;
+mod debugging;
 mod endings;
+mod exact_replays;
 pub mod game;
+mod habits;
+mod heap;
 mod limits;
 mod live_scenes;
 mod live_scripts;
@@ -10,6 +14,7 @@ mod live_styles;
 mod mistakes;
 mod numbers;
 mod replays;
+mod restoring;
 mod saves;
 mod scene_files;
 mod scene_loads;

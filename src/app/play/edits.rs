@@ -66,7 +66,12 @@ impl Play<'_> {
         if self.edits.take_file_saved() {
             self.session.reload();
         }
-        self.session.advance_rebuild(self.edits.rebuild_budget());
+        // A frame in which the user drags the timeline has no time to spare.
+        let has_spare_time = !self.editor.is_scrubbing();
+        let is_busy = self.session.advance_rebuild(self.edits.rebuild_budget());
+        if has_spare_time && !is_busy && self.editor.is_open() {
+            self.session.prepare_steps_back();
+        }
         self.edits.last_work_end = Instant::now();
 
         let revision = self.session.reporter.revision();

@@ -116,6 +116,16 @@ impl<'a> Play<'a> {
         }
     }
 
+    /// Opens the overlay if the game has come to an error or a `debug.pause()`, or was started with `--seek`.
+    pub fn show_stop(&mut self) {
+        // The window's size is known only after the first pass of egui.
+        if self.has_screens_open() || self.gui.context().cumulative_pass_nr() == 0 {
+            return;
+        }
+        let window = self.gui.context().content_rect();
+        self.needs_drawing |= self.editor.show_stop(self.session, window);
+    }
+
     /// Opens the screens for mods and saves, unless they are open or nobody is there to use them.
     pub fn open_screens(&mut self) {
         let Some(folder) = &self.mod_folder else { return };

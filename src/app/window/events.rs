@@ -76,7 +76,7 @@ impl GameWindow {
                 }
                 play.open_screens();
             }
-            KeyCode::F1 => {
+            KeyCode::F1 if play.session.has_overlay() => {
                 toggle_overlay(play);
                 play.needs_drawing = true;
             }

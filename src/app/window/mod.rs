@@ -163,6 +163,7 @@ impl GameWindow {
         play.apply_edits();
         play.editor.update(play.session);
         play.run_ticks(due_ticks);
+        play.show_stop();
         self.clock.blend()
     }
 

@@ -35,9 +35,10 @@ pub fn is_module_or_handle(name: &str) -> bool {
     !name.is_empty() && ENTRIES.keys().any(|(owner, _)| *owner == name)
 }
 
-/// Returns whether `name` is a module of the API. Handles start with a capital, and modules do not.
+/// Returns whether `name` is a module of the API. Handles start with a capital, and modules do not. A standard library
+/// that the API only adds to, as it does to `debug`, does not count.
 pub fn is_module(name: &str) -> bool {
-    name.starts_with(char::is_lowercase) && is_module_or_handle(name)
+    name.starts_with(char::is_lowercase) && is_module_or_handle(name) && !api::STANDARD_GLOBALS.contains(&name)
 }
 
 /// Returns the type of each of a function's parameters, without the `?` of an optional one.

@@ -7,7 +7,6 @@
 //! A subject's fields are held as one map, a [`sheet`]. A *path*, such as `["body", "bounce"]`, names one field in it.
 
 use super::operation::{Action, Operation};
-use super::recording::record_temporary;
 use super::undo::UndoStep;
 use super::{Authoring, Subject};
 use crate::base::Result;
@@ -183,8 +182,9 @@ impl Authoring {
         }
         if let Err(problem) = drag.show_preview(session) {
             drag.hide_preview(session);
-            if let Some(previous) = &self.drag {
-                _ = previous.show_preview(session);
+            match &self.drag {
+                Some(previous) => _ = previous.show_preview(session),
+                None => session.editing().release_game(),
             }
             return Err(problem);
         }
@@ -228,7 +228,6 @@ impl Authoring {
         }
         let Some(drag) = self.drag.take() else { return Ok(()) };
         session.editing().release_game();
-        drag.hide_preview(session);
 
         let mut draft = self.draft(session);
         let fields_in_file = match &drag.subject {
@@ -241,15 +240,8 @@ impl Authoring {
 
     /// Takes back the value that is being dragged, if there is one.
     pub fn cancel_drag(&mut self, session: &mut Session) {
-        let Some(drag) = self.drag.take() else { return };
-        session.editing().release_game();
-        drag.hide_preview(session);
-
-        // The preview has left a trace: moving an entity marks it as teleported, which physics sees. Recording an edit
-        // that sets the old values leaves the same mark in a replay.
-        for change in drag.previewed_changes().into_iter().rev() {
-            let operation = Operation::set_in_game(drag.subject.clone(), change.path, change.before);
-            _ = record_temporary(session, &operation);
+        if self.drag.take().is_some() {
+            session.editing().release_game();
         }
     }
 }

@@ -6,7 +6,7 @@
 
 mod controls;
 
-use egui::{Align, ComboBox, Label, Layout, ScrollArea, Ui, vec2};
+use egui::{Align, ComboBox, CursorIcon, Label, Layout, RichText, ScrollArea, Sense, Ui, vec2};
 use glam::DVec3;
 
 use self::controls::{FILL_ROW, UNSET_HINT};
@@ -33,6 +33,8 @@ pub struct Form<'a> {
     /// The game's files, for the menus of fields that name one.
     files: &'a Files,
     pub change: Option<FieldEdit>,
+    /// The path of the field whose name was clicked, to ask when it last changed.
+    pub asked_about: Option<Vec<String>>,
 }
 
 /// A change that the user made to a field.
@@ -51,25 +53,41 @@ enum FileField {
     Script,
 }
 
-/// Shows a row with a name on the left and a control on the right. The name shows `hint` on hover.
-pub fn labelled_row<R>(ui: &mut Ui, name: &str, hint: Option<&str>, control: impl FnOnce(&mut Ui) -> R) -> R {
+/// What the user did to one row in a pass.
+struct Row {
+    edited: Edited,
+    was_name_clicked: bool,
+}
+
+/// Shows a row with a name on the left and a control on the right.
+fn labelled_row(ui: &mut Ui, name: &str, hint: Option<&str>, control: impl FnOnce(&mut Ui) -> Edited) -> Row {
     let name_width = (ui.available_width() * NAME_SHARE).round();
     let row = ui.horizontal(|ui| {
-        ui.allocate_ui_with_layout(vec2(name_width, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
+        let name_layout = Layout::left_to_right(Align::Center);
+        let name_cell = ui.allocate_ui_with_layout(vec2(name_width, ROW_HEIGHT), name_layout, |ui| {
             ui.set_min_width(name_width);
-            let label = ui.add(Label::new(theme::dim(name)).truncate());
-            if let Some(hint) = hint {
-                label.on_hover_text(hint);
-            }
+            show_name(ui, name, hint)
         });
-        ui.push_id(name, control).inner
+        Row { edited: ui.push_id(name, control).inner, was_name_clicked: name_cell.inner }
     });
     row.inner
 }
 
+/// Shows a field's name, with `hint` on hover. Returns whether it was clicked.
+fn show_name(ui: &mut Ui, name: &str, hint: Option<&str>) -> bool {
+    let label = ui.add(Label::new(theme::dim(name)).truncate().sense(Sense::CLICK));
+    let label = label.on_hover_cursor(CursorIcon::PointingHand).on_hover_ui(|ui| {
+        if let Some(hint) = hint {
+            ui.label(hint);
+        }
+        ui.colored_label(theme::ACCENT, "When did this last change? Click to go there.");
+    });
+    label.clicked() || label.secondary_clicked()
+}
+
 impl<'a> Form<'a> {
     pub fn new(files: &'a Files) -> Self {
-        Self { files, change: None }
+        Self { files, change: None, asked_about: None }
     }
 
     /// Notes a change that a button outside the rows has made.
@@ -80,14 +98,14 @@ impl<'a> Form<'a> {
     /// Shows the row of one field of the schema.
     pub fn show_field(&mut self, ui: &mut Ui, path: &[&str], member: &Member, value: &Value) {
         let hint = if member.summary.is_empty() { None } else { Some(member.summary) };
-        let edited = labelled_row(ui, member.name, hint, |ui| {
+        let row = labelled_row(ui, member.name, hint, |ui| {
             if member.is_optional {
                 self.optional_control(ui, member, value)
             } else {
                 self.control(ui, member.name, &member.kind, value)
             }
         });
-        self.note_change(path, edited);
+        self.note_row(path, row);
     }
 
     /// Shows the rows of a section: the fields of a component, or free values such as props.
@@ -103,8 +121,24 @@ impl<'a> Form<'a> {
         let mut entries: Vec<_> = sheet::entries(value).iter().collect();
         entries.sort_by_key(|entry| entry.name());
         for entry in entries {
-            let edited = self.show_free_value(ui, entry.name(), &entry.value.value);
-            self.note_change(&[section.name, entry.name()], edited);
+            let row = self.show_free_value(ui, entry.name(), &entry.value.value);
+            self.note_row(&[section.name, entry.name()], row);
+        }
+    }
+
+    /// Shows a field of the script's `self` that cannot be edited here. Its path starts with "self".
+    pub fn show_script_field(&mut self, ui: &mut Ui, name: &str, shown: String) {
+        let row = labelled_row(ui, name, None, |ui| {
+            ui.add(Label::new(RichText::new(shown).monospace()).truncate());
+            None
+        });
+        self.note_row(&["self", name], row);
+    }
+
+    fn note_row(&mut self, path: &[&str], row: Row) {
+        self.note_change(path, row.edited);
+        if row.was_name_clicked {
+            self.asked_about = Some(path.iter().map(ToString::to_string).collect());
         }
     }
 
@@ -115,10 +149,10 @@ impl<'a> Form<'a> {
     }
 
     /// Shows a value that the schema does not describe. A long one goes under its name.
-    fn show_free_value(&self, ui: &mut Ui, name: &str, value: &Value) -> Edited {
+    fn show_free_value(&self, ui: &mut Ui, name: &str, value: &Value) -> Row {
         if controls::needs_full_width(value) {
-            ui.label(theme::dim(name));
-            ui.push_id(name, |ui| self.free_control(ui, value)).inner
+            let was_name_clicked = show_name(ui, name, None);
+            Row { edited: ui.push_id(name, |ui| self.free_control(ui, value)).inner, was_name_clicked }
         } else {
             labelled_row(ui, name, None, |ui| self.free_control(ui, value))
         }

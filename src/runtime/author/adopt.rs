@@ -35,7 +35,7 @@ impl Runtime {
     /// Replaces the scene in play with `scene`, which is the old one with `changes` written into it.
     pub(in crate::runtime) fn adopt_scene(&mut self, changes: &Part, scene: Rc<Scene>) {
         let mut stage = self.vm.stage_mut();
-        let added = &mut self.edit_state.added;
+        let added = &mut self.progress.edit_state.added;
 
         let mut roots = Vec::new();
         for (old, new) in changes.children().zip(&scene.entities) {

@@ -56,10 +56,10 @@ impl Runtime {
     /// [`Self::TEMPORARY_SERIAL`] always takes effect.
     pub(in crate::runtime) fn apply_edit(&mut self, serial: u64, target: &Target, action: &EditAction) -> Result<()> {
         if serial != Self::TEMPORARY_SERIAL {
-            if serial <= self.edit_state.last_serial {
+            if serial <= self.progress.edit_state.last_serial {
                 return Ok(());
             }
-            self.edit_state.last_serial = serial;
+            self.progress.edit_state.last_serial = serial;
         }
 
         let mut new_props = NewProps::new();
@@ -114,7 +114,7 @@ impl Runtime {
         match last_step {
             AddressStep::Added(key) => {
                 let added = self.spawn_from_text(parent, text)?;
-                self.edit_state.added.insert(*key, added);
+                self.progress.edit_state.added.insert(*key, added);
             }
             AddressStep::Written(sibling) => {
                 let blueprint: Rc<Blueprint> = placed.ok_or_else(missing_entity)?.blueprint;

@@ -42,7 +42,7 @@ impl Runtime {
 
         // An entity that an edit added. If it has no parent with an address, it counts as top-level.
         let parent_address = stage.world.parent(entity).and_then(|parent| self.address_of(parent));
-        if let Some(key) = self.edit_state.key_of(entity) {
+        if let Some(key) = self.progress.edit_state.key_of(entity) {
             let mut address = parent_address.unwrap_or_default();
             address.push(AddressStep::Added(key));
             return Some(address);
@@ -62,7 +62,7 @@ impl Runtime {
         let (last_step, parent_address) = address.split_last()?;
         let mut placed = match last_step {
             AddressStep::Added(key) => {
-                let added = self.edit_state.added.get(key)?;
+                let added = self.progress.edit_state.added.get(key)?;
                 Placed { entity: Some(added.entity), blueprint: added.blueprint.clone() }
             }
             AddressStep::Written(sibling) if parent_address.is_empty() => {

@@ -21,7 +21,7 @@ use crate::scene::{Blueprint, Library};
 use crate::stage::Stage;
 
 /// What edits have done to the scene in play.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EditState {
     /// See [`Runtime::last_edit_serial`].
     last_serial: u64,
@@ -34,6 +34,7 @@ pub(super) struct EditState {
 type AddedEntities = FxHashMap<u64, AddedEntity>;
 
 /// An entity that an edit added, and what it was made from. It may have been destroyed since.
+#[derive(Clone)]
 struct AddedEntity {
     entity: Entity,
     blueprint: Rc<Blueprint>,
@@ -76,16 +77,16 @@ impl Runtime {
 
     /// Returns the highest serial of the edits that were applied to the scene in play, or 0 if there were none.
     pub fn last_edit_serial(&self) -> u64 {
-        self.edit_state.last_serial
+        self.progress.edit_state.last_serial
     }
 
     pub fn scene_run(&self) -> &SceneRun {
-        &self.edit_state.run
+        &self.progress.edit_state.run
     }
 
     /// Returns whether an edit added this entity, and no file holds it yet.
     pub fn was_added_by_edit(&self, entity: Entity) -> bool {
-        self.edit_state.key_of(entity).is_some()
+        self.progress.edit_state.key_of(entity).is_some()
     }
 }
 

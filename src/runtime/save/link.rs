@@ -62,13 +62,14 @@ impl SaveLink {
         }
     }
 
-    /// Keeps a copy of the save, if `replacement` differs from it.
-    pub fn keep_copy_before(&mut self, replacement: &SaveData, reason: CopyReason) {
-        if let Some(store) = &mut self.0
-            && store.data() != replacement
-        {
+    /// Keeps a copy of the save, if `replacement` differs from it. Returns whether it does.
+    pub fn keep_copy_before(&mut self, replacement: &SaveData, reason: CopyReason) -> bool {
+        let Some(store) = &mut self.0 else { return false };
+        let differs = store.data() != replacement;
+        if differs {
             store.keep_copy(reason);
         }
+        differs
     }
 
     /// Returns the earlier saves that the player can go back to, newest first.

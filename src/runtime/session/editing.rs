@@ -13,8 +13,8 @@ use crate::runtime::Runtime;
 use crate::scene::edit::Part;
 use crate::scene::{Library, Scene};
 
-/// How long an edit waits for a rebuild that is under way. Looped playback rebuilds the scene each time that it starts
-/// over, and an edit should not fail just because it came at that moment.
+/// How long an edit waits for a rebuild that is under way. A loop may need one to start over, and
+/// an edit should not fail just because it came at that moment.
 const WAIT_FOR_REBUILD: Duration = Duration::from_millis(250);
 
 /// A file that has just been written for the scene in play, from edits that the game already has.
@@ -45,11 +45,20 @@ impl Session {
     pub fn editing(&mut self) -> Editing<'_> {
         Editing { session: self }
     }
+
+    /// Sets the game back to before `Editing::preview_edit`, if that has been called.
+    pub(super) fn undo_previews(&mut self) {
+        if let Some(before) = self.before_previews.take() {
+            self.runtime.restore(&before);
+            self.reporter.request_redraw();
+        }
+    }
 }
 
 impl Editing<'_> {
     /// Finishes a short rebuild, and checks that the scene has loaded. Call it before each edit.
     pub fn prepare_to_edit(&mut self) -> Result<()> {
+        self.session.cancel_search();
         let is_rebuilding = self.session.advance_rebuild(WAIT_FOR_REBUILD);
         if is_rebuilding {
             return Err(Diagnostic::new("the game is being rebuilt").help("try again in a moment"));
@@ -68,10 +77,13 @@ impl Editing<'_> {
         result
     }
 
-    /// Carries out an edit and records nothing. The caller must use `hold_game`, and undo the edit before the next
-    /// tick.
+    /// Carries out an edit and records nothing. `release_game` takes it back, and so does anything else that moves the
+    /// game on, so that no trace of it is left.
     pub fn preview_edit(&mut self, target: &Target, action: &EditAction) -> Result<()> {
         self.session.reporter.request_redraw();
+        if self.session.before_previews.is_none() {
+            self.session.before_previews = Some(self.session.snapshot_of_present());
+        }
         self.session.runtime.apply_edit(Runtime::TEMPORARY_SERIAL, target, action)
     }
 
@@ -80,7 +92,9 @@ impl Editing<'_> {
         self.session.playback.is_held_for_edit = true;
     }
 
+    /// Takes back all previews, and lets the game go on.
     pub fn release_game(&mut self) {
+        self.session.undo_previews();
         self.session.playback.is_held_for_edit = false;
     }
 
@@ -88,6 +102,7 @@ impl Editing<'_> {
     /// error, all those lines are returned as the error's message.
     pub fn run_console(&mut self, line: &str) -> Result<Vec<String>> {
         self.prepare_to_edit()?;
+        self.session.undo_previews();
         self.session.runtime.stage_mut().output.replies.clear();
         self.session.runtime.stage_mut().output.reply_is_error = false;
 
@@ -127,6 +142,7 @@ impl Editing<'_> {
     /// No entity changes, as they have the edits already. The scene is rebuilt only if its scripts read something at
     /// the start that the edits have changed.
     pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
+        self.session.undo_previews();
         if let Some(layer) = saved.new_mod {
             self.session.reloader.latest = self.session.reloader.latest.clone().with_mod(layer);
         }
@@ -138,6 +154,7 @@ impl Editing<'_> {
         self.session.runtime.adopt_scene(saved.changes, saved.scene);
         self.session.runtime.stage_mut().library = saved.library;
         self.session.history.remove_edits(&saved.serials);
+        self.session.restart_moments();
         self.session.reporter.request_redraw();
 
         self.session.rebuild_for(stale, [saved.path].into());
@@ -148,6 +165,8 @@ impl Editing<'_> {
 
     /// Carries out an edit, and records it at the present tick, even if it fails.
     fn apply_and_record(&mut self, edit: &Edit) -> Result<()> {
+        self.session.undo_previews();
+        self.session.moments.drop_after(self.session.history.scene_bytes_played());
         let result = self.session.runtime.edit(edit);
         self.session.history.insert_edit(edit.clone());
         self.session.reporter.request_redraw();

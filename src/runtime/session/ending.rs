@@ -40,6 +40,7 @@ impl Session {
     /// they save. A second call does nothing.
     pub(super) fn end_scene(&mut self) {
         self.mode.end_rebuild();
+        self.undo_previews();
         // The save is not stored during playback, so that has to end first.
         self.history.go_live();
         let ended = self.runtime.vm().end_scene();

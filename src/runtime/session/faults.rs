@@ -15,6 +15,9 @@ impl Session {
         // Only an error from a running script has a stack trace.
         let is_script_error = problems.0.iter().any(|problem| !problem.trace.is_empty());
         self.mod_guard.blame(&problems);
+        if let Some(problem) = problems.0.iter().rfind(|problem| !problem.trace.is_empty()) {
+            self.stop_at_error(&problem.message);
+        }
         self.mode.set_halt(Some(halt));
         self.reporter.report(problems);
         if was_halted {
@@ -65,6 +68,11 @@ impl Session {
     fn current_notice(&self) -> Option<Notice<'_>> {
         if let Some(rebuild) = self.mode.rebuild() {
             return rebuild.notice();
+        }
+        if let Some(total) = self.options.seek
+            && self.ticks_to_skip > 0
+        {
+            return Some(Notice::Replaying { percent: (total - self.ticks_to_skip) * 100 / total });
         }
         let still_old = self.reloader.stale.as_ref().map(Notice::StillOld);
         let Some(halt) = self.mode.halt() else { return still_old };

@@ -1,18 +1,22 @@
 //! A game in play, as the window, the command line and the editor see it.
 //!
 //! A `Session` only coordinates. Each of its parts has one job, and is defined beside this module: the `Runtime` runs
-//! ticks, `History` records them, `Playback` paces them, the `Reloader` follows the files, the `SaveLink` takes the
+//! ticks, `History` records them, `Moments` keeps snapshots, `Playback` paces them, the `Reloader` follows the files, the `SaveLink` takes the
 //! save to disk, and the `Reporter` tells the user. The files here hold what involves several parts at once.
 
 mod editing;
 mod ending;
+mod excursions;
 mod faults;
+mod last_change;
 mod lockout;
 mod mode;
 mod opening;
 mod options;
 mod rebuilding;
 mod reloading;
+mod seeking;
+mod stops;
 mod ticking;
 mod timeline;
 mod timings;
@@ -21,17 +25,21 @@ use std::rc::Rc;
 
 pub use editing::{Editing, SavedScene};
 pub use ending::Ending;
+use last_change::Search;
+pub use last_change::{LastChange, Watched, WatchedField};
 use mode::Mode;
 pub use options::Options;
+pub use stops::Stop;
 pub use timeline::Timeline;
 use timings::Timings;
 
 use super::history::History;
 use super::mod_guard::ModGuard;
+use super::moments::Moments;
 use super::playback::{Devices, Playback};
 use super::reloader::Reloader;
 use super::save::SaveLink;
-use super::{Reporter, Runtime};
+use super::{Reporter, Runtime, Snapshot};
 use crate::assets::Assets;
 use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
@@ -45,6 +53,18 @@ pub struct Session {
     mode: Mode,
     runtime: Runtime,
     history: History,
+    moments: Moments,
+    /// The search for a value's last change that is under way, and the result of the last one.
+    search: Option<Search>,
+    last_change: Option<LastChange>,
+    /// The error or pause that the overlay has yet to show.
+    stop: Option<Stop>,
+    /// The game as it was before the overlay began to preview an edit.
+    before_previews: Option<Snapshot>,
+    /// Whether a copy of the save has been kept since the game last ran live.
+    has_kept_save: bool,
+    /// How many ticks remain to be played for `Options::seek`.
+    ticks_to_skip: u64,
     playback: Playback,
     /// What the player is really holding down, so that the game can catch up after a pause.
     devices: Devices,
@@ -124,6 +144,15 @@ impl Session {
     /// Whether one of the topmost `count` mods is left out for being broken.
     pub fn lacks_one_of_last_mods(&self, count: usize) -> bool {
         self.reloader.lacks_one_of_last_mods(count)
+    }
+
+    /// Whether the session was opened at some tick of a replay, to be looked at there.
+    pub fn was_opened_at_a_tick(&self) -> bool {
+        self.options.seek.is_some()
+    }
+
+    pub fn has_overlay(&self) -> bool {
+        self.options.has_overlay
     }
 
     /// Whether the session was opened to play a replay file.

@@ -11,6 +11,8 @@ pub enum Mode {
     Running,
     /// A fault has stopped the game. The next good edit lets it go on.
     Halted(Halt),
+    /// The game is replaying its way to this tick, from a snapshot.
+    Seeking { target: u64 },
     /// The game stands still while a second runtime replays the scene.
     Rebuilding {
         rebuild: Box<Rebuild>,
@@ -40,7 +42,7 @@ impl Mode {
     /// Returns what has stopped the game, if anything has.
     pub fn halt(&self) -> Option<&Halt> {
         match self {
-            Self::Running | Self::Finished { .. } => None,
+            Self::Running | Self::Seeking { .. } | Self::Finished { .. } => None,
             Self::Halted(halt) => Some(halt),
             Self::Rebuilding { halt, .. } => halt.as_ref(),
         }
@@ -55,7 +57,9 @@ impl Mode {
     pub fn set_halt(&mut self, new_halt: Option<Halt>) {
         match self {
             Self::Rebuilding { halt, .. } => *halt = new_halt,
-            Self::Running | Self::Halted(_) => *self = new_halt.map_or(Self::Running, Self::Halted),
+            Self::Running | Self::Halted(_) | Self::Seeking { .. } => {
+                *self = new_halt.map_or(Self::Running, Self::Halted)
+            }
             Self::Finished { .. } => {}
         }
     }
@@ -63,14 +67,22 @@ impl Mode {
     pub fn rebuild(&self) -> Option<&Rebuild> {
         match self {
             Self::Rebuilding { rebuild, .. } => Some(rebuild),
-            Self::Running | Self::Halted(_) | Self::Finished { .. } => None,
+            Self::Running | Self::Halted(_) | Self::Seeking { .. } | Self::Finished { .. } => None,
+        }
+    }
+
+    /// Returns the tick that the game is heading for, by a seek or by a rebuild.
+    pub fn seek_target(&self) -> Option<u64> {
+        match self {
+            Self::Seeking { target } => Some(*target),
+            _ => self.rebuild().and_then(Rebuild::seek_target),
         }
     }
 
     /// Starts a rebuild, in place of any that is under way.
     pub fn begin_rebuild(&mut self, rebuild: Rebuild) {
         let halt = match std::mem::take(self) {
-            Self::Running | Self::Finished { .. } => None,
+            Self::Running | Self::Seeking { .. } | Self::Finished { .. } => None,
             Self::Halted(halt) => Some(halt),
             Self::Rebuilding { halt, .. } => halt,
         };

@@ -9,6 +9,7 @@ use crate::files::{self, Files};
 use crate::platform::Platform;
 use crate::runtime::history::History;
 use crate::runtime::mod_guard::{self, ModGuard, quoted_list};
+use crate::runtime::moments::Moments;
 use crate::runtime::playback::{Devices, Playback};
 use crate::runtime::reloader::Reloader;
 use crate::runtime::save::SaveLink;
@@ -75,7 +76,7 @@ impl Session {
         if self.options.uses_save() && self.save.connect(&self.platform, &files, &mut reporter) {
             self.adopt_connected_save();
         }
-        let options = self.options.clone();
+        let options = Options { seek: None, ..self.options.clone() };
         let mut fresh = Self::prepare(self.platform.clone(), files, mods_off, options, &self.save, reporter)?;
         fresh.save = std::mem::take(&mut self.save);
         fresh.devices = self.devices.clone();
@@ -114,14 +115,25 @@ impl Session {
         let start = history.scene_start().clone();
         let marker_folder = if options.has_player { save.data_folder() } else { None };
         let platform_for_scripts = mod_guard::blaming_mods(&platform, mods, marker_folder);
+        let runtime = Runtime::new(&platform_for_scripts, library, manifest, start.clone())?;
+        options.prepare_runtime(&runtime);
+        let mut playback = Playback::default();
+        playback.is_paused = options.seek.is_some();
         Ok(Self {
             devices: Devices::new(start.input.clone()),
-            runtime: Runtime::new(&platform_for_scripts, library, manifest, start)?,
+            ticks_to_skip: options.seek.unwrap_or(0),
+            runtime,
             platform,
             options,
             mode: Mode::Running,
             history,
-            playback: Playback::default(),
+            moments: Moments::default(),
+            search: None,
+            last_change: None,
+            stop: None,
+            before_previews: None,
+            has_kept_save: false,
+            playback,
             reloader,
             save: SaveLink::default(),
             mod_guard: ModGuard::new(first_save),
@@ -144,6 +156,10 @@ impl Session {
             self.halt(Halt::Load(start.into()), problems);
         }
         self.catch_early_quit();
+        self.restart_moments();
+        if self.options.seek.is_none() {
+            self.stop_if_asked();
+        }
     }
 
     /// Makes the error for a missing first scene point at the manifest's `start` field, if that field named the scene.

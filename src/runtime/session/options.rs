@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::base::Name;
 use crate::data::Entry;
 use crate::input::Event;
-use crate::runtime::Listener;
+use crate::runtime::{Listener, Runtime};
 use crate::scene::Manifest;
 use crate::stage::{SaveData, Start};
 
@@ -30,6 +30,10 @@ pub struct Options {
     pub uses_data_folder: bool,
     /// Whether someone is at a window, and so can be asked what to do about mods that stop the game.
     pub has_player: bool,
+    /// Whether the overlay can open. Only then are snapshots taken, and stacks kept.
+    pub has_overlay: bool,
+    /// How many of the replay's ticks to play at once, before the game pauses.
+    pub seek: Option<u64>,
     /// Receives all that is printed and reported.
     pub listener: Option<Listener>,
 }
@@ -38,6 +42,13 @@ impl Options {
     /// Whether the run reads and writes the player's save. A replay leaves that alone.
     pub(super) fn uses_save(&self) -> bool {
         self.uses_data_folder && self.replay.is_none()
+    }
+
+    /// Makes a new runtime keep the stacks of errors and pauses, if someone is there to see them.
+    pub(super) fn prepare_runtime(&self, runtime: &Runtime) {
+        if self.has_overlay && self.has_player {
+            runtime.vm().observer().keep_stacks();
+        }
     }
 
     /// Returns how the first scene begins.

@@ -6,6 +6,7 @@ use std::time::Duration;
 use super::Session;
 use super::mode::{Halt, Mode};
 use crate::base::Problems;
+use crate::runtime::moments::Moments;
 use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
 use crate::runtime::{CopyReason, Runtime};
 use crate::scene::{Library, Manifest};
@@ -33,11 +34,20 @@ impl Session {
             Some(Halt::Load(start)) => start.as_ref().clone(),
             _ => self.history.scene_start().clone(),
         };
-        let present_tick = self.runtime.stage().clock.tick;
-        match Runtime::new(self.runtime.platform(), library, manifest, start.clone()) {
-            Ok(runtime) => self.mode.begin_rebuild(Rebuild::new(purpose, runtime, start, present_tick)),
-            Err(problem) => self.reporter.report(problem),
-        }
+        let runtime = match Runtime::new(self.runtime.platform(), library, manifest, start.clone()) {
+            Ok(runtime) => runtime,
+            Err(problem) => {
+                self.reporter.report(problem);
+                return;
+            }
+        };
+        self.cancel_search();
+        self.undo_previews();
+        self.options.prepare_runtime(&runtime);
+
+        let mut rebuild = Rebuild::new(purpose, runtime, start, self.position().tick);
+        rebuild.moments = self.options.has_overlay.then(Moments::default);
+        self.mode.begin_rebuild(rebuild);
     }
 
     /// Stops the rebuild that is under way. If it was for an edit, that edit is patched in as far as it can be.
@@ -47,8 +57,18 @@ impl Session {
         }
     }
 
-    /// Gives the rebuild that is under way about this much time. Returns whether it needs more.
+    /// Gives the rebuild, seek or search that is under way about this much time. Returns whether it needs more.
     pub fn advance_rebuild(&mut self, budget: Duration) -> bool {
+        match self.mode {
+            Mode::Seeking { target } => self.advance_seek(target, budget),
+            Mode::Rebuilding { .. } => self.advance_second_runtime(budget),
+            Mode::Running | Mode::Halted(_) if self.ticks_to_skip > 0 => self.skip_ticks(budget),
+            Mode::Running | Mode::Halted(_) => self.advance_search(budget),
+            Mode::Finished { .. } => false,
+        }
+    }
+
+    fn advance_second_runtime(&mut self, budget: Duration) -> bool {
         let Mode::Rebuilding { rebuild, .. } = &mut self.mode else { return false };
         let Some(outcome) = rebuild.advance(&self.history, budget) else { return true };
         let Some(rebuild) = self.mode.end_rebuild() else { return false };
@@ -70,12 +90,13 @@ impl Session {
 
     /// Reports a rebuild that has ended in an error. One for an edit falls back to a patch. Any other takes over, and
     /// halts at the error.
-    fn end_failed_rebuild(&mut self, rebuild: Rebuild, problems: Problems) {
+    fn end_failed_rebuild(&mut self, mut rebuild: Rebuild, problems: Problems) {
         // If the scene cannot even begin under these files, the last good version runs on.
         if !rebuild.has_replayed_anything() {
             self.reporter.report(problems);
             return;
         }
+        rebuild.has_failed = true;
         if let Purpose::Edit(update) = rebuild.purpose {
             self.patch(*update, Some("replaying ends in an error".into()));
             self.reporter.report(problems);
@@ -91,7 +112,7 @@ impl Session {
         // The player has already seen and heard the replayed output, unless the scene never loaded before.
         let is_first_load = self.mode.has_failed_to_load();
         if !is_first_load {
-            rebuild.discard_output();
+            rebuild.runtime.discard_output();
         }
 
         let has_moved_in_time = rebuild.seek_target().is_some() && !self.history.is_at(rebuild.bytes_replayed);
@@ -103,7 +124,9 @@ impl Session {
 
         let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
         self.save.keep_copy_before(&self.runtime.stage().save, CopyReason::Rewind);
-        self.sounds.extend(rebuild.lasting_sounds);
+        self.sounds.extend_from_slice(self.runtime.lasting_sounds());
+        self.moments = rebuild.moments.unwrap_or_default();
+        self.before_previews = None;
         self.mode = Mode::Running;
         self.reloader.stale = None;
         self.devices.mark_missed();
@@ -120,6 +143,9 @@ impl Session {
         self.deliver_output();
         if let Err(problem) = announced {
             self.halt(Halt::UnfinishedWork, problem.into());
+        } else if is_reload && self.options.has_overlay && !rebuild.has_failed {
+            // What `on_reload` has done is not in the recording.
+            self.moments.pin(&self.runtime, self.history.scene_bytes_played());
         }
     }
 }

@@ -8,10 +8,10 @@ use std::rc::Rc;
 use std::time::Duration;
 
 use super::Session;
-use super::mode::Halt;
+use super::mode::{Halt, Mode};
 use crate::files::Files;
 use crate::runtime::live::{self, Plan};
-use crate::runtime::rebuild::{Purpose, Rebuild};
+use crate::runtime::rebuild::Purpose;
 use crate::runtime::reloader::{StaleCode, Update};
 
 /// The time that a rebuild for an edit gets at once. Most fit in it, and then no frame shows the game half updated.
@@ -29,8 +29,13 @@ impl Session {
             }
         };
         // A seek that is under way uses the old files. It is abandoned here, and started again at the end.
-        let seek_target = self.mode.rebuild().and_then(Rebuild::seek_target);
+        let seek_target = self.mode.seek_target();
+        if matches!(self.mode, Mode::Seeking { .. }) {
+            self.mode = Mode::Running;
+        }
         self.abandon_rebuild();
+        self.cancel_search();
+        self.undo_previews();
         self.reloader.latest = latest;
         self.history.note_edit();
         self.reporter.request_redraw();
@@ -58,7 +63,7 @@ impl Session {
             self.reporter.show_again(script_errors);
         }
         if let Some(tick) = seek_target {
-            self.begin_rebuild(Purpose::Seek(tick));
+            self.begin_seek(tick);
         }
     }
 
@@ -124,8 +129,11 @@ impl Session {
         self.reloader.stale = why_not_rebuilt.map(|reason| StaleCode { parts: plan.stale.clone(), reason });
         self.mode.set_halt(None);
 
+        self.undo_previews();
         let patched = live::apply(&self.runtime, library, manifest, plan);
         self.deliver_output();
+        // The earlier moments hold the old code, and nothing in the recording would bring the new code in.
+        self.restart_moments();
         // Applying the patch can reveal more stale parts. If a rebuild has been given up already, they join the notice.
         // If not, one is started for them below.
         if let (Ok(newly_stale), Some(stale)) = (&patched, &mut self.reloader.stale) {

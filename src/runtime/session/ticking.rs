@@ -1,11 +1,12 @@
 //! Runs one tick, from the player's input or from the recording, and hands on what it produced.
 
+use std::time::Duration;
+
 use super::Session;
 use super::mode::{Halt, Mode};
-use crate::base::Result;
+use crate::base::{Diagnostic, Result};
 use crate::input::{Event, TickInput};
 use crate::runtime::Record;
-use crate::runtime::rebuild::Purpose;
 use crate::runtime::recording::RecordedTick;
 
 /// How many sound commands may wait. Nobody takes those of a headless run, so the oldest are dropped.
@@ -22,7 +23,7 @@ impl Session {
     /// may edit the scene.
     pub fn tick_with(&mut self, input: TickInput, before_live_tick: impl FnOnce(&mut Self)) {
         self.devices.receive(&input);
-        if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() {
+        if !matches!(self.mode, Mode::Running) || self.playback.is_stopped() || self.ticks_to_skip > 0 {
             self.skip_tick();
             return;
         }
@@ -36,12 +37,11 @@ impl Session {
         if is_live || self.playback.is_looping() {
             before_live_tick(self);
         }
+        self.undo_previews();
         let began = self.platform.clock.now();
-        match self.history.next_recorded() {
-            Some(record) => self.play_recorded(record),
-            None => self.play_live(input),
-        }
+        self.run_next_tick(input);
         self.timings.add_tick(self.platform.clock.since(began));
+        self.stop_if_asked();
         self.restart_loop_at_its_end();
     }
 
@@ -58,68 +58,141 @@ impl Session {
         self.store_save();
     }
 
+    /// Runs the recording's next tick, with the edits before it. If the player has control, it runs one with `input`.
+    fn run_next_tick(&mut self, input: TickInput) {
+        // A seek stops short of a change of scene, so that the user can look at the old scene's last tick.
+        let is_at_change_of_scene = matches!(self.history.peek(), Some(Record::NextScene));
+        if is_at_change_of_scene && self.changes_scene() {
+            self.load_next_scene();
+            if self.is_halted() {
+                return;
+            }
+        }
+
+        let mut has_played_a_record = false;
+        loop {
+            let offset = self.history.scene_bytes_played();
+            let Some(record) = self.history.next_recorded() else { break };
+            self.devices.mark_missed();
+            has_played_a_record = true;
+            if let Some(tick) = record.tick() {
+                self.play_recorded(&tick, offset);
+                return;
+            }
+            _ = self.runtime.replay(&record);
+        }
+
+        if has_played_a_record {
+            self.deliver_output();
+        } else {
+            self.play_live(input);
+        }
+    }
+
     /// Runs a tick with the player's input, and records it.
     fn play_live(&mut self, mut events: TickInput) {
+        self.has_kept_save = false;
+        self.moments.drop_after(self.history.scene_bytes_played());
         self.devices.catch_up(&self.runtime.stage().input, &mut events);
         self.mod_guard.count_tick(&events);
-        let result = self.runtime.tick(&events);
+
+        let result = self.run_counted_tick(&events);
         self.history.append(&self.runtime.record_of_tick(events, &result));
         self.finish_tick(result);
         self.catch_early_quit();
     }
 
-    /// Plays the recording from `first` up to and including its next tick.
-    fn play_recorded(&mut self, first: Record) {
-        self.devices.mark_missed();
-        let mut next = Some(first);
-        while let Some(record) = next {
-            if let Some(tick) = record.tick() {
-                self.play_recorded_tick(&tick);
-                return;
-            }
-            if let Record::Edit(edit) = &record {
-                // An edit is recorded even if it failed, and then fails again here.
-                _ = self.runtime.edit(edit);
-            }
-            next = self.history.next_recorded();
+    /// Runs a recorded tick, whose record begins at `offset` in the scene's records.
+    fn play_recorded(&mut self, recorded: &RecordedTick, offset: usize) {
+        let result = self.run_counted_tick(recorded.events);
+        if self.check_against_record(recorded, offset, &result) {
+            self.finish_tick(result);
         }
-        self.deliver_output();
     }
 
-    /// Runs a recorded tick. If its checksum differs from that in a replay file, the game halts. With a replay of
-    /// another version, it gets a note and goes on.
-    fn play_recorded_tick(&mut self, recorded: &RecordedTick) {
-        let result = self.runtime.tick(recorded.events);
-        let actual = Record::checksum(self.runtime.checksum());
-        let differs = recorded.checksum.is_some_and(|expected| expected != actual);
-        let departs = differs && self.history.is_verifying();
-        if departs && !self.history.is_of_this_version() {
+    fn run_counted_tick(&mut self, events: &[Event]) -> Result<()> {
+        let began = self.platform.clock.now();
+        let result = self.runtime.tick(events);
+        self.moments.count_tick(self.platform.clock.since(began));
+        result
+    }
+
+    /// Compares the tick that has just run with its record, which begins at `offset`. Returns whether the game goes on.
+    ///
+    /// If it differs from a replay file, the game halts. With a replay of another version, it gets a note and goes on.
+    /// After an edit it is meant to differ, and is recorded again.
+    pub(super) fn check_against_record(&mut self, recorded: &RecordedTick, offset: usize, result: &Result<()>) -> bool {
+        let actual = result.is_ok().then(|| Record::checksum(self.runtime.checksum()));
+        if actual == recorded.checksum {
+            return true;
+        }
+        if !self.history.is_verifying() {
+            self.history.replace_last(offset, &self.runtime.record_of_tick(recorded.events.into(), result));
+            self.moments.drop_after(offset);
+            return true;
+        }
+
+        // A tick that was recorded with an error may run well now, once the error has been fixed.
+        if recorded.checksum.is_none() {
+            return true;
+        }
+        if !self.history.is_of_this_version() {
             if let Some(note) = self.history.note_difference(&self.runtime.stage()) {
                 self.reporter.note(&note);
             }
-        } else if departs && result.is_ok() {
+        } else if result.is_ok() {
             self.deliver_output();
             let problem = self.history.departure(&self.runtime.stage());
             self.halt(Halt::Departure, problem.into());
-            return;
+            return false;
         }
-        self.finish_tick(result);
+        true
+    }
+
+    /// Plays the ticks that `Options::seek` skips, for about `budget`. Returns whether there are more.
+    pub(super) fn skip_ticks(&mut self, budget: Duration) -> bool {
+        let began = self.platform.clock.now();
+        while self.ticks_to_skip > 0 && self.platform.clock.since(began) <= budget {
+            if self.is_halted() || self.history.is_at_end() {
+                self.ticks_to_skip = 0;
+                break;
+            }
+            self.ticks_to_skip -= 1;
+            self.run_next_tick(Vec::new());
+            self.runtime.discard_output();
+        }
+
+        self.sounds.clear();
+        if self.ticks_to_skip == 0 {
+            self.sounds.extend_from_slice(self.runtime.lasting_sounds());
+        }
+        self.reporter.request_redraw();
+        self.ticks_to_skip > 0
     }
 
     /// Delivers a tick's output. Halts if the tick failed, and otherwise changes the scene if a script has asked for
     /// that.
     fn finish_tick(&mut self, result: Result<()>) {
-        // A loop stays in its scene, whatever the scripts ask for.
-        let changes_scene = self.runtime.stage().next_scene.is_some() && !self.playback.is_looping();
-        if result.is_ok() && changes_scene {
+        if result.is_ok() && self.changes_scene() {
             self.load_next_scene();
             return;
         }
         self.deliver_output();
-        if let Err(problem) = result {
-            let halt = if self.runtime.last_system().repeats() { Halt::RepeatedCallback } else { Halt::UnfinishedWork };
-            self.halt(halt, problem.into());
+        match result {
+            Ok(()) => self.moments.offer_in_play(&self.runtime, self.history.scene_bytes_played()),
+            Err(problem) => self.halt_in_tick(problem),
         }
+    }
+
+    /// Whether a script has asked for another scene. A loop stays in its scene, whatever the scripts ask for.
+    fn changes_scene(&self) -> bool {
+        self.runtime.stage().next_scene.is_some() && !self.playback.is_looping()
+    }
+
+    /// Halts for the error of the tick that has just run.
+    pub(super) fn halt_in_tick(&mut self, problem: Diagnostic) {
+        let halt = if self.runtime.last_system().repeats() { Halt::RepeatedCallback } else { Halt::UnfinishedWork };
+        self.halt(halt, problem.into());
     }
 
     fn load_next_scene(&mut self) {
@@ -137,13 +210,16 @@ impl Session {
             let halt = if is_in_new_scene { Halt::Load(start.into()) } else { Halt::UnfinishedWork };
             self.halt(halt, problems);
         }
+        if is_in_new_scene {
+            self.restart_moments();
+        }
     }
 
     fn restart_loop_at_its_end(&mut self) {
         let Some(ticks) = &self.playback.looped else { return };
         let has_reached_end = self.runtime.stage().clock.tick >= ticks.end;
         if has_reached_end && !self.is_halted() {
-            self.begin_rebuild(Purpose::Seek(ticks.start));
+            self.begin_seek(ticks.start);
         }
     }
 
@@ -164,12 +240,10 @@ impl Session {
     pub(super) fn deliver_output(&mut self) {
         self.store_save();
 
-        let mut stage = self.runtime.stage_mut();
-        let printed = std::mem::take(&mut stage.output.printed);
+        let printed = std::mem::take(&mut self.runtime.stage_mut().output.printed);
         let surplus = self.sounds.len().saturating_sub(SOUNDS_KEPT);
         self.sounds.drain(..surplus);
-        self.sounds.append(&mut stage.output.sounds);
-        drop(stage);
+        self.sounds.extend(self.runtime.take_sounds());
 
         if !printed.is_empty() {
             self.reporter.print(&printed);

@@ -1,9 +1,10 @@
 //! The timeline's controls: pause, step, speed, seeking and looping.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use super::Session;
-use crate::runtime::rebuild::{Purpose, Rebuild};
+use super::mode::Mode;
 
 /// Where the game stands in its scene, in ticks, and how it is being played.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,7 +17,7 @@ pub struct Timeline {
     pub speed: f32,
     /// The ticks that play over and over, if any do.
     pub looped: Option<Range<u64>>,
-    /// The tick that a rebuild is heading for.
+    /// The tick that the game is heading for, during a seek that takes more than one frame.
     pub seeking: Option<u64>,
 }
 
@@ -25,26 +26,32 @@ impl Session {
         let tick = self.runtime.stage().clock.tick;
         Timeline {
             tick,
-            length: tick + self.history.ticks_ahead(),
+            length: self.history.scene_length(tick),
             is_paused: self.playback.is_paused,
             speed: self.playback.speed(),
             looped: self.playback.looped.clone(),
-            seeking: self.mode.rebuild().and_then(Rebuild::seek_target),
+            seeking: self.mode.seek_target(),
         }
     }
 
     /// Pauses or resumes. Resuming after a rewind gives the player control, and drops the later ticks of the recording.
     /// A loop or a replay file keeps playing instead.
     pub fn set_paused(&mut self, paused: bool) {
+        self.cancel_search();
         self.playback.is_paused = paused;
         self.reporter.request_redraw();
         if !paused && !self.playback.is_looping() && !self.history.is_verifying() {
+            // A seek needs the recording, so it has to finish first.
+            if let Mode::Seeking { target } = self.mode {
+                self.advance_seek(target, Duration::MAX);
+            }
             self.history.go_live();
         }
     }
 
     /// Pauses, and runs one tick at the next call of `tick`. After a rewind, that is the recorded one.
     pub fn step(&mut self) {
+        self.cancel_search();
         self.playback.step();
         self.history.play_back();
     }
@@ -54,11 +61,12 @@ impl Session {
         self.playback.set_speed(speed);
     }
 
-    /// Pauses, and starts to rebuild the scene up to a tick. `advance_rebuild` does the rebuilding.
+    /// Pauses, and takes the game to a tick. If that is not quick, `advance_rebuild` has to finish it.
     pub fn seek(&mut self, tick: u64) {
         self.playback.is_paused = true;
+        self.ticks_to_skip = 0;
         let target = tick.min(self.timeline().length);
-        self.begin_rebuild(Purpose::Seek(target));
+        self.begin_seek(target);
     }
 
     /// Plays a range of recorded ticks over and over, each time under the newest code. `None` ends the loop, and plays
@@ -68,7 +76,7 @@ impl Session {
         let recorded = ticks.map(|ticks| ticks.start..ticks.end.min(length));
         self.playback.looped = recorded.filter(|ticks| !ticks.is_empty());
         if let Some(ticks) = &self.playback.looped {
-            self.begin_rebuild(Purpose::Seek(ticks.start));
+            self.begin_seek(ticks.start);
         }
         self.set_paused(false);
     }

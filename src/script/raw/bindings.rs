@@ -1,4 +1,4 @@
-//! Declares the C functions in `luau/bindings.cpp`. None of them raises a Luau error.
+//! Declares the C functions in `luau/bindings.cpp` and `luau/code_cache.cpp`. None of them raises a Luau error.
 
 use std::ffi::{c_char, c_int, c_void};
 
@@ -9,10 +9,9 @@ use super::layout::{Slot, Table};
 pub type CodeCache = *mut c_void;
 
 unsafe extern "C" {
-    /// Returns null if Luau cannot make machine code for this processor.
-    pub fn coracle_new_code_cache() -> CodeCache;
+    /// Gives a new VM a code cache, and returns it. Returns null if Luau cannot make machine code for this processor.
+    pub fn coracle_add_code_cache(state: State) -> CodeCache;
     pub fn coracle_free_code_cache(cache: CodeCache);
-    pub fn coracle_use_code_cache(state: State, cache: CodeCache);
     /// Gives the Lua function at an index, and those defined inside it, their machine code. It does nothing if the VM
     /// has no code cache.
     pub fn coracle_make_machine_code(state: State, function: c_int, bytecode_hash: &[u8; 16]);

@@ -181,10 +181,12 @@ fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
 
 #[cfg(test)]
 mod tests {
-    use rand::{RngExt, SeedableRng};
-    use rand_pcg::Pcg64;
-
     use super::*;
+    use crate::base::Random;
+
+    fn below(random: &mut Random, count: usize) -> usize {
+        random.below(count as u64) as usize
+    }
 
     /// A block that the arena has given out, and what it should hold.
     #[derive(Clone)]
@@ -199,10 +201,10 @@ mod tests {
             unsafe { std::slice::from_raw_parts(self.pointer, self.contents.len()) }
         }
 
-        fn write(&mut self, random: &mut Pcg64, count: usize) {
+        fn write(&mut self, random: &mut Random, count: usize) {
             for _ in 0..count {
-                let position = random.random_range(0..self.contents.len());
-                self.contents[position] = random.random();
+                let position = below(random, self.contents.len());
+                self.contents[position] = random.bits() as u8;
             }
             // SAFETY: The block is in use, and has this size.
             unsafe { self.pointer.copy_from(self.contents.as_ptr(), self.contents.len()) };
@@ -212,23 +214,23 @@ mod tests {
     #[test]
     fn any_image_restores_every_block_whatever_was_done_and_dropped_since() {
         for seed in 0..8 {
-            let mut random = Pcg64::seed_from_u64(seed);
+            let mut random = Random::new(seed);
             let tally = Tally::default();
             let mut arena = Arena::new(64 << 20);
             let mut blocks: Vec<Block> = Vec::new();
             let mut images: Vec<(Image, Vec<Block>)> = Vec::new();
 
             for _ in 0..600 {
-                let block = random.random_range(0..blocks.len().max(1));
-                let image = random.random_range(0..images.len().max(1));
-                let size = [1025, 16_360, random.random_range(1025..40_000), random.random_range(1025..1_500_000)];
-                let size = size[random.random_range(0..7) / 2];
+                let block = below(&mut random, blocks.len().max(1));
+                let image = below(&mut random, images.len().max(1));
+                let size = [1025, 16_360, 1025 + below(&mut random, 40_000), 1025 + below(&mut random, 1_500_000)];
+                let size = size[below(&mut random, 7) / 2];
                 // SAFETY: Each block is passed back with its size, and no reference outlives a step.
                 unsafe {
-                    match random.random_range(0..12) {
+                    match below(&mut random, 12) {
                         0..=3 => {
                             let pointer = arena.reallocate(std::ptr::null_mut(), 0, size);
-                            let mut block = Block { pointer, contents: vec![random.random(); size] };
+                            let mut block = Block { pointer, contents: vec![random.bits() as u8; size] };
                             block.write(&mut random, 10);
                             blocks.push(block);
                         }

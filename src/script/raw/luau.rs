@@ -61,10 +61,7 @@ impl Luau {
         // an error. The cache and `shared` live as long as the VM.
         unsafe {
             if execution == Execution::MachineCode {
-                code_cache = bindings::coracle_new_code_cache();
-            }
-            if !code_cache.is_null() {
-                bindings::coracle_use_code_cache(state, code_cache);
+                code_cache = bindings::coracle_add_code_cache(state);
             }
             install::attach_shared(state, shared);
             ffi::luaL_openlibs(state);
