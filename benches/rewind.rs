@@ -36,7 +36,8 @@ fn report(what: &str, mut times: Vec<f64>) {
 }
 
 fn report_snapshots(session: &Session) {
-    let (count, bytes) = session.snapshot_use();
+    let count = session.snapshot_count();
+    let bytes = session.snapshot_bytes();
     let heap = session.runtime().vm().memory() as f64 / 1e6;
     println!("{count} snapshots take {:.0} MB, with a heap of {heap:.1} MB", bytes as f64 / 1e6);
 }
@@ -74,16 +75,16 @@ fn time_rewinding(session: &mut Session) {
 /// Plays the same ten minutes with and without snapshots, a second of each in turn.
 fn crowd() {
     let mut plain = open("crowd", Options::default());
-    let mut kept = open("crowd", as_in_a_window());
+    let mut kept = open("crowd", Options { has_overlay: true, ..Options::default() });
     let mut plain_times = Vec::new();
     let mut kept_times = Vec::new();
     let mut extra_times = Vec::new();
     for _ in 0..TEN_MINUTES / 60 {
         plain_times.extend((0..60).map(|_| milliseconds(|| plain.tick(Vec::new()))));
         for _ in 0..60 {
-            let before = kept.snapshot_use().0;
+            let before = kept.snapshot_count();
             let time = milliseconds(|| kept.tick(Vec::new()));
-            if kept.snapshot_use().0 != before {
+            if kept.snapshot_count() != before {
                 extra_times.push(time - plain_times[kept_times.len()]);
             }
             kept_times.push(time);

@@ -69,11 +69,17 @@ extern "C" const char* coracle_local(lua_State* L, int level, int number, const 
 {
     const CallInfo* ci = L->ci - level;
     const Proto* p = ci->p;
-    const LocVar* local = luaF_getlocal(p, number, pcRel(ci->savedpc, p));
-    if (!local)
-        return NULL;
-    *value = ci->base + local->reg;
-    return getstr(local->varname);
+    // Luau lists the locals in the order in which their scopes end. Their registers are in the order of declaration.
+    for (int reg = 0; reg < p->maxstacksize; reg++)
+    {
+        const LocVar* local = luaF_findlocal(p, reg, pcRel(ci->savedpc, p));
+        if (local && --number == 0)
+        {
+            *value = ci->base + reg;
+            return getstr(local->varname);
+        }
+    }
+    return NULL;
 }
 
 extern "C" const char* coracle_upvalue(lua_State* L, int level, int number, const TValue** value)

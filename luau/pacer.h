@@ -17,6 +17,11 @@ static const size_t kMostUnpaid = 1 << 20;
 static const size_t kSmallestAllowance = 2 << 20;
 // A cycle starts with this much marking, so a small heap is marked at once, and no entry outlives the cycle by chance.
 static const uint64_t kFirstMarking = 1 << 20;
+// Each payment during a cycle does this much more work. In a game that allocates little the cycle then ends soon, and so
+// keeps little that has died meanwhile.
+static const uint64_t kLeastWork = 192 << 10;
+// The work of marking one slot of a large table, which mostly means waiting for memory.
+static const size_t kSlotWork = 128;
 // A table with more slots than this is marked in pieces of this size. Marking a huge one at once would drop a frame.
 static const int kSlotsPerPiece = 4096;
 
@@ -95,7 +100,7 @@ static size_t markpiece(global_State* g)
     pacer.nextslot = end;
     if (end == slotcount(t))
         pacer.largetable = NULL;
-    return sizeof(LuaNode) * (end - first);
+    return kSlotWork * (end - first);
 }
 
 // Marks what the first gray object refers to. Returns the work done.
@@ -162,13 +167,13 @@ void luaC_pay(lua_State* L)
 
     if (keepinvariant(g))
     {
-        pacer.credit += unpaid * pacer.speed;
+        pacer.credit += kLeastWork + unpaid * pacer.speed;
         spendonmarking(L);
     }
 
     // Sweeping counts 16 for an object, and an object takes at least 32 bytes. So this ends it in time.
-    uint64_t sweeping = unpaid * (1 + (pacer.speed + 1) / 2);
-    if (g->gcstate == GCSsweep && sweeping > 0)
+    uint64_t sweeping = kLeastWork + unpaid * (1 + (pacer.speed + 1) / 2);
+    if (g->gcstate == GCSsweep)
         gcstep(L, size_t(std::min<uint64_t>(sweeping, SIZE_MAX)));
 }
 

@@ -5,6 +5,8 @@
 
 #include "Luau/IrData.h"
 
+#include <algorithm>
+
 namespace Luau::CodeGen
 {
 
@@ -32,14 +34,25 @@ inline int visibleLocals(IrFunction& function, IrInst& inst)
     }
 }
 
-// Returns the number of registers that hold locals if an instruction can hand the function over to the interpreter, and
-// otherwise 0. Luau already stores the locals of the instruction's own block then, but not those of earlier blocks.
+// Returns the most registers that anything in a block can look at.
+inline int visibleLocals(IrFunction& function, const IrBlock& block)
+{
+    int count = 0;
+    for (uint32_t index = block.start; index <= block.finish; index++)
+        count = std::max(count, visibleLocals(function, function.instructions[index]));
+    return count;
+}
+
+// Returns the number of registers that hold locals if an instruction can leave the fast path, for a fallback block or
+// for the interpreter, and otherwise 0. Luau then stores the locals of the same block, but not those of earlier ones.
 inline int localsAtExit(IrFunction& function, const IrBlock& block, IrInst& inst)
 {
     for (IrOp operand : inst.ops)
     {
         if (operand.kind == IrOpKind::VmExit && operand.index != kVmExitEntryGuardPc)
             return function.localRegisters[operand.index];
+        if (operand.kind == IrOpKind::Block && function.blockOp(operand).kind == IrBlockKind::Fallback)
+            return visibleLocals(function, function.blockOp(operand));
     }
 
     bool exitsAtStart = (block.flags & kBlockFlagSafeEnvCheck) != 0 && &inst == &function.instructions[block.start];

@@ -16,6 +16,9 @@ pub const CLOSE_SPACING: Duration = Duration::from_millis(5);
 /// How far behind a paused game, in replay time, the moments are that close together.
 const CLOSE_REACH: Duration = Duration::from_millis(90);
 
+/// A replay takes a close moment when it has come this many times as far from the last moment as it has left to go.
+const NEARLY_THERE: u64 = 7;
+
 /// Roughly what a snapshot takes for each byte of the game's state.
 const SNAPSHOT_NANOSECONDS_PER_BYTE: f64 = 0.25;
 /// Moments in play are at least this many times as far apart as one takes to make.
@@ -41,8 +44,18 @@ pub struct Moment {
     pub snapshot: Snapshot,
     /// The mean time of the ticks that led up to it.
     tick_time: Duration,
-    /// Whether replaying cannot reach it from an earlier moment, so that it must never be dropped.
-    is_pinned: bool,
+    reason: Reason,
+}
+
+/// Why a moment was taken.
+#[derive(Clone, Copy, PartialEq)]
+enum Reason {
+    /// Replaying cannot reach it from an earlier moment, so it must never be dropped.
+    Pinned,
+    /// To bound the time of a seek.
+    Usual,
+    /// To make the steps back from a nearby tick quick.
+    Close,
 }
 
 /// The moments of the scene in play. All of them lie on the run that the present recording describes.
@@ -51,6 +64,8 @@ pub struct Moments {
     /// In the order of their positions. It stays empty unless `begin_at` is called.
     list: Vec<Moment>,
     count: TickCount,
+    /// At least the memory that the copies of the stage take. Adding that up exactly is slow, so it is seldom done.
+    most_stage_bytes: usize,
 }
 
 /// The ticks that have run since the game was last at a moment, and their time.
@@ -70,7 +85,7 @@ impl Moments {
     /// Takes a moment that is never dropped. Call it after a change to the game that is not in the recording.
     pub fn pin(&mut self, runtime: &Runtime, offset: usize) {
         self.list.retain(|moment| moment.position.offset < offset);
-        self.insert(runtime, offset).is_pinned = true;
+        self.insert(runtime, offset, Reason::Pinned);
     }
 
     /// Drops the moments beyond an offset. Call it when the records from there on change.
@@ -99,8 +114,11 @@ impl Moments {
 
     /// Returns the memory that the moments take.
     pub fn bytes(&self, runtime: &Runtime) -> usize {
-        let stages = self.list.iter().map(|moment| moment.snapshot.share_of_stage_bytes());
-        runtime.vm().heap_snapshot_bytes() + stages.sum::<usize>()
+        runtime.vm().heap_snapshot_bytes() + self.stage_bytes()
+    }
+
+    fn stage_bytes(&self) -> usize {
+        self.list.iter().map(|moment| moment.snapshot.share_of_stage_bytes()).sum()
     }
 }
 
@@ -151,60 +169,72 @@ impl Moments {
 
         let snapshot_time = snapshot_time(runtime);
         let is_usually_due = self.count.time >= USUAL_SPACING.max(snapshot_time * PLAY_PER_SNAPSHOT);
-        let is_halfway = u64::from(self.count.ticks) >= ticks_to_go;
+        let is_nearly_there = u64::from(self.count.ticks) / NEARLY_THERE >= ticks_to_go;
         let is_worth_it = self.count.time >= CLOSE_SPACING.max(snapshot_time);
-        if is_usually_due || (is_halfway && is_worth_it) {
-            self.take(runtime, offset);
+        if is_usually_due {
+            self.take(runtime, offset, Reason::Usual);
+        } else if is_nearly_there && is_worth_it {
+            self.take_close(runtime, offset);
         }
     }
 
+    /// Takes a moment that serves the steps back from a nearby tick.
+    pub fn take_close(&mut self, runtime: &Runtime, offset: usize) {
+        self.take(runtime, offset, Reason::Close);
+    }
+
     /// Takes a moment, unless there is one at this offset, and drops others if they take too much memory.
-    pub fn take(&mut self, runtime: &Runtime, offset: usize) {
+    fn take(&mut self, runtime: &Runtime, offset: usize, reason: Reason) {
         if self.last_up_to_offset(offset).is_some_and(|last| last.position.offset == offset) {
             self.restart_count();
             return;
         }
-        let position = self.insert(runtime, offset).position;
+        let position = self.insert(runtime, offset, reason);
 
-        // One copy of a very large game would not fit under the usual limit, and rewinding needs a few.
+        // One copy of a very large game might not fit under the usual limit, and rewinding needs a few.
         let limit = limits::SNAPSHOTS.max(2 * runtime.state_bytes());
-        while self.bytes(runtime) > limit {
+        let is_over_limit = |stage_bytes: usize| runtime.vm().heap_snapshot_bytes() + stage_bytes > limit;
+        if is_over_limit(self.most_stage_bytes) {
+            self.most_stage_bytes = self.stage_bytes();
+        }
+        while is_over_limit(self.most_stage_bytes) {
             let Some(index) = self.least_useful(position) else { break };
             self.list.remove(index);
+            if is_over_limit(self.most_stage_bytes) {
+                self.most_stage_bytes = self.stage_bytes();
+            }
         }
     }
 
-    fn insert(&mut self, runtime: &Runtime, offset: usize) -> &mut Moment {
+    fn insert(&mut self, runtime: &Runtime, offset: usize, reason: Reason) -> Position {
         let index = self.count_up_to(offset);
         let previous = self.list[..index].last();
-        let moment = Moment {
-            position: Position { tick: runtime.stage().clock.tick, offset },
-            snapshot: runtime.snapshot(previous.map(|previous| &previous.snapshot)),
-            tick_time: self.count.time.checked_div(self.count.ticks).unwrap_or(SHORTEST_TICK),
-            is_pinned: false,
-        };
+        let snapshot = runtime.snapshot(previous.map(|previous| &previous.snapshot));
+        self.most_stage_bytes += snapshot.share_of_stage_bytes();
+
+        let position = Position { tick: runtime.stage().clock.tick, offset };
+        let tick_time = self.count.time.checked_div(self.count.ticks).unwrap_or(SHORTEST_TICK);
+        self.list.insert(index, Moment { position, snapshot, tick_time, reason });
         self.restart_count();
-        self.list.insert_mut(index, moment)
+        position
     }
 
     /// Returns the index of the moment whose loss would matter least to a user who is at `present`.
     fn least_useful(&self, present: Position) -> Option<usize> {
-        let mut least: Option<(usize, f64)> = None;
+        let mut least: Option<(usize, Worth)> = None;
         for (index, neighbours) in self.list.windows(3).enumerate() {
             let [before, moment, after] = neighbours else { continue };
-            if moment.is_pinned || moment.position == present {
+            if moment.reason == Reason::Pinned || moment.position == present {
                 continue;
             }
 
-            let gap = before.time_until(moment) + moment.time_until(after);
             let distance = moment.position.tick.abs_diff(present.tick);
-            let mut worth = gap.as_secs_f64() / (distance + EVEN_TICKS) as f64;
-            let is_close = moment.tick_time.mul_f64(distance as f64) <= 2 * CLOSE_REACH;
-            if is_close {
-                // These serve the next steps back, so they go only when no others are left.
-                worth += 1.0;
-            }
-
+            let gap = before.time_until(moment) + moment.time_until(after);
+            let worth = Worth {
+                is_near: moment.tick_time.mul_f64(distance as f64) <= 2 * CLOSE_REACH,
+                is_usual: moment.reason == Reason::Usual,
+                gap_for_its_distance: gap.as_secs_f64() / (distance + EVEN_TICKS) as f64,
+            };
             if least.is_none_or(|(_, lowest)| worth < lowest) {
                 least = Some((index + 1, worth));
             }
@@ -233,7 +263,7 @@ impl Moments {
             let [start, end] = pair else { continue };
             let gap = start.time_until(end);
             let has_room = end.position.tick - start.position.tick > 1;
-            if gap > widest && has_room && !end.is_pinned {
+            if gap > widest && has_room && end.reason != Reason::Pinned {
                 return Some((start, end.position.tick));
             }
             distance += gap;
@@ -243,6 +273,16 @@ impl Moments {
         }
         None
     }
+}
+
+/// How much a moment is worth keeping. Earlier fields count before later ones.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+struct Worth {
+    /// Whether it serves the next steps back.
+    is_near: bool,
+    is_usual: bool,
+    /// The replay time between its neighbours, divided by its distance from the game.
+    gap_for_its_distance: f64,
 }
 
 impl Moment {

@@ -39,7 +39,7 @@ impl Vm {
             is_loading: _,
             // A Lua test is never rewound.
             testing: _,
-        } = &*self.host();
+        } = &*self.shared.host.borrow();
 
         VmSnapshot {
             heap: self.luau.image(previous.map(|previous| &previous.heap)),

@@ -46,7 +46,7 @@ impl Phase {
 /// One Luau VM, and the stage that its scripts play on.
 pub struct Vm {
     pub(super) luau: Luau,
-    shared: Rc<Shared>,
+    pub(super) shared: Rc<Shared>,
     /// The heap as it was once the kernel had loaded. It is `None` if the heap has to last from scene to scene.
     fresh_heap: RefCell<Option<Image>>,
 }

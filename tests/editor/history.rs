@@ -65,6 +65,7 @@ fn edits_the_selection_and_undo_follow_entities_whose_ids_have_shifted() {
     bench.play(2);
     bench.retype("[\n", "[\n    (mesh: \"cone\"),\n");
     bench.reload();
+    bench.seek(1);
     bench.seek(2);
     assert_eq!(bench.get("made1", "scale"), "(3, 3, 3)");
     let selected = bench.selected();

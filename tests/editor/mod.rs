@@ -1,5 +1,6 @@
 //! Editing a level in the running game, and saving it.
 
+mod debugging;
 mod history;
 mod overlay;
 mod panels;
@@ -72,7 +73,7 @@ impl Bench {
 
         let platform = Platform { data_home: Some(data_home.path().into()), ..native_platform() };
         let files = Files::new(Layer::open(&platform.disk, folder.path()).unwrap());
-        let options = Options { listener: Some(listener), has_overlay: true, ..Options::default() };
+        let options = Options { listener: Some(listener), has_overlay: true, has_player: true, ..Options::default() };
         let mut session = Session::open(platform, files, options).unwrap();
         editor.update(&mut session);
         Self { folder, data_home, session, editor, notes }

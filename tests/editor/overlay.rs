@@ -47,6 +47,7 @@ impl Overlay {
         for event in events.into_iter().map(Some).chain([None, None]) {
             let Bench { session, editor, .. } = &mut self.bench;
             editor.update(session);
+            editor.show_stop(session, WINDOW);
             session.frame(1.0, &mut self.frame);
             self.gui.set_inset(editor.decorate(session, &mut self.frame));
             self.seconds += 0.1;

@@ -27,7 +27,7 @@ const KEYS: [&str; 13] = [
     "newproxy(true)",
     "buffer.create(#200)",
     "action.wait(#3)",
-    "task.after(#3, closure())",
+    "task.delay(#3, closure())",
     "events.once('ping', closure())",
     "entity()",
     "`name{serial() % #40}`",
@@ -44,7 +44,7 @@ local function serial() serials += 1 return serials end
 local function closure() local own = serial() return function() return own end end
 local function entity()
     local made = scene.spawn({ position = vec(serial(), 0, 0) })
-    task.after(1, function() made:destroy() end)
+    task.delay(1, function() made:destroy() end)
     return made
 end
 local function any_key()

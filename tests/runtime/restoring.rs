@@ -136,7 +136,7 @@ fn an_edit_in_the_past_changes_the_ticks_after_it() {
     let mut game = game_with("");
     game.step(4000);
     let sum: f64 = game.ask("self.sum").parse().unwrap();
-    assert!(game.session.snapshot_use().0 > 1);
+    assert!(game.session.snapshot_count() > 1);
 
     seek(&mut game, 5);
     game.session.editing().run_console("self.sum += 1").unwrap();
@@ -157,11 +157,11 @@ fn snapshots_stay_within_their_limit_and_reach_back_to_the_start() {
     for tick in (1..120).rev().step_by(2) {
         seek(&mut game, tick);
         game.session.prepare_steps_back();
-        assert!(game.session.snapshot_use().1 <= limits::SNAPSHOTS);
+        assert!(game.session.snapshot_bytes() <= limits::SNAPSHOTS);
         game.session.step();
         assert_eq!(game.step(1), (tick + 1).to_string());
     }
-    assert!(game.session.snapshot_use().0 > 2);
+    assert!(game.session.snapshot_count() > 2);
 }
 
 #[test]
@@ -171,7 +171,7 @@ fn a_session_with_no_overlay_takes_no_snapshots_and_can_still_seek() {
     let mut game = Game::new(folder, files, Options::default());
     game.step(4000);
     seek(&mut game, 100);
-    assert_eq!(game.session.snapshot_use().0, 0);
+    assert_eq!(game.session.snapshot_count(), 0);
 }
 
 #[test]

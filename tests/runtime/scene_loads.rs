@@ -76,3 +76,10 @@ fn loading_scenes_keeps_memory_flat() {
     // A page of machine code for each load and each of the three files would make this 9,600.
     assert!(sizes[4] - sizes[0] < 3000, "KiB after each 200 loads: {sizes:?}");
 }
+
+#[test]
+fn a_file_calls_its_own_version_of_a_standard_function() {
+    let script = "function string.split() return 'own' end
+        return { update = function() print(string.split('a,b', ',')) end }";
+    assert_eq!(Folder::with_script(script).play().step(1), "own");
+}

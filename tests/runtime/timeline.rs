@@ -65,7 +65,7 @@ fn a_loop_plays_again_under_each_edit() {
     game.session.set_loop(Some(10..14));
     let pass = |game: &mut Game| {
         game.session.advance_rebuild(Duration::MAX);
-        game.step(9)
+        game.step(4)
     };
     assert!(pass(&mut game).starts_with("14\t4\t"));
     game.edit("scripts/main.lua", "then 1", "then 3");
@@ -76,6 +76,8 @@ fn a_loop_plays_again_under_each_edit() {
 #[test]
 fn a_long_rebuild_is_done_in_slices() {
     let (mut game, _) = walked();
+    // No snapshot from before an edit is kept.
+    game.edit("scripts/main.lua", "then 1", "then 3");
     game.session.seek(20);
     let slices = std::iter::repeat(()).take_while(|()| game.session.advance_rebuild(Duration::ZERO)).count();
     assert!(slices >= 20);

@@ -26,3 +26,38 @@ fn a_headless_run_follows_edits() {
     write(&game.path().join("scripts/main.lua"), script("new"));
     process.expect("new");
 }
+
+/// The background of the overlay's panels.
+const PANEL: [u8; 3] = [0x1b, 0x1e, 0x26];
+
+#[test]
+fn seek_opens_a_replay_paused_with_the_overlay() {
+    let game = game("", "return { update = function() print(`tick {time.tick()}`) end }");
+    let replay = game.path().join("run.replay");
+    let replay = replay.to_str().unwrap();
+    Process::start(&mut coracle(game.path(), &["--headless", "--ticks", "900", "--record", replay])).wait();
+
+    let mut window = Window::open(&mut coracle(game.path(), &["--replay", replay, "--seek", "500"]));
+    window.find(PANEL);
+    window.game.expect("tick 500");
+    window.xdotool("key period");
+    window.game.expect("tick 501");
+    assert_eq!(window.game.output().len(), 501);
+}
+
+#[test]
+fn a_packed_game_can_do_without_the_overlay() {
+    let script = "return { update = function() debug.pause() if input.pressed('f1') then print('own key') end end }";
+    let game = game("", script);
+    write(&game.path().join("game.ron"), "(overlay: false)");
+    let pack = game.path().join("packed.zip");
+    let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_coracle"));
+    assert!(command.arg("pack").arg(game.path()).arg("-o").arg(&pack).output().unwrap().status.success());
+
+    let mut window = Window::open(coracle(&pack, &[]).env("XDG_DATA_HOME", game.path().join("data")));
+    window.xdotool("key F1");
+    window.game.expect("own key");
+
+    // In its folder the game has the overlay, which its `debug.pause()` opens.
+    Window::open(&mut coracle(game.path(), &[])).find(PANEL);
+}

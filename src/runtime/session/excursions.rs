@@ -43,7 +43,7 @@ impl Session {
             let tick = self.runtime.stage().clock.tick;
             let has_gone_far_enough = self.moments.time_since() >= CLOSE_SPACING || tick + 1 >= end_tick;
             if tick > start_tick && has_gone_far_enough {
-                self.moments.take(&self.runtime, offset);
+                self.moments.take_close(&self.runtime, offset);
                 return true;
             }
         }

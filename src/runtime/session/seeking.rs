@@ -128,8 +128,13 @@ impl Session {
         }
     }
 
-    /// Returns how many snapshots are kept for rewinding, and the bytes that they take.
-    pub fn snapshot_use(&self) -> (usize, usize) {
-        (self.moments.len(), self.moments.bytes(&self.runtime))
+    /// Returns how many snapshots are kept for rewinding.
+    pub fn snapshot_count(&self) -> usize {
+        self.moments.len()
+    }
+
+    /// Returns the memory that those snapshots take.
+    pub fn snapshot_bytes(&self) -> usize {
+        self.moments.bytes(&self.runtime)
     }
 }

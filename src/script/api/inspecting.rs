@@ -20,6 +20,8 @@ pub const PRIVATE: &[Entry] = private! {
     "set_frozen": "(holder: unknown, frozen: boolean) -> boolean" = set_frozen;
     /// Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     "thread_contents": "(thread: thread) -> ({ unknown }, { unknown })" = thread_contents;
+    /// Returns a value as RON, or nothing if RON cannot hold it.
+    "ron_text": "(value: unknown) -> string?" = ron_text;
     /// Adds a table's numbers, booleans and strings to the tick's checksum.
     "sum_fields": "(self: Table) -> ()" = sum_fields;
 };
@@ -70,6 +72,13 @@ fn thread_contents(_: &mut Host, stack: &mut Stack) -> Result<()> {
     let locals = stack.new_empty_list();
     stack.copy_thread_contents(1, functions, locals);
     Ok(())
+}
+
+fn ron_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    match host.read_persistent_data(stack, 1) {
+        Ok(value) => stack.give(&*value.to_string()),
+        Err(_) => Ok(()),
+    }
 }
 
 /// Each field is hashed by itself and the hashes are added, so the order of the fields does not matter.

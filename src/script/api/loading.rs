@@ -25,6 +25,8 @@ pub const PRIVATE: &[Entry] = private! {
     "locate_file": "(path: string) -> string" = locate_file;
     /// Loads a file that has been located as a function, with these globals.
     "load": "(chunk: string, globals: Table) -> Function" = load;
+    /// Does what `load` does, but makes no machine code.
+    "load_interpreted": "(chunk: string, globals: Table) -> Function" = load_interpreted;
     /// Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     "load_text": "(text: string, name: string, globals: Table) -> (Function?, string?)" = load_text;
     /// Returns a thread that has nothing to run yet, for `start`.
@@ -41,7 +43,7 @@ macro_rules! kernel_modules {
 }
 
 const KERNEL: &[(&str, &str)] = kernel_modules! {
-    actions api arguments callbacks contacts entities entry_points events ghost heap inspect instances
+    actions api arguments callbacks chunks contacts entities entry_points events ghost heap inspect instances
     lifecycle loops modules owners patching pools props sandbox saving scenes schedule settling sounds tasks testing
     tracing widgets
 };
@@ -149,6 +151,13 @@ fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let chunk_name = game_chunk_name(stack.text(1)?);
     let globals = stack.table(2)?;
     push_function(stack, &file.bytecode, &chunk_name, globals)
+}
+
+fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
+    let bytecode = host.compile_argument(stack)?.bytecode.clone().interpreted();
+    let chunk_name = game_chunk_name(stack.text(1)?);
+    let globals = stack.table(2)?;
+    push_function(stack, &bytecode, &chunk_name, globals)
 }
 
 fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {

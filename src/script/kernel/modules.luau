@@ -3,6 +3,7 @@
 local api = require("./api")
 local arguments = require("./arguments")
 local callbacks = require("./callbacks")
+local chunks = require("./chunks")
 local natives = require("./natives")
 local owners = require("./owners")
 
@@ -34,9 +35,6 @@ export type Module = {
 }
 
 local host = natives.host
-
--- Each file gets its own copy of these standard libraries, because older Lua code adds functions to them.
-local COPIED_LIBRARIES = { "string", "table", "math" }
 
 local by_chunk: { [string]: Module } = {}
 -- By the name that scenes give a script.
@@ -70,7 +68,7 @@ end
 function modules.new_globals(chunk: string): (Table, { [string]: string })
     local required: { [string]: string } = {}
     local globals: Table = {}
-    for _, name in COPIED_LIBRARIES do
+    for _, name in chunks.COPIED_LIBRARIES do
         globals[name] = table.clone(api.module(name))
     end
     globals._G = globals
@@ -111,7 +109,7 @@ function modules.value_of(module: Module, returned: unknown): unknown
 end
 
 local function run_top_level(module: Module): unknown
-    local top_level = host.load(module.chunk, module.globals)
+    local top_level = chunks.load(module.chunk, module.globals)
     return callbacks.call_without_yield(module.owner, "a file's top level", top_level, module.name)
 end
 

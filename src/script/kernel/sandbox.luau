@@ -322,8 +322,9 @@ function sandbox.api_names(): { string }
     end
 
     for name, value in globals do
-        -- `print` has a standard name, but the API replaces it and the reference lists it. `debug.pause` is added below.
-        local is_api = standard[name] == nil or name == "print"
+        -- `print` has a standard name, but the API replaces it and the reference lists it.
+        -- `collectgarbage` is standard Lua, though Luau lacks it.
+        local is_api = (standard[name] == nil and name ~= "collectgarbage") or name == "print"
         if is_api and type(value) == "function" then
             table.insert(names, name)
         elseif is_api then

@@ -16,6 +16,8 @@ type Function = natives.Function
 -- A thread that is waiting: for a time, an event or the end of a run.
 export type Waiter = owners.Resource & schedule.Item & {
     thread: thread,
+    -- Whether it is in `next_tick`, which keeps even a waiter that has ended until its turn comes.
+    is_listed: boolean,
     -- The subscription to the event that it waits for.
     subscription: owners.Resource?,
     -- The values that were passed to `wake`. Only the thread of a test stores them here.
@@ -64,7 +66,10 @@ local function new_thread_set(): { [thread]: boolean }
 end
 
 -- The threads that wait for just the next tick, which have no need of the schedule.
-local next_tick: { Waiter } = {}
+-- An entry becomes false when its turn has come.
+local next_tick: { Waiter | false } = {}
+-- The waiter of the last `task.wait` that has ended, for the next to use. Most tasks wait again as soon as they wake.
+local spare_waiter: Waiter? = nil
 local waiter_of: { [thread]: Waiter } = {}
 -- The threads of cancelled tasks. One that is cancelled while it runs goes on to its next wait, and is never woken.
 local is_cancelled = new_thread_set()
@@ -105,9 +110,18 @@ local function new_waiter(where: string): Waiter
             "wrap the code that waits in `task.spawn(function() ... end)`"
         )
     end
+
+    local spare = spare_waiter
+    if spare then
+        spare_waiter = nil
+        spare.thread = coroutine.running()
+        spare.owner = state.owner
+        return spare
+    end
     return {
         thread = coroutine.running(),
         owner = state.owner,
+        is_listed = false,
         -- `register` sets `index`, and the schedule sets `due`, `order` and `position`.
         index = 0,
         release = release_waiter,
@@ -135,6 +149,7 @@ local function suspend(waiter: Waiter, timeout: number?): ...unknown
         waiter_of[thread] = waiter
         -- A timeout of 0 means the next tick. With no timeout, only `wake` ends the wait.
         if timeout == 0 then
+            waiter.is_listed = true
             table.insert(next_tick, waiter)
         elseif timeout then
             schedule_after(waiter, timeout)
@@ -202,7 +217,12 @@ local function wake_next_tick()
     -- end, so that after an error the remaining threads are woken in the next tick.
     local count = #next_tick
     for index = 1, count do
-        wake(next_tick[index])
+        local waiter = next_tick[index]
+        if waiter then
+            next_tick[index] = false
+            waiter.is_listed = false
+            wake(waiter)
+        end
     end
     -- Keep only the threads that were appended, in a new list.
     next_tick = table.move(next_tick, count + 1, #next_tick, 1, {})
@@ -283,6 +303,10 @@ function task.wait(seconds: number?): number
     local began = state.now
     local waiter = new_waiter("task.wait")
     suspend(waiter, expect_seconds(seconds or 0, "task.wait"))
+    -- Nothing else holds this waiter now. Only a test's has `results`, which would wake the next wait at once.
+    if not waiter.is_listed and not waiter.results then
+        spare_waiter = waiter
+    end
     return state.now - began
 end
 

@@ -78,6 +78,13 @@ pub fn pointer_to(address: usize) -> *mut u8 {
     std::ptr::with_exposed_provenance_mut(address)
 }
 
+/// Returns the size of the block for a request. Luau's pages are a few bytes short of one or two chunks.
+fn block_size(requested: usize) -> usize {
+    const SHORTFALL_OF_A_PAGE: usize = 24;
+    let is_page = (requested + SHORTFALL_OF_A_PAGE).is_multiple_of(CHUNK);
+    requested.next_multiple_of(if is_page { CHUNK } else { ALIGNMENT })
+}
+
 impl Arena {
     pub fn new(limit: usize) -> Self {
         Self {
@@ -114,7 +121,7 @@ impl Arena {
 
         let mut new = std::ptr::null_mut();
         if new_size > 0 {
-            let Some(start) = self.allocate(new_size.next_multiple_of(ALIGNMENT)) else { return new };
+            let Some(start) = self.allocate(block_size(new_size)) else { return new };
             new = pointer_to(start);
         }
         if old_size > 0 {
@@ -122,7 +129,7 @@ impl Arena {
                 // SAFETY: Both blocks are in use, so they do not overlap, and each has at least this many bytes.
                 unsafe { new.copy_from_nonoverlapping(old, old_size.min(new_size)) };
             }
-            self.free(old.addr()..old.addr() + old_size.next_multiple_of(ALIGNMENT));
+            self.free(old.addr()..old.addr() + block_size(old_size));
         }
         self.used = used_after;
         new
@@ -141,19 +148,26 @@ impl Arena {
             }
             None => self.add_segment(size)?,
         };
-        if range.len() > size {
-            self.add_free(range.start + size..range.end);
+        // Pages come from the start of a range and other blocks from its end, so most pages line up with chunks. A chunk
+        // with only one kind of object in it takes less room in an image.
+        let (start, rest) = if size.is_multiple_of(CHUNK) {
+            (range.start, range.start + size..range.end)
+        } else {
+            (range.end - size, range.start..range.end - size)
+        };
+        if !rest.is_empty() {
+            self.add_free(rest);
         }
-        Some(range.start)
+        Some(start)
     }
 
     /// Adds a segment that can hold a block of this size. Returns its range, which is not yet listed as free.
-    fn add_segment(&mut self, block_size: usize) -> Option<Range<usize>> {
+    fn add_segment(&mut self, wanted: usize) -> Option<Range<usize>> {
         // An empty segment is too small for this block. Keeping them all would waste much as a string grows and grows.
         self.release_empty_segments(0);
 
         let total: usize = self.segments.iter().map(|segment| segment.layout.size()).sum();
-        let size = (block_size + block_size / 4).max(total / 2).max(SMALLEST_SEGMENT);
+        let size = (wanted + wanted / 4).max(total / 2).max(SMALLEST_SEGMENT);
         if total.saturating_add(size) / MOST_OVERHEAD > self.limit {
             return None;
         }

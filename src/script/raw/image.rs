@@ -1,22 +1,18 @@
 //! An *image*: a copy of a VM's heap, from which the heap can be restored at the same addresses.
 //!
-//! Images share memory. Each chunk of the arena is stored as a *base*, which is a full copy that some earlier image may
-//! have made, and the words that differ from it. No image depends on another, so any of them can be dropped.
+//! Images share memory. Each chunk of the arena is stored as a *base*, which an earlier image may have made, and the
+//! changes since then. No image depends on another, so any of them can be dropped.
 
 use std::cell::Cell;
 use std::rc::Rc;
 
-use super::arena::{Arena, CHUNK, pointer_to};
+use super::arena::{Arena, pointer_to};
+use super::packing::{self, ChunkWords, Scratch};
 
-const WORDS_PER_CHUNK: usize = CHUNK / size_of::<u64>();
-/// A *group* is as many words as one mask has bits.
-const WORDS_PER_GROUP: usize = u64::BITS as usize;
-const GROUPS_PER_CHUNK: usize = WORDS_PER_CHUNK / WORDS_PER_GROUP;
+/// A chunk gets a new base when its changes take more words than this, and more than a new base is likely to.
+const MOST_WORDS_OF_CHANGES: usize = 256;
 
-/// A chunk gets a new base when more words than this differ from its old one.
-const MOST_CHANGED_WORDS: usize = WORDS_PER_CHUNK / 2;
-
-/// What the system's allocator and an `Rc` add to each `Words`, roughly.
+/// What the system's allocator and an `Rc` add to each `Packed`, roughly.
 const BYTES_OF_OVERHEAD: usize = 80;
 
 /// The bytes that the chunks of all of one VM's images take.
@@ -29,28 +25,26 @@ pub struct Image {
     tally: Tally,
 }
 
-#[derive(Clone)]
 struct Chunk {
     address: usize,
-    base: Rc<Words>,
-    /// A mask for each group, whose bits say which words differ from the base, and then those words.
-    changes: Option<Rc<Words>>,
+    base: Rc<Packed>,
+    changes: Option<Rc<Packed>>,
 }
 
-/// Stored words, which count in a tally as long as they exist.
-struct Words {
-    words: Box<[u64]>,
+/// Words from `packing`, which count in a tally as long as they exist.
+struct Packed {
+    words: Box<[u32]>,
     tally: Tally,
 }
 
-impl Words {
-    fn new(words: &[u64], tally: &Tally) -> Rc<Self> {
+impl Packed {
+    fn new(words: &[u32], tally: &Tally) -> Rc<Self> {
         tally.set(tally.get() + size_of_val(words) + BYTES_OF_OVERHEAD);
         Rc::new(Self { words: words.into(), tally: tally.clone() })
     }
 }
 
-impl Drop for Words {
+impl Drop for Packed {
     fn drop(&mut self) {
         self.tally.set(self.tally.get() - size_of_val(&*self.words) - BYTES_OF_OVERHEAD);
     }
@@ -64,17 +58,17 @@ impl Image {
     pub(super) unsafe fn of(arena: &Arena, previous: Option<&Self>, tally: &Tally) -> Self {
         let addresses = arena.chunks_in_use();
         let mut earlier_chunks = previous.map_or(&[][..], |image| &image.chunks).iter().peekable();
-        let mut scratch = [0; GROUPS_PER_CHUNK + WORDS_PER_CHUNK];
+        let mut scratch = Scratch::new();
 
         let mut chunks = Vec::with_capacity(addresses.len());
         for address in addresses {
             // SAFETY: The chunk lies in a segment, which is aligned and initialised, and nothing writes to it.
-            let words: &[u64] = unsafe { std::slice::from_raw_parts(pointer_to(address).cast(), WORDS_PER_CHUNK) };
+            let words: &ChunkWords = unsafe { &*pointer_to(address).cast() };
             while earlier_chunks.next_if(|earlier| earlier.address < address).is_some() {}
 
             let earlier = earlier_chunks.next_if(|earlier| earlier.address == address);
             let changed = earlier.and_then(|earlier| earlier.changed_to(words, &mut scratch, tally));
-            chunks.push(changed.unwrap_or_else(|| Chunk { address, base: Words::new(words, tally), changes: None }));
+            chunks.push(changed.unwrap_or_else(|| Chunk::new(address, words, &mut scratch, tally)));
         }
 
         let image = Self { arena: arena.clone(), chunks, tally: tally.clone() };
@@ -89,10 +83,10 @@ impl Image {
     pub(super) unsafe fn restore(&self) -> Arena {
         for chunk in &self.chunks {
             // SAFETY: The image's clone of the arena has kept the chunk's segment alive, and nothing else uses it.
-            let words = unsafe { std::slice::from_raw_parts_mut(pointer_to(chunk.address).cast(), WORDS_PER_CHUNK) };
-            words.copy_from_slice(&chunk.base.words);
+            let words: &mut ChunkWords = unsafe { &mut *pointer_to(chunk.address).cast() };
+            packing::unpack(&chunk.base.words, words);
             if let Some(changes) = &chunk.changes {
-                apply_changes(&changes.words, words);
+                packing::apply_changes(&changes.words, words);
             }
         }
         self.arena.clone()
@@ -115,68 +109,21 @@ impl Drop for Image {
 }
 
 impl Chunk {
+    fn new(address: usize, words: &ChunkWords, scratch: &mut Scratch, tally: &Tally) -> Self {
+        Self { address, base: Packed::new(scratch.pack(words), tally), changes: None }
+    }
+
     /// Returns a chunk with this one's base and these contents, or `None` if they differ too much from the base.
-    fn changed_to(&self, words: &[u64], scratch: &mut [u64], tally: &Tally) -> Option<Self> {
-        let changes = find_changes(&self.base.words, words, scratch)?;
+    fn changed_to(&self, words: &ChunkWords, scratch: &mut Scratch, tally: &Tally) -> Option<Self> {
+        let most_words = MOST_WORDS_OF_CHANGES.max(self.base.words.len() * 3 / 4);
+        let changes = scratch.changes_since(&self.base.words, words, most_words)?;
         let changes = match &self.changes {
-            _ if changes.len() == GROUPS_PER_CHUNK => None,
+            _ if changes.is_empty() => None,
             Some(same) if *same.words == *changes => Some(same.clone()),
-            _ => Some(Words::new(changes, tally)),
+            _ => Some(Packed::new(changes, tally)),
         };
         Some(Self { address: self.address, base: self.base.clone(), changes })
     }
-}
-
-/// Writes the changes from `base` to `words` into `scratch`, and returns them. Returns `None` if there are too many.
-fn find_changes<'a>(base: &[u64], words: &[u64], scratch: &'a mut [u64]) -> Option<&'a [u64]> {
-    let (old_groups, _) = base.as_chunks::<WORDS_PER_GROUP>();
-    let (new_groups, _) = words.as_chunks::<WORDS_PER_GROUP>();
-
-    let mut length = GROUPS_PER_CHUNK;
-    for (index, (old, new)) in old_groups.iter().zip(new_groups).enumerate() {
-        let mask = if old == new { 0 } else { differences(old, new) };
-        scratch[index] = mask;
-        for position in set_bits(mask) {
-            scratch[length] = new[position];
-            length += 1;
-        }
-        if length > GROUPS_PER_CHUNK + MOST_CHANGED_WORDS {
-            return None;
-        }
-    }
-    Some(&scratch[..length])
-}
-
-/// Returns a mask with a bit for each word that differs.
-fn differences(old: &[u64; WORDS_PER_GROUP], new: &[u64; WORDS_PER_GROUP]) -> u64 {
-    let mut mask = 0;
-    for (old, new) in old.iter().zip(new).rev() {
-        mask = mask * 2 + u64::from(old != new);
-    }
-    mask
-}
-
-fn apply_changes(changes: &[u64], words: &mut [u64]) {
-    let (masks, changed_words) = changes.split_at(GROUPS_PER_CHUNK);
-    let (groups, _) = words.as_chunks_mut::<WORDS_PER_GROUP>();
-    let mut changed_words = changed_words.iter();
-    for (mask, group) in masks.iter().zip(groups) {
-        for (position, word) in set_bits(*mask).zip(&mut changed_words) {
-            group[position] = *word;
-        }
-    }
-}
-
-/// Returns the positions of a mask's bits, lowest first.
-fn set_bits(mut mask: u64) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        if mask == 0 {
-            return None;
-        }
-        let position = mask.trailing_zeros() as usize;
-        mask &= mask - 1;
-        Some(position)
-    })
 }
 
 #[cfg(test)]

@@ -33,6 +33,7 @@ mod load;
 mod luau;
 mod math;
 mod natives;
+mod packing;
 mod peek;
 mod stack;
 mod steps;
