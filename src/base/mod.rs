@@ -8,6 +8,7 @@ mod entity;
 mod flight;
 pub mod limits;
 mod place;
+pub mod powers;
 mod random;
 mod snapshot;
 mod sparse;

@@ -1,7 +1,7 @@
 //! Coracle's changes to Luau: tables keyed by objects, the collector's pace, `tostring`, and the same numbers everywhere.
 
 use coracle::app::native_platform;
-use coracle::base::{Random, limits};
+use coracle::base::{Random, limits, powers};
 use coracle::platform::Platform;
 use coracle::runtime::Options;
 
@@ -171,7 +171,7 @@ fn tostring_numbers_objects_as_they_are_first_named() {
 
 /// A call is folded by the compiler, made by machine code, made by the interpreter, or made through the library.
 #[test]
-fn math_gives_the_bits_of_the_libm_crate_by_every_route() {
+fn math_gives_the_bits_of_the_portable_functions_by_every_route() {
     type Reference = fn(f64, f64) -> f64;
     let functions: [(&str, Reference); 19] = [
         ("math.sin(X)", |x, _| libm::sin(x)),
@@ -184,13 +184,13 @@ fn math_gives_the_bits_of_the_libm_crate_by_every_route() {
         ("math.sinh(X)", |x, _| libm::sinh(x)),
         ("math.cosh(X)", |x, _| libm::cosh(x)),
         ("math.tanh(X / 9)", |x, _| libm::tanh(x / 9.0)),
-        ("math.exp(X)", |x, _| libm::exp(x)),
-        ("math.log(X)", |x, _| libm::log(x)),
+        ("math.exp(X)", |x, _| powers::exp(x)),
+        ("math.log(X)", |x, _| powers::log(x)),
         ("math.log(X, 2)", |x, _| libm::log2(x)),
-        ("math.log(X, Y)", |x, y| libm::log(x) / libm::log(y)),
+        ("math.log(X, Y)", |x, y| powers::log(x) / powers::log(y)),
         ("math.log10(X)", |x, _| libm::log10(x)),
-        ("math.pow(X, Y)", libm::pow),
-        ("X ^ Y", libm::pow),
+        ("math.pow(X, Y)", powers::pow),
+        ("X ^ Y", powers::pow),
         ("math.lerp(X, Y, 0.3)", |x, y| x + (y - x) * 0.3),
         ("vector.lerp(vec(X, 0, 0), vec(Y, 0, 0), 0.3).x", |x, y| (x as f32 + (y as f32 - x as f32) * 0.3).into()),
     ];

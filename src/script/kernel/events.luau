@@ -207,7 +207,9 @@ function events_api.emit(name: string, ...: unknown)
     local channel: Channel? = rawget(channels, name)
     if not channel then
         -- A name that has a channel is known to be a string, so only this path needs the check.
-        expect(name, "string", "events.emit", 1)
+        if type(name) ~= "string" then
+            expect(name, "string", "events.emit", 1)
+        end
         note_unheard_event(name, ...)
         return
     end

@@ -45,6 +45,8 @@ export type Host = {
     read locate_file: (path: string) -> string,
     -- Loads a file that has been located as a function, with these globals.
     read load: (chunk: string, globals: Table) -> Function,
+    -- Does what `load` does, but makes no machine code.
+    read load_interpreted: (chunk: string, globals: Table) -> Function,
     -- Loads text as a function, and returns that. After a syntax error, it returns `nil, message`.
     read load_text: (text: string, name: string, globals: Table) -> (Function?, string?),
     -- Returns a thread that has nothing to run yet, for `start`.
@@ -77,6 +79,8 @@ export type Host = {
     read set_frozen: (holder: unknown, frozen: boolean) -> boolean,
     -- Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
     read thread_contents: (thread: thread) -> ({ unknown }, { unknown }),
+    -- Returns a value as RON, or nothing if RON cannot hold it.
+    read ron_text: (value: unknown) -> string?,
     -- Adds a table's numbers, booleans and strings to the tick's checksum.
     read sum_fields: (self: Table) -> (),
     -- Returns whether a table has a `__tostring`, even behind a protected metatable.
