@@ -93,6 +93,21 @@ extern "C" const char* coracle_upvalue(lua_State* L, int level, int number, cons
     return getstr(p->upvalues[number - 1]);
 }
 
+// A function from `coroutine.wrap` has its thread as an upvalue. All others that resume one take it first.
+extern "C" lua_State* coracle_thread_of_call(lua_State* L, int level)
+{
+    if (level >= L->ci - L->base_ci)
+        return NULL;
+    const CallInfo* call = L->ci - level;
+    const Closure* function = ci_func(call);
+    if (!function->isC)
+        return NULL;
+    if (function->nupvalues > 0 && ttisthread(&function->c.upvals[0]))
+        return thvalue(&function->c.upvals[0]);
+    bool hasargument = call->base < (level == 0 ? L->top : call[1].func);
+    return hasargument && ttisthread(call->base) ? thvalue(call->base) : NULL;
+}
+
 extern "C" size_t coracle_number_text(double number, char* text)
 {
     static_assert(LUAI_MAXNUM2STR == 48);

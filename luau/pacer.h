@@ -20,8 +20,9 @@ static const uint64_t kFirstMarking = 1 << 20;
 // Each payment during a cycle does this much more work. In a game that allocates little the cycle then ends soon, and so
 // keeps little that has died meanwhile.
 static const uint64_t kLeastWork = 192 << 10;
-// The work of marking one slot of a large table, which mostly means waiting for memory.
-static const size_t kSlotWork = 128;
+// The work of finding a new object in a large table, which mostly means waiting for memory. It must stay near twice the
+// smallest object's size, or marking could take so long that garbage fills the heap.
+static const size_t kFindingWork = 96;
 // A table with more slots than this is marked in pieces of this size. Marking a huge one at once would drop a frame.
 static const int kSlotsPerPiece = 4096;
 
@@ -74,6 +75,17 @@ static void plancycle(Pacer& pacer)
     pacer.credit = 0;
 }
 
+// Marks one key or value of a large table. Returns the work done.
+static size_t markslot(global_State* g, GCObject* o)
+{
+    if (!o || !iswhite(o))
+        return sizeof(TValue);
+    reallymarkobject(g, o);
+    return sizeof(TValue) + kFindingWork;
+}
+
+#define objectin(slot) (iscollectable(slot) ? gcvalue(slot) : NULL)
+
 // Marks the next piece of the large table that is in hand. Returns the work done.
 static size_t markpiece(global_State* g)
 {
@@ -81,9 +93,10 @@ static size_t markpiece(global_State* g)
     LuaTable* t = pacer.largetable;
     int first = pacer.nextslot;
     int end = std::min(first + kSlotsPerPiece, slotcount(t));
+    size_t work = 0;
 
     for (int i = first; i < std::min(end, t->sizearray); i++)
-        markvalue(g, &t->array[i]);
+        work += markslot(g, objectin(&t->array[i]));
 
     for (int i = std::max(first, t->sizearray); i < end; i++)
     {
@@ -91,16 +104,27 @@ static size_t markpiece(global_State* g)
         if (ttisnil(gval(n)))
         {
             visitremovedkey(g, n);
+            work += sizeof(LuaNode);
             continue;
         }
-        markvalue(g, gkey(n));
-        markvalue(g, gval(n));
+        work += markslot(g, objectin(gkey(n)));
+        work += markslot(g, objectin(gval(n)));
     }
 
     pacer.nextslot = end;
     if (end == slotcount(t))
         pacer.largetable = NULL;
-    return kSlotWork * (end - first);
+    return work;
+}
+
+// Call this before a table gets new parts, with the size of its new array part. That can move values from pieces that
+// are still to come into those that are done. Starting the table again might never end, so its marking ends now.
+void luaC_beforeresize(lua_State* L, LuaTable* t, int nasize)
+{
+    Pacer& pacer = L->global->pacer;
+    bool donepiecesstay = pacer.nextslot < std::min(t->sizearray, nasize);
+    while (pacer.largetable == t && !donepiecesstay)
+        pacer.credit -= markpiece(L->global);
 }
 
 // Marks what the first gray object refers to. Returns the work done.
@@ -116,7 +140,7 @@ static size_t markgray(global_State* g)
     }
 
     // The table is black from now on, so Luau's barriers see each write to it. `luaC_barriermoved` and
-    // `luaC_barrierresized` see to values that move from a piece that is still to come into one that is done.
+    // `luaC_beforeresize` see to values that move from a piece that is still to come into one that is done.
     LuaTable* t = &o->h;
     g->gray = t->gclist;
     gray2black(o);

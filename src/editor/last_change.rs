@@ -11,6 +11,8 @@ pub struct ChangeFinder {
     watched: Option<Watched>,
     /// The tick that the answer has taken the game to.
     found_tick: Option<u64>,
+    /// Whether the status says that the search is under way.
+    is_shown_as_searching: bool,
 }
 
 impl ChangeFinder {
@@ -27,7 +29,7 @@ impl ChangeFinder {
         let tick = session.timeline().tick;
         let is_repeat = self.watched.as_ref() == Some(&watched) && self.found_tick == Some(tick);
         session.find_last_change(watched.clone(), if is_repeat { tick } else { tick + 1 });
-        *self = Self { watched: Some(watched), found_tick: None };
+        *self = Self { watched: Some(watched), ..Self::default() };
     }
 
     /// Says how the search is going, or how it has ended. Call it in each pass.
@@ -38,6 +40,7 @@ impl ChangeFinder {
             WatchedField::OfEntity(path) => path.join("."),
         };
 
+        let was_searching = std::mem::replace(&mut self.is_shown_as_searching, session.is_searching());
         if session.is_searching() {
             status.set(format!("Looking for the last change of {name}. Escape stops."), ACCENT);
         }
@@ -53,6 +56,8 @@ impl ChangeFinder {
                 let text = format!("{name} has not changed since tick {tick}, when the files were edited.");
                 status.set(format!("{text} To look further, go back past that tick and ask again."), HIGHLIGHT);
             }
+            // Escape, an edit or a move of the timeline has cancelled it.
+            None if was_searching && !session.is_searching() => *status = Status::default(),
             None => {}
         }
     }

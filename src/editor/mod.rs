@@ -215,6 +215,8 @@ impl Editor {
         // A saved fix lets the game go on, and the player then needs the keys back.
         let is_mended = !session.is_halted() && !session.timeline().is_paused;
         if self.is_open_for_error && is_mended {
+            self.stack = stack::StackView::default();
+            self.drawer = self.drawer.filter(|drawer| *drawer != Drawer::Stack);
             self.toggle(session, window);
         }
         self.is_open != was_open

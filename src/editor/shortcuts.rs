@@ -91,12 +91,11 @@ impl Editor {
         }
     }
 
-    /// Cancels a search or the gizmo's drag if there is one, and otherwise selects the scene.
+    /// Cancels a search or a drag if there is one, and otherwise selects the scene.
     fn escape(&mut self, session: &mut Session) {
         if session.is_searching() {
             session.cancel_search();
-            self.status = Default::default();
-        } else if self.gizmo.is_held() {
+        } else if self.gizmo.is_held() || self.authoring.is_dragging() {
             self.gizmo.release();
             self.authoring.cancel_drag(session);
         } else {

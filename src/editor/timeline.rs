@@ -44,7 +44,8 @@ impl TimelineBar {
         if ui.button("Back").on_hover_text("One tick back (comma)").clicked() {
             step_back(session);
         }
-        if ui.button("Step").on_hover_text("One tick on (full stop)").clicked() {
+        if ui.add_enabled(!session.is_halted(), Button::new("Step")).on_hover_text("One tick on (full stop)").clicked()
+        {
             session.step();
         }
         show_speed_menu(ui, session, &timeline);
@@ -152,7 +153,9 @@ impl Track {
 
 fn show_pause_button(ui: &mut Ui, session: &mut Session, timeline: &Timeline) {
     let is_rewound = timeline.tick < timeline.length && timeline.looped.is_none();
-    let (name, hint) = if !timeline.is_paused {
+    let (name, hint) = if session.is_halted() && !timeline.is_paused {
+        ("Stopped", "The game goes on when a fix is saved. Click to keep it paused then (Space)")
+    } else if !timeline.is_paused {
         ("Pause", "Space")
     } else if is_rewound {
         ("Play on", "Plays on from here, in place of what came after (Space)")

@@ -50,7 +50,7 @@ pub struct Moment {
 /// Why a moment was taken.
 #[derive(Clone, Copy, PartialEq)]
 enum Reason {
-    /// Replaying cannot reach it from an earlier moment, so it must never be dropped.
+    /// Replaying cannot reach it from an earlier moment, so it is never dropped to save memory.
     Pinned,
     /// To bound the time of a seek.
     Usual,
@@ -82,7 +82,7 @@ impl Moments {
         self.pin(runtime, offset);
     }
 
-    /// Takes a moment that is never dropped. Call it after a change to the game that is not in the recording.
+    /// Takes a pinned moment. Call it after a change to the game that is not in the recording.
     pub fn pin(&mut self, runtime: &Runtime, offset: usize) {
         self.list.retain(|moment| moment.position.offset < offset);
         self.insert(runtime, offset, Reason::Pinned);
@@ -91,6 +91,15 @@ impl Moments {
     /// Drops the moments beyond an offset. Call it when the records from there on change.
     pub fn drop_after(&mut self, offset: usize) {
         self.list.truncate(self.count_up_to(offset));
+    }
+
+    /// Drops the first pinned moment beyond an offset, and all later ones. Call it when the game has gone back to that
+    /// offset, as replaying from there cannot reach them.
+    pub fn drop_unreachable_from(&mut self, offset: usize) {
+        let is_pinned_later = |moment: &Moment| moment.reason == Reason::Pinned && moment.position.offset > offset;
+        if let Some(index) = self.list.iter().position(is_pinned_later) {
+            self.list.truncate(index);
+        }
     }
 
     /// Returns the last moment at or before a tick.

@@ -20,8 +20,8 @@ pub enum Notice<'a> {
     StoppedWithMods { names: Vec<String>, has_quit: bool },
     /// The game quit as it started. No mod is on, but one has left values in the save.
     QuitWithModdedSave,
-    /// An error has stopped a game with no mods.
-    Stopped { has_save: bool },
+    /// An error has stopped a game with no mods. It stays paused after a fix if the user has paused it too.
+    Stopped { has_save: bool, stays_paused: bool },
 }
 
 impl fmt::Display for Notice<'_> {
@@ -41,8 +41,9 @@ impl fmt::Display for Notice<'_> {
             Self::QuitWithModdedSave => {
                 write!(out, "The game has quit at once, and mods have changed its save.\n{SCREENS_HINT}")
             }
-            Self::Stopped { has_save } => {
-                write!(out, "The game is paused. Save a fix, and it goes on.")?;
+            Self::Stopped { has_save, stays_paused } => {
+                let next = if *stays_paused { "then resume" } else { "it goes on" };
+                write!(out, "The game is paused. Save a fix, and {next}.")?;
                 // A save that a mod has changed can stop the game long after the mod is gone.
                 if *has_save {
                     write!(out, "\n{SCREENS_HINT}")?;

@@ -66,6 +66,11 @@ impl Playback {
         self.pending_steps += 1;
     }
 
+    /// Forgets the steps that have not run yet.
+    pub fn drop_steps(&mut self) {
+        self.pending_steps = 0;
+    }
+
     /// Whether no tick may run at the moment.
     pub fn is_stopped(&self) -> bool {
         self.is_held_for_edit || (self.is_paused && self.pending_steps == 0)

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustc_hash::FxHashMap;
 
 use super::host::Shared;
-use super::raw::{Call, Item, OuterThreads};
+use super::raw::{Call, Item};
 use super::show::{Variable, Variables};
 use crate::base::{Name, Place, limits};
 use crate::platform::WallClock;
@@ -27,7 +27,6 @@ pub struct Observer {
     running: RefCell<Option<(Name, Duration)>>,
     script_times: RefCell<FxHashMap<Name, Duration>>,
     events: RefCell<Vec<EmittedEvent>>,
-    pub(super) outer_threads: RefCell<OuterThreads>,
     /// The text of the error that is on its way up, and the stack where it was raised.
     error: RefCell<Option<(String, Vec<StackFrame>)>>,
     /// The stack at the first `debug.pause()` since `take_pause`.
@@ -60,21 +59,13 @@ impl Observer {
             running: RefCell::default(),
             script_times: RefCell::default(),
             events: RefCell::default(),
-            outer_threads: RefCell::default(),
             error: RefCell::default(),
             pause: RefCell::default(),
         }
     }
 
-    /// Whether it needs to know when a callback starts and ends.
-    #[inline]
-    pub(super) fn is_watching(&self) -> bool {
-        self.is_profiling.get() || self.keeps_stacks.get()
-    }
-
     /// Call it before each call from Rust into the kernel. The last may have been cut short.
     pub(super) fn begin_call(&self) {
-        self.outer_threads.borrow_mut().clear();
         self.running.take();
     }
 }
@@ -129,10 +120,10 @@ impl Observer {
         self.keeps_stacks.set(true);
     }
 
-    /// Keeps the stack of an error. The kernel raises an error again as it leaves each callback, and only the first
-    /// time has the whole stack.
+    /// Keeps the stack of an error. It is raised again as it leaves each callback or coroutine, perhaps with another
+    /// place before it, and only the first time has the whole stack.
     pub(super) fn note_error<'heap>(&self, shared: &Shared, text: &str, calls: impl FnOnce() -> Vec<Call<'heap>>) {
-        let is_known = self.error.borrow().as_ref().is_some_and(|(known, _)| known == text);
+        let is_known = self.error.borrow().as_ref().is_some_and(|(known, _)| text.ends_with(known));
         if !self.keeps_stacks.get() || is_known {
             return;
         }

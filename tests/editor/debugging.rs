@@ -59,3 +59,12 @@ fn a_pause_opens_the_overlay_and_a_click_on_a_name_goes_back_change_by_change() 
     overlay.send([]);
     assert!(overlay.shows("no earlier change"));
 }
+
+#[test]
+fn a_search_that_is_cancelled_is_no_longer_shown() {
+    let mut overlay = played_into("debug.pause()");
+    overlay.click("purse");
+    assert!(overlay.shows("Looking for"));
+    overlay.click("Back");
+    assert!(!overlay.shows("Looking for"));
+}

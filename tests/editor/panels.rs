@@ -39,6 +39,23 @@ fn the_inspector_edits_fields_components_and_props() {
 }
 
 #[test]
+fn escape_gives_up_the_drag_of_a_number() {
+    let mut overlay = Overlay::open(SCENE, RULES);
+    overlay.click("ball");
+    let before = overlay.bench.get("ball", "position");
+    let pos = overlay.control("position");
+    let button =
+        |pressed| Event::PointerButton { pos, button: PointerButton::Primary, pressed, modifiers: Modifiers::NONE };
+    let moves = [20.0, 40.0].map(|distance| Event::PointerMoved(pos + vec2(distance, 0.0)));
+    overlay.send([Event::PointerMoved(pos), button(true)].into_iter().chain(moves));
+    assert_ne!(overlay.bench.get("ball", "position"), before);
+
+    overlay.key(Modifiers::NONE, Key::Escape);
+    overlay.send([Event::PointerMoved(pos + vec2(60.0, 0.0)), button(false)]);
+    assert_eq!((overlay.bench.get("ball", "position"), overlay.bench.summary().unsaved), (before, 0));
+}
+
+#[test]
 fn what_is_half_typed_is_given_up_by_escape_and_kept_by_a_save_or_a_click_elsewhere() {
     let mut overlay = Overlay::open(SCENE, RULES);
     let begin = |overlay: &mut Overlay, text: &str| {

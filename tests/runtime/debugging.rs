@@ -93,6 +93,31 @@ fn an_error_keeps_the_stack_with_its_locals_through_callbacks() {
 }
 
 #[test]
+fn the_stack_goes_through_coroutines() {
+    const WALK: &str = "local function stride(length)
+        if length == 3 then TROUBLE end
+    end
+    local inner = coroutine.wrap(function() while true do stride(time.tick()) coroutine.yield() end end)
+    local outer = coroutine.wrap(function() while true do inner() coroutine.yield() end end)
+    return { update = function() outer() end }";
+    let expected =
+        ["scripts/main.lua:2 stride", "scripts/main.lua:4 ?", "scripts/main.lua:5 ?", "scripts/main.lua:6 update"];
+
+    for trouble in ["debug.pause()", "length.x = 1", "scene.spawn(length)"] {
+        let mut game = at_a_window(native_platform(), &WALK.replace("TROUBLE", trouble));
+        game.step(5);
+        let stop = game.session.take_stop().unwrap();
+        assert_eq!(calls_of(&stop), expected);
+        assert_eq!(lines_of(&stop.frames[0].locals), ["length = 3"]);
+
+        for problem in game.session.reporter.problems() {
+            assert_eq!((problem.place.line(), problem.trace.len()), (Some(2), 4));
+            assert!(!problem.message.contains("main.lua"), "{problem}");
+        }
+    }
+}
+
+#[test]
 fn debug_pause_stops_after_the_tick_and_not_again_during_a_seek() {
     let mut game = at_a_window(native_platform(), &FIGHT.replace("TROUBLE", "debug.pause()"));
     assert_eq!(game.step(9), "4");

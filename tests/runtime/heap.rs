@@ -161,6 +161,63 @@ fn garbage_is_collected_inside_a_tick_even_when_most_of_the_heap_is_alive() {
 }
 
 #[test]
+fn the_collector_keeps_up_whatever_is_done_to_a_large_table() {
+    // Each is the start of a game, and then what it does again and again between two pieces of garbage.
+    let habits = [
+        ("local list = table.create(20000, 0)", "local key = {} list[key] = true list[key] = nil"),
+        (
+            "local set, ring, at = {}, {}, 0",
+            "for _ = 1, 2000 do
+                at = at % 52000 + 1
+                set[ring[at] or 0] = nil
+                ring[at] = {}
+                set[ring[at]] = true
+            end",
+        ),
+        ("local list = table.create(500000, 0)", "list[1] += 1"),
+    ];
+    for (start, step) in habits {
+        let body = format!(
+            "{start}
+            local weak, cycles = setmetatable({{}}, {{ __mode = 'v' }}), 0
+            local function count() if not weak[1] then weak[1], cycles = {{}}, cycles + 1 end end
+            for _ = 1, 400 do
+                {step}
+                local _ = buffer.create(300000)
+                pcall(count)
+            end
+            print(cycles)"
+        );
+        // Under 10 MB are alive, and 120 MB are thrown away.
+        let cycles: u32 = output(&body).trim().parse().unwrap();
+        assert!(cycles >= 8, "{cycles} cycles with `{start}`");
+    }
+}
+
+#[test]
+fn no_kind_of_garbage_takes_much_more_room_than_it_is_charged() {
+    let makers = [
+        "table.freeze({ __index = self })",
+        "{ [self] = true }",
+        "coroutine.create(print)",
+        "function() return index end",
+        "newproxy(true)",
+        "`text {index}`",
+        "table.clone(bit32)",
+    ];
+    for maker in makers {
+        let update = format!("for index = 1, 2000 do self.last = {maker} end");
+        let mut game = Folder::with_script(&format!("return {{ update = function(self) {update} end }}")).play();
+        let at_first = game.session.runtime().vm().memory();
+        for _ in 0..100 {
+            game.step(1);
+            let growth = game.session.runtime().vm().memory().saturating_sub(at_first);
+            assert!(growth < 5 << 20, "{growth} bytes of `{maker}`");
+        }
+    }
+}
+
+#[test]
 fn tostring_numbers_objects_as_they_are_first_named() {
     let body = "local first, second = {}, print
         print(tostring(second), tostring(first), `{second}`, coroutine.create(print), buffer.create(1))";

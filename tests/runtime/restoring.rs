@@ -119,6 +119,44 @@ fn a_rewind_from_an_error_clears_it_and_stepping_on_meets_it_again() {
 }
 
 #[test]
+fn steps_at_an_error_do_not_wait_for_the_fix() {
+    let mut game = game_with("error('boom')");
+    game.step(19);
+    for _ in 0..2 {
+        game.session.step();
+        game.session.step();
+        game.step(2);
+    }
+    has_all(&game.reported(), &["boom"]);
+    game.patch("scripts/main.lua", "error('boom')", "");
+    game.step(9);
+    assert_eq!(game.session.timeline().tick, 20);
+}
+
+#[test]
+fn a_tick_is_the_same_by_every_route_after_on_reload_has_changed_the_game() {
+    let mut game = game_with("");
+    game.step(30);
+    let on_reload = "function Main:on_reload() self.sum += 1e6 end return Main";
+    game.save(
+        "scripts/main.lua",
+        &GAME.replace("TROUBLE", "").replace("0, {}", "1, {}").replace("return Main", on_reload),
+    );
+    game.step(10);
+    assert!(game.ask("self.sum").parse::<f64>().unwrap() > 1e6);
+
+    seek(&mut game, 28);
+    for _ in 0..5 {
+        game.session.step();
+        game.step(1);
+    }
+    let by_steps = game.ask("self.sum");
+    seek(&mut game, 40);
+    seek(&mut game, 33);
+    assert_eq!(game.ask("self.sum"), by_steps);
+}
+
+#[test]
 fn a_rewind_after_a_patch_keeps_what_the_old_code_did() {
     let mut game = game_with("");
     game.step(30);
@@ -162,6 +200,20 @@ fn snapshots_stay_within_their_limit_and_reach_back_to_the_start() {
         assert_eq!(game.step(1), (tick + 1).to_string());
     }
     assert!(game.session.snapshot_count() > 2);
+}
+
+#[test]
+fn memory_that_only_a_snapshot_keeps_counts_as_the_snapshot_s() {
+    let mut game = game_with("self.block = buffer.create(40e6)");
+    let runtime = game.session.runtime_mut();
+    let before = runtime.snapshot(None);
+    run(runtime, 20);
+    let after = runtime.snapshot(Some(&before));
+
+    runtime.restore(&before);
+    assert!(runtime.vm().heap_snapshot_bytes() > 40_000_000);
+    drop(after);
+    assert!(runtime.vm().heap_snapshot_bytes() < 10_000_000);
 }
 
 #[test]

@@ -10,7 +10,7 @@ local function new_record(id: number): Record
 end
 
 function Hoard.init(self: Hoard)
-    self.records = table.create(self.count)
+    self.records = {}
     for id = 1, self.count do
         self.records[id] = new_record(id)
     end

@@ -131,7 +131,10 @@ impl Play<'_> {
             // Messages would cover the screens, which themselves show what is wrong with each mod.
             self.hide_messages_over_game();
         } else {
-            self.gui.set_messages(&problems, notice);
+            // With the timeline hidden, nothing else would say why the game stands still.
+            let is_paused = self.session.has_overlay() && self.session.timeline().is_paused;
+            let pause_notice = is_paused.then(|| "The game is paused. Press F1, and then Space to resume.".into());
+            self.gui.set_messages(&problems, notice.or(pause_notice));
         }
     }
 

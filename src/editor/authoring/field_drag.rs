@@ -238,6 +238,10 @@ impl Authoring {
         self.do_new_step(session, step)
     }
 
+    pub fn is_dragging(&self) -> bool {
+        self.drag.is_some()
+    }
+
     /// Takes back the value that is being dragged, if there is one.
     pub fn cancel_drag(&mut self, session: &mut Session) {
         if self.drag.take().is_some() {

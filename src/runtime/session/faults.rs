@@ -19,6 +19,7 @@ impl Session {
             self.stop_at_error(&problem.message);
         }
         self.mode.set_halt(Some(halt));
+        self.playback.drop_steps();
         self.reporter.report(problems);
         if was_halted {
             return;
@@ -91,7 +92,7 @@ impl Session {
         } else if has_quit {
             Notice::QuitWithModdedSave
         } else {
-            Notice::Stopped { has_save: !self.save.data().is_empty() }
+            Notice::Stopped { has_save: !self.save.data().is_empty(), stays_paused: self.playback.is_paused }
         })
     }
 

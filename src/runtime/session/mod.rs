@@ -1,8 +1,9 @@
 //! A game in play, as the window, the command line and the editor see it.
 //!
 //! A `Session` only coordinates. Each of its parts has one job, and is defined beside this module: the `Runtime` runs
-//! ticks, `History` records them, `Moments` keeps snapshots, `Playback` paces them, the `Reloader` follows the files, the `SaveLink` takes the
-//! save to disk, and the `Reporter` tells the user. The files here hold what involves several parts at once.
+//! ticks, `History` records them, `Playback` paces them, `Moments` keeps snapshots, the `Reloader` follows the files,
+//! the `SaveLink` takes the save to disk, and the `Reporter` tells the user. The files here hold what involves several
+//! parts at once.
 
 mod editing;
 mod ending;
@@ -20,6 +21,7 @@ mod stops;
 mod ticking;
 mod timeline;
 mod timings;
+mod verifying;
 
 use std::rc::Rc;
 

@@ -132,8 +132,6 @@ impl Session {
         self.undo_previews();
         let patched = live::apply(&self.runtime, library, manifest, plan);
         self.deliver_output();
-        // The earlier moments hold the old code, and nothing in the recording would bring the new code in.
-        self.restart_moments();
         // Applying the patch can reveal more stale parts. If a rebuild has been given up already, they join the notice.
         // If not, one is started for them below.
         if let (Ok(newly_stale), Some(stale)) = (&patched, &mut self.reloader.stale) {
@@ -142,10 +140,14 @@ impl Session {
         if let Some(notice) = self.notice() {
             self.reporter.note(&notice);
         }
-        match patched {
-            Ok(newly_stale) if self.reloader.stale.is_none() => self.rebuild_for(newly_stale, changed),
-            Ok(_) => {}
-            Err(problems) => self.halt(Halt::UnfinishedWork, problems),
+        let newly_stale = patched.unwrap_or_else(|problems| {
+            self.halt(Halt::UnfinishedWork, problems);
+            Vec::new()
+        });
+        // The earlier moments hold the old code, and nothing in the recording would bring the new code in.
+        self.restart_moments();
+        if self.reloader.stale.is_none() {
+            self.rebuild_for(newly_stale, changed);
         }
     }
 }

@@ -37,6 +37,7 @@ impl Session {
         if !is_on_the_way {
             self.runtime.restore(&moment.snapshot);
             self.history.move_to(moment.position.offset);
+            self.moments.drop_unreachable_from(self.history.scene_bytes_played());
             self.moments.restart_count();
         }
         // The ticks that lie ahead are kept, and stepping forward plays them, until the player takes over.
@@ -103,6 +104,27 @@ impl Session {
         }
         self.runtime.discard_output();
         result
+    }
+
+    /// Plays the ticks that `Options::seek` skips, for about `budget`. Returns whether there are more.
+    pub(super) fn skip_ticks(&mut self, budget: Duration) -> bool {
+        let began = self.platform.clock.now();
+        while self.ticks_to_skip > 0 && self.platform.clock.since(began) <= budget {
+            if self.is_halted() || self.history.is_at_end() {
+                self.ticks_to_skip = 0;
+                break;
+            }
+            self.ticks_to_skip -= 1;
+            self.run_next_tick(Vec::new());
+            self.runtime.discard_output();
+        }
+
+        self.sounds.clear();
+        if self.ticks_to_skip == 0 {
+            self.sounds.extend_from_slice(self.runtime.lasting_sounds());
+        }
+        self.reporter.request_redraw();
+        self.ticks_to_skip > 0
     }
 
     /// Keeps a copy of the save on disk, once in each rewind, if playing on from here would replace it.

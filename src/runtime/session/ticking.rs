@@ -1,7 +1,5 @@
 //! Runs one tick, from the player's input or from the recording, and hands on what it produced.
 
-use std::time::Duration;
-
 use super::Session;
 use super::mode::{Halt, Mode};
 use crate::base::{Diagnostic, Result};
@@ -59,7 +57,7 @@ impl Session {
     }
 
     /// Runs the recording's next tick, with the edits before it. If the player has control, it runs one with `input`.
-    fn run_next_tick(&mut self, input: TickInput) {
+    pub(super) fn run_next_tick(&mut self, input: TickInput) {
         // A seek stops short of a change of scene, so that the user can look at the old scene's last tick.
         let is_at_change_of_scene = matches!(self.history.peek(), Some(Record::NextScene));
         if is_at_change_of_scene && self.changes_scene() {
@@ -115,59 +113,6 @@ impl Session {
         let result = self.runtime.tick(events);
         self.moments.count_tick(self.platform.clock.since(began));
         result
-    }
-
-    /// Compares the tick that has just run with its record, which begins at `offset`. Returns whether the game goes on.
-    ///
-    /// If it differs from a replay file, the game halts. With a replay of another version, it gets a note and goes on.
-    /// After an edit it is meant to differ, and is recorded again.
-    pub(super) fn check_against_record(&mut self, recorded: &RecordedTick, offset: usize, result: &Result<()>) -> bool {
-        let actual = result.is_ok().then(|| Record::checksum(self.runtime.checksum()));
-        if actual == recorded.checksum {
-            return true;
-        }
-        if !self.history.is_verifying() {
-            self.history.replace_last(offset, &self.runtime.record_of_tick(recorded.events.into(), result));
-            self.moments.drop_after(offset);
-            return true;
-        }
-
-        // A tick that was recorded with an error may run well now, once the error has been fixed.
-        if recorded.checksum.is_none() {
-            return true;
-        }
-        if !self.history.is_of_this_version() {
-            if let Some(note) = self.history.note_difference(&self.runtime.stage()) {
-                self.reporter.note(&note);
-            }
-        } else if result.is_ok() {
-            self.deliver_output();
-            let problem = self.history.departure(&self.runtime.stage());
-            self.halt(Halt::Departure, problem.into());
-            return false;
-        }
-        true
-    }
-
-    /// Plays the ticks that `Options::seek` skips, for about `budget`. Returns whether there are more.
-    pub(super) fn skip_ticks(&mut self, budget: Duration) -> bool {
-        let began = self.platform.clock.now();
-        while self.ticks_to_skip > 0 && self.platform.clock.since(began) <= budget {
-            if self.is_halted() || self.history.is_at_end() {
-                self.ticks_to_skip = 0;
-                break;
-            }
-            self.ticks_to_skip -= 1;
-            self.run_next_tick(Vec::new());
-            self.runtime.discard_output();
-        }
-
-        self.sounds.clear();
-        if self.ticks_to_skip == 0 {
-            self.sounds.extend_from_slice(self.runtime.lasting_sounds());
-        }
-        self.reporter.request_redraw();
-        self.ticks_to_skip > 0
     }
 
     /// Delivers a tick's output. Halts if the tick failed, and otherwise changes the scene if a script has asked for

@@ -49,8 +49,12 @@ impl Session {
         }
     }
 
-    /// Pauses, and runs one tick at the next call of `tick`. After a rewind, that is the recorded one.
+    /// Pauses, and runs one tick at the next call of `tick`. After a rewind, that is the recorded one. A halted game
+    /// takes no step.
     pub fn step(&mut self) {
+        if self.is_halted() {
+            return;
+        }
         self.cancel_search();
         self.playback.step();
         self.history.play_back();

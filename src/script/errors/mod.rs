@@ -89,9 +89,11 @@ impl Errors {
     /// If the error is that memory ran out, this also records it as fatal and returns true. The script must then be
     /// stopped, even if it catches the error.
     pub fn add_frames(&mut self, text: &str, frames: impl Iterator<Item = ScriptFrame>) -> bool {
-        if self.unwinding.text != text {
-            self.unwinding = UnwindingError { text: text.into(), frames: Vec::new() };
+        // `coroutine.wrap` puts another place before an error that it passes on.
+        if self.unwinding.text.is_empty() || !text.ends_with(&self.unwinding.text) {
+            self.unwinding.frames.clear();
         }
+        self.unwinding.text = text.into();
 
         let known = &mut self.unwinding.frames;
         let new_frames: Vec<ScriptFrame> = frames.take(MAX_FRAMES).filter(|frame| !known.contains(frame)).collect();
@@ -136,7 +138,7 @@ impl Errors {
         let unwinding = std::mem::take(&mut self.unwinding);
         let frames = if unwinding.text == text { unwinding.frames } else { Vec::new() };
         let problem = match self.raised.take() {
-            Some(raised) if raised.text == text => raised.problem,
+            Some(raised) if self.layers_of(text).any(|layer| layer == raised.text) => raised.problem,
             _ => self.parse(text),
         };
 
@@ -152,7 +154,8 @@ impl Errors {
 
     /// Makes a diagnostic of an error that Luau or a script raised.
     fn parse(&self, text: &str) -> Diagnostic {
-        let (place, message) = self.split_place(text).unwrap_or((Place::default(), text));
+        let innermost = self.layers_of(text).filter_map(|layer| self.split_place(layer)).last();
+        let (place, message) = innermost.unwrap_or((Place::default(), text));
         let shown: String = message.chars().take(MAX_MESSAGE_CHARS).collect();
         let problem = Diagnostic::new(shown).at(&place);
 
@@ -160,6 +163,12 @@ impl Errors {
             Some(fix) => problem.help(fix).of_kind(DiagnosticKind::WrongValue),
             None => problem,
         }
+    }
+
+    /// Returns an error's text, and then what is left of it without each leading place. An error gets one more place
+    /// each time it is raised again.
+    fn layers_of<'a>(&self, text: &'a str) -> impl Iterator<Item = &'a str> {
+        std::iter::successors(Some(text), |layer| Some(self.split_place(layer)?.1))
     }
 
     /// Splits Luau's `chunk:line: message` into the place and the message. Returns `None` for any other text.

@@ -3,6 +3,7 @@
 --
 -- The catch is Luau's *imports*. While it loads a file, Luau evaluates each dotted name that the code reads, such as
 -- `string.split`, and caches the value for good. A file that defines its own `string.split` would still call Luau's.
+local api = require("./api")
 local natives = require("./natives")
 
 type Function = natives.Function
@@ -46,19 +47,26 @@ local function libraries_that_may_change(chunk: string): { [string]: boolean }
     return may_change
 end
 
--- Returns the top level of a file, as a function with these globals. `chunk` is the file's name for Luau, as
--- `host.locate_script` or `host.locate_required` returns it.
+-- Returns the top level of a file, as a function with these globals, which `modules.new_globals` has just made.
+-- `chunk` is the file's name for Luau, as `host.locate_script` or `host.locate_required` returns it.
 function chunks.load(chunk: string, globals: Table): Function
-    -- A library that the file may change is hidden during the load. Luau then looks its members up as the code runs.
+    -- A library that the file may change reads as nil during the load, because nil is the one value that Luau does not
+    -- cache. It then looks the library's members up as the code runs.
     local hidden: Table = {}
     for name, may_change in libraries_that_may_change(chunk) do
         if may_change then
             hidden[name] = globals[name]
-            globals[name] = false
+            globals[name] = nil
         end
     end
+    local function inherit_unless_hidden(_: unknown, name: string): unknown
+        return if hidden[name] then nil else api.globals[name]
+    end
 
+    local usual_metatable = getmetatable(globals)
+    setmetatable(globals, { __index = inherit_unless_hidden })
     local top_level = host.load(chunk, globals)
+    setmetatable(globals, usual_metatable)
     for name, library in hidden do
         globals[name] = library
     end

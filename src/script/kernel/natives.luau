@@ -28,7 +28,7 @@ export type Host = {
     -- - `false, error` if the function has failed.
     read start: <A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown),
     -- Does what `start` does, for the handlers of an event, and adds the event to the overlay's log.
-    read start_emit: (thread: thread, fn: Function, ...unknown) -> (boolean?, unknown),
+    read start_emit: (thread: thread, fn: unknown, ...unknown) -> (boolean?, unknown),
     -- Continues a waiting thread. Its results are those of `start`.
     read resume: (thread: thread, ...unknown) -> (boolean?, unknown),
     -- The `__index` of entities.

@@ -44,7 +44,7 @@ end
 local function table_text(value: unknown): string
     local texts: { [Table]: string } = {}
     for _, inner in host.tables_with_tostring(value) do
-        local succeeded, text = host.guarded(tostring, inner)
+        local succeeded, text = host.guarded(tostring :: (unknown) -> string, inner)
         if succeeded then
             texts[inner] = text
         else

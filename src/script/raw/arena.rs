@@ -6,6 +6,7 @@
 //! Luau packs small objects into pages by itself, so every block here is a kilobyte or more.
 
 use std::alloc::Layout;
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::rc::Rc;
@@ -23,7 +24,7 @@ const LARGE_SEGMENT: usize = 32 << 20;
 /// The segments together may be this many times the limit. Only a script that sets out to fragment them gets there.
 const MOST_OVERHEAD: usize = 4;
 
-/// How many freed blocks are kept aside, and the largest size of one. Luau often frees a page and at once wants another.
+/// How many freed blocks are kept aside, and the largest size of one. Luau often frees a page and then wants another.
 const RECENT_BLOCKS: usize = 8;
 const LARGEST_RECENT_BLOCK: usize = 32 << 10;
 
@@ -31,6 +32,8 @@ const LARGEST_RECENT_BLOCK: usize = 32 << 10;
 pub struct Arena {
     /// In the order of their addresses.
     segments: Vec<Rc<Segment>>,
+    /// The size of all the segments that this arena and its clones keep alive.
+    all_segment_bytes: Rc<Cell<usize>>,
     /// The end of each free range, by its start.
     free_by_start: BTreeMap<usize, usize>,
     /// The size and the start of each free range.
@@ -47,17 +50,20 @@ pub struct Arena {
 struct Segment {
     start: usize,
     layout: Layout,
+    /// The total that this segment's size is part of.
+    total: Rc<Cell<usize>>,
 }
 
 impl Segment {
-    fn new(size: usize) -> Option<Self> {
+    fn new(size: usize, total: &Rc<Cell<usize>>) -> Option<Self> {
         let layout = Layout::from_size_align(size.checked_next_multiple_of(CHUNK)?, ALIGNMENT).ok()?;
         // SAFETY: The size is not zero. The system zeroes a page only when it is first used, so spare room is free.
         let memory = unsafe { std::alloc::alloc_zeroed(layout) };
         if memory.is_null() {
             return None;
         }
-        Some(Self { start: memory.expose_provenance(), layout })
+        total.set(total.get() + layout.size());
+        Some(Self { start: memory.expose_provenance(), layout, total: total.clone() })
     }
 
     /// Returns the addresses that blocks may have. The end is left out, so that two segments' ranges never join.
@@ -68,6 +74,7 @@ impl Segment {
 
 impl Drop for Segment {
     fn drop(&mut self) {
+        self.total.set(self.total.get() - self.layout.size());
         // SAFETY: `new` allocated this memory with this layout.
         unsafe { std::alloc::dealloc(pointer_to(self.start), self.layout) }
     }
@@ -89,6 +96,7 @@ impl Arena {
     pub fn new(limit: usize) -> Self {
         Self {
             segments: Vec::new(),
+            all_segment_bytes: Rc::default(),
             free_by_start: BTreeMap::new(),
             free_by_size: BTreeSet::new(),
             recent: SmallVec::new(),
@@ -100,6 +108,15 @@ impl Arena {
     /// Returns the bytes that Luau holds.
     pub fn used(&self) -> usize {
         self.used
+    }
+
+    fn segment_bytes(&self) -> usize {
+        self.segments.iter().map(|segment| segment.layout.size()).sum()
+    }
+
+    /// Returns the size of the segments that only this arena's clones keep alive.
+    pub fn bytes_kept_by_clones(&self) -> usize {
+        self.all_segment_bytes.get() - self.segment_bytes()
     }
 
     /// Estimates the memory that a clone takes.
@@ -166,12 +183,12 @@ impl Arena {
         // An empty segment is too small for this block. Keeping them all would waste much as a string grows and grows.
         self.release_empty_segments(0);
 
-        let total: usize = self.segments.iter().map(|segment| segment.layout.size()).sum();
+        let total = self.segment_bytes();
         let size = (wanted + wanted / 4).max(total / 2).max(SMALLEST_SEGMENT);
         if total.saturating_add(size) / MOST_OVERHEAD > self.limit {
             return None;
         }
-        let segment = Segment::new(size)?;
+        let segment = Segment::new(size, &self.all_segment_bytes)?;
         let range = segment.usable();
         let position = self.segments.partition_point(|other| other.start < segment.start);
         self.segments.insert(position, Rc::new(segment));

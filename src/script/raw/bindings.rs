@@ -36,6 +36,8 @@ unsafe extern "C" {
     pub fn coracle_local(state: State, level: c_int, number: c_int, value: &mut *const Slot) -> *const c_char;
     /// Does what `coracle_local` does, for an upvalue.
     pub fn coracle_upvalue(state: State, level: c_int, number: c_int, value: &mut *const Slot) -> *const c_char;
+    /// Returns the thread that the call at a level would resume, or null if it is no C function with a thread.
+    pub fn coracle_thread_of_call(state: State, level: c_int) -> State;
     /// Writes a number as `tostring` does, and returns the length of the text.
     pub fn coracle_number_text(number: f64, text: &mut [u8; 48]) -> usize;
 }

@@ -7,10 +7,10 @@ use std::ffi::c_int;
 
 use mlua_sys as ffi;
 
-use super::frames::frames_of;
+use super::frames::{frames_of, threads_of_error};
 use super::install::shared;
 use super::layout::Thread;
-use super::watching::{calls_with_outer, watch_callback};
+use super::watching::{calls_with_outer, time_callback};
 use super::{Item, Stack, State};
 use crate::script::api;
 
@@ -136,7 +136,7 @@ unsafe fn run_thread(state: State, mode: Mode) -> c_int {
         ffi::lua_xmove(state, thread, moved_count);
         let resume = || ffi::lua_resume_(thread, state, argument_count);
         let shared = shared(state);
-        if shared.observer.is_watching() { watch_callback(shared, state, resume) } else { resume() }
+        if shared.observer.is_profiling() { time_callback(shared, state, resume) } else { resume() }
     };
 
     match outcome {
@@ -185,11 +185,13 @@ unsafe fn note_error(state: State, failed: State) {
     // SAFETY: The VM is set up, and outlives this function.
     let shared = unsafe { shared(state) };
     // SAFETY: `failed` is alive until this function ends.
-    let frames = unsafe { frames_of(failed) };
+    let threads = unsafe { threads_of_error(failed) };
+    // SAFETY: It keeps the other threads alive.
+    let frames = threads.iter().flat_map(|thread| unsafe { frames_of(*thread) });
 
     let text = api::describe_error(&stack, stack.top());
-    // SAFETY: Both threads are alive, and Luau does not run until the calls have been copied.
-    shared.observer.note_error(shared, &text, || unsafe { calls_with_outer(shared, state, Some(failed)) });
+    // SAFETY: The threads are alive, and Luau does not run until the calls have been copied.
+    shared.observer.note_error(shared, &text, || unsafe { calls_with_outer(state, &threads) });
     let is_fatal = shared.errors.borrow_mut().add_frames(&text, frames);
     if is_fatal {
         shared.watchdog.abort();

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_char, c_int};
 
 use mlua_sys as ffi;
 
-use super::{Stack, State};
+use super::{Stack, State, bindings};
 
 /// The first character in the name of a chunk of game code. The kernel's chunks start with `@`.
 pub(super) const GAME_CHUNK_PREFIX: char = '=';
@@ -43,6 +43,42 @@ pub(super) unsafe fn frames_of(state: State) -> impl Iterator<Item = ScriptFrame
     let calls = (0..).map_while(move |level| unsafe { debug_info(state, level, c"sln") });
     // SAFETY: Each `info` is read as soon as Luau has filled it in.
     calls.filter_map(|info| unsafe { game_frame(&info) })
+}
+
+/// Returns the threads that are waiting for `running`, innermost first. Each has resumed the one before it.
+///
+/// # Safety
+/// `running` is the thread that is running.
+pub(super) unsafe fn threads_around(running: State) -> Vec<State> {
+    let mut threads = Vec::new();
+    // SAFETY: The main thread is alive, and each thread keeps the next alive.
+    unsafe {
+        let mut thread = ffi::lua_mainthread(running);
+        while !thread.is_null() && thread != running && !threads.contains(&thread) {
+            threads.insert(0, thread);
+            thread = bindings::coracle_thread_of_call(thread, 0);
+        }
+    }
+    threads
+}
+
+/// Returns the threads that an error has come through, from the one that raised it to `failed`. There are several if
+/// `coroutine.wrap` has passed it on.
+///
+/// # Safety
+/// `failed` is alive. It has stopped at an error, or is running the handler of one.
+pub(super) unsafe fn threads_of_error(failed: State) -> Vec<State> {
+    let mut threads = vec![failed];
+    // SAFETY: Each thread keeps the next alive.
+    unsafe {
+        let is_running_handler = ffi::lua_status(failed) == ffi::LUA_OK;
+        let mut inner = bindings::coracle_thread_of_call(failed, is_running_handler.into());
+        while !inner.is_null() && ffi::lua_costatus(failed, inner) == ffi::LUA_COERR && !threads.contains(&inner) {
+            threads.insert(0, inner);
+            inner = bindings::coracle_thread_of_call(inner, 0);
+        }
+    }
+    threads
 }
 
 /// Asks Luau about the call at a level, where 0 is the innermost. Returns `None` if there is no such call.

@@ -212,7 +212,7 @@ mod tests {
 
             assert!(tally.get() > 0);
             images.clear();
-            assert_eq!(tally.get(), 0);
+            assert_eq!((tally.get(), arena.bytes_kept_by_clones()), (0, 0));
         }
     }
 }

@@ -175,7 +175,8 @@ impl Luau {
 
     /// Returns the memory that all the images of this heap take together.
     pub fn image_bytes(&self) -> usize {
-        self.image_bytes.get()
+        // SAFETY: Luau is not running, so nothing changes the arena.
+        self.image_bytes.get() + unsafe { (*self.arena.get()).bytes_kept_by_clones() }
     }
 }
 

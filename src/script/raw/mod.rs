@@ -51,7 +51,7 @@ pub use luau::{Execution, Luau};
 pub use natives::Native;
 pub use peek::{Peek, number_text};
 pub use stack::Stack;
-pub use watching::{Call, OuterThreads};
+pub use watching::Call;
 
 /// A Luau thread, as the C API takes it. A thread is a coroutine with a stack of its own, and not the system's.
 type State = *mut mlua_sys::lua_State;

@@ -1,4 +1,4 @@
-//! Tells the `Observer` what the kernel's calls of game code are doing, and reads the calls in progress for it.
+//! Times the kernel's calls of game code for the `Observer`, and reads the calls in progress for it.
 //!
 //! All of this only reads the heap, so a game runs the same whether or not it is watched.
 
@@ -6,8 +6,8 @@ use std::ffi::{c_char, c_int};
 
 use mlua_sys as ffi;
 
-use super::frames::{copy_c_string, debug_info, game_frame};
-use super::install::{roots, shared};
+use super::frames::{copy_c_string, debug_info, game_frame, threads_around};
+use super::install::roots;
 use super::layout::Slot;
 use super::{Item, Peek, ScriptFrame, Stack, State, bindings};
 use crate::script::host::Shared;
@@ -22,24 +22,12 @@ pub struct Call<'heap> {
     pub upvalues: Vec<(String, Peek<'heap>)>,
 }
 
-/// The threads that are waiting for a callback to return, outermost first.
-#[derive(Default)]
-pub struct OuterThreads(Vec<State>);
-
-impl OuterThreads {
-    /// Call it before each call from Rust. A script that is stopped at a limit may have left threads here.
-    pub fn clear(&mut self) {
-        self.0.clear();
-    }
-}
-
 impl Stack {
     /// Returns the calls of game code that have led to this one, innermost first. It follows them out of a callback
     /// into the code that triggered it.
     pub fn calls(&mut self) -> Vec<Call<'_>> {
-        // SAFETY: The VM is set up. An outer thread is alive, as it is still running, and nothing can run Luau while
-        // `self` is borrowed.
-        unsafe { calls_with_outer(shared(self.state()), self.state(), None) }
+        // SAFETY: This thread is running, and nothing can run Luau while `self` is borrowed.
+        unsafe { calls_with_outer(self.state(), &[]) }
     }
 }
 
@@ -47,41 +35,28 @@ impl Stack {
 ///
 /// # Safety
 /// Luau is calling a C function on `state`, in a VM that is set up.
-pub(super) unsafe fn watch_callback(shared: &Shared, state: State, run: impl FnOnce() -> c_int) -> c_int {
+pub(super) unsafe fn time_callback(shared: &Shared, state: State, run: impl FnOnce() -> c_int) -> c_int {
     let observer = &shared.observer;
-    let mut outer_script = None;
-    if observer.is_profiling() {
-        // SAFETY: Luau does not run until the name has been copied.
-        let owner = unsafe { roots(state) }.field("state").field("owner");
-        outer_script = observer.switch_script(owner.field("name").item());
-    }
-
-    let outer_count = observer.outer_threads.borrow().0.len();
-    observer.outer_threads.borrow_mut().0.push(state);
+    // SAFETY: Luau does not run until the name has been copied.
+    let owner = unsafe { roots(state) }.field("state").field("owner");
+    let outer_script = observer.switch_script(owner.field("name").item());
     let status = run();
-    observer.outer_threads.borrow_mut().0.truncate(outer_count);
-
-    if observer.is_profiling() {
-        observer.switch_script(outer_script.as_ref().map_or(Item::Nil, Item::from));
-    }
+    observer.switch_script(outer_script.as_ref().map_or(Item::Nil, Item::from));
     status
 }
 
-/// Returns the calls on the thread `failed`, if that is another, then those on `running`, and then those on the outer
-/// threads.
+/// Returns the calls on the threads that have `failed`, then those on `running`, and then those that have led to it.
 ///
 /// # Safety
-/// The threads are alive, and the heap does not change during `'heap`.
-pub(super) unsafe fn calls_with_outer<'heap>(
-    shared: &Shared,
-    running: State,
-    failed: Option<State>,
-) -> Vec<Call<'heap>> {
-    let outer = shared.observer.outer_threads.borrow();
-    let failed = failed.filter(|thread| *thread != running);
-    let threads = failed.into_iter().chain([running]).chain(outer.0.iter().rev().copied());
-    // SAFETY: The outer threads are running, and so are alive too.
-    threads.flat_map(|thread| unsafe { calls_on(thread) }).collect()
+/// The threads are alive, `running` is running, and the heap does not change during `'heap`.
+pub(super) unsafe fn calls_with_outer<'heap>(running: State, failed: &[State]) -> Vec<Call<'heap>> {
+    let mut threads: Vec<State> = failed.iter().copied().filter(|thread| *thread != running).collect();
+    threads.push(running);
+    // SAFETY: The outer threads are waiting for the running one, and so are alive too.
+    unsafe {
+        threads.extend(threads_around(running));
+        threads.into_iter().flat_map(|thread| calls_on(thread)).collect()
+    }
 }
 
 /// Returns the calls of game code on one thread, innermost first.
