@@ -158,10 +158,10 @@ fn a_program_of_any_habits_gives_the_same_run_whatever_is_done_around_it() {
         let checksums: Vec<String> = expected.iter().map(|tick| tick.lines().last().unwrap().into()).collect();
         same("after another scene", &(0..TICKS).map(&mut checksum).collect::<Vec<_>>(), &checksums);
 
-        if !program.sees_collector {
-            let interpreting = Platform { allows_machine_code: false, ..native_platform() };
-            same("interpreted", &all_ticks(&mut open(interpreting, &program.text, plain())), &expected);
+        let interpreting = Platform { allows_machine_code: false, ..native_platform() };
+        same("interpreted", &all_ticks(&mut open(interpreting, &program.text, plain())), &expected);
 
+        if !program.sees_collector {
             let edit = "self.unused = { [{}] = true, [print] = string.rep('x', 3e6) }";
             let edited = program.text.replace("--EDIT", edit);
             same("after an idle edit", &all_ticks(&mut open(native_platform(), &edited, plain())), &expected);
