@@ -67,6 +67,9 @@ impl Overlay {
                 });
             });
             self.gui.take_picture();
+            if session.timeline().seeking.is_some() {
+                session.advance_rebuild(std::time::Duration::MAX);
+            }
         }
     }
 

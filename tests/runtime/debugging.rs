@@ -125,8 +125,10 @@ fn debug_pause_stops_after_the_tick_and_not_again_during_a_seek() {
     assert_eq!((stop.tick, &stop.error, calls_of(&stop).len()), (4, &None, 3));
     assert_eq!(lines_of(&stop.frames[0].locals)[2], "left = 94");
 
-    game.session.seek(2);
-    game.session.seek(4);
+    for tick in [2, 4] {
+        game.session.seek(tick);
+        game.session.advance_rebuild(Duration::MAX);
+    }
     assert!(game.session.take_stop().is_none());
     game.session.set_paused(false);
     assert_eq!(game.step(9), "5");

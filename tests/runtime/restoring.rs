@@ -92,7 +92,7 @@ fn a_game_that_was_stopped_for_its_time_can_be_rewound() {
     let mut game = game_with("while true do end");
     let last_line = game.step(20);
     has_all(&game.reported(), &["time limit"]);
-    game.session.seek(18);
+    seek(&mut game, 18);
     game.session.step();
     assert_eq!(game.step(1), last_line);
 }

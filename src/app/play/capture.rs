@@ -133,7 +133,7 @@ impl Play<'_> {
         } else {
             // With the timeline hidden, nothing else would say why the game stands still.
             let is_paused = self.session.has_overlay() && self.session.timeline().is_paused;
-            let pause_notice = is_paused.then(|| "The game is paused. Press F1, and then Space to resume.".into());
+            let pause_notice = is_paused.then(|| "Paused. F1 shows the timeline.".into());
             self.gui.set_messages(&problems, notice.or(pause_notice));
         }
     }
