@@ -33,3 +33,18 @@ static unsigned long long objectnumber(lua_State* L, int idx)
     lua_pop(L, 1);
     return (unsigned long long)number;
 }
+
+// Pushes the object's type and number, as in `table: 0x000000000000002a`. `lua_pushfstring` would be much slower.
+static void pushobjectname(lua_State* L, int idx)
+{
+    char digits[] = ": 0x0000000000000000";
+    char* digit = digits + sizeof(digits) - 2;
+    for (unsigned long long rest = objectnumber(L, idx); rest != 0; rest /= 16)
+        *digit-- = "0123456789abcdef"[rest % 16];
+
+    luaL_Strbuf name;
+    luaL_buffinit(L, &name);
+    luaL_addstring(&name, luaL_typename(L, idx));
+    luaL_addstring(&name, digits);
+    luaL_pushresult(&name);
+}

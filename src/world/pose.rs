@@ -3,7 +3,7 @@
 //! Euler angles are in degrees, with pitch in `x`, yaw in `y` and roll in `z`. Yaw applies first, then pitch, then
 //! roll. Forward is -z, and up is +y.
 
-use glam::{Affine3A, EulerRot, Quat, Vec3};
+use glam::{Affine3A, EulerRot, Quat, Vec3, Vec3Swizzles};
 
 use super::rotation::{normalized, product};
 
@@ -74,7 +74,7 @@ pub fn euler_of(orientation: Quat) -> Vec3 {
 /// Returns the Euler angles, with no roll, that point forward along `direction`. Returns `None` if it has no length.
 pub fn facing(direction: Vec3) -> Option<Vec3> {
     let direction = direction.as_dvec3().try_normalize()?;
-    let horizontal_length = libm::hypot(direction.x, direction.z);
+    let horizontal_length = direction.xz().length();
 
     let pitch = libm::atan2(direction.y, horizontal_length);
     let yaw = if horizontal_length < MIN_HORIZONTAL_LENGTH { 0.0 } else { libm::atan2(-direction.x, -direction.z) };
