@@ -239,8 +239,8 @@ fn the_search_goes_to_the_tick_of_a_field_s_last_change() {
     assert_eq!((game.session.timeline().length, &*game.reported()), (7000, ""));
 }
 
-#[test]
-fn seek_counts_the_ticks_of_all_the_scenes_of_a_replay() {
+/// Returns a game with a `run.replay` of 25 ticks, in which each scene lasts 10.
+fn with_replay_of_three_scenes() -> Folder {
     let folder = Folder::with_script(
         "return { props = { level = 1 }, update = function(self)
             print(self.level, time.tick())
@@ -248,6 +248,12 @@ fn seek_counts_the_ticks_of_all_the_scenes_of_a_replay() {
         end }",
     );
     folder.run("--ticks 25 --record run.replay");
+    folder
+}
+
+#[test]
+fn seek_counts_the_ticks_of_all_the_scenes_of_a_replay() {
+    let folder = with_replay_of_three_scenes();
     let ran = folder.run("--replay run.replay --seek 13");
     assert_eq!((ran.status, ran.out.lines().last()), (Some(0), Some("2\t3")));
     assert_eq!(folder.run("--replay run.replay --seek 0").out, "");
@@ -264,4 +270,18 @@ fn seek_counts_the_ticks_of_all_the_scenes_of_a_replay() {
     game.session.advance_rebuild(Duration::MAX);
     assert_eq!(game.step(5), "2\t3");
     assert!(game.session.timeline().is_paused);
+}
+
+#[test]
+fn a_replay_steps_on_from_the_last_tick_of_a_scene() {
+    let folder = with_replay_of_three_scenes();
+    let options = Options { replay: Some(folder.path().join("run.replay")), has_overlay: true, ..Options::default() };
+    let files = folder.files();
+    let mut game = Game::new(folder, files, options);
+
+    game.session.seek(10);
+    game.session.advance_rebuild(Duration::MAX);
+    game.session.step();
+    assert_eq!(game.step(1), "2\t1");
+    assert_eq!(game.reported(), "");
 }

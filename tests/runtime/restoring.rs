@@ -225,22 +225,3 @@ fn a_session_with_no_overlay_takes_no_snapshots_and_can_still_seek() {
     seek(&mut game, 100);
     assert_eq!(game.session.snapshot_count(), 0);
 }
-
-#[test]
-fn a_replay_steps_on_from_the_last_tick_of_a_scene() {
-    let folder = Folder::with_script(
-        "return { props = { level = 1 }, update = function(self)
-            print(self.level, time.tick())
-            if time.tick() == 10 then scene.load('main', { level = self.level + 1 }) end
-        end }",
-    );
-    folder.run("--ticks 25 --record run.replay");
-    let options = Options { replay: Some(folder.path().join("run.replay")), has_overlay: true, ..Options::default() };
-    let files = folder.files();
-    let mut game = Game::new(folder, files, options);
-
-    seek(&mut game, 10);
-    game.session.step();
-    assert_eq!(game.step(1), "2\t1");
-    assert_eq!(game.reported(), "");
-}
