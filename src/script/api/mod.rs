@@ -159,7 +159,7 @@ const RAW_FUNCTIONS: &[Entry] = private! {
     /// - `false, error` if the function has failed.
     "start": "<A...>(thread: thread, fn: (A...) -> ...unknown, A...) -> (boolean?, unknown)";
     /// Does what `start` does, for the handlers of an event, and adds the event to the overlay's log.
-    "start_emit": "(thread: thread, fn: Function, ...unknown) -> (boolean?, unknown)";
+    "start_emit": "(thread: thread, fn: unknown, ...unknown) -> (boolean?, unknown)";
     /// Continues a waiting thread. Its results are those of `start`.
     "resume": "(thread: thread, ...unknown) -> (boolean?, unknown)";
     /// The `__index` of entities.
