@@ -125,10 +125,8 @@ fn debug_pause_stops_after_the_tick_and_not_again_during_a_seek() {
     assert_eq!((stop.tick, &stop.error, calls_of(&stop).len()), (4, &None, 3));
     assert_eq!(lines_of(&stop.frames[0].locals)[2], "left = 94");
 
-    for tick in [2, 4] {
-        game.session.seek(tick);
-        game.session.advance_rebuild(Duration::MAX);
-    }
+    game.seek(2);
+    game.seek(4);
     assert!(game.session.take_stop().is_none());
     game.session.set_paused(false);
     assert_eq!(game.step(9), "5");
@@ -279,8 +277,7 @@ fn a_replay_steps_on_from_the_last_tick_of_a_scene() {
     let files = folder.files();
     let mut game = Game::new(folder, files, options);
 
-    game.session.seek(10);
-    game.session.advance_rebuild(Duration::MAX);
+    game.seek(10);
     game.session.step();
     assert_eq!(game.step(1), "2\t1");
     assert_eq!(game.reported(), "");

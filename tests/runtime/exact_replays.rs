@@ -123,8 +123,7 @@ fn a_program_of_any_habits_gives_the_same_run_whatever_is_done_around_it() {
         // The timeline goes to and fro.
         for _ in 0..4 {
             let target = random.below(TICKS);
-            game.session.seek(target);
-            game.session.advance_rebuild(Duration::MAX);
+            game.seek(target);
             let end = TICKS.min(target + 20);
             let mut step = |_| {
                 game.session.step();

@@ -123,6 +123,14 @@ impl Game {
         self.printed().lines().last().unwrap_or_default().into()
     }
 
+    /// Goes to a tick, and replays until it is there.
+    #[track_caller]
+    pub fn seek(&mut self, tick: u64) {
+        self.session.seek(tick);
+        self.session.advance_rebuild(Duration::MAX);
+        assert_eq!(self.session.timeline().tick, tick);
+    }
+
     pub fn click(&mut self, x: f32, y: f32) {
         let click = Click { button: Button::MOUSE_LEFT, at: Vec2::new(x, y), aspect: 16.0 / 9.0, blend: 1.0 };
         self.session.tick(vec![Event::Click(click)]);

@@ -1,7 +1,5 @@
 //! Restoring a snapshot, whatever has happened since, and the moments that a session keeps for rewinding.
 
-use std::time::Duration;
-
 use coracle::base::limits;
 use coracle::runtime::{Options, Runtime};
 
@@ -92,15 +90,9 @@ fn a_game_that_was_stopped_for_its_time_can_be_rewound() {
     let mut game = game_with("while true do end");
     let last_line = game.step(20);
     has_all(&game.reported(), &["time limit"]);
-    seek(&mut game, 18);
+    game.seek(18);
     game.session.step();
     assert_eq!(game.step(1), last_line);
-}
-
-fn seek(game: &mut Game, tick: u64) {
-    game.session.seek(tick);
-    game.session.advance_rebuild(Duration::MAX);
-    assert_eq!(game.session.timeline().tick, tick);
 }
 
 #[test]
@@ -109,7 +101,7 @@ fn a_rewind_from_an_error_clears_it_and_stepping_on_meets_it_again() {
     game.step(25);
     assert!(game.session.is_halted());
 
-    seek(&mut game, 19);
+    game.seek(19);
     assert!(!game.session.is_halted() && game.session.reporter.problems().is_empty());
     game.reported();
     game.session.step();
@@ -145,14 +137,14 @@ fn a_tick_is_the_same_by_every_route_after_on_reload_has_changed_the_game() {
     game.step(10);
     assert!(game.ask("self.sum").parse::<f64>().unwrap() > 1e6);
 
-    seek(&mut game, 28);
+    game.seek(28);
     for _ in 0..5 {
         game.session.step();
         game.step(1);
     }
     let by_steps = game.ask("self.sum");
-    seek(&mut game, 40);
-    seek(&mut game, 33);
+    game.seek(40);
+    game.seek(33);
     assert_eq!(game.ask("self.sum"), by_steps);
 }
 
@@ -164,7 +156,7 @@ fn a_rewind_after_a_patch_keeps_what_the_old_code_did() {
     let line = game.step(5);
     game.step(5);
 
-    seek(&mut game, 34);
+    game.seek(34);
     game.session.step();
     assert_eq!(game.step(1), line);
 }
@@ -176,9 +168,9 @@ fn an_edit_in_the_past_changes_the_ticks_after_it() {
     let sum: f64 = game.ask("self.sum").parse().unwrap();
     assert!(game.session.snapshot_count() > 1);
 
-    seek(&mut game, 5);
+    game.seek(5);
     game.session.editing().run_console("self.sum += 1").unwrap();
-    seek(&mut game, 4000);
+    game.seek(4000);
     assert_eq!(game.ask("self.sum"), (sum + 1.0).to_string());
 }
 
@@ -193,7 +185,7 @@ fn snapshots_stay_within_their_limit_and_reach_back_to_the_start() {
     .play();
     game.step(120);
     for tick in (1..120).rev().step_by(2) {
-        seek(&mut game, tick);
+        game.seek(tick);
         game.session.prepare_steps_back();
         assert!(game.session.snapshot_bytes() <= limits::SNAPSHOTS);
         game.session.step();
@@ -222,6 +214,6 @@ fn a_session_with_no_overlay_takes_no_snapshots_and_can_still_seek() {
     let files = folder.files();
     let mut game = Game::new(folder, files, Options::default());
     game.step(4000);
-    seek(&mut game, 100);
+    game.seek(100);
     assert_eq!(game.session.snapshot_count(), 0);
 }

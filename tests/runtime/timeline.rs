@@ -24,16 +24,11 @@ fn walked() -> (Game, Vec<String>) {
     (game, lines)
 }
 
-fn seek(game: &mut Game, tick: u64) {
-    game.session.seek(tick);
-    game.session.advance_rebuild(Duration::MAX);
-}
-
 #[test]
 fn scrubbing_is_silent_and_goes_both_ways() {
     let (mut game, lines) = walked();
     for tick in [15, 3, 0, 29] {
-        seek(&mut game, tick);
+        game.seek(tick);
         assert_eq!(game.step(5), "", "a rewound game is paused");
         assert_eq!((game.session.timeline().tick, game.session.timeline().length), (tick, 31));
         game.session.step();
@@ -44,7 +39,7 @@ fn scrubbing_is_silent_and_goes_both_ways() {
 #[test]
 fn playing_on_drops_the_future_and_uses_the_keys_that_are_really_held() {
     let (mut game, _) = walked();
-    seek(&mut game, 15);
+    game.seek(15);
     game.session.set_paused(false);
     assert!(game.step(2).starts_with("17\t5\t"));
     assert_eq!(game.session.timeline().length, 17);
@@ -90,7 +85,7 @@ fn the_file_of_a_rewound_run_replays() {
     let (files, record) = (folder.files(), Some(folder.path().join("run.replay")));
     let mut game = Game::new(folder, files, Options { record, ..Options::default() });
     game.step(20);
-    seek(&mut game, 5);
+    game.seek(5);
     game.session.set_paused(false);
     game.key("d", true);
     let last = game.step(3);
