@@ -27,6 +27,7 @@ use coracle::scene::edit::sheet;
 use coracle::stage::Stage;
 use tempfile::TempDir;
 
+use crate::support::seek;
 use crate::window::harness::{folder, write};
 
 const MAIN: &str = "scenes/main.ron";
@@ -183,9 +184,7 @@ impl Bench {
     }
 
     fn seek(&mut self, tick: u64) {
-        self.session.seek(tick);
-        self.session.advance_rebuild(Duration::MAX);
-        assert_eq!(self.session.timeline().tick, tick);
+        seek(&mut self.session, tick);
     }
 
     fn world(&self) -> String {

@@ -14,6 +14,8 @@ use coracle::runtime::{Message, Options, Session};
 use glam::Vec2;
 use tempfile::TempDir;
 
+use crate::support::seek;
+
 pub struct Folder(TempDir);
 
 impl Folder {
@@ -123,12 +125,9 @@ impl Game {
         self.printed().lines().last().unwrap_or_default().into()
     }
 
-    /// Goes to a tick, and replays until it is there.
     #[track_caller]
     pub fn seek(&mut self, tick: u64) {
-        self.session.seek(tick);
-        self.session.advance_rebuild(Duration::MAX);
-        assert_eq!(self.session.timeline().tick, tick);
+        seek(&mut self.session, tick);
     }
 
     pub fn click(&mut self, x: f32, y: f32) {

@@ -9,6 +9,7 @@ use coracle::runtime::{CopyReason, Ending, Options, Session};
 
 use super::failures::unreliable;
 use super::{Numbers, numbers_in};
+use crate::support::seek;
 use crate::support::simulation::{Fault, Machine};
 
 const SAVE: &str = "/data/game/save.ron";
@@ -109,8 +110,7 @@ fn looking_at_the_past_leaves_the_disk_alone_and_playing_on_from_it_keeps_a_copy
         numbers_in(&machine.read(SAVE).unwrap())["ticks"]
     };
     play(&mut session, 30);
-    session.seek(10);
-    session.advance_rebuild(Duration::MAX);
+    seek(&mut session, 10);
     assert_eq!(ticks_on_disk(&mut session), 30);
 
     session.set_paused(false);
