@@ -166,6 +166,32 @@ impl Actions {
         Ok(id)
     }
 
+    /// Returns the action of a run that has not ended.
+    pub fn steps_of(&self, id: RunId) -> Option<Vec<Step>> {
+        self.runs.get(id.slot())?.as_ref().filter(|run| run.id == id).map(Run::steps)
+    }
+
+    /// Has a run begin again with other steps, and returns its entity. Each field that it moves is first set to what
+    /// it is in `model`, an entity of another world, so that a relative move does not drift.
+    pub fn restart(&mut self, id: RunId, steps: &[Step], world: &mut World, model: (&World, Entity)) -> Option<Entity> {
+        let run = find_run(&mut self.runs, id)?;
+        self.step_count = self.step_count - run.step_count() + steps.len();
+        let channels = run.restart(steps, self.now);
+        self.segments.set(id.slot(), &[Segment::EXPIRED]);
+
+        for channel in [Channel::Position, Channel::Rotation, Channel::Scale, Channel::Color, Channel::Alpha] {
+            if channels.contains(channel) {
+                channel.write(world, run.entity, channel.read(model.0, model.1));
+            }
+        }
+        Some(run.entity)
+    }
+
+    /// Whether a run stands for an animation clip.
+    pub fn is_clip(&self, id: RunId) -> bool {
+        self.runs.get(id.slot()).and_then(Option::as_ref).is_some_and(Run::is_clip)
+    }
+
     /// Fails if there is no room for one more run on `entity` that has `new_steps` steps.
     fn check_limits(&self, entity: Entity, new_steps: usize) -> Result<()> {
         let runs_on_entity = self.by_entity.get(entity.slot()).map_or(0, SmallVec::len);

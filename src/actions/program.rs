@@ -174,6 +174,22 @@ pub(super) struct Loop {
 impl_state!(Loop { times, yoyo, site });
 
 impl Step {
+    /// Returns the step for another stage, which has other handles for entities and other numbers for loops' sites.
+    pub fn relinked(mut self, entity: &impl Fn(Entity) -> Entity, site: &impl Fn(u32) -> u32) -> Self {
+        match &mut self.kind {
+            StepKind::Follow(follow) => follow.target = entity(follow.target),
+            StepKind::Loop(repeat) => repeat.site = site(repeat.site),
+            _ => {}
+        }
+        self
+    }
+
+    /// Returns a text that is the same for two actions only if they do the same. `entity` translates their targets.
+    pub fn describe_all(steps: &[Self], entity: &impl Fn(Entity) -> Entity) -> String {
+        let kinds: Vec<_> = steps.iter().map(|step| (step.relinked(entity, &|_| 0).kind, step.size)).collect();
+        format!("{kinds:?}")
+    }
+
     /// Makes a step that has no children and may take time.
     fn leaf(kind: StepKind) -> Self {
         Self { kind, size: 1, previous_size: 0, height: 0, takes_time: true }

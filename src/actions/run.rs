@@ -63,6 +63,17 @@ impl Run {
         }
     }
 
+    pub fn steps(&self) -> Vec<Step> {
+        self.nodes.iter().map(|node| node.step).collect()
+    }
+
+    /// Begins again with other steps, at the same speed. Returns the channels that the old or the new ones move.
+    pub fn restart(&mut self, steps: &[Step], now: f64) -> ChannelSet {
+        let old = std::mem::replace(self, Self::new(self.id, self.entity, steps, now));
+        self.speed = old.speed;
+        self.channels.union(old.channels)
+    }
+
     pub fn step_count(&self) -> usize {
         self.nodes.len()
     }

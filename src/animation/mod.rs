@@ -141,6 +141,15 @@ impl Animations {
         Ok(seconds_to_end)
     }
 
+    /// Plays from its beginning, with no fade, the clip that `model` plays in another scene.
+    pub fn play_like(&mut self, entity: Entity, model: (&Self, Entity), now: f64) {
+        if let Some(player) = model.0.players.get(model.1.slot()) {
+            let current = Playback { base_game_time: now, ..player.current.clone() };
+            self.players.remove(entity.slot());
+            self.players.insert(entity.slot(), Player { current, base_speed: player.base_speed, fade_out: None });
+        }
+    }
+
     /// Plays the entity's clip at `factor` times the speed in its options. At 0 it holds its current pose.
     pub fn set_speed(&mut self, entity: Entity, factor: f64, now: f64) {
         if let Some(player) = self.players.get_mut(entity.slot()) {

@@ -179,6 +179,7 @@ fn session_options(arguments: &Arguments, game: &Game) -> Options {
         ends_with_replay: !has_player,
         uses_data_folder: true,
         has_player,
+        is_unwatched: arguments.headless && (arguments.ticks.is_some() || arguments.replay.is_some()),
         has_overlay: !arguments.headless && allows_overlay(&game.files),
         seek: if arguments.headless { None } else { arguments.seek },
         listener: Some(Rc::new(app::write_to_terminal)),

@@ -30,6 +30,7 @@ mod status;
 mod theme;
 mod timeline;
 mod toolbar;
+mod trail;
 mod tree;
 mod viewport;
 

@@ -1,4 +1,4 @@
-//! The part of the window where the game shows. It paints the selection's outline over the game, and a border whose
+//! The part of the window where the game shows. It paints the selection's outline and trail over the game, and a border whose
 //! colour shows the mode. In Edit mode, the pointer steers the free camera, drags the gizmo and selects entities.
 
 use egui::{
@@ -11,7 +11,7 @@ use super::badges::{self, Badge};
 use super::gizmo::Placement;
 use super::projection::Projection;
 use super::theme::{self, ACCENT, GOOD, HIGHLIGHT, SUNKEN};
-use super::{Editor, Mode, Selection, bounds, pick};
+use super::{Editor, Mode, Selection, bounds, pick, trail};
 use crate::base::Entity;
 use crate::data::Field;
 use crate::runtime::Session;
@@ -37,6 +37,11 @@ impl Editor {
         if self.camera.view.is_none() {
             cover_margins(context, &painter, inset, self.mode);
         }
+        // An entity that lives for only a part of the loop keeps its trail.
+        if selection.entity.is_some() || selection.subject == Subject::SCENE {
+            session.set_trail_entity(selection.entity);
+        }
+        trail::paint(&painter, &projection, session.trail());
         if let Some(entity) = selection.entity {
             paint_outline(&painter, &projection, &session.runtime().stage(), entity, self.blend);
         }

@@ -196,6 +196,27 @@ impl Layer {
         self.with_index(index)
     }
 
+    /// Returns a layer with this one's name and folder, and the files of `other`.
+    pub(super) fn with_all_files_of(&self, other: &Self) -> Self {
+        self.with_index(other.index.clone())
+    }
+
+    pub(super) fn put(&mut self, path: &str, content: &[u8]) {
+        let file = File::in_memory(content.to_vec().into());
+        // `File::same_as` compares the content only of a file that has been read.
+        _ = file.content();
+        self.index.insert(path.into(), file);
+    }
+
+    /// Takes a file from another layer, if that has it.
+    pub(super) fn copy_file(&mut self, path: &str, other: &Self) {
+        self.index.extend(other.index.get(path).map(|file| (path.into(), file.clone())));
+    }
+
+    pub(super) fn remove(&mut self, path: &str) {
+        self.index.remove(path);
+    }
+
     fn with_index(&self, index: Index) -> Self {
         Self { name: self.name.clone(), folder: self.folder.clone(), index }
     }

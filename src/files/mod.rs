@@ -5,6 +5,7 @@
 
 mod archive;
 mod bundled;
+mod changes;
 mod folder;
 mod layer;
 mod lookup;
@@ -17,6 +18,7 @@ use std::path::Path;
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use changes::FileChange;
 pub use layer::{Bytes, Layer};
 pub use lookup::{Kind, PREFAB, SCENE, SCRIPT};
 pub use path::{FOLDERS, MANIFESTS, is_game_file, is_text, normalize, resolve};
@@ -100,15 +102,16 @@ impl Files {
     /// Returns the paths that were added, removed or changed in any layer. `earlier` is an older snapshot of the same
     /// layers.
     pub fn changes_since(&self, earlier: &Self) -> BTreeSet<String> {
-        let layer_pairs = self.layers.iter().zip(&earlier.layers);
-        layer_pairs.flat_map(|(now, before)| now.changes_since(before)).collect()
+        let layers = self.layers.iter().enumerate();
+        layers.flat_map(|(index, now)| now.changes_since(&earlier.layer_or_empty(index))).collect()
     }
 
     /// Returns a copy in which `paths` are as they were in `earlier`. This is how a game runs on with the last valid
     /// version of a broken file.
     pub fn with_reverted(&self, earlier: &Self, paths: &BTreeSet<String>) -> Self {
-        let layer_pairs = self.layers.iter().zip(&earlier.layers);
-        let layers = layer_pairs.map(|(now, before)| Rc::new(now.with_files_from(before, paths))).collect();
+        let reverted =
+            |(index, now): (usize, &Rc<Layer>)| Rc::new(now.with_files_from(&earlier.layer_or_empty(index), paths));
+        let layers = self.layers.iter().enumerate().map(reverted).collect();
         Self { layers, search_budget: None, reverted_paths: Rc::new(paths.clone()) }
     }
 

@@ -43,3 +43,19 @@ pub enum SoundCommand {
 }
 
 impl_state_by_copy!(SoundCommand);
+
+impl SoundCommand {
+    /// Returns the id of the effect or the music that it starts.
+    pub fn id(&self) -> Option<SoundId> {
+        if let Self::Play { id, .. } | Self::Music { id, .. } = self { Some(*id) } else { None }
+    }
+
+    /// Returns a command that starts the same effect or music under another id. Any other command is returned as it is.
+    pub fn with_id(&self, new_id: SoundId) -> Self {
+        let mut command = self.clone();
+        if let Self::Play { id, .. } | Self::Music { id, .. } = &mut command {
+            *id = new_id;
+        }
+        command
+    }
+}

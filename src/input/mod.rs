@@ -88,3 +88,10 @@ pub enum Edit {
     /// 1. It is 0 for a temporary edit, which is never saved.
     Author { serial: u64, target: Target, action: EditAction },
 }
+
+impl Edit {
+    /// Returns the serial of an edit from the level editor.
+    pub fn serial(&self) -> Option<u64> {
+        if let Self::Author { serial, .. } = self { Some(*serial) } else { None }
+    }
+}

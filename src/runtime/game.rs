@@ -1,7 +1,6 @@
 //! The game as a pure step: files, a start and input go in, and a stage comes out.
 
 use std::cell::{Ref, RefMut};
-use std::collections::HashSet;
 use std::hash::Hasher;
 use std::rc::Rc;
 use std::time::Duration;
@@ -11,11 +10,11 @@ use xxhash_rust::xxh3::Xxh3Default;
 use super::Record;
 use super::author::EditState;
 use super::lasting_sounds::LastingSounds;
-use super::live::SceneStart;
+use super::live::Baseline;
 use super::system::{Profile, System};
 use crate::base::{Problems, Result};
-use crate::files::SCRIPT;
-use crate::frame::SoundCommand;
+use crate::files::Files;
+use crate::frame::{SoundCommand, SoundId};
 use crate::input::{Edit, Event};
 use crate::platform::Platform;
 use crate::scene::{Library, Manifest, Scene};
@@ -30,10 +29,12 @@ pub struct Runtime {
     platform: Platform,
     pub(super) vm: Vm,
     pub(super) progress: SceneProgress,
-    /// What the scene's start ran and read. It decides whether an edit can be patched in, or needs a rebuild.
-    pub(super) scene_start: SceneStart,
-    /// What the scene printed as it began.
-    printed_at_start: String,
+    /// Whether each scene keeps the baseline that an edit to its files needs.
+    follows_edits: bool,
+    /// See `set_newest_files`.
+    pub(super) newest_files: Files,
+    /// The id of the last sound before the scene began.
+    last_sound_before: SoundId,
     /// How many scenes have been loaded. Handles hold this, so that one from an earlier scene is known to be stale.
     epoch: u32,
     /// `None` unless the overlay has asked for it.
@@ -45,6 +46,8 @@ pub struct Runtime {
 pub(super) struct SceneProgress {
     /// What the overlay has changed in the scene.
     pub edit_state: EditState,
+    /// The scene's start under the files that the game has now.
+    pub baseline: Option<Rc<Baseline>>,
     /// Covers every tick since the scene began, so that one difference shows in all later ticks.
     checksum: u64,
     /// What the last tick's input hit. See `Runtime::input_targets`.
@@ -56,7 +59,7 @@ pub(super) struct SceneProgress {
 impl Runtime {
     /// Starts a VM, with an empty scene. Call `load` next.
     pub fn new(platform: &Platform, library: Rc<Library>, manifest: Rc<Manifest>, start: Start) -> Result<Self> {
-        let scene_start = SceneStart::under(library.clone());
+        let newest_files = library.files.clone();
         let empty_scene = Rc::default();
         let epoch = 0;
         let stage = Stage::new(library, manifest, empty_scene, start, epoch);
@@ -65,16 +68,36 @@ impl Runtime {
             vm: Vm::new(platform, stage)?,
             progress: SceneProgress {
                 edit_state: EditState::default(),
+                baseline: None,
                 checksum: 0,
                 input_targets: Vec::new(),
                 last_system: System::Input,
                 lasting_sounds: LastingSounds::default(),
             },
-            scene_start,
-            printed_at_start: String::new(),
+            follows_edits: false,
+            newest_files,
+            last_sound_before: 0,
             epoch,
             profile: None,
         })
+    }
+
+    /// Lets the scenes that begin from now on take edits to their files.
+    pub(super) fn follow_edits(&mut self) {
+        self.follows_edits = true;
+    }
+
+    /// Starts the scene in play again in another runtime, as it began here but under these files.
+    pub(super) fn scratch(&self, library: Rc<Library>, manifest: Rc<Manifest>) -> Result<Self, Problems> {
+        let start = self.stage().start.clone();
+        let scene = library.scene(&start.scene)?;
+        let platform = Platform { allows_machine_code: false, ..self.platform.clone() };
+        let mut scratch = Self::new(&platform, library, manifest, start.clone())?;
+        scratch.vm.share_units(self.vm.units());
+        scratch.epoch = self.epoch.wrapping_sub(1);
+        scratch.stage_mut().output.last_sound = self.last_sound_before;
+        scratch.begin_scene(scene, start, Startup::RunInit)?;
+        Ok(scratch)
     }
 
     pub fn platform(&self) -> &Platform {
@@ -126,13 +149,15 @@ impl Runtime {
         self.progress.checksum = 0;
         self.vm.renew_heap();
         self.replace_stage(scene, start)?;
-        self.scene_start = SceneStart::under(self.vm.stage().library.clone());
+        self.last_sound_before = self.vm.stage().output.last_sound;
         self.progress.edit_state = EditState::beginning(&self.vm.stage());
+        self.progress.baseline = None;
 
-        let printed_before = self.stage().output.printed.len();
-        let result = self.vm.begin_scene(startup);
-        self.printed_at_start = self.vm.stage().output.printed[printed_before..].into();
-        result
+        self.vm.begin_scene(startup)?;
+        if self.follows_edits {
+            self.progress.baseline = Some(Rc::new(Baseline::of(self)));
+        }
+        Ok(())
     }
 
     /// Puts a new stage, with the scene's entities, in place of the old one.
@@ -222,8 +247,8 @@ impl Runtime {
     }
 
     /// Returns what the last tick's input hit. First comes a hash of the entity under each click, and then a 1 for each
-    /// widget event that reached its widget. In both parts, 0 is a miss. A rebuild compares these with the recorded
-    /// ones, to tell whether the player's input still means the same.
+    /// widget event that reached its widget. In both parts, 0 is a miss. A replay without a mod compares these with
+    /// the recorded ones, to tell whether the player's input still means the same.
     pub fn input_targets(&self) -> &[u32] {
         &self.progress.input_targets
     }
@@ -250,8 +275,10 @@ impl Runtime {
 
     /// Runs a recorded tick or edit again. Only a tick can fail: an edit is recorded even if it failed the first time.
     pub fn replay(&mut self, record: &Record) -> Result<()> {
-        if let Record::Edit(edit) = record {
-            _ = self.edit(edit);
+        match record {
+            Record::Edit(edit) => _ = self.edit(edit),
+            Record::Files(edit) => _ = self.edit_files(edit),
+            _ => {}
         }
         match record.tick() {
             Some(tick) => self.tick(tick.events),
@@ -282,26 +309,6 @@ impl Runtime {
         output.replies.clear();
         output.quit = false;
         output.show_mods = false;
-    }
-
-    /// Shows the effect of an edit after a rebuild, whose own output is discarded. `previous` is the runtime that this
-    /// one has replaced.
-    ///
-    /// It prints the lines that the scene printed at its start here but not in `previous`. It then calls `on_reload` in
-    /// the edited scripts.
-    pub(super) fn announce_edits_since(&self, previous: &Self) -> Result<()> {
-        let old_lines: HashSet<&str> = previous.printed_at_start.lines().collect();
-        for line in self.printed_at_start.lines() {
-            if !old_lines.contains(line) {
-                self.stage_mut().output.print(line)?;
-            }
-        }
-
-        let files = self.stage().library.files.clone();
-        let changed = files.changes_since(&previous.stage().library.files);
-        let is_existing_script = |path: &String| SCRIPT.name_of(path).is_some() && files.top_layer(path).is_some();
-        let edited_scripts: Vec<String> = changed.into_iter().filter(is_existing_script).collect();
-        self.vm.finish_rebuild(&edited_scripts)
     }
 
     /// Turns the timing of systems and scripts, and the log of events, on or off. The game is the same either way.

@@ -1,7 +1,7 @@
 //! The recording of the run so far, and the game's position in it.
 //!
-//! A recording is a string of encoded `Record`s: one for each tick, overlay edit and change of scene. After a rewind,
-//! the records beyond the game's position are kept until the player takes control again.
+//! A recording is a string of encoded `Record`s: one for each tick, edit and change of scene. After a rewind, the
+//! records beyond the game's position are kept until the player takes control again.
 
 use std::cell::OnceCell;
 use std::io::{self, Write};
@@ -10,6 +10,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::FileEdit;
 use super::recording::{Record, Recording};
 use crate::base::{Diagnostic, Result};
 use crate::input::Edit;
@@ -26,6 +27,8 @@ pub struct History {
     scene_start: Start,
     /// Where the records of that scene begin.
     scene_offset: usize,
+    /// Where the record of the change to that scene begins, unless it is the first.
+    change_offset: usize,
     /// Where the game stands. It is before the end after a rewind, and during a replay.
     cursor: usize,
     /// How many ticks of that scene are recorded, once they have been counted. The overlay asks in every frame.
@@ -33,6 +36,7 @@ pub struct History {
     input: InputSource,
     /// Whether the files have changed since the run began, so that its earlier scenes may no longer replay.
     has_edits: bool,
+    has_file_edits: bool,
     /// Whether the user has been told that the game differs from a replay of another version.
     has_noted_difference: bool,
     record_file: Option<RecordFile>,
@@ -64,10 +68,12 @@ impl History {
             scene_start: recording.start.clone(),
             recording,
             scene_offset: 0,
+            change_offset: 0,
             cursor: 0,
             scene_ticks: OnceCell::new(),
             input: InputSource::Live,
             has_edits: false,
+            has_file_edits: false,
             has_noted_difference: false,
             record_file: None,
         }
@@ -105,7 +111,7 @@ impl History {
         }
         let count = || {
             let records = self.recording.records_from(self.scene_offset);
-            let in_this_scene = records.take_while(|record| !matches!(record, Record::NextScene));
+            let in_this_scene = records.take_while(|record| !record.is_change_of_scene());
             in_this_scene.filter(|record| record.tick().is_some()).count() as u64
         };
         played_ticks.max(*self.scene_ticks.get_or_init(count))
@@ -199,7 +205,7 @@ impl History {
             self.go_live();
             return None;
         };
-        if self.is_verifying() && matches!(record, Record::NextScene) {
+        if self.is_verifying() && record.is_change_of_scene() {
             // `begin_scene` has not stepped over this change of scene, so the game did not make it. The record goes, or
             // a rewind would take it for the end of the scene.
             self.recording.body.drain(self.cursor..next_offset);
@@ -243,25 +249,63 @@ impl History {
         self.note_rewrite();
     }
 
-    /// Removes the overlay's edits that have these serials from the scene's records. A serial is the number that
-    /// identifies an edit. Call this once the edits are saved to the scene's file, or a replay would apply them twice.
-    pub fn remove_edits(&mut self, serials: &FxHashSet<u64>) {
-        let body = &mut self.recording.body;
-        let ahead = without_edits(&body[self.cursor..], serials);
-        let played = without_edits(&body[self.scene_offset..self.cursor], serials);
-        body.truncate(self.scene_offset);
-        body.extend(played);
-        self.cursor = body.len();
-        body.extend(ahead);
-        self.note_rewrite();
+    /// Adds an edit to the files at the cursor, as `insert_edit` does. It brings the game to the newest files, so the
+    /// later records that those hold are removed. `saved` is as for `Record::is_in_newest_files`.
+    pub fn insert_file_edit(&mut self, edit: FileEdit, saved: &FxHashSet<u64>) {
+        let record = Record::Files(edit);
+        if !self.is_playing_back() || self.is_at_end() {
+            self.append(&record);
+        } else {
+            self.insert(&record);
+            self.drop_edits_ahead(saved);
+        }
+        // The first such record changes the version in the file's header.
+        if !std::mem::replace(&mut self.has_file_edits, true) {
+            self.note_rewrite();
+        }
         self.note_edit();
+    }
+
+    /// Removes the records beyond the cursor that the newest files hold.
+    pub fn drop_edits_ahead(&mut self, saved: &FxHashSet<u64>) {
+        let ahead: Vec<Record> = self.recording.records_from(self.cursor).collect();
+        self.recording.body.truncate(self.cursor);
+        for record in ahead.into_iter().filter(|record| !record.is_in_newest_files(saved)) {
+            let record = if record.is_change_of_scene() { Record::NextScene } else { record };
+            record.write(&mut self.recording.body);
+        }
+        self.note_rewrite();
+    }
+
+    /// Notes that the scene in play now begins under other files. `edit` leads to them from those of the scene before.
+    pub fn begin_scene_under(&mut self, edit: FileEdit) {
+        if self.scene_offset == 0 {
+            return;
+        }
+        let mut bytes = Vec::new();
+        let record = if edit.changes.is_empty() { Record::NextScene } else { Record::NextSceneUnder(edit) };
+        record.write(&mut bytes);
+        let played = self.scene_bytes_played();
+        let end = std::mem::replace(&mut self.scene_offset, self.change_offset + bytes.len());
+        self.recording.body.splice(self.change_offset..end, bytes);
+        self.move_to(played);
+        self.note_rewrite();
+    }
+
+    /// Returns the serials of the editor's edits that recorded edits to the files have saved.
+    pub fn saved_serials(&self) -> impl Iterator<Item = u64> {
+        let edits = self.recording.records_from(self.scene_offset).filter_map(|mut record| record.file_edit().cloned());
+        edits.flat_map(|edit| edit.saved_serials)
     }
 
     /// Notes that the last tick has loaded another scene.
     pub fn begin_scene(&mut self, start: Start) {
         // During playback the change of scene is in the recording already, so the cursor only steps over it.
+        self.change_offset = self.cursor;
         match Record::read(&self.recording.body, self.cursor) {
-            Some((Record::NextScene, next_offset)) if self.is_playing_back() => self.cursor = next_offset,
+            Some((record, next_offset)) if record.is_change_of_scene() && self.is_playing_back() => {
+                self.cursor = next_offset
+            }
             // The replay did not change scene here, but the rest of its input must still be played.
             Some(_) if self.is_verifying() => self.insert(&Record::NextScene),
             _ => self.append(&Record::NextScene),
@@ -379,20 +423,6 @@ impl RecordFile {
         }
         Ok(())
     }
-}
-
-/// Returns encoded records without the edits that have one of these serials.
-fn without_edits(records: &[u8], serials: &FxHashSet<u64>) -> Vec<u8> {
-    let mut kept = Vec::new();
-    let mut offset = 0;
-    while let Some((record, next_offset)) = Record::read(records, offset) {
-        let is_dropped = matches!(&record, Record::Edit(Edit::Author { serial, .. }) if serials.contains(serial));
-        if !is_dropped {
-            kept.extend(&records[offset..next_offset]);
-        }
-        offset = next_offset;
-    }
-    kept
 }
 
 /// Deletes all but the newest `ERROR_REPLAYS_KEPT` error replays.

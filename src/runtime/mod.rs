@@ -3,6 +3,7 @@
 //! Start at `Runtime`, which runs one tick, and then at `Session`, which is a whole game in play.
 
 mod author;
+mod file_edits;
 mod game;
 mod history;
 mod lasting_sounds;
@@ -22,8 +23,10 @@ mod session;
 mod snapshot;
 mod system;
 pub mod testing;
+mod trail;
 
 pub use author::{Placed, SceneRun, missing_entity};
+pub use file_edits::FileEdit;
 pub use game::Runtime;
 pub use mod_folder::{Choice, ModFolder};
 pub use recording::{Record, RecordedTick, Recording};
@@ -32,3 +35,4 @@ pub use save::{CopyReason, ModSet, SaveCopy, SaveLink, SaveStore, data_folder};
 pub use session::{Editing, Ending, LastChange, Options, SavedScene, Session, Stop, Timeline, Watched, WatchedField};
 pub use snapshot::Snapshot;
 pub use system::System;
+pub use trail::Trail;

@@ -50,7 +50,7 @@ pub struct Moment {
 /// Why a moment was taken.
 #[derive(Clone, Copy, PartialEq)]
 enum Reason {
-    /// Replaying cannot reach it from an earlier moment, so it is never dropped to save memory.
+    /// It is the first, so it is never dropped to save memory.
     Pinned,
     /// To bound the time of a seek.
     Usual,
@@ -79,27 +79,19 @@ impl Moments {
     /// Drops all moments, and makes the present the first.
     pub fn begin_at(&mut self, runtime: &Runtime, offset: usize) {
         self.list.clear();
-        self.pin(runtime, offset);
+        self.insert(runtime, offset, Reason::Pinned);
     }
 
-    /// Takes a pinned moment. Call it after a change to the game that is not in the recording.
-    pub fn pin(&mut self, runtime: &Runtime, offset: usize) {
-        self.list.retain(|moment| moment.position.offset < offset);
-        self.insert(runtime, offset, Reason::Pinned);
+    /// Takes a moment just after an edit to the files, unless the game is very large.
+    pub fn take_after_edit(&mut self, runtime: &Runtime, offset: usize) {
+        if !self.list.is_empty() && is_quick_to_copy(runtime) {
+            self.take(runtime, offset, Reason::Usual);
+        }
     }
 
     /// Drops the moments beyond an offset. Call it when the records from there on change.
     pub fn drop_after(&mut self, offset: usize) {
         self.list.truncate(self.count_up_to(offset));
-    }
-
-    /// Drops the first pinned moment beyond an offset, and all later ones. Call it when the game has gone back to that
-    /// offset, as replaying from there cannot reach them.
-    pub fn drop_unreachable_from(&mut self, offset: usize) {
-        let is_pinned_later = |moment: &Moment| moment.reason == Reason::Pinned && moment.position.offset > offset;
-        if let Some(index) = self.list.iter().position(is_pinned_later) {
-            self.list.truncate(index);
-        }
     }
 
     /// Returns the last moment at or before a tick.

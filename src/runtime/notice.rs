@@ -2,9 +2,10 @@
 
 use std::fmt;
 
-use super::live;
 use super::mod_guard::quoted_list;
-use super::reloader::StaleCode;
+
+/// How many of the things that have stayed old are named.
+const MOST_OLD_PARTS: usize = 8;
 
 const SCREENS_HINT: &str = "Shift+F1 opens the mods and the earlier saves.";
 
@@ -12,8 +13,8 @@ const SCREENS_HINT: &str = "Shift+F1 opens the mods and the earlier saves.";
 pub enum Notice<'a> {
     /// A rebuild is taking long.
     Replaying { percent: u64 },
-    /// A patch could not apply all of an edit, so some old code is still in effect. F5 rebuilds the scene.
-    StillOld(&'a StaleCode),
+    /// An edit could not reach these parts of the game. F5 rebuilds the scene.
+    StillOld(&'a [String]),
     /// An error lies in a file of the mod at this layer. F5 drops that mod.
     ModFailed { layer: usize, name: &'a str },
     /// The game has stopped, or quit as it started, and any of these mods may be the cause. F5 drops them all.
@@ -28,9 +29,13 @@ impl fmt::Display for Notice<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Replaying { percent } => write!(out, "Replaying this scene: {percent}%"),
-            Self::StillOld(StaleCode { parts, reason }) => {
-                let parts = live::summary(parts);
-                write!(out, "Still old: {parts} ({reason}). Press F5 to replay this scene under the new code.")
+            Self::StillOld(parts) => {
+                let (named, others) = parts.split_at(parts.len().min(MOST_OLD_PARTS));
+                write!(out, "Still old: {}", named.join("; "))?;
+                if !others.is_empty() {
+                    write!(out, "; and {} more", others.len())?;
+                }
+                write!(out, ".\nPress F5 to replay this scene under the new files.")
             }
             Self::ModFailed { name, .. } => write!(out, "Press F5 to go on without the mod `{name}`.\n{SCREENS_HINT}"),
             Self::StoppedWithMods { names, has_quit } => {

@@ -1,30 +1,27 @@
 //! A rebuild: a second runtime replays the recorded input of the current scene, from its start up to some tick. It then
 //! *takes over*, which means that it replaces the running game.
 //!
-//! Edits that cannot be patched in work this way, and so does rewinding to before an edit. The running game is untouched
+//! F5 works this way, and so does rewinding in a session that keeps no moments. The running game is untouched
 //! until the second runtime takes over, so a rebuild that fails loses nothing.
 
 use std::time::Duration;
+
+use rustc_hash::FxHashSet;
 
 use super::Runtime;
 use super::history::History;
 use super::moments::Moments;
 use super::notice::Notice;
 use super::recording::{Record, RecordedTick};
-use super::reloader::Update;
-use crate::base::{Problems, TICK_RATE};
+use crate::base::Problems;
 use crate::stage::Start;
 
-/// A rebuild for an edit is given up after this long. The user can still force one with F5.
-const EDIT_TIME_LIMIT: Duration = Duration::from_secs(2);
 /// A rebuild that takes longer than this shows its progress.
 const NOTICE_DELAY: Duration = Duration::from_millis(150);
 
 /// Why a rebuild was started.
 pub enum Purpose {
-    /// To apply an edit. It takes over only if it is quick, and every click hits what it hit before.
-    Edit(Box<Update>),
-    /// To reach the present tick under the newest files, however long it takes and whatever the clicks hit.
+    /// To reach the present tick with the newest files from the scene's start on, whatever the clicks then hit.
     Present,
     /// To reach the present tick without the mod at this layer. It takes over only if the player loses nothing by it.
     DropMod(usize),
@@ -36,9 +33,6 @@ pub enum Purpose {
 pub enum Outcome {
     /// The replay has gone as far as it was meant to.
     Arrived,
-    /// A rebuild for an edit was too slow, or took another course than the running game. The text is the reason, for
-    /// the user.
-    Diverged(String),
     /// A script failed, or the scene could not be loaded.
     Failed(Problems),
 }
@@ -54,8 +48,8 @@ pub struct Rebuild {
     pub new_records: Vec<u8>,
     /// The moments of the replay, if the session keeps any.
     pub moments: Option<Moments>,
-    /// Whether it has ended in an error.
-    pub has_failed: bool,
+    /// The serials of the editor's edits that the newest files hold.
+    pub saved_serials: FxHashSet<u64>,
     has_loaded: bool,
     /// The tick at which the running game stood when this began.
     present_tick: u64,
@@ -74,7 +68,7 @@ impl Rebuild {
             bytes_replayed: 0,
             new_records: Vec::new(),
             moments: None,
-            has_failed: false,
+            saved_serials: FxHashSet::default(),
             has_loaded: false,
             present_tick,
         }
@@ -84,7 +78,7 @@ impl Rebuild {
     pub fn seek_target(&self) -> Option<u64> {
         match self.purpose {
             Purpose::Seek(tick) => Some(tick),
-            Purpose::Edit(_) | Purpose::Present | Purpose::DropMod(_) => None,
+            Purpose::Present | Purpose::DropMod(_) => None,
         }
     }
 
@@ -114,18 +108,10 @@ impl Rebuild {
             if let Some(outcome) = self.step(history) {
                 return Some(outcome);
             }
-            let now = clock.now();
-            if self.is_for_edit() && now - self.began > EDIT_TIME_LIMIT {
-                return Some(Outcome::Diverged("replaying takes more than two seconds".into()));
-            }
-            if now - slice_began >= budget {
+            if clock.since(slice_began) >= budget {
                 return None;
             }
         }
-    }
-
-    fn is_for_edit(&self) -> bool {
-        matches!(self.purpose, Purpose::Edit(_))
     }
 
     /// Loads the scene, or replays one record. Returns `None` if there is more to do.
@@ -142,9 +128,6 @@ impl Rebuild {
         }
         let Some((record, next_offset)) = self.next_record(history) else { return Some(Outcome::Arrived) };
         if self.has_left_the_scene() {
-            if self.is_for_edit() {
-                return Some(Outcome::Diverged("the scene would have ended by now".into()));
-            }
             return Some(Outcome::Arrived);
         }
 
@@ -153,8 +136,11 @@ impl Rebuild {
         if let Some(tick) = record.tick() {
             return self.replay_tick(&tick);
         }
-        _ = self.runtime.replay(&record);
-        record.write(&mut self.new_records);
+        // Only a seek begins under the files that the scene began with.
+        if self.seek_target().is_some() || !record.is_in_newest_files(&self.saved_serials) {
+            _ = self.runtime.replay(&record);
+            record.write(&mut self.new_records);
+        }
         None
     }
 
@@ -166,7 +152,7 @@ impl Rebuild {
             Some(target) => self.runtime.stage().clock.tick >= target && record.tick().is_some(),
             None => self.bytes_replayed >= history.scene_bytes_played(),
         };
-        if is_past_goal || matches!(record, Record::NextScene) {
+        if is_past_goal || record.is_change_of_scene() {
             return None;
         }
         Some((record, next_offset))
@@ -191,14 +177,6 @@ impl Rebuild {
         if let Some(moments) = &mut self.moments {
             moments.count_tick(self.runtime.platform().clock.since(began));
             moments.offer_in_replay(&self.runtime, self.new_records.len(), ticks_to_go);
-        }
-
-        // The targets are the entities and widgets that the tick's input hit. A record with no checksum is of a tick
-        // that failed before it reached its widgets, so its targets cannot be compared.
-        let hits_other_targets = recorded.checksum.is_some() && recorded.targets != self.runtime.input_targets();
-        if self.is_for_edit() && hits_other_targets {
-            let seconds = self.runtime.stage().clock.tick as f64 / f64::from(TICK_RATE);
-            return Some(Outcome::Diverged(format!("the click at {seconds:.1} s would land elsewhere")));
         }
         None
     }

@@ -3,22 +3,27 @@
 //! Records have the same encoding in memory as in the file. Play only appends records, so a crash can cut a replay
 //! short but cannot corrupt it.
 
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
 
+use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
+use super::FileEdit;
 use crate::base::{Diagnostic, Place, Result, Source};
 use crate::data::{Node, Value, parse, read_as};
+use crate::files::{FileChange, Files};
 use crate::input::{Edit, Event, InputState};
 use crate::platform::{Disk, FileKind};
 use crate::stage::{SaveData, Start};
 
 /// The first bytes of every replay file.
 const MAGIC: &[u8] = b"coracle replay\n";
-/// The newest format version. It differs from version 1 only in `Header::save`, and is written only if the save has
-/// keys that were set with mods on.
-const VERSION: u8 = 2;
+/// The newest format version. A file gets the oldest that can hold it:
+/// - Version 2 differs from 1 in `Header::save`, and is for a save that has keys that were set with mods on.
+/// - Version 3 adds the records that hold a `FileEdit`.
+const VERSION: u8 = 3;
 /// The largest file that is read, in bytes.
 const SIZE_LIMIT: u64 = 256 << 20;
 
@@ -54,6 +59,10 @@ pub enum Record {
     Edit(Edit),
     /// Marks that the tick before loaded another scene.
     NextScene,
+    /// An edit to the game's files between two ticks.
+    Files(FileEdit),
+    /// Does what `NextScene` does, for a scene that began under edited files, as it does after F5.
+    NextSceneUnder(FileEdit),
 }
 
 /// The content of either kind of tick record.
@@ -84,7 +93,24 @@ impl Record {
         match self {
             Self::Quiet(checksum) => Some(RecordedTick { events: &[], targets: &[], checksum: Some(*checksum) }),
             Self::Tick { events, targets, checksum } => Some(RecordedTick { events, targets, checksum: *checksum }),
-            Self::Edit(_) | Self::NextScene => None,
+            Self::Edit(_) | Self::NextScene | Self::Files(_) | Self::NextSceneUnder(_) => None,
+        }
+    }
+
+    pub fn is_change_of_scene(&self) -> bool {
+        matches!(self, Self::NextScene | Self::NextSceneUnder(_))
+    }
+
+    pub(super) fn file_edit(&mut self) -> Option<&mut FileEdit> {
+        if let Self::Files(edit) | Self::NextSceneUnder(edit) = self { Some(edit) } else { None }
+    }
+
+    /// Whether the game's newest files have all that this record does. `saved` has the serials of the editor's edits that
+    /// have been written to them.
+    pub(super) fn is_in_newest_files(&self, saved: &FxHashSet<u64>) -> bool {
+        match self {
+            Self::Edit(edit) => edit.serial().is_some_and(|serial| saved.contains(&serial)),
+            other => matches!(other, Self::Files(_)),
         }
     }
 
@@ -101,7 +127,7 @@ impl Record {
     }
 }
 
-/// A whole run. Together with the game's files, it is enough to reproduce every tick.
+/// A whole run. Together with the game's files, edited or not, it is enough to reproduce every tick.
 pub struct Recording {
     pub start: Start,
     /// The version and the system that made it, as `this_build` gives them.
@@ -143,10 +169,47 @@ impl Recording {
         })
     }
 
+    pub fn has_file_edits(&self) -> bool {
+        self.records().any(|mut record| record.file_edit().is_some())
+    }
+
+    /// Returns the files as they were when the run began, given those that the game has now.
+    ///
+    /// A file that has been edited again since the run ends up in the recording, in place of its last recorded version.
+    /// So the replay of an error shows whether that is fixed.
+    pub(super) fn fit_to(&mut self, files: &Files) -> Files {
+        let mut records: Vec<Record> = self.records().collect();
+        let mut by_file: BTreeMap<(usize, String), Vec<&mut FileChange>> = BTreeMap::new();
+        for change in records.iter_mut().filter_map(Record::file_edit).flat_map(|edit| &mut edit.changes) {
+            by_file.entry((change.layer, change.path.clone())).or_default().push(change);
+        }
+        for ((layer, path), changes) in &mut by_file {
+            let present = files.content(*layer, path);
+            let is_recorded = changes.iter().any(|change| change.before == present || change.after == present);
+            if let Some(last) = changes.last_mut().filter(|_| !is_recorded) {
+                last.after = present;
+            }
+        }
+        let first_contents =
+            by_file.iter().map(|((layer, path), changes)| (*layer, path.as_str(), changes[0].before.as_deref()));
+        let first_files = files.with_contents(files, first_contents);
+
+        self.body.clear();
+        for record in records {
+            record.write(&mut self.body);
+        }
+        first_files
+    }
+
     /// Returns the content of a replay file.
     pub fn to_bytes(&self) -> Vec<u8> {
         let start = &self.start;
-        let (version, save) = write_save(&start.save);
+        let version = match (self.has_file_edits(), start.save.has_keys_from_mod_runs()) {
+            (true, _) => 3,
+            (false, true) => 2,
+            (false, false) => 1,
+        };
+        let save = write_save(&start.save, version);
         let header = Header {
             build: self.build.clone(),
             mods: self.mods.clone(),
@@ -228,14 +291,9 @@ fn parse_field(text: &str) -> Result<Node> {
     Ok(node.without_places())
 }
 
-/// Returns the oldest format version that can hold a save, and the save's text in that version.
-fn write_save(save: &SaveData) -> (u8, String) {
+fn write_save(save: &SaveData, version: u8) -> String {
     let keys = Vec::from_iter(save.keys());
-    if save.has_keys_from_mod_runs() {
-        (VERSION, format!("(\n{})", save.to_fields(&keys)))
-    } else {
-        (1, save.to_map(&keys))
-    }
+    if version == 1 { save.to_map(&keys) } else { format!("(\n{})", save.to_fields(&keys)) }
 }
 
 fn read_save(text: &str, version: u8) -> Result<SaveData> {

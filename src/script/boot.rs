@@ -4,7 +4,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::api;
 use super::compile::Bytecode;
-use super::raw::{Item, Stack};
+use super::raw::{BootObjects, Item, Stack};
 use crate::base::{Diagnostic, Result, Source};
 
 /// The number of slots in the metatable of entities, far more than it needs. Luau looks `__index` up there for each use
@@ -20,7 +20,7 @@ static BOOT: LazyLock<Result<Bytecode>> = LazyLock::new(|| {
 });
 
 /// Runs the kernel, and makes the table that `kernel/entry_points.luau` returns the VM's roots.
-pub(super) fn load_kernel(stack: &mut Stack) -> Result<()> {
+pub(super) fn load_kernel(stack: &mut Stack) -> Result<BootObjects> {
     let globals = stack.push_standard_globals();
     stack.set_field(globals, c"_VERSION", Item::from(LUAU_VERSION));
     let natives = push_natives(stack);
@@ -33,7 +33,7 @@ pub(super) fn load_kernel(stack: &mut Stack) -> Result<()> {
     stack.push_copy(natives);
     stack.call(boot);
     stack.set_roots(stack.top());
-    Ok(())
+    Ok(stack.pin_boot_objects())
 }
 
 /// Pushes the table of all that Rust gives the kernel, and returns its index. The type `Natives` in

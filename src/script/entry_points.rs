@@ -3,8 +3,6 @@
 //! Each calls one *entry point*, which is a Luau function listed in `kernel/entry_points.luau`, under a time limit of
 //! its own.
 
-use std::collections::BTreeSet;
-
 use rustc_hash::FxHashMap;
 
 use super::Vm;
@@ -46,7 +44,7 @@ impl Vm {
 
         let runs_init = startup == Startup::RunInit;
         self.host().is_loading = true;
-        let result = self.call("begin_scene", &[Value::Bool(runs_init)]);
+        let result = self.keeping_texts(|| self.call("begin_scene", &[Value::Bool(runs_init)]));
         self.host().is_loading = false;
 
         let mut problems = std::mem::take(&mut self.errors().load_problems);
@@ -137,9 +135,4 @@ pub(super) fn text(text: &str) -> Value {
 /// Reads a list of strings that an entry point has returned.
 pub(super) fn texts_in_list(list: Peek) -> Vec<String> {
     list.items().filter_map(Peek::text).collect()
-}
-
-/// Reads a table that has strings as its keys, as a set of them.
-pub(super) fn texts_in_set(set: Peek) -> BTreeSet<String> {
-    set.entries().filter_map(|(key, _)| key.text()).collect()
 }

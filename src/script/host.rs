@@ -4,15 +4,13 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use rustc_hash::FxHashMap;
-
 use super::api::SpareBuffers;
-use super::compile::Bytecode;
 use super::errors::Errors;
 use super::observer::Observer;
 use super::raw::{Roots, ScriptFrame};
+use super::units::Units;
 use super::watchdog::Watchdog;
-use crate::base::{Diagnostic, Entity, Place, Source};
+use crate::base::{Diagnostic, Entity, Place};
 use crate::data::Node;
 use crate::input::TickInput;
 use crate::platform::WallClock;
@@ -40,10 +38,9 @@ pub struct Host {
     pub observer: Rc<Observer>,
     /// Whether a scene's scripts are loading. During a load, all problems are collected, and not only the first.
     pub is_loading: bool,
-    /// The cache of compiled files, by chunk name.
-    pub compiled: FxHashMap<String, CompiledFile>,
-    /// Whether scripts are compiled to count their calls, for a `Trace`.
-    pub counts_calls: bool,
+    pub units: Rc<RefCell<Units>>,
+    /// Whether the texts that `loadstring` compiles become units, so that a live edit can copy their functions.
+    pub keeps_texts: bool,
     pub queues: Queues,
     pub spare: SpareBuffers,
     pub testing: Testing,
@@ -63,12 +60,6 @@ pub struct Queues {
     pub loop_sites: Vec<Option<ScriptFrame>>,
     /// The checksum of the scene scripts' fields, which the kernel adds to after `ui`.
     pub state_sum: u64,
-}
-
-/// A file's most recently compiled source, with its bytecode.
-pub struct CompiledFile {
-    pub source: Arc<Source>,
-    pub bytecode: Bytecode,
 }
 
 /// The link between a Lua test and its runner.
@@ -107,8 +98,8 @@ impl Host {
             errors: Rc::default(),
             watchdog: Rc::default(),
             is_loading: false,
-            compiled: FxHashMap::default(),
-            counts_calls: false,
+            units: Rc::default(),
+            keeps_texts: false,
             queues: Queues::default(),
             spare: SpareBuffers::default(),
             testing: Testing::default(),

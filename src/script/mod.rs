@@ -6,35 +6,37 @@
 //! The runtime runs scripts through the methods of `Vm`, which call the functions in `kernel/entry_points.luau`.
 //!
 //! Only the game may change Luau's heap, or a run would depend on who watches it. `inspect`, `observer` and `show` read
-//! it in place, and `snapshot` copies it.
+//! it in place, and `snapshot` copies it. The exception is a live edit, which is part of the run: `editing` reads the heap as
+//! a `graph`, and writes it back.
 
 pub mod api;
 mod boot;
 mod compile;
 mod culprit;
+mod editing;
 mod ending;
 mod entry_points;
 mod errors;
 pub mod foreign;
+pub mod graph;
 mod host;
 mod inspect;
+pub mod listing;
 mod observer;
-mod patch;
 mod raw;
 mod show;
 mod snapshot;
 pub mod syntax;
-mod trace;
+pub mod units;
 mod vm;
 mod watchdog;
 
 pub use compile::{check_syntax, locate_module};
+pub use editing::LoopSites;
 pub use entry_points::{ResourceCounts, Startup, TestProgress};
 pub use host::{TestRequest, Testing};
 pub use inspect::StateRow;
 pub use observer::{EmittedEvent, Observer, StackFrame};
-pub use patch::{Definition, LiveFunction, LoadedModule, ModulePatch, NewProps};
 pub use show::Variable;
 pub use snapshot::VmSnapshot;
-pub use trace::Trace;
 pub use vm::{Phase, Vm};

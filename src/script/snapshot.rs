@@ -1,5 +1,7 @@
 //! Copies of a whole `Vm`, to which it can be set back: Luau's heap, the stage, and what the host holds for the kernel.
 
+use std::rc::Rc;
+
 use super::Vm;
 use super::host::{Host, Queues};
 use super::raw::Image;
@@ -29,14 +31,14 @@ impl Vm {
             // These are the same for the VM's whole life.
             wall_clock: _,
             watchdog: _,
-            counts_calls: _,
             // These only save work, or word messages.
-            compiled: _,
+            units: _,
             spare: _,
             errors: _,
             observer: _,
-            // This is false between calls.
+            // These are false between calls.
             is_loading: _,
+            keeps_texts: _,
             // A Lua test is never rewound.
             testing: _,
         } = &*self.shared.host.borrow();
@@ -51,9 +53,12 @@ impl Vm {
     /// Makes the VM exactly what it was. Panics if the snapshot is of another VM.
     pub fn restore(&self, snapshot: &VmSnapshot) {
         self.luau.restore(&snapshot.heap);
-        let mut host = self.host();
-        host.stage.restore(&snapshot.stage);
-        host.queues.clone_from(&snapshot.queues);
+        let library = self.stage().library.clone();
+        self.host().stage.restore(&snapshot.stage);
+        self.host().queues.clone_from(&snapshot.queues);
+        if !Rc::ptr_eq(&library, &self.stage().library) {
+            self.follow_files();
+        }
     }
 
     /// Returns the memory that the copies of the heap in all of this VM's snapshots take together.

@@ -1,5 +1,5 @@
-//! Parses a script to a syntax tree, for the tools that read code without running it: `check`, live edits, and the
-//! search for which value was nil.
+//! Parses a script to a syntax tree, for the tools that read code without running it: `check`, and the search for which
+//! value was nil.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -57,12 +57,10 @@ fn without_bulk_data(text: &str) -> Cow<'_, str> {
 
 /// Returns the code of a tiny table that has as many bytes and lines as `table`, or `None` if `table` is too short.
 ///
-/// It looks like `{[0]=HASH--[[ ... ]]}`, where the comment is the padding. The entry is a hash of `table`, so that an
-/// edit to the data still changes the tree.
+/// It looks like `{[0]=0--[[ ... ]]}`, where the comment is the padding.
 fn stand_in_for(table: &str) -> Option<String> {
-    let hash = xxhash_rust::xxh3::xxh3_64(table.as_bytes());
     let line_breaks = "\n".repeat(table.matches('\n').count());
-    let start = format!("{{[0]={hash}--[[{line_breaks}");
+    let start = format!("{{[0]=0--[[{line_breaks}");
     let end = "]]}";
 
     let padding = " ".repeat(table.len().checked_sub(start.len() + end.len())?);
@@ -162,11 +160,9 @@ mod tests {
         assert!(count_expressions(format!("return {{ {rows} name }}")).unwrap() > 3000);
 
         let original = format!("local a = {{ {rows} 1 }} f(a)");
-        let edited = format!("local a = {{ {rows} 2 }} f(a)");
         let replaced = without_bulk_data(&original);
         assert_eq!(replaced.find("f(a)"), original.find("f(a)"));
         assert_eq!(replaced.lines().count(), original.lines().count());
-        assert_ne!(replaced, without_bulk_data(&edited));
     }
 
     #[test]

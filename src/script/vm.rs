@@ -1,14 +1,14 @@
 //! Creates the `Vm`, and calls the kernel's functions, turning their errors into diagnostics.
 //!
 //! An *entry point* is a function of the kernel that Rust may call. The typed methods that call them are in
-//! `entry_points`, `ending`, `patch` and `trace`.
+//! `entry_points`, `ending` and `editing`.
 
 use std::cell::{Ref, RefCell, RefMut};
 use std::rc::Rc;
 
 use super::errors::Errors;
 use super::host::{Host, Shared, Testing};
-use super::raw::{Execution, Image, Item, Luau, Peek, Stack};
+use super::raw::{BootObjects, Execution, Image, Item, Luau, Peek, Stack};
 use super::{Observer, api, boot};
 use crate::base::{Diagnostic, Result};
 use crate::data::Value;
@@ -47,6 +47,7 @@ impl Phase {
 pub struct Vm {
     pub(super) luau: Luau,
     pub(super) shared: Rc<Shared>,
+    pub(super) boot_objects: BootObjects,
     /// The heap as it was once the kernel had loaded. It is `None` if the heap has to last from scene to scene.
     fresh_heap: RefCell<Option<Image>>,
 }
@@ -59,12 +60,12 @@ impl Vm {
         let execution = if platform.allows_machine_code { Execution::MachineCode } else { Execution::Interpreted };
 
         let luau = Luau::new(&shared, execution).map_err(cannot_start)?;
-        luau.enter(boot::load_kernel).map_err(cannot_start)??;
+        let boot_objects = luau.enter(boot::load_kernel).map_err(cannot_start)??;
         luau.start_collector();
         shared.watchdog.start(&platform.process, luau.interrupt()).map_err(|cause| cannot_start(cause.to_string()))?;
 
         let fresh_heap = RefCell::new(Some(luau.image(None)));
-        Ok(Self { luau, shared, fresh_heap })
+        Ok(Self { luau, shared, boot_objects, fresh_heap })
     }
 
     /// Sets the heap back to how it was before any script ran. Call it between two scenes. A scene then runs the same

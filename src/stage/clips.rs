@@ -52,6 +52,26 @@ impl Stage {
         self.actions.start(entity, &[Step::clip(seconds)])
     }
 
+    /// Starts a run with the steps of one that `model` has, on another stage.
+    pub fn start_run_like(&mut self, entity: Entity, steps: &[Step], model: (&Self, Entity)) -> Result<RunId> {
+        let id = self.actions.start(entity, steps)?;
+        self.copy_clip(id, entity, model);
+        Ok(id)
+    }
+
+    /// Has a run begin again with the steps of one that `model` has, on another stage.
+    pub fn restart_run_like(&mut self, id: RunId, steps: &[Step], model: (&Self, Entity)) {
+        if let Some(entity) = self.actions.restart(id, steps, &mut self.world, (&model.0.world, model.1)) {
+            self.copy_clip(id, entity, model);
+        }
+    }
+
+    fn copy_clip(&mut self, id: RunId, entity: Entity, model: (&Self, Entity)) {
+        if self.actions.is_clip(id) {
+            self.animations.play_like(entity, (&model.0.animations, model.1), self.clock.now());
+        }
+    }
+
     /// Sets the speed of any run, and of its clip if it stands for one.
     pub fn set_run_speed(&mut self, id: RunId, speed: f64) {
         if let Some(animated_entity) = self.actions.set_speed(id, speed) {

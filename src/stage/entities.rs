@@ -2,9 +2,11 @@
 
 use std::rc::Rc;
 
+use glam::Vec3;
+
 use super::Stage;
 use crate::actions::Outcome;
-use crate::base::{Diagnostic, Entity, Name, Place, Result, impl_state};
+use crate::base::{Diagnostic, Entity, Name, Place, Random, Result, impl_state};
 use crate::data::{Entry, Node, Value};
 use crate::frame::Mesh;
 use crate::scene::Blueprint;
@@ -19,9 +21,12 @@ pub struct AttachedScript {
     pub place: Place,
     /// The place of the entity's `script` field.
     pub script_place: Place,
+    /// The entity's position, and the state of the random numbers, as it was spawned. A live edit needs them to run the
+    /// script's `init` again.
+    pub birth: Option<(Vec3, Random)>,
 }
 
-impl_state!(AttachedScript { script, props, place, script_place });
+impl_state!(AttachedScript { script, props, place, script_place, birth });
 
 impl AttachedScript {
     /// Returns the props, or an empty list if none were given.
@@ -40,6 +45,7 @@ impl AttachedScript {
             props: blueprint.fields.props.clone(),
             place: place_of(blueprint),
             script_place: blueprint.script_place.clone(),
+            birth: None,
         })
     }
 }
@@ -74,7 +80,8 @@ impl Stage {
         let root = self.world.spawn(blueprint, parent, &mut |entity, blueprint| {
             any_animated |= blueprint.fields.animation.is_some();
             if let Some(attached) = AttachedScript::from_blueprint(blueprint) {
-                self.scripts.insert(entity.slot(), attached);
+                let birth = Some((blueprint.fields.position, self.random.clone()));
+                self.scripts.insert(entity.slot(), AttachedScript { birth, ..attached });
                 self.starting.push(entity);
             }
         })?;
@@ -85,6 +92,16 @@ impl Stage {
             return Err(problem);
         }
         Ok(root)
+    }
+
+    /// Sets an entity's position and the random numbers back to what they were at its spawn. Returns its script.
+    pub fn return_to_birth(&mut self, entity: Entity) -> Option<Name> {
+        let attached = self.scripts.get(entity.slot()).filter(|_| self.world.is_alive(entity))?;
+        if let Some((position, random)) = &attached.birth {
+            self.world.set_position(entity, *position);
+            self.random = random.clone();
+        }
+        Some(attached.script.clone())
     }
 
     /// Spawns an entity from a script's table of `fields`. The table overrides the prefab that it names, or else

@@ -106,6 +106,21 @@ impl World {
         self.free_slots[first_added..].reverse();
     }
 
+    /// Makes an empty pool like one of another world.
+    pub fn copy_pool(&mut self, other: &Self, id: PoolId) -> Result<PoolId> {
+        let Some(pool) = other.pools.open.get(&id) else { return Ok(0) };
+        self.open_pool(pool.blueprint.clone(), pool.capacity, Some(pool.max_members))
+    }
+
+    /// Gives a pool the blueprint and the limit of a pool of another world.
+    pub fn make_pool_like(&mut self, id: PoolId, other: &Self, other_id: PoolId) {
+        let (Some(pool), Some(model)) = (self.pools.open.get_mut(&id), other.pools.open.get(&other_id)) else { return };
+        self.data_bytes -= pool.data_bytes();
+        pool.blueprint = model.blueprint.clone();
+        pool.max_members = model.max_members;
+        self.data_bytes += pool.data_bytes();
+    }
+
     /// Removes a pool. Its members live on as ordinary entities.
     pub fn close_pool(&mut self, id: PoolId) {
         if let Some(pool) = self.pools.open.remove(&id) {
@@ -118,10 +133,6 @@ impl World {
         let pool = self.pools.open.get(&id)?;
         let has_room = pool.members.len() < pool.max_members;
         if has_room { Some(&pool.blueprint) } else { None }
-    }
-
-    pub fn pool_blueprints(&self) -> impl Iterator<Item = &Rc<Blueprint>> {
-        self.pools.open.values().map(|pool| &pool.blueprint)
     }
 
     /// Replaces each pool's blueprint with what `updated` returns for it, as is needed after a prefab is edited.

@@ -61,11 +61,7 @@ fn look_at(game: &mut Game, random: &mut Random) {
         }
         6 => session.frame(random.unit() as f32, &mut Frame::default()),
         7 => _ = session.runtime().vm().observer().take_events(),
-        8 if random.below(4) == 0 => {
-            // Planning an edit asks the kernel about its functions.
-            assert!(!session.runtime().vm().live_functions().unwrap().is_empty());
-            assert!(!session.runtime().vm().loaded_modules().unwrap().is_empty());
-        }
+        8 if random.below(4) == 0 => assert!(session.runtime().vm().read_graph().ids().len() > 1),
         9 if random.below(2) == 0 => {
             let mut authoring = Authoring::default();
             let subject = Subject::of(session, actor);
@@ -184,6 +180,6 @@ fn a_rebuild_for_an_edit_that_changes_nothing_keeps_the_past() {
     )
     .play();
     let before = game.step(30);
-    game.rebuild(SCRIPT, "--EDIT", "self.unused = { {}, function() end }");
+    game.land(SCRIPT, "--EDIT", "self.unused = { {}, function() end }");
     assert_eq!(game.step(1), before);
 }

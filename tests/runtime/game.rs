@@ -158,16 +158,15 @@ impl Game {
         self.save(path, &text.replace(old, new))
     }
 
-    /// Edits, and asserts that the edit was patched in whole.
+    /// Edits, and asserts that all of the edit has taken effect.
     #[track_caller]
-    pub fn patch(&mut self, path: &str, old: &str, new: &str) {
+    pub fn land(&mut self, path: &str, old: &str, new: &str) {
         assert_eq!(self.edit(path, old, new), format!("reloaded {path}\n"));
     }
 
-    /// Edits, and asserts that the moment was rebuilt.
-    #[track_caller]
-    pub fn rebuild(&mut self, path: &str, old: &str, new: &str) {
-        assert_eq!(self.edit(path, old, new), format!("reloaded {path}, by replaying the scene\n"));
+    pub fn press_f5(&mut self) {
+        self.session.apply_pending();
+        self.session.advance_rebuild(Duration::MAX);
     }
 
     /// The value of a Lua expression, as the console shows it.

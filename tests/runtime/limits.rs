@@ -133,7 +133,7 @@ fn the_runtime_lives_on_after_a_script_is_stopped() {
     let mut game = Folder::with_script(script).play();
     game.step(1);
     has_all(&game.reported(), &["out of memory"]);
-    game.patch("scripts/main.lua", "1e9", "1");
+    game.land("scripts/main.lua", "1e9", "1");
     assert_eq!(game.step(1), "alive");
 }
 

@@ -31,7 +31,7 @@ fn yard() -> Game {
 fn a_field_changes_and_the_rest_stays_where_play_put_it() {
     let mut game = yard();
     game.ask("scene.find('mover'):add_tag('played')");
-    game.patch(MAIN, r#"color: "red", tags: ["a"]"#, r#"color: "lime", tags: ["b"]"#);
+    game.land(MAIN, r#"color: "red", tags: ["a"]"#, r#"color: "lime", tags: ["b"]"#);
     assert_eq!(
         game.ask("scene.find('mover').position, scene.find('mover').color, scene.find('mover'):get('tags')"),
         r#"(5, 0, 0), (0, 1, 0), { "played", "b" }"#
@@ -41,11 +41,11 @@ fn a_field_changes_and_the_rest_stays_where_play_put_it() {
 #[test]
 fn a_prop_is_patched_unless_init_read_it() {
     let mut game = yard();
-    game.patch(MAIN, "speed: 1", "speed: 10");
-    game.patch(MAIN, "size: 1", "size: 3");
+    game.land(MAIN, "speed: 1", "speed: 10");
+    game.land(MAIN, "size: 1", "size: 3");
     game.step(1);
     assert_eq!(game.ask("scene.find('mover').position.x, scene.find('mover').script.size"), "15, 3");
-    game.rebuild(MAIN, "count: 2", "count: 4");
+    game.land(MAIN, "count: 2", "count: 4");
     assert_eq!(game.ask("self.crates:stats().live"), "4");
 }
 
@@ -53,12 +53,12 @@ fn a_prop_is_patched_unless_init_read_it() {
 fn entities_come_and_go_with_their_scripts() {
     let mut game = yard();
     game.ask("second = scene.tagged('post')[2]");
-    game.patch(MAIN, r#"(tags: ["post"], position: (1, 0, 0)),"#, r#"(name: "new", script: "part"),"#);
+    game.land(MAIN, r#"(tags: ["post"], position: (1, 0, 0)),"#, r#"(name: "new", script: "part"),"#);
     assert_eq!(game.printed(), "hello\n");
     assert_eq!(game.ask("#scene.tagged('post'), second.position"), "1, (2, 0, 0)");
-    game.patch(MAIN, r#"(name: "new", script: "part"),"#, "");
+    game.land(MAIN, r#"(name: "new", script: "part"),"#, "");
     assert_eq!(game.printed(), "bye\n");
-    game.patch(MAIN, r#"(name: "hat")"#, r#"(name: "cap", scale: 2), (name: "cane")"#);
+    game.land(MAIN, r#"(name: "hat")"#, r#"(name: "cap", scale: 2), (name: "cane")"#);
     assert_eq!(
         game.ask("#scene.find('mover'):children(), scene.find('hat'), scene.find('cap').world_position.x"),
         "2, nil, 5"
@@ -69,7 +69,7 @@ fn entities_come_and_go_with_their_scripts() {
 fn an_entity_that_play_destroyed_stays_gone() {
     let mut game = yard();
     game.ask("scene.find('placed'):destroy()");
-    game.patch(MAIN, r#"prefab: "crate""#, r#"prefab: "crate", scale: 2"#);
+    game.land(MAIN, r#"prefab: "crate""#, r#"prefab: "crate", scale: 2"#);
     assert_eq!(game.ask("scene.find('placed')"), "nil");
 }
 
@@ -77,7 +77,7 @@ fn an_entity_that_play_destroyed_stays_gone() {
 fn a_prefab_edit_reaches_placed_spawned_and_future_entities() {
     let mut game = yard();
     game.ask("scene.tagged('crate')[2].velocity = vec(0, 0, 3)");
-    game.patch(
+    game.land(
         CRATE,
         r#""blue", body: (gravity_scale: 0, bounce: 0.5)"#,
         r#""lime", body: (gravity_scale: 0, bounce: 0.25)"#,
@@ -88,7 +88,7 @@ fn a_prefab_edit_reaches_placed_spawned_and_future_entities() {
         "(0, 1, 0), (0, 0, 3), 0.25"
     );
     assert_eq!(game.ask("scene.find('placed').color.y, self.crates:get().color.y, self.painted.color.y"), "1, 1, 0");
-    game.patch(CRATE, "lime", "red");
+    game.land(CRATE, "lime", "red");
     assert_eq!(game.ask(&format!("{second}.color.x, self.crates:get().color.x")), "1, 1");
 }
 
@@ -96,7 +96,7 @@ fn a_prefab_edit_reaches_placed_spawned_and_future_entities() {
 fn settings_and_the_manifest_apply() {
     let mut game = yard();
     game.ask("scene.set({ exposure = 2 })");
-    game.patch(MAIN, "(script:", "(gravity: (0, -1, 0), script:");
+    game.land(MAIN, "(script:", "(gravity: (0, -1, 0), script:");
     assert_eq!(game.ask("scene.get('gravity'), scene.get('exposure')"), "(0, -1, 0), 2");
     game.save("game.ron", r#"(title: "New", input: {"jump": ["space"]})"#);
     game.key("space", true);

@@ -30,11 +30,11 @@ return Main
 fn an_edited_function_runs_on_with_all_state_kept() {
     let mut game = Folder::with_script(COUNTER).play();
     assert_eq!(game.step(3), "a 103 3 3 3");
-    game.patch(MAIN, "total += 1", "total += 10");
+    game.land(MAIN, "total += 1", "total += 10");
     assert_eq!(game.step(1), "a 104 13 4 4");
-    game.patch(MAIN, "`{self.label} ", "`new {self.label} ");
+    game.land(MAIN, "`{self.label} ", "`new {self.label} ");
     assert_eq!(game.step(1), "new a 105 23 5 5");
-    game.patch(MAIN, "STEP = 1", "STEP = 5");
+    game.land(MAIN, "STEP = 1", "STEP = 5");
     assert_eq!(game.step(1), "new a 110 33 6 6");
 }
 
@@ -42,9 +42,9 @@ fn an_edited_function_runs_on_with_all_state_kept() {
 fn only_a_changed_declaration_is_reset() {
     let mut game = Folder::with_script(COUNTER).play();
     game.step(3);
-    game.patch(MAIN, "local total = 0", "local total = 50");
+    game.land(MAIN, "local total = 0", "local total = 50");
     assert_eq!(game.step(1), "a 104 51 4 4");
-    game.patch(MAIN, r#"label = "a""#, r#"label = "b""#);
+    game.land(MAIN, r#"label = "a""#, r#"label = "b""#);
     assert_eq!(game.step(1), "b 105 52 5 5");
 }
 
@@ -52,10 +52,10 @@ fn only_a_changed_declaration_is_reset() {
 fn callbacks_can_be_added_and_removed() {
     let mut game = Folder::with_script(COUNTER).play();
     game.step(1);
-    game.patch(MAIN, "return Main", "function Main:on_reload() print('again', total) end\nfunction Main:late_update() print('late') end\nreturn Main");
+    game.land(MAIN, "return Main", "function Main:on_reload() print('again', total) end\nfunction Main:late_update() print('late') end\nreturn Main");
     assert_eq!(game.printed(), "again\t1\n");
     assert_eq!(game.step(1), "late");
-    game.patch(MAIN, "function Main:late_update() print('late') end", "");
+    game.land(MAIN, "function Main:late_update() print('late') end", "");
     assert_eq!(game.step(1), "a 103 3 3 3");
 }
 
@@ -63,7 +63,7 @@ fn callbacks_can_be_added_and_removed() {
 fn a_script_on_one_line_and_its_globals_are_patched() {
     let mut game = Folder::with_script("n = 0 return { init = function(self) self.k = 0 end, update = function(self) n += 1 self.k += 1 print('v1', n, self.k) end }").play();
     game.step(2);
-    game.patch(MAIN, "v1", "v2");
+    game.land(MAIN, "v1", "v2");
     assert_eq!(game.step(1), "v2\t3\t3");
 }
 
@@ -71,7 +71,7 @@ fn a_script_on_one_line_and_its_globals_are_patched() {
 fn an_edit_to_init_rebuilds_the_same_moment() {
     let mut game = Folder::with_script(COUNTER).play();
     game.step(30);
-    game.rebuild(MAIN, "self.count = 100", "self.count = 500");
+    game.land(MAIN, "self.count = 100", "self.count = 500");
     assert_eq!(game.printed(), "");
     assert_eq!(game.step(1), "a 531 31 31 31");
 }
@@ -82,9 +82,9 @@ fn an_edit_to_what_init_used_rebuilds() {
     let level = "local WIDTH = 2\nlocal M = {}\nfunction M.size() return WIDTH * 3 end\nreturn M";
     let mut game =
         Folder::with(&[("scenes/main.ron", r#"(script: "main")"#), (MAIN, main), ("scripts/level.lua", level)]).play();
-    game.rebuild("scripts/level.lua", "* 3", "* 4");
+    game.land("scripts/level.lua", "* 3", "* 4");
     assert_eq!(game.step(1), "8");
-    game.rebuild("scripts/level.lua", "WIDTH = 2", "WIDTH = 5");
+    game.land("scripts/level.lua", "WIDTH = 2", "WIDTH = 5");
     assert_eq!(game.step(1), "20");
 }
 
@@ -105,7 +105,7 @@ return M
 fn a_method_that_a_handler_calls_is_patched() {
     let mut game = Folder::with_script(LISTENER).play();
     game.step(10);
-    game.patch(MAIN, "return 1", "return 100");
+    game.land(MAIN, "return 1", "return 100");
     assert_eq!(game.step(1), "110\t0");
 }
 
@@ -113,9 +113,9 @@ fn a_method_that_a_handler_calls_is_patched() {
 fn a_registered_closure_or_a_local_that_it_shares_rebuilds() {
     let mut game = Folder::with_script(LISTENER).play();
     game.step(10);
-    game.rebuild(MAIN, "heard += self", "heard += 2 * self");
+    game.land(MAIN, "heard += self", "heard += 2 * self");
     assert_eq!(game.step(1), "22\t0");
-    game.rebuild(MAIN, "print(heard,", "print(-heard,");
+    game.land(MAIN, "print(heard,", "print(-heard,");
     assert_eq!(game.step(1), "-24\t0");
 }
 
@@ -128,7 +128,7 @@ fn fifty_reloads_double_no_handler_timer_or_task() {
     let holdings = |game: &super::game::Game| game.session.runtime().vm().count_resources().unwrap();
     let before = holdings(&game);
     for edit in 0..50 {
-        game.patch(
+        game.land(
             MAIN,
             &format!("\") end -- {edit}"),
             &format!("\") local _ = {edit} local _ = (\"\") end -- {}", edit + 1),
@@ -148,8 +148,8 @@ fn a_waiting_task_neither_crashes_nor_runs_twice() {
     let mut game = Folder::with_script(script).play();
     game.click(0.5, 0.5);
     assert_eq!(game.step(10), "begin");
-    game.patch(MAIN, "_ = 1", "_ = 2");
-    game.rebuild(MAIN, "old end", "new end");
+    game.land(MAIN, "_ = 1", "_ = 2");
+    game.land(MAIN, "old end", "new end");
     (0..100).for_each(|_| game.session.tick(Vec::new()));
     assert_eq!(game.printed(), "new end\n");
 }
@@ -186,11 +186,11 @@ fn an_edit_two_requires_deep_reaches_its_users() {
     ])
     .play();
     assert_eq!(game.step(1), "1\told 2 7");
-    game.patch("scripts/lib/deep.lua", "'old'", "'new'");
+    game.land("scripts/lib/deep.lua", "'old'", "'new'");
     assert_eq!(game.step(1), "2\tnew 2 7");
-    game.patch("scripts/lib/deep.lua", "size = 1", "size = 4");
+    game.land("scripts/lib/deep.lua", "size = 1", "size = 4");
     assert_eq!(game.step(1), "3\tnew 8 7");
-    game.patch("scripts/lib/deep.lua", "{ 7 }", "{ 9 }");
+    game.land("scripts/lib/deep.lua", "{ 7 }", "{ 9 }");
     assert_eq!(game.step(1), "4\tnew 8 9");
 }
 
@@ -199,7 +199,7 @@ fn instances_of_a_class_get_its_new_methods() {
     let script = "local Bag = {}\nBag.__index = Bag\nfunction Bag.new() return setmetatable({ n = 0 }, Bag) end\nfunction Bag:add() self.n += 1 end\nlocal bag = Bag.new()\nreturn { update = function() bag:add() print(bag.n) end }";
     let mut game = Folder::with_script(script).play();
     game.step(5);
-    game.patch(MAIN, "+= 1", "+= 10");
+    game.land(MAIN, "+= 1", "+= 10");
     assert_eq!(game.step(1), "15");
 }
 
@@ -214,7 +214,7 @@ fn a_broken_edit_shows_its_place_while_the_last_good_version_runs() {
         &["scripts/main.lua:16", "reloaded scenes/main.ron"],
     );
     assert_eq!(game.step(1), "b 103 3 3 3");
-    game.patch(MAIN, "+= += 1", "+= 2");
+    game.land(MAIN, "+= += 1", "+= 2");
     assert!(game.session.reporter.problems().is_empty());
     has_all(&game.edit(MAIN, "local STEP = 1", "local STEP = nil + 1"), &["scripts/main.lua:1"]);
     assert_eq!(game.step(1), "b 104 5 4 4");
@@ -247,11 +247,11 @@ fn an_error_pauses_the_game_with_the_newest_lines_and_a_fix_resumes_it() {
     let mut game =
         Folder::with_script(&COUNTER.replace("total += 1", "total += if total < 3 then 1 else self.nothing")).play();
     game.step(1);
-    game.patch(MAIN, "local STEP", "-- one\n-- two\nlocal STEP");
+    game.land(MAIN, "local STEP", "-- one\n-- two\nlocal STEP");
     assert_eq!(game.step(10), "a 103 3 3 3");
     has_all(&game.reported(), &["scripts/main.lua:18: error", "at scripts/main.lua:18 in update"]);
     assert!(game.session.is_halted());
-    game.patch(MAIN, "self.nothing", "100");
+    game.land(MAIN, "self.nothing", "100");
     assert_eq!(game.step(1), "a 105 103 4 4");
 }
 
@@ -262,7 +262,7 @@ fn a_task_that_an_error_ended_comes_back_with_the_fix() {
     game.click(0.5, 0.5);
     assert_eq!(game.step(9), "2");
     game.reported();
-    game.rebuild(MAIN, "error('bad')", "n");
+    game.land(MAIN, "error('bad')", "n");
     assert_eq!(game.step(1), "4");
 }
 
@@ -300,7 +300,7 @@ fn a_rebuild_shows_what_init_newly_prints_and_calls_on_reload() {
     folder.write("scripts/word.lua", "return 'old'");
     let mut game = folder.play();
     game.step(3);
-    game.rebuild("scripts/word.lua", "old", "new");
+    game.land("scripts/word.lua", "old", "new");
     assert_eq!(game.printed(), "init\tnew\nagain\tnew\t3\n");
 }
 

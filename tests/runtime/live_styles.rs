@@ -33,25 +33,20 @@ fn edit_and_compare(body: &str, others: &[(&str, &str)]) -> String {
 }
 
 #[track_caller]
-fn is_patched(body: &str, others: &[(&str, &str)]) {
+fn lands(body: &str, others: &[(&str, &str)]) {
     let reported = edit_and_compare(body, others);
-    assert!(reported.starts_with("reloaded") && !reported.contains("replay"), "{body}\n{reported}");
-}
-
-#[track_caller]
-fn is_rebuilt(body: &str, others: &[(&str, &str)]) {
-    has_all(&edit_and_compare(body, others), &["by replaying"]);
+    assert!(reported.starts_with("reloaded") && !reported.contains("Still old"), "{body}\n{reported}");
 }
 
 #[test]
 fn a_table_of_constants_that_the_compiler_folds_takes_its_edits() {
-    is_patched("local TUNING = { speed = «1¦2», name = 'a' }\nfunction M:show() return TUNING.speed end", &[]);
-    is_patched("local TUNING = { speed = 1«¦, jump = 2» }\nfunction M:show() return TUNING.jump end", &[]);
+    lands("local TUNING = { speed = «1¦2», name = 'a' }\nfunction M:show() return TUNING.speed end", &[]);
+    lands("local TUNING = { speed = 1«¦, jump = 2» }\nfunction M:show() return TUNING.jump end", &[]);
     let filler: String = (0..9000).map(|number| format!("k{number} = 1, ")).collect();
     for fields in ["7, speed = «1¦2»".into(), "['speed'] = «1¦2»".into(), filler + "speed = «1¦2»"] {
-        is_patched(&format!("local TUNING = {{ {fields} }}\nfunction M:show() return TUNING.speed end"), &[]);
+        lands(&format!("local TUNING = {{ {fields} }}\nfunction M:show() return TUNING.speed end"), &[]);
     }
-    is_rebuilt(
+    lands(
         "local TUNING = { speed = «1¦2» }
         function M:init() task.every(0.1, function() self.speed = TUNING.speed end) end
         function M:show() return self.speed end",
@@ -78,22 +73,22 @@ fn a_top_level_that_runs_again_does_nothing_twice() {
         "scene.find('box'):set({ position = vec(5, 0, 0) })",
         "seen = seen or {} table.insert(seen, 1)",
     ] {
-        is_patched(&format!("local S = require('shared')\n{statement}\n{show}"), &others);
+        lands(&format!("local S = require('shared')\n{statement}\n{show}"), &others);
     }
 }
 
 #[test]
 fn a_field_that_one_file_gives_another_takes_its_edits() {
     let shared = ("scripts/shared.lua", "return { speed = 1, word = function() return 'a' end }");
-    is_patched("local S = require('shared')\nS.speed = «2¦3»\nfunction M:show() return S.speed end", &[shared]);
+    lands("local S = require('shared')\nS.speed = «2¦3»\nfunction M:show() return S.speed end", &[shared]);
     let wraps = "local S = require('shared')\nlocal inner = S.word\nfunction S.word() return inner() .. '«b¦c»' end
         function M:show() return S.word() end";
-    is_patched(wraps, &[shared]);
-    is_rebuilt(&wraps.replace("«b¦c»", "b"), &[(shared.0, &shared.1.replace("'a'", "'«a¦z»'"))]);
+    lands(wraps, &[shared]);
+    lands(&wraps.replace("«b¦c»", "b"), &[(shared.0, &shared.1.replace("'a'", "'«a¦z»'"))]);
 }
 
 #[test]
-fn what_ran_at_the_start_is_rebuilt_whatever_called_it() {
+fn what_ran_at_the_start_lands_whatever_called_it() {
     for body in [
         "function M:reset() self.lives = «3¦5» end\nM.init = M.reset",
         "function M:set_up() self.lives = «3¦5» end
@@ -105,21 +100,21 @@ fn what_ran_at_the_start_is_rebuilt_whatever_called_it() {
         "local on = { hit = print«¦, heal = print» }
         function M:init() self.lives = 0 for _ in pairs(on) do self.lives += 1 end end",
     ] {
-        is_rebuilt(&format!("{body}\nfunction M:show() return self.lives end"), &[]);
+        lands(&format!("{body}\nfunction M:show() return self.lives end"), &[]);
     }
 }
 
 #[test]
-fn a_module_that_init_read_whole_is_rebuilt() {
+fn a_module_that_init_read_whole_lands() {
     let body = "local level = require('level')\nfunction M:init() self.copy = table.clone(level) end
         function M:show() return self.copy.size, self.copy[1] end";
     for level in ["return { size = «1¦2» }", "return { «1¦2» }"] {
-        is_rebuilt(body, &[("scripts/level.lua", level)]);
+        lands(body, &[("scripts/level.lua", level)]);
     }
 }
 
 #[test]
-fn what_the_start_read_of_the_scene_is_rebuilt_and_the_rest_is_patched() {
+fn what_the_start_read_of_the_scene_lands_and_the_rest_lands() {
     let with = |entities: &str| format!(r#"(script: "main", gravity: (0, «-1¦-1», 0), entities: [{entities}])"#);
     let reads = "function M:init()
             self.home, self.posts = scene.find('box').position, #scene.tagged('post')
@@ -132,12 +127,12 @@ fn what_the_start_read_of_the_scene_is_rebuilt_and_the_rest_is_patched() {
         with(r#"(name: "box")«¦, (name: "gate")»"#),
         with(r#"(name: "box")"#).replace("¦-1", "¦-2"),
     ] {
-        is_rebuilt(reads, &[(SCENE, &scene)]);
+        lands(reads, &[(SCENE, &scene)]);
     }
     for entities in
         [r#"(name: "box", color: "«red¦blue»")"#, r#"(name: "box"), (position: («1¦2», 0, 0))«¦, (tags: ["tree"])»"#]
     {
-        is_patched(reads, &[(SCENE, &with(entities))]);
+        lands(reads, &[(SCENE, &with(entities))]);
     }
 }
 
@@ -145,11 +140,11 @@ fn what_the_start_read_of_the_scene_is_rebuilt_and_the_rest_is_patched() {
 fn a_renamed_entity_stays_the_same_one() {
     let body = "function M:update() scene.tagged('it')[1].position += vec(1, 0, 0) end
         function M:show() return scene.tagged('it')[1].name, scene.tagged('it')[1].position.x end";
-    is_patched(body, &[(SCENE, r#"(script: "main", entities: [(«¦name: "box", »tags: ["it"])])"#)]);
+    lands(body, &[(SCENE, r#"(script: "main", entities: [(«¦name: "box", »tags: ["it"])])"#)]);
 }
 
 #[test]
-fn what_play_has_started_or_picked_is_rebuilt() {
+fn what_play_has_started_or_picked_lands() {
     let later = |code: &str| format!("function M:update() if time.tick() == 2 then {code} end end");
     let count = "function() self.count = (self.count or 0) + 1 end";
     let show =
@@ -165,9 +160,9 @@ fn what_play_has_started_or_picked_is_rebuilt() {
         ("local WEAPONS = { { damage = «1¦2» } }", "self.weapon = WEAPONS[1]".into()),
         ("", "self.story = coroutine.wrap(function() while true do coroutine.yield(«1¦2») end end)".into()),
     ] {
-        is_rebuilt(&format!("{top}\n{}\n{show}", later(&code)), &[]);
+        lands(&format!("{top}\n{}\n{show}", later(&code)), &[]);
     }
-    is_patched("local WEAPONS = { { damage = «1¦2» } }\nfunction M:show() return WEAPONS[1].damage end", &[]);
+    lands("local WEAPONS = { { damage = «1¦2» } }\nfunction M:show() return WEAPONS[1].damage end", &[]);
 }
 
 #[test]
@@ -196,7 +191,7 @@ fn a_module_that_is_saved_empty_keeps_its_users() {
 
 #[test]
 fn a_deleted_global_function_is_gone() {
-    is_patched("«function helper() end¦»\nfunction M:show() return helper ~= nil end", &[]);
+    lands("«function helper() end¦»\nfunction M:show() return helper ~= nil end", &[]);
 }
 
 #[test]
@@ -205,7 +200,7 @@ fn a_handler_that_an_edit_makes_wait_does_not_hold_up_its_emit() {
         local function hear() seen.n = 1 «¦task.wait(9)» end
         function M:update() if time.tick() == 1 then events.on('go', hear) end events.emit('go') seen.n = time.tick() end
         function M:show() return seen.n end";
-    is_patched(body, &[]);
+    lands(body, &[]);
 }
 
 #[test]
@@ -219,7 +214,7 @@ fn a_closure_that_the_top_level_registered_gets_the_new_helpers_and_keeps_the_st
             REGISTER
             function M:update() events.emit('hit') for _, fn in bus.all do fn() end end
             function M:show() return '«a¦b»', score, last end";
-        is_patched(&body.replace("REGISTER", &register.replace("FN", "function() add() end")), &[bus]);
+        lands(&body.replace("REGISTER", &register.replace("FN", "function() add() end")), &[bus]);
     }
 }
 
@@ -231,26 +226,26 @@ fn state_is_kept_when_a_field_of_the_same_name_is_edited() {
     edit_and_compare(body, &[config]);
     let body = "local G = require('g')\nG.score = 0\nlocal LABELS = { score = '«a¦b»' }
         function M:update() G.score += 1 end\nfunction M:show() return LABELS.score, G.score end";
-    is_patched(body, &[("scripts/g.lua", "return {}")]);
+    lands(body, &[("scripts/g.lua", "return {}")]);
     let body = "local MOST = «100¦200»\nlocal health = MOST\nfunction M:update() health -= 1 end\nfunction M:show() return health end";
-    is_rebuilt(body, &[]);
+    lands(body, &[]);
 }
 
 #[test]
-fn a_top_level_that_needs_the_scene_as_it_started_is_rebuilt() {
+fn a_top_level_that_needs_the_scene_as_it_started_lands() {
     let scene = (SCENE, r#"(script: "main", entities: [(name: "box", position: (1, 0, 0))])"#);
     let top = "local HOME = scene.find('box').position";
     let play = |change: &str| format!("function M:update() if time.tick() == 2 then scene.find('box'){change} end end");
-    is_rebuilt(&format!("{top}\n{}\nfunction M:show() return HOME, «1¦2» end", play(":destroy()")), &[scene]);
-    is_rebuilt(&format!("{top}\n{}\nfunction M:show() return «1¦HOME» end", play(".position *= 2")), &[scene]);
+    lands(&format!("{top}\n{}\nfunction M:show() return HOME, «1¦2» end", play(":destroy()")), &[scene]);
+    lands(&format!("{top}\n{}\nfunction M:show() return «1¦HOME» end", play(".position *= 2")), &[scene]);
     let body =
         "scene.set({ ambient = 2 })\nfunction M:update() if time.tick() == 2 then scene.set({ ambient = 3 }) end end
         function M:show() return scene.get('ambient'), «1¦2» end";
-    is_patched(body, &[]);
+    lands(body, &[]);
 }
 
 #[test]
-fn a_function_that_init_only_stores_is_patched() {
+fn a_function_that_init_only_stores_lands() {
     let rest = "function M:update() events.emit('hit', self) for fn in self.set or {} do fn(self) end end
         function M:show() return self.value end";
     for init in [
@@ -258,15 +253,12 @@ fn a_function_that_init_only_stores_is_patched() {
         "self.set = { [hit] = true }",
         "task.spawn(function() while true do task.wait() hit(self) end end)",
     ] {
-        is_patched(
-            &format!("local function hit(self) self.value = «1¦2» end\nfunction M:init() {init} end\n{rest}"),
-            &[],
-        );
+        lands(&format!("local function hit(self) self.value = «1¦2» end\nfunction M:init() {init} end\n{rest}"), &[]);
     }
     let body = "local WIND = { x = «1¦2» }\nfunction M:init() self.x = vec(3, 0, 0).x end\nfunction M:show() return self.x, WIND.x end";
-    is_patched(body, &[]);
-    is_rebuilt(&format!("function M:set_up() «¦self.value = 1» end\nfunction M:init() self:set_up() end\n{rest}"), &[]);
-    is_rebuilt(
+    lands(body, &[]);
+    lands(&format!("function M:set_up() «¦self.value = 1» end\nfunction M:init() self:set_up() end\n{rest}"), &[]);
+    lands(
         &format!("function M:set_up() self.value = «1¦2» end\nfunction M:init() task.wait() self:set_up() end\n{rest}"),
         &[],
     );
@@ -281,7 +273,7 @@ fn an_entity_that_is_added_and_then_moved_starts_from_its_new_place() {
         0,
     );
     game.step(2);
-    game.patch(SCENE, ")", r#", entities: [(name: "a", script: "keeper", position: (1, 0, 0))])"#);
-    game.rebuild(SCENE, "(1, 0", "(2, 0");
+    game.land(SCENE, ")", r#", entities: [(name: "a", script: "keeper", position: (1, 0, 0))])"#);
+    game.land(SCENE, "(1, 0", "(2, 0");
     assert_eq!(game.step(1), "2");
 }

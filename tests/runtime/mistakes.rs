@@ -22,7 +22,7 @@ fn spawned_hero() -> Game {
 #[test]
 fn a_type_annotation_is_no_reason_to_rebuild() {
     let mut game = spawned_hero();
-    game.patch(HERO, "speed = 1", "speed = 10");
+    game.land(HERO, "speed = 1", "speed = 10");
     assert_eq!(game.step(1), "13");
 }
 
@@ -36,13 +36,13 @@ fn a_prop_is_not_taken_for_another_scripts_of_the_same_name() {
     ])
     .play();
     game.step(1);
-    game.patch(HERO, "speed = 1", "speed = 3");
-    game.rebuild(lift, "speed = 2", "speed = 4");
-    game.rebuild(scene, r#"name: "lift","#, r#"name: "lift", props: (speed: 5),"#);
+    game.land(HERO, "speed = 1", "speed = 3");
+    game.land(lift, "speed = 2", "speed = 4");
+    game.land(scene, r#"name: "lift","#, r#"name: "lift", props: (speed: 5),"#);
     assert_eq!(game.ask("scene.find('lift').script.pace"), "5");
 
     game.save(HERO, "return { props = { speed = 3 }, init = require('lift').init }");
-    game.rebuild(HERO, "speed = 3", "speed = 6");
+    game.land(HERO, "speed = 3", "speed = 6");
 }
 
 #[test]

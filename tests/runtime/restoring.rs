@@ -120,7 +120,7 @@ fn steps_at_an_error_do_not_wait_for_the_fix() {
         game.step(2);
     }
     has_all(&game.reported(), &["boom"]);
-    game.patch("scripts/main.lua", "error('boom')", "");
+    game.land("scripts/main.lua", "error('boom')", "");
     game.step(9);
     assert_eq!(game.session.timeline().tick, 20);
 }
@@ -152,7 +152,7 @@ fn a_tick_is_the_same_by_every_route_after_on_reload_has_changed_the_game() {
 fn a_rewind_after_a_patch_keeps_what_the_old_code_did() {
     let mut game = game_with("");
     game.step(30);
-    game.patch("scripts/main.lua", "print(time.tick(), self.sum)", "self.sum += 1000 print(time.tick(), self.sum)");
+    game.land("scripts/main.lua", "print(time.tick(), self.sum)", "self.sum += 1000 print(time.tick(), self.sum)");
     let line = game.step(5);
     game.step(5);
 

@@ -21,7 +21,7 @@ fn a_file_has_new_globals_and_libraries_in_each_scene() {
 fn the_next_scene_runs_the_newest_text_of_a_file() {
     let mut game = Folder::with_script("local M = {} function M:update() print('old') end return M").play();
     game.step(1);
-    game.patch("scripts/main.lua", "old", "new");
+    game.land("scripts/main.lua", "old", "new");
     game.ask("scene.restart()");
     assert_eq!(game.step(3), "new");
 }

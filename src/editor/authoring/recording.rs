@@ -23,10 +23,7 @@ pub struct LoggedStep {
 }
 
 fn serial_of(edit: &Edit) -> u64 {
-    match edit {
-        Edit::Author { serial, .. } => *serial,
-        Edit::Console(_) => Runtime::TEMPORARY_SERIAL,
-    }
+    edit.serial().unwrap_or(Runtime::TEMPORARY_SERIAL)
 }
 
 /// Carries out an operation in the game, and records it as a temporary edit.

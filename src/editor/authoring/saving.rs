@@ -142,33 +142,14 @@ impl Authoring {
 
         let mut new_mod = None;
         if destination.is_new_mod {
-            let layer = destination.open_new_mod(&session.platform().disk)?;
-            files = running_files.with_mod(layer.clone());
-            new_mod = Some(layer);
+            new_mod = Some(destination.open_new_mod(&session.platform().disk)?);
         }
 
-        // The game usually adopts the file as it was saved. It needs another version in two cases:
-        // - With a new mod, the scene must be loaded from the real layer, not from the stand-in.
-        // - With edited props, it adopts a version without those edits. The next reload then finds them as a change to
-        //   the file, and rebuilds the scene if `init` has read one of them.
-        let saved_scene = saved.scene.clone();
-        let mut adopted = saved;
-        if destination.is_new_mod || self.unsaved_changes(session).any(sets_prop) {
-            let other_changes = self.unsaved_changes(session).filter(|unsaved| !sets_prop(unsaved));
-            let draft_without_props = checked_draft(session, other_changes, OnConflict::Overwrite)?;
-            let bytes_without_props = file_content(&draft_without_props, old_bytes)?;
-            adopted = match load(session, &files, &destination, bytes_without_props) {
-                Ok(loaded) => loaded,
-                // That version does not load, so the game adopts the whole file after all.
-                Err(_) => load(session, &files, &destination, adopted.bytes)?,
-            };
-        }
-
-        self.translate_addresses(session, draft, &saved_scene);
+        self.translate_addresses(session, draft, &saved.scene);
         let edits = self.edits_mut(session);
         edits.unsaved.clear();
         let serials = edits.take_logged_serials();
-        // Adopting the scene can rebuild it. The recovery file is updated first, so that after a crash in the rebuild
+        // Adopting the scene runs its scripts. The recovery file is updated first, so that after a crash in those
         // the next run does not ask to restore edits that have been saved.
         self.write_recovery_file();
 
@@ -178,10 +159,7 @@ impl Authoring {
             new_mod,
             layer: destination.layer,
             path: destination.path,
-            bytes: adopted.bytes,
-            library: adopted.library,
-            scene: adopted.scene,
-            changes: &draft.root,
+            bytes: saved.bytes,
             serials,
         });
         Ok(file)
@@ -229,11 +207,6 @@ fn checked_draft<'a>(
 fn has_entry_changed(session: &Session, address: &[AddressStep]) -> bool {
     let Some(AddressStep::Written(sibling)) = address.last() else { return false };
     session.runtime().placed_at(address).is_none_or(|placed| text_hash(&placed.blueprint) != sibling.text_hash)
-}
-
-/// Returns whether a change sets a single prop, such as `props.speed`.
-fn sets_prop(unsaved: &UnsavedChange) -> bool {
-    matches!(&unsaved.change, Change::Set { path, .. } if path.len() > 1 && path[0] == "props")
 }
 
 /// Returns the bytes to write for a draft. They start with a byte order mark if the old ones did.

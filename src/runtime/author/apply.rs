@@ -11,7 +11,7 @@ use std::rc::Rc;
 use super::{AddedEntity, missing_entity};
 use crate::base::{Entity, Result};
 use crate::data::{Entry, Node, Value};
-use crate::input::{AddressStep, EditAction, Target};
+use crate::input::{AddressStep, Edit, EditAction, Target};
 use crate::runtime::Runtime;
 use crate::scene::edit::address::find;
 use crate::scene::edit::schema::SheetKind;
@@ -60,6 +60,11 @@ impl Runtime {
                 return Ok(());
             }
             self.progress.edit_state.last_serial = serial;
+            self.progress.edit_state.unsaved.push(Rc::new(Edit::Author {
+                serial,
+                target: target.clone(),
+                action: action.clone(),
+            }));
         }
 
         let mut new_props = NewProps::new();

@@ -4,9 +4,7 @@
 //!
 //! - `apply` carries out an edit.
 //! - `locate` finds the address of a living entity, and the entity at an address.
-//! - `adopt` switches the game to a scene that the editor has just saved.
 
-mod adopt;
 mod apply;
 mod locate;
 
@@ -17,6 +15,7 @@ use rustc_hash::FxHashMap;
 
 use super::Runtime;
 use crate::base::{Diagnostic, Entity};
+use crate::input::{AddressStep, Edit, EditAction, Target};
 use crate::scene::{Blueprint, Library};
 use crate::stage::Stage;
 
@@ -25,6 +24,8 @@ use crate::stage::Stage;
 pub(super) struct EditState {
     /// See [`Runtime::last_edit_serial`].
     last_serial: u64,
+    /// The edits with a serial that have been applied, and that no file holds yet.
+    unsaved: Vec<Rc<Edit>>,
     added: AddedEntities,
     run: SceneRun,
 }
@@ -82,6 +83,35 @@ impl Runtime {
 
     pub fn scene_run(&self) -> &SceneRun {
         &self.progress.edit_state.run
+    }
+
+    /// Returns the serials of the edits that have been applied, and that no file holds yet.
+    pub(super) fn applied_serials(&self) -> impl Iterator<Item = u64> {
+        self.progress.edit_state.unsaved.iter().filter_map(|edit| edit.serial())
+    }
+
+    /// Returns those of them that have one of these serials.
+    pub(super) fn applied_edits(&self, serials: &[u64]) -> Vec<Edit> {
+        let is_wanted = |edit: &&Rc<Edit>| edit.serial().is_some_and(|serial| serials.contains(&serial));
+        self.progress.edit_state.unsaved.iter().filter(is_wanted).map(|edit| Edit::clone(edit)).collect()
+    }
+
+    /// Notes that the game's files now hold these edits.
+    pub(super) fn forget_saved_edits(&mut self, saved: &[Edit]) {
+        let state = &mut self.progress.edit_state;
+        state.unsaved.retain(|edit| saved.iter().all(|other| other.serial() != edit.serial()));
+        for edit in saved {
+            if let Edit::Author { target: Target::Placed(address), action: EditAction::Add(_), .. } = edit
+                && let Some(AddressStep::Added(key)) = address.last()
+            {
+                state.added.remove(key);
+            }
+        }
+    }
+
+    /// Returns the entities that edits have added and no file holds yet, by their keys.
+    pub(super) fn added_entities(&self) -> FxHashMap<u64, Entity> {
+        self.progress.edit_state.added.iter().map(|(key, added)| (*key, added.entity)).collect()
     }
 
     /// Returns whether an edit added this entity, and no file holds it yet.

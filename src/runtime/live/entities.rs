@@ -1,256 +1,205 @@
-//! Lays an edit to a scene or a prefab over the living entities: only the fields and entities that it touched.
+//! Decides which entity of one stage is which entity of another.
 
-use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::merge::{changed_names, merge, merge_fields, pair};
-use super::start::changes_member;
-use crate::base::{Entity, Name, Problems, Result, limits};
-use crate::data::{Node, Reader, merge_entries};
-use crate::scene::{Blueprint, Library, Scene};
-use crate::script::{NewProps, Trace};
+use super::likeness::Pairing;
+use crate::actions::Step;
+use crate::base::{Entity, Name};
+use crate::scene::{Blueprint, Fields};
 use crate::stage::Stage;
 
-type Key = *const Blueprint;
+/// Handles that are never alive. They stand for any entity that is dead, and for one that an edit has removed.
+pub const DEAD: Entity = Entity(u64::MAX);
+const REMOVED: Entity = Entity(u64::MAX - 1);
 
-pub struct ScenePatch {
-    scene: Rc<Scene>,
-    /// The newer version of each blueprint that has one. The older is held, so that its address stays its own.
-    newer: FxHashMap<Key, (Rc<Blueprint>, Rc<Blueprint>)>,
-    scene_props: Vec<Name>,
-    entity_props: BTreeSet<String>,
-    /// The tags and the names for which a search would now find other entities.
-    regrouped: BTreeSet<Name>,
-    new_names: BTreeSet<Name>,
-    pub swaps_scripts: bool,
-    pub touches_scripts: bool,
+pub type EntityPairs = FxHashMap<Entity, Entity>;
+
+/// Translates the entities of an old stage and of a new one, so that the same entity has the same handle.
+#[derive(Default)]
+pub struct EntityMap {
+    pub pairs: EntityPairs,
+    removed: FxHashSet<Entity>,
+    known: FxHashSet<Entity>,
 }
 
-impl ScenePatch {
-    pub fn between(stage: &Stage, library: &Library, scene: &Rc<Scene>) -> Self {
-        let mut props = scene.props.clone();
-        merge_entries(&mut props, &stage.start.props);
-        let scene_props = changed_names(&stage.props(), &props);
-        let swaps_scripts =
-            !stage.scene.scripts.iter().map(|script| &script.name).eq(scene.scripts.iter().map(|script| &script.name));
-        let touches_scripts = swaps_scripts || !scene_props.is_empty();
-        let mut patch = Self {
-            scene: scene.clone(),
-            newer: FxHashMap::default(),
-            scene_props,
-            entity_props: BTreeSet::new(),
-            regrouped: BTreeSet::new(),
-            new_names: BTreeSet::new(),
-            swaps_scripts,
-            touches_scripts,
+impl EntityMap {
+    pub fn new(pairs: EntityPairs, old: &Stage, new: &Stage) -> Self {
+        let removed = old.world.entities().filter(|entity| !pairs.contains_key(entity)).collect();
+        let known = new.world.entities().chain(pairs.values().copied()).collect();
+        Self { pairs, removed, known }
+    }
+
+    pub fn of_old(&self, entity: Entity) -> Entity {
+        let unpaired = if self.removed.contains(&entity) { REMOVED } else { DEAD };
+        self.pairs.get(&entity).copied().unwrap_or(unpaired)
+    }
+
+    pub fn of_new(&self, entity: Entity) -> Entity {
+        if self.known.contains(&entity) { entity } else { DEAD }
+    }
+}
+
+/// The entity in play that each one of base is, and each one of theirs. It may have been destroyed since.
+#[derive(Default)]
+pub struct EntityLinks {
+    pub base: EntityPairs,
+    pub theirs: EntityPairs,
+    /// The number in play of each place where theirs has written an `action.loop`.
+    pub loop_sites: Vec<u32>,
+}
+
+impl EntityLinks {
+    pub fn of_base(&self, entity: Entity) -> Entity {
+        self.base.get(&entity).copied().unwrap_or(DEAD)
+    }
+
+    pub fn of_theirs(&self, entity: Entity) -> Entity {
+        self.theirs.get(&entity).copied().unwrap_or(DEAD)
+    }
+
+    pub fn steps_of_theirs(&self, steps: &[Step]) -> Vec<Step> {
+        let site = |site: u32| self.loop_sites.get(site as usize).copied().unwrap_or(site);
+        steps.iter().map(|step| step.relinked(&|entity| self.of_theirs(entity), &site)).collect()
+    }
+}
+
+/// What tells an entity from its siblings.
+pub struct Portrait {
+    pub fields: Fields,
+    /// The scene's entry or the prefab that it is made from.
+    pub origin: Option<Rc<Blueprint>>,
+    /// Whether a file has placed it, and no script.
+    pub is_placed: bool,
+}
+
+impl Portrait {
+    fn prefab(&self) -> Option<Name> {
+        self.origin.as_ref()?.prefab.clone()
+    }
+}
+
+/// Pairs siblings: by being unchanged, by name and position, by name, by all but the name, and last, among those with
+/// no name, by prefab.
+pub fn pair_siblings<T: Clone>(pairing: &mut Pairing<(T, Rc<Portrait>)>) {
+    type Item<T> = (T, Rc<Portrait>);
+    let place = |fields: &Fields| (fields.name.clone(), fields.position.to_array().map(f32::to_bits));
+    let written = |item: &Item<T>| item.1.origin.clone().filter(|_| item.1.is_placed);
+    let is_written_alike = |old: &Item<T>, new: &Item<T>| {
+        written(old).map(|old| old.fields.clone()) == written(new).map(|new| new.fields.clone())
+    };
+    let is_unchanged = |old: &Item<T>, new: &Item<T>| old.1.fields == new.1.fields;
+    let always = |_: &Item<T>, _: &Item<T>| true;
+
+    pairing.by_key(|item| Some(place(&item.1.fields)), |old, new| is_unchanged(old, new) && is_written_alike(old, new));
+    pairing.by_key(|item| Some(place(&written(item)?.fields)), is_written_alike);
+    pairing.by_key(|item| Some(place(&item.1.fields)), is_unchanged);
+    pairing.by_key(|item| Some((place(&item.1.fields), item.1.is_placed, item.1.prefab())), always);
+    pairing.by_key(|item| item.1.fields.name.clone(), always);
+
+    let is_renamed = |old: &Item<T>, new: &Item<T>| {
+        old.1.fields == Fields { name: old.1.fields.name.clone(), ..new.1.fields.clone() }
+    };
+    pairing.by_key(|item| Some(place(&item.1.fields).1), is_renamed);
+    let kind = |item: &Item<T>| item.1.fields.name.is_none().then(|| (item.1.is_placed, item.1.prefab()));
+    pairing
+        .by_key(|item| Some((kind(item)?, item.1.fields.script.clone(), item.1.fields.tags.names().to_vec())), always);
+    pairing.by_key(|item| kind(item).filter(|(is_placed, _)| *is_placed), always);
+}
+
+/// Returns the entities of a stage that its scene's files have placed.
+pub fn placed_entities(stage: &Stage) -> FxHashSet<Entity> {
+    let entries: FxHashSet<*const Blueprint> =
+        Blueprint::with_descendants(&stage.scene.entities).map(Rc::as_ptr).collect();
+    let roots = stage.roots.iter().filter(|root| stage.world.is_alive(**root));
+    let below = roots.flat_map(|root| stage.world.subtree(*root).map(|(entity, _)| entity));
+    below
+        .filter(|entity| stage.world.origin(*entity).is_some_and(|origin| entries.contains(&Rc::as_ptr(origin))))
+        .collect()
+}
+
+/// Returns the living entities, oldest first.
+pub fn oldest_first(stage: &Stage) -> Vec<Entity> {
+    let mut entities: Vec<Entity> = stage.world.entities().collect();
+    entities.sort_by_key(|entity| stage.world.serial(*entity));
+    entities
+}
+
+/// Adds to `pairs` the entities of two stages at the same moment. Those that it has already are left as they are.
+pub fn pair_entities(old: &Stage, new: &Stage, pairs: &mut EntityPairs) {
+    type Families = FxHashMap<Option<Entity>, Vec<(Entity, Rc<Portrait>)>>;
+    let families = |stage: &Stage, paired: FxHashSet<Entity>| {
+        let placed = placed_entities(stage);
+        let mut by_parent = Families::default();
+        for entity in oldest_first(stage).into_iter().filter(|entity| !paired.contains(entity)) {
+            let origin = stage.world.origin(entity).cloned();
+            let portrait = Portrait { fields: stage.describe(entity), origin, is_placed: placed.contains(&entity) };
+            by_parent.entry(stage.world.parent(entity)).or_default().push((entity, Rc::new(portrait)));
+        }
+        by_parent
+    };
+    let mut old_families = families(old, pairs.keys().copied().collect());
+    let mut new_families = families(new, pairs.values().copied().collect());
+
+    let known = oldest_first(old).into_iter().filter_map(|entity| Some((Some(entity), Some(*pairs.get(&entity)?))));
+    let mut parents: Vec<(Option<Entity>, Option<Entity>)> = known.chain([(None, None)]).collect();
+    loop {
+        while let Some((old_parent, new_parent)) = parents.pop() {
+            let (Some(old_children), Some(new_children)) =
+                (old_families.get_mut(&old_parent), new_families.get_mut(&new_parent))
+            else {
+                continue;
+            };
+            let mut pairing = Pairing::new(old_children.drain(..), new_children.drain(..));
+            pair_siblings(&mut pairing);
+            (*old_children, *new_children) = (pairing.old, pairing.new);
+            for ((old, _), (new, _)) in pairing.pairs {
+                pairs.insert(old, new);
+                parents.push((Some(old), Some(new)));
+            }
+        }
+
+        // An entity that has a name may have moved to another parent.
+        let named = |stage: &Stage, families: &Families| {
+            let mut singles: Vec<_> = families.values().flatten().cloned().collect();
+            singles.sort_by_key(|(entity, _)| stage.world.serial(*entity));
+            singles
         };
-        patch.follow_all(&stage.scene.entities, &scene.entities);
-        let origins = stage.world.entities().filter_map(|entity| stage.world.origin(entity));
-        for origin in origins.chain(stage.world.pool_blueprints()) {
-            if !patch.newer.contains_key(&Rc::as_ptr(origin))
-                && let Some(newer) = newer_prefab(origin, &stage.library, library)
-            {
-                patch.follow(origin, &newer);
-            }
-        }
-        patch
-    }
-
-    fn follow_all(&mut self, older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) {
-        let mut removed: Vec<Option<&Rc<Blueprint>>> = older.iter().map(Some).collect();
-        for (new, old) in newer.iter().zip(pair(older, newer)) {
-            match old.and_then(|at| removed[at].take()) {
-                Some(old) => self.follow(old, new),
-                None => {
-                    self.touches_scripts |= new.fields.script.is_some() || !new.children.is_empty();
-                    self.note_labels(new, true);
-                }
-            }
-        }
-        removed.into_iter().flatten().for_each(|old| self.note_labels(old, false));
-    }
-
-    /// Of an entity that comes or goes, with all below it.
-    fn note_labels(&mut self, root: &Rc<Blueprint>, is_new: bool) {
-        for entity in Blueprint::with_descendants(std::slice::from_ref(root)) {
-            self.regrouped.extend(entity.fields.tags.names().iter().cloned());
-            self.new_names.extend(entity.fields.name.clone().filter(|_| is_new));
-        }
-    }
-
-    fn follow(&mut self, old: &Rc<Blueprint>, new: &Rc<Blueprint>) {
-        let earlier = self.newer.insert(Rc::as_ptr(old), (old.clone(), new.clone()));
-        if earlier.is_some_and(|(_, known)| Rc::ptr_eq(&known, new)) {
-            return;
-        }
-        let tags = old.fields.tags.names().iter().chain(new.fields.tags.names());
-        self.regrouped.extend(tags.filter(|tag| old.fields.tags.has(tag) != new.fields.tags.has(tag)).cloned());
-        self.new_names.extend(new.fields.name.clone().filter(|_| old.fields.name != new.fields.name));
-        let props = changed_names(old.fields.props(), new.fields.props());
-        self.touches_scripts |= !props.is_empty() || old.fields.script != new.fields.script;
-        self.entity_props
-            .extend(props.into_iter().filter(|_| old.fields.script == new.fields.script).map(String::from));
-        self.follow_all(&old.children, &new.children);
-    }
-
-    pub fn changed_props(&self) -> BTreeSet<String> {
-        self.scene_props.iter().map(Name::to_string).chain(self.entity_props.iter().cloned()).collect()
-    }
-
-    /// What scripts looked at as the scene started, and would now find otherwise. `init_reads` gives what the text
-    /// of a script's `init` reads of its own entity, which holds for an entity that came later too.
-    pub fn read_at_start<'a>(
-        &self,
-        stage: &Stage,
-        trace: impl Fn() -> &'a Trace,
-        mut init_reads: impl FnMut(&str) -> Option<BTreeSet<String>>,
-    ) -> Vec<String> {
-        if stage.scene.scripts.is_empty() && stage.scripts.is_empty() {
-            return Vec::new();
-        }
-        let tags = self.regrouped.iter().filter(|tag| trace().tags.contains(tag.as_str()));
-        let names = self.new_names.iter().filter(|name| trace().names.contains(name.as_str()));
-        let mut read: Vec<String> = tags.map(|tag| format!("the tag {tag:?}")).collect();
-        read.extend(names.map(|name| format!("the name {name:?}")));
-        let [before, after] =
-            [&stage.scene, &self.scene].map(|scene| Node::from(scene.settings.write_with(&scene.environment)));
-        let settings = changed_names(before.entries().unwrap_or_default(), after.entries().unwrap_or_default());
-        read.extend(
-            settings.iter().filter(|name| trace().settings.contains(name.as_str())).map(|name| format!("`{name}`")),
+        let mut pairing = Pairing::new(named(old, &old_families), named(new, &new_families));
+        pairing.by_key(
+            |(_, portrait)| Some((portrait.fields.name.clone()?, portrait.prefab(), portrait.fields.script.clone())),
+            |_, _| true,
         );
-        let mut by_script = FxHashMap::default();
-        for entity in stage.world.entities() {
-            let versions = stage.world.origin(entity).and_then(|origin| self.newer.get(&Rc::as_ptr(origin)));
-            let is_edited = |(old, new): &&(Rc<Blueprint>, Rc<Blueprint>)| {
-                old.fields != new.fields || old.descendants != new.descendants
-            };
-            let Some((old, new)) = versions.filter(is_edited).filter(|_| read.len() < limits::PROBLEMS) else {
-                continue;
-            };
-            let own = stage.scripts.get(entity.slot()).and_then(|attached| {
-                by_script.entry(&attached.script).or_insert_with(|| init_reads(&attached.script)).as_ref()
-            });
-            let members = [trace().members.get(&entity.id()), own].into_iter().flatten().flatten();
-            let changed = members.filter(|member| changes_member(old, new, member));
-            read.extend(changed.map(|member| format!("`{}.{member}`", stage.label(entity))));
-        }
-        read.dedup();
-        read.into_iter().map(|what| format!("what `init` made of {what}")).collect()
-    }
-
-    /// Returns the props that scripts must be given anew.
-    pub fn apply(self, stage: &mut Stage) -> Result<Vec<NewProps>, Problems> {
-        let before = std::mem::replace(&mut stage.scene, self.scene.clone());
-        apply_settings(stage, &before, &self.scene)?;
-        let others: Vec<Entity> = stage.world.entities().collect();
-        let mut applying = Applying {
-            stage,
-            done: FxHashSet::default(),
-            new_props: vec![NewProps { entity: None, names: self.scene_props }],
-        };
-        let roots = std::mem::take(&mut applying.stage.roots).into_iter().map(Some).collect();
-        let roots = applying.siblings(None, roots, &before.entities, &self.scene.entities, false)?;
-        applying.stage.roots = roots.into_iter().flatten().collect();
-        for entity in others {
-            let world = &applying.stage.world;
-            if world.is_alive(entity)
-                && !applying.done.contains(&entity)
-                && let Some((old, new)) = world.origin(entity).and_then(|origin| self.newer.get(&Rc::as_ptr(origin)))
-            {
-                applying.entity(entity, old, new, true)?;
-            }
-        }
-        applying.stage.world.update_pools(|old| self.newer.get(&Rc::as_ptr(old)).map_or(old, |(_, new)| new).clone());
-        Ok(applying.new_props)
+        // One at a time, as its descendants go with it.
+        let Some(((old_entity, _), (new_entity, _))) = pairing.pairs.first() else { return };
+        pairs.insert(*old_entity, *new_entity);
+        parents.push((Some(*old_entity), Some(*new_entity)));
+        old_families.entry(old.world.parent(*old_entity)).or_default().retain(|single| single.0 != *old_entity);
+        new_families.entry(new.world.parent(*new_entity)).or_default().retain(|single| single.0 != *new_entity);
     }
 }
 
-/// Changes the settings that the edit changed, and leaves those that play has.
-fn apply_settings(stage: &mut Stage, before: &Scene, after: &Scene) -> Result<()> {
-    let [before, after] = [before, after].map(|scene| scene.settings.write_with(&scene.environment));
-    if before == after {
-        return Ok(());
+/// Adds to `links` the entities of `start` that are still single, and whose parent or name tells which entity in play
+/// they are. `is_free` says which entities in play may be taken.
+pub fn link_played(start: &Stage, played: &Stage, links: &mut EntityPairs, is_free: impl Fn(Entity) -> bool) {
+    let kind = |stage: &Stage, entity: Entity| {
+        let prefab = stage.world.origin(entity).and_then(|origin| origin.prefab.clone());
+        (
+            stage.world.name(entity).cloned(),
+            prefab,
+            stage.scripts.get(entity.slot()).map(|attached| attached.script.clone()),
+        )
+    };
+    let mut waiting: FxHashMap<_, Vec<Entity>> = FxHashMap::default();
+    for entity in oldest_first(played).into_iter().rev().filter(|entity| is_free(*entity)) {
+        waiting.entry((played.world.parent(entity), kind(played, entity))).or_default().push(entity);
     }
-    let merged = Node::from(merge(&before, &after, &stage.settings.write_with(&stage.environment), false));
-    (stage.settings, stage.environment) = Default::default();
-    for entry in merged.entries()? {
-        stage.settings.read_with(&mut stage.environment, entry, &mut Reader::default(), &[]);
-    }
-    Ok(())
-}
-
-/// The newer version of a prefab, or of a pool's fields that start from one.
-fn newer_prefab(origin: &Rc<Blueprint>, before: &Library, after: &Library) -> Option<Rc<Blueprint>> {
-    let name = origin.prefab.as_ref()?;
-    let (old, new) = (before.prefab_named(name).ok()?, after.prefab_named(name).ok()?);
-    if Rc::ptr_eq(&old, origin) {
-        return Some(new);
-    }
-    let has_own_children = !origin.children.iter().map(Rc::as_ptr).eq(old.children.iter().map(Rc::as_ptr));
-    let tree = if has_own_children { origin } else { &new };
-    Some(Rc::new(Blueprint {
-        fields: merge_fields(&old.fields, &new.fields, &origin.fields, true),
-        ..(**tree).clone()
-    }))
-}
-
-struct Applying<'a> {
-    stage: &'a mut Stage,
-    done: FxHashSet<Entity>,
-    new_props: Vec<NewProps>,
-}
-
-impl Applying<'_> {
-    /// `living` is beside `older`, and the result beside `newer`.
-    fn siblings(
-        &mut self,
-        parent: Option<Entity>,
-        mut living: Vec<Option<Entity>>,
-        older: &[Rc<Blueprint>],
-        newer: &[Rc<Blueprint>],
-        keeps_own: bool,
-    ) -> Result<Vec<Option<Entity>>> {
-        let mut result = Vec::new();
-        for (new, old) in newer.iter().zip(pair(older, newer)) {
-            let Some(at) = old else {
-                result.push(Some(self.stage.spawn(new, Some(new), parent)?));
-                continue;
-            };
-            let entity = living.get_mut(at).and_then(Option::take);
-            if let Some(entity) = entity.filter(|entity| self.stage.world.is_alive(*entity)) {
-                self.entity(entity, &older[at], new, keeps_own)?;
-            }
-            result.push(entity);
+    for entity in oldest_first(start) {
+        let parent = start.world.parent(entity).map(|parent| links.get(&parent).copied().unwrap_or(DEAD));
+        let is_told_apart = parent.is_some() || start.world.name(entity).is_some();
+        if is_told_apart && !links.contains_key(&entity) {
+            links.extend(waiting.get_mut(&(parent, kind(start, entity))).and_then(Vec::pop).map(|ours| (entity, ours)));
         }
-        living.into_iter().flatten().for_each(|removed| self.stage.destroy(removed));
-        Ok(result)
-    }
-
-    /// `keeps_own` is for an entity that a script spawned, whose own fields outrank its prefab's.
-    fn entity(&mut self, entity: Entity, old: &Rc<Blueprint>, new: &Rc<Blueprint>, keeps_own: bool) -> Result<()> {
-        self.done.insert(entity);
-        self.stage.world.set_origin(entity, Some(new.clone()));
-        if old.fields != new.fields {
-            let present = self.stage.describe(entity);
-            let changed =
-                Blueprint { fields: merge_fields(&old.fields, &new.fields, &present, keeps_own), ..(**new).clone() };
-            if self.stage.apply_blueprint(entity, &changed)? {
-                self.new_props.push(NewProps {
-                    entity: Some(entity),
-                    names: changed_names(present.props(), changed.fields.props()),
-                });
-            }
-            self.stage.world.mark_teleported(entity);
-        }
-        if !old.children.is_empty() || !new.children.is_empty() {
-            let world = &self.stage.world;
-            let mut by_origin: FxHashMap<Key, Entity> =
-                world.children(entity).filter_map(|child| Some((Rc::as_ptr(world.origin(child)?), child))).collect();
-            let living = old.children.iter().map(|child| by_origin.remove(&Rc::as_ptr(child))).collect();
-            self.siblings(Some(entity), living, &old.children, &new.children, keeps_own)?;
-        }
-        Ok(())
     }
 }

@@ -1,99 +1,486 @@
-//! Three-way merges: which older entity a newer one continues, and what an edit changes in a living one.
+//! The three-way merge of the game's values.
+//!
+//! *Base* is the scene's start under the old files, *theirs* is its start under the new ones, and *ours* is the game in
+//! play. What differs between base and theirs is the edit. It is written into ours wherever play has left the base's
+//! value alone. An object that only theirs has is *imported*, which makes a copy of it.
 
-use std::collections::{BTreeSet, VecDeque};
-use std::hash::Hash;
-use std::rc::Rc;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use rustc_hash::FxHashMap;
+use super::code::CodeMap;
+use super::entities::{EntityLinks, EntityMap};
+use super::matching::Matching;
+use super::slots::{Slot, is_game_field, list_index, slots, upvalue_slot};
+use crate::actions::Step;
+use crate::script::graph::{Closure, Graph, Id, Object, Role, Table, Value};
 
-use crate::base::Name;
-use crate::data::{Entry, Field, Reader, Value};
-use crate::scene::{Blueprint, Fields};
-
-struct Pairing<'a> {
-    older: &'a [Rc<Blueprint>],
-    newer: &'a [Rc<Blueprint>],
-    /// Beside `newer`.
-    pairs: Vec<Option<usize>>,
-    /// Beside `older`.
-    taken: Vec<bool>,
+/// An object of base, the one that it has become in theirs, and the one that it has become in ours.
+#[derive(Clone, Copy)]
+pub struct Triple {
+    pub base: Id,
+    pub theirs: Id,
+    pub ours: Id,
 }
 
-impl Pairing<'_> {
-    /// How many with one key are tried for each entity, so that a crowd on one spot stays cheap.
-    const TRIES: usize = 16;
+pub struct Merge<'a> {
+    pub base: &'a Graph,
+    pub theirs: &'a Graph,
+    pub ours: &'a mut Graph,
+    /// Between base and theirs.
+    pub matching: &'a Matching,
+    pub entities: &'a EntityMap,
+    pub code: &'a CodeMap,
+    pub entity_links: &'a EntityLinks,
+    /// The object of ours that each one of base is, and each one of theirs.
+    pub base_links: Vec<Option<Id>>,
+    pub their_links: Vec<Option<Id>>,
 
-    /// Pairs, in order, those that are still single, have the same key, and `fit`.
-    fn pass<K: Hash + Eq>(&mut self, key: impl Fn(&Blueprint) -> Option<K>, fit: impl Fn(&Fields, &Fields) -> bool) {
-        let mut waiting: FxHashMap<K, VecDeque<usize>> = FxHashMap::default();
-        for (at, old) in self.older.iter().enumerate().filter(|(at, _)| !self.taken[*at]) {
-            if let Some(key) = key(old) {
-                waiting.entry(key).or_default().push_back(at);
+    /// The imported objects of theirs, in order. Those from `filled` on have no content in ours yet.
+    pub imported: Vec<Id>,
+    filled: usize,
+    /// For each closure that has new code, the closure as it was.
+    pub replaced: FxHashMap<Id, Id>,
+    /// The slots of theirs that hold props, and the tables inside those. There the edit outranks play.
+    prop_slots: FxHashSet<(Id, Slot)>,
+    prop_tables: FxHashSet<Id>,
+    /// The slots of theirs whose value is not taken, because play has changed it too.
+    pub conflicts: Vec<(Id, Slot)>,
+}
+
+/// What a merge is given, apart from ours.
+pub struct Sides<'a> {
+    pub base: &'a Graph,
+    pub theirs: &'a Graph,
+    pub matching: &'a Matching,
+    pub entities: &'a EntityMap,
+    pub code: &'a CodeMap,
+    pub entity_links: &'a EntityLinks,
+}
+
+impl<'a> Merge<'a> {
+    /// `their_links` need only have the objects that ours has and base has not.
+    pub fn new(
+        sides: Sides<'a>,
+        ours: &'a mut Graph,
+        base_links: Vec<Option<Id>>,
+        mut their_links: Vec<Option<Id>>,
+    ) -> Self {
+        let Sides { base, theirs, matching, entities, code, entity_links } = sides;
+        for (link, older) in their_links.iter_mut().zip(&matching.older) {
+            *link = link.or(older.and_then(|older| base_links[older]));
+        }
+        let (prop_slots, prop_tables) = find_props(theirs);
+        let (imported, replaced, conflicts) = Default::default();
+        Self {
+            base,
+            theirs,
+            ours,
+            matching,
+            entities,
+            code,
+            entity_links,
+            base_links,
+            their_links,
+            imported,
+            filled: 0,
+            replaced,
+            prop_slots,
+            prop_tables,
+            conflicts,
+        }
+    }
+
+    /// Returns every object that all three have.
+    pub fn triples(&self) -> Vec<Triple> {
+        let triple = |base: Id| Some(Triple { base, theirs: self.matching.newer[base]?, ours: self.base_links[base]? });
+        self.base.ids().filter_map(triple).collect()
+    }
+
+    /// Merges every object but the threads.
+    pub fn merge_objects(&mut self) {
+        let triples = self.triples();
+        for triple in &triples {
+            self.adopt_kept_cells(*triple);
+        }
+        for triple in triples {
+            match (&self.base[triple.base], &self.theirs[triple.theirs]) {
+                (Object::Table(base), Object::Table(theirs)) if base.role != Role::Index => {
+                    self.merge_table(triple, base, theirs)
+                }
+                (Object::Closure(_), Object::Closure(theirs)) => self.merge_closure(triple, theirs),
+                (Object::Cell(base), Object::Cell(theirs)) | (Object::Proxy(base), Object::Proxy(theirs)) => {
+                    self.merge_content(triple, base, theirs);
+                }
+                (Object::Buffer(base), Object::Buffer(theirs)) if base != theirs => {
+                    self.merge_buffer(triple, base, theirs)
+                }
+                (Object::Action(_), Object::Action(_)) if !self.is_same_action(triple.base, triple.theirs) => {
+                    let action = self.copy_of(triple.theirs);
+                    self.ours.replace(triple.ours, action);
+                }
+                _ => {}
             }
         }
-        for (new, pair) in self.newer.iter().zip(&mut self.pairs).filter(|(_, pair)| pair.is_none()) {
-            let Some(queue) = key(new).and_then(|key| waiting.get_mut(&key)) else { continue };
-            let found = queue.iter().take(Self::TRIES).position(|&at| fit(&self.older[at].fields, &new.fields));
-            if let Some(at) = found.and_then(|found| queue.remove(found)) {
-                (*pair, self.taken[at]) = (Some(at), true);
+    }
+
+    /// Returns a value of base as theirs would hold it, or `None` if theirs has no such object.
+    pub fn base_in_theirs(&self, value: &Value) -> Option<Value> {
+        Some(match value {
+            Value::Object(id) => Value::Object(self.matching.newer[*id]?),
+            Value::Entity(entity) => Value::Entity(self.entities.of_old(*entity)),
+            plain => plain.clone(),
+        })
+    }
+
+    /// Returns a value of base as ours would hold it, or `None` if ours has no such object.
+    pub fn base_in_ours(&self, value: &Value) -> Option<Value> {
+        Some(match value {
+            Value::Object(id) => Value::Object(self.base_links[*id]?),
+            Value::Entity(entity) => Value::Entity(self.entity_links.of_base(*entity)),
+            plain => plain.clone(),
+        })
+    }
+
+    /// Returns a value of theirs as ours holds it, and imports it if need be.
+    pub fn resolve(&mut self, value: &Value) -> Value {
+        match value {
+            Value::Object(id) => Value::Object(*self.their_links[*id].get_or_insert_with(|| {
+                self.imported.push(*id);
+                // This has the right type, and gets the right content in `fill_imports`.
+                self.ours.add(self.theirs[*id].map(|_| Value::Nil))
+            })),
+            Value::Entity(entity) => Value::Entity(self.entity_links.of_theirs(*entity)),
+            plain => plain.clone(),
+        }
+    }
+
+    /// Gives the imported objects their content, which imports more.
+    pub fn fill_imports(&mut self) {
+        while let Some(id) = self.imported.get(self.filled).copied() {
+            self.filled += 1;
+            let copy = self.copy_of(id);
+            if let Some(ours) = self.their_links[id] {
+                *self.ours.edit(ours) = copy;
+            }
+        }
+    }
+
+    /// Returns a copy for ours of an object of theirs. One of the kernel's is copied as if it had ended.
+    fn copy_of(&mut self, id: Id) -> Object {
+        let theirs = self.theirs;
+        match &theirs[id] {
+            Object::Action(steps) => Object::Action(self.entity_links.steps_of_theirs(steps)),
+            Object::Table(table) if table.role != Role::Plain => {
+                self.ended_copy(table).map(|value| self.resolve(value))
+            }
+            object => object.map(|value| self.resolve(value)),
+        }
+    }
+
+    fn ended_copy(&self, table: &Table) -> Object {
+        let mut copy = table.clone();
+        let is_left_out =
+            |key: &Value| matches!(key.as_text(), None | Some("resources" | "pools" | "touching" | "waiters"));
+        copy.entries.retain(|(key, _)| !is_left_out(key));
+        for (key, value) in &mut copy.entries {
+            match key.as_text() {
+                Some("index" | "position" | "id" | "loop_bits") => *value = Value::number(0.0),
+                Some("state") if value.as_text() == Some("running") => *value = Value::text("finished"),
+                _ => {}
+            }
+        }
+        Object::Table(copy)
+    }
+
+    /// Whether the edit has left a value as it was.
+    pub fn is_same(&self, base: &Value, theirs: &Value) -> bool {
+        match (self.base_in_theirs(base), theirs) {
+            (Some(base), Value::Entity(theirs)) => base == Value::Entity(self.entities.of_new(*theirs)),
+            (base, _) => base.as_ref() == Some(theirs),
+        }
+    }
+
+    pub fn is_same_action(&self, base: Id, theirs: Id) -> bool {
+        let (Object::Action(base), Object::Action(theirs)) = (&self.base[base], &self.theirs[theirs]) else {
+            return false;
+        };
+        Step::describe_all(base, &|entity| self.entities.of_old(entity))
+            == Step::describe_all(theirs, &|entity| self.entities.of_new(entity))
+    }
+
+    /// Returns the value that a slot of ours is to have. `holder` is the object of theirs that has the slot.
+    pub fn merged(&mut self, holder: Id, slot: &Slot, [base, theirs, ours]: [&Value; 3]) -> Value {
+        if self.is_same(base, theirs) {
+            return ours.clone();
+        }
+        let edited = self.resolve(theirs);
+        let is_prop = self.prop_tables.contains(&holder) || self.prop_slots.contains(&(holder, slot.clone()));
+        let role = self.theirs.role(holder);
+        if edited == *ours || self.base_in_ours(base).as_ref() == Some(ours) || is_prop || role == Role::Task {
+            return edited;
+        }
+        // If play has set what the edit adds, or changed what it removes, nothing of the old files is left.
+        if *base != Value::Nil && *theirs != Value::Nil && role == Role::Plain {
+            self.conflicts.push((holder, slot.clone()));
+        }
+        ours.clone()
+    }
+
+    /// Does what `merged` does for a variable, which the edit may have made a cell, or no longer one.
+    pub fn merged_variable(&mut self, holder: Id, slot: &Slot, [base, theirs, ours]: [&Value; 3]) -> Value {
+        let (base_graph, their_graph) = (self.base, self.theirs);
+        let contents = [base_graph.content(base), their_graph.content(theirs), &self.ours.content(ours).clone()];
+        match (their_graph.is_cell(theirs), self.ours.is_cell(ours)) {
+            (true, true) if self.is_same(base, theirs) => ours.clone(),
+            (true, true) => self.resolve(theirs),
+            (true, false) => {
+                let cell = self.resolve(theirs);
+                if self.base_in_ours(contents[0]).as_ref() != Some(ours) {
+                    self.fill_imports();
+                    let content = self.merged(holder, slot, contents);
+                    self.set_content(&cell, content);
+                }
+                cell
+            }
+            // The cell keeps what play has put in it, in case the next edit assigns to the variable again.
+            (false, true) if self.is_same(contents[0], theirs) => ours.clone(),
+            (false, _) => self.merged(holder, slot, contents),
+        }
+    }
+
+    fn set_content(&mut self, cell: &Value, content: Value) {
+        if let Some(Object::Cell(old) | Object::Proxy(old)) = cell.id().map(|id| self.ours.edit(id)) {
+            *old = content;
+        }
+    }
+
+    /// Has a cell that only theirs has be the one that ours has kept from an earlier version.
+    fn adopt_kept_cells(&mut self, triple: Triple) {
+        if self.theirs.function(triple.theirs).is_none() {
+            return;
+        }
+        let ours = slots(self.ours, triple.ours);
+        for (slot, value) in slots(self.theirs, triple.theirs) {
+            let Some(cell) = value.id().filter(|id| self.theirs.is_cell(&value) && self.matching.older[*id].is_none())
+            else {
+                continue;
+            };
+            let was_no_cell =
+                !self.base.is_cell(self.value_at(&slots(self.base, triple.base), &slot).unwrap_or(&value));
+            let kept = self.value_at(&ours, &slot).filter(|kept| was_no_cell && self.ours.is_cell(kept));
+            self.their_links[cell] = self.their_links[cell].or(kept.and_then(Value::id));
+        }
+    }
+
+    /// Finds the value that an old object has in a new slot.
+    pub fn value_at<'v>(&self, old_slots: &'v [(Slot, Value)], slot: &Slot) -> Option<&'v Value> {
+        let same = old_slots.iter().rfind(|(old, _)| old == slot);
+        let renamed = || old_slots.iter().rfind(|(old, _)| old.renamed(&self.code.renames).as_ref() == Some(slot));
+        same.or_else(renamed).map(|(_, value)| value)
+    }
+
+    fn merge_content(&mut self, triple: Triple, base: &Value, theirs: &Value) {
+        let (Object::Cell(ours) | Object::Proxy(ours)) = self.ours[triple.ours].clone() else { return };
+        let merged = self.merged(triple.theirs, &Slot::Content, [base, theirs, &ours]);
+        if merged != ours {
+            self.set_content(&Value::Object(triple.ours), merged);
+        }
+    }
+
+    fn merge_buffer(&mut self, triple: Triple, base: &[u8], theirs: &[u8]) {
+        let Object::Buffer(ours) = &self.ours[triple.ours] else { return };
+        let mut merged = theirs.to_vec();
+        for (index, (old, played)) in base.iter().zip(ours).enumerate().filter(|(_, (old, played))| old != played) {
+            let Some(byte) = merged.get_mut(index) else { break };
+            if byte != old && byte != played {
+                self.conflicts.push((triple.theirs, Slot::Content));
+            }
+            *byte = *played;
+        }
+        self.ours.replace(triple.ours, Object::Buffer(merged));
+    }
+
+    fn merge_closure(&mut self, triple: Triple, theirs: &Closure) {
+        if self.ours.closure(triple.ours).is_none() {
+            return;
+        }
+        let (base_slots, our_slots) = (slots(self.base, triple.base), slots(self.ours, triple.ours));
+        let merge_slot = |merge: &mut Self, slot: Slot, value: &Value| match (
+            merge.value_at(&base_slots, &slot),
+            merge.value_at(&our_slots, &slot),
+        ) {
+            (Some(base), Some(ours)) => merge.merged_variable(triple.theirs, &slot, [base, value, ours]),
+            _ => merge.resolve(value),
+        };
+        let upvalues = theirs.upvalues.iter().enumerate();
+        let upvalues =
+            upvalues.map(|(index, value)| merge_slot(self, upvalue_slot(&theirs.code, index), value)).collect();
+        let globals = merge_slot(self, Slot::Globals, &theirs.globals);
+        self.set_closure(triple.ours, Closure { code: theirs.code.clone(), globals, upvalues });
+    }
+
+    /// Makes a closure of ours this one, wherever it is held.
+    pub fn set_closure(&mut self, id: Id, closure: Closure) {
+        let Some(old) = self.ours.closure(id) else { return };
+        if old.code != closure.code {
+            let old = self.ours.replace(id, Object::Closure(closure));
+            self.replaced.entry(id).or_insert(old);
+        } else if *old != closure {
+            *self.ours.edit(id) = Object::Closure(closure);
+        }
+    }
+
+    fn merge_table(&mut self, triple: Triple, base: &Table, theirs: &Table) {
+        let is_same_entry = |(old, new): (&(Value, Value), &(Value, Value))| {
+            self.is_same(&old.0, &new.0) && self.is_same(&old.1, &new.1)
+        };
+        let has_same_entries =
+            base.entries.len() == theirs.entries.len() && base.entries.iter().zip(&theirs.entries).all(is_same_entry);
+        let has_same_flags = (base.is_frozen, base.is_safe) == (theirs.is_frozen, theirs.is_safe);
+        if has_same_entries && has_same_flags && self.is_same(&base.metatable, &theirs.metatable) {
+            return;
+        }
+        let Some(before) = self.ours.table(triple.ours).cloned() else { return };
+
+        let mut fields = Fields::of(&before);
+        let list_length = if base.role == Role::Plain { self.merge_list(triple, &mut fields) } else { 0 };
+        let is_field = |key: &Value| {
+            let is_item = list_index(key).is_some_and(|index| index < list_length);
+            *key != Value::Nil && is_game_field(base.role, key) && !is_item
+        };
+        self.merge_fields(triple, &mut fields, is_field);
+
+        let after = Table {
+            entries: fields.into_entries(),
+            metatable: self.merged(
+                triple.theirs,
+                &Slot::Metatable,
+                [&base.metatable, &theirs.metatable, &before.metatable],
+            ),
+            is_frozen: if base.is_frozen == theirs.is_frozen { before.is_frozen } else { theirs.is_frozen },
+            is_safe: before.is_safe && theirs.is_safe == base.is_safe,
+            role: before.role,
+        };
+        if after != before {
+            *self.ours.edit(triple.ours) = Object::Table(after);
+        }
+    }
+
+    fn merge_fields(&mut self, triple: Triple, fields: &mut Fields, is_field: impl Fn(&Value) -> bool) {
+        let (base, theirs) = (self.base.entries(triple.base), self.theirs.entries(triple.theirs));
+        let mut unused: FxHashMap<&Value, &Value> = theirs.iter().map(|(key, value)| (key, value)).collect();
+        let base_keys: FxHashSet<&Value> = base.iter().map(|(key, _)| key).collect();
+
+        for (key, base_value) in base.iter().filter(|(key, _)| is_field(key)) {
+            let mut their_key = self.base_in_theirs(key).unwrap_or_default();
+            let mut our_key = self.base_in_ours(key).unwrap_or_default();
+            if let Some(Slot::Field(renamed)) = Slot::Field(key.clone()).renamed(&self.code.renames)
+                && !unused.contains_key(key)
+                && unused.contains_key(&renamed)
+                && !base_keys.contains(&renamed)
+            {
+                fields.rename(key, &renamed);
+                (their_key, our_key) = (renamed.clone(), renamed);
+            }
+            let their_value = unused.remove(&their_key).unwrap_or(&Value::Nil);
+            if our_key != Value::Nil {
+                let merged = self.merged(
+                    triple.theirs,
+                    &Slot::Field(their_key),
+                    [base_value, their_value, fields.get(&our_key)],
+                );
+                fields.set(our_key, merged);
+            }
+        }
+
+        for (key, value) in theirs.iter().filter(|(key, _)| is_field(key) && unused.contains_key(key)) {
+            let our_key = self.resolve(key);
+            let merged =
+                self.merged(triple.theirs, &Slot::Field(key.clone()), [&Value::Nil, value, fields.get(&our_key)]);
+            fields.set(our_key, merged);
+        }
+    }
+
+    /// Gives the fields that the edit has renamed in every file their new names in the tables that play has made.
+    pub fn rename_fields(&mut self) {
+        for id in self.ours.ids().filter(|id| self.ours.role(*id) == Role::Plain).collect::<Vec<_>>() {
+            let new_key = |(key, _): &(Value, Value)| match key {
+                Value::Text(name) => Some((key.clone(), Value::Text(self.code.renames.everywhere(name)?.clone()))),
+                _ => None,
+            };
+            let renamed: Vec<(Value, Value)> = self.ours.entries(id).iter().filter_map(new_key).collect();
+            if !renamed.is_empty()
+                && let Object::Table(table) = self.ours.edit(id)
+            {
+                let mut fields = Fields::of(table);
+                for (old, new) in renamed {
+                    fields.rename(&old, &new);
+                }
+                table.entries = fields.into_entries();
             }
         }
     }
 }
 
-/// For each newer entity, the older one that it continues: by being unchanged, by name and position, by name, by
-/// all but its name, and last, among those with no name, by prefab.
-pub fn pair(older: &[Rc<Blueprint>], newer: &[Rc<Blueprint>]) -> Vec<Option<usize>> {
-    let mut pairing = Pairing { older, newer, pairs: vec![None; newer.len()], taken: vec![false; older.len()] };
-    let placed =
-        |entity: &Blueprint| Some((entity.fields.name.clone(), entity.fields.position.to_array().map(f32::to_bits)));
-    pairing.pass(placed, |old, new| old == new);
-    pairing.pass(placed, |_, _| true);
-    pairing.pass(|entity| entity.fields.name.clone(), |_, _| true);
-    let is_renamed = |old: &Fields, new: &Fields| *old == Fields { name: old.name.clone(), ..new.clone() };
-    pairing.pass(|entity| Some(entity.fields.position.to_array().map(f32::to_bits)), is_renamed);
-    pairing.pass(|entity| entity.fields.name.is_none().then(|| entity.prefab.clone()), |_, _| true);
-    pairing.pairs
+/// The entries of a table, in their order, while they are being changed. A removed one holds nil.
+pub struct Fields {
+    entries: Vec<(Value, Value)>,
+    positions: FxHashMap<Value, usize>,
 }
 
-fn value_of<'a>(entries: &'a [Entry], name: &str) -> Option<&'a Value> {
-    entries.iter().find(|entry| entry.name() == name).map(|entry| &entry.value.value)
-}
-
-pub fn changed_names(before: &[Entry], after: &[Entry]) -> Vec<Name> {
-    let names: BTreeSet<&str> = before.iter().chain(after).map(Entry::name).collect();
-    names.into_iter().filter(|name| value_of(before, name) != value_of(after, name)).map(Name::from).collect()
-}
-
-/// `present`, with what changed from `before` to `after`. With `keeps_own`, a value that is no longer `before` stays.
-pub fn merge(before: &Value, after: &Value, present: &Value, keeps_own: bool) -> Value {
-    let (Value::Map(before), Value::Map(after), Value::Map(present)) = (before, after, present) else {
-        let stays = before == after || keeps_own && present != before;
-        return if stays { present.clone() } else { after.clone() };
-    };
-    let nil = Value::Nil;
-    let merged = |name: &str| {
-        let [before, after, present] = [before, after, present].map(|entries| value_of(entries, name).unwrap_or(&nil));
-        Entry::new(name, merge(before, after, present, keeps_own))
-    };
-    let names: BTreeSet<&str> = after.iter().chain(present).map(Entry::name).collect();
-    Value::Map(names.into_iter().map(merged).filter(|entry| entry.value.value != Value::Nil).collect())
-}
-
-pub fn merge_fields(before: &Fields, after: &Fields, present: &Fields, keeps_own: bool) -> Fields {
-    let (mut merged, value) = (Fields::default(), merge(&before.write(), &after.write(), &present.write(), keeps_own));
-    merged.read_over(&value.into(), &mut Reader::default(), &[]);
-    // Tags that play has added stay, and props keep their places for messages.
-    let kept = present.tags.names().iter().filter(|tag| !before.tags.has(tag) || after.tags.has(tag));
-    let tags = kept.chain(after.tags.names().iter().filter(|tag| !before.tags.has(tag)));
-    merged.tags = Default::default();
-    _ = merged.tags.read(&tags.cloned().collect::<Vec<_>>().write().into(), &mut Reader::default());
-    let placed = |prop: &Entry| after.props().iter().find(|written| *written == prop).unwrap_or(prop).clone();
-    merged.props = merged.props.map(|props| Rc::new(props.iter().map(placed).collect()));
-    if before.position != after.position && !keeps_own {
-        merged.look_at = after.look_at;
-    } else if before.look_at.is_some() && after.look_at.is_none() && !keeps_own {
-        merged.rotation = after.rotation;
+impl Fields {
+    fn of(table: &Table) -> Self {
+        let positions = table.entries.iter().enumerate().map(|(position, (key, _))| (key.clone(), position)).collect();
+        Self { entries: table.entries.clone(), positions }
     }
-    merged
+
+    pub fn get(&self, key: &Value) -> &Value {
+        self.positions.get(key).map_or(&Value::Nil, |position| &self.entries[*position].1)
+    }
+
+    pub fn set(&mut self, key: Value, value: Value) {
+        let position = *self.positions.entry(key.clone()).or_insert(self.entries.len());
+        match self.entries.get_mut(position) {
+            Some(entry) => entry.1 = value,
+            None => self.entries.push((key, value)),
+        }
+    }
+
+    /// Moves a value to another key, unless that has one.
+    fn rename(&mut self, old: &Value, new: &Value) {
+        if *self.get(new) == Value::Nil {
+            self.set(new.clone(), self.get(old).clone());
+            self.set(old.clone(), Value::Nil);
+        }
+    }
+
+    fn into_entries(mut self) -> Vec<(Value, Value)> {
+        self.entries.retain(|(_, value)| *value != Value::Nil);
+        self.entries
+    }
+}
+
+/// Returns the slots of each `self` that hold props, and all the plain tables inside those.
+fn find_props(graph: &Graph) -> (FxHashSet<(Id, Slot)>, FxHashSet<Id>) {
+    let mut prop_slots = FxHashSet::default();
+    let mut unvisited = Vec::new();
+    for (_, instance) in graph.roots(Role::Instance) {
+        let (Some(own), Some(module)) = (graph.field(instance, "self").id(), graph.field(instance, "module").id())
+        else {
+            continue;
+        };
+        let Some(declared) = graph.field(module, "declared_props").id() else { continue };
+        for (key, _) in graph.entries(declared) {
+            prop_slots.insert((own, Slot::Field(key.clone())));
+            unvisited.extend(graph.get(own, key).id());
+        }
+    }
+
+    let mut tables = FxHashSet::default();
+    while let Some(id) = unvisited.pop() {
+        let is_data = graph.table(id).is_some_and(|table| table.metatable == Value::Nil);
+        if is_data && tables.insert(id) {
+            unvisited.extend(graph.members(&Value::Object(id)));
+        }
+    }
+    (prop_slots, tables)
 }

@@ -1,123 +1,275 @@
-//! Brings a running game to newer files with its state kept, and says what cannot be brought.
+//! Brings a running game to newer files. Two rules say what that does:
 //!
-//! `reading` makes an `outline` of what a script's top level defines, and `scripts` compares the two `versions` of each.
-//! `spread` and `reach` find the code that an edit affects, `holders` what a patch cannot get at, and `start` what the
-//! scene's start ran and read. `entities` compares scenes and prefabs, with `merge`.
+//! 1. Each closure of an edited function becomes the new function, wherever it is held.
+//! 2. The scene is started under the old files and under the new. What differs between the two is written into the game
+//!    in play, wherever play has not changed it.
+//!
+//! No file's text is judged. `baseline` makes the two starts, each as a `sample`. A `pass` then pairs their `entities`,
+//! their objects (`matching`) and their `code`, and merges the `stage` and the heap (`merge`). `spawned` prepares a
+//! second pass, for the scripts that play has started.
 
+mod baseline;
+mod closures;
+mod code;
 mod entities;
-mod holders;
+mod fields;
+mod frames;
+mod likeness;
+mod lists;
+mod matching;
 mod merge;
-mod outline;
-mod reach;
-mod reading;
-mod scripts;
-mod spread;
-mod start;
-mod tokens;
+mod naming;
+mod pass;
+mod prefabs;
+mod records;
+mod renames;
+mod sample;
+mod slots;
+mod spawned;
+mod stage;
 mod versions;
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-pub use start::SceneStart;
-pub use versions::Outlines;
+pub use baseline::Baseline;
+use baseline::{Scenario, Scratch};
+use pass::{Merged, Pass, Subject};
+use rustc_hash::FxHashSet;
+use sample::{Links, Sample};
+use spawned::{Rehearsal, rehearse, spawned_entities};
+use stage::SoundLinks;
 
 use super::Runtime;
-use crate::base::{Problems, Result};
-use crate::files;
-use crate::scene::{Library, Manifest, Scene};
-use crate::script::ModulePatch;
+use crate::base::{Diagnostic, Entity, Problems, Result};
+use crate::files::{self, Files};
+use crate::input::Edit;
+use crate::scene::{Library, Manifest};
+use crate::script::graph::Graph;
 
-pub struct Plan {
-    /// What a patch would leave as it was. Only a replay can bring that up to date.
-    pub stale: Vec<String>,
-    modules: Vec<ModulePatch>,
-    scene: entities::ScenePatch,
+/// What there is to say of an edit that has been applied.
+#[derive(Default)]
+pub struct Report {
+    /// What has stayed old, each as a phrase for a message.
+    pub old_parts: Vec<String>,
+    /// The errors of the callbacks that the edit has caused, such as `on_reload`.
+    pub problems: Problems,
+    /// The entities whose props have changed. `None` is the scene.
+    new_props: Vec<Option<Entity>>,
 }
 
-impl Plan {
-    /// For a game that has been patched already.
-    pub fn only_stale(runtime: &Runtime, stale: Vec<String>) -> Self {
-        let stage = runtime.stage();
-        Self { stale, modules: Vec::new(), scene: entities::ScenePatch::between(&stage, &stage.library, &stage.scene) }
+impl Report {
+    /// Keeps the error of a callback, unless the edit cannot go on after it.
+    fn go_on_after(&mut self, result: Result<()>, runtime: &Runtime) -> Result<()> {
+        match result {
+            Err(problem) if runtime.vm.is_collector_held() => self.problems.push(problem),
+            other => other?,
+        }
+        Ok(())
     }
 
-    /// Whether scripts or their props change, and so could be rejected.
-    pub fn touches_scripts(&self) -> bool {
-        !self.modules.is_empty() || !self.stale.is_empty() || self.scene.touches_scripts
-    }
-
-    pub fn edited_modules(&self) -> &[ModulePatch] {
-        &self.modules
+    fn settle(&mut self, runtime: &Runtime) -> Result<()> {
+        self.go_on_after(runtime.vm.settle(Vec::new()), runtime)
     }
 }
 
-/// Changes nothing.
-pub fn plan(runtime: &Runtime, library: &Rc<Library>, scene: &Rc<Scene>, outlines: &mut Outlines) -> Result<Plan> {
-    let scene = entities::ScenePatch::between(&runtime.stage(), library, scene);
-    let trace = || runtime.scene_start.trace(runtime);
-    let (modules, mut stale) = scripts::plan(&runtime.vm, &library.files, &scene.changed_props(), outlines, trace)?;
-    stale.extend(read_at_start(runtime, library, &scene, outlines));
-    if scene.swaps_scripts {
-        stale.push("which scripts the scene has".into());
+impl Runtime {
+    /// Brings the game to other files. If the scene cannot start under those, it fails and changes nothing.
+    /// `saved` has the editor's edits that those files hold, and that the game has already.
+    pub(super) fn switch_files(&mut self, files: Files, saved: Vec<Edit>) -> Result<Report, Problems> {
+        let old_library = self.stage().library.clone();
+        let changed = files.changes_since(&old_library.files);
+        let library = Rc::new(old_library.reloaded(files));
+        let manifest = Rc::new(library.manifest()?);
+        library.scene(&self.stage().start.scene)?;
+        let Some(baseline) = self.progress.baseline.clone() else {
+            return Err(Diagnostic::new("this run does not follow edits").into());
+        };
+
+        let before = self.snapshot(None);
+        self.vm.hold_collector();
+        let edit = Switch { baseline: &baseline, library, manifest, changed, saved };
+        let result = edit.apply(self);
+        if result.is_err() {
+            self.restore(&before);
+        }
+        result
     }
-    Ok(Plan { stale, modules, scene })
 }
 
-/// What would stay old if the game took a newer scene as it is, as it does one that the overlay has saved.
-pub fn stale_under(runtime: &Runtime, library: &Library, scene: &Rc<Scene>, outlines: &mut Outlines) -> Vec<String> {
-    read_at_start(runtime, library, &entities::ScenePatch::between(&runtime.stage(), library, scene), outlines)
-}
-
-fn read_at_start(
-    runtime: &Runtime,
-    library: &Library,
-    edit: &entities::ScenePatch,
-    outlines: &mut Outlines,
-) -> Vec<String> {
-    let stage = runtime.stage();
-    let init_reads = |script: &str| {
-        let outline = outlines.of(&library.files.find_by_name(&files::SCRIPT, script, None).ok()?)?;
-        Some(outline.members_of_own_entity_in_init())
-    };
-    edit.read_at_start(&stage, || runtime.scene_start.trace(runtime), init_reads)
-}
-
-/// Returns what only patching has shown to stay old.
-pub fn apply(
-    runtime: &Runtime,
+struct Switch<'a> {
+    baseline: &'a Baseline,
     library: Rc<Library>,
     manifest: Rc<Manifest>,
-    plan: Plan,
-) -> Result<Vec<String>, Problems> {
-    let vm = &runtime.vm;
-    let (kept, newest, sounds) = {
-        let mut stage = vm.stage_mut();
-        (stage.library, stage.manifest) = (library, manifest);
-        let (settings, course) =
-            ((stage.settings.clone(), stage.environment.clone()), (stage.clock.clone(), stage.next_scene.clone()));
-        (
-            (stage.random.clone(), stage.save.clone(), settings, course),
-            stage.world.last_serial(),
-            stage.output.sounds.len(),
-        )
-    };
-    let stale = vm.patch_modules(&plan.modules)?;
-    // A file's top level has run again, for its definitions only. What else it did is taken back.
-    let new_props = {
-        let stage = &mut *vm.stage_mut();
-        (stage.random, stage.save, (stage.settings, stage.environment), (stage.clock, stage.next_scene)) = kept;
-        stage.output.sounds.truncate(sounds);
-        let doubled: Vec<_> = stage.world.entities().filter(|entity| stage.world.serial(*entity) > newest).collect();
-        doubled.into_iter().for_each(|entity| stage.destroy(entity));
-        plan.scene.apply(stage)?
-    };
-    vm.finish_patch(new_props)?;
-    Ok(stale)
+    /// The paths of the files that differ.
+    changed: BTreeSet<String>,
+    saved: Vec<Edit>,
 }
 
-pub fn summary(stale: &[String]) -> String {
-    match stale {
-        [first, second, rest @ ..] if !rest.is_empty() => format!("{first}, {second}, and {} more", rest.len()),
-        few => few.join(" and "),
+impl Switch<'_> {
+    fn apply(self, runtime: &mut Runtime) -> Result<Report, Problems> {
+        let mut report = Report::default();
+        let played = runtime.vm.read_graph();
+        let old_library = runtime.stage().library.clone();
+        let mut links = self.baseline.living_links(runtime, &played);
+        let old_units = versions::units_in(&played, &runtime.vm);
+
+        let is_named = versions::names_in_use(&played, &runtime.vm, &self.library.files);
+        let mut scenario = self.baseline.scenario_of(&played, &links, is_named);
+        let theirs = scenario.run(runtime, self.library.clone(), self.manifest.clone())?;
+        scenario.edits.clone_from(&self.saved);
+        let base = self.base_for(&scenario, &mut links, runtime, &played)?;
+        self.check_modules(&base, &theirs, &mut report)?;
+
+        let spawned = spawned_entities(&played, &links.objects.iter().flatten().copied().collect());
+        let mut rehearsed = None;
+        if !spawned.is_empty() {
+            let rehearsal = rehearse(runtime, &played, &spawned);
+            rehearsed = Some(rehearsal.map(|old| (old.all_links(runtime, &played, &spawned, &links), old)));
+        }
+
+        runtime.stage_mut().library = self.library.clone();
+        runtime.stage_mut().manifest = self.manifest.clone();
+        let mut code = versions::code_map(&old_units, &base.graph, &theirs.sample.graph, &runtime.vm);
+        let sound_links = self.merge_output(runtime, &base, &theirs.sample)?;
+        let none = Links::default();
+        let (base, code) = (&*base, &mut code);
+        let pass = Pass {
+            subject: Subject::Start,
+            base,
+            theirs: &theirs.sample,
+            base_links: &links,
+            their_links: &none,
+            shared: &none,
+            code,
+            sound_links: &sound_links,
+        };
+        let merged = pass.run(runtime, Some(played), &mut report)?;
+
+        let from_start = merged.links.entities.values().copied().collect();
+        let followers = prefabs::follow_prefabs(&mut runtime.stage_mut(), &old_library, from_start)?;
+        report.new_props.extend(followers.into_iter().map(Some));
+        report.settle(runtime)?;
+        if let Some(old) = rehearsed {
+            merge_spawned(runtime, old, &spawned, &merged, code, &mut report)?;
+        }
+
+        runtime.forget_saved_edits(&self.saved);
+        let baseline = Baseline { sample: theirs.sample, links: merged.links, sound_links, scenario: theirs.scenario };
+        runtime.progress.baseline = Some(Rc::new(baseline));
+        self.finish(runtime, &mut report);
+        Ok(report)
     }
+
+    /// Returns the start under the old files, with a scenario's steps taken, and brings `links` up to date for it.
+    fn base_for(
+        &self,
+        scenario: &Scenario,
+        links: &mut Links,
+        runtime: &Runtime,
+        played: &Graph,
+    ) -> Result<Rc<Sample>, Problems> {
+        if self.baseline.covers(scenario) {
+            return Ok(self.baseline.sample.clone());
+        }
+        let (library, manifest) = (runtime.stage().library.clone(), runtime.stage().manifest.clone());
+        let base = scenario.run(runtime, library, manifest)?;
+        *links = self.baseline.links_of(&base, links, runtime, played);
+        Ok(base.sample)
+    }
+
+    /// Fails if the edit has broken a module that play has loaded.
+    fn check_modules(&self, base: &Sample, theirs: &Scratch, report: &mut Report) -> Result<(), Problems> {
+        for (chunk, problems) in &theirs.failures {
+            if versions::has_module(&base.graph, chunk) {
+                return Err(problems.clone());
+            }
+            if self.changed.contains(chunk) {
+                report
+                    .old_parts
+                    .push(format!("the values at the top level of {chunk}, which cannot run as the scene starts"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Prints the lines that only the new start has printed, and merges the sounds. Returns the links for theirs.
+    fn merge_output(&self, runtime: &Runtime, base: &Sample, theirs: &Sample) -> Result<SoundLinks> {
+        let stage = &mut *runtime.stage_mut();
+        let old_lines: FxHashSet<&str> = base.stage.output.printed.lines().collect();
+        for line in theirs.stage.output.printed.lines().filter(|line| !old_lines.contains(line)) {
+            stage.output.print(line)?;
+        }
+        let sounds = [&base.lasting_sounds()[..], &theirs.lasting_sounds(), runtime.lasting_sounds()];
+        Ok(stage::merge_sounds(sounds, &self.baseline.sound_links, stage))
+    }
+
+    /// Lets the collector run again, names the old code that is left, and calls `on_reload`.
+    fn finish(&self, runtime: &Runtime, report: &mut Report) {
+        runtime.vm.follow_files();
+        runtime.vm.collect_garbage();
+        report.old_parts.extend(naming::name_old_code(&runtime.vm.read_graph(), &runtime.vm));
+        let mut seen = FxHashSet::default();
+        report.old_parts.retain(|part| seen.insert(part.clone()));
+
+        let scripts = self.changed.iter().filter(|path| files::SCRIPT.name_of(path).is_some());
+        let layers = 0..self.library.files.layers().len();
+        let chunks = scripts.flat_map(|path| layers.clone().map(|layer| self.library.files.chunk_name(path, layer)));
+        if let Err(problem) = runtime.vm.announce_edit(&chunks.collect::<Vec<_>>(), &report.new_props) {
+            report.problems.push(problem);
+        }
+    }
+}
+
+/// Rehearses the spawned entities' `init` under the new code, and merges what differs from the `old` rehearsal.
+fn merge_spawned(
+    runtime: &mut Runtime,
+    old: Result<(Links, Rehearsal)>,
+    spawned: &[Entity],
+    first_pass: &Merged,
+    code: &mut code::CodeMap,
+    report: &mut Report,
+) -> Result<()> {
+    let played = runtime.vm.read_graph();
+    let both = old.and_then(|old| Ok((old, rehearse(runtime, &played, spawned)?)));
+    let ((mut links, mut old), new) = match both {
+        Ok(both) => both,
+        Err(problem) => {
+            report
+                .old_parts
+                .push(format!("what `init` has made for spawned entities, as it now fails: {}", problem.message));
+            return Ok(());
+        }
+    };
+    let failed_before: FxHashSet<Entity> = old.failures.iter().map(|(entity, _)| *entity).collect();
+    if let Some((entity, problem)) = new.failures.iter().find(|(entity, _)| !failed_before.contains(entity)) {
+        report.old_parts.push(format!(
+            "what `init` has made for spawned entities, as that of `{}` now fails",
+            runtime.stage().label(*entity)
+        ));
+        report.problems.push(problem.clone());
+        return Ok(());
+    }
+    let [old_sounds, new_sounds] = [&old.sample, &new.sample]
+        .map(|sample| -> Vec<_> { sample.lasting_sounds().iter().map(|sound| sound.with_id(0)).collect() });
+    if old_sounds != new_sounds {
+        report.old_parts.push("the sounds that the `init` of spawned entities has started".into());
+    }
+
+    for address in links.objects.iter_mut().chain(&mut old.links.objects).flatten() {
+        *address = first_pass.moves.get(address).copied().unwrap_or(*address);
+    }
+    let sound_links = &SoundLinks::default();
+    let pass = Pass {
+        subject: Subject::Spawned,
+        base: &old.sample,
+        theirs: &new.sample,
+        base_links: &links,
+        their_links: &new.links,
+        shared: &old.links,
+        code,
+        sound_links,
+    };
+    pass.run(runtime, Some(played), report)?;
+    report.settle(runtime)
 }

@@ -10,7 +10,6 @@ use crate::base::{Diagnostic, Result};
 use crate::files::Layer;
 use crate::input::{Edit, EditAction, Target};
 use crate::runtime::Runtime;
-use crate::scene::edit::Part;
 use crate::scene::{Library, Scene};
 
 /// How long an edit waits for a rebuild that is under way. A loop may need one to start over, and
@@ -18,20 +17,13 @@ use crate::scene::{Library, Scene};
 const WAIT_FOR_REBUILD: Duration = Duration::from_millis(250);
 
 /// A file that has just been written for the scene in play, from edits that the game already has.
-pub struct SavedScene<'a> {
+pub struct SavedScene {
     /// The mod that was made to hold the file, if one was.
     pub new_mod: Option<Rc<Layer>>,
     /// The index of the layer that holds the file.
     pub layer: usize,
     pub path: String,
-    /// The version of the file that matches the running game. The file on disk may differ from it, as in edited props.
-    /// An ordinary reload then applies the difference.
     pub bytes: Vec<u8>,
-    /// The library and the scene that `bytes` load as.
-    pub library: Rc<Library>,
-    pub scene: Rc<Scene>,
-    /// The editor's tree of the changes that were saved. It relates the entities of the new scene to those of the old.
-    pub changes: &'a Part,
     /// The numbers (`Edit::Author::serial`) of the recorded edits that the file now holds.
     pub serials: FxHashSet<u64>,
 }
@@ -66,6 +58,7 @@ impl Editing<'_> {
         if self.session.mode.has_failed_to_load() {
             return Err(Diagnostic::new("the scene has not loaded").help("fix the problem in its files first"));
         }
+        self.session.catch_up_with_files();
         Ok(())
     }
 
@@ -137,30 +130,16 @@ impl Editing<'_> {
         Ok(())
     }
 
-    /// Switches the game to a scene that has just been saved, and takes the saved edits out of the recording.
-    ///
-    /// No entity changes, as they have the edits already. The scene is rebuilt only if its scripts read something at
-    /// the start that the edits have changed.
+    /// Brings the game to a scene that has just been saved, as to any edited file. Its entities have the edits already,
+    /// so only what its scripts have made of them changes.
     pub fn adopt_saved_scene(&mut self, saved: SavedScene) {
-        self.session.undo_previews();
+        let mut latest = self.session.reloader.latest.clone();
         if let Some(layer) = saved.new_mod {
-            self.session.reloader.latest = self.session.reloader.latest.clone().with_mod(layer);
+            latest = latest.with_mod(layer);
         }
-        self.session.reloader.latest = self.session.reloader.latest.with_file(saved.layer, &saved.path, saved.bytes);
-
-        // Find the parts that only a rebuild can update. This compares the old scene with the new one, so it comes
-        // before the switch.
-        let stale = self.session.reloader.stale_under(&self.session.runtime, &saved.library, &saved.scene);
-        self.session.runtime.adopt_scene(saved.changes, saved.scene);
-        self.session.runtime.stage_mut().library = saved.library;
-        self.session.history.remove_edits(&saved.serials);
-        self.session.restart_moments();
-        self.session.reporter.request_redraw();
-
-        self.session.rebuild_for(stale, [saved.path].into());
+        self.session.reloader.saved_serials.extend(saved.serials);
+        self.session.take_files(latest.with_file(saved.layer, &saved.path, saved.bytes));
         self.session.advance_rebuild(Duration::MAX);
-        // This applies whatever the file on disk has beyond `saved.bytes`.
-        self.session.reload();
     }
 
     /// Carries out an edit, and records it at the present tick, even if it fails.

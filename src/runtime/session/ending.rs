@@ -46,7 +46,7 @@ impl Session {
         let ended = self.runtime.vm().end_scene();
         self.deliver_output();
         if let Err(problems) = ended {
-            self.halt(Halt::UnfinishedWork, problems);
+            self.halt(Halt::Script, problems);
         }
     }
 

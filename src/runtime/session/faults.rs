@@ -37,12 +37,7 @@ impl Session {
     fn keep_error_replay(&self) {
         let Some(data_folder) = self.save.data_folder() else { return };
         let folder = data_folder.join("replays");
-        let was_edited = self.runtime.scene_start.is_patched(&self.runtime.stage());
         let note = match self.history.write_error_replay(&*self.platform.disk, &folder) {
-            Ok(path) if was_edited => format!(
-                "a replay of this run is at {}, but files were edited during it, so it may take another course",
-                path.display()
-            ),
             Ok(path) => format!("a replay of this run, for `--replay`, is at {}", path.display()),
             Err(cause) => format!("cannot keep a replay of this run: {cause}"),
         };
@@ -75,12 +70,12 @@ impl Session {
         {
             return Some(Notice::Replaying { percent: (total - self.ticks_to_skip) * 100 / total });
         }
-        let still_old = self.reloader.stale.as_ref().map(Notice::StillOld);
+        let still_old = Some(&self.reloader.old_parts[..]).filter(|parts| !parts.is_empty()).map(Notice::StillOld);
         let Some(halt) = self.mode.halt() else { return still_old };
         if let Some(layer) = self.mod_guard.blamed_layer {
             return Some(Notice::ModFailed { layer, name: &self.reloader.latest.layers()[layer].name });
         }
-        // Stale code means that the user is editing the game. F5 should then rebuild the scene, and not drop the mods.
+        // Old code means that the user is editing the game. F5 should then rebuild the scene, and not drop the mods.
         if still_old.is_some() {
             return still_old;
         }
@@ -96,7 +91,7 @@ impl Session {
         })
     }
 
-    /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the present files.
+    /// Does what `notice` offers for F5. With nothing on offer, it replays the scene under the newest files.
     pub fn apply_pending(&mut self) {
         let is_dropping_mod = self.mode.rebuild().is_some_and(|rebuild| matches!(rebuild.purpose, Purpose::DropMod(_)));
         match self.current_notice() {

@@ -69,7 +69,7 @@ impl Session {
         if self.mod_guard.is_starting() {
             return None;
         }
-        let library = Library::new(self.runtime.stage().library.files.with_mod_disabled(layer));
+        let library = Library::new(self.reloader.valid.with_mod_disabled(layer));
         let manifest = library.manifest().ok()?;
         library.scene(&self.history.scene_start().scene).ok()?;
         Some((library.into(), manifest.into()))

@@ -41,7 +41,7 @@ use super::moments::Moments;
 use super::playback::{Devices, Playback};
 use super::reloader::Reloader;
 use super::save::SaveLink;
-use super::{Reporter, Runtime, Snapshot};
+use super::{Reporter, Runtime, Snapshot, Trail};
 use crate::assets::Assets;
 use crate::files::Files;
 use crate::frame::{Frame, SoundCommand};
@@ -55,6 +55,11 @@ pub struct Session {
     mode: Mode,
     runtime: Runtime,
     history: History,
+    /// Whether the files may be edited during the run, or have been during the replay.
+    follows_edits: bool,
+    /// The files with which the scene in play began, and those with which the scene before it ended.
+    scene_library: Rc<Library>,
+    files_before_scene: Files,
     moments: Moments,
     /// The search for a value's last change that is under way, and the result of the last one.
     search: Option<Search>,
@@ -68,6 +73,7 @@ pub struct Session {
     /// How many ticks remain to be played for `Options::seek`.
     ticks_to_skip: u64,
     playback: Playback,
+    trail: Trail,
     /// What the player is really holding down, so that the game can catch up after a pause.
     devices: Devices,
     reloader: Reloader,

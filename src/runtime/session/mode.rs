@@ -28,10 +28,8 @@ pub enum Mode {
 pub enum Halt {
     /// The scene could not begin. It is tried again from this start.
     Load(Box<Start>),
-    /// A script failed in `update`, `late_update` or `ui`, which simply run again in the next tick.
-    RepeatedCallback,
-    /// A script failed halfway through a task or a handler. Only a rebuild can finish that work.
-    UnfinishedWork,
+    /// A script has failed. Its fix takes effect just before the tick that failed, which then runs again.
+    Script,
     /// The game no longer matches the replay that it is playing.
     Departure,
     /// The game quit as it started, and a mod may be the cause. The window stays, so that the player can undo that.

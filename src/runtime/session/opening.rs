@@ -99,13 +99,18 @@ impl Session {
     ) -> Result<Self> {
         let (reloader, valid_files) = Reloader::new(files, mods_off, &mut reporter);
         let mods = valid_files.mod_names();
-        let library = Rc::new(Library::new(valid_files));
+        let mut replay = options.replay.as_ref().map(|path| Recording::open(&*platform.disk, path)).transpose()?;
+        let edited_replay = replay.as_mut().filter(|replay| replay.has_file_edits());
+        let is_watched = !options.is_unwatched && reloader.latest.folders().next().is_some();
+        let follows_edits = is_watched || options.has_overlay || edited_replay.is_some();
+        let first_files = edited_replay.map_or_else(|| valid_files.clone(), |replay| replay.fit_to(&valid_files));
+
+        let library = Rc::new(Library::new(first_files));
         // A broken manifest is reported by `load_first_scene`.
         let manifest = Rc::new(library.manifest().unwrap_or_default());
         let first_save = save.data();
-
-        let mut history = match &options.replay {
-            Some(path) => History::replaying(Recording::open(&*platform.disk, path)?),
+        let mut history = match replay {
+            Some(replay) => History::replaying(replay),
             None => History::new(Recording::new(options.first_start(&manifest, first_save.clone()), mods.clone())),
         };
         if let Some(path) = &options.record {
@@ -115,8 +120,9 @@ impl Session {
         let start = history.scene_start().clone();
         let marker_folder = if options.has_player { save.data_folder() } else { None };
         let platform_for_scripts = mod_guard::blaming_mods(&platform, mods, marker_folder);
-        let runtime = Runtime::new(&platform_for_scripts, library, manifest, start.clone())?;
-        options.prepare_runtime(&runtime);
+        let mut runtime = Runtime::new(&platform_for_scripts, library.clone(), manifest, start.clone())?;
+        options.prepare_runtime(&mut runtime, follows_edits);
+        runtime.set_newest_files(valid_files);
         let mut playback = Playback::default();
         playback.is_paused = options.seek.is_some();
         Ok(Self {
@@ -127,6 +133,9 @@ impl Session {
             options,
             mode: Mode::Running,
             history,
+            follows_edits,
+            files_before_scene: library.files.clone(),
+            scene_library: library,
             moments: Moments::default(),
             search: None,
             last_change: None,
@@ -134,6 +143,7 @@ impl Session {
             before_previews: None,
             has_kept_save: false,
             playback,
+            trail: Default::default(),
             reloader,
             save: SaveLink::default(),
             mod_guard: ModGuard::new(first_save),

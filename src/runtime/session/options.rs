@@ -30,8 +30,10 @@ pub struct Options {
     pub uses_data_folder: bool,
     /// Whether someone is at a window, and so can be asked what to do about mods that stop the game.
     pub has_player: bool,
-    /// Whether the overlay can open. Only then are snapshots taken, and stacks kept.
+    /// Whether the overlay can open. Only then are stacks kept.
     pub has_overlay: bool,
+    /// Whether nothing will tell the session of edits to its folders. It then need not be ready for them.
+    pub is_unwatched: bool,
     /// How many of the replay's ticks to play at once, before the game pauses.
     pub seek: Option<u64>,
     /// Receives all that is printed and reported.
@@ -45,7 +47,10 @@ impl Options {
     }
 
     /// Makes a new runtime keep the stacks of errors and pauses, if someone is there to see them.
-    pub(super) fn prepare_runtime(&self, runtime: &Runtime) {
+    pub(super) fn prepare_runtime(&self, runtime: &mut Runtime, follows_edits: bool) {
+        if follows_edits {
+            runtime.follow_edits();
+        }
         if self.has_overlay && self.has_player {
             runtime.vm().observer().keep_stacks();
         }

@@ -8,11 +8,11 @@ use super::mode::{Halt, Mode};
 use crate::base::Problems;
 use crate::runtime::moments::Moments;
 use crate::runtime::rebuild::{Outcome, Purpose, Rebuild};
-use crate::runtime::{CopyReason, Runtime};
+use crate::runtime::{CopyReason, FileEdit, Runtime};
 use crate::scene::{Library, Manifest};
 
 impl Session {
-    /// Starts a rebuild with the running game's files, in place of any rebuild that is under way.
+    /// Starts a rebuild in place of any rebuild that is under way.
     pub(super) fn begin_rebuild(&mut self, purpose: Purpose) {
         // Dragging the timeline forward only moves the target of the seek that is under way, so that it need not start
         // over.
@@ -23,9 +23,13 @@ impl Session {
             rebuild.purpose = purpose;
             return;
         }
-        self.abandon_rebuild();
-        let library = self.runtime.stage().library.clone();
-        self.rebuild_under(library, self.manifest(), purpose);
+        self.mode.end_rebuild();
+        let library = match purpose {
+            Purpose::Seek(_) => self.scene_library.clone(),
+            _ => Rc::new(self.runtime.stage().library.reloaded(self.reloader.valid.clone())),
+        };
+        let manifest = library.manifest().map_or_else(|_| self.manifest(), Rc::new);
+        self.rebuild_under(library, manifest, purpose);
     }
 
     /// Starts a rebuild under these files.
@@ -34,7 +38,7 @@ impl Session {
             Some(Halt::Load(start)) => start.as_ref().clone(),
             _ => self.history.scene_start().clone(),
         };
-        let runtime = match Runtime::new(self.runtime.platform(), library, manifest, start.clone()) {
+        let mut runtime = match Runtime::new(self.runtime.platform(), library, manifest, start.clone()) {
             Ok(runtime) => runtime,
             Err(problem) => {
                 self.reporter.report(problem);
@@ -43,18 +47,16 @@ impl Session {
         };
         self.cancel_search();
         self.undo_previews();
-        self.options.prepare_runtime(&runtime);
+        self.options.prepare_runtime(&mut runtime, self.follows_edits);
+        if matches!(purpose, Purpose::Seek(_)) {
+            runtime.set_newest_files(self.reloader.valid.clone());
+        }
 
         let mut rebuild = Rebuild::new(purpose, runtime, start, self.position().tick);
-        rebuild.moments = self.options.has_overlay.then(Moments::default);
+        rebuild.moments = self.keeps_moments().then(Moments::default);
+        rebuild.saved_serials =
+            self.history.saved_serials().chain(self.reloader.saved_serials.iter().copied()).collect();
         self.mode.begin_rebuild(rebuild);
-    }
-
-    /// Stops the rebuild that is under way. If it was for an edit, that edit is patched in as far as it can be.
-    pub(super) fn abandon_rebuild(&mut self) {
-        if let Some(Rebuild { purpose: Purpose::Edit(update), .. }) = self.mode.end_rebuild() {
-            self.patch(*update, Some("replaying was interrupted".into()));
-        }
     }
 
     /// Gives the rebuild, seek or search that is under way about this much time. Returns whether it needs more.
@@ -79,31 +81,20 @@ impl Session {
         }
         match outcome {
             Outcome::Arrived => self.switch_to(rebuild),
-            Outcome::Diverged(reason) => match rebuild.purpose {
-                Purpose::Edit(update) => self.patch(*update, Some(reason)),
-                Purpose::Present | Purpose::DropMod(_) | Purpose::Seek(_) => self.switch_to(rebuild),
-            },
             Outcome::Failed(problems) => self.end_failed_rebuild(rebuild, problems),
         }
         false
     }
 
-    /// Reports a rebuild that has ended in an error. One for an edit falls back to a patch. Any other takes over, and
-    /// halts at the error.
-    fn end_failed_rebuild(&mut self, mut rebuild: Rebuild, problems: Problems) {
+    /// Has a rebuild that has ended in an error take over, and halts at the error.
+    fn end_failed_rebuild(&mut self, rebuild: Rebuild, problems: Problems) {
         // If the scene cannot even begin under these files, the last good version runs on.
         if !rebuild.has_replayed_anything() {
             self.reporter.report(problems);
             return;
         }
-        rebuild.has_failed = true;
-        if let Purpose::Edit(update) = rebuild.purpose {
-            self.patch(*update, Some("replaying ends in an error".into()));
-            self.reporter.report(problems);
-        } else {
-            self.switch_to(rebuild);
-            self.halt(Halt::UnfinishedWork, problems);
-        }
+        self.switch_to(rebuild);
+        self.halt(Halt::Script, problems);
     }
 
     /// Makes a rebuild's runtime the running game, and its records the scene's history. If that changes the save, a
@@ -122,30 +113,23 @@ impl Session {
             self.history.play_back();
         }
 
-        let previous = std::mem::replace(&mut self.runtime, rebuild.runtime);
+        self.runtime = rebuild.runtime;
         self.save.keep_copy_before(&self.runtime.stage().save, CopyReason::Rewind);
         self.sounds.extend_from_slice(self.runtime.lasting_sounds());
         self.moments = rebuild.moments.unwrap_or_default();
         self.before_previews = None;
         self.mode = Mode::Running;
-        self.reloader.stale = None;
+        self.reloader.old_parts.clear();
         self.devices.mark_missed();
 
-        match &rebuild.purpose {
-            Purpose::Edit(update) => {
-                self.reporter.note(&format!("reloaded {}, by replaying the scene", update.changed_names()));
-            }
-            Purpose::Present | Purpose::DropMod(_) => self.reporter.note("reloaded, by replaying the scene"),
-            Purpose::Seek(_) => {}
+        if !matches!(rebuild.purpose, Purpose::Seek(_)) {
+            self.scene_library = self.runtime.stage().library.clone();
+            self.reloader.valid = self.scene_library.files.clone();
+            let changes = self.reloader.valid.changes_from(&self.files_before_scene);
+            self.history.begin_scene_under(FileEdit { changes, saved_serials: Vec::new() });
+            self.history.drop_edits_ahead(&rebuild.saved_serials);
+            self.reporter.note("reloaded, by replaying the scene");
         }
-        let is_reload = !is_first_load && !matches!(rebuild.purpose, Purpose::Seek(_));
-        let announced = if is_reload { self.runtime.announce_edits_since(&previous) } else { Ok(()) };
         self.deliver_output();
-        if let Err(problem) = announced {
-            self.halt(Halt::UnfinishedWork, problem.into());
-        } else if is_reload && self.options.has_overlay && !rebuild.has_failed {
-            // What `on_reload` has done is not in the recording.
-            self.moments.pin(&self.runtime, self.history.scene_bytes_played());
-        }
     }
 }

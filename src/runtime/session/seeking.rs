@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Session;
-use super::mode::{Halt, Mode};
+use super::mode::Mode;
 use crate::base::Result;
 use crate::runtime::moments::Position;
 use crate::runtime::rebuild::Purpose;
@@ -18,9 +18,8 @@ impl Session {
     pub(super) fn begin_seek(&mut self, target: u64) {
         self.cancel_search();
         self.undo_previews();
-        // A rebuild for an edit ends in a patch, which drops the moments, so this comes before one is chosen.
         if self.mode.seek_target().is_none() {
-            self.abandon_rebuild();
+            self.mode.end_rebuild();
         }
 
         let present = self.position();
@@ -28,7 +27,7 @@ impl Session {
             return;
         }
         let Some(moment) = self.moments.last_up_to_tick(target) else {
-            // The tick lies before an edit to the files, or this session keeps no moments.
+            // This session keeps no moments.
             self.begin_rebuild(Purpose::Seek(target));
             return;
         };
@@ -37,7 +36,6 @@ impl Session {
         if !is_on_the_way {
             self.runtime.restore(&moment.snapshot);
             self.history.move_to(moment.position.offset);
-            self.moments.drop_unreachable_from(self.history.scene_bytes_played());
             self.moments.restart_count();
         }
         // The ticks that lie ahead are kept, and stepping forward plays them, until the player takes over.
@@ -71,8 +69,9 @@ impl Session {
     fn replay_next_record(&mut self, target: u64) {
         let tick = self.position().tick;
         // The edits that follow the target tick still belong to it.
-        let is_wanted =
-            |record: &Record| matches!(record, Record::Edit(_)) || (record.tick().is_some() && tick < target);
+        let is_wanted = |record: &Record| {
+            matches!(record, Record::Edit(_) | Record::Files(_)) || (record.tick().is_some() && tick < target)
+        };
         // Under edited files, the scene may end before its recording does.
         let has_left_the_scene = tick > 0 && self.runtime.stage().next_scene.is_some() && self.history.was_edited();
         let next = if has_left_the_scene { None } else { self.history.peek() };
@@ -93,6 +92,26 @@ impl Session {
             Ok(()) => self.moments.offer_in_replay(&self.runtime, self.history.scene_bytes_played(), target - tick - 1),
             Err(problem) => self.halt_in_tick(problem),
         }
+    }
+
+    /// Sets the game back to an earlier tick at once, and tells nobody. Returns whether it could.
+    pub(super) fn replay_in_silence_to(&mut self, target: u64) -> bool {
+        let Some(moment) = self.moments.last_up_to_tick(target) else { return false };
+        self.runtime.restore(&moment.snapshot);
+        let mut offset = moment.position.offset;
+        self.moments.restart_count();
+        while let Some((record, next_offset)) = Record::read(self.history.scene_bytes(), offset) {
+            if record.is_change_of_scene() || (record.tick().is_some() && self.position().tick >= target) {
+                break;
+            }
+            if self.replay_in_silence(&record).is_err() {
+                return false;
+            }
+            offset = next_offset;
+        }
+        self.history.move_to(offset);
+        self.history.play_back();
+        true
     }
 
     /// Runs one record, and drops its output, as the player has seen and heard that already.
@@ -139,13 +158,15 @@ impl Session {
         Position { tick: self.runtime.stage().clock.tick, offset: self.history.scene_bytes_played() }
     }
 
-    /// Drops all moments, and makes the present the first. Call it when a scene has begun, and when its files change.
+    pub(super) fn keeps_moments(&self) -> bool {
+        self.options.has_overlay || (self.follows_edits && !self.options.is_unwatched)
+    }
+
+    /// Drops all moments, and makes the present the first. Call it when a scene has begun.
     pub(super) fn restart_moments(&mut self) {
         self.cancel_search();
         self.moments = Default::default();
-        // A game that has halted in the middle of some work cannot be played on from here.
-        let can_go_on = matches!(self.mode.halt(), None | Some(Halt::RepeatedCallback));
-        if self.options.has_overlay && can_go_on {
+        if self.keeps_moments() && !self.is_halted() {
             self.moments.begin_at(&self.runtime, self.history.scene_bytes_played());
         }
     }

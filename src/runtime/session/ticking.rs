@@ -33,12 +33,18 @@ impl Session {
 
         let is_live = !self.history.is_playing_back() || self.history.is_at_end();
         if is_live || self.playback.is_looping() {
+            self.catch_up_with_files();
+            if self.is_halted() {
+                return;
+            }
             before_live_tick(self);
         }
         self.undo_previews();
+        self.extend_trail();
         let began = self.platform.clock.now();
         self.run_next_tick(input);
         self.timings.add_tick(self.platform.clock.since(began));
+        self.extend_trail();
         self.stop_if_asked();
         self.restart_loop_at_its_end();
     }
@@ -59,7 +65,7 @@ impl Session {
     /// Runs the recording's next tick, with the edits before it. If the player has control, it runs one with `input`.
     pub(super) fn run_next_tick(&mut self, input: TickInput) {
         // A seek stops short of a change of scene, so that the user can look at the old scene's last tick.
-        let is_at_change_of_scene = matches!(self.history.peek(), Some(Record::NextScene));
+        let is_at_change_of_scene = self.history.peek().is_some_and(|record| record.is_change_of_scene());
         if is_at_change_of_scene && self.changes_scene() {
             self.load_next_scene();
             if self.is_halted() {
@@ -136,12 +142,16 @@ impl Session {
 
     /// Halts for the error of the tick that has just run.
     pub(super) fn halt_in_tick(&mut self, problem: Diagnostic) {
-        let halt = if self.runtime.last_system().repeats() { Halt::RepeatedCallback } else { Halt::UnfinishedWork };
-        self.halt(halt, problem.into());
+        self.halt(Halt::Script, problem.into());
     }
 
     fn load_next_scene(&mut self) {
-        let loaded = self.runtime.load_next();
+        let old_files = self.runtime.stage().library.files.clone();
+        let edited = match self.history.peek().filter(|_| self.history.is_playing_back()) {
+            Some(Record::NextSceneUnder(edit)) => self.runtime.edit_files_between_scenes(&edit),
+            _ => Ok(()),
+        };
+        let loaded = edited.and_then(|()| self.runtime.load_next());
         self.deliver_output();
 
         // A failed load may leave either scene in play. Only the new one has had no tick yet.
@@ -149,10 +159,12 @@ impl Session {
         let start = self.runtime.stage().start.clone();
         if is_in_new_scene {
             self.history.begin_scene(start.clone());
-            self.reloader.stale = None;
+            self.files_before_scene = old_files;
+            self.scene_library = self.runtime.stage().library.clone();
+            self.reloader.old_parts.clear();
         }
         if let Err(problems) = loaded {
-            let halt = if is_in_new_scene { Halt::Load(start.into()) } else { Halt::UnfinishedWork };
+            let halt = if is_in_new_scene { Halt::Load(start.into()) } else { Halt::Script };
             self.halt(halt, problems);
         }
         if is_in_new_scene {
@@ -164,6 +176,7 @@ impl Session {
         let Some(ticks) = &self.playback.looped else { return };
         let has_reached_end = self.runtime.stage().clock.tick >= ticks.end;
         if has_reached_end && !self.is_halted() {
+            self.trail.end_pass();
             self.begin_seek(ticks.start);
         }
     }

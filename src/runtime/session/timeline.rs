@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use super::Session;
 use super::mode::Mode;
+use crate::base::Entity;
+use crate::runtime::Trail;
 
 /// Where the game stands in its scene, in ticks, and how it is being played.
 #[derive(Clone, Debug, PartialEq)]
@@ -79,10 +81,26 @@ impl Session {
         let length = self.timeline().length;
         let recorded = ticks.map(|ticks| ticks.start..ticks.end.min(length));
         self.playback.looped = recorded.filter(|ticks| !ticks.is_empty());
+        self.trail.clear();
         if let Some(ticks) = &self.playback.looped {
             self.begin_seek(ticks.start);
         }
         self.set_paused(false);
+    }
+
+    /// Chooses the entity whose path is noted while a loop plays.
+    pub fn set_trail_entity(&mut self, entity: Option<Entity>) {
+        self.trail.follow(entity);
+    }
+
+    pub fn trail(&self) -> &Trail {
+        &self.trail
+    }
+
+    pub(super) fn extend_trail(&mut self) {
+        if let Some(ticks) = &self.playback.looped {
+            self.trail.note(&self.runtime.stage(), ticks.start);
+        }
     }
 
     /// Returns how far between its last two ticks the last frame showed the game, from 0 to 1.

@@ -3,15 +3,16 @@
 //! A game's file is first *located*, which gives its chunk name, and is then loaded by that name. A *chunk name*
 //! is the name that Luau knows a file by: its path, with its layer if a mod has covered it.
 
+use std::rc::Rc;
 use std::sync::{Arc, OnceLock};
 
 use super::{Entry, describe_error, private};
 use crate::base::{Diagnostic, Result, Source, limits};
 use crate::files;
 use crate::script::compile::{Bytecode, locate_module};
-use crate::script::errors::unversioned;
-use crate::script::host::{CompiledFile, Host};
+use crate::script::host::Host;
 use crate::script::raw::{Item, Stack};
+use crate::script::units::Unit;
 
 // Each entry is `"name": "Luau type" = rust_function;`. Only the kernel can call it, as `host.name`.
 pub const PRIVATE: &[Entry] = private! {
@@ -43,9 +44,8 @@ macro_rules! kernel_modules {
 }
 
 const KERNEL: &[(&str, &str)] = kernel_modules! {
-    actions api arguments callbacks chunks contacts entities entry_points events ghost heap inspect instances
-    lifecycle loops modules owners patching pools props sandbox saving scenes schedule settling sounds tasks testing
-    tracing widgets
+    actions api arguments callbacks chunks contacts editing entities entry_points events inspect instances lifecycle
+    loops modules owners pools props sandbox saving scenes schedule settling sounds tasks testing widgets
 };
 
 /// The bytecode of each module in `KERNEL`. Tests and rebuilds start many VMs, and only the first has to compile it.
@@ -92,25 +92,18 @@ impl Host {
     }
 
     /// Returns the newest text of a file that has been located.
-    pub(super) fn chunk(&self, name: &str) -> Option<Arc<Source>> {
+    pub(in crate::script) fn chunk(&self, name: &str) -> Option<Arc<Source>> {
         self.errors.borrow().newest_sources.get(name).cloned()
     }
 
     /// Compiles the file whose chunk name is argument 1, unless the cache has the bytecode of this very text.
-    fn compile_argument(&mut self, stack: &Stack) -> Result<&CompiledFile> {
-        let name = stack.text(1)?;
-        let Some(source) = self.errors.borrow_mut().begin_loading(name) else {
+    fn compile_argument(&mut self, stack: &Stack) -> Result<Rc<Unit>> {
+        let chunk = stack.text(1)?;
+        let Some(source) = self.chunk(chunk) else {
             return Err(stack.argument_error(1, "a chunk that has been located"));
         };
-
-        let chunk = unversioned(name);
-        let cached = self.compiled.get(chunk);
-        if !cached.is_some_and(|file| Arc::ptr_eq(&file.source, &source)) {
-            let bytecode =
-                if self.counts_calls { Bytecode::counting_calls(&source)? } else { Bytecode::of_script(&source)? };
-            self.compiled.insert(chunk.into(), CompiledFile { source, bytecode });
-        }
-        Ok(&self.compiled[chunk])
+        self.errors.borrow_mut().note_chunk(chunk.into(), source.clone());
+        self.units.borrow_mut().of_file(chunk, &source)
     }
 }
 
@@ -147,10 +140,12 @@ fn locate_file(host: &mut Host, stack: &mut Stack) -> Result<()> {
 }
 
 fn load(host: &mut Host, stack: &mut Stack) -> Result<()> {
-    let file = host.compile_argument(stack)?;
+    let unit = host.compile_argument(stack)?;
     let chunk_name = game_chunk_name(stack.text(1)?);
     let globals = stack.table(2)?;
-    push_function(stack, &file.bytecode, &chunk_name, globals)
+    push_function(stack, &unit.bytecode, &chunk_name, globals)?;
+    stack.label_unit(stack.top(), unit.id);
+    Ok(())
 }
 
 fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
@@ -160,7 +155,7 @@ fn load_interpreted(host: &mut Host, stack: &mut Stack) -> Result<()> {
     push_function(stack, &bytecode, &chunk_name, globals)
 }
 
-fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
+fn load_text(host: &mut Host, stack: &mut Stack) -> Result<()> {
     let text = stack.display_text(1)?;
     let given_name: String = stack.display_text(2)?.chars().take(LOADSTRING_NAME_LENGTH).collect();
     let name = format!("[{given_name}]");
@@ -168,13 +163,21 @@ fn load_text(_: &mut Host, stack: &mut Stack) -> Result<()> {
         return Err(Diagnostic::new(format!("this code's size is past the limit of {} MiB", limits::CODE_FILE >> 20)));
     }
 
-    match Bytecode::of_script(&Source::new(&name, text)) {
-        Ok(bytecode) => push_function(stack, &bytecode.for_loadstring(), &game_chunk_name(&name), stack.table(3)?),
+    let source = Source::new(&name, text);
+    let bytecode = match Bytecode::of_script(&source) {
+        Ok(bytecode) => bytecode.for_loadstring(),
         Err(problem) => {
             stack.push(Item::Nil);
-            stack.give(&*format!("{}: {}", problem.place, problem.message))
+            return stack.give(&*format!("{}: {}", problem.place, problem.message));
         }
+    };
+    push_function(stack, &bytecode, &game_chunk_name(&name), stack.table(3)?)?;
+    if host.keeps_texts
+        && let Some(unit) = host.units.borrow_mut().of_text(&source, &bytecode)
+    {
+        stack.label_unit(stack.top(), unit.id);
     }
+    Ok(())
 }
 
 fn new_thread(_: &mut Host, stack: &mut Stack) -> Result<()> {

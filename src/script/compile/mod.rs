@@ -32,22 +32,13 @@ pub struct Bytecode {
 impl Bytecode {
     /// Compiles a game's script.
     pub fn of_script(source: &Arc<Source>) -> Result<Self> {
-        Self::of_script_with(Compiling::Script, source)
-    }
-
-    /// Compiles a game's script with Luau's coverage counters, which tell a `Trace` which functions have run.
-    pub fn counting_calls(source: &Arc<Source>) -> Result<Self> {
-        Self::of_script_with(Compiling::CountedScript, source)
-    }
-
-    fn of_script_with(compiling: Compiling, source: &Arc<Source>) -> Result<Self> {
         let looks_like_bytecode = source.text.starts_with(|first: char| first.is_control() && !first.is_whitespace());
         if looks_like_bytecode {
             let problem = Diagnostic::new("this is not Lua source text, and bytecode is refused");
             return Err(problem.at(&Place::on_line(source, 1)).help("ship the script's source"));
         }
 
-        Self::compile(compiling, source, &without_directives(&source.text))
+        Self::compile(Compiling::Script, source, &without_directives(&source.text))
     }
 
     /// Compiles a file of the kernel.

@@ -1,7 +1,7 @@
 //! Keeps the text of each loaded chunk, so that a chunk's name and a line become a place in a file.
 //!
-//! A chunk is Luau's unit of loaded code, and here it is one file. A patch loads the file's new text under a versioned
-//! name, as in `scripts/a.lua~2`, while functions of the older versions may still run.
+//! A chunk is Luau's unit of loaded code, and here it is one file. A function that outlives an edit to its file
+//! takes a versioned name, as in `scripts/a.lua~2750`, so that its lines still refer to its own text.
 
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use similar::{Algorithm, DiffOp};
 
 use super::Errors;
 use crate::base::{Place, Source};
+use crate::files::Files;
 use crate::script::raw::ScriptFrame;
 
 impl Errors {
@@ -16,8 +17,7 @@ impl Errors {
     pub fn place_of(&self, frame: &ScriptFrame) -> Place {
         let Some(loaded) = self.chunks.get(&frame.chunk) else { return Place::file(&frame.chunk) };
 
-        // A patch replaces only the edited functions, so the frame may be in an older version of the file. The author
-        // has the newest version open, so translate the line.
+        // The frame may be in an older version of the file. The author has the newest open, so translate the line.
         if let Some(newest) = self.newest_sources.get(unversioned(&frame.chunk))
             && !Arc::ptr_eq(newest, loaded)
             && let Some(line) = line_after_edit(loaded, newest, frame.line)
@@ -32,34 +32,27 @@ impl Errors {
         self.newest_sources.insert(chunk, source);
     }
 
-    /// Returns the newest text for a chunk name, which may be versioned, and records that the chunk was loaded from it.
-    /// Returns `None` if the file has not been located.
-    pub fn begin_loading(&mut self, name: &str) -> Option<Arc<Source>> {
-        let source = self.newest_sources.get(unversioned(name))?.clone();
-        self.chunks.insert(name.into(), source.clone());
-        Some(source)
+    /// Records the text that a chunk was loaded from. Its name may be versioned.
+    pub fn note_chunk(&mut self, name: String, source: Arc<Source>) {
+        if unversioned(&name) == name {
+            self.note_located(name.clone(), source.clone());
+        }
+        self.chunks.insert(name, source);
     }
 
-    /// Records a file's edited text, and returns a new versioned name to load it under.
-    pub fn add_version(&mut self, chunk: &str, source: Arc<Source>) -> String {
-        self.note_located(chunk.into(), source);
-        self.last_version += 1;
-        format!("{chunk}~{}", self.last_version)
-    }
-
-    /// Frees the texts of older patches. `is_in_use` takes a versioned name, and says whether any function of that
-    /// version is still alive, in which case its text is kept.
-    pub fn forget_versions(&mut self, is_in_use: impl Fn(&str) -> bool) {
-        self.chunks.retain(|name, source| {
-            let is_original = unversioned(name) == name;
-            let is_newest = self.newest_sources.get(unversioned(name)).is_some_and(|newest| newest.text == source.text);
-            is_original || is_newest || is_in_use(name)
-        });
+    /// Takes the text of each file that has been located from these files, if they have it.
+    pub fn follow(&mut self, files: &Files) {
+        let located: Vec<String> = self.newest_sources.keys().cloned().collect();
+        for name in located {
+            if let Ok(source) = files.text_of_chunk(&name) {
+                self.note_chunk(name, source);
+            }
+        }
     }
 }
 
 /// Takes the version off a chunk name: `scripts/a.lua~2` gives `scripts/a.lua`.
-pub fn unversioned(name: &str) -> &str {
+fn unversioned(name: &str) -> &str {
     match name.rsplit_once('~') {
         Some((chunk, version)) if version.parse::<u32>().is_ok() => chunk,
         _ => name,

@@ -14,7 +14,6 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-pub use self::chunks::unversioned;
 use super::culprit::name_the_nil;
 use super::raw::ScriptFrame;
 use crate::base::{Diagnostic, DiagnosticKind, Place, Problems, Source, limits};
@@ -38,8 +37,6 @@ pub struct Errors {
     pub newest_sources: FxHashMap<String, Arc<Source>>,
     /// The text that each chunk was loaded from, by its name, which may be versioned.
     pub chunks: FxHashMap<String, Arc<Source>>,
-    /// The number in the last versioned name that was given out.
-    last_version: u32,
     /// The last error that the API raised.
     raised: Option<RaisedError>,
     unwinding: UnwindingError,

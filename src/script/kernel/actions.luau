@@ -17,7 +17,7 @@ type Function = natives.Function
 type ActionWithFunctions = { steps: natives.Steps, functions: { Function } }
 
 -- The handle of an action or a clip that an entity is running. Its optional fields need `raw_get` and `raw_set`.
-type Run = {
+export type Run = {
     id: natives.RunId,
     state: "running" | Outcome,
     entity: Entity,
@@ -48,6 +48,7 @@ local ACTION_CLASS = table.freeze({ __metatable = "Action" })
 local runs: { [natives.RunId]: Run } = {}
 
 local actions = {}
+actions.runs = runs
 
 -- Building actions
 
@@ -305,13 +306,7 @@ function entity_methods.animate(entity: Entity, clip: unknown, options: unknown)
     return new_run(start_clip(entity, clip, options), entity)
 end
 
-function run_methods.wait(run: Run): ...unknown
-    arguments.expect_self(run, "Run", "wait")
-    if run.state ~= "running" then
-        return run.state
-    end
-
-    local waiter = tasks.new_waiter("Run.wait")
+local function add_waiter(run: Run, waiter: tasks.Waiter)
     local waiters = (raw_get(run, "waiters") or {}) :: { tasks.Waiter }
     -- Drop the waiters that have ended, whose `index` is 0. On an endless run they would otherwise pile up.
     while #waiters > 0 and waiters[#waiters].index == 0 do
@@ -319,6 +314,27 @@ function run_methods.wait(run: Run): ...unknown
     end
     table.insert(waiters, waiter)
     raw_set(run, "waiters", waiters)
+end
+
+-- Has a waiter that a live edit has added woken by the end of its run, if it waits for one.
+function actions.adopt_waiter(waiter: tasks.Waiter)
+    local run = waiter.run :: Run?
+    if run and run.state == "running" then
+        add_waiter(run, waiter)
+    elseif run then
+        tasks.wake(waiter, run.state)
+    end
+end
+
+function run_methods.wait(run: Run): ...unknown
+    arguments.expect_self(run, "Run", "wait")
+    if run.state ~= "running" then
+        return run.state
+    end
+
+    local waiter = tasks.new_waiter("Run.wait")
+    waiter.run = run
+    add_waiter(run, waiter)
     return tasks.suspend(waiter)
 end
 

@@ -4,6 +4,7 @@
 local actions = require("./actions")
 local callbacks = require("./callbacks")
 local contacts = require("./contacts")
+local editing = require("./editing")
 local inspect = require("./inspect")
 local instances = require("./instances")
 local loops = require("./loops")
@@ -25,7 +26,8 @@ require("./widgets")
 sandbox.seal()
 
 return {
-    -- Rust reads these two in place, for the overlay.
+    -- Rust reads these in place, for the overlay and for live edits.
+    editing = editing,
     state = owners.state,
     instances = instances,
 
@@ -62,27 +64,10 @@ return {
     resume_test = testing.resume,
     test_line = testing.current_line,
 
-    -- Most runs never edit a script, so the modules behind these load when they are first needed.
-    loaded_modules = function()
-        return require("./patching").loaded_modules()
-    end,
-    live_functions = function()
-        return require("./patching").live_functions()
-    end,
-    patch_module = function(patch)
-        return require("./patching").patch_module(patch)
-    end,
-    finish_patch = function(new_props)
-        require("./patching").finish_patch(new_props)
-    end,
-    finish_rebuild = function(paths: { string })
-        require("./patching").finish_rebuild(paths)
-    end,
-    start_tracing = function()
-        -- Loading the module installs its hooks.
-        require("./tracing")
-    end,
-    take_trace = function()
-        return require("./tracing").take_trace()
-    end,
+    -- Live edits.
+    load_module = modules.require_chunk,
+    hurry_inits = editing.hurry_inits,
+    start_again = editing.start_again,
+    finish_edit = editing.finish,
+    announce_edit = editing.announce,
 }

@@ -13,7 +13,7 @@ local tasks = require("./tasks")
 
 type Function = natives.Function
 
-type Subscription = owners.Resource & {
+export type Subscription = owners.Resource & {
     name: string,
     -- False once it is cancelled.
     handler: Function | false,
@@ -39,15 +39,7 @@ local MAX_DEPTH = host.nesting_limit() - 4
 -- By the event's name.
 local channels: { [string]: Channel } = {}
 
--- A *ghost* is a file's top level that is run again for a live edit. It must have no side effects.
-local is_ghost_running = false
-
 local events = {}
-
--- Sets whether a ghost is running. A ghost's emits are ignored.
-function events.set_ghost_running(on: boolean)
-    is_ghost_running = on
-end
 
 -- Counts the subscriptions, for tests of leaks. It includes cancelled ones that are still listed, which can leak too.
 function events.count_handlers(): number
@@ -65,6 +57,13 @@ local function add_to_channel(subscription: Subscription)
         channels[subscription.name] = channel
     end
     table.insert(channel.subscriptions, subscription)
+end
+
+-- Starts a subscription that a live edit has added.
+function events.adopt(subscription: Subscription)
+    if register(subscription) then
+        add_to_channel(subscription)
+    end
 end
 
 local function unsubscribe(subscription: Subscription)
@@ -109,9 +108,7 @@ end
 
 function subscription_methods.cancel(subscription: Subscription)
     arguments.expect_self(subscription, "Subscription", "cancel")
-    if not state.owner.is_ghost then
-        release(subscription)
-    end
+    release(subscription)
 end
 
 local events_api = api.module("events")
@@ -200,10 +197,6 @@ local function call_remaining_handlers(subscriptions: { Subscription }, from: nu
 end
 
 function events_api.emit(name: string, ...: unknown)
-    if is_ghost_running and state.owner.is_ghost then
-        return
-    end
-
     local channel: Channel? = rawget(channels, name)
     if not channel then
         -- A name that has a channel is known to be a string, so only this path needs the check.

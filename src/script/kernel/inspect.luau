@@ -31,15 +31,15 @@ end
 
 -- The console's globals last for one scene. Each scene has a new `state.scene_owner`, so `owner` tells which scene
 -- they were made in.
-local console: { globals: Table, owner: owners.Owner }? = nil
+local console: { globals: Table, owner: owners.Owner? } = { globals = {} }
+inspect.console = console
 
 local function console_globals(): Table
-    if console and console.owner == state.scene_owner then
-        return console.globals
+    if console.owner ~= state.scene_owner then
+        console.globals = modules.new_globals("console")
+        console.owner = state.scene_owner
     end
-    local globals = modules.new_globals("console")
-    console = { globals = globals, owner = state.scene_owner }
-    return globals
+    return console.globals
 end
 
 -- Shows the results of a `pcall` in the console.

@@ -96,6 +96,21 @@ local function create(entity: Entity?, script_name: string, has_props: boolean):
 end
 lifecycle.create = create
 
+-- Registers an instance that a live edit has added. Its `init` has run already.
+function lifecycle.adopt(instance: ScriptInstance)
+    created_count += 1
+    instance.serial = created_count
+    instance.module.class = instance.module.class or getmetatable(instance.self :: any)
+    if instance.entity then
+        -- Play may have given the entity another script.
+        if by_entity[instance.entity] then
+            owners.retire(by_entity[instance.entity])
+        end
+        by_entity[instance.entity] = instance
+        selves[instance.entity] = instance.self
+    end
+end
+
 -- The body of the thread that runs `init`.
 local function run_init(instance: ScriptInstance, init: natives.Function)
     local thread = coroutine.running()
@@ -149,7 +164,6 @@ function lifecycle.start_spawned(list: StartingList, spawned: Entity?)
     end
 
     for _, instance in created do
-        instance.module.has_late_uses = true
         start(instance)
     end
 end

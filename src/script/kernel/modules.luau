@@ -15,10 +15,6 @@ export type Module = {
     chunk: string,
     -- The name under which it was first required, or named as a script.
     name: string,
-    -- The chunk name of its newest patch, such as `scripts/a.lua~2`. Before any patch it is the same as `chunk`.
-    version: string,
-    -- Its place in the order in which modules finished loading, from 1.
-    position: number,
     -- Maps each name that it has passed to `require` to the chunk name of that file.
     required: { [string]: string },
     -- What `require` returns for it. For a script, that is the table of callbacks.
@@ -28,8 +24,6 @@ export type Module = {
     owner: owners.Owner,
     -- The metatable of each `self`, once the module is used as a script.
     class: { __index: unknown, __newindex: unknown }?,
-    -- Whether an instance of it has been started by a spawn or a similar change, and not by the scene's loading.
-    has_late_uses: boolean?,
     -- Its props with their defaults, as `props.declared_by` last found them.
     declared_props: Table?,
 }
@@ -41,7 +35,6 @@ local by_chunk: { [string]: Module } = {}
 local by_script_name: { [string]: Module } = {}
 -- The chunks whose top levels are running, outermost first.
 local loading: { string } = {}
-local loaded_count = 0
 
 local modules = {}
 modules.by_chunk = by_chunk
@@ -98,7 +91,7 @@ local function raw_field(holder: unknown, key: string): unknown
 end
 
 -- Returns what `require` gives for a module whose top level has just returned `returned`.
-function modules.value_of(module: Module, returned: unknown): unknown
+local function value_of(module: Module, returned: unknown): unknown
     if returned ~= nil then
         return returned
     end
@@ -138,10 +131,8 @@ function load_module(chunk: string, name: string, prepare_globals: ((Table, stri
     local module: Module = {
         chunk = chunk,
         name = name,
-        version = chunk,
-        -- `position` and `value` get their real values once the top level has run.
-        position = 0,
         required = required,
+        -- This gets its real value once the top level has run.
         value = true,
         globals = globals,
         owner = owners.new(chunk),
@@ -156,9 +147,7 @@ function load_module(chunk: string, name: string, prepare_globals: ((Table, stri
         error(result, 0)
     end
 
-    loaded_count += 1
-    module.position = loaded_count
-    module.value = modules.value_of(module, result)
+    module.value = value_of(module, result)
     by_chunk[chunk] = module
     return module
 end
@@ -197,6 +186,23 @@ function modules.run_file(path: string, is_script: boolean)
     end
 end
 
+-- Runs a file as `require(name)` does, unless it has run.
+function modules.require_chunk(chunk: string, name: string, is_script: boolean)
+    local module = load_module(host.locate_file(chunk), name, if is_script then nil else add_lua51_module_support)
+    if is_script then
+        expect_script(module)
+    end
+end
+
+-- Makes these the modules that have run, as a live edit has merged them.
+function modules.replace_all(list: { Module })
+    table.clear(by_chunk)
+    table.clear(by_script_name)
+    for _, module in list do
+        by_chunk[module.chunk] = module
+    end
+end
+
 -- Ends what the top levels have started, as the scene ends.
 function modules.retire_all()
     for _, module in by_chunk do
@@ -209,7 +215,6 @@ function modules.forget_all()
     table.clear(by_chunk)
     table.clear(by_script_name)
     table.clear(loading)
-    loaded_count = 0
 end
 
 return modules

@@ -71,16 +71,6 @@ export type Host = {
     read is_game_function: (value: unknown) -> boolean,
     -- Returns the globals of a function written in Lua, and nil for any other value.
     read globals_of: (fn: unknown) -> Table,
-    -- Returns `value, name` for a function's upvalue, counted from 1. Returns nothing if there is no such upvalue.
-    read upvalue: (fn: unknown, position: number) -> (unknown, string?),
-    -- Sets an upvalue of a function written in Lua. It may run a full garbage collection, so it can be slow.
-    read set_upvalue: (fn: unknown, position: number, value: unknown) -> (),
-    -- Freezes or thaws a table, and returns whether it was frozen.
-    read set_frozen: (holder: unknown, frozen: boolean) -> boolean,
-    -- Returns two lists for a waiting thread: the functions on its stack, and the tables and threads on its stack.
-    read thread_contents: (thread: thread) -> ({ unknown }, { unknown }),
-    -- Returns a value as RON, or nothing if RON cannot hold it.
-    read ron_text: (value: unknown) -> string?,
     -- Adds a table's numbers, booleans and strings to the tick's checksum.
     read sum_fields: (self: Table) -> (),
     -- Returns whether a table has a `__tostring`, even behind a protected metatable.

@@ -12,11 +12,6 @@ export type Owner = {
     resources: { Resource }?,
     -- The pools that it has made. `id` is 0 once a pool is closed.
     pools: { { id: number } }?,
-    -- A ghost is a top level that runs again for a live edit, only to define its functions. It is never alive.
-    is_ghost: boolean?,
-    -- The resources that a ghost was not allowed to start, and the arguments of its other refused calls. The patch
-    -- searches these for the new versions of the file's functions.
-    refused: { unknown }?,
 }
 
 -- A subscription, a timer or a waiting thread. Each of those types has these fields.
@@ -56,20 +51,11 @@ local state: State = {
 }
 owners.state = state
 
--- Adds a value to the running owner's `refused`. It does nothing unless that owner is a ghost.
-function owners.note_refused(value: unknown)
-    local refused = state.owner.refused
-    if refused then
-        table.insert(refused, value)
-    end
-end
-
 -- Adds a new resource to its owner, which must be the running one, and returns true.
 -- If the owner has ended, it adds nothing and returns false. The caller must then not start the resource.
 function owners.register(resource: Resource): boolean
     local owner = resource.owner
     if not owner.alive then
-        owners.note_refused(resource)
         return false
     end
 

@@ -37,20 +37,22 @@ function pools.forget_all()
     end
 end
 
+-- Gives a new pool to its owner.
+function pools.adopt(pool: Pool, owner: owners.Owner)
+    handles[pool] = true
+    local owned: { Pool } = owner.pools or {}
+    owner.pools = owned
+    table.insert(owned, pool)
+end
+
 local pool_api = api.module("pool")
 local pool_methods = api.methods("Pool")
 local POOL_CLASS = api.class("Pool", pool_methods)
 
 function pool_api.new(prefab_or_fields: unknown, options: unknown): Pool
     local pool: Pool = setmetatable({ id = native_new(prefab_or_fields, options) }, POOL_CLASS)
-    handles[pool] = true
-
-    -- If the running script has already ended, as in `on_destroy`, the pool belongs to the scene. The exception is a
-    -- ghost, a top level that is run again for a live edit, whose pools are closed as soon as it has run.
-    local owner = if state.owner.alive or state.owner.is_ghost then state.owner else state.scene_owner
-    local owned: { Pool } = owner.pools or {}
-    owner.pools = owned
-    table.insert(owned, pool)
+    -- If the running script has already ended, as in `on_destroy`, the pool belongs to the scene.
+    pools.adopt(pool, if state.owner.alive then state.owner else state.scene_owner)
     return pool
 end
 

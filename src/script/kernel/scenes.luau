@@ -36,6 +36,14 @@ function scenes.own_script(): natives.Table?
 end
 api.module("scene").script = scenes.own_script
 
+-- Makes these the instances of the scene's scripts, as a live edit has merged them.
+function scenes.replace_instances(list: { ScriptInstance })
+    table.clear(instances.of_scene)
+    table.move(list, 1, #list, 1, instances.of_scene)
+    local _, has_own_script = host.scene_scripts()
+    scene_self = if has_own_script and list[1] then list[1].self else nil
+end
+
 local function keep_problem(startup: Startup, problem: unknown)
     startup.is_valid = false
     host.keep_problem(problem)

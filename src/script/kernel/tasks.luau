@@ -20,6 +20,8 @@ export type Waiter = owners.Resource & schedule.Item & {
     is_listed: boolean,
     -- The subscription to the event that it waits for.
     subscription: owners.Resource?,
+    -- The run whose end it waits for.
+    run: unknown,
     -- The values that were passed to `wake`. Only the thread of a test stores them here.
     results: { [number]: unknown, n: number }?,
 }
@@ -33,8 +35,10 @@ type Task = {
 }
 
 -- The handle that `task.delay` and `task.every` return.
-type Timer = Task & owners.Resource & schedule.Item & {
+export type Timer = Task & owners.Resource & schedule.Item & {
     callback: Function,
+    -- The seconds until the first call.
+    delay: number,
     -- The seconds between calls, or false for a single call.
     interval: number | false,
     -- Call number `count` is due at `since + count * interval`, so that rounding errors do not add up.
@@ -275,6 +279,7 @@ local function start_timer(seconds: number, callback: Function, interval: number
         thread = false,
         earlier_threads = false,
         callback = callback,
+        delay = seconds,
         interval = interval,
         since = state.now,
         count = 1,
@@ -290,12 +295,7 @@ function task.spawn(callback: Function, ...: unknown): Task
     expect(callback, "function", "task.spawn", 1)
     local fields: Task = { thread = false, earlier_threads = false }
     local handle = setmetatable(fields, TASK_CLASS)
-    -- A ghost is a top level that is run again for a live edit. It must not start or cancel tasks.
-    if state.owner.is_ghost then
-        owners.note_refused({ callback, ... })
-    else
-        call(state.owner, run_task, handle, callback, ...)
-    end
+    call(state.owner, run_task, handle, callback, ...)
     return handle
 end
 
@@ -335,9 +335,10 @@ local function cancel_thread(thread: thread)
         release(waiter)
     end
 end
+tasks.cancel_thread = cancel_thread
 
 function task.cancel(handle: Task?)
-    if handle == nil or state.owner.is_ghost then
+    if handle == nil then
         return
     end
     if getmetatable(handle) ~= "Task" then
@@ -363,5 +364,50 @@ function task.cancel(handle: Task?)
 end
 
 task_methods.cancel = task.cancel
+
+-- Live edits
+
+-- Schedules a timer anew after its times have changed. The time that it has waited so far still counts.
+function tasks.retime(timer: Timer)
+    if timer.index == 0 then
+        return
+    end
+    unschedule(timer)
+    if timer.interval then
+        -- `since` becomes the time of the last call. It is never so early that several calls would be due at once.
+        local last_call = timer.since + (timer.due - timer.since) * (timer.count - 1) / timer.count
+        timer.since = math.max(last_call, state.now - timer.interval)
+        timer.count = 1
+    end
+    add_to_schedule(timer, timer.since + timer.delay)
+end
+
+function tasks.adopt_timer(timer: Timer)
+    timer.since = state.now
+    if register(timer) then
+        schedule_after(timer, timer.delay)
+    end
+end
+
+function tasks.adopt_waiter(waiter: Waiter, is_timed: boolean)
+    if not register(waiter) then
+        return
+    end
+    waiter_of[waiter.thread] = waiter
+    if waiter.is_listed then
+        table.insert(next_tick, waiter)
+    elseif is_timed then
+        schedule_after(waiter, waiter.due)
+    end
+end
+
+-- Ends a thread's wait early. Returns false if it was not waiting.
+function tasks.wake_thread(thread: thread): boolean
+    local waiter = waiter_of[thread]
+    if waiter then
+        wake(waiter)
+    end
+    return waiter ~= nil
+end
 
 return tasks

@@ -9,8 +9,6 @@ use mlua_sys as ffi;
 pub enum Compiling {
     Kernel,
     Script,
-    /// A script with Luau's coverage counters, which tell which of its functions have run.
-    CountedScript,
 }
 
 /// Returns the bytecode of a text, or the compiler's error, which reads `:line: message`.
@@ -26,7 +24,6 @@ pub fn compile(text: &str, compiling: Compiling) -> Result<Vec<u8>, String> {
         options.optimizationLevel = 1;
         // It also needs the names of upvalues, and the overlay needs those of locals.
         options.debugLevel = 2;
-        options.coverageLevel = (compiling == Compiling::CountedScript).into();
         options.vectorCtor = c"vec".as_ptr();
         options.vectorType = c"vector".as_ptr();
         options.disabledBuiltins = disabled_builtins.as_ptr();

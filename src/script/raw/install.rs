@@ -146,6 +146,6 @@ pub(super) unsafe fn roots<'heap>(state: State) -> Peek<'heap> {
     // SAFETY: The VM is set up, and its registry keeps the table alive.
     unsafe {
         let Roots(table) = shared(state).roots.get();
-        Peek::new(if table.is_null() { Slot::NIL } else { Slot::of_table(table) })
+        Peek::new(Slot::of_table(table))
     }
 }

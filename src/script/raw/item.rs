@@ -33,8 +33,23 @@ impl Slot {
         Self { value: number.to_bits(), extra: 0, tag: ffi::LUA_TNUMBER }
     }
 
+    /// Null gives nil.
     pub fn of_table(table: *const Table) -> Self {
-        Self { value: table as u64, extra: 0, tag: ffi::LUA_TTABLE }
+        if table.is_null() { Self::NIL } else { Self { value: table as u64, extra: 0, tag: ffi::LUA_TTABLE } }
+    }
+
+    /// Whether the value is collectable, and no string.
+    pub fn is_object(self) -> bool {
+        self.tag > ffi::LUA_TSTRING
+    }
+
+    /// Returns the parts that tell the value from any other. The rest of a slot may hold anything.
+    pub fn identity(self) -> (i32, u64, u32) {
+        match self.tag {
+            ffi::LUA_TBOOLEAN => (self.tag, u64::from(self.value as u32), 0),
+            ffi::LUA_TVECTOR | ffi::LUA_TLIGHTUSERDATA => (self.tag, self.value, self.extra),
+            _ => (self.tag, self.value, 0),
+        }
     }
 
     /// Whether the value points at memory that Luau's garbage collector owns. Luau numbers those types last.

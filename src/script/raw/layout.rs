@@ -8,6 +8,20 @@ use std::ffi::c_void;
 const _: () =
     assert!(size_of::<usize>() == 8 && cfg!(target_endian = "little"), "Coracle needs a 64-bit little-endian target");
 
+/// The tag of a slot that holds a cell, and the tag of no value that a script can see.
+pub const CELL_TAG: i32 = 15;
+
+/// The first bytes of every object.
+#[repr(C)]
+pub struct Header {
+    tag: u8,
+    /// The collector's bits, which leave `MARK` free.
+    pub bits: u8,
+}
+
+/// The bit that `Luau::mark` sets. It is clear in a new object.
+pub const MARK: u8 = 1 << 7;
+
 /// One value on a stack or in a table's array: Luau's `TValue`.
 #[repr(C)]
 #[derive(Clone, Copy)]
@@ -40,7 +54,8 @@ pub struct Table {
     header: [u8; 4],
     /// Not zero if the table is frozen.
     pub readonly: u8,
-    safe_env: u8,
+    /// Not zero if Luau may cache what it looks up in the table, as the globals of a chunk.
+    pub safe_env: u8,
     /// There are 2 to the power of this many `nodes`.
     pub node_count_log2: u8,
     node_mask: u8,
@@ -75,6 +90,9 @@ impl Node {
 pub struct Userdata {
     header: [u8; 3],
     pub tag: u8,
+    /// In bytes. They follow the header directly.
+    pub length: u32,
+    metatable: *const Table,
 }
 
 /// The header of a buffer: Luau's `LuauBuffer`. The buffer's bytes follow it directly.

@@ -13,7 +13,8 @@ use super::arena::Arena;
 use super::bindings::{self, CodeCache};
 use super::image::{Image, Tally};
 use super::interrupt::Interrupt;
-use super::{Stack, State, install};
+use super::layout::{Header, MARK};
+use super::{Stack, State, install, objects};
 use crate::base::limits;
 use crate::script::api;
 use crate::script::errors::OUT_OF_MEMORY;
@@ -152,6 +153,33 @@ impl Luau {
         unsafe { bindings::coracle_collect_all(*self.state.borrow_mut()) }
     }
 
+    /// Runs a whole collection, and lets none run after it until `collect_all`.
+    pub fn hold_collector(&self) {
+        // SAFETY: A collection may run whenever the VM is idle.
+        unsafe { objects::coracle_hold_collector(*self.state.borrow_mut()) }
+    }
+
+    pub fn is_collector_held(&self) -> bool {
+        // SAFETY: This only reads the collector's state.
+        unsafe { objects::coracle_is_collector_held(*self.state.borrow()) }
+    }
+
+    /// Sets a bit that only `is_marked` reads. Each address must be that of an object in a `Graph` that is up to date.
+    pub fn mark(&self, addresses: impl Iterator<Item = u64>) {
+        let _idle = self.state.borrow_mut();
+        for address in addresses {
+            // SAFETY: An object is alive there, and Luau is not running.
+            unsafe { (*(address as *mut Header)).bits |= MARK }
+        }
+    }
+
+    /// The address must be as for `mark`.
+    pub fn is_marked(&self, address: u64) -> bool {
+        let _idle = self.state.borrow();
+        // SAFETY: An object is alive there, and Luau is not running.
+        unsafe { (*(address as *const Header)).bits & MARK != 0 }
+    }
+
     /// Copies the heap. The more alike `previous` is, the less memory the copy takes.
     pub fn image(&self, previous: Option<&Image>) -> Image {
         let _idle = self.state.borrow();
@@ -192,7 +220,12 @@ impl Drop for Luau {
 ///
 /// # Safety
 /// Only Luau calls this, with a pointer to its arena.
-unsafe extern "C" fn allocate(arena: *mut c_void, old: *mut c_void, old_size: usize, new_size: usize) -> *mut c_void {
+pub(super) unsafe extern "C" fn allocate(
+    arena: *mut c_void,
+    old: *mut c_void,
+    old_size: usize,
+    new_size: usize,
+) -> *mut c_void {
     // SAFETY: Nothing else uses the arena while Luau runs. Luau gives each block back with its size.
     unsafe { (*arena.cast::<Arena>()).reallocate(old.cast(), old_size, new_size).cast() }
 }

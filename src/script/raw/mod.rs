@@ -14,12 +14,14 @@
 //!   room first. No sequence of safe calls can corrupt the VM.
 //! - Borrowed text and steps live as long as their stack slot, which only `&mut self` methods can overwrite or pop.
 //! - A `Peek` exists only while its `Stack` or its `Luau` is borrowed in a way that keeps Luau from running.
+//! - The addresses in a `Graph` are used only while the heap is as it was read, or while its collector is held.
 //! - `layout` mirrors some of Luau's structs. `luau/bindings.cpp` does not compile if they differ.
 //! - A VM is *set up* once its main thread's data points at its `Shared`. `Luau::new` does that before Luau can call any
 //!   function here.
 
 mod arena;
 mod bindings;
+mod boot_objects;
 mod calls;
 mod compile;
 mod debug;
@@ -29,27 +31,33 @@ mod install;
 mod interrupt;
 mod item;
 mod layout;
+mod listing;
 mod load;
 mod luau;
 mod math;
 mod natives;
+mod objects;
 mod packing;
 mod peek;
+mod reading;
 mod stack;
 mod steps;
 mod tables;
 mod watching;
+mod writing;
 
+pub use boot_objects::BootObjects;
 pub use compile::{Compiling, compile};
-pub use debug::FunctionCoverage;
 pub use frames::ScriptFrame;
 pub use image::Image;
 pub use install::Roots;
 pub use interrupt::Interrupt;
 pub use item::Item;
+pub use listing::list_functions;
 pub use luau::{Execution, Luau};
 pub use natives::Native;
 pub use peek::{Peek, number_text};
+pub use reading::GraphReader;
 pub use stack::Stack;
 pub use watching::Call;
 

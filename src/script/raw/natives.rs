@@ -26,7 +26,7 @@ const UNNAMED: &str = "";
 /// Only Luau calls this, in a VM that is set up. Upvalue 1 is a light userdata that points at a static
 /// `Entry`.
 pub(super) unsafe extern "C-unwind" fn call_entry(state: State) -> c_int {
-    // SAFETY: Upvalue 1 points at an `Entry`. `Stack::set_upvalue` refuses C functions, so nothing can have changed it.
+    // SAFETY: Upvalue 1 points at an `Entry`. No script can change a C function's upvalues.
     let entry: &Entry = unsafe { &*ffi::lua_tolightuserdata(state, ffi::lua_upvalueindex(1)).cast() };
     // SAFETY: This is a call from Luau.
     unsafe { run_native(state, entry.name, |host, stack| run_entry(entry, host, stack)) }

@@ -10,6 +10,7 @@ use mlua_sys as ffi;
 use super::layout::{Buffer, Node, Slot, Table, Userdata};
 use super::steps::STEPS_TAG;
 use super::{Item, Stack, bindings};
+use crate::actions::Step;
 
 /// A Lua value of any type. The heap does not change during `'heap`.
 ///
@@ -92,6 +93,16 @@ impl<'heap> Peek<'heap> {
         // SAFETY: A userdata's slot points at its header.
         self.slot.tag == ffi::LUA_TUSERDATA
             && i32::from(unsafe { (*(self.slot.value as *const Userdata)).tag }) == STEPS_TAG
+    }
+
+    /// Returns the steps of an action, and no steps for any other value.
+    pub fn steps(self) -> &'heap [Step] {
+        if !self.is_action() {
+            return &[];
+        }
+        let header = self.slot.value as *const Userdata;
+        // SAFETY: The tag shows that `push_steps` has filled the bytes that follow the header.
+        unsafe { std::slice::from_raw_parts(header.add(1).cast(), (*header).length as usize / size_of::<Step>()) }
     }
 
     pub fn is_buffer(self) -> bool {

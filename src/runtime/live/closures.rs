@@ -1,0 +1,93 @@
+//! Gives new code to the closures that play has made, of which the scene's start knows nothing.
+
+use rustc_hash::FxHashMap;
+
+use super::merge::Merge;
+use super::renames::Word;
+use super::slots::{Slot, slots};
+use crate::script::graph::{Closure, Code, Graph, Id, Role, Value};
+use crate::script::listing::Upvalue;
+use crate::script::units::Function;
+
+/// What theirs has for one file.
+#[derive(Default)]
+struct File {
+    globals: Value,
+    variables: FxHashMap<Word, Value>,
+}
+
+impl Merge<'_> {
+    /// Updates each closure of ours that the merge of objects has not reached. One is left as it is if its function is
+    /// gone, or now needs a variable that it has no way to reach.
+    pub fn update_other_closures(&mut self) {
+        let files = files_of(self.theirs);
+        let mut is_done = vec![false; self.ours.ids().len()];
+        for id in self.their_links.iter().flatten().chain(self.replaced.values()) {
+            is_done[*id] = true;
+        }
+        for id in (0..is_done.len()).filter(|id| !is_done[*id]) {
+            if let Some(closure) = self.updated(id, &files) {
+                self.set_closure(id, closure);
+            }
+        }
+    }
+
+    fn updated(&mut self, id: Id, files: &FxHashMap<Value, File>) -> Option<Closure> {
+        let old = self.ours.function(id)?.clone();
+        let new = self.code.successor(&old)?.clone();
+        let module_key =
+            |function: &Function| Graph::module_key(&function.unit.source.path, function.unit.source.layer);
+        let file = files.get(&module_key(&new));
+        let old_slots = slots(self.ours, id);
+
+        let mut upvalues = Vec::new();
+        for upvalue in &new.upvalues {
+            let top_level = file.filter(|_| upvalue.is_top_level).and_then(|file| file.variables.get(&upvalue.name));
+            let held = self.value_at(&old_slots, &Slot::Variable(upvalue.name.clone()));
+            let value = match top_level {
+                Some(variable) => self.resolve(variable),
+                None => held.or_else(|| only_unused(&old_slots, &old, &new, upvalue))?.clone(),
+            };
+            // The closures that hold copies of a variable cannot be told from those that hold copies of another.
+            if upvalue.is_shared && !self.ours.is_cell(&value) {
+                return None;
+            }
+            upvalues.push(value);
+        }
+
+        let globals = match file {
+            Some(file) if module_key(&old) != module_key(&new) => self.resolve(&file.globals),
+            _ => self.ours.closure(id)?.globals.clone(),
+        };
+        Some(Closure { code: Code::Game(new), globals, upvalues })
+    }
+}
+
+/// Returns the value of an upvalue whose name alone has changed, in a function that is otherwise the same.
+fn only_unused<'a>(
+    old_slots: &'a [(Slot, Value)],
+    old: &Function,
+    new: &Function,
+    upvalue: &Upvalue,
+) -> Option<&'a Value> {
+    let index = new.upvalues.iter().position(|other| other.name == upvalue.name)?;
+    let old_name = &old.upvalues.get(index)?.name;
+    let is_declared =
+        |name: &Word| new.unit.listings().iter().flat_map(|listing| &listing.locals).any(|local| local.name == *name);
+    let is_renamed = old.upvalues.len() == new.upvalues.len() && !is_declared(old_name);
+    old_slots.get(index).filter(|_| is_renamed).map(|(_, value)| value)
+}
+
+fn files_of(graph: &Graph) -> FxHashMap<Value, File> {
+    let mut files = FxHashMap::default();
+    for (key, module) in graph.roots(Role::Module) {
+        let mut file = File { globals: graph.field(module, "globals").clone(), ..File::default() };
+        for (name, value) in graph.note(module).id().map_or(&[][..], |index| graph.entries(index)) {
+            if let Value::Text(name) = name {
+                file.variables.insert(name.clone(), value.clone());
+            }
+        }
+        files.insert(key.clone(), file);
+    }
+    files
+}

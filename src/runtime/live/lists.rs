@@ -1,0 +1,139 @@
+//! Merges the items of a list, which both the edit and play may have added to, removed from or reordered.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::likeness::{align, hash};
+use super::merge::{Fields, Merge, Triple};
+use super::slots::{Slot, list_index, list_of};
+use crate::script::graph::{Graph, Value};
+
+impl Merge<'_> {
+    /// Merges the items of a table into `fields`. Returns how many keys, from 1 up, it has dealt with. That is 0 if
+    /// nothing has shifted, so that each item can be merged under its key like any other field.
+    pub(super) fn merge_list(&mut self, triple: Triple, fields: &mut Fields) -> usize {
+        let base = list_of(self.base, triple.base);
+        let theirs = list_of(self.theirs, triple.theirs);
+        let ours = list_of(self.ours, triple.ours);
+        let in_theirs = follow(&base.iter().map(|item| self.base_in_theirs(item)).collect::<Vec<_>>(), &theirs);
+        let in_ours = follow(&base.iter().map(|item| self.base_in_ours(item)).collect::<Vec<_>>(), &ours);
+
+        let stays = |positions: &[Option<usize>]| positions.iter().enumerate().all(|(old, new)| *new == Some(old));
+        let is_unedited =
+            base.len() == theirs.len() && base.iter().zip(&theirs).all(|(old, new)| self.is_same(old, new));
+        let is_in_place = base.len() == theirs.len() && stays(&in_theirs) && stays(&in_ours);
+        // A table with gaps maps numbers to values, and is no list.
+        let has_gaps = |graph: &Graph, id, length: usize| {
+            graph.entries(id).iter().filter(|(key, _)| list_index(key).is_some()).count() > length
+        };
+        let is_sparse = has_gaps(self.base, triple.base, base.len())
+            || has_gaps(self.theirs, triple.theirs, theirs.len())
+            || has_gaps(self.ours, triple.ours, ours.len());
+        if is_unedited || is_in_place || is_sparse {
+            return 0;
+        }
+
+        let merged = self.merged_items(triple, [&base, &theirs, &ours], &in_theirs, &in_ours);
+        let length = merged.len().max(base.len()).max(theirs.len()).max(ours.len());
+        for index in 0..length {
+            fields.set(Value::number((index + 1) as f64), merged.get(index).cloned().unwrap_or_default());
+        }
+        length
+    }
+
+    /// `in_theirs` and `in_ours` say where each item of the base has gone.
+    fn merged_items(
+        &mut self,
+        triple: Triple,
+        [base, theirs, ours]: [&[Value]; 3],
+        in_theirs: &[Option<usize>],
+        in_ours: &[Option<usize>],
+    ) -> Vec<Value> {
+        // The items of ours in its order, each with its position in theirs. One that the edit has removed becomes nil.
+        let mut items: Vec<(Value, Option<usize>)> = ours.iter().map(|item| (item.clone(), None)).collect();
+        for (index, old) in base.iter().enumerate() {
+            let edited = in_theirs[index].map_or(&Value::Nil, |position| &theirs[position]);
+            let slot = Slot::Field(Value::number((in_theirs[index].unwrap_or(index) + 1) as f64));
+            match in_ours[index] {
+                Some(position) => {
+                    items[position] =
+                        (self.merged(triple.theirs, &slot, [old, edited, &ours[position]]), in_theirs[index]);
+                }
+                // Play has used this item up. That stands, but an edit to it must not go unmentioned.
+                None if *edited != Value::Nil && !self.is_same(old, edited) => {
+                    self.conflicts.push((triple.theirs, slot))
+                }
+                None => {}
+            }
+        }
+        // The edit's order holds, unless play has chosen one of its own.
+        if in_ours.iter().flatten().is_sorted() {
+            let mut sorted: Vec<_> = items.iter().filter(|item| item.1.is_some()).cloned().collect();
+            sorted.sort_by_key(|item| item.1);
+            for (item, next) in items.iter_mut().filter(|item| item.1.is_some()).zip(sorted) {
+                *item = next;
+            }
+        }
+
+        // Each new item goes after the nearest one before it in theirs that is still there, unless ours has it too.
+        let mut own: FxHashMap<Value, usize> = FxHashMap::default();
+        for (item, _) in items.iter().filter(|item| item.1.is_none()) {
+            *own.entry(item.clone()).or_default() += 1;
+        }
+        let old_positions: FxHashSet<usize> = in_theirs.iter().flatten().copied().collect();
+        let kept_positions: FxHashSet<usize> = items.iter().filter_map(|item| item.1).collect();
+        let mut added: FxHashMap<Option<usize>, Vec<Value>> = FxHashMap::default();
+        let mut previous = None;
+        for (position, item) in theirs.iter().enumerate() {
+            if kept_positions.contains(&position) {
+                previous = Some(position);
+            } else if !old_positions.contains(&position) {
+                let item = self.resolve(item);
+                let is_same_item = matches!(item, Value::Object(_) | Value::Entity(_)) || theirs.len() == ours.len();
+                match own.get_mut(&item) {
+                    Some(count @ 1..) if is_same_item => *count -= 1,
+                    _ => added.entry(previous).or_default().push(item),
+                }
+            }
+        }
+
+        let mut merged = added.remove(&None).unwrap_or_default();
+        for (item, position) in items {
+            merged.push(item);
+            merged.extend(added.remove(&position).unwrap_or_default());
+        }
+        merged.retain(|item| *item != Value::Nil);
+        merged
+    }
+}
+
+/// Returns where each old item stands in a new list. An old item is `None` if it no longer exists.
+///
+/// An object or an entity is found wherever it has gone. Plain values are found by a diff, or by their positions if the
+/// length is the same.
+fn follow(old: &[Option<Value>], new: &[Value]) -> Vec<Option<usize>> {
+    let has_identity = |value: &Value| matches!(value, Value::Object(_) | Value::Entity(_));
+    let mut positions = if old.len() == new.len() {
+        (0..old.len()).map(Some).collect()
+    } else {
+        let old_hashes: Vec<u64> = old.iter().map(|item| hash(item.as_ref())).collect();
+        align(&old_hashes, &new.iter().map(|item| hash(Some(item))).collect::<Vec<_>>())
+    };
+
+    let mut is_taken = vec![false; new.len()];
+    for (item, position) in old.iter().zip(&mut positions) {
+        let is_plain =
+            |index: &usize| !has_identity(&new[*index]) && item.as_ref().is_some_and(|item| !has_identity(item));
+        *position = position.filter(|index| item.as_ref() == Some(&new[*index]) || is_plain(index));
+        if let Some(index) = position {
+            is_taken[*index] = true;
+        }
+    }
+    let mut free: FxHashMap<&Value, Vec<usize>> = FxHashMap::default();
+    for (index, item) in new.iter().enumerate().rev().filter(|(index, item)| !is_taken[*index] && has_identity(item)) {
+        free.entry(item).or_default().push(index);
+    }
+    for (item, position) in old.iter().zip(&mut positions).filter(|(_, position)| position.is_none()) {
+        *position = item.as_ref().and_then(|item| free.get_mut(item)?.pop());
+    }
+    positions
+}

@@ -1,0 +1,393 @@
+//! Decides which object of one graph is which object of another.
+//!
+//! It spreads from the roots. When two objects are paired, those that they hold in the same slot are *proposed* as a
+//! pair, and the best proposal is taken next. What that never reaches may have moved, and is paired by likeness.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use rustc_hash::FxHashMap;
+
+use super::code::{CodeMap, features_of};
+use super::entities::EntityMap;
+use super::likeness::{Pairing, hash, overlap};
+use super::slots::{Slot, belongings, list_index, list_of, main_closure, slots};
+use crate::actions::Step;
+use crate::base::Entity;
+use crate::script::graph::{Code, Graph, Id, Object, Role, Value};
+
+/// How many references deep a digest looks.
+const DIGEST_DEPTH: usize = 3;
+/// How alike two objects must be if the same object holds both, and if none does.
+const LEAST_NEARBY: f32 = 0.5;
+const LEAST_ANYWHERE: f32 = 0.7;
+
+/// The partner of each object, in both directions.
+pub struct Matching {
+    pub newer: Vec<Option<Id>>,
+    pub older: Vec<Option<Id>>,
+}
+
+/// What the two graphs are to each other.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Relation {
+    /// The same moment under other files. What stands in an object's place is that object, edited.
+    Edited,
+    /// The new one has been played since. What stands in an object's place may be anything.
+    Played,
+}
+
+/// One of the two graphs, with what is known of its objects.
+struct Side<'a> {
+    graph: &'a Graph,
+    /// Gives the same handle for the same entity on both sides.
+    entity: Box<dyn Fn(Entity) -> Entity + 'a>,
+    slots: Vec<Vec<(Slot, Value)>>,
+    /// Objects that look the same have the same digest.
+    digests: Vec<u64>,
+    reference_counts: Vec<u32>,
+    /// Whether each object is paired, or is to stay single.
+    is_settled: Vec<bool>,
+}
+
+impl<'a> Side<'a> {
+    fn new(graph: &'a Graph, entity: impl Fn(Entity) -> Entity + 'a) -> Self {
+        let count = graph.ids().len();
+        let mut side = Self {
+            graph,
+            entity: Box::new(entity),
+            slots: graph.ids().map(|id| slots(graph, id)).collect(),
+            digests: vec![0; count],
+            reference_counts: vec![0; count],
+            is_settled: vec![false; count],
+        };
+        for id in side.slots.iter().flatten().filter_map(|(_, value)| value.id()) {
+            side.reference_counts[id] += 1;
+        }
+        let own: Vec<u64> = graph.ids().map(|id| side.own_digest(id)).collect();
+        let slot_digest = |side: &Self, id: Id| side.features(id, false).into_iter().fold(own[id], u64::wrapping_add);
+        for _ in 0..DIGEST_DEPTH {
+            side.digests = graph.ids().map(|id| slot_digest(&side, id)).collect();
+        }
+        side
+    }
+
+    /// Hashes what an object is apart from its slots.
+    fn own_digest(&self, id: Id) -> u64 {
+        match &self.graph[id] {
+            Object::Table(table) => hash(table.role as u8),
+            Object::Closure(_) => hash(self.graph.function(id).map(|function| (function.hash, &function.name))),
+            Object::Buffer(bytes) => hash(bytes),
+            Object::Action(steps) => hash(Step::describe_all(steps, &self.entity)),
+            Object::Cell(_) | Object::Thread(_) | Object::Proxy(_) => 0,
+        }
+    }
+
+    fn value_digest(&self, value: &Value) -> u64 {
+        match value {
+            Value::Object(id) => self.digests[*id],
+            Value::Entity(entity) => hash((self.entity)(*entity)),
+            plain => hash(plain),
+        }
+    }
+
+    /// Returns a feature for each slot with its value. `with_keys` adds one for each slot alone.
+    fn features(&self, id: Id, with_keys: bool) -> Vec<u64> {
+        let mut features = Vec::new();
+        for (slot, value) in self.slots[id].iter().filter(|(slot, _)| *slot != Slot::Globals) {
+            let key = if let Slot::Field(key) = slot { self.value_digest(key) } else { hash(slot) };
+            features.push(hash((key, self.value_digest(value))));
+            if with_keys {
+                features.push(key);
+            }
+        }
+        features
+    }
+
+    /// Returns the first entity that an object holds.
+    fn held_entity(&self, id: Id) -> Option<Entity> {
+        let own = self.graph.field(id, "entity");
+        let mut values = [own].into_iter().chain(self.slots[id].iter().map(|(_, value)| value));
+        values.find_map(|value| if let Value::Entity(entity) = value { Some((self.entity)(*entity)) } else { None })
+    }
+
+    fn singles(&self, ids: impl IntoIterator<Item = Id>) -> Vec<Id> {
+        ids.into_iter().filter(|id| !self.is_settled[*id]).collect()
+    }
+}
+
+pub struct Matcher<'a> {
+    old: Side<'a>,
+    new: Side<'a>,
+    relation: Relation,
+    code: &'a mut CodeMap,
+    matching: Matching,
+    /// The pairs whose slots have yet to be compared, and those whose have been.
+    unvisited: Vec<(Id, Id)>,
+    visited: Vec<(Id, Id)>,
+    /// How often each pair has been proposed, and how alike its objects are.
+    proposals: FxHashMap<(Id, Id), (u32, f32)>,
+    /// The proposals by their scores, and then by their age.
+    queue: BinaryHeap<(u32, Reverse<usize>, Id, Id)>,
+    /// The entities that paired objects hold in the same slot.
+    pub entity_pairs: Vec<(Entity, Entity)>,
+}
+
+impl<'a> Matcher<'a> {
+    pub fn new(
+        old: &'a Graph,
+        new: &'a Graph,
+        relation: Relation,
+        entities: &'a EntityMap,
+        code: &'a mut CodeMap,
+    ) -> Self {
+        Self {
+            old: Side::new(old, |entity| entities.of_old(entity)),
+            new: Side::new(new, |entity| entities.of_new(entity)),
+            relation,
+            code,
+            matching: Matching { newer: vec![None; old.ids().len()], older: vec![None; new.ids().len()] },
+            unvisited: Vec::new(),
+            visited: Vec::new(),
+            proposals: FxHashMap::default(),
+            queue: BinaryHeap::new(),
+            entity_pairs: Vec::new(),
+        }
+    }
+
+    pub fn leave_old_single(&mut self, id: Id) {
+        self.old.is_settled[id] = true;
+    }
+
+    pub fn leave_new_single(&mut self, id: Id) {
+        self.new.is_settled[id] = true;
+    }
+
+    /// Pairs two objects, if both are single.
+    pub fn pair(&mut self, old: Id, new: Id) {
+        if self.old.is_settled[old] || self.new.is_settled[new] {
+            return;
+        }
+        self.old.is_settled[old] = true;
+        self.new.is_settled[new] = true;
+        self.matching.newer[old] = Some(new);
+        self.matching.older[new] = Some(old);
+        self.unvisited.push((old, new));
+        if let (Some(old), Some(new)) = (self.old.graph.function(old), self.new.graph.function(new)) {
+            self.code.pair(old, new);
+        }
+    }
+
+    /// Pairs all that can be, starting from the pairs that have been given.
+    pub fn run(&mut self) -> Matching {
+        self.spread();
+        if self.relation == Relation::Edited {
+            self.pair_within_holders();
+            self.code.finish();
+        }
+        self.pair_strays();
+        Matching { newer: std::mem::take(&mut self.matching.newer), older: std::mem::take(&mut self.matching.older) }
+    }
+
+    fn spread(&mut self) {
+        loop {
+            while let Some((old, new)) = self.unvisited.pop() {
+                self.visit(old, new);
+                self.visited.push((old, new));
+            }
+            let Some((.., old, new)) = self.queue.pop() else { return };
+            if self.may_pair(old, new) {
+                self.pair(old, new);
+            }
+        }
+    }
+
+    /// Proposes what two paired objects hold.
+    fn visit(&mut self, old: Id, new: Id) {
+        let (old_graph, new_graph) = (self.old.graph, self.new.graph);
+        let (old_items, new_items) = (list_of(old_graph, old), list_of(new_graph, new));
+        // The items of a list may shift, and a key that is an object may not be paired yet.
+        let loose = |side: &Side, id: Id, items: &[Value]| -> Vec<Id> {
+            let keys = side.graph.entries(id).iter().filter_map(|(key, _)| key.id());
+            side.singles(items.iter().filter_map(Value::id).chain(keys).chain(belongings(side.graph, id)))
+        };
+        let pairing = Pairing::new(loose(&self.old, old, &old_items), loose(&self.new, new, &new_items));
+        for (old, new) in self.pair_loosely(pairing) {
+            self.propose(old, new);
+        }
+
+        // What the kernel keeps for a module or an instance is never shared with another.
+        let is_kernels = old == Graph::ROOT || matches!(old_graph.role(old), Role::Module | Role::Instance);
+        for (slot, old_value, new_value) in self.shared_slots(old, new) {
+            let is_item =
+                matches!(&slot, Slot::Field(key) if list_index(key).is_some_and(|index| index < old_items.len()));
+            // A variable becomes a cell when something first assigns to it.
+            let (old_value, new_value) = match old_graph.is_cell(&old_value) == new_graph.is_cell(&new_value) {
+                true => (&old_value, &new_value),
+                false => (old_graph.content(&old_value), new_graph.content(&new_value)),
+            };
+            match (old_value, new_value) {
+                (Value::Entity(old), Value::Entity(new)) => self.entity_pairs.push((*old, *new)),
+                (Value::Object(old), Value::Object(new)) if is_kernels && self.may_pair(*old, *new) => {
+                    self.pair(*old, *new)
+                }
+                (Value::Object(old), Value::Object(new)) if !is_item => self.propose(*old, *new),
+                _ => {}
+            }
+        }
+    }
+
+    /// Returns the slots that two objects both have, with the old value and the new.
+    fn shared_slots(&self, old: Id, new: Id) -> Vec<(Slot, Value, Value)> {
+        let new_values: FxHashMap<&Slot, &Value> =
+            self.new.slots[new].iter().map(|(slot, value)| (slot, value)).collect();
+        let shared = self.old.slots[old].iter().filter_map(|(slot, value)| {
+            let slot = match slot {
+                Slot::Field(Value::Object(key)) => Slot::Field(Value::Object(self.matching.newer[*key]?)),
+                Slot::Field(Value::Entity(key)) => Slot::Field(Value::Entity((self.old.entity)(*key))),
+                same => same.clone(),
+            };
+            let new_value = new_values.get(&slot).or_else(|| new_values.get(&slot.renamed(&self.code.renames)?))?;
+            Some((slot, value.clone(), (*new_value).clone()))
+        });
+        shared.collect()
+    }
+
+    fn propose(&mut self, old: Id, new: Id) {
+        if !self.may_pair(old, new) {
+            return;
+        }
+        let (votes, likeness) =
+            self.proposals.get(&(old, new)).copied().unwrap_or_else(|| (0, self.likeness(old, new)));
+        self.proposals.insert((old, new), (votes + 1, likeness));
+
+        // A pair is sure if all that hold one of its objects hold the other too.
+        let holders = self.old.reference_counts[old].min(self.new.reference_counts[new]).max(1);
+        let support = ((votes + 1) as f32 / holders as f32).min(1.0);
+        let score = ((likeness + support / 2.0) * 1e6) as u32;
+        self.queue.push((score, Reverse(self.proposals.len()), old, new));
+    }
+
+    fn may_pair(&self, old: Id, new: Id) -> bool {
+        !self.old.is_settled[old] && !self.new.is_settled[new] && self.is_same_kind(old, new)
+    }
+
+    fn is_same_kind(&self, old: Id, new: Id) -> bool {
+        let (old_graph, new_graph) = (self.old.graph, self.new.graph);
+        let runs_same_code = || match (main_closure(old_graph, old), main_closure(new_graph, new)) {
+            (Some(old), Some(new)) => self.is_same_kind(old, new),
+            (old, new) => old.is_none() && new.is_none(),
+        };
+        match (&old_graph[old], &new_graph[new]) {
+            (Object::Table(one), Object::Table(other)) => {
+                one.role == other.role && self.is_same_record(old, new) && runs_same_code()
+            }
+            (Object::Closure(one), Object::Closure(other)) => match (&one.code, &other.code) {
+                (Code::Game(one), Code::Game(other)) => self.code.may_pair(one, other),
+                (one, other) => one == other,
+            },
+            (Object::Thread(_), Object::Thread(_)) => runs_same_code(),
+            (one, other) => std::mem::discriminant(one) == std::mem::discriminant(other),
+        }
+    }
+
+    /// Whether two tables of one role agree in what an edit cannot change in them.
+    fn is_same_record(&self, old: Id, new: Id) -> bool {
+        let fields = |name| (self.old.graph.field(old, name), self.new.graph.field(new, name));
+        let is_same = |name| match fields(name) {
+            (Value::Object(old), Value::Object(new)) => self.matching.newer[*old] == Some(*new),
+            (old, new) => self.old.value_digest(old) == self.new.value_digest(new),
+        };
+        let has_same_action =
+            || self.old.value_digest(self.old.graph.note(old)) == self.new.value_digest(self.new.graph.note(new));
+        match self.old.graph.role(old) {
+            Role::Waiter => false,
+            Role::Timer => is_same("owner"),
+            Role::Subscription => is_same("owner") && is_same("name"),
+            Role::Run => is_same("entity") && (self.relation == Relation::Edited || has_same_action()),
+            Role::Instance => is_same("entity") && (is_same("name") || is_same("module")),
+            Role::Plain => !matches!(fields("entity"), (Value::Entity(_), Value::Entity(_))) || is_same("entity"),
+            _ => true,
+        }
+    }
+
+    /// Returns how alike two objects are, from 0 to 1.
+    fn likeness(&self, old: Id, new: Id) -> f32 {
+        if self.old.digests[old] == self.new.digests[new] {
+            return 1.0;
+        }
+        let features = |side: &Side, id: Id| {
+            let mut features = side.features(id, true);
+            let function = main_closure(side.graph, id).and_then(|closure| side.graph.function(closure));
+            features.extend(function.into_iter().flat_map(features_of));
+            features
+        };
+        overlap(&features(&self.old, old), &features(&self.new, new)) * 0.99
+    }
+
+    fn score(&self, old: Id, new: Id) -> f32 {
+        if self.may_pair(old, new) { self.likeness(old, new) } else { 0.0 }
+    }
+
+    /// Pairs objects that one object holds in no particular slots.
+    fn pair_loosely(&self, mut pairing: Pairing<Id>) -> Vec<(Id, Id)> {
+        let may_pair = |old: &Id, new: &Id| self.may_pair(*old, *new);
+        let is_unchanged = |old: &Id, new: &Id| self.old.digests[*old] == self.new.digests[*new] && may_pair(old, new);
+        pairing.by_order(is_unchanged);
+        pairing.by_keys(|old| Some(self.old.digests[*old]), |new| Some(self.new.digests[*new]), may_pair);
+        pairing.by_score(LEAST_NEARBY, |old, new| self.score(*old, *new));
+        pairing.by_keys(|old| self.old.held_entity(*old), |new| self.new.held_entity(*new), may_pair);
+        if self.relation == Relation::Edited {
+            pairing.by_order(may_pair);
+        }
+        pairing.pairs
+    }
+
+    /// Pairs the objects that have gone to another slot of the same holder.
+    fn pair_within_holders(&mut self) {
+        let mut next = 0;
+        while let Some((old, new)) = self.visited.get(next).copied() {
+            next += 1;
+            let held = |side: &Side, id: Id| side.singles(side.slots[id].iter().filter_map(|(_, value)| value.id()));
+            let mut pairing = Pairing::new(held(&self.old, old), held(&self.new, new));
+            if pairing.old.is_empty() || pairing.new.is_empty() {
+                continue;
+            }
+            // A file that a mod now covers keeps its chunk name, in another layer.
+            let chunk = |graph: &'a Graph, id: &Id| graph.field(*id, "chunk").as_text().filter(|_| old == Graph::ROOT);
+            pairing.by_keys(|id| chunk(self.old.graph, id), |id| chunk(self.new.graph, id), |_, _| true);
+            pairing.by_score(LEAST_NEARBY, |old, new| self.score(*old, *new));
+            for (old, new) in pairing.pairs {
+                self.pair(old, new);
+            }
+            self.spread();
+            // An instance can follow its script to another file only once the modules are paired.
+            if old == Graph::ROOT {
+                self.visit(old, new);
+                self.spread();
+            }
+        }
+    }
+
+    /// Pairs the objects that have gone anywhere else.
+    fn pair_strays(&mut self) {
+        let strays = |side: &Side| {
+            let is_games = |id: &Id| side.graph.role(*id) == Role::Plain && !side.slots[*id].is_empty();
+            let is_table_or_closure = |id: &Id| matches!(side.graph[*id], Object::Table(_) | Object::Closure(_));
+            side.singles(side.graph.ids().filter(is_games).filter(is_table_or_closure))
+        };
+        let mut pairing = Pairing::new(strays(&self.old), strays(&self.new));
+        let is_alike = |old: &Id, new: &Id| self.score(*old, *new) >= LEAST_NEARBY;
+        pairing.by_keys(|old| self.old.held_entity(*old), |new| self.new.held_entity(*new), is_alike);
+        if self.relation == Relation::Edited {
+            pairing.by_keys(|old| Some(self.old.digests[*old]), |new| Some(self.new.digests[*new]), is_alike);
+            let successor = |old: &Id| self.code.successor(self.old.graph.function(*old)?).cloned();
+            pairing.by_keys(successor, |new| self.new.graph.function(*new).cloned(), |_, _| true);
+            pairing.by_score(LEAST_ANYWHERE, |old, new| self.score(*old, *new));
+        }
+        for (old, new) in pairing.pairs {
+            self.pair(old, new);
+            self.spread();
+        }
+    }
+}
