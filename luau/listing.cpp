@@ -25,6 +25,14 @@ enum class Kind
     SetField,
     // Makes a table in the register `operand`. Its constants are the keys, each followed by its value if that is known.
     NewTable,
+    Move,
+    // Reads the global, and the fields in it, that its constants name.
+    Global,
+    GetField,
+    OrConstant,
+    // Appends the registers that it reads to a table.
+    SetItems,
+    Return,
 };
 
 struct InstructionParts
@@ -38,8 +46,11 @@ struct InstructionParts
     int target;
     // The number of results that a call expects.
     int results;
-    // The registers that it may use: a range, and two more. -1 is none.
-    int first, last, second, third;
+    // The register that it writes or else reads first, a range that it reads, and two more. -1 is none.
+    int first, rangestart, rangeend, second, third;
+    // Where it may jump to, or -1.
+    int jump;
+    bool iswrite;
 };
 
 struct Listener
@@ -59,6 +70,12 @@ static bool hasregistera(LuauOpcode op)
            op != LOP_PREPVARARGS && op != LOP_CLOSEUPVALS;
 }
 
+static bool writesregistera(LuauOpcode op)
+{
+    bool stores = op == LOP_SETGLOBAL || op == LOP_SETUPVAL || op == LOP_SETTABLE || op == LOP_SETTABLEKS || op == LOP_SETTABLEN;
+    return hasregistera(op) && !stores && !Luau::isJumpD(op) && op != LOP_SETLIST && op != LOP_RETURN;
+}
+
 static bool isarithmetic(LuauOpcode op)
 {
     return (op >= LOP_ADD && op <= LOP_POW) || op == LOP_IDIV || op == LOP_AND || op == LOP_OR;
@@ -74,7 +91,8 @@ static void findregisters(const Instruction* code, InstructionParts& parts)
     LuauOpcode op = LuauOpcode(LUAU_INSN_OP(*code));
     int b = LUAU_INSN_B(*code);
     int c = LUAU_INSN_C(*code);
-    parts.first = parts.last = hasregistera(op) ? int(LUAU_INSN_A(*code)) : -1;
+    parts.first = hasregistera(op) ? int(LUAU_INSN_A(*code)) : -1;
+    parts.iswrite = writesregistera(op);
     parts.second = parts.third = -1;
 
     bool usestable = op >= LOP_GETTABLE && op <= LOP_SETTABLEN;
@@ -89,9 +107,16 @@ static void findregisters(const Instruction* code, InstructionParts& parts)
     if ((op >= LOP_JUMPIFEQ && op <= LOP_JUMPIFNOTLT) || op == LOP_FASTCALL2 || op == LOP_FASTCALL3)
         parts.third = code[1] & 0xff;
     if (op == LOP_FASTCALL3)
-        parts.first = parts.last = (code[1] >> 8) & 0xff;
+        parts.first = (code[1] >> 8) & 0xff;
+
+    // These count their registers from 1, and 0 stands for as many as the instruction before has given.
+    parts.rangestart = op == LOP_SETLIST ? b : parts.first + 1;
     if (op == LOP_RETURN)
-        parts.last = b == 0 ? parts.first : parts.first + b - 2;
+        parts.rangeend = parts.first + b - 1;
+    else if (op == LOP_CALL || op == LOP_CALLFB)
+        parts.rangeend = parts.first + b;
+    else if (op == LOP_SETLIST)
+        parts.rangeend = b + c - 1;
 }
 
 static void findkind(const Proto* p, const Instruction* code, InstructionParts& parts)
@@ -124,6 +149,18 @@ static void findkind(const Proto* p, const Instruction* code, InstructionParts& 
         set(Kind::SetField, LUAU_INSN_B(*code));
     else if (op == LOP_NEWTABLE || op == LOP_DUPTABLE)
         set(Kind::NewTable, parts.target);
+    else if (op == LOP_MOVE)
+        set(Kind::Move, 0);
+    else if (op == LOP_GETGLOBAL || op == LOP_GETIMPORT)
+        set(Kind::Global, 0);
+    else if (op == LOP_GETTABLEKS)
+        set(Kind::GetField, 0);
+    else if (op == LOP_ORK)
+        set(Kind::OrConstant, 0);
+    else if (op == LOP_SETLIST)
+        set(Kind::SetItems, 0);
+    else if (op == LOP_RETURN && LUAU_INSN_B(*code) != 1)
+        set(Kind::Return, 0);
 }
 
 static void listconstants(const Proto* p, const Instruction* code, const Listener& to)
@@ -144,6 +181,11 @@ static void listconstants(const Proto* p, const Instruction* code, const Listene
     else if (op == LOP_LOADN)
     {
         setnvalue(&immediate, LUAU_INSN_D(*code));
+        to.constant(to.context, &immediate);
+    }
+    else if (op == LOP_GETTABLEN || op == LOP_SETTABLEN)
+    {
+        setnvalue(&immediate, LUAU_INSN_C(*code) + 1);
         to.constant(to.context, &immediate);
     }
     else if (op == LOP_LOADK)
@@ -202,6 +244,7 @@ extern "C" void coracle_list_function(const Proto* p, const Listener* listener)
         parts.opcode = op;
         parts.target = LUAU_INSN_A(*code);
         parts.results = int(LUAU_INSN_C(*code)) - 1;
+        parts.jump = Luau::isFastCall(op) ? -1 : Luau::getJumpTarget(*code, pc);
         findkind(p, code, parts);
         findregisters(code, parts);
 

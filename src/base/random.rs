@@ -7,7 +7,7 @@ use rand_pcg::Pcg64Mcg;
 ///
 /// Stored replays depend on that sequence, so only the generator's raw output is used: `rand` does not promise that
 /// its distributions stay the same between versions.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Random(Pcg64Mcg);
 
 impl Random {

@@ -1,11 +1,13 @@
 //! A copy of a whole `Runtime` between two ticks, to which it can be set back.
 
+use std::rc::Rc;
+
 use super::Runtime;
 use super::game::SceneProgress;
 use crate::script::VmSnapshot;
 
 /// Roughly what a snapshot has to look at for each of the world's slots, in bytes.
-const BYTES_PER_SLOT: usize = 512;
+pub(super) const BYTES_PER_SLOT: usize = 512;
 
 pub struct Snapshot {
     vm: VmSnapshot,
@@ -15,7 +17,9 @@ pub struct Snapshot {
 impl Snapshot {
     /// Returns this snapshot's share of the memory that snapshots hold, apart from `Vm::heap_snapshot_bytes`.
     pub(super) fn share_of_stage_bytes(&self) -> usize {
+        let baseline = self.progress.baseline.as_ref();
         self.vm.share_of_stage_bytes()
+            + baseline.map_or(0, |baseline| baseline.sample.bytes / Rc::strong_count(baseline))
     }
 }
 

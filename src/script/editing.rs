@@ -143,9 +143,9 @@ impl Vm {
             }
         }
 
-        for (unit, name) in in_order.into_iter().filter(|(unit, _)| unit.is_file() && !self.is_outdated(unit)) {
+        for (unit, name) in in_order.into_iter().filter(|(unit, _)| unit.is_of_file() && !self.is_outdated(unit)) {
             if let Some(value) = values[&(unit.id, name.clone())].clone() {
-                let index = by_module.entry(Graph::module_key(&unit.source.path, unit.source.layer)).or_default();
+                let index = by_module.entry(unit.module_key()).or_default();
                 index.entries.push((Value::Text(name), value));
             }
         }
@@ -159,7 +159,7 @@ impl Vm {
 
     /// Returns the version of a unit's file that the stage's files have, if they have one.
     pub fn newest_version(&self, unit: &Rc<Unit>) -> Option<Rc<Unit>> {
-        if !unit.is_file() {
+        if !unit.is_of_file() {
             return Some(unit.clone());
         }
         self.unit_of_same_file(unit)
@@ -175,7 +175,7 @@ impl Vm {
 
     /// Whether the stage has another version of a unit's file, or none.
     pub fn is_outdated(&self, unit: &Unit) -> bool {
-        unit.is_file() && self.unit_of_same_file(unit).is_none_or(|newest| newest.id != unit.id)
+        unit.is_of_file() && self.unit_of_same_file(unit).is_none_or(|newest| newest.id != unit.id)
     }
 
     /// Writes a graph's changes to the heap, and keeps `changes` for `finish_edit`. That is a table in the graph: see

@@ -5,6 +5,8 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::units::Function;
 use crate::actions::Step;
 use crate::base::Entity;
@@ -193,13 +195,29 @@ impl Graph {
         old_id
     }
 
-    /// Sets a field of a table, or removes it with nil.
-    pub fn set_field(&mut self, table: Id, name: &str, value: Value) {
+    /// Sets a key of a table, or removes it with nil.
+    pub fn set(&mut self, table: Id, key: Value, value: Value) {
         let Object::Table(table) = self.edit(table) else { return };
-        table.entries.retain(|(key, _)| key.as_text() != Some(name));
+        table.entries.retain(|entry| entry.0 != key);
         if value != Value::Nil {
-            table.entries.push((Value::text(name), value));
+            table.entries.push((key, value));
         }
+    }
+
+    pub fn set_field(&mut self, table: Id, name: &str, value: Value) {
+        self.set(table, Value::text(name), value);
+    }
+
+    /// Estimates the memory that the graph takes, with the listings of its code.
+    pub fn bytes(&self) -> usize {
+        let mut value_count = 0;
+        let mut units = FxHashMap::default();
+        for id in self.ids() {
+            self[id].each_value(|_| value_count += 1);
+            units.extend(self.function(id).map(|function| (function.unit.id, &function.unit)));
+        }
+        let code: usize = units.values().map(|unit| unit.listing_bytes()).sum();
+        code + size_of_val(&self.objects[..]) + value_count * size_of::<Value>()
     }
 
     pub fn table(&self, id: Id) -> Option<&Table> {

@@ -53,8 +53,11 @@ pub struct Instruction {
     pub constants: Vec<Value>,
     /// The register that it writes. For an instruction that writes none, it is the first one that it reads.
     pub target: Option<usize>,
+    pub is_write: bool,
     /// The other registers that it reads.
     pub sources: Vec<usize>,
+    /// The pc that it may jump to.
+    pub jump: Option<usize>,
 }
 
 /// What an instruction does, as far as a live edit cares.
@@ -81,6 +84,18 @@ pub enum Kind {
     SetField(usize),
     /// Makes a table. Its constants are the keys, each followed by its value if that is a constant.
     NewTable,
+    /// Copies its source.
+    Move,
+    /// Reads the global, and the fields in it, that its constants name.
+    Global,
+    /// Reads the field of its source that its constant names.
+    GetField,
+    /// Gives its source `or` its constant.
+    OrConstant,
+    /// Appends its sources to the table in its target.
+    SetItems,
+    /// Returns its target, and then its sources.
+    Return,
     Other,
 }
 
@@ -104,7 +119,9 @@ impl Listing {
     pub fn name_in(&self, instruction: &Instruction) -> Option<Rc<[u8]>> {
         match (instruction.kind, instruction.constants.last()) {
             (Kind::Upvalue(index), _) => Some(self.upvalues[index].name.clone()),
-            (Kind::Other | Kind::SetField(_), Some(Value::Text(name))) => Some(name.clone()),
+            (Kind::Other | Kind::Global | Kind::GetField | Kind::SetField(_), Some(Value::Text(name))) => {
+                Some(name.clone())
+            }
             _ => None,
         }
     }

@@ -12,12 +12,15 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::compile::Bytecode;
+use super::graph::{Graph, Value};
 use super::listing::Listing;
 use super::raw;
 use crate::base::{Result, Source};
 
 /// The most bytes of `loadstring`'s texts that are kept. Any further ones get no unit.
 const KEPT_TEXT_BYTES: usize = 16 << 20;
+
+const LISTING_BYTES_PER_BYTE: usize = 24;
 
 pub struct Unit {
     /// Its label in the heap, counted from 1.
@@ -43,7 +46,17 @@ impl Unit {
         Function { unit: self.clone(), number }
     }
 
-    pub fn is_file(&self) -> bool {
+    /// Estimates the memory that `listings` take.
+    pub(super) fn listing_bytes(&self) -> usize {
+        self.bytecode.bytes().len() * LISTING_BYTES_PER_BYTE
+    }
+
+    /// Returns the key that its file's module has in the root of a graph.
+    pub fn module_key(&self) -> Value {
+        Graph::module_key(&self.source.path, self.source.layer)
+    }
+
+    pub fn is_of_file(&self) -> bool {
         !self.bytecode.shares_globals
     }
 
@@ -92,8 +105,8 @@ impl Hash for Function {
 #[derive(Default)]
 pub struct Units {
     all: Vec<Rc<Unit>>,
-    /// By the chunk's name, its layer and the hash of its bytecode.
-    by_content: FxHashMap<(String, usize, [u8; 16]), Rc<Unit>>,
+    /// Indices in `all`, by the chunk's name, its layer and the hash of its bytecode.
+    by_content: FxHashMap<(String, usize, [u8; 16]), usize>,
     /// The text that each chunk was last compiled from, and the result.
     last_compiled: FxHashMap<String, (Arc<Source>, Rc<Unit>)>,
     text_bytes: usize,
@@ -128,16 +141,23 @@ impl Units {
         Some(self.add(&source.path, source, bytecode.clone()))
     }
 
+    /// Frees the listings of the units that nothing else holds. They are made again if they are needed.
+    pub fn trim(&mut self) {
+        for unit in self.all.iter_mut().filter_map(Rc::get_mut) {
+            unit.listings.take();
+        }
+    }
+
     fn add(&mut self, chunk: &str, source: &Arc<Source>, bytecode: Bytecode) -> Rc<Unit> {
         let key = (chunk.to_owned(), source.layer, *bytecode.hash());
         if let Some(known) = self.by_content.get(&key) {
-            return known.clone();
+            return self.all[*known].clone();
         }
         let id = self.all.len() + 1;
         let unit =
             Rc::new(Unit { id, chunk: chunk.into(), source: source.clone(), bytecode, listings: OnceCell::new() });
+        self.by_content.insert(key, self.all.len());
         self.all.push(unit.clone());
-        self.by_content.insert(key, unit.clone());
         unit
     }
 }

@@ -2,11 +2,10 @@
 
 use glam::{Quat, Vec3, Vec3A, Vec4};
 
-use super::{State, impl_state_by_copy, impl_state_by_eq};
+use super::{State, impl_state_by_eq};
 use crate::base::{Color, Entity, Name, Random};
 
-impl_state_by_eq!((), bool, u8, u32, u64, usize, Entity, Name);
-impl_state_by_copy!(Random);
+impl_state_by_eq!((), bool, u8, u32, u64, usize, Entity, Name, Random);
 
 impl State for String {
     fn is_same(&self, other: &Self) -> bool {

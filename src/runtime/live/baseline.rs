@@ -12,7 +12,9 @@ use super::entities::{EntityMap, EntityPairs, link_played, pair_entities};
 use super::matching::{Matcher, Relation};
 use super::sample::{Links, Sample, by_address, find_all};
 use super::stage::SoundLinks;
+use super::versions::Moves;
 use crate::base::{Entity, Problems};
+use crate::files::SCRIPT;
 use crate::input::Edit;
 use crate::runtime::Runtime;
 use crate::scene::{Library, Manifest};
@@ -190,6 +192,21 @@ fn is_kernels(role: Role) -> bool {
 }
 
 impl Scenario {
+    /// Returns the same steps, for files in which these scripts have new paths.
+    pub fn after(&self, moves: &Moves) -> Self {
+        let mut moved = self.clone();
+        for step in &mut moved.modules {
+            if let Some(path) = moves.get(&step.chunk) {
+                step.name = SCRIPT.name_of(path).unwrap_or(path).into();
+                step.chunk.clone_from(path);
+            }
+        }
+        for chunk in &mut moved.hurried {
+            *chunk = moves.get(chunk).unwrap_or(chunk).clone();
+        }
+        moved
+    }
+
     /// Starts the scene of a running game in a new runtime, under these files, and takes the steps.
     pub fn run(&self, game: &Runtime, library: Rc<Library>, manifest: Rc<Manifest>) -> Result<Scratch, Problems> {
         let mut runtime = game.scratch(library.clone(), manifest)?;

@@ -9,11 +9,12 @@ use crate::script::graph::{Closure, Code, Graph, Id, Role, Value};
 use crate::script::listing::Upvalue;
 use crate::script::units::Function;
 
-/// What theirs has for one file.
+/// What a graph has for one file.
 #[derive(Default)]
-struct File {
-    globals: Value,
-    variables: FxHashMap<Word, Value>,
+pub struct File {
+    pub globals: Value,
+    /// Those of its top level that closures hold.
+    pub variables: FxHashMap<Word, Value>,
 }
 
 impl Merge<'_> {
@@ -35,9 +36,7 @@ impl Merge<'_> {
     fn updated(&mut self, id: Id, files: &FxHashMap<Value, File>) -> Option<Closure> {
         let old = self.ours.function(id)?.clone();
         let new = self.code.successor(&old)?.clone();
-        let module_key =
-            |function: &Function| Graph::module_key(&function.unit.source.path, function.unit.source.layer);
-        let file = files.get(&module_key(&new));
+        let file = files.get(&new.unit.module_key());
         let old_slots = slots(self.ours, id);
 
         let mut upvalues = Vec::new();
@@ -56,7 +55,7 @@ impl Merge<'_> {
         }
 
         let globals = match file {
-            Some(file) if module_key(&old) != module_key(&new) => self.resolve(&file.globals),
+            Some(file) if old.unit.module_key() != new.unit.module_key() => self.resolve(&file.globals),
             _ => self.ours.closure(id)?.globals.clone(),
         };
         Some(Closure { code: Code::Game(new), globals, upvalues })
@@ -78,7 +77,8 @@ fn only_unused<'a>(
     old_slots.get(index).filter(|_| is_renamed).map(|(_, value)| value)
 }
 
-fn files_of(graph: &Graph) -> FxHashMap<Value, File> {
+/// Returns the files by the keys of their modules.
+pub fn files_of(graph: &Graph) -> FxHashMap<Value, File> {
     let mut files = FxHashMap::default();
     for (key, module) in graph.roots(Role::Module) {
         let mut file = File { globals: graph.field(module, "globals").clone(), ..File::default() };

@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::{Pairing, hash, overlap};
 use super::renames::{Renames, Word};
+use crate::script::graph::Value;
 use crate::script::units::{Function, Unit};
 
 /// How alike two functions must be if they are defined in the same function, and if they are not.
@@ -19,6 +20,10 @@ const LEAST_WHEN_MOVED: f32 = 0.7;
 #[derive(Default)]
 pub struct CodeMap {
     pub renames: Renames,
+    /// The old and the new key of each module whose file has moved.
+    pub moved_modules: Vec<(Value, Value)>,
+    /// The old version of each file in use.
+    old_units: Vec<Rc<Unit>>,
     /// The units that are no longer in use, and those that were not before.
     outdated: Vec<Rc<Unit>>,
     fresh: Vec<Rc<Unit>>,
@@ -34,8 +39,11 @@ pub struct CodeMap {
 impl CodeMap {
     /// `versions` has the old and the new version of each file. `removed` and `added` are files that have only one.
     pub fn new(versions: &[(Rc<Unit>, Rc<Unit>)], removed: Vec<Rc<Unit>>, added: Vec<Rc<Unit>>) -> Self {
-        let mut map = Self { renames: Renames::between(versions), outdated: removed, fresh: added, ..Self::default() };
+        let mut map =
+            Self { renames: Renames::between(versions, &added), outdated: removed, fresh: added, ..Self::default() };
+        map.old_units = versions.iter().map(|(old, _)| old).chain(&map.outdated).cloned().collect();
         for (old, new) in versions.iter().filter(|(old, new)| old.id != new.id) {
+            map.moved_modules.extend(Some((old.module_key(), new.module_key())).filter(|(old, new)| old != new));
             map.outdated.push(old.clone());
             map.fresh.push(new.clone());
             map.unvisited.extend(old.functions().next_back().zip(new.functions().next_back()));
@@ -63,6 +71,12 @@ impl CodeMap {
             Some(map) => map.successors.get(old),
             None => Some(old),
         }
+    }
+
+    /// Returns each old function that is no top level, with what it has become.
+    pub fn inner_functions(&self) -> impl Iterator<Item = (Function, Function)> {
+        let functions = self.old_units.iter().flat_map(|unit| unit.functions().rev().skip(1));
+        functions.filter_map(|old| Some((old.clone(), self.successor(&old)?.clone())))
     }
 
     pub fn may_pair(&self, old: &Function, new: &Function) -> bool {

@@ -14,8 +14,10 @@ impl Merge<'_> {
         let base = list_of(self.base, triple.base);
         let theirs = list_of(self.theirs, triple.theirs);
         let ours = list_of(self.ours, triple.ours);
-        let in_theirs = follow(&base.iter().map(|item| self.base_in_theirs(item)).collect::<Vec<_>>(), &theirs);
-        let in_ours = follow(&base.iter().map(|item| self.base_in_ours(item)).collect::<Vec<_>>(), &ours);
+        let is_fixed = base.len() == theirs.len() && base.len() == ours.len() && !are_distinct_names(&base);
+        let in_theirs =
+            follow(&base.iter().map(|item| self.base_in_theirs(item)).collect::<Vec<_>>(), &theirs, is_fixed);
+        let in_ours = follow(&base.iter().map(|item| self.base_in_ours(item)).collect::<Vec<_>>(), &ours, is_fixed);
 
         let stays = |positions: &[Option<usize>]| positions.iter().enumerate().all(|(old, new)| *new == Some(old));
         let is_unedited =
@@ -88,7 +90,7 @@ impl Merge<'_> {
                 previous = Some(position);
             } else if !old_positions.contains(&position) {
                 let item = self.resolve(item);
-                let is_same_item = matches!(item, Value::Object(_) | Value::Entity(_)) || theirs.len() == ours.len();
+                let is_same_item = has_identity(&item) || theirs.len() == ours.len();
                 match own.get_mut(&item) {
                     Some(count @ 1..) if is_same_item => *count -= 1,
                     _ => added.entry(previous).or_default().push(item),
@@ -106,34 +108,52 @@ impl Merge<'_> {
     }
 }
 
+/// Whether each item is a string that no other is, like the cards of a deck.
+fn are_distinct_names(items: &[Value]) -> bool {
+    let mut seen = FxHashSet::default();
+    items.iter().all(|item| matches!(item, Value::Text(_)) && seen.insert(item))
+}
+
+fn has_identity(value: &Value) -> bool {
+    matches!(value, Value::Object(_) | Value::Entity(_))
+}
+
 /// Returns where each old item stands in a new list. An old item is `None` if it no longer exists.
 ///
-/// An object or an entity is found wherever it has gone. Plain values are found by a diff, or by their positions if the
-/// length is the same.
-fn follow(old: &[Option<Value>], new: &[Value]) -> Vec<Option<usize>> {
-    let has_identity = |value: &Value| matches!(value, Value::Object(_) | Value::Entity(_));
-    let mut positions = if old.len() == new.len() {
+/// An item is found wherever it has gone, or else a plain value is taken to have become the one in its place. If the list
+/// `is_fixed` in length, as a grid is, plain values never move.
+fn follow(old: &[Option<Value>], new: &[Value], is_fixed: bool) -> Vec<Option<usize>> {
+    let places = if is_fixed {
         (0..old.len()).map(Some).collect()
     } else {
         let old_hashes: Vec<u64> = old.iter().map(|item| hash(item.as_ref())).collect();
         align(&old_hashes, &new.iter().map(|item| hash(Some(item))).collect::<Vec<_>>())
     };
-
+    let unmoved =
+        |(item, place): (&Option<Value>, &Option<usize>)| place.filter(|index| item.as_ref() == Some(&new[*index]));
+    let mut positions: Vec<Option<usize>> = old.iter().zip(&places).map(unmoved).collect();
     let mut is_taken = vec![false; new.len()];
-    for (item, position) in old.iter().zip(&mut positions) {
-        let is_plain =
-            |index: &usize| !has_identity(&new[*index]) && item.as_ref().is_some_and(|item| !has_identity(item));
-        *position = position.filter(|index| item.as_ref() == Some(&new[*index]) || is_plain(index));
+    for index in positions.iter().flatten() {
+        is_taken[*index] = true;
+    }
+
+    let mut free: FxHashMap<&Value, Vec<usize>> = FxHashMap::default();
+    for (index, item) in new.iter().enumerate().rev() {
+        if !is_taken[index] && (has_identity(item) || !is_fixed) {
+            free.entry(item).or_default().push(index);
+        }
+    }
+    for (item, position) in old.iter().zip(&mut positions).filter(|(_, position)| position.is_none()) {
+        *position = item.as_ref().and_then(|item| free.get_mut(item)?.pop());
         if let Some(index) = position {
             is_taken[*index] = true;
         }
     }
-    let mut free: FxHashMap<&Value, Vec<usize>> = FxHashMap::default();
-    for (index, item) in new.iter().enumerate().rev().filter(|(index, item)| !is_taken[*index] && has_identity(item)) {
-        free.entry(item).or_default().push(index);
-    }
-    for (item, position) in old.iter().zip(&mut positions).filter(|(_, position)| position.is_none()) {
-        *position = item.as_ref().and_then(|item| free.get_mut(item)?.pop());
+
+    for ((item, place), position) in old.iter().zip(places).zip(&mut positions) {
+        if position.is_none() && item.as_ref().is_some_and(|item| !has_identity(item)) {
+            *position = place.filter(|index| !is_taken[*index] && !has_identity(&new[*index]));
+        }
     }
     positions
 }

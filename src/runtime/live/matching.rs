@@ -11,7 +11,7 @@ use rustc_hash::FxHashMap;
 use super::code::{CodeMap, features_of};
 use super::entities::EntityMap;
 use super::likeness::{Pairing, hash, overlap};
-use super::slots::{Slot, belongings, list_index, list_of, main_closure, slots};
+use super::slots::{Slot, list_index, list_of, main_closure, slots, unslotted};
 use crate::actions::Step;
 use crate::base::Entity;
 use crate::script::graph::{Code, Graph, Id, Object, Role, Value};
@@ -59,10 +59,18 @@ impl<'a> Side<'a> {
             slots: graph.ids().map(|id| slots(graph, id)).collect(),
             digests: vec![0; count],
             reference_counts: vec![0; count],
-            is_settled: vec![false; count],
+            is_settled: vec![true; count],
         };
-        for id in side.slots.iter().flatten().filter_map(|(_, value)| value.id()) {
-            side.reference_counts[id] += 1;
+        // What only the kernel's bookkeeping holds stays single.
+        let mut unvisited = vec![Graph::ROOT];
+        while let Some(id) = unvisited.pop() {
+            if std::mem::take(&mut side.is_settled[id]) {
+                unvisited.extend(unslotted(graph, id));
+                for held in side.slots[id].iter().filter_map(|(_, value)| value.id()) {
+                    side.reference_counts[held] += 1;
+                    unvisited.push(held);
+                }
+            }
         }
         let own: Vec<u64> = graph.ids().map(|id| side.own_digest(id)).collect();
         let slot_digest = |side: &Self, id: Id| side.features(id, false).into_iter().fold(own[id], u64::wrapping_add);
@@ -208,8 +216,7 @@ impl<'a> Matcher<'a> {
         let (old_items, new_items) = (list_of(old_graph, old), list_of(new_graph, new));
         // The items of a list may shift, and a key that is an object may not be paired yet.
         let loose = |side: &Side, id: Id, items: &[Value]| -> Vec<Id> {
-            let keys = side.graph.entries(id).iter().filter_map(|(key, _)| key.id());
-            side.singles(items.iter().filter_map(Value::id).chain(keys).chain(belongings(side.graph, id)))
+            side.singles(items.iter().filter_map(Value::id).chain(unslotted(side.graph, id)))
         };
         let pairing = Pairing::new(loose(&self.old, old, &old_items), loose(&self.new, new, &new_items));
         for (old, new) in self.pair_loosely(pairing) {

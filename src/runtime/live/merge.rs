@@ -213,7 +213,10 @@ impl<'a> Merge<'a> {
             return ours.clone();
         }
         let edited = self.resolve(theirs);
-        let is_prop = self.prop_tables.contains(&holder) || self.prop_slots.contains(&(holder, slot.clone()));
+        // Play may have put anything in an item's place, such as what the player has picked up.
+        let is_item = matches!(slot, Slot::Field(key) if list_index(key).is_some());
+        let is_prop =
+            (self.prop_tables.contains(&holder) && !is_item) || self.prop_slots.contains(&(holder, slot.clone()));
         let role = self.theirs.role(holder);
         if edited == *ours || self.base_in_ours(base).as_ref() == Some(ours) || is_prop || role == Role::Task {
             return edited;
@@ -265,7 +268,7 @@ impl<'a> Merge<'a> {
                 continue;
             };
             let was_no_cell =
-                !self.base.is_cell(self.value_at(&slots(self.base, triple.base), &slot).unwrap_or(&value));
+                self.value_at(&slots(self.base, triple.base), &slot).is_some_and(|old| !self.base.is_cell(old));
             let kept = self.value_at(&ours, &slot).filter(|kept| was_no_cell && self.ours.is_cell(kept));
             self.their_links[cell] = self.their_links[cell].or(kept.and_then(Value::id));
         }

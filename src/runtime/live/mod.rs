@@ -6,7 +6,7 @@
 //!
 //! No file's text is judged. `baseline` makes the two starts, each as a `sample`. A `pass` then pairs their `entities`,
 //! their objects (`matching`) and their `code`, and merges the `stage` and the heap (`merge`). `spawned` prepares a
-//! second pass, for the scripts that play has started.
+//! second pass, for the scripts that play has started, and `made` updates the tables and timers that it has made.
 
 mod baseline;
 mod closures;
@@ -16,11 +16,14 @@ mod fields;
 mod frames;
 mod likeness;
 mod lists;
+mod made;
+mod makers;
 mod matching;
 mod merge;
 mod naming;
 mod pass;
 mod prefabs;
+mod recipes;
 mod records;
 mod renames;
 mod sample;
@@ -35,13 +38,13 @@ use std::rc::Rc;
 pub use baseline::Baseline;
 use baseline::{Scenario, Scratch};
 use pass::{Merged, Pass, Subject};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 use sample::{Links, Sample};
-use spawned::{Rehearsal, rehearse, spawned_entities};
+use spawned::{Rehearsal, follow_moved_scripts, rehearse, script_path, spawned_entities};
 use stage::SoundLinks;
 
 use super::Runtime;
-use crate::base::{Diagnostic, Entity, Problems, Result};
+use crate::base::{Diagnostic, Entity, Place, Problems, Result};
 use crate::files::{self, Files};
 use crate::input::Edit;
 use crate::scene::{Library, Manifest};
@@ -93,6 +96,7 @@ impl Runtime {
         if result.is_err() {
             self.restore(&before);
         }
+        self.vm.units().borrow_mut().trim();
         result
     }
 }
@@ -116,26 +120,36 @@ impl Switch<'_> {
 
         let is_named = versions::names_in_use(&played, &runtime.vm, &self.library.files);
         let mut scenario = self.baseline.scenario_of(&played, &links, is_named);
-        let theirs = scenario.run(runtime, self.library.clone(), self.manifest.clone())?;
+        let moves = versions::moved_scripts(&old_library.files, &self.library.files, &self.changed);
+        let theirs = scenario.after(&moves).run(runtime, self.library.clone(), self.manifest.clone())?;
         scenario.edits.clone_from(&self.saved);
         let base = self.base_for(&scenario, &mut links, runtime, &played)?;
         self.check_modules(&base, &theirs, &mut report)?;
 
-        let spawned = spawned_entities(&played, &links.objects.iter().flatten().copied().collect());
+        let mut spawned = spawned_entities(&played, &links.objects.iter().flatten().copied().collect());
+        // One whose script has been deleted plays on in its old code.
+        spawned.retain(|entity| {
+            script_path(&runtime.stage(), *entity)
+                .is_some_and(|path| moves.contains_key(&path) || self.library.files.exists(&path))
+        });
         let mut rehearsed = None;
         if !spawned.is_empty() {
             let rehearsal = rehearse(runtime, &played, &spawned);
             rehearsed = Some(rehearsal.map(|old| (old.all_links(runtime, &played, &spawned, &links), old)));
         }
 
+        follow_moved_scripts(&mut runtime.stage_mut(), &spawned, &moves);
         runtime.stage_mut().library = self.library.clone();
         runtime.stage_mut().manifest = self.manifest.clone();
-        let mut code = versions::code_map(&old_units, &base.graph, &theirs.sample.graph, &runtime.vm);
+        let mut code = versions::code_map(&old_units, &base.graph, &theirs.sample.graph, &moves, &runtime.vm);
         let sound_links = self.merge_output(runtime, &base, &theirs.sample)?;
         let none = Links::default();
+        let rehearsed_links =
+            rehearsed.iter().flatten().flat_map(|(links, old)| links.objects.iter().zip(&old.links.objects));
+        let made_by_inits = rehearsed_links.filter_map(|(link, own)| link.filter(|_| own.is_none())).collect();
         let (base, code) = (&*base, &mut code);
         let pass = Pass {
-            subject: Subject::Start,
+            subject: Subject::Start { rehearsed: &made_by_inits },
             base,
             theirs: &theirs.sample,
             base_links: &links,
@@ -180,6 +194,13 @@ impl Switch<'_> {
 
     /// Fails if the edit has broken a module that play has loaded.
     fn check_modules(&self, base: &Sample, theirs: &Scratch, report: &mut Report) -> Result<(), Problems> {
+        // Taking this edit would drop the module's table, with all that play has put in it.
+        if let Some(chunk) = versions::module_without_result(&base.graph, &theirs.sample.graph) {
+            let source = self.library.files.text_of_chunk(chunk)?;
+            let problem = Diagnostic::new("this module no longer returns the value that other files use");
+            let problem = problem.at(&Place::on_line(&source, source.last_line()));
+            return Err(problem.help("end the file with `return` and that value").into());
+        }
         for (chunk, problems) in &theirs.failures {
             if versions::has_module(&base.graph, chunk) {
                 return Err(problems.clone());
@@ -196,9 +217,15 @@ impl Switch<'_> {
     /// Prints the lines that only the new start has printed, and merges the sounds. Returns the links for theirs.
     fn merge_output(&self, runtime: &Runtime, base: &Sample, theirs: &Sample) -> Result<SoundLinks> {
         let stage = &mut *runtime.stage_mut();
-        let old_lines: FxHashSet<&str> = base.stage.output.printed.lines().collect();
-        for line in theirs.stage.output.printed.lines().filter(|line| !old_lines.contains(line)) {
-            stage.output.print(line)?;
+        let mut old_lines: FxHashMap<&str, usize> = FxHashMap::default();
+        for line in base.stage.output.printed.lines() {
+            *old_lines.entry(line).or_default() += 1;
+        }
+        for line in theirs.stage.output.printed.lines() {
+            match old_lines.get_mut(line) {
+                Some(count @ 1..) => *count -= 1,
+                _ => stage.output.print(line)?,
+            }
         }
         let sounds = [&base.lasting_sounds()[..], &theirs.lasting_sounds(), runtime.lasting_sounds()];
         Ok(stage::merge_sounds(sounds, &self.baseline.sound_links, stage))

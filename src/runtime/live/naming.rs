@@ -1,13 +1,58 @@
 //! Words what has stayed old, in the names that the game's files use.
 
-use std::collections::VecDeque;
-
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::slots::{Slot, belongings, is_active, slots};
+use super::slots::{Slot, is_active, slots, unslotted};
 use crate::script::Vm;
 use crate::script::graph::{Graph, Id, Role, Value};
 use crate::script::units::Function;
+
+/// The most conflicts that are named. Thousands of entities may have the same one.
+const MOST_NAMED: usize = 10_000;
+
+/// The shortest way from the root to each object that a script can still reach.
+struct Ways<'a> {
+    graph: &'a Graph,
+    /// Nearest first.
+    objects: Vec<Id>,
+    reached_by: FxHashMap<Id, (Id, Slot)>,
+}
+
+impl<'a> Ways<'a> {
+    fn through(graph: &'a Graph) -> Self {
+        let mut ways = Self { graph, objects: vec![Graph::ROOT], reached_by: FxHashMap::default() };
+        let mut next = 0;
+        while let Some(holder) = ways.objects.get(next).copied() {
+            next += 1;
+            let has_ended = match graph.role(holder) {
+                Role::Timer | Role::Subscription => !is_active(graph, holder),
+                role => role == Role::Task,
+            };
+            if !has_ended {
+                ways.visit(holder);
+            }
+        }
+        ways
+    }
+
+    fn visit(&mut self, holder: Id) {
+        let mut held = slots(self.graph, holder);
+        // A module's variables come before its value.
+        held.sort_by_key(|(slot, _)| *slot != Slot::Field(Value::Nil));
+        held.extend(unslotted(self.graph, holder).map(|id| (Slot::Content, Value::Object(id))));
+        for (slot, id) in held.into_iter().filter_map(|(slot, value)| Some((slot, value.id()?))) {
+            self.reached_by.entry(id).or_insert_with(|| {
+                self.objects.push(id);
+                (holder, slot)
+            });
+        }
+    }
+
+    fn path_to(&self, last: &(Id, Slot)) -> Path {
+        let steps: Vec<_> = std::iter::successors(Some(last), |(holder, _)| self.reached_by.get(holder)).collect();
+        steps.into_iter().rev().fold(Path::default(), |path, (holder, slot)| path.to(self.graph, *holder, slot))
+    }
+}
 
 /// How a script would reach a value, and the file in which it would.
 #[derive(Clone, Default)]
@@ -21,17 +66,17 @@ impl Path {
         let text = |word: &[u8]| String::from_utf8_lossy(word).into_owned();
         let before = &self.expression;
         let expression = match (slot, graph.role(holder)) {
+            _ if holder == Graph::ROOT => String::new(),
             (Slot::Field(Value::Text(name)), Role::Instance | Role::Index) => text(name),
-            (_, Role::Module) => String::new(),
-            (Slot::Field(Value::Text(name)), _) if before.is_empty() => text(name),
-            (Slot::Field(Value::Text(name)), _) => format!("{before}.{}", text(name)),
-            (Slot::Field(key), _) => {
+            (Slot::Field(Value::Text(name)), Role::Plain) if before.is_empty() => text(name),
+            (Slot::Field(Value::Text(name)), Role::Plain) => format!("{before}.{}", text(name)),
+            (Slot::Field(key), Role::Plain) => {
                 format!("{before}[{}]", key.as_number().map_or("...".into(), |number| number.to_string()))
             }
             (Slot::Variable(name) | Slot::Local(_, name), _) => text(name),
             (Slot::Metatable, _) => format!("getmetatable({before})"),
-            (Slot::Globals, _) => String::new(),
-            (Slot::Upvalue(_) | Slot::Content | Slot::Call(_), _) => before.clone(),
+            (Slot::Upvalue(_) | Slot::Content, Role::Plain) => before.clone(),
+            _ => String::new(),
         };
         let chunk = graph.field(holder, "chunk").as_text().filter(|_| graph.role(holder) == Role::Module);
         let script = graph.field(holder, "name").as_text().filter(|_| graph.role(holder) == Role::Instance);
@@ -45,63 +90,45 @@ pub fn name_conflicts(graph: &Graph, conflicts: &[(Id, Slot)]) -> Vec<String> {
     if conflicts.is_empty() {
         return Vec::new();
     }
-    // The search is by breadth, so each object gets its shortest path. A module's variables come before its value.
-    let mut reached_by: FxHashMap<Id, (Id, Slot)> = FxHashMap::default();
-    let mut queue = VecDeque::from([Graph::ROOT]);
-    while let Some(holder) = queue.pop_front() {
-        let mut inner = slots(graph, holder);
-        inner.sort_by_key(|(slot, _)| *slot != Slot::Field(Value::Nil));
-        inner.extend(belongings(graph, holder).into_iter().map(|id| (Slot::Content, Value::Object(id))));
-        for (slot, id) in inner.into_iter().filter_map(|(slot, value)| Some((slot, value.id()?))) {
-            reached_by.entry(id).or_insert_with(|| {
-                queue.push_back(id);
-                (holder, slot)
-            });
-        }
-    }
-
-    let name = |last: &(Id, Slot)| {
-        let steps: Vec<&(Id, Slot)> = std::iter::successors(Some(last), |(holder, _)| reached_by.get(holder)).collect();
-        let path = steps.into_iter().rev().fold(Path::default(), |path, (holder, slot)| path.to(graph, *holder, slot));
-        format!("`{}` in {}, which play has changed too", path.expression, path.file)
+    let ways = Ways::through(graph);
+    let name = |conflict: &(Id, Slot)| {
+        let Path { expression, file } = ways.path_to(conflict);
+        format!("`{expression}` in {file}, which play has changed too")
     };
     conflicts.iter().take(MOST_NAMED).map(name).collect()
 }
 
-/// The most conflicts that are named. Thousands of entities may have the same one.
-const MOST_NAMED: usize = 10_000;
-
 /// Names the outdated functions that the game may still call, or is waiting in.
 pub fn name_old_code(graph: &Graph, vm: &Vm) -> Vec<String> {
-    let mut names = Vec::new();
     let mut is_outdated = FxHashMap::default();
-    let mut seen = FxHashSet::default();
-    let mut unvisited = vec![(Graph::ROOT, false)];
-    while let Some((id, is_waiting)) = unvisited.pop() {
-        let has_ended = match graph.role(id) {
-            Role::Timer | Role::Subscription => !is_active(graph, id),
-            role => role == Role::Task,
-        };
-        if has_ended || !seen.insert(id) {
+    let mut is_old = |id: &Id| {
+        let unit = graph.function(*id).map(|function| &function.unit);
+        unit.is_some_and(|unit| *is_outdated.entry(unit.id).or_insert_with(|| vm.is_outdated(unit)))
+    };
+    if !graph.ids().any(|id| is_old(&id)) {
+        return Vec::new();
+    }
+
+    let ways = Ways::through(graph);
+    let mut named = FxHashSet::default();
+    let mut names = Vec::new();
+    for id in ways.objects.iter().copied().filter(is_old) {
+        let Some(function) = graph.function(id) else { continue };
+        let is_deleted = !vm.stage().library.files.exists(&function.unit.source.path);
+        if !named.insert((function.unit.id, Some(function.number).filter(|_| !is_deleted))) {
             continue;
         }
-        if let Some(function) = graph.function(id)
-            && *is_outdated.entry(function.unit.id).or_insert_with(|| vm.is_outdated(&function.unit))
-        {
-            let name = if function.name.is_empty() {
-                "the function".into()
-            } else {
-                format!("`{}`", String::from_utf8_lossy(&function.name))
-            };
-            let reason = if is_waiting { "a task is waiting in" } else { "play still holds" };
-            names.push(format!("{name} that was at {}, which {reason}", place_of(function)));
-        }
-
-        let keys = graph.entries(id).iter().filter_map(|(key, _)| key.id());
-        unvisited.extend(keys.chain(belongings(graph, id)).map(|id| (id, false)));
-        for (slot, value) in slots(graph, id) {
-            unvisited.extend(value.id().map(|id| (id, matches!(slot, Slot::Call(_)))));
-        }
+        let what = match String::from_utf8_lossy(&function.name) {
+            _ if is_deleted => format!("the code of the deleted {}", function.unit.source.path),
+            name if name.is_empty() => format!("the function that was at {}", place_of(function)),
+            name => format!("`{name}` that was at {}", place_of(function)),
+        };
+        let last = &ways.reached_by[&id];
+        names.push(match (&last.1, ways.path_to(last).expression) {
+            (Slot::Call(_), _) => format!("{what}, which a task is waiting in"),
+            (_, expression) if expression.is_empty() => format!("{what}, which play still holds"),
+            (_, expression) => format!("{what}, which `{expression}` still holds"),
+        });
     }
     names
 }

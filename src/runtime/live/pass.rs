@@ -1,10 +1,11 @@
 //! One three-way merge of a whole game: its stage, and then its heap.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Report;
 use super::code::CodeMap;
 use super::entities::{EntityLinks, EntityMap, EntityPairs, pair_entities};
+use super::made::Made;
 use super::matching::{Matcher, Relation};
 use super::merge::{Merge, Sides};
 use super::naming::name_conflicts;
@@ -16,16 +17,16 @@ use crate::runtime::Runtime;
 use crate::script::graph::Graph;
 
 /// What the two samples are.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Subject {
-    /// The scene's start.
-    Start,
+#[derive(Clone, Copy)]
+pub enum Subject<'a> {
+    /// The scene's start. `rehearsed` has the addresses of the objects that a pass for `Spawned` will merge.
+    Start { rehearsed: &'a FxHashSet<u64> },
     /// The present, in which the scripts that play has started have started again.
     Spawned,
 }
 
 pub struct Pass<'a> {
-    pub subject: Subject,
+    pub subject: Subject<'a>,
     pub base: &'a Sample,
     pub theirs: &'a Sample,
     pub base_links: &'a Links,
@@ -49,13 +50,23 @@ impl Pass<'_> {
     /// `played` is the graph of the game in play, if it is still up to date. The collector must be held.
     pub fn run(self, runtime: &Runtime, played: Option<Graph>, report: &mut Report) -> Result<Merged> {
         let (base, theirs) = (self.base, self.theirs);
+        let is_start = matches!(self.subject, Subject::Start { .. });
         let mut pairs: EntityPairs = self.shared.entities.clone();
         pairs.retain(|entity, _| self.their_links.entities.contains_key(entity));
         pair_entities(&base.stage, &theirs.stage, &mut pairs);
         let entities = EntityMap::new(pairs, &base.stage, &theirs.stage);
 
+        let module = |sample: &Sample, key| sample.graph.get(Graph::ROOT, key).id();
+        let moved: Vec<_> = self
+            .code
+            .moved_modules
+            .iter()
+            .filter_map(|(old, new)| module(base, old).zip(module(theirs, new)))
+            .collect();
         let mut matcher = Matcher::new(&base.graph, &theirs.graph, Relation::Edited, &entities, self.code);
-        matcher.pair(Graph::ROOT, Graph::ROOT);
+        for (old, new) in moved.into_iter().chain([(Graph::ROOT, Graph::ROOT)]) {
+            matcher.pair(old, new);
+        }
         Self::pair_own_objects(self.shared, self.their_links, &mut matcher);
         let matching = matcher.run();
         drop(matcher);
@@ -65,8 +76,7 @@ impl Pass<'_> {
             theirs: self.their_links.entities.clone(),
             loop_sites: runtime.vm.add_loop_sites(&theirs.loop_sites),
         };
-        let has_ended_any =
-            Self::merge_stage(self.subject, [base, theirs], runtime, &entities, &mut entity_links, report)?;
+        let has_ended_any = Self::merge_stage(is_start, [base, theirs], runtime, &entities, &mut entity_links, report)?;
         if has_ended_any {
             report.settle(runtime)?;
         }
@@ -89,11 +99,17 @@ impl Pass<'_> {
         merge.fill_imports();
         merge.update_threads();
         merge.rename_fields();
+        let mut retimed = Vec::new();
+        if let Subject::Start { rehearsed } = self.subject {
+            let mut made = Made::new(&mut merge, rehearsed);
+            report.old_parts.extend(made.update_tables());
+            retimed = made.update_timers();
+        }
         let changes = {
             let stage = &mut *runtime.stage_mut();
             let mut records = Records::new(&mut merge, &theirs.stage, stage);
-            let changes = records.merge(self.sound_links)?;
-            if self.subject == Subject::Start {
+            let changes = records.merge(self.sound_links, retimed)?;
+            if is_start {
                 report.old_parts.append(&mut records.finished_work);
             }
             changes
@@ -103,7 +119,7 @@ impl Pass<'_> {
 
         runtime.vm.write_graph(&mut ours, &changes)?;
         report.go_on_after(runtime.vm.finish_edit(), runtime)?;
-        runtime.vm.mark(&ours, their_objects.iter().flatten().copied().filter(|_| self.subject == Subject::Start));
+        runtime.vm.mark(&ours, their_objects.iter().flatten().copied().filter(|_| is_start));
         let moved =
             objects.into_iter().filter_map(|(old, id)| Some((old, ours.address(id).filter(|new| *new != old)?)));
         let objects = their_objects.into_iter().map(|id| ours.address(id?)).collect();
@@ -127,7 +143,7 @@ impl Pass<'_> {
 
     /// Returns whether any script has to end.
     fn merge_stage(
-        subject: Subject,
+        is_start: bool,
         [base, theirs]: [&Sample; 2],
         runtime: &Runtime,
         entities: &EntityMap,
@@ -141,7 +157,7 @@ impl Pass<'_> {
             StageMerge { base: &base.stage, theirs: &theirs.stage, ours, entities, links, old_parts, new_props };
         merge.merge_entities()?;
         merge.merge_settings()?;
-        if subject == Subject::Start {
+        if is_start {
             merge.adopt_scene();
         }
         Ok(!ours.ending.is_empty() || ours.world.count() < count)

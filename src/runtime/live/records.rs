@@ -48,8 +48,11 @@ impl<'a, 'm> Records<'a, 'm> {
         Self { merge, theirs, ours, lists, finished_work: Vec::new() }
     }
 
-    /// Returns the table of `Changes`, which it adds to ours.
-    pub fn merge(&mut self, sounds: &SoundLinks) -> Result<Value> {
+    /// Returns the table of `Changes`, which it adds to ours. `retimed` has timers that have new times already.
+    pub fn merge(&mut self, sounds: &SoundLinks, retimed: Vec<Id>) -> Result<Value> {
+        for timer in retimed {
+            self.list("retimed_timers", timer);
+        }
         let mut owners = self.merge_modules();
         owners.extend(self.merge_instances());
         for owner in owners {

@@ -14,33 +14,43 @@ pub type Word = Rc<[u8]>;
 
 /// The share of their uses that two names must have in common.
 const LEAST_OVERLAP: f32 = 0.6;
+/// How many instructions on either side of a use go into each of its features.
+const REACHES: [usize; 3] = [0, 1, 3];
 
 #[derive(Default)]
 pub struct Renames {
     new_names: FxHashMap<Word, Word>,
-    /// The old names that no file uses any more.
+    /// The old names that no file uses as a key any more.
     gone: FxHashSet<Word>,
 }
 
 impl Renames {
-    /// `versions` has the old and the new version of each file that is in use, edited or not.
-    pub fn between(versions: &[(Rc<Unit>, Rc<Unit>)]) -> Self {
+    /// `versions` has the old and the new version of each file that is in use, edited or not. `added` are files
+    /// that have only a new one.
+    pub fn between(versions: &[(Rc<Unit>, Rc<Unit>)], added: &[Rc<Unit>]) -> Self {
         let mut renames = Self::default();
         for (old, new) in versions.iter().filter(|(old, new)| old.id != new.id) {
             let (old_words, new_words) = (words_of(old), words_of(new));
             let (gone, fresh) = (uses_of(old, &new_words), uses_of(new, &old_words));
             // A name that is used once was never both written and read.
-            let often_used = |(_, uses): &(&Word, &Vec<u64>)| uses.len() > 1;
+            let often_used = |(_, uses): &(&Word, &Vec<u64>)| uses.len() > REACHES.len();
             let mut pairing = Pairing::new(gone.iter().filter(often_used), fresh.iter().filter(often_used));
             pairing.by_score(LEAST_OVERLAP, |old, new| overlap(old.1, new.1));
             renames.new_names.extend(pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())));
         }
 
         renames.gone = renames.new_names.keys().cloned().collect();
-        for (_, new) in versions {
-            if !renames.gone.is_empty() {
-                let words = words_of(new);
-                renames.gone.retain(|word| !words.contains(word));
+        for new in versions.iter().map(|(_, new)| new).chain(added) {
+            if renames.gone.is_empty() {
+                break;
+            }
+            // A string may serve as a key too.
+            for constant in
+                new.listings().iter().flat_map(|listing| &listing.instructions).flat_map(|step| &step.constants)
+            {
+                if let Value::Text(text) = constant {
+                    renames.gone.remove(text);
+                }
             }
         }
         renames
@@ -90,23 +100,36 @@ fn uses_of(unit: &Unit, known: &FxHashSet<Word>) -> BTreeMap<Word, Vec<u64>> {
         }
     };
     for listing in unit.listings() {
-        let describe = |index: Option<usize>| {
-            let instruction = listing.instructions.get(index?)?;
+        // What an instruction does, apart from the names that are in question.
+        let describe = |instruction: &Instruction| {
             let word = listing.name_in(instruction).filter(|word| known.contains(word));
-            let constant = instruction.constants.first().filter(|_| instruction.kind == Kind::Constant);
-            Some((instruction.opcode, word, constant))
+            let is_plain = instruction.kind == Kind::Constant || words_in(listing, instruction).is_empty();
+            hash((instruction.opcode, word, instruction.constants.first().filter(|_| is_plain)))
         };
-        for (index, instruction) in listing.instructions.iter().enumerate() {
-            let words = words_in(listing, instruction);
-            for (position, word) in words.into_iter().enumerate() {
-                let first_value =
-                    instruction.constants.get(2 * position + 1).filter(|_| instruction.kind == Kind::NewTable);
-                let surroundings = (describe(index.checked_sub(1)), describe(Some(index + 1)));
-                add(word, hash((instruction.opcode, first_value, surroundings)));
+        for line in listing.instructions.chunk_by(|one, other| one.line == other.line) {
+            let descriptions: Vec<u64> = line.iter().map(describe).collect();
+            for (index, instruction) in line.iter().enumerate() {
+                for (position, word) in words_in(listing, instruction).into_iter().enumerate() {
+                    let is_table = instruction.kind == Kind::NewTable;
+                    let first_value = instruction.constants.get(2 * position + 1).filter(|_| is_table);
+                    // Features of several widths let a use count for something when the code around it has changed.
+                    for reach in REACHES {
+                        let around = &descriptions[index.saturating_sub(reach)..(index + reach + 1).min(line.len())];
+                        let is_alone = reach == 0;
+                        add(
+                            word.clone(),
+                            if is_table { hash(first_value.filter(|_| !is_alone)) } else { hash(around) },
+                        );
+                    }
+                }
             }
         }
         for local in &listing.locals {
-            add(local.name.clone(), hash(describe(listing.instruction_before(local.scope.start))));
+            let declaration =
+                listing.instruction_before(local.scope.start).map(|index| describe(&listing.instructions[index]));
+            for reach in REACHES {
+                add(local.name.clone(), hash(declaration.filter(|_| reach > 0)));
+            }
         }
     }
     uses

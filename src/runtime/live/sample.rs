@@ -7,6 +7,7 @@ use super::matching::Matching;
 use crate::frame::SoundCommand;
 use crate::runtime::Runtime;
 use crate::runtime::lasting_sounds::LastingSounds;
+use crate::runtime::snapshot::BYTES_PER_SLOT;
 use crate::script::LoopSites;
 use crate::script::graph::{Graph, Id};
 use crate::stage::Stage;
@@ -15,12 +16,16 @@ pub struct Sample {
     pub stage: Stage,
     pub graph: Graph,
     pub loop_sites: LoopSites,
+    /// An estimate of the memory that it takes.
+    pub bytes: usize,
 }
 
 impl Sample {
     pub fn of(runtime: &Runtime) -> Self {
         let stage = runtime.stage().clone();
-        Self { stage, graph: runtime.vm.read_graph(), loop_sites: runtime.vm.loop_sites() }
+        let graph = runtime.vm.read_graph();
+        let bytes = graph.bytes() + stage.world.slot_count() * BYTES_PER_SLOT;
+        Self { stage, graph, loop_sites: runtime.vm.loop_sites(), bytes }
     }
 
     /// Returns the commands that it has queued and whose effect goes on.

@@ -127,6 +127,11 @@ pub fn belongings(graph: &Graph, owner: Id) -> Vec<Id> {
     others
 }
 
+/// Returns the objects that one holds in no slot: its keys and its belongings.
+pub fn unslotted(graph: &Graph, id: Id) -> impl Iterator<Item = Id> {
+    graph.entries(id).iter().filter_map(|(key, _)| key.id()).chain(belongings(graph, id))
+}
+
 /// Returns the game's closure that a timer, a subscription or a thread runs. A closure of the game gives itself.
 pub fn main_closure(graph: &Graph, id: Id) -> Option<Id> {
     let is_games = |id: &Id| graph.function(*id).is_some();

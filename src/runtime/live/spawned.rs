@@ -9,9 +9,12 @@ use super::code::CodeMap;
 use super::entities::{EntityMap, EntityPairs, link_played};
 use super::matching::{Matcher, Relation};
 use super::sample::{Links, Sample, by_address};
+use super::versions::Moves;
 use crate::base::{Diagnostic, Entity};
+use crate::files::SCRIPT;
 use crate::runtime::Runtime;
 use crate::script::graph::{Graph, Id, Role, Value};
+use crate::stage::Stage;
 
 pub struct Rehearsal {
     pub sample: Sample,
@@ -26,6 +29,21 @@ pub fn spawned_entities(played: &Graph, from_start: &FxHashSet<u64>) -> Vec<Enti
     let is_spawned = |id: Id| played.address(id).is_some_and(|address| !from_start.contains(&address));
     let keys = played.roots(Role::Instance).filter(|(_, id)| is_spawned(*id)).map(|(key, _)| key);
     keys.filter_map(|key| if let Value::Entity(entity) = key { Some(*entity) } else { None }).collect()
+}
+
+pub fn script_path(stage: &Stage, entity: Entity) -> Option<String> {
+    let attached = stage.scripts.get(entity.slot())?;
+    Some(stage.library.files.find_by_name(&SCRIPT, &attached.script, None).ok()?.path.clone())
+}
+
+/// Gives each entity whose script has moved that script's new name. The stage must still have the old files.
+pub fn follow_moved_scripts(stage: &mut Stage, entities: &[Entity], moves: &Moves) {
+    for entity in entities {
+        let name = script_path(stage, *entity).and_then(|path| SCRIPT.name_of(moves.get(&path)?));
+        if let (Some(name), Some(attached)) = (name, stage.scripts.get_mut(entity.slot())) {
+            attached.script = name.into();
+        }
+    }
 }
 
 /// Runs each entity's `init` again as it was born, copies the result, and sets the game back. `played` is its graph.

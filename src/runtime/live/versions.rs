@@ -1,14 +1,33 @@
 //! Finds which version of each file a game's code comes from, before an edit and after it.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::closures::files_of;
 use super::code::CodeMap;
-use crate::files::Files;
+use super::likeness::{Pairing, hash, overlap};
+use crate::files::{Files, SCRIPT};
 use crate::script::Vm;
 use crate::script::graph::{Graph, Role, Value};
 use crate::script::units::Unit;
+
+/// The share of their lines that a deleted script and a new one must have in common, to count as one that has moved.
+const LEAST_SHARED_LINES: f32 = 0.5;
+
+/// The new path of each script that an edit has renamed, by its old path.
+pub type Moves = FxHashMap<String, String>;
+
+pub fn moved_scripts(old: &Files, new: &Files, changed: &BTreeSet<String>) -> Moves {
+    let only_in = |files: &Files, other: &Files| -> Vec<(&String, Vec<u64>)> {
+        let scripts = changed.iter().filter(|path| SCRIPT.name_of(path).is_some() && !other.exists(path));
+        scripts.filter_map(|path| Some((path, files.text(path).ok()?.text.lines().map(hash).collect()))).collect()
+    };
+    let mut pairing = Pairing::new(only_in(old, new), only_in(new, old));
+    pairing.by_score(LEAST_SHARED_LINES, |old, new| overlap(&old.1, &new.1));
+    pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())).collect()
+}
 
 /// The units that a game's closures come from.
 pub struct UnitsInPlay {
@@ -34,6 +53,29 @@ pub fn has_module(graph: &Graph, chunk: &str) -> bool {
     graph.roots(Role::Module).any(|(_, module)| graph.field(module, "chunk").as_text() == Some(chunk))
 }
 
+/// Returns the chunk name of a module that returned a table or a function, and now returns nothing. One whose value
+/// no closure holds any more is left out, as it may now be required only for what it does.
+pub fn module_without_result<'a>(base: &Graph, theirs: &'a Graph) -> Option<&'a str> {
+    let is_held_in_place_of = |old: &Value| {
+        let holders = base.ids().filter_map(|id| Some((base.function(id)?, base.closure(id)?)));
+        let variables = holders.flat_map(|(function, closure)| function.upvalues.iter().zip(&closure.upvalues));
+        let names: FxHashSet<_> =
+            variables.filter(|(_, value)| *value == old).map(|(upvalue, _)| &upvalue.name).collect();
+        let files = files_of(theirs);
+        files
+            .values()
+            .flat_map(|file| &file.variables)
+            .any(|(name, value)| names.contains(name) && *value == Value::Bool(true))
+    };
+    let mut empty =
+        theirs.roots(Role::Module).filter(|(_, module)| *theirs.field(*module, "value") == Value::Bool(true));
+    let (_, module) = empty.find(|(key, _)| {
+        let old = base.get(Graph::ROOT, key).id().map(|old| base.field(old, "value"));
+        old.is_some_and(|old| old.id().is_some() && is_held_in_place_of(old))
+    })?;
+    theirs.field(module, "chunk").as_text()
+}
+
 /// Returns a test of whether a function, in the new version of any file in play, has a name as a string.
 pub fn names_in_use(played: &Graph, vm: &Vm, files: &Files) -> impl Fn(&str) -> bool + use<> {
     let chunks = played.roots(Role::Module).filter_map(|(_, module)| played.field(module, "chunk").as_text());
@@ -53,10 +95,8 @@ pub fn names_in_use(played: &Graph, vm: &Vm, files: &Files) -> impl Fn(&str) -> 
 }
 
 /// Prepares to pair the old code with the new. The VM must have the new files.
-pub fn code_map(in_play: &UnitsInPlay, base: &Graph, theirs: &Graph, vm: &Vm) -> CodeMap {
-    let has_file = |graph: &Graph, unit: &Unit| {
-        *graph.get(Graph::ROOT, &Graph::module_key(&unit.source.path, unit.source.layer)) != Value::Nil
-    };
+pub fn code_map(in_play: &UnitsInPlay, base: &Graph, theirs: &Graph, moves: &Moves, vm: &Vm) -> CodeMap {
+    let has_file = |graph: &Graph, unit: &Unit| *graph.get(Graph::ROOT, &unit.module_key()) != Value::Nil;
     let mut seen = FxHashSet::default();
     let old_units =
         units_of(base).into_iter().chain(in_play.current.iter().cloned()).filter(|unit| seen.insert(unit.id));
@@ -65,12 +105,13 @@ pub fn code_map(in_play: &UnitsInPlay, base: &Graph, theirs: &Graph, vm: &Vm) ->
     let (mut versions, mut removed) = (Vec::new(), Vec::new());
     for old in old_units {
         // The functions of a file that is no longer loaded may have moved to another.
-        let is_dropped = if old.is_file() {
+        let is_dropped = if old.is_of_file() {
             has_file(base, &old) && !has_file(theirs, &old)
         } else {
             added.iter().all(|new| new.id != old.id)
         };
-        match vm.newest_version(&old).filter(|_| !is_dropped) {
+        let moved = moves.get(&old.chunk).and_then(|path| added.iter().find(|new| new.chunk == *path)).cloned();
+        match moved.or_else(|| vm.newest_version(&old).filter(|_| !is_dropped)) {
             Some(new) => versions.push((old, new)),
             None => removed.push(old),
         }

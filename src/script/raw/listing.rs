@@ -28,9 +28,12 @@ struct InstructionParts {
     target: c_int,
     results: c_int,
     first: c_int,
-    last: c_int,
+    range_start: c_int,
+    range_end: c_int,
     second: c_int,
     third: c_int,
+    jump: c_int,
+    is_write: bool,
 }
 
 /// A string of Luau's, or null.
@@ -152,9 +155,15 @@ unsafe extern "C" fn instruction(lister: &mut Lister, parts: &InstructionParts, 
         7 => Kind::Upvalue(operand),
         8 => Kind::SetField(operand),
         9 => Kind::NewTable,
+        10 => Kind::Move,
+        11 => Kind::Global,
+        12 => Kind::GetField,
+        13 => Kind::OrConstant,
+        14 => Kind::SetItems,
+        15 => Kind::Return,
         _ => Kind::Other,
     };
-    let sources = (parts.first + 1..=parts.last).chain([parts.second, parts.third]);
+    let sources = (parts.range_start..parts.range_end).chain([parts.second, parts.third]);
     lister.listing.instructions.push(Instruction {
         pc: parts.pc as usize,
         end: (parts.pc + count) as usize,
@@ -163,6 +172,8 @@ unsafe extern "C" fn instruction(lister: &mut Lister, parts: &InstructionParts, 
         kind,
         constants: Vec::new(),
         target: parts.first.try_into().ok(),
+        is_write: parts.is_write,
+        jump: parts.jump.try_into().ok(),
         sources: sources.filter_map(|register| register.try_into().ok()).collect(),
     });
 }

@@ -1,0 +1,205 @@
+//! Finds the code that has made a table during play: the constructors of its class, or else the braces that fit it best.
+
+use std::rc::Rc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::code::CodeMap;
+use super::likeness::{Pairing, hash, overlap};
+use super::recipes::{Origin, Recipe, Recipes, Source};
+use crate::script::graph::{Graph, Id, Value};
+use crate::script::units::Function;
+
+/// What class libraries call the method that fills a new object.
+const INITIALIZERS: [&str; 9] =
+    ["new", "init", "initialize", "initialise", "constructor", "ctor", "create", "_init", "__init"];
+/// What they call the fields that lead from a class to its parents. Any name that begins with `_` counts too.
+const PARENT_LINKS: [&str; 4] = ["class", "super", "parent", "base"];
+/// The most tables that are looked at as a class's ancestors.
+const MOST_ANCESTORS: usize = 64;
+
+/// A function before an edit and after it.
+pub struct Versions {
+    pub old: Function,
+    pub new: Function,
+    pub old_recipes: Recipes,
+    pub new_recipes: Recipes,
+}
+
+impl Versions {
+    pub fn of_all(code: &CodeMap) -> Vec<Rc<Self>> {
+        let versions = |(old, new): (Function, Function)| {
+            Rc::new(Self { old_recipes: Recipes::of(&old), new_recipes: Recipes::of(&new), old, new })
+        };
+        code.inner_functions().map(versions).collect()
+    }
+
+    /// Returns the indices of each old recipe and of the new one that it has become.
+    fn paired_recipes(&self) -> Vec<(usize, usize)> {
+        let (old, new) = (&self.old_recipes.tables, &self.new_recipes.tables);
+        if self.old.hash == self.new.hash {
+            return (0..old.len()).zip(0..new.len()).collect();
+        }
+        let keys = |recipe: &Recipe| -> Vec<u64> { recipe.fields.iter().map(|(key, _)| hash(key)).collect() };
+        let kind = |recipe: &Recipe| (recipe.origin, recipe.is_returned);
+        let mut pairing = Pairing::new(0..old.len(), 0..new.len());
+        pairing.by_score(0.5, |one, other| overlap(&keys(&old[*one]), &keys(&new[*other])));
+        let main_kind = |recipe: &Recipe| Some(kind(recipe)).filter(|kind| *kind != (Origin::Literal, false));
+        pairing.by_keys(|one| main_kind(&old[*one]), |other| main_kind(&new[*other]), |_, _| true);
+        pairing.pairs.sort_unstable();
+        pairing.pairs
+    }
+}
+
+/// One table in a function's code.
+#[derive(Clone)]
+pub struct Maker {
+    pub versions: Rc<Versions>,
+    /// The indices of its recipe.
+    pub old_index: usize,
+    pub new_index: usize,
+}
+
+impl Maker {
+    pub fn old_recipe(&self) -> &Recipe {
+        &self.versions.old_recipes.tables[self.old_index]
+    }
+
+    pub fn new_recipe(&self) -> &Recipe {
+        &self.versions.new_recipes.tables[self.new_index]
+    }
+
+    /// Whether making this table is what the function is for.
+    pub fn is_constructor(&self) -> bool {
+        self.old_recipe().is_returned || self.old_recipe().origin == Origin::Receiver
+    }
+}
+
+pub struct Makers<'a> {
+    code: &'a CodeMap,
+    pub all: Vec<Maker>,
+    /// Indices in `all`: by the new function, by a key that a literal has, and by a metatable.
+    by_function: FxHashMap<Function, Vec<usize>>,
+    by_key: FxHashMap<Value, Vec<usize>>,
+    by_class: FxHashMap<Id, Vec<usize>>,
+}
+
+impl<'a> Makers<'a> {
+    pub fn new(functions: &[Rc<Versions>], code: &'a CodeMap) -> Self {
+        let (all, by_function, by_key, by_class) = Default::default();
+        let mut makers = Self { code, all, by_function, by_key, by_class };
+        for versions in functions {
+            for (old_index, new_index) in versions.paired_recipes() {
+                let maker = Maker { versions: versions.clone(), old_index, new_index };
+                let index = makers.all.len();
+                makers.by_function.entry(versions.new.clone()).or_default().push(index);
+                let recipe = maker.old_recipe();
+                if recipe.origin == Origin::Literal || (recipe.origin == Origin::Other && recipe.is_returned) {
+                    // A table that fits may lack one of these keys, but hardly both.
+                    for (key, _) in recipe.fields.iter().filter(|(key, _)| key.as_text().is_some()).take(2) {
+                        makers.by_key.entry(current_key(key, code)).or_default().push(index);
+                    }
+                }
+                makers.all.push(maker);
+            }
+        }
+        makers
+    }
+
+    /// Returns the indices of a table's makers. The graph must have the new code, and the new names of fields.
+    pub fn of(&mut self, graph: &Graph, table: Id) -> Vec<usize> {
+        let class = graph.table(table).and_then(|table| table.metatable.id());
+        let mut found = class.map(|class| self.constructors_of(graph, class)).unwrap_or_default();
+        found.retain(|index| self.fit(graph, table, *index).is_some());
+        if !found.is_empty() {
+            return found;
+        }
+
+        let keys = graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some());
+        let key_count = keys.clone().count();
+        let candidates = keys.filter_map(|(key, _)| self.by_key.get(key)).flatten();
+        let mut fits: Vec<_> = candidates.filter_map(|index| Some((self.fit(graph, table, *index)?, *index))).collect();
+        fits.retain(|(fit, _)| fit.keys >= 2 && 3 * fit.keys >= key_count);
+        fits.sort_unstable();
+        fits.dedup();
+        let best = fits.last().map(|(fit, _)| *fit);
+        fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, index)| index).collect()
+    }
+
+    /// Returns how well a table fits a maker's old recipe, or `None` if it lacks too many of its keys.
+    fn fit(&self, graph: &Graph, table: Id, index: usize) -> Option<Fit> {
+        let recipe = self.all[index].old_recipe();
+        let mut fit = Fit::default();
+        let mut missing = 0;
+        for (key, source) in &recipe.fields {
+            let value = graph.get(table, &current_key(key, self.code));
+            let may_be_nil = matches!(source, Source::Parameter(_) | Source::Computed { .. } | Source::Path(..));
+            match source {
+                _ if *value == Value::Nil => {
+                    missing += usize::from(!may_be_nil);
+                    fit.absent_keys.0 += 1;
+                    continue;
+                }
+                Source::Constant(constant) if constant == value => fit.same_values += 1,
+                Source::Closure(number) => {
+                    let closure = self.all[index].versions.old.unit.function(*number);
+                    let function = value.id().and_then(|id| graph.function(id));
+                    fit.same_values += usize::from(function == self.code.successor(&closure));
+                }
+                _ => {}
+            }
+            fit.keys += 1;
+        }
+        (4 * missing <= recipe.fields.len()).then_some(fit)
+    }
+
+    /// Returns the constructors that a metatable and its ancestors hold.
+    fn constructors_of(&mut self, graph: &Graph, metatable: Id) -> Vec<usize> {
+        let Self { all, by_function, by_class, .. } = self;
+        let find = || {
+            let mut found = Vec::new();
+            for (key, value) in ancestors(graph, metatable).into_iter().flat_map(|class| graph.entries(class)) {
+                let is_initializer = key.as_text().is_some_and(|name| INITIALIZERS.contains(&name));
+                let makers = value.id().and_then(|id| by_function.get(graph.function(id)?)).filter(|_| is_initializer);
+                let constructors = makers.into_iter().flatten().filter(|index| all[**index].is_constructor());
+                // In `Class:new()`, `self` may be the class, and the object is what it returns.
+                found.extend(constructors.max_by_key(|index| all[**index].old_recipe().is_returned));
+            }
+            let mut seen = FxHashSet::default();
+            found.retain(|index| seen.insert(*index));
+            found
+        };
+        by_class.entry(metatable).or_insert_with(find).clone()
+    }
+}
+
+/// Earlier fields count before later ones.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Fit {
+    keys: usize,
+    same_values: usize,
+    absent_keys: std::cmp::Reverse<usize>,
+}
+
+/// Returns an old key under its new name.
+pub fn current_key(key: &Value, code: &CodeMap) -> Value {
+    let renamed = if let Value::Text(name) = key { code.renames.everywhere(name) } else { None };
+    renamed.map_or(key.clone(), |name| Value::Text(name.clone()))
+}
+
+/// Returns a metatable and the tables of the classes that it belongs to, nearest first.
+fn ancestors(graph: &Graph, metatable: Id) -> Vec<Id> {
+    let is_link = |key: &Value| key.as_text().is_some_and(|name| name.starts_with('_') || PARENT_LINKS.contains(&name));
+    let mut found = vec![metatable];
+    let mut next = 0;
+    while let Some(class) = found.get(next).and_then(|id| graph.table(*id)).filter(|_| next < MOST_ANCESTORS) {
+        next += 1;
+        let links = class.entries.iter().filter(|(key, _)| is_link(key)).map(|(_, value)| value);
+        for id in links.chain([&class.metatable]).filter_map(Value::id) {
+            if graph.table(id).is_some() && !found.contains(&id) {
+                found.push(id);
+            }
+        }
+    }
+    found
+}

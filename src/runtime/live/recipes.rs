@@ -1,0 +1,269 @@
+//! Reads from a function's instructions what it puts in the tables that it makes, and which timers it starts.
+//!
+//! The scene's start shows all this by value, but only for the calls that it makes. For the calls that play has made,
+//! the code is all there is to go by.
+
+use rustc_hash::FxHashMap;
+
+use super::likeness::hash;
+use super::renames::Word;
+use crate::script::graph::Value;
+use crate::script::listing::{Instruction, Kind, Listing};
+
+/// Where a value comes from.
+#[derive(Clone, PartialEq)]
+pub enum Source {
+    Constant(Value),
+    /// A variable, and the fields that lead from it to the value.
+    Path(Root, Vec<Value>),
+    /// The table that the recipe with this index fills.
+    Table(usize),
+    /// A closure of the function with this number.
+    Closure(usize),
+    Parameter(usize),
+    /// Any other expression. `digest` changes if that does, and `fallback` is the constant after a last `or`.
+    Computed {
+        digest: u64,
+        fallback: Option<Value>,
+    },
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Root {
+    Upvalue(Word),
+    Globals,
+    /// The first parameter, which is `self` in a method.
+    Receiver,
+}
+
+/// The fields that a function sets in one table.
+#[derive(Default)]
+pub struct Recipe {
+    pub fields: Vec<(Value, Source)>,
+    pub origin: Origin,
+    pub is_returned: bool,
+    /// The names of the locals that hold the table.
+    pub names: Vec<Word>,
+    pub line: usize,
+    /// How many branches were open as the table was made.
+    depth: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+pub enum Origin {
+    /// It is written with braces.
+    #[default]
+    Literal,
+    Receiver,
+    /// The function has it from elsewhere, such as a parent class's constructor.
+    Other,
+}
+
+/// A call of `task.every` or `task.delay`.
+pub struct TimerCall {
+    pub seconds: Source,
+    pub callback: Source,
+}
+
+#[derive(Default)]
+pub struct Recipes {
+    pub tables: Vec<Recipe>,
+    pub timers: Vec<TimerCall>,
+}
+
+impl Recipes {
+    pub fn of(function: &Listing) -> Self {
+        let mut reader = Reader {
+            function,
+            recipes: Self::default(),
+            registers: FxHashMap::default(),
+            branch_ends: Vec::new(),
+            digest: 0,
+        };
+        for index in 1..function.parameter_count {
+            reader.write(index, Source::Parameter(index));
+        }
+        if function.parameter_count > 0 {
+            reader.begin_table(0, Origin::Receiver, function.line);
+        }
+        let mut line = 0;
+        for instruction in &function.instructions {
+            if std::mem::replace(&mut line, instruction.line) != line {
+                reader.digest = 0;
+            }
+            reader.follow(instruction);
+        }
+        reader.recipes
+    }
+}
+
+impl Recipe {
+    pub fn source_of(&self, key: &Value) -> Option<&Source> {
+        self.fields.iter().find(|field| field.0 == *key).map(|field| &field.1)
+    }
+
+    /// Returns the table's items, if it has nothing but constant ones.
+    pub fn constant_items(&self) -> Option<Vec<Value>> {
+        let item = |(key, source): &(Value, Source)| match source {
+            Source::Constant(item) if key.as_number().is_some() => Some(item.clone()),
+            _ => None,
+        };
+        self.fields.iter().map(item).collect()
+    }
+
+    fn set(&mut self, key: Value, source: Source) {
+        self.fields.retain(|field| field.0 != key);
+        if source != Source::Constant(Value::Nil) {
+            self.fields.push((key, source));
+        }
+    }
+}
+
+struct Reader<'a> {
+    function: &'a Listing,
+    recipes: Recipes,
+    /// What each register holds, and the pc at which the branch that has put it there ends.
+    registers: FxHashMap<usize, (Source, usize)>,
+    /// The pcs at which the branches around the present instruction end.
+    branch_ends: Vec<usize>,
+    /// Of the instructions on this line since the last field was set.
+    digest: u64,
+}
+
+impl Reader<'_> {
+    fn follow(&mut self, instruction: &Instruction) {
+        self.branch_ends.retain(|end| *end > instruction.pc);
+        self.registers.retain(|_, (_, end)| *end > instruction.pc);
+        let name = self.function.name_in(instruction);
+        self.digest = hash((self.digest, instruction.opcode, &instruction.constants, name));
+        if let Some(target) = instruction.target {
+            self.run(instruction, target);
+        }
+        self.branch_ends.extend(instruction.jump.filter(|end| *end > instruction.pc));
+    }
+
+    fn run(&mut self, instruction: &Instruction, target: usize) {
+        let constant = || instruction.constants.first().cloned().unwrap_or_default();
+        let operand = || instruction.sources.first().map_or(self.computed(), |register| self.read(*register));
+        let source = match instruction.kind {
+            Kind::Constant => Source::Constant(constant()),
+            Kind::Closure(number) => Source::Closure(number),
+            Kind::Move => operand(),
+            Kind::Global => Source::Path(Root::Globals, instruction.constants.clone()),
+            Kind::Upvalue(index) => Source::Path(Root::Upvalue(self.function.upvalues[index].name.clone()), Vec::new()),
+            Kind::GetField => self.field_of(operand(), constant()),
+            Kind::OrConstant => Source::Computed { digest: self.digest, fallback: Some(constant()) },
+            Kind::Call { .. } => self.call(target, &instruction.sources),
+            Kind::NewTable => {
+                let recipe = self.begin_table(target, Origin::Literal, instruction.line);
+                for field in instruction.constants.chunks_exact(2) {
+                    recipe.set(field[0].clone(), Source::Constant(field[1].clone()));
+                }
+                return;
+            }
+            Kind::SetField(table) => return self.set_field(table, constant(), self.read(target), instruction),
+            Kind::SetItems => return self.set_items(target, instruction),
+            Kind::Return => {
+                if let Source::Table(index) = self.read(target) {
+                    self.recipes.tables[index].is_returned = true;
+                }
+                return;
+            }
+            _ => self.computed(),
+        };
+        if instruction.is_write {
+            self.write(target, source);
+        }
+    }
+
+    fn computed(&self) -> Source {
+        Source::Computed { digest: self.digest, fallback: None }
+    }
+
+    fn read(&self, register: usize) -> Source {
+        self.registers.get(&register).map_or(self.computed(), |(source, _)| source.clone())
+    }
+
+    fn write(&mut self, register: usize, source: Source) {
+        let end = self.branch_ends.iter().copied().min().unwrap_or(usize::MAX);
+        self.registers.insert(register, (source, end));
+    }
+
+    fn begin_table(&mut self, register: usize, origin: Origin, line: usize) -> &mut Recipe {
+        let index = self.recipes.tables.len();
+        self.write(register, Source::Table(index));
+        self.recipes.tables.push(Recipe { origin, line, depth: self.branch_ends.len(), ..Recipe::default() });
+        &mut self.recipes.tables[index]
+    }
+
+    fn field_of(&self, holder: Source, key: Value) -> Source {
+        match holder {
+            Source::Path(root, fields) => Source::Path(root, [fields, vec![key]].concat()),
+            Source::Table(index) => match self.recipes.tables[index].source_of(&key) {
+                Some(Source::Table(_) | Source::Closure(_)) => self.computed(),
+                Some(source) => source.clone(),
+                None if self.recipes.tables[index].origin == Origin::Receiver => {
+                    Source::Path(Root::Receiver, vec![key])
+                }
+                None => self.computed(),
+            },
+            _ => self.computed(),
+        }
+    }
+
+    /// Returns the result of a call.
+    fn call(&mut self, callee: usize, arguments: &[usize]) -> Source {
+        let arguments: Vec<Source> = arguments.iter().map(|register| self.read(*register)).collect();
+        let Source::Path(root, fields) = self.read(callee) else { return self.computed() };
+        let variable = if let Root::Upvalue(name) = root { Some(Value::Text(name)) } else { None };
+        let names: Vec<&str> = variable.iter().chain(&fields).filter_map(Value::as_text).collect();
+
+        match (&names[..], &arguments[..]) {
+            (["setmetatable"], [table, ..]) => table.clone(),
+            (["vec"], _) => constant_vector(&arguments).map_or(self.computed(), Source::Constant),
+            (["task", "every" | "delay"], [seconds, callback]) => {
+                self.recipes.timers.push(TimerCall { seconds: seconds.clone(), callback: callback.clone() });
+                self.computed()
+            }
+            _ => self.computed(),
+        }
+    }
+
+    fn set_field(&mut self, table: usize, key: Value, source: Source, instruction: &Instruction) {
+        let local = self.function.local_at(table, instruction.pc);
+        if local.is_some() && matches!(self.read(table), Source::Computed { .. } | Source::Parameter(_)) {
+            self.begin_table(table, Origin::Other, instruction.line);
+        }
+        let (computed, depth) = (self.computed(), self.branch_ends.len());
+        self.digest = 0;
+        let Source::Table(index) = self.read(table) else { return };
+
+        let recipe = &mut self.recipes.tables[index];
+        recipe.names.extend(local.map(|local| local.name.clone()).filter(|name| !recipe.names.contains(name)));
+        let is_conditional = depth > recipe.depth;
+        recipe.set(key, if is_conditional { computed } else { source });
+    }
+
+    fn set_items(&mut self, table: usize, instruction: &Instruction) {
+        let Source::Table(index) = self.read(table) else { return };
+        let mut items: Vec<Source> = instruction.sources.iter().map(|register| self.read(*register)).collect();
+        // A list that ends in a call has any number of items.
+        if items.is_empty() {
+            items.push(self.computed());
+        }
+        let fields = &mut self.recipes.tables[index].fields;
+        let count = fields.iter().rev().find_map(|(key, _)| key.as_number()).unwrap_or(0.0);
+        fields.extend(
+            items.into_iter().zip(1..).map(|(item, position)| (Value::number(count + f64::from(position)), item)),
+        );
+    }
+}
+
+fn constant_vector(arguments: &[Source]) -> Option<Value> {
+    let mut bits = [0; 3];
+    for (bits, argument) in bits.iter_mut().zip(arguments) {
+        let Source::Constant(number) = argument else { return None };
+        *bits = (number.as_number()? as f32).to_bits();
+    }
+    (arguments.len() >= 2).then_some(Value::Vector(bits))
+}
