@@ -1,6 +1,6 @@
-//! Times snapshots, rewinding and the garbage collector, with no window: `cargo bench --bench rewind`.
+//! Times snapshots, rewinding, edits and the garbage collector, with no window: `cargo bench --bench rewind`.
 //!
-//! Arguments name the parts to run: `crowd`, `hour` and `hoard`. With none, it runs them all.
+//! Arguments name the parts to run: `crowd`, `hour`, `hoard` and `edits`. With none, it runs them all.
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -74,7 +74,7 @@ fn time_rewinding(session: &mut Session) {
 
 /// Plays the same ten minutes with and without snapshots, a second of each in turn.
 fn crowd() {
-    let mut plain = open("crowd", Options::default());
+    let mut plain = open("crowd", Options { is_unwatched: true, ..Options::default() });
     let mut kept = open("crowd", Options { has_overlay: true, ..Options::default() });
     let mut plain_times = Vec::new();
     let mut kept_times = Vec::new();
@@ -120,9 +120,53 @@ fn hoard() {
     report_snapshots(&session);
 }
 
+/// Times the edits to a function of each bundled game and of the crowd, early in a run and an hour into it.
+fn edits() {
+    for (game, scene, script) in [
+        (".", "river/classic", "river/game"),
+        (".", "disks/classic", "disks/game"),
+        (".", "ufo/classic", "ufo/game"),
+        (".", "patrol/classic", "patrol/game"),
+        ("benches/rewind", "crowd", "wanderer"),
+    ] {
+        let folder = copy_of_game(Path::new(game));
+        let layer = |path: &Path| Layer::open(&native_platform().disk, path).unwrap();
+        let files = Files::new(layer(folder.path())).with_mod(layer(Path::new("benches/player")));
+        let options = Options { scene: Some(scene.into()), ..as_in_a_window() };
+        let mut session = Session::open(native_platform(), files, options).unwrap();
+        let path = folder.path().join(format!("scripts/{script}.lua"));
+        let text = std::fs::read_to_string(&path).unwrap();
+
+        for (age, ticks) in [("a second", 60), ("an hour", 6 * TEN_MINUTES)] {
+            (0..ticks).for_each(|_| session.tick(Vec::new()));
+            let edit = |version: usize| {
+                let edited =
+                    text.replace("\nend\n", &format!("\nend\nlocal function _f() return {} end\n", ticks + version));
+                std::fs::write(&path, edited).unwrap();
+                session.tick(Vec::new());
+                milliseconds(|| session.reload())
+            };
+            report(&format!("{scene} after {age}"), (0..11).map(edit).collect());
+            assert!(!session.is_halted() && session.reporter.problems().is_empty() && session.notice().is_none());
+        }
+    }
+}
+
+fn copy_of_game(game: &Path) -> tempfile::TempDir {
+    let copy = tempfile::tempdir().unwrap();
+    let entries =
+        ["game.ron", "scenes", "scripts", "shaders", "assets"].map(|name| walkdir::WalkDir::new(game.join(name)));
+    for file in entries.into_iter().flatten().flatten().filter(|entry| entry.file_type().is_file()) {
+        let path = copy.path().join(file.path().strip_prefix(game).unwrap());
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::copy(file.path(), path).unwrap();
+    }
+    copy
+}
+
 fn main() {
     let wanted: Vec<String> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
-    let parts: [(&str, fn()); 3] = [("crowd", crowd), ("hour", hour), ("hoard", hoard)];
+    let parts: [(&str, fn()); 4] = [("crowd", crowd), ("hour", hour), ("hoard", hoard), ("edits", edits)];
     for (name, run) in parts {
         if wanted.is_empty() || wanted.iter().any(|wanted| wanted == name) {
             println!("== {name}");

@@ -230,10 +230,10 @@ fn record_event(debouncer: &mut Debouncer, roots: &[PathBuf], event: &notify::Ev
 
         if has_game_extension(path) || is_folder {
             debouncer.record(path.clone(), change, state, Instant::now());
-        } else if change == Change::Removed && path.extension().is_none() {
+        } else if matches!(change, Change::Removed | Change::Moved) && path.extension().is_none() {
             // A removed path with no extension was probably a folder. It may also be the temporary file of a tool such
             // as sed, which is renamed over the real file next.
-            debouncer.record(path.clone(), Change::Removed, FileState::Missing, Instant::now());
+            debouncer.record(path.clone(), change, FileState::Missing, Instant::now());
         }
     }
 }
@@ -313,6 +313,20 @@ mod tests {
             record_event(&mut debouncer, &[game.path().to_owned()], &event);
             assert_eq!(debouncer.is_pending(&path), is_noticed, "{name}");
         }
+    }
+
+    #[test]
+    fn nothing_waits_for_a_temporary_file_that_was_renamed_over_a_script() {
+        let game = tempfile::tempdir().unwrap();
+        let roots = [game.path().to_owned()];
+        let [temporary, script] = ["scripts/sed1X", "scripts/main.lua"].map(|path| game.path().join(path));
+        let rename = |mode| notify::Event::new(EventKind::Modify(ModifyKind::Name(mode))).add_path(temporary.clone());
+
+        let mut debouncer = Debouncer::default();
+        record_event(&mut debouncer, &roots, &rename(RenameMode::From));
+        let deadline_if_deleted = debouncer.deadline();
+        record_event(&mut debouncer, &roots, &rename(RenameMode::Both).add_path(script));
+        assert!(debouncer.deadline() < deadline_if_deleted);
     }
 
     #[test]

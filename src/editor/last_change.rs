@@ -49,12 +49,8 @@ impl ChangeFinder {
                 self.found_tick = Some(tick);
                 status.set(format!("{name} changed in tick {tick}. Click it again for the change before."), ACCENT);
             }
-            Some(LastChange::NoneSince(0)) => {
+            Some(LastChange::Never) => {
                 status.set(format!("{name} has no earlier change: it is as the scene began."), HIGHLIGHT);
-            }
-            Some(LastChange::NoneSince(tick)) => {
-                let text = format!("{name} has not changed since tick {tick}, when the files were edited.");
-                status.set(format!("{text} To look further, go back past that tick and ask again."), HIGHLIGHT);
             }
             // Escape, an edit or a move of the timeline has cancelled it.
             None if was_searching && !session.is_searching() => *status = Status::default(),

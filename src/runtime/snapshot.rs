@@ -7,7 +7,7 @@ use super::game::SceneProgress;
 use crate::script::VmSnapshot;
 
 /// Roughly what a snapshot has to look at for each of the world's slots, in bytes.
-pub(super) const BYTES_PER_SLOT: usize = 512;
+const BYTES_PER_SLOT: usize = 512;
 
 pub struct Snapshot {
     vm: VmSnapshot,

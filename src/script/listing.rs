@@ -5,6 +5,8 @@
 use std::ops::Range;
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::graph::Value;
 
 #[derive(Default)]
@@ -113,6 +115,26 @@ impl Listing {
     /// Returns the last instruction before an index that has this target.
     pub fn last_write(&self, register: usize, before: usize) -> Option<&Instruction> {
         self.instructions[..before].iter().rfind(|instruction| instruction.target == Some(register))
+    }
+
+    /// Returns the names that the function declares or assigns to: its locals, and the globals and fields that it sets.
+    /// `a.b += 1` does not count, as it needs a `b` that is set elsewhere.
+    pub fn bound_names(&self) -> impl Iterator<Item = &[u8]> {
+        let mut last_reads = FxHashMap::default();
+        let mut stored = Vec::new();
+        for instruction in self.instructions.iter().filter(|instruction| instruction.jump.is_none()) {
+            let Some(name) = instruction.constants.last() else { continue };
+            let place = (instruction.line, instruction.target);
+            if instruction.is_write {
+                last_reads.insert(name, place);
+            } else if last_reads.get(name) != Some(&place) {
+                stored.push(name);
+            }
+        }
+        let tables = self.instructions.iter().filter(|instruction| instruction.kind == Kind::NewTable);
+        let keys = stored.into_iter().chain(tables.flat_map(|instruction| instruction.constants.iter().step_by(2)));
+        let texts = keys.filter_map(|key| if let Value::Text(text) = key { Some(&**text) } else { None });
+        self.locals.iter().map(|local| &*local.name).chain(texts)
     }
 
     /// Returns the name of the field, global or upvalue that an instruction uses.

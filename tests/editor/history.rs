@@ -32,9 +32,9 @@ fn a_saved_entity_is_never_doubled() {
     let before = (bench.world(), bench.subject("new").entity(&bench.session));
     bench.save();
     assert_eq!((bench.world(), bench.subject("new").entity(&bench.session)), before);
-    for tick in [10, 2, 8] {
+    for (tick, added) in [(10, 1), (2, 0), (8, 1)] {
         bench.seek(tick);
-        assert_eq!(["new", "b", "ball"].map(|name| count(&bench, name)), [1; 3]);
+        assert_eq!(["new", "b", "ball"].map(|name| count(&bench, name)), [added, 1, 1]);
     }
     bench.retype("(name: \"new\")", "(name: \"new\", scale: 2)");
     bench.reload();
@@ -76,10 +76,8 @@ fn edits_the_selection_and_undo_follow_entities_whose_ids_have_shifted() {
     assert_eq!(look(&mut bench), "\"cube\" (2, 2, 2)");
     bench.undo().unwrap();
     assert_eq!(look(&mut bench), "\"cube\" (1, 1, 1)");
-    // Which entity the script's had been can no longer be told, so no other is changed in its place.
-    let before = bench.world();
-    assert!(bench.undo().is_err());
-    assert_eq!(bench.world(), before);
+    bench.undo().unwrap();
+    assert_eq!(bench.get("made1", "scale"), "(1, 1, 1)");
 }
 
 #[test]

@@ -222,7 +222,7 @@ fn the_search_goes_to_the_tick_of_a_field_s_last_change() {
     game.step(7000);
     let of_self = |name: &str| Watched { entity: None, field: WatchedField::OfScript(name.into()) };
 
-    assert_eq!(last_change(&mut game, &of_self("fixed"), u64::MAX), LastChange::NoneSince(0));
+    assert_eq!(last_change(&mut game, &of_self("fixed"), u64::MAX), LastChange::Never);
     assert_eq!(game.session.timeline().tick, 7000);
     // This change lasts for one tick, between two snapshots.
     assert_eq!(last_change(&mut game, &of_self("flash"), u64::MAX), LastChange::At(5001));

@@ -39,7 +39,7 @@ fn a_field_changes_and_the_rest_stays_where_play_put_it() {
 }
 
 #[test]
-fn a_prop_is_patched_unless_init_read_it() {
+fn a_prop_takes_its_edit_and_so_does_what_init_made_of_it() {
     let mut game = yard();
     game.land(MAIN, "speed: 1", "speed: 10");
     game.land(MAIN, "size: 1", "size: 3");
@@ -115,4 +115,34 @@ fn a_broken_scene_edit_changes_nothing() {
     has_all(&game.edit(MAIN, "9,,", "9"), &["no prefab \"crate\""]);
     game.step(1);
     assert_eq!(game.ask("scene.find('mover').position.x"), "6");
+}
+
+#[test]
+fn a_table_prop_keeps_each_key_that_the_edit_leaves_alone() {
+    let script = "return { props = { stats = {} }, update = function(self) self.stats.bag += 1 print(self.stats.hp, self.stats.bag) end }";
+    let scene = r#"(script: "main", props: (stats: (hp: 5, bag: 0)))"#;
+    let mut game = Folder::with(&[(MAIN, scene), ("scripts/main.lua", script)]).play();
+    game.step(3);
+    game.land(MAIN, "hp: 5", "hp: 8");
+    assert_eq!(game.step(1), "8\t4");
+    game.land(MAIN, "bag: 0", "bag: 50");
+    assert_eq!(game.step(1), "8\t51");
+}
+
+#[test]
+fn a_field_that_is_added_to_init_reaches_spawned_entities() {
+    let rules = "return { update = function() if time.tick() % 100 == 1 then scene.spawn({ script = 'bat', tags = { 'bat' } }) end end }";
+    let bat = "local Bat = {}
+        function Bat:init() self.age = 0 --[[INIT]] end
+        function Bat:update() self.age += 1 --[[UPDATE]] end
+        return Bat";
+    let files = [(MAIN, r#"(script: "rules")"#), ("scripts/rules.lua", rules), ("scripts/bat.lua", bat)];
+    let mut game = Folder::with(&files).play();
+    game.step(250);
+    let edited =
+        bat.replace("--[[INIT]]", "self.seen = {}").replace("--[[UPDATE]]", "table.insert(self.seen, self.age)");
+    assert_eq!(game.save("scripts/bat.lua", &edited), "reloaded scripts/bat.lua\n");
+    game.step(2);
+    let seen = |game: &mut Game, index: usize| game.ask(&format!("scene.tagged('bat')[{index}].script.seen"));
+    assert_eq!([seen(&mut game, 1), seen(&mut game, 3)], ["{ 250, 251 }", "{ 50, 51 }"]);
 }

@@ -39,13 +39,16 @@ fn an_edited_function_runs_on_with_all_state_kept() {
 }
 
 #[test]
-fn only_a_changed_declaration_is_reset() {
-    let mut game = Folder::with_script(COUNTER).play();
-    game.step(3);
-    game.land(MAIN, "local total = 0", "local total = 50");
-    assert_eq!(game.step(1), "a 104 51 4 4");
-    game.land(MAIN, r#"label = "a""#, r#"label = "b""#);
-    assert_eq!(game.step(1), "b 105 52 5 5");
+fn a_value_that_play_has_changed_too_is_kept_and_named() {
+    for (old, new, name) in [("total = 0", "total = 50", "total"), ("count = 100", "count = 500", "self.count")] {
+        let mut game = Folder::with_script(COUNTER).play();
+        game.step(3);
+        let message = format!("Still old: `{name}` in scripts/main.lua, which play has changed too.");
+        has_all(&game.edit(MAIN, old, new), &[&message, "F5"]);
+        assert_eq!(game.step(1), "a 104 4 4 4");
+        game.land(MAIN, r#"label = "a""#, r#"label = "b""#);
+        assert_eq!(game.step(1), "b 105 5 5 5");
+    }
 }
 
 #[test]
@@ -60,7 +63,7 @@ fn callbacks_can_be_added_and_removed() {
 }
 
 #[test]
-fn a_script_on_one_line_and_its_globals_are_patched() {
+fn a_script_on_one_line_and_its_globals_take_edits() {
     let mut game = Folder::with_script("n = 0 return { init = function(self) self.k = 0 end, update = function(self) n += 1 self.k += 1 print('v1', n, self.k) end }").play();
     game.step(2);
     game.land(MAIN, "v1", "v2");
@@ -68,16 +71,19 @@ fn a_script_on_one_line_and_its_globals_are_patched() {
 }
 
 #[test]
-fn an_edit_to_init_rebuilds_the_same_moment() {
+fn f5_plays_the_run_again_under_the_new_files() {
     let mut game = Folder::with_script(COUNTER).play();
     game.step(30);
-    game.land(MAIN, "self.count = 100", "self.count = 500");
-    assert_eq!(game.printed(), "");
-    assert_eq!(game.step(1), "a 531 31 31 31");
+    game.land(MAIN, "STEP = 1", "STEP = 2");
+    game.edit(MAIN, "self.count = 100", "self.count = 500");
+    assert!(game.session.notice().is_some());
+    game.press_f5();
+    assert_eq!((game.printed(), game.session.notice()), (String::new(), None));
+    assert_eq!(game.step(1), "a 562 31 31 31");
 }
 
 #[test]
-fn an_edit_to_what_init_used_rebuilds() {
+fn an_edit_to_what_init_used_lands() {
     let main = "local level = require('level')\nlocal M = {}\nfunction M:init() self.size = level.size() end\nfunction M:update() print(self.size) end\nreturn M";
     let level = "local WIDTH = 2\nlocal M = {}\nfunction M.size() return WIDTH * 3 end\nreturn M";
     let mut game =
@@ -102,7 +108,7 @@ return M
 "#;
 
 #[test]
-fn a_method_that_a_handler_calls_is_patched() {
+fn a_method_that_a_handler_calls_takes_edits() {
     let mut game = Folder::with_script(LISTENER).play();
     game.step(10);
     game.land(MAIN, "return 1", "return 100");
@@ -110,13 +116,13 @@ fn a_method_that_a_handler_calls_is_patched() {
 }
 
 #[test]
-fn a_registered_closure_or_a_local_that_it_shares_rebuilds() {
+fn a_registered_closure_takes_edits_and_keeps_the_local_that_it_shares() {
     let mut game = Folder::with_script(LISTENER).play();
     game.step(10);
     game.land(MAIN, "heard += self", "heard += 2 * self");
-    assert_eq!(game.step(1), "22\t0");
+    assert_eq!(game.step(1), "12\t0");
     game.land(MAIN, "print(heard,", "print(-heard,");
-    assert_eq!(game.step(1), "-24\t0");
+    assert_eq!(game.step(1), "-14\t0");
 }
 
 #[test]
@@ -252,7 +258,8 @@ fn an_error_pauses_the_game_with_the_newest_lines_and_a_fix_resumes_it() {
     has_all(&game.reported(), &["scripts/main.lua:18: error", "at scripts/main.lua:18 in update"]);
     assert!(game.session.is_halted());
     game.land(MAIN, "self.nothing", "100");
-    assert_eq!(game.step(1), "a 105 103 4 4");
+    assert_eq!(game.printed(), "a 104 103 4 4\n", "the tick that failed runs again, from its start");
+    assert_eq!(game.step(1), "a 105 203 5 5");
 }
 
 #[test]
@@ -267,17 +274,14 @@ fn a_task_that_an_error_ended_comes_back_with_the_fix() {
 }
 
 #[test]
-fn an_edit_that_moves_an_earlier_click_is_only_offered() {
+fn an_earlier_click_keeps_what_it_hit() {
     let script = "local M = { hits = 0 }\nfunction M:init() scene.spawn({ position = vec(0, 0, 0), collider = {} }) end\nfunction M:on_click(click) M.hits += click.entity and 1 or 0 end\nfunction M:update() print('old', M.hits) end\nreturn M";
     let mut game = Folder::with_script(script).play();
     game.click(0.5, 0.5);
-    let reported = game.save(MAIN, &script.replace("vec(0, 0, 0)", "vec(9, 0, 0)").replace("'old'", "'new'"));
-    has_all(&reported, &["Still old", "`M.init`", "scripts/main.lua:2", "would land elsewhere", "F5"]);
-    assert_eq!(game.step(1), "new\t1");
-    game.edit(MAIN, "'new'", "'newer'");
-    has_all(&game.session.notice().unwrap(), &["`M.init`"]);
-    game.session.apply_pending();
-    game.session.advance_rebuild(std::time::Duration::MAX);
+    game.land(MAIN, "vec(0, 0, 0)", "vec(9, 0, 0)");
+    game.land(MAIN, "'old'", "'newer'");
+    assert_eq!(game.step(1), "newer\t1");
+    game.press_f5();
     assert_eq!((game.step(1), game.session.notice()), ("newer\t0".into(), None));
 }
 
@@ -290,7 +294,7 @@ fn unchanged_content_and_litter_do_nothing() {
 }
 
 #[test]
-fn a_rebuild_shows_what_init_newly_prints_and_calls_on_reload() {
+fn an_edit_shows_what_init_newly_prints_and_calls_on_reload() {
     let script = "local word, Main = require('word'), {}
         function Main:init() print('same') print('init', word) end
         function Main:update() print('tick') end

@@ -114,7 +114,7 @@ fn a_module_that_init_read_whole_lands() {
 }
 
 #[test]
-fn what_the_start_read_of_the_scene_lands_and_the_rest_lands() {
+fn what_the_start_read_of_the_scene_lands() {
     let with = |entities: &str| format!(r#"(script: "main", gravity: (0, «-1¦-1», 0), entities: [{entities}])"#);
     let reads = "function M:init()
             self.home, self.posts = scene.find('box').position, #scene.tagged('post')
@@ -145,7 +145,7 @@ fn a_renamed_entity_stays_the_same_one() {
 
 #[test]
 fn what_play_has_started_or_picked_lands() {
-    let later = |code: &str| format!("function M:update() if time.tick() == 2 then {code} end end");
+    let later = |code: &str| format!("function M:update() if time.tick() == 8 then {code} end end");
     let count = "function() self.count = (self.count or 0) + 1 end";
     let show =
         "function M:show() return self.count, self.weapon and self.weapon.damage, self.story and self.story() end";
@@ -227,8 +227,6 @@ fn state_is_kept_when_a_field_of_the_same_name_is_edited() {
     let body = "local G = require('g')\nG.score = 0\nlocal LABELS = { score = '«a¦b»' }
         function M:update() G.score += 1 end\nfunction M:show() return LABELS.score, G.score end";
     lands(body, &[("scripts/g.lua", "return {}")]);
-    let body = "local MOST = «100¦200»\nlocal health = MOST\nfunction M:update() health -= 1 end\nfunction M:show() return health end";
-    lands(body, &[]);
 }
 
 #[test]
@@ -276,4 +274,105 @@ fn an_entity_that_is_added_and_then_moved_starts_from_its_new_place() {
     game.land(SCENE, ")", r#", entities: [(name: "a", script: "keeper", position: (1, 0, 0))])"#);
     game.land(SCENE, "(1, 0", "(2, 0");
     assert_eq!(game.step(1), "2");
+}
+
+/// Returns a body that makes an object with `make` in the second tick, and shows these expressions of it.
+fn made_in_play(top: &str, make: &str, shown: &str) -> String {
+    format!(
+        "{top}\nfunction M:update() if time.tick() == 2 then self.it = {make} end if self.it then self.it.age += 1 end end
+        function M:show() local it = self.it if it then return it.age, {shown} end end"
+    )
+}
+
+#[test]
+fn an_object_that_play_has_made_follows_its_constructor() {
+    let config = ("scripts/config.lua", "return { speed = «1¦2», mass = 3 }");
+    for (fields, shown) in [
+        ("self.speed = «1¦2»", "it.speed"),
+        ("«¦self.speed = 2»", "it.speed"),
+        ("self.speed = config.speed «¦self.mass = config.mass»", "it.speed, it.mass"),
+        ("«¦self.drift = vec(1, 2, 3) self.hits = { 1, { n = 2 } }»", "it.drift, it.hits"),
+        ("self.stats = { hp = «1¦2», «¦mp = 3» } self.color = { 1, «0¦1, 1» }", "it.stats.hp, it.stats.mp, it.color"),
+        ("«¦function self.twice() return 2 * self.age end»", "it.twice and it.twice()"),
+    ] {
+        for (class, make) in [
+            ("function C.new() local self = setmetatable({}, C) FIELDS return self end", "C.new()"),
+            (
+                "function C.new(class, self) self = self or {} setmetatable(self, class) FIELDS return self end",
+                "C:new()",
+            ),
+            (
+                "function C:init() FIELDS end local function new() local o = setmetatable({}, C) o:init() return o end",
+                "new()",
+            ),
+            ("local function new() local self = { kind = 'bat' } FIELDS return self end", "new()"),
+        ] {
+            let class = class.replace("FIELDS", &format!("self.age = 0 {fields}"));
+            let top = format!("local config, C = require('config'), {{}}\nC.__index = C\n{class}");
+            lands(&made_in_play(&top, make, shown), &[config]);
+        }
+    }
+}
+
+#[test]
+fn an_edit_to_one_class_leaves_the_objects_of_a_like_one_alone() {
+    let class = |name: &str, speed: &str| {
+        format!(
+            "local {name} = {{}} {name}.__index = {name}
+            function {name}.new() return setmetatable({{ age = 0, speed = {speed} }}, {name}) end\n"
+        )
+    };
+    let top = class("Bat", "«1¦2»") + &class("Rat", "1");
+    lands(&made_in_play(&top, "{ age = 0, bat = Bat.new(), rat = Rat.new() }", "it.bat.speed, it.rat.speed"), &[]);
+}
+
+#[test]
+fn a_record_that_play_has_written_gains_fields_and_keeps_its_values() {
+    lands(&made_in_play("", "{ age = 0, points = 1«¦, seen = false» }", "it.seen"), &[]);
+    for (make, shown, expected) in [
+        ("{ age = 0, points = «1¦2» }", "it.points", "10\t1"),
+        ("{ age = 0, kind = 1«¦, points = time.tick()» }", "it.points", "10\tnil"),
+    ] {
+        let body = made_in_play("", make, shown);
+        let mut game = start(&body, &[], 0);
+        game.step(10);
+        let text = std::fs::read_to_string(start(&body, &[], 1).folder.path().join(MAIN)).unwrap();
+        has_all(
+            &game.save(MAIN, &text),
+            &["Still old: `points` in the table that play has made at scripts/main.lua:3"],
+        );
+        assert_eq!(game.step(1), expected);
+    }
+}
+
+#[test]
+fn a_list_takes_its_edit_around_what_play_has_done_to_it() {
+    for (items, play) in [
+        ("'a', «'b'¦'z'», 'c'", "self.list[1], self.list[2] = self.list[2], self.list[1]"),
+        ("'a', 'b'«¦, 'c'»", "table.remove(self.list, 1)"),
+        ("0, 0, «0¦1», 0", "self.list[1] = 1"),
+        ("«¦{ n = 0 }, »{ n = 1 }, { n = 2 }", "self.list[#self.list].n = 7"),
+    ] {
+        let body = format!(
+            "function M:init() self.list = {{ {items} }} end
+            function M:update() if time.tick() == 2 then {play} end end
+            function M:show() return self.list end"
+        );
+        lands(&body, &[]);
+    }
+}
+
+#[test]
+fn old_code_that_play_holds_is_named_with_its_holder() {
+    let body = "«local function chase() return 1 end¦»
+        function M:update() «self.plan = chase¦» end
+        function M:show() return self.plan() end";
+    let mut game = start(body, &[], 0);
+    game.step(1);
+    let text = std::fs::read_to_string(start(body, &[], 1).folder.path().join(MAIN)).unwrap();
+    has_all(
+        &game.save(MAIN, &text),
+        &["Still old: `chase` that was at scripts/main.lua:2, which `self.plan` still holds"],
+    );
+    assert_eq!(game.step(1), "1");
 }

@@ -168,3 +168,15 @@ fn a_replay_of_format_1_opens_whole() {
     assert_eq!((&*recording.start.scene, recording.start.seed, &*recording.start.locale), ("main", 5, "zh-CN"));
     assert_eq!(recording.to_bytes(), include_bytes!("format-1.replay"));
 }
+
+/// The file holds a run of one script, whose `old` was changed to `new` after 59 ticks.
+#[test]
+fn a_replay_of_format_3_opens_whole_and_makes_its_edit() {
+    let bytes = include_bytes!("format-3.replay");
+    assert_eq!(Recording::from_bytes(bytes).unwrap().to_bytes(), bytes);
+
+    let folder = Folder::with_script(r#"return { update = function() print("new") end }"#);
+    folder.write("run.replay", bytes);
+    let ran = folder.run("--replay run.replay");
+    assert_eq!((ran.status, ran.out), (Some(0), "old\n".repeat(59) + &"new\n".repeat(24)));
+}

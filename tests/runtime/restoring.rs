@@ -209,10 +209,10 @@ fn memory_that_only_a_snapshot_keeps_counts_as_the_snapshot_s() {
 }
 
 #[test]
-fn a_session_with_no_overlay_takes_no_snapshots_and_can_still_seek() {
+fn a_session_that_nothing_can_edit_takes_no_snapshots_and_can_still_seek() {
     let folder = Folder::with_script(&GAME.replace("TROUBLE", ""));
     let files = folder.files();
-    let mut game = Game::new(folder, files, Options::default());
+    let mut game = Game::new(folder, files, Options { is_unwatched: true, ..Options::default() });
     game.step(4000);
     game.seek(100);
     assert_eq!(game.session.snapshot_count(), 0);

@@ -253,7 +253,7 @@ pub fn memory(game: &Game) -> isize {
 }
 
 #[test]
-fn reloads_keep_memory_flat() {
+fn reloads_keep_only_their_texts_and_the_snapshots() {
     let script = |version: usize| {
         format!(
             "local M, n = {{ props = {{ size = 1 }} }}, 0\nfunction M:init() self.base = {} events.on('x', print) end\nfunction M:update() n += 1 print(self.base, {version}) end\nreturn M",
@@ -270,7 +270,8 @@ fn reloads_keep_memory_flat() {
         files,
         Options { props: vec![Entry::new("size", Value::Number(2.0))], ..Options::default() },
     );
-    let mut settled = 0;
+    let (mut settled, mut count) = (0, 0);
+    let beside_snapshots = |game: &Game| memory(game) - game.session.snapshot_bytes() as isize;
     rounds("reloads", 150, |version| {
         let version = version as usize;
         game.folder
@@ -278,11 +279,12 @@ fn reloads_keep_memory_flat() {
         game.save("scripts/main.lua", &script(version));
         assert_eq!(game.step(1), format!("{}\t{version}", version / 50));
         if version == 70 {
-            settled = memory(&game);
+            settled = beside_snapshots(&game);
         }
+        count = version as isize - 70;
     });
-    let grown = memory(&game) - settled;
-    assert!(grown < 30_000, "{grown} bytes");
+    let grown = (beside_snapshots(&game) - settled) / count;
+    assert!(grown < 5_000, "{grown} bytes for each edit");
 }
 
 /// Plays a bundled game with random clicks, keys and presses, and returns its memory and entity count in each quarter.

@@ -1,9 +1,11 @@
 use std::time::Duration;
 
 use coracle::runtime::Options;
+use glam::Vec3;
 
 use super::game::{Folder, Game};
 
+const MAIN: &str = "scripts/main.lua";
 const WALKER: &str = r#"local M = {}
 function M:init() self.x, self.luck = 0, 0 end
 function M:update()
@@ -55,28 +57,91 @@ fn slow_motion_runs_the_same_ticks_and_loses_no_tap() {
 }
 
 #[test]
-fn a_loop_plays_again_under_each_edit() {
+fn a_loop_plays_again_from_the_same_state_under_each_edit() {
     let (mut game, _) = walked();
-    game.session.set_loop(Some(10..14));
+    game.session.set_loop(Some(14..18));
     let pass = |game: &mut Game| {
         game.session.advance_rebuild(Duration::MAX);
         game.step(4)
     };
-    assert!(pass(&mut game).starts_with("14\t4\t"));
-    game.edit("scripts/main.lua", "then 1", "then 3");
-    assert!(pass(&mut game).starts_with("14\t12\t"));
+    assert!(pass(&mut game).starts_with("18\t8\t"));
+    game.land(MAIN, "then 1", "then 3");
+    assert!(pass(&mut game).starts_with("18\t16\t"));
+    game.step(2);
+    game.land(MAIN, "self.luck = 0, 0", "self.luck, self.more = 0, 0, 1");
+    game.land(MAIN, "then 3", "then 5");
+    for _ in 0..2 {
+        assert!(pass(&mut game).starts_with("18\t24\t"));
+    }
     assert_eq!(game.session.timeline().length, 31);
 }
 
 #[test]
-fn a_long_rebuild_is_done_in_slices() {
+fn a_loop_keeps_the_trail_of_this_pass_and_of_the_last_whole_one() {
+    let script = "return { update = function() scene.find('ball').position += vec(1, 0, 0) end }";
+    let scene = r#"(script: "main", entities: [(name: "ball")])"#;
+    let mut game = Folder::with(&[("scenes/main.ron", scene), (MAIN, script)]).play();
+    game.step(10);
+    let ball = game.session.runtime().stage().roots[0];
+    game.session.set_trail_entity(Some(ball));
+    game.session.set_loop(Some(2..5));
+    for ticks in [3, 1] {
+        game.session.advance_rebuild(Duration::MAX);
+        game.step(ticks);
+    }
+    game.land(MAIN, "vec(1", "vec(10");
+    game.step(2);
+
+    let trail = game.session.trail();
+    let xs = |pass: &[Option<Vec3>]| -> Vec<f32> { pass.iter().map(|position| position.unwrap().x).collect() };
+    assert_eq!((xs(&trail.pass_before), xs(&trail.this_pass)), (vec![2.0, 3.0, 4.0, 5.0], vec![2.0, 12.0, 22.0]));
+    game.session.set_loop(None);
+    assert!(game.session.trail().pass_before.is_empty());
+}
+
+#[test]
+fn the_past_stays_as_it_was_across_an_edit() {
+    let (mut game, mut lines) = walked();
+    game.land(MAIN, "else 0", "else 100");
+    lines.extend([game.step(1), game.step(1)]);
+    assert!(lines[32].starts_with("33\t220\t"));
+    for tick in [15, 32, 0, 31, 30] {
+        game.seek(tick);
+        game.session.step();
+        assert_eq!(game.step(1), lines[tick as usize]);
+    }
+
+    game.seek(5);
+    game.session.set_paused(false);
+    assert!(game.step(1).starts_with("6\t100\t"), "playing on from before an edit brings it along");
+}
+
+#[test]
+fn a_long_replay_under_new_files_is_done_in_slices() {
     let (mut game, _) = walked();
-    // No snapshot from before an edit is kept.
-    game.edit("scripts/main.lua", "then 1", "then 3");
-    game.session.seek(20);
+    game.land(MAIN, "then 1", "then 3");
+    game.session.apply_pending();
     let slices = std::iter::repeat(()).take_while(|()| game.session.advance_rebuild(Duration::ZERO)).count();
     assert!(slices >= 20);
-    assert_eq!(game.session.timeline().tick, 20);
+    assert!(game.step(1).starts_with("32\t60\t"));
+}
+
+#[test]
+fn the_file_of_an_edited_run_replays_under_the_first_files_or_the_last() {
+    let folder = Folder::with_script(WALKER);
+    let (files, record) = (folder.files(), Some(folder.path().join("run.replay")));
+    let mut game = Game::new(folder, files, Options { record, ..Options::default() });
+    game.key("d", true);
+    game.land(MAIN, "then 1", "then 3");
+    game.step(3);
+    game.land(MAIN, "then 3", "then 100");
+    let last = game.step(2);
+    assert!(last.starts_with("6\t210\t"));
+    for _ in 0..2 {
+        let ran = game.folder.run("--replay run.replay");
+        assert_eq!((ran.status, ran.out.lines().last()), (Some(0), Some(&*last)), "{ran:?}");
+        game.folder.write(MAIN, WALKER);
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Live editing: reloads the game when one of its files is saved.
 //!
-//! Some edits need a *rebuild*, which replays the scene from its start. That is spread over several frames, and this
+//! F5 starts a *rebuild*, which replays the scene from its start. That is spread over several frames, and this
 //! file decides how much time it gets in each.
 
 use std::path::PathBuf;
@@ -13,8 +13,8 @@ use super::{MAX_WORK_PER_FRAME, Play};
 use crate::app::clock::TICK;
 use crate::app::watcher::Watcher;
 
-/// The time that a rebuild gets in a frame, as a multiple of the time that the rest of the frame took. A rebuild has
-/// two seconds of wall time in all, and slow drawing must not use them up.
+/// The time that a rebuild gets in a frame, as a multiple of the time that the rest of the frame took. So slow
+/// drawing does not hold it up.
 const REBUILD_TIME_FACTOR: u32 = 4;
 
 /// The state that `Play::apply_edits` keeps from one frame to the next.

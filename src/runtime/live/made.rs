@@ -239,8 +239,9 @@ impl<'a, 'm> Made<'a, 'm> {
             let value = match held(&upvalue.name) {
                 _ if upvalue.is_top_level => self.merge.resolve(file.variables.get(&upvalue.name)?),
                 Some((_, value)) => value.clone(),
-                None if maker.new_recipe().names.contains(&upvalue.name) => Value::Object(table),
-                None => return None,
+                None if !maker.new_recipe().names.contains(&upvalue.name) => return None,
+                None if upvalue.is_shared => Value::Object(self.merge.ours.add(Object::Cell(Value::Object(table)))),
+                None => Value::Object(table),
             };
             if upvalue.is_shared && !self.merge.ours.is_cell(&value) {
                 return None;

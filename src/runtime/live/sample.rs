@@ -7,10 +7,13 @@ use super::matching::Matching;
 use crate::frame::SoundCommand;
 use crate::runtime::Runtime;
 use crate::runtime::lasting_sounds::LastingSounds;
-use crate::runtime::snapshot::BYTES_PER_SLOT;
 use crate::script::LoopSites;
 use crate::script::graph::{Graph, Id};
 use crate::stage::Stage;
+
+/// Roughly what a stage takes, with the library and the scene that it keeps alive.
+const EMPTY_STAGE_BYTES: usize = 16 << 10;
+const BYTES_PER_ENTITY: usize = 2 << 10;
 
 pub struct Sample {
     pub stage: Stage,
@@ -24,7 +27,7 @@ impl Sample {
     pub fn of(runtime: &Runtime) -> Self {
         let stage = runtime.stage().clone();
         let graph = runtime.vm.read_graph();
-        let bytes = graph.bytes() + stage.world.slot_count() * BYTES_PER_SLOT;
+        let bytes = graph.bytes() + EMPTY_STAGE_BYTES + stage.world.slot_count() * BYTES_PER_ENTITY;
         Self { stage, graph, loop_sites: runtime.vm.loop_sites(), bytes }
     }
 

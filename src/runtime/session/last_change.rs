@@ -32,9 +32,8 @@ pub enum WatchedField {
 pub enum LastChange {
     /// The value changed in this tick, and the game has gone there.
     At(u64),
-    /// The value has been the same since this tick, which is as far back as the snapshots go. It is 0 unless the files
-    /// have been edited since the scene began.
-    NoneSince(u64),
+    /// The value has been the same since the scene began.
+    Never,
 }
 
 /// A search in progress.
@@ -101,11 +100,7 @@ impl Session {
     fn search_for(&mut self, search: &mut Search, budget: Duration) -> Option<LastChange> {
         let began = self.platform.clock.now();
         loop {
-            let Some(mut stretch) = self.enter_stretch(search) else {
-                let first = self.moments.last_up_to_offset(search.end_offset);
-                let present_tick = self.runtime.stage().clock.tick;
-                return Some(LastChange::NoneSince(first.map_or(present_tick, |moment| moment.position.tick)));
-            };
+            let Some(mut stretch) = self.enter_stretch(search) else { return Some(LastChange::Never) };
 
             let mut value = search.watched.fingerprint(&self.runtime);
             while stretch.offset < search.end_offset {

@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use full_moon::LuaVersion;
-use full_moon::tokenizer::{Lexer, LexerResult, TokenType};
-
 use crate::base::{Source, closest};
 use crate::script::api::{self, STANDARD_GLOBALS};
+use crate::script::compile::Bytecode;
+use crate::script::listing::Listing;
+use crate::script::raw::list_functions;
 
 /// A shorter name than this, in bytes, is close to too many others to be corrected.
 const SHORTEST_CORRECTED: usize = 3;
@@ -21,46 +21,12 @@ impl KnownNames {
         let built_in = api_names.chain(STANDARD_GLOBALS.iter().copied()).chain(["self", "entity"]);
 
         let mut known = Self(built_in.map(String::from).collect());
-        for file in files {
-            known.add_names_in(&file.text);
+        for bytecode in files.filter_map(|file| Bytecode::of_script(file).ok()) {
+            let listings = list_functions(&bytecode);
+            let names = listings.iter().flat_map(Listing::bound_names);
+            known.0.extend(names.map(|name| String::from_utf8_lossy(name).into_owned()));
         }
         known
-    }
-
-    /// Adds the names that a script assigns to or declares. It reads only tokens, so the script need not parse.
-    fn add_names_in(&mut self, text: &str) {
-        // True from `function`, `local` or `for` to the end of the names that these declare.
-        let mut is_declaring = false;
-        // The token before this one, if that was a name.
-        let mut previous_name = None;
-
-        let mut lexer = Lexer::new_lazy(text, LuaVersion::luau());
-        while let Some(LexerResult::Ok(token)) = lexer.process_next() {
-            if token.token_type().is_trivia() {
-                continue;
-            }
-            let name = match token.token_type() {
-                TokenType::Identifier { identifier } => Some(identifier.to_string()),
-                _ => None,
-            };
-
-            match token.to_string().as_str() {
-                "function" | "local" | "for" => is_declaring = true,
-                ")" | "in" => is_declaring = false,
-                "=" => {
-                    is_declaring = false;
-                    if let Some(assigned) = previous_name {
-                        self.0.insert(assigned);
-                    }
-                }
-                _ => {
-                    if is_declaring && let Some(declared) = &name {
-                        self.0.insert(declared.clone());
-                    }
-                }
-            }
-            previous_name = name;
-        }
     }
 
     pub fn contains(&self, name: &str) -> bool {
