@@ -171,8 +171,8 @@ impl Actions {
         self.runs.get(id.slot())?.as_ref().filter(|run| run.id == id).map(Run::steps)
     }
 
-    /// Has a run begin again with other steps, and returns its entity. Each field that it moves is first set to what
-    /// it is in `model`, an entity of another world, so that a relative move does not drift.
+    /// Has a run begin again with other steps, and returns its entity. Each field that it moves from where it
+    /// began is first set to what it is in `model`, an entity of another world, so that the run does not drift.
     pub fn restart(&mut self, id: RunId, steps: &[Step], world: &mut World, model: (&World, Entity)) -> Option<Entity> {
         let run = find_run(&mut self.runs, id)?;
         self.step_count = self.step_count - run.step_count() + steps.len();
@@ -180,7 +180,7 @@ impl Actions {
         self.segments.set(id.slot(), &[Segment::EXPIRED]);
 
         for channel in [Channel::Position, Channel::Rotation, Channel::Scale, Channel::Color, Channel::Alpha] {
-            if channels.contains(channel) {
+            if channels.contains(channel) && Step::depend_on_start(steps, channel) {
                 channel.write(world, run.entity, channel.read(model.0, model.1));
             }
         }

@@ -184,6 +184,24 @@ impl Step {
         self
     }
 
+    /// Whether an action leads to other places if a channel begins at another value. One that travels on for ever has no
+    /// places of its own.
+    pub(super) fn depend_on_start(steps: &[Self], channel: Channel) -> bool {
+        let mut offset = None;
+        let mut is_endless = false;
+        for step in steps {
+            match step.kind {
+                StepKind::Loop(Loop { yoyo: true, .. }) => return true,
+                StepKind::Loop(Loop { times: None, .. }) => is_endless = true,
+                StepKind::Tween(Tween { channel: moved, goal: Goal::By(by), .. }) if moved == channel => {
+                    *offset.get_or_insert(Vec3::ZERO) += by;
+                }
+                _ => {}
+            }
+        }
+        offset.is_some_and(|offset| !is_endless || offset.abs_diff_eq(Vec3::ZERO, 1e-4))
+    }
+
     /// Returns a text that is the same for two actions only if they do the same. `entity` translates their targets.
     pub fn describe_all(steps: &[Self], entity: &impl Fn(Entity) -> Entity) -> String {
         let kinds: Vec<_> = steps.iter().map(|step| (step.relinked(entity, &|_| 0).kind, step.size)).collect();

@@ -22,7 +22,7 @@ pub enum Notice<'a> {
     /// The game quit as it started. No mod is on, but one has left values in the save.
     QuitWithModdedSave,
     /// An error has stopped a game with no mods. It stays paused after a fix if the user has paused it too.
-    Stopped { has_save: bool, stays_paused: bool },
+    Stopped { has_save: bool, stays_paused: bool, was_edited: bool },
 }
 
 impl fmt::Display for Notice<'_> {
@@ -46,9 +46,15 @@ impl fmt::Display for Notice<'_> {
             Self::QuitWithModdedSave => {
                 write!(out, "The game has quit at once, and mods have changed its save.\n{SCREENS_HINT}")
             }
-            Self::Stopped { has_save, stays_paused } => {
+            Self::Stopped { has_save, stays_paused, was_edited } => {
                 let next = if *stays_paused { "then resume" } else { "it goes on" };
                 write!(out, "The game is paused. Save a fix, and {next}.")?;
+                if *was_edited {
+                    write!(
+                        out,
+                        "\nIf it only lacks what an edit has added, F5 replays this scene under the new files."
+                    )?;
+                }
                 // A save that a mod has changed can stop the game long after the mod is gone.
                 if *has_save {
                     write!(out, "\n{SCREENS_HINT}")?;

@@ -242,6 +242,16 @@ impl Vm {
         self.keeping_texts(|| self.call("start_again", &[data::Value::Entity(entity), text(script)]))
     }
 
+    /// For each question, calls a function with a table and each item of a list, and returns the results, or none if
+    /// one is no boolean. This is only for a copy of the game that is thrown away. The collector must be held.
+    pub fn try_tests(&self, graph: &Graph, questions: impl Iterator<Item = [Id; 3]>) -> Result<Vec<Vec<bool>>> {
+        let mut graph = graph.clone();
+        let list = graph.add_list(Role::Plain, questions.flatten().map(Value::Object));
+        self.write_graph(&mut graph, &list)?;
+        let answers = |list: Peek| list.items().map(|answer| matches!(answer.item(), Item::Bool(true))).collect();
+        self.ask("try_tests", &[], |lists| lists.items().map(answers).collect())
+    }
+
     /// Calls `on_reload` in each instance of a script that uses one of these chunks, and in those of these entities.
     /// `None` stands for the scene.
     pub fn announce_edit(&self, chunks: &[String], entities: &[Option<Entity>]) -> Result<()> {

@@ -144,7 +144,7 @@ pub struct Frame {
 /// - the instance of each entity's script, under the entity;
 /// - each instance of the scene's scripts, under its script's chunk name;
 /// - a note, which lists the runs and whatever else only the kernel holds.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Graph {
     objects: Vec<Object>,
     /// Where each object lies in the heap. It is 0 for one that has yet to be written there.

@@ -125,8 +125,8 @@ fn a_table_prop_keeps_each_key_that_the_edit_leaves_alone() {
     game.step(3);
     game.land(MAIN, "hp: 5", "hp: 8");
     assert_eq!(game.step(1), "8\t4");
-    game.land(MAIN, "bag: 0", "bag: 50");
-    assert_eq!(game.step(1), "8\t51");
+    has_all(&game.edit(MAIN, "bag: 0", "bag: 50"), &["Still old: `self.stats.bag`"]);
+    assert_eq!(game.step(1), "8\t5");
 }
 
 #[test]

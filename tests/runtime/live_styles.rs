@@ -12,9 +12,12 @@ fn version(text: &str, side: usize) -> String {
 }
 
 /// `body` defines `M.show`, whose results are printed in each tick.
+fn main_of(body: &str) -> String {
+    format!("local M = {{}}\n{body}\nfunction M:ui() print(self:show()) end\nreturn M")
+}
+
 fn start(body: &str, others: &[(&str, &str)], side: usize) -> Game {
-    let main = format!("local M = {{}}\n{body}\nfunction M:ui() print(self:show()) end\nreturn M");
-    let folder = Folder::with_script(&version(&main, side));
+    let folder = Folder::with_script(&version(&main_of(body), side));
     others.iter().for_each(|(path, text)| folder.write(path, version(text, side)));
     folder.play()
 }
@@ -22,18 +25,25 @@ fn start(body: &str, others: &[(&str, &str)], side: usize) -> Game {
 /// Returns what was reported.
 #[track_caller]
 fn edit_and_compare(body: &str, others: &[(&str, &str)]) -> String {
-    let (mut live, mut fresh) = (start(body, others, 0), start(body, others, 1));
-    live.step(10);
-    others.iter().for_each(|(path, text)| live.folder.write(path, version(text, 1)));
-    let reported = live.save(MAIN, &std::fs::read_to_string(fresh.folder.path().join(MAIN)).unwrap());
+    let (mut live, reported) = edited(body, others);
+    let mut fresh = start(body, others, 1);
     let expected = fresh.step(40);
     assert!(!expected.is_empty(), "{body}\n{}", fresh.reported());
     assert_eq!(live.step(30), expected, "{body}\n{reported}");
     reported
 }
 
+/// Plays ten ticks and saves the edit. Returns the game, and what was reported.
+pub fn edited(body: &str, others: &[(&str, &str)]) -> (Game, String) {
+    let mut game = start(body, others, 0);
+    game.step(10);
+    others.iter().for_each(|(path, text)| game.folder.write(path, version(text, 1)));
+    let reported = game.save(MAIN, &version(&main_of(body), 1));
+    (game, reported)
+}
+
 #[track_caller]
-fn lands(body: &str, others: &[(&str, &str)]) {
+pub fn lands(body: &str, others: &[(&str, &str)]) {
     let reported = edit_and_compare(body, others);
     assert!(reported.starts_with("reloaded") && !reported.contains("Still old"), "{body}\n{reported}");
 }
@@ -276,75 +286,6 @@ fn an_entity_that_is_added_and_then_moved_starts_from_its_new_place() {
     assert_eq!(game.step(1), "2");
 }
 
-/// Returns a body that makes an object with `make` in the second tick, and shows these expressions of it.
-fn made_in_play(top: &str, make: &str, shown: &str) -> String {
-    format!(
-        "{top}\nfunction M:update() if time.tick() == 2 then self.it = {make} end if self.it then self.it.age += 1 end end
-        function M:show() local it = self.it if it then return it.age, {shown} end end"
-    )
-}
-
-#[test]
-fn an_object_that_play_has_made_follows_its_constructor() {
-    let config = ("scripts/config.lua", "return { speed = «1¦2», mass = 3 }");
-    for (fields, shown) in [
-        ("self.speed = «1¦2»", "it.speed"),
-        ("«¦self.speed = 2»", "it.speed"),
-        ("self.speed = config.speed «¦self.mass = config.mass»", "it.speed, it.mass"),
-        ("«¦self.drift = vec(1, 2, 3) self.hits = { 1, { n = 2 } }»", "it.drift, it.hits"),
-        ("self.stats = { hp = «1¦2», «¦mp = 3» } self.color = { 1, «0¦1, 1» }", "it.stats.hp, it.stats.mp, it.color"),
-        ("«¦function self.twice() return 2 * self.age end»", "it.twice and it.twice()"),
-    ] {
-        for (class, make) in [
-            ("function C.new() local self = setmetatable({}, C) FIELDS return self end", "C.new()"),
-            (
-                "function C.new(class, self) self = self or {} setmetatable(self, class) FIELDS return self end",
-                "C:new()",
-            ),
-            (
-                "function C:init() FIELDS end local function new() local o = setmetatable({}, C) o:init() return o end",
-                "new()",
-            ),
-            ("local function new() local self = { kind = 'bat' } FIELDS return self end", "new()"),
-        ] {
-            let class = class.replace("FIELDS", &format!("self.age = 0 {fields}"));
-            let top = format!("local config, C = require('config'), {{}}\nC.__index = C\n{class}");
-            lands(&made_in_play(&top, make, shown), &[config]);
-        }
-    }
-}
-
-#[test]
-fn an_edit_to_one_class_leaves_the_objects_of_a_like_one_alone() {
-    let class = |name: &str, speed: &str| {
-        format!(
-            "local {name} = {{}} {name}.__index = {name}
-            function {name}.new() return setmetatable({{ age = 0, speed = {speed} }}, {name}) end\n"
-        )
-    };
-    let top = class("Bat", "«1¦2»") + &class("Rat", "1");
-    lands(&made_in_play(&top, "{ age = 0, bat = Bat.new(), rat = Rat.new() }", "it.bat.speed, it.rat.speed"), &[]);
-}
-
-#[test]
-fn a_record_that_play_has_written_gains_fields_and_keeps_its_values() {
-    lands(&made_in_play("", "{ age = 0, points = 1«¦, seen = false» }", "it.seen"), &[]);
-    for (make, shown, expected) in [
-        ("{ age = 0, points = «1¦2» }", "it.points", "10\t1"),
-        ("{ age = 0, kind = 1«¦, points = time.tick()» }", "it.points", "10\tnil"),
-    ] {
-        let body = made_in_play("", make, shown);
-        let mut game = start(&body, &[], 0);
-        game.step(10);
-        let text = std::fs::read_to_string(start(&body, &[], 1).folder.path().join(MAIN)).unwrap();
-        has_all(
-            &game.save(MAIN, &text),
-            &["Still old: `points` in the table that play has made at scripts/main.lua:3"],
-        );
-        assert_eq!(game.step(1), expected);
-    }
-}
-
 #[test]
 fn a_list_takes_its_edit_around_what_play_has_done_to_it() {
     for (items, play) in [
@@ -367,12 +308,130 @@ fn old_code_that_play_holds_is_named_with_its_holder() {
     let body = "«local function chase() return 1 end¦»
         function M:update() «self.plan = chase¦» end
         function M:show() return self.plan() end";
-    let mut game = start(body, &[], 0);
-    game.step(1);
-    let text = std::fs::read_to_string(start(body, &[], 1).folder.path().join(MAIN)).unwrap();
-    has_all(
-        &game.save(MAIN, &text),
-        &["Still old: `chase` that was at scripts/main.lua:2, which `self.plan` still holds"],
-    );
+    let (mut game, reported) = edited(body, &[]);
+    has_all(&reported, &["Still old: `chase` that was at scripts/main.lua:2, which `self.plan` still holds"]);
     assert_eq!(game.step(1), "1");
+}
+
+#[test]
+fn a_waiting_task_goes_on_in_the_new_code() {
+    for body in [
+        "function M:init() task.spawn(function() for k, v in { 1, 2, 3 } do pcall(function() task.wait(0.1) self.o = v * «1¦10» end) end end) end
+        function M:show() return self.o end",
+        "function M:init() task.spawn(function() while true do local v = events.wait('x') self.o = v * «1¦10» end end) end
+        function M:update() events.emit('x', time.tick()) end
+        function M:show() return self.o end",
+        "function M:init() self.a = 1 task.wait(0.05) self.b = «1¦2» self.k = 0 end
+        function M:update() if self.k then self.k += 1 end end
+        function M:show() return self.b, self.k end",
+    ] {
+        lands(body, &[]);
+    }
+}
+
+#[test]
+fn state_follows_a_variable_or_a_field_that_moves() {
+    for body in [
+        "local n = 0
+        local bonus = 5
+        function M:update() n += 1 «¦bonus = 5» end
+        function M:show() return n, bonus end",
+        "«local n = 0¦»
+        function M:init() «¦self.n = 0» end
+        function M:update() «n¦self.n» += 1 end
+        function M:show() return «n¦self.n» end",
+        "«¦local n = 0»
+        function M:init() «self.n = 0¦» end
+        function M:update() «self.n¦n» += 1 end
+        function M:show() return «self.n¦n» end",
+        "function M:init() «self.x = 0 self.y = 0¦self.pos = { x = 0, y = 0 }» end
+        function M:update() «self.x += 1 self.y += 2¦self.pos.x += 1 self.pos.y += 2» end
+        function M:show() return «self.x, self.y¦self.pos.x, self.pos.y» end",
+    ] {
+        lands(body, &[]);
+    }
+}
+
+#[test]
+fn the_present_state_follows_its_new_name() {
+    for body in [
+        "function M:init() self.s = 'idle' end
+        function M:update() if time.tick() == 2 then self.s = '«run¦sprint»' end end
+        function M:show() return self.s == '«run¦sprint»' end",
+        "local states = { idle = function() return 1 end, «run¦sprint» = function() return 2 end }
+        function M:init() self.s = 'idle' end
+        function M:update() if time.tick() == 2 then self.s = '«run¦sprint»' end end
+        function M:show() return states[self.s]() end",
+        "local T = { { from = 'idle', to = '«run¦sprint»' }, { from = '«run¦sprint»', to = 'idle' } }
+        function M:init() self.s = 'idle' end
+        function M:update() if time.tick() == 2 or time.tick() == 20 then for _, t in T do if t.from == self.s then self.s = t.to break end end end end
+        function M:show() return self.s end",
+    ] {
+        lands(body, &[]);
+    }
+}
+
+#[test]
+fn a_function_keeps_its_identity_when_it_is_wrapped_or_swapped() {
+    for body in [
+        "local function a() return 'a' end
+        local function b() return 'b' end
+        local states = { «one = a, two = b¦one = b, two = a» }
+        function M:show() return states.one(), states.two(), a(), b() end",
+        "local function wrap(f) return function(...) return f(...) + «1¦2» end end
+        M.get = wrap(wrap(function() return «10¦20» end))
+        function M:show() return M.get() end",
+        "local function wrap(f) return function(...) return f(...) + 1 end end
+        local function g() return 10 end
+        M.get = «g¦wrap(g)»
+        function M:show() return M.get(), g() end",
+        "local function wrap(f) return function(...) return f(...) + 1 end end
+        M.get = «¦wrap(»function() return 10 end«¦)»
+        function M:show() return M.get() end",
+        "local f = loadstring('return function() return «1¦2» end')()
+        function M:show() return f() end",
+    ] {
+        lands(body, &[]);
+    }
+}
+
+#[test]
+fn a_level_takes_its_edit_around_what_play_has_taken() {
+    for body in [
+        "function M:init() self.e = {} for i = 1, «3¦5» do table.insert(self.e, { id = i, hp = 3 }) end end
+        function M:update() if time.tick() == 3 then table.remove(self.e, 2) self.e[1].hp = 1 end end
+        function M:show() return self.e end",
+        "function M:init() self.e = {} for i = 1, «4¦2» do table.insert(self.e, { id = i, hp = 3 }) end end
+        function M:update() if time.tick() == 3 then self.e[1].hp = 1 end end
+        function M:show() return self.e end",
+        "local MAP = { '#.#', '«.c.¦#c.»', 'c..' }
+        function M:init() self.g = {} for y, row in MAP do self.g[y] = {} for x = 1, #row do self.g[y][x] = row:sub(x, x) end end end
+        function M:update() if time.tick() == 3 then self.g[2][2] = '.' self.g[3][1] = '.' end end
+        function M:show() return self.g end",
+        "local MAP = '«c.c.c¦c#c.c»'
+        function M:init() for x = 1, #MAP do local c = MAP:sub(x, x) if c ~= '.' then scene.spawn({ tags = { c == 'c' and 'coin' or 'wall' }, position = vec(x, 0, 0) }) end end end
+        function M:update() if time.tick() == 3 then scene.tagged('coin')[2]:destroy() end end
+        function M:show() local t = {} for _, e in scene.tagged('coin') do table.insert(t, e.position.x) end return t, #scene.tagged('wall') end",
+        "function M:init() self.e = { { hp = 1, s = «1¦2» }, { hp = 2, s = 1 }«¦, { hp = 9, s = 9 }» } end
+        function M:update() local alive = {} for _, e in self.e do table.insert(alive, e) end self.e = alive end
+        function M:show() return self.e end",
+    ] {
+        lands(body, &[]);
+    }
+}
+
+#[test]
+fn an_edited_action_neither_drifts_nor_loses_the_way_that_it_has_come() {
+    let by = |x: &str| format!("action.by({{ position = vec({x}, 0, 0) }}, {{ duration = 0.25 }})");
+    let body = |action: String| {
+        format!(
+            "function M:init() self.box = scene.spawn({{}}) self.box:run(action.loop({action})) end
+            function M:show() return math.round(self.box.position.x) end"
+        )
+    };
+    let there_and_back = format!("action.sequence({{ {}, {} }})", by("«15¦30»"), by("-«15¦30»"));
+    for (action, position) in [(there_and_back, "0"), (by("«15¦30»"), "70")] {
+        let (mut game, _) = edited(&body(action), &[]);
+        assert_eq!(game.step(30), position);
+    }
 }

@@ -8,6 +8,7 @@ pub mod game;
 mod habits;
 mod heap;
 mod limits;
+mod live_made;
 mod live_property;
 mod live_scenes;
 mod live_scripts;

@@ -1,10 +1,13 @@
 //! Gives new code to the closures that play has made, of which the scene's start knows nothing.
 
+use std::cell::OnceCell;
+
 use rustc_hash::FxHashMap;
 
+use super::makers::methods_of;
 use super::merge::Merge;
 use super::renames::Word;
-use super::slots::{Slot, slots};
+use super::slots::{Slot, slots, unslotted};
 use crate::script::graph::{Closure, Code, Graph, Id, Role, Value};
 use crate::script::listing::Upvalue;
 use crate::script::units::Function;
@@ -26,14 +29,15 @@ impl Merge<'_> {
         for id in self.their_links.iter().flatten().chain(self.replaced.values()) {
             is_done[*id] = true;
         }
+        let holders = OnceCell::new();
         for id in (0..is_done.len()).filter(|id| !is_done[*id]) {
-            if let Some(closure) = self.updated(id, &files) {
+            if let Some(closure) = self.updated(id, &files, &holders) {
                 self.set_closure(id, closure);
             }
         }
     }
 
-    fn updated(&mut self, id: Id, files: &FxHashMap<Value, File>) -> Option<Closure> {
+    fn updated(&mut self, id: Id, files: &FxHashMap<Value, File>, holders: &OnceCell<Holders>) -> Option<Closure> {
         let old = self.ours.function(id)?.clone();
         let new = self.code.successor(&old)?.clone();
         let file = files.get(&new.unit.module_key());
@@ -45,7 +49,13 @@ impl Merge<'_> {
             let held = self.value_at(&old_slots, &Slot::Variable(upvalue.name.clone()));
             let value = match top_level {
                 Some(variable) => self.resolve(variable),
-                None => held.or_else(|| only_unused(&old_slots, &old, &new, upvalue))?.clone(),
+                None => match held.or_else(|| only_unused(&old_slots, &old, &new, upvalue)) {
+                    Some(value) => value.clone(),
+                    None if *upvalue.name == *b"self" => {
+                        Value::Object(holders.get_or_init(|| Holders::of(self.ours)).receiver_of(self.ours, id, &new)?)
+                    }
+                    None => return None,
+                },
             };
             // The closures that hold copies of a variable cannot be told from those that hold copies of another.
             if upvalue.is_shared && !self.ours.is_cell(&value) {
@@ -59,6 +69,53 @@ impl Merge<'_> {
             _ => self.ours.closure(id)?.globals.clone(),
         };
         Some(Closure { code: Code::Game(new), globals, upvalues })
+    }
+}
+
+/// How many objects may lie between a closure and the object whose method has made it.
+const FARTHEST_RECEIVER: usize = 4;
+
+/// The objects that hold each object. A script's `self` counts as holding all that the script has started.
+struct Holders(FxHashMap<Id, Vec<Id>>);
+
+impl Holders {
+    fn of(graph: &Graph) -> Self {
+        let mut holders: FxHashMap<Id, Vec<Id>> = FxHashMap::default();
+        for id in graph.ids() {
+            let holder = graph.field(id, "self").id().filter(|_| graph.role(id) == Role::Instance).unwrap_or(id);
+            for held in slots(graph, id).into_iter().filter_map(|(_, value)| value.id()).chain(unslotted(graph, id)) {
+                holders.entry(held).or_default().push(holder);
+            }
+            if graph.role(id) == Role::Run {
+                let owner = graph.field(id, "owner").id().and_then(|owner| graph.field(owner, "self").id());
+                holders.entry(id).or_default().extend(owner);
+            }
+        }
+        Self(holders)
+    }
+
+    /// Returns the `self` of the call that has made a closure: the one nearest holder that has the method around `code`.
+    fn receiver_of(&self, graph: &Graph, closure: Id, code: &Function) -> Option<Id> {
+        let parent = |inner: &Function| code.unit.functions().find(|outer| outer.children.contains(&inner.number));
+        let is_method = |function: &Function| {
+            function.parameter_count > 0 && function.local_at(0, 0).is_some_and(|first| *first.name == *b"self")
+        };
+        let method = std::iter::successors(parent(code), parent).find(is_method)?;
+        let has_method =
+            |id: &Id| methods_of(graph, vec![*id]).any(|(_, member)| graph.function(member) == Some(&method));
+
+        let mut level = vec![closure];
+        for _ in 0..FARTHEST_RECEIVER {
+            level = level.iter().filter_map(|id| self.0.get(id)).flatten().copied().collect();
+            level.sort_unstable();
+            level.dedup();
+            match level.iter().copied().filter(has_method).collect::<Vec<_>>()[..] {
+                [] => {}
+                [receiver] => return Some(receiver),
+                _ => return None,
+            }
+        }
+        None
     }
 }
 

@@ -1,6 +1,6 @@
 //! Decides which new function each old one has become.
 //!
-//! A name that only one function of a file has decides first. Next comes where the scene's start has put the closures,
+//! A name that only one function of a file has decides first, and so does being unchanged and unmoved. Next comes where the scene's start has put the closures,
 //! which `matching` reports. The rest is decided by how alike the functions are.
 
 use std::rc::Rc;
@@ -54,6 +54,15 @@ impl CodeMap {
                 let name = map.renames.of(&function.name).filter(|_| !new_names.contains_key(&function.name));
                 if let Some(namesake) = new_names.get(name.unwrap_or(&function.name)) {
                     map.pair(&function, namesake);
+                }
+            }
+            // If functions have come or gone, one that is unchanged may stand where its twin has stood.
+            let unmoved = old.functions().zip(new.functions()).filter(|_| old.listings().len() == new.listings().len());
+            for (old, new) in
+                unmoved.filter(|(old, new)| old.hash == new.hash && old.name == new.name && !old.name.is_empty())
+            {
+                if map.may_pair(&old, &new) {
+                    map.pair(&old, &new);
                 }
             }
         }

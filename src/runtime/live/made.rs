@@ -9,7 +9,7 @@ use std::rc::Rc;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::closures::{File, files_of};
-use super::makers::{Maker, Makers, Versions, current_key};
+use super::makers::{Maker, Makers, Versions, class_of, current_key, methods_of};
 use super::merge::Merge;
 use super::recipes::{Recipe, Root, Source};
 use super::renames::Word;
@@ -20,6 +20,8 @@ use crate::script::units::Function;
 /// What an edit has done to one field of a recipe.
 enum Change {
     Added(Source),
+    /// The field had this key.
+    Renamed(Value),
     /// The old value and the new, as ours holds them.
     Value(Value, Value),
     /// The field holds a table that is written in place, and these are the changes to that.
@@ -57,7 +59,7 @@ impl<'a, 'm> Made<'a, 'm> {
         Self { merge, base_files, their_files, is_merged, functions, old_fields: BTreeMap::new() }
     }
 
-    fn made_in_play(&self, role: Role) -> Vec<Id> {
+    pub fn made_in_play(&self, role: Role) -> Vec<Id> {
         let has_role = |id: &Id| self.merge.ours.table(*id).is_some_and(|table| table.role == role);
         (0..self.is_merged.len()).filter(|id| !self.is_merged[*id]).filter(has_role).collect()
     }
@@ -66,14 +68,43 @@ impl<'a, 'm> Made<'a, 'm> {
     pub fn update_tables(&mut self) -> Vec<String> {
         let mut makers = Makers::new(&self.functions, self.merge.code);
         let changes: Vec<_> = makers.all.iter().map(|maker| self.changes_of(maker)).collect();
-        if changes.iter().all(Vec::is_empty) {
-            return Vec::new();
-        }
-        let tables = self.made_in_play(Role::Plain).into_iter();
-        let found: Vec<_> = tables.map(|table| (table, makers.of(self.merge.ours, table))).collect();
-        for (table, indices) in found {
+        let has_changes = changes.iter().any(|changes| !changes.is_empty());
+        let linked = self.merge.triples().into_iter().filter(|triple| self.merge.base.table(triple.base).is_some());
+        let in_base: FxHashMap<Id, Id> = linked.map(|triple| (triple.ours, triple.base)).collect();
+
+        let mut old_methods = FxHashMap::default();
+        for table in self.made_in_play(Role::Plain) {
+            let (base, ours) = (self.merge.base, &*self.merge.ours);
+            let (mut indices, mut new_parents) = makers.constructors_of(ours, table);
+            if indices.is_empty() && has_changes {
+                indices = makers.literals_of(ours, table);
+            }
+            let class: Option<Vec<Id>> =
+                class_of(ours, table).iter().map(|class| in_base.get(class).copied()).collect();
+            let old_methods: &FxHashSet<&Function> = old_methods.entry(class.clone()).or_insert_with(|| {
+                methods_of(base, class.unwrap_or_default()).filter_map(|(_, id)| base.function(id)).collect()
+            });
+            new_parents
+                .retain(|index| !old_methods.is_empty() && !old_methods.contains(&makers.all[*index].versions.old));
+
             for index in indices {
                 self.apply(table, &makers.all[index], &changes[index]);
+            }
+            for maker in new_parents.into_iter().map(|index| &makers.all[index]) {
+                let fields = maker.new_recipe().fields.iter();
+                self.apply(
+                    table,
+                    maker,
+                    &fields.map(|(key, source)| (key.clone(), Change::Added(source.clone()))).collect::<Vec<_>>(),
+                );
+            }
+        }
+        for triple in
+            self.merge.triples().into_iter().filter(|triple| has_changes && in_base.contains_key(&triple.ours))
+        {
+            let had_key = |key: &Value| *self.merge.base.get(triple.base, key) != Value::Nil;
+            for index in makers.starters_of(self.merge.ours, triple.ours, had_key) {
+                self.apply(triple.ours, &makers.all[index], &changes[index]);
             }
         }
         self.merge.fill_imports();
@@ -93,7 +124,15 @@ impl<'a, 'm> Made<'a, 'm> {
         let mut changes = Vec::new();
         for (key, new) in &maker.new_recipe().fields {
             let change = match (old_fields.get(key), new) {
-                (None, _) => Some(Change::Added(new.clone())),
+                (None, _) => {
+                    let becomes_key = |old: &&Value| {
+                        Slot::Field((*old).clone()).renamed(&code.renames) == Some(Slot::Field(key.clone()))
+                    };
+                    changes.extend(
+                        old_fields.keys().find(becomes_key).map(|old| (key.clone(), Change::Renamed(old.clone()))),
+                    );
+                    Some(Change::Added(new.clone()))
+                }
                 (Some(Source::Closure(_)), Source::Closure(_)) => None,
                 // A recipe comes before those inside it, unless a table holds itself.
                 (Some(Source::Table(old_index)), Source::Table(new_index)) => {
@@ -158,7 +197,7 @@ impl<'a, 'm> Made<'a, 'm> {
                     }
                     is_exact
                 }
-                Change::Value(old, new) if present == *old && maker.is_constructor() => {
+                Change::Value(old, new) if present == *old && maker.makes_object() => {
                     self.merge.ours.set(table, key.clone(), new.clone());
                     true
                 }
@@ -171,11 +210,16 @@ impl<'a, 'm> Made<'a, 'm> {
                 }
                 Change::Items(old, new) => match present.id() {
                     Some(list) if self.is_merged.get(list) == Some(&false) => {
-                        maker.is_constructor() && self.replace_items(list, old, new)
+                        maker.makes_object() && self.replace_items(list, old, new)
                     }
                     _ => true,
                 },
-                Change::Added(_) => true,
+                Change::Renamed(old_key) if present == Value::Nil => {
+                    self.merge.ours.set(table, key.clone(), self.merge.ours.get(table, old_key).clone());
+                    self.merge.ours.set(table, old_key.clone(), Value::Nil);
+                    true
+                }
+                Change::Added(_) | Change::Renamed(_) => true,
                 Change::Unknown => false,
             };
             if !is_up_to_date {

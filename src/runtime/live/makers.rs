@@ -13,7 +13,9 @@ use crate::script::units::Function;
 /// What class libraries call the method that fills a new object.
 const INITIALIZERS: [&str; 9] =
     ["new", "init", "initialize", "initialise", "constructor", "ctor", "create", "_init", "__init"];
-/// What they call the fields that lead from a class to its parents. Any name that begins with `_` counts too.
+/// What games call a method that sets up an object that exists already.
+const STARTERS: [&str; 7] = ["init", "load", "setup", "start", "restart", "reset", "enter"];
+/// What class libraries call the fields that lead from a class to its parents. Any name that begins with `_` counts too.
 const PARENT_LINKS: [&str; 4] = ["class", "super", "parent", "base"];
 /// The most tables that are looked at as a class's ancestors.
 const MOST_ANCESTORS: usize = 64;
@@ -69,8 +71,13 @@ impl Maker {
         &self.versions.new_recipes.tables[self.new_index]
     }
 
+    /// Whether the table is an object or a part of one, and no record of something that has happened.
+    pub fn makes_object(&self) -> bool {
+        self.is_constructor() || self.old_recipe().is_part_of_receiver
+    }
+
     /// Whether making this table is what the function is for.
-    pub fn is_constructor(&self) -> bool {
+    fn is_constructor(&self) -> bool {
         self.old_recipe().is_returned || self.old_recipe().origin == Origin::Receiver
     }
 }
@@ -78,10 +85,10 @@ impl Maker {
 pub struct Makers<'a> {
     code: &'a CodeMap,
     pub all: Vec<Maker>,
-    /// Indices in `all`: by the new function, by a key that a literal has, and by a metatable.
+    /// Indices in `all`: by the new function, by a key that a literal has, and by a class.
     by_function: FxHashMap<Function, Vec<usize>>,
     by_key: FxHashMap<Value, Vec<usize>>,
-    by_class: FxHashMap<Id, Vec<usize>>,
+    by_class: FxHashMap<Vec<Id>, Vec<usize>>,
 }
 
 impl<'a> Makers<'a> {
@@ -106,15 +113,41 @@ impl<'a> Makers<'a> {
         makers
     }
 
-    /// Returns the indices of a table's makers. The graph must have the new code, and the new names of fields.
-    pub fn of(&mut self, graph: &Graph, table: Id) -> Vec<usize> {
-        let class = graph.table(table).and_then(|table| table.metatable.id());
-        let mut found = class.map(|class| self.constructors_of(graph, class)).unwrap_or_default();
-        found.retain(|index| self.fit(graph, table, *index).is_some());
-        if !found.is_empty() {
-            return found;
+    /// Returns the indices of the constructors of a table's class: those that it fits, and the others. The graph must
+    /// have the new code, and the new names of fields.
+    pub fn constructors_of(&mut self, graph: &Graph, table: Id) -> (Vec<usize>, Vec<usize>) {
+        let class = class_of(graph, table);
+        if !self.by_class.contains_key(&class) {
+            let functions = methods_named(graph, &class, &INITIALIZERS);
+            self.by_class
+                .insert(class.clone(), functions.filter_map(|function| self.main_table_of(function)).collect());
         }
+        self.by_class[&class].iter().partition(|index| self.fit(graph, table, **index).is_some())
+    }
 
+    /// Returns the indices of the methods that have set up a table during play, such as a screen's `enter`. The sign is
+    /// that it has each field that one sets, and did not have them all at the start.
+    pub fn starters_of(&self, graph: &Graph, table: Id, had_key: impl Fn(&Value) -> bool) -> Vec<usize> {
+        let has_run = |index: &usize| {
+            let recipe = self.all[*index].old_recipe();
+            let is_complete = self.fit(graph, table, *index).is_some_and(|fit| fit.absent_keys.0 == 0);
+            recipe.origin == Origin::Receiver && is_complete && recipe.fields.iter().any(|(key, _)| !had_key(key))
+        };
+        let class = [vec![table], class_of(graph, table)].concat();
+        methods_named(graph, &class, &STARTERS)
+            .filter_map(|function| self.main_table_of(function))
+            .filter(has_run)
+            .collect()
+    }
+
+    /// Returns the index of the table that a function returns, or else of its `self`.
+    fn main_table_of(&self, function: &Function) -> Option<usize> {
+        let constructors = self.by_function.get(function)?.iter().filter(|index| self.all[**index].is_constructor());
+        constructors.max_by_key(|index| self.all[**index].old_recipe().is_returned).copied()
+    }
+
+    /// Returns the indices of the braces that fit a table best.
+    pub fn literals_of(&self, graph: &Graph, table: Id) -> Vec<usize> {
         let keys = graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some());
         let key_count = keys.clone().count();
         let candidates = keys.filter_map(|(key, _)| self.by_key.get(key)).flatten();
@@ -152,25 +185,6 @@ impl<'a> Makers<'a> {
         }
         (4 * missing <= recipe.fields.len()).then_some(fit)
     }
-
-    /// Returns the constructors that a metatable and its ancestors hold.
-    fn constructors_of(&mut self, graph: &Graph, metatable: Id) -> Vec<usize> {
-        let Self { all, by_function, by_class, .. } = self;
-        let find = || {
-            let mut found = Vec::new();
-            for (key, value) in ancestors(graph, metatable).into_iter().flat_map(|class| graph.entries(class)) {
-                let is_initializer = key.as_text().is_some_and(|name| INITIALIZERS.contains(&name));
-                let makers = value.id().and_then(|id| by_function.get(graph.function(id)?)).filter(|_| is_initializer);
-                let constructors = makers.into_iter().flatten().filter(|index| all[**index].is_constructor());
-                // In `Class:new()`, `self` may be the class, and the object is what it returns.
-                found.extend(constructors.max_by_key(|index| all[**index].old_recipe().is_returned));
-            }
-            let mut seen = FxHashSet::default();
-            found.retain(|index| seen.insert(*index));
-            found
-        };
-        by_class.entry(metatable).or_insert_with(find).clone()
-    }
 }
 
 /// Earlier fields count before later ones.
@@ -187,14 +201,22 @@ pub fn current_key(key: &Value, code: &CodeMap) -> Value {
     renamed.map_or(key.clone(), |name| Value::Text(name.clone()))
 }
 
-/// Returns a metatable and the tables of the classes that it belongs to, nearest first.
-fn ancestors(graph: &Graph, metatable: Id) -> Vec<Id> {
-    let is_link = |key: &Value| key.as_text().is_some_and(|name| name.starts_with('_') || PARENT_LINKS.contains(&name));
-    let mut found = vec![metatable];
+fn is_parent_link(key: &Value) -> bool {
+    key.as_text().is_some_and(|name| name.starts_with('_') || PARENT_LINKS.contains(&name))
+}
+
+/// Returns the tables that say which class an object has: its metatable, and its `class` if it has both.
+pub fn class_of(graph: &Graph, object: Id) -> Vec<Id> {
+    let metatable = graph.table(object).and_then(|table| table.metatable.id());
+    metatable.into_iter().chain(metatable.and_then(|_| graph.field(object, "class").id())).collect()
+}
+
+/// Returns these tables, and those of the classes that they belong to, nearest first.
+fn ancestors(graph: &Graph, mut found: Vec<Id>) -> Vec<Id> {
     let mut next = 0;
     while let Some(class) = found.get(next).and_then(|id| graph.table(*id)).filter(|_| next < MOST_ANCESTORS) {
         next += 1;
-        let links = class.entries.iter().filter(|(key, _)| is_link(key)).map(|(_, value)| value);
+        let links = class.entries.iter().filter(|(key, _)| is_parent_link(key)).map(|(_, value)| value);
         for id in links.chain([&class.metatable]).filter_map(Value::id) {
             if graph.table(id).is_some() && !found.contains(&id) {
                 found.push(id);
@@ -202,4 +224,22 @@ fn ancestors(graph: &Graph, metatable: Id) -> Vec<Id> {
         }
     }
     found
+}
+
+/// Returns the closures of the game that these tables and their ancestors hold, each with its key.
+pub fn methods_of(graph: &Graph, tables: Vec<Id>) -> impl Iterator<Item = (&Value, Id)> {
+    let entries = ancestors(graph, tables).into_iter().flat_map(|class| graph.entries(class));
+    entries.filter_map(|(key, value)| Some((key, value.id().filter(|id| graph.function(*id).is_some())?)))
+}
+
+/// Returns each function once.
+fn methods_named<'a>(
+    graph: &'a Graph,
+    tables: &[Id],
+    names: &'a [&str],
+) -> impl Iterator<Item = &'a Function> + use<'a> {
+    let mut seen = FxHashSet::default();
+    let named =
+        methods_of(graph, tables.to_vec()).filter(|(key, _)| key.as_text().is_some_and(|name| names.contains(&name)));
+    named.filter_map(move |(_, id)| graph.function(id).filter(|_| seen.insert(id)))
 }

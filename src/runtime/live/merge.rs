@@ -39,9 +39,8 @@ pub struct Merge<'a> {
     filled: usize,
     /// For each closure that has new code, the closure as it was.
     pub replaced: FxHashMap<Id, Id>,
-    /// The slots of theirs that hold props, and the tables inside those. There the edit outranks play.
+    /// The slots of theirs that hold props. There the edit outranks play.
     prop_slots: FxHashSet<(Id, Slot)>,
-    prop_tables: FxHashSet<Id>,
     /// The slots of theirs whose value is not taken, because play has changed it too.
     pub conflicts: Vec<(Id, Slot)>,
 }
@@ -68,7 +67,7 @@ impl<'a> Merge<'a> {
         for (link, older) in their_links.iter_mut().zip(&matching.older) {
             *link = link.or(older.and_then(|older| base_links[older]));
         }
-        let (prop_slots, prop_tables) = find_props(theirs);
+        let prop_slots = find_props(theirs);
         let (imported, replaced, conflicts) = Default::default();
         Self {
             base,
@@ -84,7 +83,6 @@ impl<'a> Merge<'a> {
             filled: 0,
             replaced,
             prop_slots,
-            prop_tables,
             conflicts,
         }
     }
@@ -213,10 +211,7 @@ impl<'a> Merge<'a> {
             return ours.clone();
         }
         let edited = self.resolve(theirs);
-        // Play may have put anything in an item's place, such as what the player has picked up.
-        let is_item = matches!(slot, Slot::Field(key) if list_index(key).is_some());
-        let is_prop =
-            (self.prop_tables.contains(&holder) && !is_item) || self.prop_slots.contains(&(holder, slot.clone()));
+        let is_prop = self.prop_slots.contains(&(holder, slot.clone()));
         let role = self.theirs.role(holder);
         if edited == *ours || self.base_in_ours(base).as_ref() == Some(ours) || is_prop || role == Role::Task {
             return edited;
@@ -385,7 +380,10 @@ impl<'a> Merge<'a> {
                 (their_key, our_key) = (renamed.clone(), renamed);
             }
             let their_value = unused.remove(&their_key).unwrap_or(&Value::Nil);
-            if our_key != Value::Nil {
+            // The edit has removed the object that is the key, and so all that play has noted of it.
+            if their_key == Value::Nil {
+                fields.set(our_key, Value::Nil);
+            } else if our_key != Value::Nil {
                 let merged = self.merged(
                     triple.theirs,
                     &Slot::Field(their_key),
@@ -403,20 +401,35 @@ impl<'a> Merge<'a> {
         }
     }
 
-    /// Gives the fields that the edit has renamed in every file their new names in the tables that play has made.
-    pub fn rename_fields(&mut self) {
+    /// Gives what the edit has renamed in every file its new name in all that play has made: as a key, and as the value
+    /// of a field or a variable, such as the name of the present state.
+    pub fn apply_renames(&mut self) {
+        let renames = &self.code.renames;
+        let new_name = |name: &Value| match name {
+            Value::Text(name) => Some(Value::Text(renames.everywhere(name)?.clone())),
+            _ => None,
+        };
+        let new_value = |value: &Value| new_name(value).filter(|_| renames.was_string(value));
+
         for id in self.ours.ids().filter(|id| self.ours.role(*id) == Role::Plain).collect::<Vec<_>>() {
-            let new_key = |(key, _): &(Value, Value)| match key {
-                Value::Text(name) => Some((key.clone(), Value::Text(self.code.renames.everywhere(name)?.clone()))),
-                _ => None,
+            if let Object::Cell(content) = &self.ours[id]
+                && let Some(renamed) = new_value(content)
+            {
+                *self.ours.edit(id) = Object::Cell(renamed);
+            }
+            let is_renamed = |(key, value): &&(Value, Value)| {
+                key.as_text().is_some() && new_name(key).or(new_value(value)).is_some()
             };
-            let renamed: Vec<(Value, Value)> = self.ours.entries(id).iter().filter_map(new_key).collect();
+            let renamed: Vec<(Value, Value)> = self.ours.entries(id).iter().filter(is_renamed).cloned().collect();
             if !renamed.is_empty()
                 && let Object::Table(table) = self.ours.edit(id)
             {
                 let mut fields = Fields::of(table);
-                for (old, new) in renamed {
-                    fields.rename(&old, &new);
+                for (key, value) in renamed {
+                    fields.set(key.clone(), new_value(&value).unwrap_or(value));
+                    if let Some(new_key) = new_name(&key) {
+                        fields.rename(&key, &new_key);
+                    }
                 }
                 table.entries = fields.into_entries();
             }
@@ -462,28 +475,15 @@ impl Fields {
     }
 }
 
-/// Returns the slots of each `self` that hold props, and all the plain tables inside those.
-fn find_props(graph: &Graph) -> (FxHashSet<(Id, Slot)>, FxHashSet<Id>) {
+/// Returns the slots of each `self` that hold props.
+fn find_props(graph: &Graph) -> FxHashSet<(Id, Slot)> {
     let mut prop_slots = FxHashSet::default();
-    let mut unvisited = Vec::new();
     for (_, instance) in graph.roots(Role::Instance) {
-        let (Some(own), Some(module)) = (graph.field(instance, "self").id(), graph.field(instance, "module").id())
-        else {
-            continue;
-        };
-        let Some(declared) = graph.field(module, "declared_props").id() else { continue };
-        for (key, _) in graph.entries(declared) {
-            prop_slots.insert((own, Slot::Field(key.clone())));
-            unvisited.extend(graph.get(own, key).id());
+        let declared =
+            graph.field(instance, "module").id().and_then(|module| graph.field(module, "declared_props").id());
+        if let Some((own, declared)) = graph.field(instance, "self").id().zip(declared) {
+            prop_slots.extend(graph.entries(declared).iter().map(|(key, _)| (own, Slot::Field(key.clone()))));
         }
     }
-
-    let mut tables = FxHashSet::default();
-    while let Some(id) = unvisited.pop() {
-        let is_data = graph.table(id).is_some_and(|table| table.metatable == Value::Nil);
-        if is_data && tables.insert(id) {
-            unvisited.extend(graph.members(&Value::Object(id)));
-        }
-    }
-    (prop_slots, tables)
+    prop_slots
 }

@@ -6,11 +6,13 @@
 //!
 //! No file's text is judged. `baseline` makes the two starts, each as a `sample`. A `pass` then pairs their `entities`,
 //! their objects (`matching`) and their `code`, and merges the `stage` and the heap (`merge`). `spawned` prepares a
-//! second pass, for the scripts that play has started, and `made` updates the tables and timers that it has made.
+//! second pass, for the scripts that play has started, and `made`, `copies` and `selections` update the tables and
+//! timers that it has made.
 
 mod baseline;
 mod closures;
 mod code;
+mod copies;
 mod entities;
 mod fields;
 mod frames;
@@ -25,8 +27,10 @@ mod pass;
 mod prefabs;
 mod recipes;
 mod records;
+mod relocation;
 mod renames;
 mod sample;
+mod selections;
 mod slots;
 mod spawned;
 mod stage;
@@ -40,6 +44,7 @@ use baseline::{Scenario, Scratch};
 use pass::{Merged, Pass, Subject};
 use rustc_hash::{FxHashMap, FxHashSet};
 use sample::{Links, Sample};
+use selections::Selections;
 use spawned::{Rehearsal, follow_moved_scripts, rehearse, script_path, spawned_entities};
 use stage::SoundLinks;
 
@@ -126,6 +131,7 @@ impl Switch<'_> {
         let base = self.base_for(&scenario, &mut links, runtime, &played)?;
         self.check_modules(&base, &theirs, &mut report)?;
 
+        let selections = Selections::of(runtime, &played);
         let mut spawned = spawned_entities(&played, &links.objects.iter().flatten().copied().collect());
         // One whose script has been deleted plays on in its old code.
         spawned.retain(|entity| {
@@ -167,6 +173,8 @@ impl Switch<'_> {
         if let Some(old) = rehearsed {
             merge_spawned(runtime, old, &spawned, &merged, code, &mut report)?;
         }
+
+        report.old_parts.extend(selections.update(runtime)?);
 
         runtime.forget_saved_edits(&self.saved);
         let baseline = Baseline { sample: theirs.sample, links: merged.links, sound_links, scenario: theirs.scenario };

@@ -98,6 +98,12 @@ pub fn name_conflicts(graph: &Graph, conflicts: &[(Id, Slot)]) -> Vec<String> {
     conflicts.iter().take(MOST_NAMED).map(name).collect()
 }
 
+/// Names a field of a table, and the file in which a script would reach it.
+pub fn name_place(graph: &Graph, table: Id, key: &Value) -> String {
+    let Path { expression, file } = Ways::through(graph).path_to(&(table, Slot::Field(key.clone())));
+    format!("`{expression}` in {file}")
+}
+
 /// Names the outdated functions that the game may still call, or is waiting in.
 pub fn name_old_code(graph: &Graph, vm: &Vm) -> Vec<String> {
     let mut is_outdated = FxHashMap::default();

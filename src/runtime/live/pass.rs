@@ -14,7 +14,7 @@ use super::sample::{Links, Sample, by_address, find_all};
 use super::stage::{SoundLinks, StageMerge};
 use crate::base::Result;
 use crate::runtime::Runtime;
-use crate::script::graph::Graph;
+use crate::script::graph::{Graph, Role};
 
 /// What the two samples are.
 #[derive(Clone, Copy)]
@@ -94,16 +94,22 @@ impl Pass<'_> {
         let mut their_objects = find_all(&self.their_links.objects, &objects);
         their_objects.resize(theirs.graph.ids().len(), None);
         let mut merge = Merge::new(sides, &mut ours, find_all(&self.base_links.objects, &objects), their_objects);
+        merge.follow_rebuilt_tables();
+        let templates = if is_start { merge.templates() } else { Vec::new() };
         merge.merge_objects();
         merge.update_other_closures();
         merge.fill_imports();
         merge.update_threads();
-        merge.rename_fields();
+        merge.fill_imports();
+        merge.follow_moved_values();
+        merge.apply_renames();
         let mut retimed = Vec::new();
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);
             report.old_parts.extend(made.update_tables());
             retimed = made.update_timers();
+            let tables = made.made_in_play(Role::Plain);
+            merge.update_copies(&templates, &tables);
         }
         let changes = {
             let stage = &mut *runtime.stage_mut();

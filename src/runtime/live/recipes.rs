@@ -3,6 +3,8 @@
 //! The scene's start shows all this by value, but only for the calls that it makes. For the calls that play has made,
 //! the code is all there is to go by.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::likeness::hash;
@@ -42,11 +44,15 @@ pub struct Recipe {
     pub fields: Vec<(Value, Source)>,
     pub origin: Origin,
     pub is_returned: bool,
+    /// Whether it is put in a field of the first parameter.
+    pub is_part_of_receiver: bool,
     /// The names of the locals that hold the table.
     pub names: Vec<Word>,
     pub line: usize,
     /// How many branches were open as the table was made.
     depth: usize,
+    /// The pc at which it was.
+    pc: usize,
 }
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -79,6 +85,8 @@ impl Recipes {
             registers: FxHashMap::default(),
             branch_ends: Vec::new(),
             digest: 0,
+            pc: 0,
+            loops: function.instructions.iter().filter_map(loop_ending_in).collect(),
         };
         for index in 1..function.parameter_count {
             reader.write(index, Source::Parameter(index));
@@ -128,10 +136,14 @@ struct Reader<'a> {
     branch_ends: Vec<usize>,
     /// Of the instructions on this line since the last field was set.
     digest: u64,
+    pc: usize,
+    /// The pcs of each loop.
+    loops: Vec<Range<usize>>,
 }
 
 impl Reader<'_> {
     fn follow(&mut self, instruction: &Instruction) {
+        self.pc = instruction.pc;
         self.branch_ends.retain(|end| *end > instruction.pc);
         self.registers.retain(|_, (_, end)| *end > instruction.pc);
         let name = self.function.name_in(instruction);
@@ -159,6 +171,7 @@ impl Reader<'_> {
                 for field in instruction.constants.chunks_exact(2) {
                     recipe.set(field[0].clone(), Source::Constant(field[1].clone()));
                 }
+                self.digest = 0;
                 return;
             }
             Kind::SetField(table) => return self.set_field(table, constant(), self.read(target), instruction),
@@ -192,7 +205,13 @@ impl Reader<'_> {
     fn begin_table(&mut self, register: usize, origin: Origin, line: usize) -> &mut Recipe {
         let index = self.recipes.tables.len();
         self.write(register, Source::Table(index));
-        self.recipes.tables.push(Recipe { origin, line, depth: self.branch_ends.len(), ..Recipe::default() });
+        self.recipes.tables.push(Recipe {
+            origin,
+            line,
+            depth: self.branch_ends.len(),
+            pc: self.pc,
+            ..Recipe::default()
+        });
         &mut self.recipes.tables[index]
     }
 
@@ -238,6 +257,14 @@ impl Reader<'_> {
         self.digest = 0;
         let Source::Table(index) = self.read(table) else { return };
 
+        // What a loop does to a table again and again is its work, and no part of making it.
+        let made_at = self.recipes.tables[index].pc;
+        if self.loops.iter().any(|pcs| pcs.contains(&self.pc) && (pcs.start > made_at || made_at == 0)) {
+            return;
+        }
+        if let Source::Table(inner) = source {
+            self.recipes.tables[inner].is_part_of_receiver |= self.recipes.tables[index].origin == Origin::Receiver;
+        }
         let recipe = &mut self.recipes.tables[index];
         recipe.names.extend(local.map(|local| local.name.clone()).filter(|name| !recipe.names.contains(name)));
         let is_conditional = depth > recipe.depth;
@@ -257,6 +284,10 @@ impl Reader<'_> {
             items.into_iter().zip(1..).map(|(item, position)| (Value::number(count + f64::from(position)), item)),
         );
     }
+}
+
+fn loop_ending_in(instruction: &Instruction) -> Option<Range<usize>> {
+    if let Kind::Repeat(start) = instruction.kind { Some(start..instruction.pc) } else { None }
 }
 
 fn constant_vector(arguments: &[Source]) -> Option<Value> {

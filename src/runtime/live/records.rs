@@ -264,7 +264,7 @@ impl<'a, 'm> Records<'a, 'm> {
 
         let function = |graph: &'m Graph, id: Id| graph.function(main_closure(graph, id)?);
         if let (true, Some(old), Some(new)) = (has_ended, function(base_graph, base), function(their_graph, theirs))
-            && old.hash != new.hash
+            && !self.merge.code.renames.is_same_code(old, new)
         {
             self.finished_work.push(format!("what the task at {} did before it ended", place_of(new)));
         }

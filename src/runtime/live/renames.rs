@@ -1,4 +1,5 @@
-//! Finds the fields and variables that an edit has renamed: a name is gone, and a new one is used in the same ways.
+//! Finds the fields, variables and strings that an edit has renamed: a name is gone, and a new one is used in the same
+//! ways.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -8,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::likeness::{Pairing, hash, overlap};
 use crate::script::graph::Value;
 use crate::script::listing::{Instruction, Kind, Listing};
-use crate::script::units::Unit;
+use crate::script::units::{Function, Unit};
 
 pub type Word = Rc<[u8]>;
 
@@ -22,6 +23,8 @@ pub struct Renames {
     new_names: FxHashMap<Word, Word>,
     /// The old names that no file uses as a key any more.
     gone: FxHashSet<Word>,
+    /// The strings in the old versions of the edited files.
+    old_strings: FxHashSet<Word>,
 }
 
 impl Renames {
@@ -30,12 +33,17 @@ impl Renames {
     pub fn between(versions: &[(Rc<Unit>, Rc<Unit>)], added: &[Rc<Unit>]) -> Self {
         let mut renames = Self::default();
         for (old, new) in versions.iter().filter(|(old, new)| old.id != new.id) {
+            let old_instructions = old.listings().iter().flat_map(|listing| &listing.instructions);
+            renames.old_strings.extend(old_instructions.flat_map(strings_in));
             let (old_words, new_words) = (words_of(old), words_of(new));
             let (gone, fresh) = (uses_of(old, &new_words), uses_of(new, &old_words));
             // A name that is used once was never both written and read.
             let often_used = |(_, uses): &(&Word, &Vec<u64>)| uses.len() > REACHES.len();
             let mut pairing = Pairing::new(gone.iter().filter(often_used), fresh.iter().filter(often_used));
-            pairing.by_score(LEAST_OVERLAP, |old, new| overlap(old.1, new.1));
+            // A string that the file still has is not gone, and one that it had is not new.
+            pairing.old.retain(|(word, _)| old_words.contains(*word) || !fresh.contains_key(*word));
+            pairing.new.retain(|(word, _)| new_words.contains(*word) || !gone.contains_key(*word));
+            pairing.by_score(LEAST_OVERLAP, |old, new| if old.0 == new.0 { 0.0 } else { overlap(old.1, new.1) });
             renames.new_names.extend(pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())));
         }
 
@@ -66,6 +74,25 @@ impl Renames {
         self.of(old).filter(|_| self.gone.contains(old))
     }
 
+    pub fn was_string(&self, value: &Value) -> bool {
+        matches!(value, Value::Text(text) if self.old_strings.contains(text))
+    }
+
+    /// Whether two functions differ in nothing but what has been renamed.
+    pub fn is_same_code(&self, old: &Function, new: &Function) -> bool {
+        let is_same_constant = |pair: (&Value, &Value)| match pair {
+            (Value::Text(old), Value::Text(new)) => self.is_same(old, new),
+            (old, new) => old == new,
+        };
+        let is_same_step = |(old, new): (&Instruction, &Instruction)| {
+            (old.opcode, &old.sources) == (new.opcode, &new.sources)
+                && old.constants.iter().zip(&new.constants).all(is_same_constant)
+        };
+        old.instructions.len() == new.instructions.len()
+            && old.instructions.iter().zip(&new.instructions).all(is_same_step)
+            && old.children().zip(new.children()).all(|(old, new)| self.is_same_code(&old, &new))
+    }
+
     pub fn is_same(&self, old: &Word, new: &Word) -> bool {
         old == new || self.of(old) == Some(new)
     }
@@ -80,6 +107,23 @@ fn words_in(listing: &Listing, instruction: &Instruction) -> Vec<Word> {
         Kind::Upvalue(index) => vec![listing.upvalues[index].name.clone()],
         _ => texts.collect(),
     }
+}
+
+/// Returns the strings that an instruction uses as values, if they could be names.
+fn strings_in(instruction: &Instruction) -> impl Iterator<Item = Word> {
+    let is_name =
+        |text: &[u8]| !text.is_empty() && text.iter().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(byte));
+    let is_value = |position: usize| {
+        instruction.kind == Kind::Constant || (instruction.kind == Kind::NewTable && position % 2 == 1)
+    };
+    let values = instruction
+        .constants
+        .iter()
+        .enumerate()
+        .filter(move |(position, _)| is_value(*position))
+        .map(|(_, value)| value);
+    values
+        .filter_map(move |value| if let Value::Text(text) = value { is_name(text).then(|| text.clone()) } else { None })
 }
 
 fn words_of(unit: &Unit) -> FxHashSet<Word> {
@@ -109,6 +153,14 @@ fn uses_of(unit: &Unit, known: &FxHashSet<Word>) -> BTreeMap<Word, Vec<u64>> {
         for line in listing.instructions.chunk_by(|one, other| one.line == other.line) {
             let descriptions: Vec<u64> = line.iter().map(describe).collect();
             for (index, instruction) in line.iter().enumerate() {
+                for string in strings_in(instruction) {
+                    let next = descriptions
+                        .get(index + 1)
+                        .filter(|_| line[index + 1..].first().is_some_and(|next| next.kind != Kind::Constant));
+                    for reach in REACHES {
+                        add(string.clone(), hash(next.filter(|_| reach > 0)));
+                    }
+                }
                 for (position, word) in words_in(listing, instruction).into_iter().enumerate() {
                     let is_table = instruction.kind == Kind::NewTable;
                     let first_value = instruction.constants.get(2 * position + 1).filter(|_| is_table);

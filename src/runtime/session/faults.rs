@@ -1,5 +1,7 @@
 //! What a session does when the game fails: it halts, says why, and offers a way on.
 
+use std::rc::Rc;
+
 use super::Session;
 use super::lockout::MODDED_SAVE_NOTE;
 use super::mode::Halt;
@@ -87,7 +89,11 @@ impl Session {
         } else if has_quit {
             Notice::QuitWithModdedSave
         } else {
-            Notice::Stopped { has_save: !self.save.data().is_empty(), stays_paused: self.playback.is_paused }
+            Notice::Stopped {
+                has_save: !self.save.data().is_empty(),
+                stays_paused: self.playback.is_paused,
+                was_edited: !Rc::ptr_eq(&self.scene_library, &self.runtime.stage().library),
+            }
         })
     }
 

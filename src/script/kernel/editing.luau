@@ -53,8 +53,8 @@ local editing = {
     modules = modules.by_chunk,
     runs = actions.runs,
     console = inspect.console,
-    -- Rust sets this before it calls `finish`.
-    changes = false :: Changes | false,
+    -- Rust sets this before it calls `finish` or `try_tests`.
+    changes = false :: any,
 }
 
 -- The globals in which Luau looks up the imports of edited code. They lack all that a file has a copy of.
@@ -104,7 +104,7 @@ local function add(changes: Changes)
 end
 
 function editing.finish()
-    local changes = assert(editing.changes)
+    local changes: Changes = editing.changes
     editing.changes = false
 
     modules.replace_all(changes.modules)
@@ -164,6 +164,29 @@ function editing.start_again(entity: Entity, script_name: string)
     if had_finished then
         hurry(new)
     end
+end
+
+local function try_test(test: (unknown, unknown) -> unknown, holder: unknown, items: { unknown }): { boolean }
+    local answers = {}
+    for position, item in ipairs(items) do
+        local answer = test(holder, item)
+        if type(answer) ~= "boolean" then
+            return {}
+        end
+        answers[position] = answer
+    end
+    return answers
+end
+
+-- `changes` is a list in which each function is followed by its first argument, and by a list of second ones.
+function editing.try_tests(): { { boolean } }
+    local questions: { any } = editing.changes
+    local all = {}
+    for index = 1, #questions, 3 do
+        local succeeded, answers = pcall(try_test, questions[index], questions[index + 1], questions[index + 2])
+        table.insert(all, if succeeded then answers else {})
+    end
+    return all
 end
 
 -- Returns whether a module is one of the `edited` chunks, or requires one through any others.

@@ -68,6 +68,7 @@ return {
     load_module = modules.require_chunk,
     hurry_inits = editing.hurry_inits,
     start_again = editing.start_again,
+    try_tests = editing.try_tests,
     finish_edit = editing.finish,
     announce_edit = editing.announce,
 }

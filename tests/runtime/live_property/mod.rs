@@ -49,7 +49,7 @@ fn load_state(new: &Part, old: Option<(&Part, &Shown)>, conflicts: &mut Vec<Stri
         if let Some((before, shown)) = before.filter(|(before, shown)| shown.values[&field.id] != before.value) {
             let is_edited = before.value != field.value;
             // The edit to a prop outranks play.
-            if !is_edited || new.style != Style::Props {
+            if !is_edited || new.style != Style::Props || field.is_nested {
                 value = shown.values[&field.id];
                 conflicts.extend(is_edited.then(|| format!("{}`", field.name)));
             }

@@ -1,0 +1,105 @@
+//! Brings an edit to a *template* to the copies that play has made of it. A template is a table of the scene's start that
+//! play has left as it was, such as the description of a kind of enemy, or a mixin.
+
+use rustc_hash::FxHashMap;
+
+use super::merge::{Merge, Triple};
+use crate::script::graph::{Id, Role, Value};
+
+/// The most templates with the same first key that a table is compared with.
+const MOST_CANDIDATES: usize = 1000;
+
+/// The named fields of a template, as ours held them before the edit.
+pub struct Template {
+    triple: Triple,
+    fields: Vec<(Value, Value)>,
+    is_edited: bool,
+}
+
+impl Merge<'_> {
+    /// Returns the templates, or none if none has been edited. Call it before anything is merged.
+    pub fn templates(&self) -> Vec<Template> {
+        let template = |triple: Triple| {
+            let entries = &self.base.table(triple.base).filter(|table| table.role == Role::Plain)?.entries;
+            let in_ours =
+                |(key, value): &(Value, Value)| key.as_text().and(Some((key.clone(), self.base_in_ours(value)?)));
+            let fields = entries.iter().map(in_ours).collect::<Option<Vec<_>>>()?;
+            let our_entries = self.ours.entries(triple.ours);
+            let ours: FxHashMap<_, _> = our_entries.iter().map(|(key, value)| (key, value)).collect();
+            let is_untouched =
+                ours.len() == fields.len() && fields.iter().all(|(key, value)| ours.get(key) == Some(&value));
+            // One plain value says too little of where a table is from.
+            let is_telling = fields.len() > 1 || fields.iter().any(|(_, value)| value.id().is_some());
+
+            let theirs = self.theirs.entries(triple.theirs);
+            let is_same =
+                |(old, new): (&(Value, Value), &(Value, Value))| old.0 == new.0 && self.is_same(&old.1, &new.1);
+            let is_edited = entries.len() != theirs.len() || !entries.iter().zip(theirs).all(is_same);
+            (is_untouched && is_telling).then_some(Template { triple, fields, is_edited })
+        };
+        let templates: Vec<Template> = self.triples().into_iter().filter_map(template).collect();
+        if templates.iter().any(|template| template.is_edited) { templates } else { Vec::new() }
+    }
+
+    /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the old.
+    pub fn update_copies(&mut self, templates: &[Template], tables: &[Id]) {
+        let mut by_first_key: FxHashMap<&Value, Vec<&Template>> = FxHashMap::default();
+        for template in templates {
+            by_first_key.entry(&template.fields[0].0).or_default().push(template);
+        }
+        for table in tables.iter().copied().filter(|_| !templates.is_empty()) {
+            let candidates = self.ours.entries(table).iter().filter_map(|(key, _)| by_first_key.get(key)).flatten();
+            let fits = candidates
+                .take(MOST_CANDIDATES)
+                .filter_map(|template| Some((self.same_values(template, table)?, *template)));
+            let fits: Vec<_> = fits.collect();
+            let most = fits.iter().map(|(count, _)| *count).max();
+            let best: Vec<_> = fits.into_iter().filter(|(count, _)| Some(*count) == most).collect();
+            if let [(_, template)] = best[..]
+                && template.is_edited
+            {
+                self.update_copy(template, table);
+            }
+        }
+        self.fill_imports();
+    }
+
+    /// Returns how many of a template's values a table has, unless it lacks a key or most of the values.
+    fn same_values(&self, template: &Template, table: Id) -> Option<usize> {
+        let mut count = 0;
+        for (key, value) in &template.fields {
+            let present = Some(self.ours.get(table, key)).filter(|present| **present != Value::Nil)?;
+            // A deep copy has tables of its own.
+            let is_table = |value: &Value| value.id().is_some_and(|id| self.ours.table(id).is_some());
+            count += usize::from(present == value || (is_table(present) && is_table(value)));
+        }
+        (2 * count >= template.fields.len()).then_some(count)
+    }
+
+    fn update_copy(&mut self, template: &Template, table: Id) {
+        let (base, theirs) = (self.base, self.theirs);
+        for (key, new) in theirs.entries(template.triple.theirs) {
+            let old = base.get(template.triple.base, key);
+            if !self.is_same(old, new) && self.base_in_ours(old).as_ref() == Some(self.ours.get(table, key)) {
+                let (key, value) = (self.resolve(key), self.resolve(new));
+                let value = self.own_copy(value, 0);
+                self.ours.set(table, key, value);
+            }
+        }
+    }
+
+    /// Returns a value that a copy can change without changing its template: new data is copied, and all else shared.
+    fn own_copy(&mut self, value: Value, depth: usize) -> Value {
+        self.fill_imports();
+        let is_new_data = |id: &Id| {
+            self.ours.address(*id).is_none()
+                && self.ours.table(*id).is_some_and(|table| table.role == Role::Plain && table.metatable == Value::Nil)
+        };
+        let Some(id) = value.id().filter(is_new_data).filter(|_| depth < DEEPEST_COPY) else { return value };
+        let copy = self.ours[id].clone().map(|inner| self.own_copy(inner.clone(), depth + 1));
+        Value::Object(self.ours.add(copy))
+    }
+}
+
+/// Tables that lie deeper in a new field are shared with the template.
+const DEEPEST_COPY: usize = 3;

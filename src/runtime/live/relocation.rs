@@ -1,0 +1,123 @@
+//! Follows state that has changed its place: a table that play has built anew, and a value that the edit has moved.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::likeness::Pairing;
+use super::merge::Merge;
+use super::renames::Word;
+use super::slots::{Slot, list_of, slots};
+use crate::script::graph::{Graph, Id, Object, Role, Value};
+
+/// A field, or a variable that closures share, in the one start that has it.
+#[derive(Clone)]
+struct Place {
+    name: Word,
+    /// The table or the cell.
+    holder: Id,
+    /// The nearest table around it that both starts have, by its id in theirs.
+    scope: Option<Id>,
+    value: Value,
+}
+
+impl Merge<'_> {
+    /// Links each table that play has replaced by an empty one or by one with some of the same objects, as draining
+    /// or filtering a list does.
+    pub fn follow_rebuilt_tables(&mut self) {
+        let linked: FxHashSet<Id> = self.base_links.iter().flatten().copied().collect();
+        for triple in self.triples() {
+            let is_gone = |(_, value): &(Slot, Value)| {
+                value.id().is_some_and(|id| {
+                    self.base_links[id].is_none() && self.base.table(id).is_some_and(|table| table.role == Role::Plain)
+                })
+            };
+            let gone: Vec<_> = slots(self.base, triple.base).into_iter().filter(is_gone).collect();
+            let is_named = |slot: &Slot| matches!(slot, Slot::Field(Value::Text(_)) | Slot::Content);
+            for (slot, old) in gone.into_iter().filter(|(slot, _)| is_named(slot)) {
+                let present = self.value_at(&slots(self.ours, triple.ours), &slot).and_then(Value::id);
+                let present = present.filter(|id| self.ours.table(*id).is_some() && !linked.contains(id));
+                let Some((base, ours)) = old.id().zip(present) else { continue };
+                let Some(theirs) = self.matching.newer[base] else { continue };
+                let is_drained = self.ours.entries(ours).is_empty()
+                    && list_of(self.base, base).len() == self.base.entries(base).len();
+                if is_drained || self.share_an_item(base, ours) {
+                    self.base_links[base] = Some(ours);
+                    self.their_links[theirs] = Some(ours);
+                } else if list_of(self.base, base).len() != list_of(self.theirs, theirs).len() {
+                    self.conflicts.push((triple.theirs, slot));
+                }
+            }
+        }
+    }
+
+    fn share_an_item(&self, base: Id, ours: Id) -> bool {
+        let items =
+            list_of(self.base, base).into_iter().filter(|item| matches!(item, Value::Object(_) | Value::Entity(_)));
+        let items: FxHashSet<Value> = items.filter_map(|item| self.base_in_ours(&item)).collect();
+        list_of(self.ours, ours).iter().any(|item| items.contains(item))
+    }
+
+    /// Carries play's value along where the edit has moved a field or a variable: it is gone from one place, and is new in
+    /// another, with the same name and the same first value. Call it once all else is merged and imported.
+    pub fn follow_moved_values(&mut self) {
+        let mut gone = own_places(self.base, self.theirs, &self.matching.newer);
+        for place in &mut gone {
+            place.scope = place.scope.and_then(|scope| self.matching.newer[scope]);
+        }
+        if gone.is_empty() {
+            return;
+        }
+        let mut pairing = Pairing::new(gone, own_places(self.theirs, self.base, &self.matching.older));
+        let begin_alike = |old: &Place, new: &Place| self.is_same(&old.value, &new.value);
+        pairing.by_key(|place| Some((place.name.clone(), place.scope?)), begin_alike);
+        let mut counts: FxHashMap<Word, usize> = FxHashMap::default();
+        for place in pairing.old.iter().chain(&pairing.new) {
+            *counts.entry(place.name.clone()).or_default() += 1;
+        }
+        pairing.by_key(|place| Some(place.name.clone()).filter(|name| counts[name] == 2), begin_alike);
+
+        for (old, new) in pairing.pairs {
+            let Some((from, to)) = self.base_links[old.holder].zip(self.their_links[new.holder]) else { continue };
+            let key = Value::Text(old.name);
+            let played = match &self.ours[from] {
+                Object::Cell(content) => content.clone(),
+                _ => self.ours.get(from, &key).clone(),
+            };
+            // A field that play had left alone has been removed by now.
+            if played != Value::Nil {
+                match self.ours.edit(to) {
+                    Object::Cell(content) => *content = played,
+                    _ => self.ours.set(to, key, played),
+                }
+            }
+        }
+    }
+}
+
+/// Returns the places of plain values that `graph` has and `other` has not. `partners` leads from the one to the other.
+fn own_places(graph: &Graph, other: &Graph, partners: &[Option<Id>]) -> Vec<Place> {
+    let mut places = Vec::new();
+    let mut scopes: FxHashMap<Id, Id> = FxHashMap::default();
+    let mut seen_cells = FxHashSet::default();
+    for id in graph.ids() {
+        let other_slots = partners[id].map(|partner| slots(other, partner)).unwrap_or_default();
+        let other_slots: FxHashSet<&Slot> = other_slots.iter().map(|(slot, _)| slot).collect();
+        let scope = partners[id].map_or_else(|| scopes.get(&id).copied(), |_| Some(id));
+        for (slot, value) in slots(graph, id).into_iter().filter(|(slot, _)| !other_slots.contains(slot)) {
+            match (slot, value.id()) {
+                (Slot::Variable(name), Some(cell)) if graph.is_cell(&value) => {
+                    if partners[cell].is_none() && seen_cells.insert(cell) {
+                        places.push(Place { name, holder: cell, scope: None, value: graph.content(&value).clone() });
+                    }
+                }
+                (Slot::Field(_), Some(inner)) => scopes.extend(scope.map(|scope| (inner, scope))),
+                (Slot::Field(Value::Text(name)), None)
+                    if graph.table(id).is_some_and(|table| table.role == Role::Plain) =>
+                {
+                    places.push(Place { name, holder: id, scope, value });
+                }
+                _ => {}
+            }
+        }
+    }
+    places
+}
