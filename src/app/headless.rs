@@ -19,7 +19,8 @@ pub fn run(app: &mut App, session: &mut Session) -> Result<()> {
     while !play.is_over() {
         if play.is_real_time() {
             let until_next_tick = clock.next_tick().saturating_duration_since(Instant::now());
-            std::thread::sleep(until_next_tick);
+            // A save ends the wait early, so that its edit is in place for the next tick.
+            std::thread::park_timeout(until_next_tick);
             play.apply_edits();
             let due_ticks = clock.advance(Instant::now());
             play.run_ticks(due_ticks);

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 /// The delay after an ordinary save.
-const SHORT_DELAY: Duration = Duration::from_millis(15);
+const SHORT_DELAY: Duration = Duration::from_millis(10);
 /// The delay for a file that is gone or was seen empty. An editor is probably about to write it again.
 const LONG_DELAY: Duration = Duration::from_millis(500);
 /// The delay for a file that its writer still has open.
@@ -125,10 +125,10 @@ mod tests {
 
     #[test]
     fn each_way_of_saving_gives_one_prompt_reload() {
-        assert_eq!(reloads(&[(0, "a", Writing, Empty), (1, "a", Writing, Filled), (1, "a", Written, Filled)]), [16]);
+        assert_eq!(reloads(&[(0, "a", Writing, Empty), (1, "a", Writing, Filled), (1, "a", Written, Filled)]), [11]);
         assert_eq!(
             reloads(&[(0, "a", Removed, Missing), (200, "a", Created, Empty), (201, "a", Written, Filled)]),
-            [216]
+            [211]
         );
         let by_rename = [
             (0, "sed1X", Created, Empty),
@@ -136,13 +136,13 @@ mod tests {
             (1, "sed1X", Removed, Missing),
             (1, "a", Created, Filled),
         ];
-        assert_eq!(reloads(&by_rename), [16]);
+        assert_eq!(reloads(&by_rename), [11]);
     }
 
     #[test]
     fn a_file_written_in_parts_is_read_once_it_is_whole() {
         let kept_open = [(0, "a", Writing, Empty), (900, "a", Writing, Filled), (1800, "a", Written, Filled)];
-        assert_eq!(reloads(&kept_open), [1815]);
+        assert_eq!(reloads(&kept_open), [1810]);
         let appended = [(0, "a", Written, Empty), (200, "a", Written, Filled), (400, "a", Written, Filled)];
         assert_eq!(reloads(&appended), [900]);
     }

@@ -40,7 +40,12 @@ impl EditTracker {
             return;
         }
         let was_file_saved = self.was_file_saved.clone();
-        self.watcher = Some(Watcher::start(folders, move || was_file_saved.store(true, Ordering::Release)));
+        let player = std::thread::current();
+        let on_save = move || {
+            was_file_saved.store(true, Ordering::Release);
+            player.unpark();
+        };
+        self.watcher = Some(Watcher::start(folders, on_save));
     }
 
     /// Returns whether a file has been saved since the last call.

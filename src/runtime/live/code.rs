@@ -1,7 +1,7 @@
 //! Decides which new function each old one has become.
 //!
-//! A name that only one function of a file has decides first, and so does being unchanged and unmoved. Next comes where the scene's start has put the closures,
-//! which `matching` reports. The rest is decided by how alike the functions are.
+//! A name that only one function of a file has decides first, and so does being unchanged and unmoved. Next comes where
+//! the scene's start has put the closures, which `matching` reports. The rest is decided by how alike the functions are.
 
 use std::rc::Rc;
 

@@ -13,32 +13,29 @@ const MOST_CANDIDATES: usize = 1000;
 pub struct Template {
     triple: Triple,
     fields: Vec<(Value, Value)>,
-    is_edited: bool,
 }
 
 impl Merge<'_> {
     /// Returns the templates, or none if none has been edited. Call it before anything is merged.
     pub fn templates(&self) -> Vec<Template> {
-        let template = |triple: Triple| {
-            let entries = &self.base.table(triple.base).filter(|table| table.role == Role::Plain)?.entries;
-            let in_ours =
-                |(key, value): &(Value, Value)| key.as_text().and(Some((key.clone(), self.base_in_ours(value)?)));
-            let fields = entries.iter().map(in_ours).collect::<Option<Vec<_>>>()?;
-            let our_entries = self.ours.entries(triple.ours);
-            let ours: FxHashMap<_, _> = our_entries.iter().map(|(key, value)| (key, value)).collect();
-            let is_untouched =
-                ours.len() == fields.len() && fields.iter().all(|(key, value)| ours.get(key) == Some(&value));
-            // One plain value says too little of where a table is from.
-            let is_telling = fields.len() > 1 || fields.iter().any(|(_, value)| value.id().is_some());
+        let triples = self.triples();
+        let template = |triple: &Triple| self.template(*triple);
+        if !triples.iter().filter(|triple| self.is_table_edited(**triple)).any(|triple| template(triple).is_some()) {
+            return Vec::new();
+        }
+        triples.iter().filter_map(template).collect()
+    }
 
-            let theirs = self.theirs.entries(triple.theirs);
-            let is_same =
-                |(old, new): (&(Value, Value), &(Value, Value))| old.0 == new.0 && self.is_same(&old.1, &new.1);
-            let is_edited = entries.len() != theirs.len() || !entries.iter().zip(theirs).all(is_same);
-            (is_untouched && is_telling).then_some(Template { triple, fields, is_edited })
-        };
-        let templates: Vec<Template> = self.triples().into_iter().filter_map(template).collect();
-        if templates.iter().any(|template| template.is_edited) { templates } else { Vec::new() }
+    fn template(&self, triple: Triple) -> Option<Template> {
+        let entries = &self.base.table(triple.base).filter(|table| table.role == Role::Plain)?.entries;
+        let in_ours = |(key, value): &(Value, Value)| key.as_text().and(Some((key.clone(), self.base_in_ours(value)?)));
+        let fields = entries.iter().map(in_ours).collect::<Option<Vec<_>>>()?;
+        let ours: FxHashMap<_, _> = self.ours.entries(triple.ours).iter().map(|(key, value)| (key, value)).collect();
+        let is_untouched =
+            ours.len() == fields.len() && fields.iter().all(|(key, value)| ours.get(key) == Some(&value));
+        // One plain value says too little of where a table is from.
+        let is_telling = fields.len() > 1 || fields.iter().any(|(_, value)| value.id().is_some());
+        (is_untouched && is_telling).then(|| Template { triple, fields })
     }
 
     /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the old.
@@ -56,7 +53,7 @@ impl Merge<'_> {
             let most = fits.iter().map(|(count, _)| *count).max();
             let best: Vec<_> = fits.into_iter().filter(|(count, _)| Some(*count) == most).collect();
             if let [(_, template)] = best[..]
-                && template.is_edited
+                && self.is_table_edited(template.triple)
             {
                 self.update_copy(template, table);
             }

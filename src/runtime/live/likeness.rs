@@ -34,6 +34,11 @@ pub fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
+/// Combines two hashes.
+pub fn mix(one: u64, other: u64) -> u64 {
+    xxh3_64_with_seed(&other.to_le_bytes(), one)
+}
+
 /// Returns the share of their features that two things have in common, from 0 to 1.
 pub fn overlap(one: &[u64], other: &[u64]) -> f32 {
     let mut unused: FxHashMap<u64, usize> = FxHashMap::default();

@@ -24,14 +24,16 @@ const MOST_ANCESTORS: usize = 64;
 pub struct Versions {
     pub old: Function,
     pub new: Function,
-    pub old_recipes: Recipes,
-    pub new_recipes: Recipes,
+    pub old_recipes: Rc<Recipes>,
+    pub new_recipes: Rc<Recipes>,
 }
 
 impl Versions {
     pub fn of_all(code: &CodeMap) -> Vec<Rc<Self>> {
         let versions = |(old, new): (Function, Function)| {
-            Rc::new(Self { old_recipes: Recipes::of(&old), new_recipes: Recipes::of(&new), old, new })
+            let new_recipes = Rc::new(Recipes::of(&new));
+            let old_recipes = if old.hash == new.hash { new_recipes.clone() } else { Rc::new(Recipes::of(&old)) };
+            Rc::new(Self { old_recipes, new_recipes, old, new })
         };
         code.inner_functions().map(versions).collect()
     }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 
 use super::code::{CodeMap, features_of};
 use super::entities::EntityMap;
-use super::likeness::{Pairing, hash, overlap};
+use super::likeness::{Pairing, hash, mix, overlap};
 use super::slots::{Slot, list_index, list_of, main_closure, slots, unslotted};
 use crate::actions::Step;
 use crate::base::Entity;
@@ -72,10 +72,27 @@ impl<'a> Side<'a> {
                 }
             }
         }
-        let own: Vec<u64> = graph.ids().map(|id| side.own_digest(id)).collect();
-        let slot_digest = |side: &Self, id: Id| side.features(id, false).into_iter().fold(own[id], u64::wrapping_add);
-        for _ in 0..DIGEST_DEPTH {
-            side.digests = graph.ids().map(|id| slot_digest(&side, id)).collect();
+
+        // Only the slots that hold objects differ from one round to the next.
+        let mut plain_digests = Vec::with_capacity(count);
+        let mut references = Vec::new();
+        for id in graph.ids() {
+            let mut digest = side.own_digest(id);
+            for (slot, value) in side.slots[id].iter().filter(|(slot, _)| *slot != Slot::Globals) {
+                match value {
+                    Value::Object(held) => references.push((id, side.slot_digest(slot), *held)),
+                    plain => digest = digest.wrapping_add(mix(side.slot_digest(slot), side.value_digest(plain))),
+                }
+            }
+            plain_digests.push(digest);
+        }
+        side.digests.clone_from(&plain_digests);
+        for _ in 1..DIGEST_DEPTH {
+            let mut digests = plain_digests.clone();
+            for (holder, slot, held) in &references {
+                digests[*holder] = digests[*holder].wrapping_add(mix(*slot, side.digests[*held]));
+            }
+            side.digests = digests;
         }
         side
     }
@@ -95,19 +112,21 @@ impl<'a> Side<'a> {
         match value {
             Value::Object(id) => self.digests[*id],
             Value::Entity(entity) => hash((self.entity)(*entity)),
+            Value::Number(bits) => mix(0, *bits),
             plain => hash(plain),
         }
     }
 
-    /// Returns a feature for each slot with its value. `with_keys` adds one for each slot alone.
-    fn features(&self, id: Id, with_keys: bool) -> Vec<u64> {
+    fn slot_digest(&self, slot: &Slot) -> u64 {
+        if let Slot::Field(key) = slot { self.value_digest(key) } else { hash(slot) }
+    }
+
+    /// Returns two features for each slot: the slot alone, and with its value.
+    fn features(&self, id: Id) -> Vec<u64> {
         let mut features = Vec::new();
         for (slot, value) in self.slots[id].iter().filter(|(slot, _)| *slot != Slot::Globals) {
-            let key = if let Slot::Field(key) = slot { self.value_digest(key) } else { hash(slot) };
-            features.push(hash((key, self.value_digest(value))));
-            if with_keys {
-                features.push(key);
-            }
+            let key = self.slot_digest(slot);
+            features.extend([key, mix(key, self.value_digest(value))]);
         }
         features
     }
@@ -244,11 +263,12 @@ impl<'a> Matcher<'a> {
         }
     }
 
-    /// Returns the slots that two objects both have, with the old value and the new.
+    /// Returns the slots in which two objects both hold an object or an entity, with the old value and the new.
     fn shared_slots(&self, old: Id, new: Id) -> Vec<(Slot, Value, Value)> {
+        let is_reference = |(_, value): &&(Slot, Value)| matches!(value, Value::Object(_) | Value::Entity(_));
         let new_values: FxHashMap<&Slot, &Value> =
-            self.new.slots[new].iter().map(|(slot, value)| (slot, value)).collect();
-        let shared = self.old.slots[old].iter().filter_map(|(slot, value)| {
+            self.new.slots[new].iter().filter(is_reference).map(|(slot, value)| (slot, value)).collect();
+        let shared = self.old.slots[old].iter().filter(is_reference).filter_map(|(slot, value)| {
             let slot = match slot {
                 Slot::Field(Value::Object(key)) => Slot::Field(Value::Object(self.matching.newer[*key]?)),
                 Slot::Field(Value::Entity(key)) => Slot::Field(Value::Entity((self.old.entity)(*key))),
@@ -324,7 +344,7 @@ impl<'a> Matcher<'a> {
             return 1.0;
         }
         let features = |side: &Side, id: Id| {
-            let mut features = side.features(id, true);
+            let mut features = side.features(id);
             let function = main_closure(side.graph, id).and_then(|closure| side.graph.function(closure));
             features.extend(function.into_iter().flat_map(features_of));
             features
@@ -338,6 +358,9 @@ impl<'a> Matcher<'a> {
 
     /// Pairs objects that one object holds in no particular slots.
     fn pair_loosely(&self, mut pairing: Pairing<Id>) -> Vec<(Id, Id)> {
+        if pairing.old.is_empty() || pairing.new.is_empty() {
+            return Vec::new();
+        }
         let may_pair = |old: &Id, new: &Id| self.may_pair(*old, *new);
         let is_unchanged = |old: &Id, new: &Id| self.old.digests[*old] == self.new.digests[*new] && may_pair(old, new);
         pairing.by_order(is_unchanged);

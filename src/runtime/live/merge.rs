@@ -191,9 +191,12 @@ impl<'a> Merge<'a> {
 
     /// Whether the edit has left a value as it was.
     pub fn is_same(&self, base: &Value, theirs: &Value) -> bool {
-        match (self.base_in_theirs(base), theirs) {
-            (Some(base), Value::Entity(theirs)) => base == Value::Entity(self.entities.of_new(*theirs)),
-            (base, _) => base.as_ref() == Some(theirs),
+        match (base, theirs) {
+            (Value::Object(base), Value::Object(theirs)) => self.matching.newer[*base] == Some(*theirs),
+            (Value::Entity(base), Value::Entity(theirs)) => {
+                self.entities.of_old(*base) == self.entities.of_new(*theirs)
+            }
+            (base, theirs) => base == theirs,
         }
     }
 
@@ -327,14 +330,18 @@ impl<'a> Merge<'a> {
         }
     }
 
-    fn merge_table(&mut self, triple: Triple, base: &Table, theirs: &Table) {
-        let is_same_entry = |(old, new): (&(Value, Value), &(Value, Value))| {
+    /// Whether the edit has changed a table's entries, or their order.
+    pub fn is_table_edited(&self, triple: Triple) -> bool {
+        let (base, theirs) = (self.base.entries(triple.base), self.theirs.entries(triple.theirs));
+        let is_same = |(old, new): (&(Value, Value), &(Value, Value))| {
             self.is_same(&old.0, &new.0) && self.is_same(&old.1, &new.1)
         };
-        let has_same_entries =
-            base.entries.len() == theirs.entries.len() && base.entries.iter().zip(&theirs.entries).all(is_same_entry);
+        base.len() != theirs.len() || !base.iter().zip(theirs).all(is_same)
+    }
+
+    fn merge_table(&mut self, triple: Triple, base: &Table, theirs: &Table) {
         let has_same_flags = (base.is_frozen, base.is_safe) == (theirs.is_frozen, theirs.is_safe);
-        if has_same_entries && has_same_flags && self.is_same(&base.metatable, &theirs.metatable) {
+        if !self.is_table_edited(triple) && has_same_flags && self.is_same(&base.metatable, &theirs.metatable) {
             return;
         }
         let Some(before) = self.ours.table(triple.ours).cloned() else { return };

@@ -25,6 +25,12 @@ impl Merge<'_> {
     pub fn follow_rebuilt_tables(&mut self) {
         let linked: FxHashSet<Id> = self.base_links.iter().flatten().copied().collect();
         for triple in self.triples() {
+            let mut has_lost_any = false;
+            self.base[triple.base]
+                .each_value(|value| has_lost_any |= value.id().is_some_and(|id| self.base_links[id].is_none()));
+            if !has_lost_any {
+                continue;
+            }
             let is_gone = |(_, value): &(Slot, Value)| {
                 value.id().is_some_and(|id| {
                     self.base_links[id].is_none() && self.base.table(id).is_some_and(|table| table.role == Role::Plain)
@@ -94,11 +100,17 @@ impl Merge<'_> {
 }
 
 /// Returns the places of plain values that `graph` has and `other` has not. `partners` leads from the one to the other.
-fn own_places(graph: &Graph, other: &Graph, partners: &[Option<Id>]) -> Vec<Place> {
+fn own_places<'a>(graph: &'a Graph, other: &'a Graph, partners: &[Option<Id>]) -> Vec<Place> {
     let mut places = Vec::new();
     let mut scopes: FxHashMap<Id, Id> = FxHashMap::default();
     let mut seen_cells = FxHashSet::default();
+    let keys = |graph: &'a Graph, id: Id| graph.table(id).map(|table| table.entries.iter().map(|(key, _)| key));
     for id in graph.ids() {
+        let has_same_keys =
+            |partner: Id| keys(graph, id).zip(keys(other, partner)).is_some_and(|(own, others)| own.eq(others));
+        if partners[id].is_some_and(has_same_keys) {
+            continue;
+        }
         let other_slots = partners[id].map(|partner| slots(other, partner)).unwrap_or_default();
         let other_slots: FxHashSet<&Slot> = other_slots.iter().map(|(slot, _)| slot).collect();
         let scope = partners[id].map_or_else(|| scopes.get(&id).copied(), |_| Some(id));

@@ -54,6 +54,7 @@ pub fn slots(graph: &Graph, id: Id) -> Vec<(Slot, Value)> {
     let mut slots = Vec::new();
     match &graph[id] {
         Object::Table(table) => {
+            slots.reserve(table.entries.len() + 1);
             let entries = table.entries.iter().filter(|(key, _)| is_game_field(table.role, key));
             slots.extend(entries.map(|(key, value)| (Slot::Field(key.clone()), value.clone())));
             if table.metatable != Value::Nil {
@@ -97,7 +98,7 @@ pub fn upvalue_slot(code: &Code, index: usize) -> Slot {
 /// Returns the values of a table at 1, 2 and so on, up to the first that is nil.
 pub fn list_of(graph: &Graph, table: Id) -> Vec<Value> {
     let entries = graph.entries(table);
-    let mut items = vec![Value::Nil; entries.len()];
+    let mut items = vec![Value::Nil; entries.iter().filter(|(key, _)| matches!(key, Value::Number(_))).count()];
     for (key, value) in entries {
         if let Some(item) = list_index(key).and_then(|index| items.get_mut(index)) {
             *item = value.clone();
