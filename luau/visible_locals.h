@@ -1,6 +1,9 @@
 // Makes machine code store each local variable before anything that can call a function or fail, even if no later code
 // reads it. The overlay can then show the locals of a failed call, and they keep the same objects alive as in the
 // interpreter. `IrVisitUseDef.h` includes this file, and counts these registers as read.
+//
+// It counts each register below the last local. `for key in` sets one aside that it may never write, so the patch drops
+// Luau's assertion that only parameters are read before they are written.
 #pragma once
 
 #include "Luau/IrData.h"

@@ -9,6 +9,7 @@ mod habits;
 mod heap;
 mod limits;
 mod live_made;
+mod live_progress;
 mod live_property;
 mod live_scenes;
 mod live_scripts;

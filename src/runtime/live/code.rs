@@ -3,6 +3,7 @@
 //! A name that only one function of a file has decides first, and so does being unchanged and unmoved. Next comes where
 //! the scene's start has put the closures, which `matching` reports. The rest is decided by how alike the functions are.
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -24,6 +25,9 @@ pub struct CodeMap {
     pub moved_modules: Vec<(Value, Value)>,
     /// The old version of each file in use.
     old_units: Vec<Rc<Unit>>,
+    /// The new one, and the constants in those, once they are needed.
+    new_units: Vec<Rc<Unit>>,
+    constants: OnceCell<FxHashSet<Value>>,
     /// The units that are no longer in use, and those that were not before.
     outdated: Vec<Rc<Unit>>,
     fresh: Vec<Rc<Unit>>,
@@ -42,6 +46,7 @@ impl CodeMap {
         let mut map =
             Self { renames: Renames::between(versions, &added), outdated: removed, fresh: added, ..Self::default() };
         map.old_units = versions.iter().map(|(old, _)| old).chain(&map.outdated).cloned().collect();
+        map.new_units = versions.iter().map(|(_, new)| new).chain(&map.fresh).cloned().collect();
         for (old, new) in versions.iter().filter(|(old, new)| old.id != new.id) {
             map.moved_modules.extend(Some((old.module_key(), new.module_key())).filter(|(old, new)| old != new));
             map.outdated.push(old.clone());
@@ -67,6 +72,16 @@ impl CodeMap {
             }
         }
         map
+    }
+
+    /// Whether any of the new code has a constant, such as the name of a field.
+    pub fn has_constant(&self, constant: &Value) -> bool {
+        let find_all = || {
+            let listings = self.new_units.iter().flat_map(|unit| unit.listings());
+            let instructions = listings.flat_map(|listing| &listing.instructions);
+            instructions.flat_map(|instruction| &instruction.constants).cloned().collect()
+        };
+        self.constants.get_or_init(find_all).contains(constant)
     }
 
     fn is_outdated(&self, function: &Function) -> bool {

@@ -30,12 +30,9 @@ impl Merge<'_> {
         let entries = &self.base.table(triple.base).filter(|table| table.role == Role::Plain)?.entries;
         let in_ours = |(key, value): &(Value, Value)| key.as_text().and(Some((key.clone(), self.base_in_ours(value)?)));
         let fields = entries.iter().map(in_ours).collect::<Option<Vec<_>>>()?;
-        let ours: FxHashMap<_, _> = self.ours.entries(triple.ours).iter().map(|(key, value)| (key, value)).collect();
-        let is_untouched =
-            ours.len() == fields.len() && fields.iter().all(|(key, value)| ours.get(key) == Some(&value));
         // One plain value says too little of where a table is from.
         let is_telling = fields.len() > 1 || fields.iter().any(|(_, value)| value.id().is_some());
-        (is_untouched && is_telling).then(|| Template { triple, fields })
+        (is_telling && self.is_untouched(triple.base, triple.ours)).then(|| Template { triple, fields })
     }
 
     /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the old.

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use glam::Vec3;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::Pairing;
@@ -80,8 +81,50 @@ impl Portrait {
     }
 }
 
-/// Pairs siblings: by being unchanged, by name and position, by name, by all but the name, and last, among those with
-/// no name, by prefab.
+/// How far from its place in a formation an entity may be, as a share of the formation's size.
+const FORMATION_TOLERANCE: f32 = 1e-3;
+
+/// Returns whether the new positions are the old ones in their order, moved or stretched as a whole.
+fn is_same_formation(positions: &[(Vec3, Vec3)]) -> bool {
+    let fits_along = |axis: usize| {
+        let points = || positions.iter().map(|(old, new)| (old[axis], new[axis]));
+        let by_old = |one: &(f32, f32), other: &(f32, f32)| one.0.total_cmp(&other.0);
+        let (Some(first), Some(last)) = (points().min_by(by_old), points().max_by(by_old)) else { return false };
+        let stretch = if first.0 == last.0 { 0.0 } else { (last.1 - first.1) / (last.0 - first.0) };
+        let tolerance = FORMATION_TOLERANCE * (last.1 - first.1).abs().max(1.0);
+        let is_in_place = |(old, new): (f32, f32)| (first.1 + (old - first.0) * stretch - new).abs() <= tolerance;
+        stretch >= 0.0 && points().all(is_in_place)
+    };
+    (0..3).all(fits_along)
+}
+
+/// Pairs in order the like entities that a script has spawned, if the edit has moved them all together. In a row that
+/// has moved by its spacing, each stands where its neighbour stood.
+fn pair_formations<T: Clone>(pairing: &mut Pairing<(T, Rc<Portrait>)>) {
+    let kind = |(_, portrait): &(T, Rc<Portrait>)| {
+        let fields = &portrait.fields;
+        let kind = || (fields.name.clone(), portrait.prefab(), fields.script.clone(), fields.tags.names().to_vec());
+        (!portrait.is_placed).then(kind)
+    };
+    let mut groups: FxHashMap<_, [Vec<Vec3>; 2]> = FxHashMap::default();
+    for (side, items) in [&pairing.old, &pairing.new].into_iter().enumerate() {
+        for item in items {
+            if let Some(kind) = kind(item) {
+                groups.entry(kind).or_default()[side].push(item.1.fields.position);
+            }
+        }
+    }
+    groups.retain(|_, [old, new]| {
+        let positions: Vec<_> = old.iter().copied().zip(new.iter().copied()).collect();
+        old.len() == new.len() && old != new && is_same_formation(&positions)
+    });
+    if !groups.is_empty() {
+        pairing.by_key(|item| kind(item).filter(|kind| groups.contains_key(kind)), |_, _| true);
+    }
+}
+
+/// Pairs siblings: as a formation, by being unchanged, by name and position, by name, by all but the name, and last,
+/// among those with no name, by prefab.
 pub fn pair_siblings<T: Clone>(pairing: &mut Pairing<(T, Rc<Portrait>)>) {
     type Item<T> = (T, Rc<Portrait>);
     let place = |fields: &Fields| (fields.name.clone(), fields.position.to_array().map(f32::to_bits));
@@ -92,6 +135,7 @@ pub fn pair_siblings<T: Clone>(pairing: &mut Pairing<(T, Rc<Portrait>)>) {
     let is_unchanged = |old: &Item<T>, new: &Item<T>| old.1.fields == new.1.fields;
     let always = |_: &Item<T>, _: &Item<T>| true;
 
+    pair_formations(pairing);
     pairing.by_key(|item| Some(place(&item.1.fields)), |old, new| is_unchanged(old, new) && is_written_alike(old, new));
     pairing.by_key(|item| Some(place(&written(item)?.fields)), is_written_alike);
     pairing.by_key(|item| Some(place(&item.1.fields)), is_unchanged);

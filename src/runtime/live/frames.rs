@@ -18,7 +18,9 @@ struct Starts {
 }
 
 impl Merge<'_> {
-    pub fn update_threads(&mut self) {
+    /// Returns the frames that each changed thread had.
+    pub fn update_threads(&mut self) -> FxHashMap<Id, Vec<Frame>> {
+        let mut earlier = FxHashMap::default();
         let is_thread = |triple: &Triple| !self.theirs.frames(triple.theirs).is_empty();
         let triples: FxHashMap<Id, Triple> =
             self.triples().into_iter().filter(is_thread).map(|triple| (triple.ours, triple)).collect();
@@ -33,9 +35,11 @@ impl Merge<'_> {
             });
             let frames = self.updated_frames(id, starts.as_ref());
             if frames != self.ours.frames(id) {
+                earlier.insert(id, self.ours.frames(id).to_vec());
                 *self.ours.edit(id) = Object::Thread(frames);
             }
         }
+        earlier
     }
 
     fn updated_frames(&mut self, thread: Id, starts: Option<&Starts>) -> Vec<Frame> {

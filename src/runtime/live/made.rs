@@ -18,7 +18,7 @@ use crate::script::graph::{Closure, Code, Graph, Id, Object, Role, Table, Value}
 use crate::script::units::Function;
 
 /// What an edit has done to one field of a recipe.
-enum Change {
+pub enum Change {
     Added(Source),
     /// The field had this key.
     Renamed(Value),
@@ -33,13 +33,13 @@ enum Change {
 }
 
 pub struct Made<'a, 'm> {
-    merge: &'a mut Merge<'m>,
+    pub merge: &'a mut Merge<'m>,
     /// By the keys of the modules.
     base_files: FxHashMap<Value, File>,
     their_files: FxHashMap<Value, File>,
     /// The objects of ours that are merged in another way.
     is_merged: Vec<bool>,
-    functions: Vec<Rc<Versions>>,
+    pub functions: Vec<Rc<Versions>>,
     /// How many tables lack each new value: by its key and the place of the maker.
     old_fields: BTreeMap<(String, String), usize>,
 }
@@ -126,7 +126,8 @@ impl<'a, 'm> Made<'a, 'm> {
             let change = match (old_fields.get(key), new) {
                 (None, _) => {
                     let becomes_key = |old: &&Value| {
-                        Slot::Field((*old).clone()).renamed(&code.renames) == Some(Slot::Field(key.clone()))
+                        let new_slot = Slot::Field((*old).clone()).renamed(&code.renames);
+                        new_slot == Some(Slot::Field(key.clone())) && maker.new_recipe().source_of(old).is_none()
                     };
                     changes.extend(
                         old_fields.keys().find(becomes_key).map(|old| (key.clone(), Change::Renamed(old.clone()))),
@@ -158,7 +159,7 @@ impl<'a, 'm> Made<'a, 'm> {
     }
 
     /// `receivers` has the function's `self` in base and in theirs, if that is known.
-    fn change_between(
+    pub fn change_between(
         &mut self,
         old: &Source,
         new: &Source,

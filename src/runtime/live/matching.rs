@@ -6,7 +6,7 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::{CodeMap, features_of};
 use super::entities::EntityMap;
@@ -121,12 +121,15 @@ impl<'a> Side<'a> {
         if let Slot::Field(key) = slot { self.value_digest(key) } else { hash(slot) }
     }
 
-    /// Returns two features for each slot: the slot alone, and with its value.
+    /// Returns features of each slot: the slot alone, and with its value.
     fn features(&self, id: Id) -> Vec<u64> {
         let mut features = Vec::new();
         for (slot, value) in self.slots[id].iter().filter(|(slot, _)| *slot != Slot::Globals) {
             let key = self.slot_digest(slot);
             features.extend([key, mix(key, self.value_digest(value))]);
+            // A function stays the same, whatever happens to its variables.
+            let function = value.id().and_then(|id| self.graph.function(id));
+            features.extend(function.map(|function| mix(key, function.hash)));
         }
         features
     }
@@ -349,7 +352,14 @@ impl<'a> Matcher<'a> {
             features.extend(function.into_iter().flat_map(features_of));
             features
         };
-        overlap(&features(&self.old, old), &features(&self.new, new)) * 0.99
+        let (old, new) = (features(&self.old, old), features(&self.new, new));
+        let mut likeness = overlap(&old, &new);
+        // Play adds fields to an object, and those say little against it.
+        if self.relation == Relation::Played && old.len() < new.len() && !old.is_empty() {
+            let share_kept = likeness * (old.len() + new.len()) as f32 / (2 * old.len()) as f32;
+            likeness = 0.2 * likeness + 0.8 * share_kept;
+        }
+        likeness * 0.99
     }
 
     fn score(&self, old: Id, new: Id) -> f32 {
@@ -367,10 +377,19 @@ impl<'a> Matcher<'a> {
         pairing.by_keys(|old| Some(self.old.digests[*old]), |new| Some(self.new.digests[*new]), may_pair);
         pairing.by_score(LEAST_NEARBY, |old, new| self.score(*old, *new));
         pairing.by_keys(|old| self.old.held_entity(*old), |new| self.new.held_entity(*new), may_pair);
-        if self.relation == Relation::Edited {
-            pairing.by_order(may_pair);
+        match self.relation {
+            Relation::Edited => pairing.by_order(may_pair),
+            Relation::Played => pairing.by_order(|old, new| may_pair(old, new) && self.has_kept_slots(*old, *new)),
         }
         pairing.pairs
+    }
+
+    /// Whether a played object still has each named field that it began with, and began with some.
+    fn has_kept_slots(&self, old: Id, new: Id) -> bool {
+        let is_named = |slot: &&Slot| matches!(slot, Slot::Field(Value::Text(_)));
+        let kept: FxHashSet<&Slot> = self.new.slots[new].iter().map(|(slot, _)| slot).filter(is_named).collect();
+        let mut first = self.old.slots[old].iter().map(|(slot, _)| slot).filter(is_named).peekable();
+        first.peek().is_some() && first.all(|slot| kept.contains(slot))
     }
 
     /// Pairs the objects that have gone to another slot of the same holder.

@@ -10,6 +10,7 @@ use super::code::CodeMap;
 use super::entities::{EntityLinks, EntityMap};
 use super::matching::Matching;
 use super::slots::{Slot, is_game_field, list_index, slots, upvalue_slot};
+use super::waits::ChangedWait;
 use crate::actions::Step;
 use crate::script::graph::{Closure, Graph, Id, Object, Role, Table, Value};
 
@@ -43,6 +44,7 @@ pub struct Merge<'a> {
     prop_slots: FxHashSet<(Id, Slot)>,
     /// The slots of theirs whose value is not taken, because play has changed it too.
     pub conflicts: Vec<(Id, Slot)>,
+    pub changed_waits: Vec<ChangedWait>,
 }
 
 /// What a merge is given, apart from ours.
@@ -68,7 +70,7 @@ impl<'a> Merge<'a> {
             *link = link.or(older.and_then(|older| base_links[older]));
         }
         let prop_slots = find_props(theirs);
-        let (imported, replaced, conflicts) = Default::default();
+        let (imported, replaced, conflicts, changed_waits) = Default::default();
         Self {
             base,
             theirs,
@@ -84,6 +86,7 @@ impl<'a> Merge<'a> {
             replaced,
             prop_slots,
             conflicts,
+            changed_waits,
         }
     }
 
@@ -213,17 +216,45 @@ impl<'a> Merge<'a> {
         if self.is_same(base, theirs) {
             return ours.clone();
         }
+        if *theirs == Value::Nil && self.is_earned(slot, [base, ours]) {
+            self.conflicts.push((holder, slot.clone()));
+            return ours.clone();
+        }
         let edited = self.resolve(theirs);
         let is_prop = self.prop_slots.contains(&(holder, slot.clone()));
         let role = self.theirs.role(holder);
         if edited == *ours || self.base_in_ours(base).as_ref() == Some(ours) || is_prop || role == Role::Task {
             return edited;
         }
-        // If play has set what the edit adds, or changed what it removes, nothing of the old files is left.
-        if *base != Value::Nil && *theirs != Value::Nil && role == Role::Plain {
+        // If play has set what the edit adds, or changed what no code uses any more, nothing of the old files is left.
+        if *base != Value::Nil && (*theirs != Value::Nil || self.is_in_use(slot)) && role == Role::Plain {
             self.conflicts.push((holder, slot.clone()));
         }
         ours.clone()
+    }
+
+    /// Whether a slot is a field that the new code names.
+    fn is_in_use(&self, slot: &Slot) -> bool {
+        matches!(slot, Slot::Field(name @ Value::Text(_)) if self.code.has_constant(name))
+    }
+
+    /// Whether the edit has deleted a table that play has changed, though the new code still names its field.
+    fn is_earned(&self, slot: &Slot, [base, ours]: [&Value; 2]) -> bool {
+        let Some((base, ours)) = base.id().zip(ours.id()) else { return false };
+        let is_deleted = self.matching.newer[base].is_none() && self.base_links[base] == Some(ours);
+        let is_games = self.base.table(base).is_some_and(|table| table.role == Role::Plain);
+        is_deleted && is_games && self.is_in_use(slot) && !self.is_untouched(base, ours)
+    }
+
+    /// Whether a table of ours has just the entries that it has in base.
+    pub fn is_untouched(&self, base: Id, ours: Id) -> bool {
+        let (old, present) = (self.base.entries(base), self.ours.entries(ours));
+        let values: FxHashMap<&Value, &Value> = present.iter().map(|(key, value)| (key, value)).collect();
+        let is_kept = |(key, value): &(Value, Value)| {
+            let entry = self.base_in_ours(key).zip(self.base_in_ours(value));
+            entry.is_some_and(|(key, value)| values.get(&key) == Some(&&value))
+        };
+        old.len() == present.len() && old.iter().all(is_kept)
     }
 
     /// Does what `merged` does for a variable, which the edit may have made a cell, or no longer one.
@@ -248,7 +279,7 @@ impl<'a> Merge<'a> {
         }
     }
 
-    fn set_content(&mut self, cell: &Value, content: Value) {
+    pub fn set_content(&mut self, cell: &Value, content: Value) {
         if let Some(Object::Cell(old) | Object::Proxy(old)) = cell.id().map(|id| self.ours.edit(id)) {
             *old = content;
         }

@@ -6,8 +6,8 @@
 //!
 //! No file's text is judged. `baseline` makes the two starts, each as a `sample`. A `pass` then pairs their `entities`,
 //! their objects (`matching`) and their `code`, and merges the `stage` and the heap (`merge`). `spawned` prepares a
-//! second pass, for the scripts that play has started, and `made`, `copies` and `selections` update the tables and
-//! timers that it has made.
+//! second pass, for the scripts that play has started, and `made`, `copies`, `selections` and `waits` update the
+//! tables, timers and waits that it has made.
 
 mod baseline;
 mod closures;
@@ -35,6 +35,7 @@ mod slots;
 mod spawned;
 mod stage;
 mod versions;
+mod waits;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;

@@ -95,18 +95,22 @@ impl Pass<'_> {
         their_objects.resize(theirs.graph.ids().len(), None);
         let mut merge = Merge::new(sides, &mut ours, find_all(&self.base_links.objects, &objects), their_objects);
         merge.follow_rebuilt_tables();
+        merge.adopt_played_tables();
         let templates = if is_start { merge.templates() } else { Vec::new() };
         merge.merge_objects();
         merge.update_other_closures();
         merge.fill_imports();
-        merge.update_threads();
+        let earlier_frames = merge.update_threads();
+        let merged_waits = merge.merge_waits();
         merge.fill_imports();
         merge.follow_moved_values();
+        merge.finish_renames();
         merge.apply_renames();
         let mut retimed = Vec::new();
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);
             report.old_parts.extend(made.update_tables());
+            report.old_parts.extend(made.update_arguments(&earlier_frames, &merged_waits));
             retimed = made.update_timers();
             let tables = made.made_in_play(Role::Plain);
             merge.update_copies(&templates, &tables);

@@ -1,4 +1,4 @@
-//! Reads from a function's instructions what it puts in the tables that it makes, and which timers it starts.
+//! Reads from a function's instructions what it puts in the tables that it makes, and what it passes to each call.
 //!
 //! The scene's start shows all this by value, but only for the calls that it makes. For the calls that play has made,
 //! the code is all there is to go by.
@@ -71,9 +71,17 @@ pub struct TimerCall {
     pub callback: Source,
 }
 
+pub struct Call {
+    pub callee: Source,
+    pub arguments: Vec<Source>,
+    pub line: usize,
+}
+
 #[derive(Default)]
 pub struct Recipes {
     pub tables: Vec<Recipe>,
+    /// By the pc that each returns to.
+    pub calls: FxHashMap<usize, Call>,
     pub timers: Vec<TimerCall>,
 }
 
@@ -165,7 +173,7 @@ impl Reader<'_> {
             Kind::Upvalue(index) => Source::Path(Root::Upvalue(self.function.upvalues[index].name.clone()), Vec::new()),
             Kind::GetField => self.field_of(operand(), constant()),
             Kind::OrConstant => Source::Computed { digest: self.digest, fallback: Some(constant()) },
-            Kind::Call { .. } => self.call(target, &instruction.sources),
+            Kind::Call { .. } => self.call(target, instruction),
             Kind::NewTable => {
                 let recipe = self.begin_table(target, Origin::Literal, instruction.line);
                 for field in instruction.constants.chunks_exact(2) {
@@ -231,8 +239,13 @@ impl Reader<'_> {
     }
 
     /// Returns the result of a call.
-    fn call(&mut self, callee: usize, arguments: &[usize]) -> Source {
-        let arguments: Vec<Source> = arguments.iter().map(|register| self.read(*register)).collect();
+    fn call(&mut self, callee: usize, instruction: &Instruction) -> Source {
+        let arguments: Vec<Source> = instruction.sources.iter().map(|register| self.read(*register)).collect();
+        let call = Call { callee: self.read(callee), arguments: arguments.clone(), line: instruction.line };
+        self.recipes.calls.insert(instruction.end, call);
+        // A method's `self` is put in a register with no instruction of its own, and must not pass for an earlier value.
+        self.registers.retain(|register, _| *register <= callee);
+
         let Source::Path(root, fields) = self.read(callee) else { return self.computed() };
         let variable = if let Root::Upvalue(name) = root { Some(Value::Text(name)) } else { None };
         let names: Vec<&str> = variable.iter().chain(&fields).filter_map(Value::as_text).collect();

@@ -15,7 +15,7 @@ use crate::stage::Stage;
 use crate::world::PoolId;
 
 /// The fields of `Changes` in the kernel. Each is a list.
-const LISTS: [&str; 14] = [
+const LISTS: [&str; 15] = [
     "modules",
     "scene_instances",
     "added_instances",
@@ -26,6 +26,7 @@ const LISTS: [&str; 14] = [
     "added_runs",
     "added_pools",
     "retimed_timers",
+    "changed_waits",
     "removed_instances",
     "removed_owners",
     "removed_resources",
@@ -52,6 +53,12 @@ impl<'a, 'm> Records<'a, 'm> {
     pub fn merge(&mut self, sounds: &SoundLinks, retimed: Vec<Id>) -> Result<Value> {
         for timer in retimed {
             self.list("retimed_timers", timer);
+        }
+        for wait in std::mem::take(&mut self.merge.changed_waits) {
+            let values = [Value::Object(wait.thread), wait.old, wait.new];
+            let items = values.map(|value| if value == Value::Nil { Value::Bool(false) } else { value });
+            let wait = self.merge.ours.add_list(Role::Plain, items);
+            self.lists.entry("changed_waits").or_default().push(wait);
         }
         let mut owners = self.merge_modules();
         owners.extend(self.merge_instances());

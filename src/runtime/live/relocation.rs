@@ -1,4 +1,4 @@
-//! Follows state that has changed its place: a table that play has built anew, and a value that the edit has moved.
+//! Follows state that has changed its place: a table that play has built itself, and a value that edits have moved.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -55,6 +55,62 @@ impl Merge<'_> {
         }
     }
 
+    /// Links each table that the edit has added to the one that play has in the same field, and gives that one the
+    /// named fields that it lacks.
+    pub fn adopt_played_tables(&mut self) {
+        let theirs = self.theirs;
+        let mut linked: FxHashSet<Id> = self.their_links.iter().flatten().copied().collect();
+        let mut holders: Vec<_> =
+            self.triples().iter().map(|triple| (Some(triple.base), triple.theirs, triple.ours)).collect();
+        while let Some((base, their_holder, our_holder)) = holders.pop() {
+            for (key, value) in theirs.entries(their_holder).iter().filter(|(key, _)| key.as_text().is_some()) {
+                let added = value.id().filter(|id| self.matching.older[*id].is_none() && self.their_links[*id].is_none());
+                if added.is_none() && base.is_some() {
+                    continue;
+                }
+                let present = self.ours.get(our_holder, key).clone();
+                if base.is_none() && present == Value::Nil {
+                    let value = self.resolve(value);
+                    self.ours.set(our_holder, key.clone(), value);
+                }
+                let is_new_field = base.is_none_or(|base| *self.base.get(base, key) == Value::Nil);
+                if let Some((added, ours)) = added.zip(present.id()).filter(|_| is_new_field)
+                    && self.is_same_class(added, ours)
+                    && linked.insert(ours)
+                {
+                    self.their_links[added] = Some(ours);
+                    holders.push((None, added, ours));
+                }
+            }
+        }
+    }
+
+    /// Whether an object of theirs and one of ours are tables of the game's, with the same metatable or none.
+    fn is_same_class(&self, theirs: Id, ours: Id) -> bool {
+        let Some((theirs, ours)) = self.theirs.table(theirs).zip(self.ours.table(ours)) else { return false };
+        let class = theirs.metatable.id().map(|id| self.their_links[id]);
+        (theirs.role, ours.role) == (Role::Plain, Role::Plain) && class == ours.metatable.id().map(Some)
+    }
+
+    /// Carries play's value along where a field is renamed in two edits: the first in `init`, and this one in the rest.
+    pub fn finish_renames(&mut self) {
+        for triple in self.triples().into_iter().filter(|_| self.code.renames.has_substitutes()) {
+            let new_key = |(key, _): &(Value, Value)| {
+                let Slot::Field(new) = Slot::Field(key.clone()).renamed(&self.code.renames)? else { return None };
+                let has_left = |graph: &Graph, id| *graph.get(id, key) == Value::Nil;
+                let is_left_over = has_left(self.base, triple.base) && has_left(self.theirs, triple.theirs);
+                let first = self.base_in_ours(self.base.get(triple.base, &new)).filter(|first| *first != Value::Nil)?;
+                let is_untouched = *self.ours.get(triple.ours, &new) == first;
+                (is_left_over && is_untouched && !self.code.has_constant(key)).then(|| (key.clone(), new))
+            };
+            let moves: Vec<_> = self.ours.entries(triple.ours).iter().filter_map(new_key).collect();
+            for (old, new) in moves {
+                self.ours.set(triple.ours, new, self.ours.get(triple.ours, &old).clone());
+                self.ours.set(triple.ours, old, Value::Nil);
+            }
+        }
+    }
+
     fn share_an_item(&self, base: Id, ours: Id) -> bool {
         let items =
             list_of(self.base, base).into_iter().filter(|item| matches!(item, Value::Object(_) | Value::Entity(_)));
@@ -81,6 +137,7 @@ impl Merge<'_> {
         }
         pairing.by_key(|place| Some(place.name.clone()).filter(|name| counts[name] == 2), begin_alike);
 
+        let mut moved = FxHashSet::default();
         for (old, new) in pairing.pairs {
             let Some((from, to)) = self.base_links[old.holder].zip(self.their_links[new.holder]) else { continue };
             let key = Value::Text(old.name);
@@ -88,6 +145,7 @@ impl Merge<'_> {
                 Object::Cell(content) => content.clone(),
                 _ => self.ours.get(from, &key).clone(),
             };
+            moved.extend(self.matching.newer[old.holder].map(|holder| (holder, Slot::Field(key.clone()))));
             // A field that play had left alone has been removed by now.
             if played != Value::Nil {
                 match self.ours.edit(to) {
@@ -96,6 +154,7 @@ impl Merge<'_> {
                 }
             }
         }
+        self.conflicts.retain(|conflict| !moved.contains(conflict));
     }
 }
 

@@ -1,12 +1,12 @@
 //! Finds the fields, variables and strings that an edit has renamed: a name is gone, and a new one is used in the same
-//! ways.
+//! ways. A field also counts if one name has taken the place of another, though the file has other uses for either.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::likeness::{Pairing, hash, overlap};
+use super::likeness::{Pairing, align, hash, overlap};
 use crate::script::graph::Value;
 use crate::script::listing::{Instruction, Kind, Listing};
 use crate::script::units::{Function, Unit};
@@ -15,12 +15,16 @@ pub type Word = Rc<[u8]>;
 
 /// The share of their uses that two names must have in common.
 const LEAST_OVERLAP: f32 = 0.6;
+/// The share of the uses that a field has lost, at which another must stand in its place.
+const LEAST_SUBSTITUTED: f32 = 0.75;
 /// How many instructions on either side of a use go into each of its features.
 const REACHES: [usize; 3] = [0, 1, 3];
 
 #[derive(Default)]
 pub struct Renames {
     new_names: FxHashMap<Word, Word>,
+    /// The field that stands where each of these stood.
+    substitutes: FxHashMap<Word, Word>,
     /// The old names that no file uses as a key any more.
     gone: FxHashSet<Word>,
     /// The strings in the old versions of the edited files.
@@ -45,6 +49,7 @@ impl Renames {
             pairing.new.retain(|(word, _)| new_words.contains(*word) || !gone.contains_key(*word));
             pairing.by_score(LEAST_OVERLAP, |old, new| if old.0 == new.0 { 0.0 } else { overlap(old.1, new.1) });
             renames.new_names.extend(pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())));
+            renames.substitutes.extend(substitutes_in(old, new));
         }
 
         renames.gone = renames.new_names.keys().cloned().collect();
@@ -67,6 +72,15 @@ impl Renames {
     /// Returns what a name has become in the file that has renamed it.
     pub fn of(&self, old: &Word) -> Option<&Word> {
         self.new_names.get(old)
+    }
+
+    /// Does what `of` does, for the name of a field. It holds only for a table that has lost the old one.
+    pub fn of_field(&self, old: &Word) -> Option<&Word> {
+        self.of(old).or_else(|| self.substitutes.get(old))
+    }
+
+    pub fn has_substitutes(&self) -> bool {
+        !self.substitutes.is_empty()
     }
 
     /// Returns what a name has become in every file.
@@ -185,4 +199,42 @@ fn uses_of(unit: &Unit, known: &FxHashSet<Word>) -> BTreeMap<Word, Vec<u64>> {
         }
     }
     uses
+}
+
+/// Returns each use of a field in a unit, in order, as its opcode and its name.
+fn field_uses(unit: &Unit) -> Vec<(u8, Word)> {
+    let mut uses = Vec::new();
+    for listing in unit.listings() {
+        let is_of_field = |step: &&Instruction| matches!(step.kind, Kind::GetField | Kind::SetField(_) | Kind::NewTable);
+        for instruction in listing.instructions.iter().filter(is_of_field) {
+            uses.extend(words_in(listing, instruction).into_iter().map(|word| (instruction.opcode, word)));
+        }
+    }
+    uses
+}
+
+/// Returns each field that has given way to one other, with that one.
+fn substitutes_in(old: &Unit, new: &Unit) -> Vec<(Word, Word)> {
+    let (old_uses, new_uses) = (field_uses(old), field_uses(new));
+    let mut counts: BTreeMap<(&Word, &Word), usize> = BTreeMap::new();
+    for ((opcode, word), position) in old_uses.iter().zip(align(&old_uses, &new_uses)) {
+        let in_its_place = position.map(|position| &new_uses[position]);
+        if let Some((_, other)) = in_its_place.filter(|other| other.0 == *opcode && other.1 != *word) {
+            *counts.entry((word, other)).or_default() += 1;
+        }
+    }
+
+    let mut use_counts: FxHashMap<&Word, [usize; 2]> = FxHashMap::default();
+    for (side, uses) in [&old_uses, &new_uses].into_iter().enumerate() {
+        for (_, word) in uses {
+            use_counts.entry(word).or_default()[side] += 1;
+        }
+    }
+    counts.retain(|(word, _), count| {
+        let [before, after] = use_counts[word];
+        // One use alone may be any other field, unless it was the last that had yet to be renamed.
+        let is_telling = *count > 1 || after == 0;
+        is_telling && before > after && *count as f32 >= LEAST_SUBSTITUTED * (before - after) as f32
+    });
+    counts.into_keys().map(|(old, new)| (old.clone(), new.clone())).collect()
 }

@@ -25,7 +25,7 @@ impl Slot {
     /// Returns the slot under its new name, if an edit has renamed it.
     pub fn renamed(&self, renames: &Renames) -> Option<Self> {
         match self {
-            Self::Field(Value::Text(name)) => Some(Self::Field(Value::Text(renames.of(name)?.clone()))),
+            Self::Field(Value::Text(name)) => Some(Self::Field(Value::Text(renames.of_field(name)?.clone()))),
             Self::Variable(name) => Some(Self::Variable(renames.of(name)?.clone())),
             Self::Local(depth, name) => Some(Self::Local(*depth, renames.of(name)?.clone())),
             _ => None,

@@ -38,6 +38,8 @@ type Changes = {
     -- Each pool is followed by its owner.
     added_pools: { any },
     retimed_timers: { tasks.Timer },
+    -- Each is a thread, and the old and the new value of an argument of its wait, with false for nil.
+    changed_waits: { { any } },
 
     removed_instances: { ScriptInstance },
     removed_owners: { owners.Owner },
@@ -103,6 +105,18 @@ local function add(changes: Changes)
     end
 end
 
+local function change_wait(thread: thread, old: unknown, new: unknown)
+    local waiter = tasks.waiter_of(thread)
+    if not waiter then
+        return
+    end
+    if type(old) ~= "string" then
+        tasks.retime_waiter(waiter, old, new)
+    elseif type(new) == "string" then
+        events.redirect(waiter, new)
+    end
+end
+
 function editing.finish()
     local changes: Changes = editing.changes
     editing.changes = false
@@ -113,6 +127,9 @@ function editing.finish()
     add(changes)
     for _, timer in changes.retimed_timers do
         tasks.retime(timer)
+    end
+    for _, wait in changes.changed_waits do
+        change_wait(wait[1], wait[2], wait[3])
     end
     for _, module in modules.by_chunk do
         if module.class and type(module.value) == "table" then

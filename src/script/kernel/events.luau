@@ -137,6 +137,19 @@ function events_api.wait(name: string, timeout: number?): ...unknown
     return tasks.suspend(waiter, seconds)
 end
 
+-- Has a thread in `events.wait` wait for another event, after a live edit.
+function events.redirect(waiter: tasks.Waiter, name: string)
+    local old = waiter.subscription :: Subscription?
+    if not old then
+        return
+    end
+    local new = table.clone(old)
+    new.name = name
+    release(old)
+    waiter.subscription = new
+    events.adopt(new)
+end
+
 -- The next two variables are used for every handler, so they are locals, which are faster than fields of the worker.
 
 -- The position of the handler that is running in the innermost emit.

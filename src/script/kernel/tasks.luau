@@ -382,6 +382,24 @@ function tasks.retime(timer: Timer)
     add_to_schedule(timer, timer.since + timer.delay)
 end
 
+function tasks.waiter_of(thread: thread): Waiter?
+    return waiter_of[thread]
+end
+
+-- Gives a wait a new length in seconds. The time that it has waited so far still counts, if it had a length.
+function tasks.retime_waiter(waiter: Waiter, old: unknown, new: unknown)
+    if waiter.is_listed or waiter.run then
+        return
+    end
+    local waited = if type(old) == "number" and waiter.position ~= 0 then old - (waiter.due - state.now) else 0
+    unschedule(waiter)
+    if type(new) == "number" and new < math.huge then
+        schedule_after(waiter, new - waited)
+    elseif not waiter.subscription then
+        schedule_after(waiter, 0)
+    end
+end
+
 function tasks.adopt_timer(timer: Timer)
     timer.since = state.now
     if register(timer) then
