@@ -153,8 +153,14 @@ fn the_locals_of_machine_code_are_those_of_the_interpreter() {
         "7",
         "list[1]",
     ];
-    const OPENERS: [&str; 6] =
-        ["for k in pairs(list) do", "if n > 0 then", "for i = n, n + 1 do", "for k, item in list do", "while n < 9 do", "do n += 1"];
+    const OPENERS: [&str; 6] = [
+        "for k in pairs(list) do",
+        "if n > 0 then",
+        "for i = n, n + 1 do",
+        "for k, item in list do",
+        "while n < 9 do",
+        "do n += 1",
+    ];
     const ENDINGS: [&str; 9] = [
         "error('x')",
         "debug.pause()",

@@ -128,11 +128,19 @@ fn a_rename_in_two_saves_keeps_the_value() {
     let mut game = collector();
     has_all(&game.edit(MAIN, "self.hits = 0", "self.score = 0"), &["Still old: `self.hits` in scripts/main.lua"]);
     assert_eq!(game.step(1), "11\t11\tnil");
-    game.land(MAIN, "self.hits += 1 self.bag.coins += 1 print(self.hits", "self.score += 1 self.bag.coins += 1 print(self.score");
+    game.land(
+        MAIN,
+        "self.hits += 1 self.bag.coins += 1 print(self.hits",
+        "self.score += 1 self.bag.coins += 1 print(self.score",
+    );
     assert_eq!(game.step(1), "12\t12\tnil");
 
     let mut game = collector();
-    game.edit(MAIN, "self.hits += 1 self.bag.coins += 1 print(self.hits", "self.score += 1 self.bag.coins += 1 print(self.score");
+    game.edit(
+        MAIN,
+        "self.hits += 1 self.bag.coins += 1 print(self.hits",
+        "self.score += 1 self.bag.coins += 1 print(self.score",
+    );
     game.edit(MAIN, "self.hits = 0", "self.score = 0");
     assert_eq!(game.step(1), "11\t11\tnil");
 }

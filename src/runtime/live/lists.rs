@@ -3,8 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::{align, hash};
-use super::merge::{Fields, Merge, Triple};
+use super::merge::{Merge, Triple};
 use super::slots::{Slot, list_index, list_of};
+use super::tables::Fields;
 use crate::script::graph::{Graph, Value};
 
 impl Merge<'_> {

@@ -34,6 +34,7 @@ mod selections;
 mod slots;
 mod spawned;
 mod stage;
+mod tables;
 mod versions;
 mod waits;
 

@@ -64,7 +64,8 @@ impl Merge<'_> {
             self.triples().iter().map(|triple| (Some(triple.base), triple.theirs, triple.ours)).collect();
         while let Some((base, their_holder, our_holder)) = holders.pop() {
             for (key, value) in theirs.entries(their_holder).iter().filter(|(key, _)| key.as_text().is_some()) {
-                let added = value.id().filter(|id| self.matching.older[*id].is_none() && self.their_links[*id].is_none());
+                let added =
+                    value.id().filter(|id| self.matching.older[*id].is_none() && self.their_links[*id].is_none());
                 if added.is_none() && base.is_some() {
                     continue;
                 }

@@ -205,7 +205,8 @@ fn uses_of(unit: &Unit, known: &FxHashSet<Word>) -> BTreeMap<Word, Vec<u64>> {
 fn field_uses(unit: &Unit) -> Vec<(u8, Word)> {
     let mut uses = Vec::new();
     for listing in unit.listings() {
-        let is_of_field = |step: &&Instruction| matches!(step.kind, Kind::GetField | Kind::SetField(_) | Kind::NewTable);
+        let is_of_field =
+            |step: &&Instruction| matches!(step.kind, Kind::GetField | Kind::SetField(_) | Kind::NewTable);
         for instruction in listing.instructions.iter().filter(is_of_field) {
             uses.extend(words_in(listing, instruction).into_iter().map(|word| (instruction.opcode, word)));
         }
