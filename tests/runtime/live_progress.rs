@@ -90,10 +90,11 @@ fn a_spawned_entitys_tree_follows_edits_after_play_has_linked_its_nodes() {
             end
             return sum
         end
-        function B:update() print(walk(self.tree, self)) end
+        function B:update() events.emit('walked', walk(self.tree, self)) end
         return B";
-    let body = "function M:update() if time.tick() == 2 then scene.spawn({ script = 'brain' }) end end
-        function M:show() end";
+    let body = "function M:init() events.on('walked', function(sum) self.sum = sum end) end
+        function M:update() if time.tick() == 2 then scene.spawn({ script = 'brain' }) end end
+        function M:show() return self.sum end";
     lands(body, &[("scripts/brain.lua", brain)]);
 }
 

@@ -217,18 +217,24 @@ fn field_uses(unit: &Unit) -> Vec<(u8, Word)> {
 /// Returns each field that has given way to one other, with that one.
 fn substitutes_in(old: &Unit, new: &Unit) -> Vec<(Word, Word)> {
     let (old_uses, new_uses) = (field_uses(old), field_uses(new));
-    let mut counts: BTreeMap<(&Word, &Word), usize> = BTreeMap::new();
-    for ((opcode, word), position) in old_uses.iter().zip(align(&old_uses, &new_uses)) {
-        let in_its_place = position.map(|position| &new_uses[position]);
-        if let Some((_, other)) = in_its_place.filter(|other| other.0 == *opcode && other.1 != *word) {
-            *counts.entry((word, other)).or_default() += 1;
-        }
-    }
-
     let mut use_counts: FxHashMap<&Word, [usize; 2]> = FxHashMap::default();
     for (side, uses) in [&old_uses, &new_uses].into_iter().enumerate() {
         for (_, word) in uses {
             use_counts.entry(word).or_default()[side] += 1;
+        }
+    }
+
+    // A name that has gained or lost uses is in question, so it must not decide which use is which.
+    let describe = |(opcode, word): &(u8, Word)| {
+        let [before, after] = use_counts[word];
+        hash((opcode, (before == after).then_some(word)))
+    };
+    let [old_steps, new_steps] = [&old_uses, &new_uses].map(|uses| uses.iter().map(describe).collect::<Vec<_>>());
+    let mut counts: BTreeMap<(&Word, &Word), usize> = BTreeMap::new();
+    for ((opcode, word), position) in old_uses.iter().zip(align(&old_steps, &new_steps)) {
+        let in_its_place = position.map(|position| &new_uses[position]);
+        if let Some((_, other)) = in_its_place.filter(|other| other.0 == *opcode && other.1 != *word) {
+            *counts.entry((word, other)).or_default() += 1;
         }
     }
     counts.retain(|(word, _), count| {

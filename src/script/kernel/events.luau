@@ -87,12 +87,9 @@ end
 local subscription_methods = api.methods("Subscription")
 local SUBSCRIPTION_CLASS = api.class("Subscription", subscription_methods)
 
--- Subscribes a handler on behalf of the running script. `where` is the API function's name, for messages.
-local function subscribe(where: string, name: string, handler: Function): Subscription
-    expect(name, "string", where, 1)
-    expect(handler, "function", where, 2)
+local function subscribe_for(owner: owners.Owner, name: string, handler: Function): Subscription
     local subscription: Subscription = {
-        owner = state.owner,
+        owner = owner,
         -- `register` sets this.
         index = 0,
         release = unsubscribe,
@@ -104,6 +101,13 @@ local function subscribe(where: string, name: string, handler: Function): Subscr
     end
     setmetatable(subscription :: {}, SUBSCRIPTION_CLASS)
     return subscription
+end
+
+-- Subscribes a handler on behalf of the running script. `where` is the API function's name, for messages.
+local function subscribe(where: string, name: string, handler: Function): Subscription
+    expect(name, "string", where, 1)
+    expect(handler, "function", where, 2)
+    return subscribe_for(state.owner, name, handler)
 end
 
 function subscription_methods.cancel(subscription: Subscription)
@@ -143,11 +147,9 @@ function events.redirect(waiter: tasks.Waiter, name: string)
     if not old then
         return
     end
-    local new = table.clone(old)
-    new.name = name
+    local handler = old.handler :: Function
     release(old)
-    waiter.subscription = new
-    events.adopt(new)
+    waiter.subscription = subscribe_for(old.owner, name, handler)
 end
 
 -- The next two variables are used for every handler, so they are locals, which are faster than fields of the worker.
