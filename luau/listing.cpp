@@ -33,6 +33,7 @@ enum class Kind
     // Appends the registers that it reads to a table.
     SetItems,
     Return,
+    Method,
 };
 
 struct InstructionParts
@@ -155,6 +156,8 @@ static void findkind(const Proto* p, const Instruction* code, InstructionParts& 
         set(Kind::Global, 0);
     else if (op == LOP_GETTABLEKS)
         set(Kind::GetField, 0);
+    else if (op == LOP_NAMECALL)
+        set(Kind::Method, 0);
     else if (op == LOP_ORK)
         set(Kind::OrConstant, 0);
     else if (op == LOP_SETLIST)

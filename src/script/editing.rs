@@ -215,6 +215,12 @@ impl Vm {
         self.call("finish_edit", &[])
     }
 
+    /// Runs the formulas of the edit that has just been finished. Returns for how many tables each has failed.
+    pub fn compute_fields(&self) -> Result<Vec<usize>> {
+        let count = |item: Peek| item.number().unwrap_or_default() as usize;
+        self.ask("compute_fields", &[], |counts| counts.items().map(count).collect())
+    }
+
     /// Marks a graph's objects in the heap. No script can tell, and an object that is made later is not marked.
     /// The heap must not have changed since the graph was read or written, unless the collector is held.
     pub fn mark(&self, graph: &Graph, ids: impl Iterator<Item = Id>) {

@@ -98,6 +98,8 @@ pub enum Kind {
     SetItems,
     /// Returns its target, and then its sources.
     Return,
+    /// Puts the method of its source that its constant names in its target, and its source in the next register.
+    Method,
     Other,
 }
 
@@ -141,9 +143,10 @@ impl Listing {
     pub fn name_in(&self, instruction: &Instruction) -> Option<Rc<[u8]>> {
         match (instruction.kind, instruction.constants.last()) {
             (Kind::Upvalue(index), _) => Some(self.upvalues[index].name.clone()),
-            (Kind::Other | Kind::Global | Kind::GetField | Kind::SetField(_), Some(Value::Text(name))) => {
-                Some(name.clone())
-            }
+            (
+                Kind::Other | Kind::Method | Kind::Global | Kind::GetField | Kind::SetField(_),
+                Some(Value::Text(name)),
+            ) => Some(name.clone()),
             _ => None,
         }
     }

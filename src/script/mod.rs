@@ -13,6 +13,7 @@ pub mod api;
 mod boot;
 mod compile;
 mod culprit;
+pub mod definitions;
 mod editing;
 mod ending;
 mod entry_points;

@@ -1,5 +1,5 @@
-//! Parses a script to a syntax tree, for the tools that read code without running it: `check`, and the search for which
-//! value was nil.
+//! Parses a script to a syntax tree, for the tools that read code without running it: `check`, the search for which
+//! value was nil, and `definitions`.
 
 use std::borrow::Cow;
 use std::ops::Range;
@@ -7,6 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use full_moon::LuaVersion;
 use full_moon::ast::Ast;
+use full_moon::node::Node;
 use full_moon::tokenizer::{Lexer, LexerResult, Symbol, TokenType};
 
 use super::check_syntax;
@@ -28,6 +29,13 @@ pub fn with_tree<T>(source: &Source, read: impl FnOnce(&Ast) -> T) -> Option<T> 
     // `grow` itself panics if there is no room for the stack, so it goes inside `catch_unwind`.
     let on_deep_stack = AssertUnwindSafe(|| stacker::grow(STACK_BYTES, parse_and_read));
     catch_unwind(on_deep_stack).unwrap_or(None)
+}
+
+/// Returns the smallest byte range that holds all of a node's tokens.
+pub fn span_of(node: &impl Node) -> Range<usize> {
+    let start = node.tokens().map(|token| token.token().start_position().bytes()).min();
+    let end = node.tokens().map(|token| token.token().end_position().bytes()).max();
+    start.unwrap_or(0)..end.unwrap_or(0)
 }
 
 fn parse(source: &Source) -> Option<Ast> {

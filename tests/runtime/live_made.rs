@@ -58,7 +58,7 @@ fn a_record_that_play_has_written_gains_fields_and_keeps_its_values() {
     lands(&made_in_play("", "{ age = 0, points = 1«¦, seen = false» }", "it.seen"), &[]);
     for (make, shown, expected) in [
         ("({ { age = 0, points = «1¦2» } })[1]", "it.points", "10\t1"),
-        ("{ age = 0, kind = 1«¦, points = time.tick()» }", "it.points", "10\tnil"),
+        ("{ age = 0, kind = 1«¦, points = time.tick()» }", "it.points", "10\t10"),
     ] {
         let (mut game, reported) = edited(&made_in_play("", make, shown), &[]);
         has_all(&reported, &["Still old: `points` in the table that play has made at scripts/main.lua:3"]);

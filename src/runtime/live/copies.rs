@@ -32,7 +32,7 @@ impl Merge<'_> {
         let fields = entries.iter().map(in_ours).collect::<Option<Vec<_>>>()?;
         // One plain value says too little of where a table is from.
         let is_telling = fields.len() > 1 || fields.iter().any(|(_, value)| value.id().is_some());
-        (is_telling && self.is_untouched(triple.base, triple.ours)).then(|| Template { triple, fields })
+        (is_telling && self.is_untouched(triple.base, triple.ours)).then_some(Template { triple, fields })
     }
 
     /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the old.

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::Pairing;
 use crate::actions::Step;
-use crate::base::{Entity, Name};
+use crate::base::{Bounded, Entity, Name};
 use crate::scene::{Blueprint, Fields};
 use crate::stage::Stage;
 
@@ -91,7 +91,7 @@ fn is_same_formation(positions: &[(Vec3, Vec3)]) -> bool {
         let by_old = |one: &(f32, f32), other: &(f32, f32)| one.0.total_cmp(&other.0);
         let (Some(first), Some(last)) = (points().min_by(by_old), points().max_by(by_old)) else { return false };
         let stretch = if first.0 == last.0 { 0.0 } else { (last.1 - first.1) / (last.0 - first.0) };
-        let tolerance = FORMATION_TOLERANCE * (last.1 - first.1).abs().max(1.0);
+        let tolerance = FORMATION_TOLERANCE * (last.1 - first.1).abs().at_least(1.0);
         let is_in_place = |(old, new): (f32, f32)| (first.1 + (old - first.0) * stretch - new).abs() <= tolerance;
         stretch >= 0.0 && points().all(is_in_place)
     };

@@ -1,4 +1,4 @@
-//! Brings an edit to the tables and timers that play has made, of which the scene's start knows nothing.
+//! Brings an edit to the tables that play has made, of which the scene's start knows nothing.
 //!
 //! The old code's recipe stands in for base, and the new code's for theirs. A table gets each field that its maker now
 //! adds. If a constructor has made it, it also gets each new value, where it still has the old one.
@@ -8,40 +8,37 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::changes::{Change, evaluate};
 use super::closures::{File, files_of};
-use super::makers::{Maker, Makers, Versions, class_of, current_key, methods_of};
+use super::formulas::{Formula, Formulas};
+use super::makers::{Maker, Makers, Versions, class_of, methods_of};
 use super::merge::Merge;
-use super::recipes::{Recipe, Root, Source};
+use super::recipes::{Call, Callee, Source};
 use super::renames::Word;
-use super::slots::{Slot, is_active, list_index, list_of, main_closure, slots};
-use crate::script::graph::{Closure, Code, Graph, Id, Object, Role, Table, Value};
+use super::slots::{Slot, list_index, list_of, slots};
+use crate::script::graph::{Closure, Code, Id, Object, Role, Table, Value};
 use crate::script::units::Function;
-
-/// What an edit has done to one field of a recipe.
-pub enum Change {
-    Added(Source),
-    /// The field had this key.
-    Renamed(Value),
-    /// The old value and the new, as ours holds them.
-    Value(Value, Value),
-    /// The field holds a table that is written in place, and these are the changes to that.
-    Inner(Vec<(Value, Change)>),
-    /// The field holds a list of plain values. These are the old ones and the new.
-    Items(Vec<Value>, Vec<Value>),
-    /// Only running the code would tell the new value.
-    Unknown,
-}
 
 pub struct Made<'a, 'm> {
     pub merge: &'a mut Merge<'m>,
     /// By the keys of the modules.
-    base_files: FxHashMap<Value, File>,
-    their_files: FxHashMap<Value, File>,
+    pub base_files: FxHashMap<Value, File>,
+    pub their_files: FxHashMap<Value, File>,
     /// The objects of ours that are merged in another way.
     is_merged: Vec<bool>,
     pub functions: Vec<Rc<Versions>>,
-    /// How many tables lack each new value: by its key and the place of the maker.
-    old_fields: BTreeMap<(String, String), usize>,
+    pub formulas: Formulas,
+    /// How many tables lack each new value or call: by a phrase for that, and the place of the maker.
+    old_parts: BTreeMap<(String, String), usize>,
+}
+
+/// What makes the tables of one class, beside the constructor itself.
+#[derive(Default)]
+struct Steps {
+    /// The makers of the functions that it passes the table to, each with whether the edit has added that call.
+    helpers: Vec<(usize, bool)>,
+    /// The added calls that do more than set fields, each as a phrase for a message.
+    missed_calls: Vec<String>,
 }
 
 impl<'a, 'm> Made<'a, 'm> {
@@ -56,7 +53,8 @@ impl<'a, 'm> Made<'a, 'm> {
         }
         let (base_files, their_files) = (files_of(merge.base), files_of(merge.theirs));
         let functions = Versions::of_all(merge.code);
-        Self { merge, base_files, their_files, is_merged, functions, old_fields: BTreeMap::new() }
+        let formulas = Formulas::new(&functions);
+        Self { merge, base_files, their_files, is_merged, functions, formulas, old_parts: BTreeMap::new() }
     }
 
     pub fn made_in_play(&self, role: Role) -> Vec<Id> {
@@ -68,11 +66,12 @@ impl<'a, 'm> Made<'a, 'm> {
     pub fn update_tables(&mut self) -> Vec<String> {
         let mut makers = Makers::new(&self.functions, self.merge.code);
         let changes: Vec<_> = makers.all.iter().map(|maker| self.changes_of(maker)).collect();
-        let has_changes = changes.iter().any(|changes| !changes.is_empty());
+        let has_changes = changes.iter().any(|changes| !changes.is_empty()) || makers.all.iter().any(has_more_steps);
         let linked = self.merge.triples().into_iter().filter(|triple| self.merge.base.table(triple.base).is_some());
         let in_base: FxHashMap<Id, Id> = linked.map(|triple| (triple.ours, triple.base)).collect();
 
         let mut old_methods = FxHashMap::default();
+        let mut steps = FxHashMap::default();
         for table in self.made_in_play(Role::Plain) {
             let (base, ours) = (self.merge.base, &*self.merge.ours);
             let (mut indices, mut new_parents) = makers.constructors_of(ours, table);
@@ -87,16 +86,27 @@ impl<'a, 'm> Made<'a, 'm> {
             new_parents
                 .retain(|index| !old_methods.is_empty() && !old_methods.contains(&makers.all[*index].versions.old));
 
-            for index in indices {
+            for index in indices.iter().copied().filter(|_| has_changes) {
                 self.apply(table, &makers.all[index], &changes[index]);
             }
-            for maker in new_parents.into_iter().map(|index| &makers.all[index]) {
-                let fields = maker.new_recipe().fields.iter();
-                self.apply(
-                    table,
-                    maker,
-                    &fields.map(|(key, source)| (key.clone(), Change::Added(source.clone()))).collect::<Vec<_>>(),
-                );
+            for index in new_parents {
+                self.add_all(table, &makers.all[index]);
+            }
+            if !has_changes || !indices.iter().any(|index| makers.all[*index].makes_object()) {
+                continue;
+            }
+            let place = makers.all[indices[0]].place();
+            let steps = steps
+                .entry((class_of(self.merge.ours, table), indices))
+                .or_insert_with_key(|(class, indices)| self.steps_after(&makers, class, indices));
+            for (index, is_added) in steps.helpers.iter().copied() {
+                match is_added {
+                    true => self.add_all(table, &makers.all[index]),
+                    false => self.apply(table, &makers.all[index], &changes[index]),
+                }
+            }
+            for call in &steps.missed_calls {
+                *self.old_parts.entry((call.clone(), place.clone())).or_default() += 1;
             }
         }
         for triple in
@@ -109,103 +119,78 @@ impl<'a, 'm> Made<'a, 'm> {
         }
         self.merge.fill_imports();
 
-        let describe = |((key, place), count): (&(String, String), &usize)| match count {
-            1 => format!("`{key}` in the table that play has made at {place}"),
-            _ => format!("`{key}` in the {count} tables that play has made at {place}"),
-        };
-        self.old_fields.iter().map(describe).collect()
+        self.old_parts.iter().map(|((what, place), count)| describe(what, *count, place)).collect()
     }
 
-    fn changes_of(&mut self, maker: &Maker) -> Vec<(Value, Change)> {
-        let code = self.merge.code;
-        let old_fields = maker.old_recipe().fields.iter();
-        let old_fields: FxHashMap<Value, &Source> =
-            old_fields.map(|(key, source)| (current_key(key, code), source)).collect();
-        let mut changes = Vec::new();
-        for (key, new) in &maker.new_recipe().fields {
-            let change = match (old_fields.get(key), new) {
-                (None, _) => {
-                    let becomes_key = |old: &&Value| {
-                        let new_slot = Slot::Field((*old).clone()).renamed(&code.renames);
-                        new_slot == Some(Slot::Field(key.clone())) && maker.new_recipe().source_of(old).is_none()
-                    };
-                    changes.extend(
-                        old_fields.keys().find(becomes_key).map(|old| (key.clone(), Change::Renamed(old.clone()))),
-                    );
-                    Some(Change::Added(new.clone()))
+    /// Follows the calls that these constructors make with their table, and the calls that those make.
+    fn steps_after(&self, makers: &Makers, class: &[Id], constructors: &[usize]) -> Steps {
+        let mut steps = Steps::default();
+        let mut seen: FxHashSet<usize> = constructors.iter().copied().collect();
+        let mut unvisited: Vec<_> = constructors.iter().map(|index| (*index, false)).collect();
+        while let Some((index, is_added)) = unvisited.pop() {
+            let maker = &makers.all[index];
+            let Versions { old_recipes, new_recipes, new, .. } = &*maker.versions;
+            let mut old_calls: Vec<&Call> = old_recipes.steps_of(maker.old_index).filter(|_| !is_added).collect();
+            let has_more = is_added || has_more_steps(maker);
+            for call in new_recipes.steps_of(maker.new_index) {
+                let old_call = old_calls.iter().position(|old| old.callee == call.callee);
+                let is_added = old_call.map(|position| old_calls.remove(position)).is_none() && has_more;
+                let is_given_table = call.arguments.first() == Some(&Source::Table(maker.new_index));
+                let function = self.function_called(call, new, class).filter(|_| is_given_table);
+                let helper = function.as_ref().and_then(|function| makers.receiver_of(function));
+                if let Some(helper) = helper.filter(|helper| seen.insert(*helper)) {
+                    steps.helpers.push((helper, is_added));
+                    unvisited.push((helper, is_added));
                 }
-                (Some(Source::Closure(_)), Source::Closure(_)) => None,
-                // A recipe comes before those inside it, unless a table holds itself.
-                (Some(Source::Table(old_index)), Source::Table(new_index)) => {
-                    let inner = Maker { old_index: *old_index, new_index: *new_index, ..maker.clone() };
-                    if *new_index > maker.new_index { self.inner_change(&inner) } else { None }
+                if is_added && helper.is_none() {
+                    steps
+                        .missed_calls
+                        .push(format!("the call at {}:{}, not made for", new.unit.source.path, call.line));
                 }
-                (Some(old), _) => self.change_between(old, new, &maker.versions, None),
-            };
-            changes.extend(change.map(|change| (key.clone(), change)));
+            }
         }
-        changes
+        steps
     }
 
-    fn inner_change(&mut self, maker: &Maker) -> Option<Change> {
-        let recipes = [maker.old_recipe(), maker.new_recipe()];
-        let [old_length, new_length] =
-            recipes.map(|recipe| recipe.fields.iter().filter(|(key, _)| key.as_number().is_some()).count());
-        match recipes.map(Recipe::constant_items) {
-            [Some(old), Some(new)] => (old != new).then_some(Change::Items(old, new)),
-            _ if old_length != new_length => Some(Change::Unknown),
-            _ => Some(self.changes_of(maker)).filter(|changes| !changes.is_empty()).map(Change::Inner),
+    /// Returns the game's function that a call in `caller` runs, for an object of a class.
+    fn function_called(&self, call: &Call, caller: &Function, class: &[Id]) -> Option<Function> {
+        match &call.callee {
+            Callee::Method(name) => {
+                let (_, method) = methods_of(self.merge.ours, class.to_vec()).find(|(key, _)| *key == name)?;
+                self.merge.ours.function(method).cloned()
+            }
+            Callee::Function(source) => {
+                let file = self.their_files.get(&caller.unit.module_key());
+                self.merge.theirs.function(evaluate(self.merge.theirs, file, None, source)?.id()?).cloned()
+            }
         }
     }
 
-    /// `receivers` has the function's `self` in base and in theirs, if that is known.
-    pub fn change_between(
-        &mut self,
-        old: &Source,
-        new: &Source,
-        versions: &Versions,
-        receivers: Option<[Id; 2]>,
-    ) -> Option<Change> {
-        let old_value = evaluate(
-            self.merge.base,
-            self.base_files.get(&versions.old.unit.module_key()),
-            receivers.map(|ids| ids[0]),
-            old,
-        );
-        let new_value = evaluate(
-            self.merge.theirs,
-            self.their_files.get(&versions.new.unit.module_key()),
-            receivers.map(|ids| ids[1]),
-            new,
-        );
-        match old_value.zip(new_value) {
-            Some((old, new)) if self.merge.is_same(&old, &new) => None,
-            Some((old, new)) => Some(Change::Value(self.merge.base_in_ours(&old)?, self.merge.resolve(&new))),
-            None if matches!((old, new), (Source::Parameter(_), Source::Parameter(_))) => None,
-            None => (old != new).then_some(Change::Unknown),
-        }
+    /// Gives a table all the fields of a maker that had no part in making it.
+    fn add_all(&mut self, table: Id, maker: &Maker) {
+        let fields = maker.new_recipe().fields.iter();
+        let changes: Vec<_> = fields.map(|(key, source)| (key.clone(), Change::Added(source.clone()))).collect();
+        self.apply(table, maker, &changes);
     }
 
     fn apply(&mut self, table: Id, maker: &Maker, changes: &[(Value, Change)]) {
+        self.apply_to_part(table, maker, maker, changes);
+    }
+
+    /// `part` has the table's own recipe, which is that of `maker` or lies inside it.
+    fn apply_to_part(&mut self, table: Id, maker: &Maker, part: &Maker, changes: &[(Value, Change)]) {
         for (key, change) in changes {
             let present = self.merge.ours.get(table, key).clone();
             let is_up_to_date = match change {
-                Change::Added(source) if present == Value::Nil => {
-                    let value = self.build(source, maker, table, maker.new_index);
-                    let is_exact = value.is_some();
-                    if let Some(value) = value.or_else(|| self.guess(source, maker, table)) {
-                        self.merge.ours.set(table, key.clone(), value);
-                    }
-                    is_exact
-                }
+                Change::Added(source) if present == Value::Nil => self.add_field(table, key, source, part),
                 Change::Value(old, new) if present == *old && maker.makes_object() => {
                     self.merge.ours.set(table, key.clone(), new.clone());
                     true
                 }
                 Change::Value(old, _) => present != *old,
-                Change::Inner(changes) => {
+                Change::Inner(part, changes) => {
                     if let Some(inner) = present.id().filter(|id| self.is_merged.get(*id) == Some(&false)) {
-                        self.apply(inner, maker, changes);
+                        self.apply_to_part(inner, maker, part, changes);
                     }
                     true
                 }
@@ -220,15 +205,42 @@ impl<'a, 'm> Made<'a, 'm> {
                     self.merge.ours.set(table, old_key.clone(), Value::Nil);
                     true
                 }
+                Change::Class(old, new) => {
+                    self.change_class(table, old, new);
+                    true
+                }
+                Change::NewInput => !maker.makes_object() || self.formulas.is_changed_in_play(key, &maker.versions.new),
                 Change::Added(_) | Change::Renamed(_) => true,
                 Change::Unknown => false,
             };
             if !is_up_to_date {
-                let name =
-                    key.as_text().map_or_else(|| format!("[{}]", key.as_number().unwrap_or_default()), String::from);
-                let place = format!("{}:{}", maker.versions.new.unit.source.path, maker.new_recipe().line);
-                *self.old_fields.entry((name, place)).or_default() += 1;
+                *self.old_parts.entry((field_in(key), maker.place())).or_default() += 1;
             }
+        }
+    }
+
+    /// Returns whether the table has the field's value, or is to get it from a formula.
+    fn add_field(&mut self, table: Id, key: &Value, source: &Source, maker: &Maker) -> bool {
+        if let Some(value) = self.build(source, maker, table, maker.new_index) {
+            self.merge.ours.set(table, key.clone(), value);
+            return true;
+        }
+        // The default lets the game play on, if no formula gives a value.
+        if let Source::Computed { fallback: Some(fallback), .. } = source {
+            self.merge.ours.set(table, key.clone(), fallback.clone());
+        }
+        let file = self.their_files.get(&maker.versions.new.unit.module_key());
+        file.is_some_and(|file| self.formulas.request(table, key, maker, file))
+    }
+
+    fn change_class(&mut self, table: Id, old: &Value, new: &Value) {
+        let is_class = *new == Value::Nil || new.id().is_some_and(|id| self.merge.ours.table(id).is_some());
+        let has_old = self.merge.ours.table(table).is_some_and(|table| table.metatable == *old);
+        if is_class
+            && has_old
+            && let Object::Table(table) = self.merge.ours.edit(table)
+        {
+            table.metatable = new.clone();
         }
     }
 
@@ -296,97 +308,34 @@ impl<'a, 'm> Made<'a, 'm> {
         let closure = Closure { code: Code::Game(function), globals: self.merge.resolve(&file.globals), upvalues };
         Some(Value::Object(self.merge.ours.add(Object::Closure(closure))))
     }
+}
 
-    /// Returns a likely value for a new field, so that the game can play on: its default, or that of a field which is
-    /// set from the same parameter.
-    fn guess(&self, source: &Source, maker: &Maker, table: Id) -> Option<Value> {
-        if let Source::Computed { fallback, .. } = source {
-            return fallback.clone();
-        }
-        let twins = maker.new_recipe().fields.iter().filter(|(_, other)| other == source);
-        twins.map(|(key, _)| self.merge.ours.get(table, key)).find(|value| **value != Value::Nil).cloned()
-    }
+/// Whether the edit has added to the calls that go on with making a table.
+fn has_more_steps(maker: &Maker) -> bool {
+    let Versions { old_recipes, new_recipes, old, new } = &*maker.versions;
+    old.hash != new.hash
+        && new_recipes.steps_of(maker.new_index).count() > old_recipes.steps_of(maker.old_index).count()
+}
 
-    /// Gives new times to the timers whose call now has another. Returns those timers.
-    pub fn update_timers(&mut self) -> Vec<Id> {
-        let (base, theirs) = (self.merge.base, self.merge.theirs);
-        let instances = self.merge.triples().into_iter().filter(|triple| base.role(triple.base) == Role::Instance);
-        let selves = |graph: &Graph, instance: Id| graph.field(instance, "self").id();
-        let receivers: FxHashMap<Id, [Id; 2]> = instances
-            .filter_map(|triple| Some((triple.ours, [selves(base, triple.base)?, selves(theirs, triple.theirs)?])))
-            .collect();
-
-        let mut calls: FxHashMap<Function, Vec<(Rc<Versions>, usize)>> = FxHashMap::default();
-        for versions in self
-            .functions
-            .iter()
-            .filter(|versions| versions.old_recipes.timers.len() == versions.new_recipes.timers.len())
-        {
-            for (index, call) in versions.new_recipes.timers.iter().enumerate() {
-                let callback = match &call.callback {
-                    Source::Closure(number) => Some(versions.new.unit.function(*number)),
-                    other => evaluate(theirs, self.their_files.get(&versions.new.unit.module_key()), None, other)
-                        .and_then(|value| theirs.function(value.id()?).cloned()),
-                };
-                if let Some(callback) = callback {
-                    calls.entry(callback).or_default().push((versions.clone(), index));
-                }
-            }
-        }
-
-        let mut retimed = Vec::new();
-        for timer in self.made_in_play(Role::Timer) {
-            let ours = &*self.merge.ours;
-            let callback =
-                main_closure(ours, timer).and_then(|id| ours.function(id)).filter(|_| is_active(ours, timer));
-            let receivers = ours.field(timer, "owner").id().and_then(|owner| receivers.get(&owner)).copied();
-            for (versions, index) in callback.and_then(|callback| calls.get(callback)).into_iter().flatten() {
-                let [old, new] =
-                    [&versions.old_recipes, &versions.new_recipes].map(|recipes| &recipes.timers[*index].seconds);
-                if let Some(Change::Value(old, new)) = self.change_between(old, new, versions, receivers)
-                    && self.retime(timer, &old, new)
-                {
-                    retimed.push(timer);
-                    break;
-                }
-            }
-        }
-        retimed
-    }
-
-    /// Returns whether the timer had the old time, and can take the new one.
-    fn retime(&mut self, timer: Id, old: &Value, new: Value) -> bool {
-        let ours = &mut *self.merge.ours;
-        let is_repeated = *ours.field(timer, "interval") != Value::Bool(false);
-        let least = if is_repeated { SHORTEST_INTERVAL } else { 0.0 };
-        if ours.field(timer, "delay") != old || !new.as_number().is_some_and(|seconds| seconds >= least) {
-            return false;
-        }
-        if is_repeated {
-            ours.set_field(timer, "interval", new.clone());
-        }
-        ours.set_field(timer, "delay", new);
-        true
+fn field_in(key: &Value) -> String {
+    match key.as_text() {
+        Some(name) => format!("`{name}` in"),
+        None => format!("`[{}]` in", key.as_number().unwrap_or_default()),
     }
 }
 
-/// The least that `task.every` accepts, in seconds.
-const SHORTEST_INTERVAL: f64 = 1e-4;
-
-/// Returns the value of a constant or a path, as a scene's start has it.
-fn evaluate(graph: &Graph, file: Option<&File>, receiver: Option<Id>, source: &Source) -> Option<Value> {
-    let (root, fields) = match source {
-        Source::Constant(value) => return Some(value.clone()),
-        Source::Path(root, fields) => (root, fields),
-        _ => return None,
-    };
-    let mut value = match root {
-        Root::Upvalue(name) => graph.content(file?.variables.get(name)?).clone(),
-        Root::Globals => file?.globals.clone(),
-        Root::Receiver => Value::Object(receiver?),
-    };
-    for key in fields {
-        value = graph.get(value.id()?, key).clone();
+fn describe(what: &str, count: usize, place: &str) -> String {
+    match count {
+        1 => format!("{what} the table that play has made at {place}"),
+        _ => format!("{what} the {count} tables that play has made at {place}"),
     }
-    Some(value)
+}
+
+/// Returns a phrase for a formula that has failed for some tables, or whose values are estimates.
+pub fn name_formula(formula: &Formula, failures: usize) -> Option<String> {
+    let phrase = |count| describe(&field_in(&formula.key), count, &formula.place);
+    match failures {
+        0 => formula.is_estimate.then(|| format!("{}, estimated from the present", phrase(formula.tables.len()))),
+        _ => Some(phrase(failures)),
+    }
 }

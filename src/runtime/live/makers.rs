@@ -73,6 +73,11 @@ impl Maker {
         &self.versions.new_recipes.tables[self.new_index]
     }
 
+    /// Returns the file and the line, for messages.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.versions.new.unit.source.path, self.new_recipe().line)
+    }
+
     /// Whether the table is an object or a part of one, and no record of something that has happened.
     pub fn makes_object(&self) -> bool {
         self.is_constructor() || self.old_recipe().is_part_of_receiver
@@ -142,6 +147,12 @@ impl<'a> Makers<'a> {
             .collect()
     }
 
+    /// Returns the index of what a function sets in its first argument.
+    pub fn receiver_of(&self, function: &Function) -> Option<usize> {
+        let is_receiver = |index: &usize| self.all[*index].new_recipe().origin == Origin::Receiver;
+        self.by_function.get(function)?.iter().copied().find(is_receiver)
+    }
+
     /// Returns the index of the table that a function returns, or else of its `self`.
     fn main_table_of(&self, function: &Function) -> Option<usize> {
         let constructors = self.by_function.get(function)?.iter().filter(|index| self.all[**index].is_constructor());
@@ -195,6 +206,10 @@ struct Fit {
     keys: usize,
     same_values: usize,
     absent_keys: std::cmp::Reverse<usize>,
+}
+
+pub fn is_initializer(function: &Function) -> bool {
+    INITIALIZERS.iter().any(|name| *function.name == *name.as_bytes())
 }
 
 /// Returns an old key under its new name.

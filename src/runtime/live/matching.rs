@@ -13,7 +13,7 @@ use super::entities::EntityMap;
 use super::likeness::{Pairing, hash, mix, overlap};
 use super::slots::{Slot, list_index, list_of, main_closure, slots, unslotted};
 use crate::actions::Step;
-use crate::base::Entity;
+use crate::base::{Bounded, Entity};
 use crate::script::graph::{Code, Graph, Id, Object, Role, Value};
 
 /// How many references deep a digest looks.
@@ -293,7 +293,7 @@ impl<'a> Matcher<'a> {
 
         // A pair is sure if all that hold one of its objects hold the other too.
         let holders = self.old.reference_counts[old].min(self.new.reference_counts[new]).max(1);
-        let support = ((votes + 1) as f32 / holders as f32).min(1.0);
+        let support = ((votes + 1) as f32 / holders as f32).at_most(1.0);
         let score = ((likeness + support / 2.0) * 1e6) as u32;
         self.queue.push((score, Reverse(self.proposals.len()), old, new));
     }

@@ -6,15 +6,17 @@
 //!
 //! No file's text is judged. `baseline` makes the two starts, each as a `sample`. A `pass` then pairs their `entities`,
 //! their objects (`matching`) and their `code`, and merges the `stage` and the heap (`merge`). `spawned` prepares a
-//! second pass, for the scripts that play has started, and `made`, `copies`, `selections` and `waits` update the
-//! tables, timers and waits that it has made.
+//! second pass, for the scripts that play has started, and `made`, `copies`, `selections`, `timers` and `waits`
+//! update the tables, timers and waits that it has made.
 
 mod baseline;
+mod changes;
 mod closures;
 mod code;
 mod copies;
 mod entities;
 mod fields;
+mod formulas;
 mod frames;
 mod likeness;
 mod lists;
@@ -35,6 +37,7 @@ mod slots;
 mod spawned;
 mod stage;
 mod tables;
+mod timers;
 mod versions;
 mod waits;
 

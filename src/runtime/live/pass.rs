@@ -5,7 +5,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Report;
 use super::code::CodeMap;
 use super::entities::{EntityLinks, EntityMap, EntityPairs, pair_entities};
-use super::made::Made;
+use super::made::{Made, name_formula};
 use super::matching::{Matcher, Relation};
 use super::merge::{Merge, Sides};
 use super::naming::name_conflicts;
@@ -106,19 +106,20 @@ impl Pass<'_> {
         merge.follow_moved_values();
         merge.finish_renames();
         merge.apply_renames();
-        let mut retimed = Vec::new();
+        let (mut retimed, mut formulas) = (Vec::new(), Vec::new());
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);
             report.old_parts.extend(made.update_tables());
             report.old_parts.extend(made.update_arguments(&earlier_frames, &merged_waits));
             retimed = made.update_timers();
             let tables = made.made_in_play(Role::Plain);
+            formulas = made.formulas.all;
             merge.update_copies(&templates, &tables);
         }
         let changes = {
             let stage = &mut *runtime.stage_mut();
             let mut records = Records::new(&mut merge, &theirs.stage, stage);
-            let changes = records.merge(self.sound_links, retimed)?;
+            let changes = records.merge(self.sound_links, retimed, &formulas)?;
             if is_start {
                 report.old_parts.append(&mut records.finished_work);
             }
@@ -129,6 +130,10 @@ impl Pass<'_> {
 
         runtime.vm.write_graph(&mut ours, &changes)?;
         report.go_on_after(runtime.vm.finish_edit(), runtime)?;
+        if !formulas.is_empty() {
+            let failures = formulas.iter().zip(runtime.vm.compute_fields()?);
+            report.old_parts.extend(failures.filter_map(|(formula, count)| name_formula(formula, count)));
+        }
         runtime.vm.mark(&ours, their_objects.iter().flatten().copied().filter(|_| is_start));
         let moved =
             objects.into_iter().filter_map(|(old, id)| Some((old, ours.address(id).filter(|new| *new != old)?)));

@@ -3,6 +3,7 @@
 //! The scene's start shows all this by value, but only for the calls that it makes. For the calls that play has made,
 //! the code is all there is to go by.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -26,6 +27,8 @@ pub enum Source {
     /// Any other expression. `digest` changes if that does, and `fallback` is the constant after a last `or`.
     Computed {
         digest: u64,
+        /// The paths that it reads.
+        inputs: Vec<Source>,
         fallback: Option<Value>,
     },
 }
@@ -42,6 +45,9 @@ pub enum Root {
 #[derive(Default)]
 pub struct Recipe {
     pub fields: Vec<(Value, Source)>,
+    /// The pc and the line at which each field is set, unless only a branch sets it.
+    pub assignments: FxHashMap<Value, (usize, usize)>,
+    pub metatable: Option<Source>,
     pub origin: Origin,
     pub is_returned: bool,
     /// Whether it is put in a field of the first parameter.
@@ -72,44 +78,48 @@ pub struct TimerCall {
 }
 
 pub struct Call {
-    pub callee: Source,
+    pub callee: Callee,
     pub arguments: Vec<Source>,
     pub line: usize,
+    /// Whether it is made for its effect, with no result taken.
+    pub is_statement: bool,
+    /// How many branches are open around it.
+    depth: usize,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Callee {
+    Function(Source),
+    /// The method of the first argument that has this name.
+    Method(Value),
 }
 
 #[derive(Default)]
 pub struct Recipes {
     pub tables: Vec<Recipe>,
     /// By the pc that each returns to.
-    pub calls: FxHashMap<usize, Call>,
+    pub calls: BTreeMap<usize, Call>,
     pub timers: Vec<TimerCall>,
 }
 
 impl Recipes {
     pub fn of(function: &Listing) -> Self {
-        let mut reader = Reader {
-            function,
-            recipes: Self::default(),
-            registers: FxHashMap::default(),
-            branch_ends: Vec::new(),
-            digest: 0,
-            pc: 0,
-            loops: function.instructions.iter().filter_map(loop_ending_in).collect(),
-        };
-        for index in 1..function.parameter_count {
-            reader.write(index, Source::Parameter(index));
-        }
-        if function.parameter_count > 0 {
-            reader.begin_table(0, Origin::Receiver, function.line);
-        }
-        let mut line = 0;
-        for instruction in &function.instructions {
-            if std::mem::replace(&mut line, instruction.line) != line {
-                reader.digest = 0;
-            }
-            reader.follow(instruction);
-        }
-        reader.recipes
+        Reader::read_up_to(function, usize::MAX).recipes
+    }
+
+    /// Returns what the registers hold before the instruction at a pc.
+    pub fn registers_at(function: &Listing, pc: usize) -> FxHashMap<usize, Source> {
+        let registers = Reader::read_up_to(function, pc).registers.into_iter();
+        registers.filter(|(_, (_, end))| *end > pc).map(|(register, (source, _))| (register, source)).collect()
+    }
+
+    /// Returns the calls that go on with making a table: they are always made, and are given the table or a closure.
+    pub fn steps_of(&self, index: usize) -> impl Iterator<Item = &Call> {
+        let concerns_it =
+            move |argument: &Source| *argument == Source::Table(index) || matches!(argument, Source::Closure(_));
+        self.calls.values().filter(move |call| {
+            call.is_statement && call.depth <= self.tables[index].depth && call.arguments.iter().any(concerns_it)
+        })
     }
 }
 
@@ -144,18 +154,67 @@ struct Reader<'a> {
     branch_ends: Vec<usize>,
     /// Of the instructions on this line since the last field was set.
     digest: u64,
+    /// The paths that those have read.
+    inputs: Vec<Source>,
+    /// The name of the method that the next instruction calls.
+    method: Option<Value>,
     pc: usize,
     /// The pcs of each loop.
     loops: Vec<Range<usize>>,
 }
 
-impl Reader<'_> {
+/// The most paths that are noted for one expression.
+const MOST_INPUTS: usize = 8;
+
+impl<'a> Reader<'a> {
+    fn read_up_to(function: &'a Listing, pc: usize) -> Self {
+        let loops = function.instructions.iter().filter_map(loop_ending_in).collect();
+        let (recipes, registers, branch_ends, inputs) = Default::default();
+        let mut reader =
+            Self { function, recipes, registers, branch_ends, digest: 0, inputs, method: None, pc: 0, loops };
+        for index in 1..function.parameter_count {
+            reader.write(index, Source::Parameter(index));
+        }
+        if function.parameter_count > 0 {
+            reader.begin_table(0, Origin::Receiver, function.line);
+        }
+        let mut line = 0;
+        for instruction in function.instructions.iter().take_while(|instruction| instruction.pc < pc) {
+            if std::mem::replace(&mut line, instruction.line) != line {
+                reader.begin_expression();
+            }
+            reader.follow(instruction);
+        }
+        reader
+    }
+
+    fn begin_expression(&mut self) {
+        self.digest = 0;
+        self.inputs.clear();
+    }
+
+    fn note_input(&mut self, register: usize) {
+        let paths = match self.registers.get(&register) {
+            Some((path @ Source::Path(..), _)) => std::slice::from_ref(path),
+            Some((Source::Computed { inputs, .. }, _)) => inputs,
+            _ => return,
+        };
+        for path in paths {
+            if self.inputs.len() < MOST_INPUTS && !self.inputs.contains(path) {
+                self.inputs.push(path.clone());
+            }
+        }
+    }
+
     fn follow(&mut self, instruction: &Instruction) {
         self.pc = instruction.pc;
         self.branch_ends.retain(|end| *end > instruction.pc);
         self.registers.retain(|_, (_, end)| *end > instruction.pc);
         let name = self.function.name_in(instruction);
         self.digest = hash((self.digest, instruction.opcode, &instruction.constants, name));
+        if !matches!(instruction.kind, Kind::GetField | Kind::Move) {
+            instruction.sources.iter().for_each(|register| self.note_input(*register));
+        }
         if let Some(target) = instruction.target {
             self.run(instruction, target);
         }
@@ -172,14 +231,21 @@ impl Reader<'_> {
             Kind::Global => Source::Path(Root::Globals, instruction.constants.clone()),
             Kind::Upvalue(index) => Source::Path(Root::Upvalue(self.function.upvalues[index].name.clone()), Vec::new()),
             Kind::GetField => self.field_of(operand(), constant()),
-            Kind::OrConstant => Source::Computed { digest: self.digest, fallback: Some(constant()) },
+            Kind::OrConstant => {
+                Source::Computed { digest: self.digest, inputs: self.inputs.clone(), fallback: Some(constant()) }
+            }
+            Kind::Method => {
+                self.write(target + 1, operand());
+                self.method = Some(constant());
+                self.computed()
+            }
             Kind::Call { .. } => self.call(target, instruction),
             Kind::NewTable => {
                 let recipe = self.begin_table(target, Origin::Literal, instruction.line);
                 for field in instruction.constants.chunks_exact(2) {
                     recipe.set(field[0].clone(), Source::Constant(field[1].clone()));
                 }
-                self.digest = 0;
+                self.begin_expression();
                 return;
             }
             Kind::SetField(table) => return self.set_field(table, constant(), self.read(target), instruction),
@@ -198,7 +264,7 @@ impl Reader<'_> {
     }
 
     fn computed(&self) -> Source {
-        Source::Computed { digest: self.digest, fallback: None }
+        Source::Computed { digest: self.digest, inputs: self.inputs.clone(), fallback: None }
     }
 
     fn read(&self, register: usize) -> Source {
@@ -241,17 +307,27 @@ impl Reader<'_> {
     /// Returns the result of a call.
     fn call(&mut self, callee: usize, instruction: &Instruction) -> Source {
         let arguments: Vec<Source> = instruction.sources.iter().map(|register| self.read(*register)).collect();
-        let call = Call { callee: self.read(callee), arguments: arguments.clone(), line: instruction.line };
+        let call = Call {
+            callee: self.method.take().map_or(Callee::Function(self.read(callee)), Callee::Method),
+            arguments: arguments.clone(),
+            line: instruction.line,
+            is_statement: instruction.kind == Kind::Call { results: 0 },
+            depth: self.branch_ends.len(),
+        };
         self.recipes.calls.insert(instruction.end, call);
-        // A method's `self` is put in a register with no instruction of its own, and must not pass for an earlier value.
-        self.registers.retain(|register, _| *register <= callee);
 
         let Source::Path(root, fields) = self.read(callee) else { return self.computed() };
         let variable = if let Root::Upvalue(name) = root { Some(Value::Text(name)) } else { None };
         let names: Vec<&str> = variable.iter().chain(&fields).filter_map(Value::as_text).collect();
 
         match (&names[..], &arguments[..]) {
-            (["setmetatable"], [table, ..]) => table.clone(),
+            (["setmetatable"], [table, rest @ ..]) => {
+                if let Source::Table(index) = table {
+                    self.recipes.tables[*index].metatable = rest.first().cloned();
+                }
+                self.recipes.calls.remove(&instruction.end);
+                table.clone()
+            }
             (["vec"], _) => constant_vector(&arguments).map_or(self.computed(), Source::Constant),
             (["task", "every" | "delay"], [seconds, callback]) => {
                 self.recipes.timers.push(TimerCall { seconds: seconds.clone(), callback: callback.clone() });
@@ -267,7 +343,7 @@ impl Reader<'_> {
             self.begin_table(table, Origin::Other, instruction.line);
         }
         let (computed, depth) = (self.computed(), self.branch_ends.len());
-        self.digest = 0;
+        self.begin_expression();
         let Source::Table(index) = self.read(table) else { return };
 
         // What a loop does to a table again and again is its work, and no part of making it.
@@ -281,7 +357,13 @@ impl Reader<'_> {
         let recipe = &mut self.recipes.tables[index];
         recipe.names.extend(local.map(|local| local.name.clone()).filter(|name| !recipe.names.contains(name)));
         let is_conditional = depth > recipe.depth;
-        recipe.set(key, if is_conditional { computed } else { source });
+        if is_conditional {
+            recipe.assignments.remove(&key);
+            recipe.set(key, computed);
+        } else {
+            recipe.assignments.insert(key.clone(), (instruction.pc, instruction.line));
+            recipe.set(key, source);
+        }
     }
 
     fn set_items(&mut self, table: usize, instruction: &Instruction) {

@@ -4,6 +4,7 @@
 
 use std::collections::BTreeMap;
 
+use super::formulas::Formula;
 use super::merge::{Merge, Triple};
 use super::naming::place_of;
 use super::slots::{belongings, is_active, main_closure};
@@ -15,7 +16,7 @@ use crate::stage::Stage;
 use crate::world::PoolId;
 
 /// The fields of `Changes` in the kernel. Each is a list.
-const LISTS: [&str; 15] = [
+const LISTS: [&str; 16] = [
     "modules",
     "scene_instances",
     "added_instances",
@@ -27,6 +28,7 @@ const LISTS: [&str; 15] = [
     "added_pools",
     "retimed_timers",
     "changed_waits",
+    "formulas",
     "removed_instances",
     "removed_owners",
     "removed_resources",
@@ -50,7 +52,8 @@ impl<'a, 'm> Records<'a, 'm> {
     }
 
     /// Returns the table of `Changes`, which it adds to ours. `retimed` has timers that have new times already.
-    pub fn merge(&mut self, sounds: &SoundLinks, retimed: Vec<Id>) -> Result<Value> {
+    pub fn merge(&mut self, sounds: &SoundLinks, retimed: Vec<Id>, formulas: &[Formula]) -> Result<Value> {
+        self.lists.insert("formulas", formulas.iter().map(|formula| formula.record(self.merge)).collect());
         for timer in retimed {
             self.list("retimed_timers", timer);
         }

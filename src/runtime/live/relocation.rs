@@ -176,10 +176,10 @@ fn own_places<'a>(graph: &'a Graph, other: &'a Graph, partners: &[Option<Id>]) -
         let scope = partners[id].map_or_else(|| scopes.get(&id).copied(), |_| Some(id));
         for (slot, value) in slots(graph, id).into_iter().filter(|(slot, _)| !other_slots.contains(slot)) {
             match (slot, value.id()) {
-                (Slot::Variable(name), Some(cell)) if graph.is_cell(&value) => {
-                    if partners[cell].is_none() && seen_cells.insert(cell) {
-                        places.push(Place { name, holder: cell, scope: None, value: graph.content(&value).clone() });
-                    }
+                (Slot::Variable(name), Some(cell))
+                    if graph.is_cell(&value) && partners[cell].is_none() && seen_cells.insert(cell) =>
+                {
+                    places.push(Place { name, holder: cell, scope: None, value: graph.content(&value).clone() });
                 }
                 (Slot::Field(_), Some(inner)) => scopes.extend(scope.map(|scope| (inner, scope))),
                 (Slot::Field(Value::Text(name)), None)

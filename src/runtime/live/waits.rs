@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::made::{Change, Made};
+use super::changes::Change;
+use super::made::Made;
 use super::makers::Versions;
 use super::merge::Merge;
 use super::recipes::{Call, Origin, Recipes, Source};

@@ -6,14 +6,13 @@
 use std::ops::Range;
 
 use full_moon::ast::{self, Call, Expression, FunctionArgs, Index, Prefix, Suffix, UnOp};
-use full_moon::node::Node;
 use full_moon::visitors::Visitor;
 use wildmatch::WildMatch;
 
 use super::Suspect;
 use super::names::last_name;
 use crate::base::Source;
-use crate::script::syntax::with_tree;
+use crate::script::syntax::{span_of, with_tree};
 
 /// Returns the expressions that touch the byte range `line`, and that would give `message` if they were nil.
 pub(super) fn find_suspects<'a>(source: &'a Source, line: Range<usize>, message: &str) -> Vec<Suspect<'a>> {
@@ -184,11 +183,4 @@ impl OperandPatterns {
     fn swapped(self) -> Self {
         Self { left: self.right, right: self.left }
     }
-}
-
-/// Returns the smallest byte range that holds all of a node's tokens.
-fn span_of(node: &impl Node) -> Range<usize> {
-    let start = node.tokens().map(|token| token.token().start_position().bytes()).min();
-    let end = node.tokens().map(|token| token.token().end_position().bytes()).max();
-    start.unwrap_or(0)..end.unwrap_or(0)
 }

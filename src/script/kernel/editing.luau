@@ -3,6 +3,7 @@
 -- to start and end things: modules, instances, timers, subscriptions, waiting threads, runs and pools.
 local actions = require("./actions")
 local api = require("./api")
+local callbacks = require("./callbacks")
 local chunks = require("./chunks")
 local events = require("./events")
 local inspect = require("./inspect")
@@ -20,6 +21,15 @@ local tasks = require("./tasks")
 
 type Entity = natives.EntityHandle
 type ScriptInstance = instances.ScriptInstance
+
+-- Code that gives a new field its value, in tables that play has made. Each input is the table, a field of it, or a value.
+type Formula = {
+    key: string,
+    text: string,
+    globals: natives.Table,
+    inputs: { { is_table: boolean?, key: string?, value: unknown } },
+    tables: { natives.Table },
+}
 
 -- What an edit has added, changed and removed. An added resource is a copy of one from a scene that has just started,
 -- so its times count from 0.
@@ -40,6 +50,7 @@ type Changes = {
     retimed_timers: { tasks.Timer },
     -- Each is a thread, and the old and the new value of an argument of its wait, with false for nil.
     changed_waits: { { any } },
+    formulas: { Formula },
 
     removed_instances: { ScriptInstance },
     removed_owners: { owners.Owner },
@@ -49,6 +60,9 @@ type Changes = {
 
 -- How many waits `hurry_inits` skips in one `init`.
 local MOST_SKIPPED_WAITS = 100
+
+-- Those of the last edit, until they have run.
+local formulas: { Formula } = {}
 
 local editing = {
     -- Rust reads these in place.
@@ -120,6 +134,7 @@ end
 function editing.finish()
     local changes: Changes = editing.changes
     editing.changes = false
+    formulas = changes.formulas
 
     modules.replace_all(changes.modules)
     scenes.replace_instances(changes.scene_instances)
@@ -147,6 +162,47 @@ function editing.finish()
             error(problem, 0)
         end
     end
+end
+
+local function compute_field(formula: Formula, compute: natives.Function, holder: natives.Table)
+    local values: { unknown } = {}
+    for position, input in formula.inputs do
+        values[position] = if input.is_table then holder elseif input.key then rawget(holder, input.key) else input.value
+    end
+    rawset(holder, formula.key, (compute(table.unpack(values, 1, #formula.inputs))))
+end
+
+local function count_failures(formula: Formula): number
+    local compute = natives.host.load_text(formula.text, formula.key, formula.globals)
+    if not compute then
+        return #formula.tables
+    end
+    local failures = 0
+    for _, holder in formula.tables do
+        if
+            not callbacks.try_without_yield(
+                owners.state.scene_owner,
+                "an edit",
+                compute_field,
+                formula,
+                compute,
+                holder
+            )
+        then
+            failures += 1
+        end
+    end
+    return failures
+end
+
+-- Returns for how many tables each formula has failed.
+function editing.compute_fields(): { number }
+    local counts = {}
+    for position, formula in formulas do
+        counts[position] = count_failures(formula)
+    end
+    formulas = {}
+    return counts
 end
 
 local function hurry(instance: ScriptInstance)

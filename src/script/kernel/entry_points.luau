@@ -70,5 +70,6 @@ return {
     start_again = editing.start_again,
     try_tests = editing.try_tests,
     finish_edit = editing.finish,
+    compute_fields = editing.compute_fields,
     announce_edit = editing.announce,
 }

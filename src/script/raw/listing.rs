@@ -161,6 +161,7 @@ unsafe extern "C" fn instruction(lister: &mut Lister, parts: &InstructionParts, 
         13 => Kind::OrConstant,
         14 => Kind::SetItems,
         15 => Kind::Return,
+        16 => Kind::Method,
         _ => Kind::Other,
     };
     let sources = (parts.range_start..parts.range_end).chain([parts.second, parts.third]);
