@@ -29,11 +29,15 @@ enum class Kind
     // Reads the global, and the fields in it, that its constants name.
     Global,
     GetField,
-    OrConstant,
+    // `operand` is the operator's sign, with `|` for `or`. It is negative if the constant comes first.
+    Operation,
     // Appends the registers that it reads to a table.
     SetItems,
     Return,
     Method,
+    GetItem,
+    // Sets an entry of the table in the register `operand`.
+    SetItem,
 };
 
 struct InstructionParts
@@ -154,12 +158,22 @@ static void findkind(const Proto* p, const Instruction* code, InstructionParts& 
         set(Kind::Move, 0);
     else if (op == LOP_GETGLOBAL || op == LOP_GETIMPORT)
         set(Kind::Global, 0);
-    else if (op == LOP_GETTABLEKS)
+    else if (op == LOP_GETTABLEKS || op == LOP_GETTABLEN)
         set(Kind::GetField, 0);
+    else if (op == LOP_GETTABLE)
+        set(Kind::GetItem, 0);
+    else if (op == LOP_SETTABLE)
+        set(Kind::SetItem, LUAU_INSN_B(*code));
+    else if (op >= LOP_ADD && op <= LOP_DIV)
+        set(Kind::Operation, "+-*/"[op - LOP_ADD]);
+    else if (op >= LOP_ADDK && op <= LOP_DIVK)
+        set(Kind::Operation, "+-*/"[op - LOP_ADDK]);
+    else if (op == LOP_SUBRK || op == LOP_DIVRK)
+        set(Kind::Operation, op == LOP_SUBRK ? -'-' : -'/');
     else if (op == LOP_NAMECALL)
         set(Kind::Method, 0);
     else if (op == LOP_ORK)
-        set(Kind::OrConstant, 0);
+        set(Kind::Operation, '|');
     else if (op == LOP_SETLIST)
         set(Kind::SetItems, 0);
     else if (op == LOP_RETURN && LUAU_INSN_B(*code) != 1)

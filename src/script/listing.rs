@@ -92,8 +92,15 @@ pub enum Kind {
     Global,
     /// Reads the field of its source that its constant names.
     GetField,
-    /// Gives its source `or` its constant.
-    OrConstant,
+    /// Reads the entry of its first source whose key is its second.
+    GetItem,
+    /// Stores its target in an entry of the table in this register.
+    SetItem(usize),
+    /// Combines its two sources, or its source and its constant.
+    Operation {
+        operator: Operator,
+        is_constant_first: bool,
+    },
     /// Appends its sources to the table in its target.
     SetItems,
     /// Returns its target, and then its sources.
@@ -101,6 +108,15 @@ pub enum Kind {
     /// Puts the method of its source that its constant names in its target, and its source in the next register.
     Method,
     Other,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Operator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    Or,
 }
 
 impl Listing {

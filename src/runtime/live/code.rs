@@ -103,6 +103,11 @@ impl CodeMap {
         functions.filter_map(|old| Some((old.clone(), self.successor(&old)?.clone())))
     }
 
+    /// Returns the functions that the edit has added.
+    pub fn added_functions(&self) -> impl Iterator<Item = Function> {
+        self.fresh.iter().flat_map(|unit| unit.functions().rev().skip(1)).filter(|new| !self.taken.contains(new))
+    }
+
     pub fn may_pair(&self, old: &Function, new: &Function) -> bool {
         match self.successor(old) {
             Some(successor) => successor == new,

@@ -8,14 +8,14 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::changes::{Change, evaluate};
+use super::changes::Change;
 use super::closures::{File, files_of};
 use super::formulas::{Formula, Formulas};
-use super::makers::{Maker, Makers, Versions, class_of, methods_of};
+use super::makers::{Maker, Versions};
 use super::merge::Merge;
-use super::recipes::{Call, Callee, Source};
 use super::renames::Word;
 use super::slots::{Slot, list_index, list_of, slots};
+use super::sources::Source;
 use crate::script::graph::{Closure, Code, Id, Object, Role, Table, Value};
 use crate::script::units::Function;
 
@@ -28,17 +28,8 @@ pub struct Made<'a, 'm> {
     is_merged: Vec<bool>,
     pub functions: Vec<Rc<Versions>>,
     pub formulas: Formulas,
-    /// How many tables lack each new value or call: by a phrase for that, and the place of the maker.
-    old_parts: BTreeMap<(String, String), usize>,
-}
-
-/// What makes the tables of one class, beside the constructor itself.
-#[derive(Default)]
-struct Steps {
-    /// The makers of the functions that it passes the table to, each with whether the edit has added that call.
-    helpers: Vec<(usize, bool)>,
-    /// The added calls that do more than set fields, each as a phrase for a message.
-    missed_calls: Vec<String>,
+    /// The tables that lack each new value or call: by a phrase for that, and the place of the maker.
+    old_parts: BTreeMap<(String, String), FxHashSet<Id>>,
 }
 
 impl<'a, 'm> Made<'a, 'm> {
@@ -62,118 +53,28 @@ impl<'a, 'm> Made<'a, 'm> {
         (0..self.is_merged.len()).filter(|id| !self.is_merged[*id]).filter(has_role).collect()
     }
 
-    /// Returns what stays old.
-    pub fn update_tables(&mut self) -> Vec<String> {
-        let mut makers = Makers::new(&self.functions, self.merge.code);
-        let changes: Vec<_> = makers.all.iter().map(|maker| self.changes_of(maker)).collect();
-        let has_changes = changes.iter().any(|changes| !changes.is_empty()) || makers.all.iter().any(has_more_steps);
-        let linked = self.merge.triples().into_iter().filter(|triple| self.merge.base.table(triple.base).is_some());
-        let in_base: FxHashMap<Id, Id> = linked.map(|triple| (triple.ours, triple.base)).collect();
-
-        let mut old_methods = FxHashMap::default();
-        let mut steps = FxHashMap::default();
-        for table in self.made_in_play(Role::Plain) {
-            let (base, ours) = (self.merge.base, &*self.merge.ours);
-            let (mut indices, mut new_parents) = makers.constructors_of(ours, table);
-            if indices.is_empty() && has_changes {
-                indices = makers.literals_of(ours, table);
-            }
-            let class: Option<Vec<Id>> =
-                class_of(ours, table).iter().map(|class| in_base.get(class).copied()).collect();
-            let old_methods: &FxHashSet<&Function> = old_methods.entry(class.clone()).or_insert_with(|| {
-                methods_of(base, class.unwrap_or_default()).filter_map(|(_, id)| base.function(id)).collect()
-            });
-            new_parents
-                .retain(|index| !old_methods.is_empty() && !old_methods.contains(&makers.all[*index].versions.old));
-
-            for index in indices.iter().copied().filter(|_| has_changes) {
-                self.apply(table, &makers.all[index], &changes[index]);
-            }
-            for index in new_parents {
-                self.add_all(table, &makers.all[index]);
-            }
-            if !has_changes || !indices.iter().any(|index| makers.all[*index].makes_object()) {
-                continue;
-            }
-            let place = makers.all[indices[0]].place();
-            let steps = steps
-                .entry((class_of(self.merge.ours, table), indices))
-                .or_insert_with_key(|(class, indices)| self.steps_after(&makers, class, indices));
-            for (index, is_added) in steps.helpers.iter().copied() {
-                match is_added {
-                    true => self.add_all(table, &makers.all[index]),
-                    false => self.apply(table, &makers.all[index], &changes[index]),
-                }
-            }
-            for call in &steps.missed_calls {
-                *self.old_parts.entry((call.clone(), place.clone())).or_default() += 1;
-            }
-        }
-        for triple in
-            self.merge.triples().into_iter().filter(|triple| has_changes && in_base.contains_key(&triple.ours))
-        {
-            let had_key = |key: &Value| *self.merge.base.get(triple.base, key) != Value::Nil;
-            for index in makers.starters_of(self.merge.ours, triple.ours, had_key) {
-                self.apply(triple.ours, &makers.all[index], &changes[index]);
-            }
-        }
-        self.merge.fill_imports();
-
-        self.old_parts.iter().map(|((what, place), count)| describe(what, *count, place)).collect()
+    pub fn closures_of_play(&self) -> impl Iterator<Item = (Id, &Function)> {
+        let unmerged = (0..self.is_merged.len()).filter(|id| !self.is_merged[*id]);
+        unmerged.filter_map(|id| Some((id, self.merge.ours.function(id)?)))
     }
 
-    /// Follows the calls that these constructors make with their table, and the calls that those make.
-    fn steps_after(&self, makers: &Makers, class: &[Id], constructors: &[usize]) -> Steps {
-        let mut steps = Steps::default();
-        let mut seen: FxHashSet<usize> = constructors.iter().copied().collect();
-        let mut unvisited: Vec<_> = constructors.iter().map(|index| (*index, false)).collect();
-        while let Some((index, is_added)) = unvisited.pop() {
-            let maker = &makers.all[index];
-            let Versions { old_recipes, new_recipes, new, .. } = &*maker.versions;
-            let mut old_calls: Vec<&Call> = old_recipes.steps_of(maker.old_index).filter(|_| !is_added).collect();
-            let has_more = is_added || has_more_steps(maker);
-            for call in new_recipes.steps_of(maker.new_index) {
-                let old_call = old_calls.iter().position(|old| old.callee == call.callee);
-                let is_added = old_call.map(|position| old_calls.remove(position)).is_none() && has_more;
-                let is_given_table = call.arguments.first() == Some(&Source::Table(maker.new_index));
-                let function = self.function_called(call, new, class).filter(|_| is_given_table);
-                let helper = function.as_ref().and_then(|function| makers.receiver_of(function));
-                if let Some(helper) = helper.filter(|helper| seen.insert(*helper)) {
-                    steps.helpers.push((helper, is_added));
-                    unvisited.push((helper, is_added));
-                }
-                if is_added && helper.is_none() {
-                    steps
-                        .missed_calls
-                        .push(format!("the call at {}:{}, not made for", new.unit.source.path, call.line));
-                }
-            }
-        }
-        steps
+    /// `what` is a phrase that the tables are to follow.
+    pub fn name_as_old(&mut self, what: String, table: Id, maker: &Maker) {
+        self.old_parts.entry((what, maker.place())).or_default().insert(table);
     }
 
-    /// Returns the game's function that a call in `caller` runs, for an object of a class.
-    fn function_called(&self, call: &Call, caller: &Function, class: &[Id]) -> Option<Function> {
-        match &call.callee {
-            Callee::Method(name) => {
-                let (_, method) = methods_of(self.merge.ours, class.to_vec()).find(|(key, _)| *key == name)?;
-                self.merge.ours.function(method).cloned()
-            }
-            Callee::Function(source) => {
-                let file = self.their_files.get(&caller.unit.module_key());
-                self.merge.theirs.function(evaluate(self.merge.theirs, file, None, source)?.id()?).cloned()
-            }
-        }
+    pub fn old_parts(&self) -> impl Iterator<Item = String> {
+        self.old_parts.iter().map(|((what, place), tables)| describe(what, tables.len(), place))
     }
 
     /// Gives a table all the fields of a maker that had no part in making it.
-    fn add_all(&mut self, table: Id, maker: &Maker) {
+    pub fn add_all(&mut self, table: Id, maker: &Maker) {
         let fields = maker.new_recipe().fields.iter();
         let changes: Vec<_> = fields.map(|(key, source)| (key.clone(), Change::Added(source.clone()))).collect();
         self.apply(table, maker, &changes);
     }
 
-    fn apply(&mut self, table: Id, maker: &Maker, changes: &[(Value, Change)]) {
+    pub fn apply(&mut self, table: Id, maker: &Maker, changes: &[(Value, Change)]) {
         self.apply_to_part(table, maker, maker, changes);
     }
 
@@ -183,7 +84,7 @@ impl<'a, 'm> Made<'a, 'm> {
             let present = self.merge.ours.get(table, key).clone();
             let is_up_to_date = match change {
                 Change::Added(source) if present == Value::Nil => self.add_field(table, key, source, part),
-                Change::Value(old, new) if present == *old && maker.makes_object() => {
+                Change::Value(old, new) if present == *old && (maker.makes_object() || *old == Value::Nil) => {
                     self.merge.ours.set(table, key.clone(), new.clone());
                     true
                 }
@@ -214,7 +115,7 @@ impl<'a, 'm> Made<'a, 'm> {
                 Change::Unknown => false,
             };
             if !is_up_to_date {
-                *self.old_parts.entry((field_in(key), maker.place())).or_default() += 1;
+                self.name_as_old(field_in(key), table, part);
             }
         }
     }
@@ -226,7 +127,7 @@ impl<'a, 'm> Made<'a, 'm> {
             return true;
         }
         // The default lets the game play on, if no formula gives a value.
-        if let Source::Computed { fallback: Some(fallback), .. } = source {
+        if let Some(fallback) = source.fallback() {
             self.merge.ours.set(table, key.clone(), fallback.clone());
         }
         let file = self.their_files.get(&maker.versions.new.unit.module_key());
@@ -272,8 +173,8 @@ impl<'a, 'm> Made<'a, 'm> {
             }
             Source::Closure(number) => self.build_closure(function.unit.function(*number), maker, table),
             _ => {
-                let value =
-                    evaluate(self.merge.theirs, self.their_files.get(&function.unit.module_key()), None, source)?;
+                let [_, theirs] = self.scopes(&maker.versions, &[]);
+                let value = theirs.evaluate(source)?;
                 // It may be a default that the game has yet to fill in.
                 Some(self.merge.resolve(&value)).filter(|value| *value != Value::Nil)
             }
@@ -308,13 +209,6 @@ impl<'a, 'm> Made<'a, 'm> {
         let closure = Closure { code: Code::Game(function), globals: self.merge.resolve(&file.globals), upvalues };
         Some(Value::Object(self.merge.ours.add(Object::Closure(closure))))
     }
-}
-
-/// Whether the edit has added to the calls that go on with making a table.
-fn has_more_steps(maker: &Maker) -> bool {
-    let Versions { old_recipes, new_recipes, old, new } = &*maker.versions;
-    old.hash != new.hash
-        && new_recipes.steps_of(maker.new_index).count() > old_recipes.steps_of(maker.old_index).count()
 }
 
 fn field_in(key: &Value) -> String {

@@ -6,7 +6,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::code::CodeMap;
 use super::likeness::{Pairing, hash, overlap};
-use super::recipes::{Origin, Recipe, Recipes, Source};
+use super::recipes::{Origin, Recipe, Recipes};
+use super::sources::Source;
 use crate::script::graph::{Graph, Id, Value};
 use crate::script::units::Function;
 
@@ -20,22 +21,24 @@ const PARENT_LINKS: [&str; 4] = ["class", "super", "parent", "base"];
 /// The most tables that are looked at as a class's ancestors.
 const MOST_ANCESTORS: usize = 64;
 
-/// A function before an edit and after it.
+/// A function before an edit and after it. One that the edit has added stands for both.
 pub struct Versions {
     pub old: Function,
     pub new: Function,
     pub old_recipes: Rc<Recipes>,
     pub new_recipes: Rc<Recipes>,
+    pub is_added: bool,
 }
 
 impl Versions {
     pub fn of_all(code: &CodeMap) -> Vec<Rc<Self>> {
-        let versions = |(old, new): (Function, Function)| {
+        let versions = |old: Function, new: Function, is_added: bool| {
             let new_recipes = Rc::new(Recipes::of(&new));
             let old_recipes = if old.hash == new.hash { new_recipes.clone() } else { Rc::new(Recipes::of(&old)) };
-            Rc::new(Self { old_recipes, new_recipes, old, new })
+            Rc::new(Self { old_recipes, new_recipes, old, new, is_added })
         };
-        code.inner_functions().map(versions).collect()
+        let kept = code.inner_functions().map(|(old, new)| versions(old, new, false));
+        kept.chain(code.added_functions().map(|new| versions(new.clone(), new, true))).collect()
     }
 
     /// Returns the indices of each old recipe and of the new one that it has become.
@@ -83,6 +86,11 @@ impl Maker {
         self.is_constructor() || self.old_recipe().is_part_of_receiver
     }
 
+    fn is_argument(&self) -> bool {
+        let mut arguments = self.versions.old_recipes.calls.values().flat_map(|call| &call.arguments);
+        !self.makes_object() && arguments.any(|argument| *argument == Source::Table(self.old_index))
+    }
+
     /// Whether making this table is what the function is for.
     fn is_constructor(&self) -> bool {
         self.old_recipe().is_returned || self.old_recipe().origin == Origin::Receiver
@@ -108,7 +116,9 @@ impl<'a> Makers<'a> {
                 let index = makers.all.len();
                 makers.by_function.entry(versions.new.clone()).or_default().push(index);
                 let recipe = maker.old_recipe();
-                if recipe.origin == Origin::Literal || (recipe.origin == Origin::Other && recipe.is_returned) {
+                let is_literal =
+                    recipe.origin == Origin::Literal || (recipe.origin == Origin::Other && recipe.is_returned);
+                if is_literal && !versions.is_added {
                     // A table that fits may lack one of these keys, but hardly both.
                     for (key, _) in recipe.fields.iter().filter(|(key, _)| key.as_text().is_some()).take(2) {
                         makers.by_key.entry(current_key(key, code)).or_default().push(index);
@@ -129,16 +139,27 @@ impl<'a> Makers<'a> {
             self.by_class
                 .insert(class.clone(), functions.filter_map(|function| self.main_table_of(function)).collect());
         }
-        self.by_class[&class].iter().partition(|index| self.fit(graph, table, **index).is_some())
+        self.by_class[&class]
+            .iter()
+            .partition(|index| !self.all[**index].versions.is_added && self.fit(graph, table, **index).is_some())
     }
 
     /// Returns the indices of the methods that have set up a table during play, such as a screen's `enter`. The sign is
-    /// that it has each field that one sets, and did not have them all at the start.
-    pub fn starters_of(&self, graph: &Graph, table: Id, had_key: impl Fn(&Value) -> bool) -> Vec<usize> {
+    /// that it has each field that one sets, and did not have them all at the start. Or one `has_left_closure` for it.
+    pub fn starters_of(
+        &self,
+        graph: &Graph,
+        table: Id,
+        had_key: impl Fn(&Value) -> bool,
+        has_left_closure: impl Fn(&Function) -> bool,
+    ) -> Vec<usize> {
         let has_run = |index: &usize| {
-            let recipe = self.all[*index].old_recipe();
+            let (versions, recipe) = (&self.all[*index].versions, self.all[*index].old_recipe());
             let is_complete = self.fit(graph, table, *index).is_some_and(|fit| fit.absent_keys.0 == 0);
-            recipe.origin == Origin::Receiver && is_complete && recipe.fields.iter().any(|(key, _)| !had_key(key))
+            let has_set_fields = is_complete && recipe.fields.iter().any(|(key, _)| !had_key(key));
+            recipe.origin == Origin::Receiver
+                && !versions.is_added
+                && (has_set_fields || has_left_closure(&versions.new))
         };
         let class = [vec![table], class_of(graph, table)].concat();
         methods_named(graph, &class, &STARTERS)
@@ -161,11 +182,23 @@ impl<'a> Makers<'a> {
 
     /// Returns the indices of the braces that fit a table best.
     pub fn literals_of(&self, graph: &Graph, table: Id) -> Vec<usize> {
+        let key_count = graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some()).count();
+        self.best_literals(graph, table, |fit, maker| {
+            let is_whole = fit.keys == key_count && fit.absent_keys.0 == 0 && maker.is_constructor();
+            is_whole || (fit.keys >= 2 && 3 * fit.keys >= key_count)
+        })
+    }
+
+    /// Returns the indices of the braces whose fields a constructor has most likely copied into an object.
+    pub fn options_of(&self, graph: &Graph, object: Id) -> Vec<usize> {
+        self.best_literals(graph, object, |fit, maker| fit.absent_keys.0 == 0 && maker.is_argument())
+    }
+
+    fn best_literals(&self, graph: &Graph, table: Id, is_enough: impl Fn(&Fit, &Maker) -> bool) -> Vec<usize> {
         let keys = graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some());
-        let key_count = keys.clone().count();
         let candidates = keys.filter_map(|(key, _)| self.by_key.get(key)).flatten();
         let mut fits: Vec<_> = candidates.filter_map(|index| Some((self.fit(graph, table, *index)?, *index))).collect();
-        fits.retain(|(fit, _)| fit.keys >= 2 && 3 * fit.keys >= key_count);
+        fits.retain(|(fit, index)| is_enough(fit, &self.all[*index]));
         fits.sort_unstable();
         fits.dedup();
         let best = fits.last().map(|(fit, _)| *fit);
@@ -179,7 +212,7 @@ impl<'a> Makers<'a> {
         let mut missing = 0;
         for (key, source) in &recipe.fields {
             let value = graph.get(table, &current_key(key, self.code));
-            let may_be_nil = matches!(source, Source::Parameter(_) | Source::Computed { .. } | Source::Path(..));
+            let may_be_nil = !matches!(source, Source::Constant(_) | Source::Table(_) | Source::Closure(_));
             match source {
                 _ if *value == Value::Nil => {
                     missing += usize::from(!may_be_nil);

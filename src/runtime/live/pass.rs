@@ -9,6 +9,7 @@ use super::made::{Made, name_formula};
 use super::matching::{Matcher, Relation};
 use super::merge::{Merge, Sides};
 use super::naming::name_conflicts;
+use super::play_tables::PlayTables;
 use super::records::Records;
 use super::sample::{Links, Sample, by_address, find_all};
 use super::stage::{SoundLinks, StageMerge};
@@ -109,9 +110,11 @@ impl Pass<'_> {
         let (mut retimed, mut formulas) = (Vec::new(), Vec::new());
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);
-            report.old_parts.extend(made.update_tables());
+            PlayTables::new(&mut made).update();
+            report.old_parts.extend(made.old_parts());
             report.old_parts.extend(made.update_arguments(&earlier_frames, &merged_waits));
             retimed = made.update_timers();
+            report.old_parts.extend(made.update_callback_records());
             let tables = made.made_in_play(Role::Plain);
             formulas = made.formulas.all;
             merge.update_copies(&templates, &tables);

@@ -5,41 +5,15 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
 use super::likeness::hash;
 use super::renames::Word;
+use super::sources::{MOST_PARTS, Root, Source};
 use crate::script::graph::Value;
-use crate::script::listing::{Instruction, Kind, Listing};
-
-/// Where a value comes from.
-#[derive(Clone, PartialEq)]
-pub enum Source {
-    Constant(Value),
-    /// A variable, and the fields that lead from it to the value.
-    Path(Root, Vec<Value>),
-    /// The table that the recipe with this index fills.
-    Table(usize),
-    /// A closure of the function with this number.
-    Closure(usize),
-    Parameter(usize),
-    /// Any other expression. `digest` changes if that does, and `fallback` is the constant after a last `or`.
-    Computed {
-        digest: u64,
-        /// The paths that it reads.
-        inputs: Vec<Source>,
-        fallback: Option<Value>,
-    },
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Root {
-    Upvalue(Word),
-    Globals,
-    /// The first parameter, which is `self` in a method.
-    Receiver,
-}
+use crate::script::listing::{Instruction, Kind, Listing, Operator};
 
 /// The fields that a function sets in one table.
 #[derive(Default)]
@@ -50,6 +24,8 @@ pub struct Recipe {
     pub metatable: Option<Source>,
     pub origin: Origin,
     pub is_returned: bool,
+    /// Whether the function also sets keys that it computes, as when it copies a table of options.
+    pub has_computed_keys: bool,
     /// Whether it is put in a field of the first parameter.
     pub is_part_of_receiver: bool,
     /// The names of the locals that hold the table.
@@ -83,6 +59,8 @@ pub struct Call {
     pub line: usize,
     /// Whether it is made for its effect, with no result taken.
     pub is_statement: bool,
+    /// Whether it is among the `timers` too.
+    pub is_timer: bool,
     /// How many branches are open around it.
     depth: usize,
 }
@@ -92,6 +70,22 @@ pub enum Callee {
     Function(Source),
     /// The method of the first argument that has this name.
     Method(Value),
+}
+
+impl Call {
+    /// Returns the number of the first function that is written among the arguments.
+    pub fn closure(&self) -> Option<usize> {
+        self.arguments
+            .iter()
+            .find_map(|argument| if let Source::Closure(number) = argument { Some(*number) } else { None })
+    }
+
+    pub fn has_same_callee(&self, other: &Self) -> bool {
+        match (&self.callee, &other.callee) {
+            (Callee::Function(one), Callee::Function(other)) => one.is_like(other),
+            (one, other) => one == other,
+        }
+    }
 }
 
 #[derive(Default)]
@@ -115,11 +109,10 @@ impl Recipes {
 
     /// Returns the calls that go on with making a table: they are always made, and are given the table or a closure.
     pub fn steps_of(&self, index: usize) -> impl Iterator<Item = &Call> {
-        let concerns_it =
-            move |argument: &Source| *argument == Source::Table(index) || matches!(argument, Source::Closure(_));
-        self.calls.values().filter(move |call| {
-            call.is_statement && call.depth <= self.tables[index].depth && call.arguments.iter().any(concerns_it)
-        })
+        let concerns_it = move |call: &Call| call.arguments.contains(&Source::Table(index)) || call.closure().is_some();
+        self.calls
+            .values()
+            .filter(move |call| call.is_statement && call.depth <= self.tables[index].depth && concerns_it(call))
     }
 }
 
@@ -194,12 +187,8 @@ impl<'a> Reader<'a> {
     }
 
     fn note_input(&mut self, register: usize) {
-        let paths = match self.registers.get(&register) {
-            Some((path @ Source::Path(..), _)) => std::slice::from_ref(path),
-            Some((Source::Computed { inputs, .. }, _)) => inputs,
-            _ => return,
-        };
-        for path in paths {
+        let Some((source, _)) = self.registers.get(&register) else { return };
+        for path in source.paths() {
             if self.inputs.len() < MOST_INPUTS && !self.inputs.contains(path) {
                 self.inputs.push(path.clone());
             }
@@ -231,8 +220,19 @@ impl<'a> Reader<'a> {
             Kind::Global => Source::Path(Root::Globals, instruction.constants.clone()),
             Kind::Upvalue(index) => Source::Path(Root::Upvalue(self.function.upvalues[index].name.clone()), Vec::new()),
             Kind::GetField => self.field_of(operand(), constant()),
-            Kind::OrConstant => {
-                Source::Computed { digest: self.digest, inputs: self.inputs.clone(), fallback: Some(constant()) }
+            Kind::GetItem => {
+                let parts = [operand(), self.read(instruction.sources[1])];
+                self.within_limit(Source::Path(Root::Item(Rc::new(parts)), Vec::new()))
+            }
+            Kind::Operation { operator, is_constant_first } => {
+                let second = instruction.sources.get(1).map_or(Source::Constant(constant()), |other| self.read(*other));
+                self.operation(operator, if is_constant_first { [second, operand()] } else { [operand(), second] })
+            }
+            Kind::SetItem(table) => {
+                if let Source::Table(index) = self.read(table) {
+                    self.recipes.tables[index].has_computed_keys = true;
+                }
+                return;
             }
             Kind::Method => {
                 self.write(target + 1, operand());
@@ -267,6 +267,21 @@ impl<'a> Reader<'a> {
         Source::Computed { digest: self.digest, inputs: self.inputs.clone(), fallback: None }
     }
 
+    fn within_limit(&self, source: Source) -> Source {
+        if source.part_count() <= MOST_PARTS { source } else { self.computed() }
+    }
+
+    fn operation(&self, operator: Operator, operands: [Source; 2]) -> Source {
+        let is_clear =
+            |operand: &Source| matches!(operand, Source::Constant(_) | Source::Path(..) | Source::Operation(..));
+        let is_clear = operands.iter().all(is_clear);
+        let operation = Source::Operation(operator, Rc::new(operands));
+        if is_clear {
+            return self.within_limit(operation);
+        }
+        Source::Computed { digest: self.digest, inputs: self.inputs.clone(), fallback: operation.fallback().cloned() }
+    }
+
     fn read(&self, register: usize) -> Source {
         self.registers.get(&register).map_or(self.computed(), |(source, _)| source.clone())
     }
@@ -296,10 +311,12 @@ impl<'a> Reader<'a> {
                 Some(Source::Table(_) | Source::Closure(_)) => self.computed(),
                 Some(source) => source.clone(),
                 None if self.recipes.tables[index].origin == Origin::Receiver => {
-                    Source::Path(Root::Receiver, vec![key])
+                    Source::Path(Root::Parameter(0), vec![key])
                 }
                 None => self.computed(),
             },
+            Source::Parameter(position) => Source::Path(Root::Parameter(position), vec![key]),
+            Source::Computed { digest, .. } => Source::Path(Root::Result(digest), vec![key]),
             _ => self.computed(),
         }
     }
@@ -312,11 +329,14 @@ impl<'a> Reader<'a> {
             arguments: arguments.clone(),
             line: instruction.line,
             is_statement: instruction.kind == Kind::Call { results: 0 },
+            is_timer: false,
             depth: self.branch_ends.len(),
         };
         self.recipes.calls.insert(instruction.end, call);
 
-        let Source::Path(root, fields) = self.read(callee) else { return self.computed() };
+        let Source::Path(root @ (Root::Globals | Root::Upvalue(_)), fields) = self.read(callee) else {
+            return self.computed();
+        };
         let variable = if let Root::Upvalue(name) = root { Some(Value::Text(name)) } else { None };
         let names: Vec<&str> = variable.iter().chain(&fields).filter_map(Value::as_text).collect();
 
@@ -330,6 +350,7 @@ impl<'a> Reader<'a> {
             }
             (["vec"], _) => constant_vector(&arguments).map_or(self.computed(), Source::Constant),
             (["task", "every" | "delay"], [seconds, callback]) => {
+                self.recipes.calls.entry(instruction.end).and_modify(|call| call.is_timer = true);
                 self.recipes.timers.push(TimerCall { seconds: seconds.clone(), callback: callback.clone() });
                 self.computed()
             }
@@ -339,7 +360,7 @@ impl<'a> Reader<'a> {
 
     fn set_field(&mut self, table: usize, key: Value, source: Source, instruction: &Instruction) {
         let local = self.function.local_at(table, instruction.pc);
-        if local.is_some() && matches!(self.read(table), Source::Computed { .. } | Source::Parameter(_)) {
+        if local.is_some() && is_from_elsewhere(&self.read(table)) {
             self.begin_table(table, Origin::Other, instruction.line);
         }
         let (computed, depth) = (self.computed(), self.branch_ends.len());
@@ -378,6 +399,13 @@ impl<'a> Reader<'a> {
         fields.extend(
             items.into_iter().zip(1..).map(|(item, position)| (Value::number(count + f64::from(position)), item)),
         );
+    }
+}
+
+fn is_from_elsewhere(table: &Source) -> bool {
+    match table {
+        Source::Path(root, _) => root.is_open() && *root != Root::Parameter(0),
+        _ => matches!(table, Source::Computed { .. } | Source::Parameter(_) | Source::Operation(..)),
     }
 }
 

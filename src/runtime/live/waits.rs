@@ -10,7 +10,8 @@ use super::changes::Change;
 use super::made::Made;
 use super::makers::Versions;
 use super::merge::Merge;
-use super::recipes::{Call, Origin, Recipes, Source};
+use super::recipes::{Call, Origin, Recipes};
+use super::sources::{Binding, Source};
 use crate::script::graph::{Frame, Id, Object, Value};
 use crate::script::units::Function;
 
@@ -146,7 +147,7 @@ impl Follower<'_, '_, '_> {
                 let merge = &mut *self.made.merge;
                 if !is_wait && merge.change_parameter(thread, index + 1, position, &edited) {
                     parameters.insert(position, edited);
-                } else if is_wait && old_call.callee == new_call.callee {
+                } else if is_wait && old_call.has_same_callee(new_call) {
                     merge.change_wait(thread, index + 1, position, &edited);
                 } else {
                     is_known = false;
@@ -172,8 +173,8 @@ impl Follower<'_, '_, '_> {
             return edited_parameters.get(&parameter).map(|(old, new)| Change::Value(old.clone(), new.clone()));
         }
         let receiver = caller.registers.first().and_then(|first| self.made.merge.ours.content(first).id());
-        let receivers = receiver.and_then(|receiver| self.starts.get(&receiver)).copied();
-        self.made.change_between(old, new, versions, receivers)
+        let binding = receiver.and_then(|receiver| self.starts.get(&receiver)).copied().map(Binding::of_receiver);
+        self.made.change_between(old, new, versions, binding.as_slice())
     }
 }
 

@@ -15,7 +15,7 @@ use super::reading::plain_value;
 use crate::base::limits;
 use crate::script::compile::Bytecode;
 use crate::script::graph::Value;
-use crate::script::listing::{self, Instruction, Kind, Listing, Local, Upvalue};
+use crate::script::listing::{self, Instruction, Kind, Listing, Local, Operator, Upvalue};
 
 /// Mirrors the struct of that name in `luau/listing.cpp`.
 #[repr(C)]
@@ -139,6 +139,16 @@ unsafe extern "C" fn local(lister: &mut Lister, name: Name, start: c_int, end: c
     lister.listing.locals.push(Local { name, scope, register: register as usize, is_shared: false });
 }
 
+fn operator_of(sign: c_int) -> Operator {
+    match sign.unsigned_abs() as u8 {
+        b'+' => Operator::Add,
+        b'-' => Operator::Subtract,
+        b'*' => Operator::Multiply,
+        b'/' => Operator::Divide,
+        _ => Operator::Or,
+    }
+}
+
 unsafe extern "C" fn instruction(lister: &mut Lister, parts: &InstructionParts, words: *const u32, count: c_int) {
     // SAFETY: The instruction has this many words.
     unsafe { std::slice::from_raw_parts(words, count as usize) }.hash(&mut lister.hasher);
@@ -158,10 +168,12 @@ unsafe extern "C" fn instruction(lister: &mut Lister, parts: &InstructionParts, 
         10 => Kind::Move,
         11 => Kind::Global,
         12 => Kind::GetField,
-        13 => Kind::OrConstant,
+        13 => Kind::Operation { operator: operator_of(parts.operand), is_constant_first: parts.operand < 0 },
         14 => Kind::SetItems,
         15 => Kind::Return,
         16 => Kind::Method,
+        17 => Kind::GetItem,
+        18 => Kind::SetItem(operand),
         _ => Kind::Other,
     };
     let sources = (parts.range_start..parts.range_end).chain([parts.second, parts.third]);
