@@ -221,6 +221,13 @@ impl Vm {
         self.ask("compute_fields", &[], |counts| counts.items().map(count).collect())
     }
 
+    /// Makes the calls that the last graph was written with. Returns whether each has succeeded.
+    pub fn call_hooks(&self) -> Result<Vec<bool>> {
+        self.ask("call_hooks", &[], |results| {
+            results.items().map(|one| matches!(one.item(), Item::Bool(true))).collect()
+        })
+    }
+
     /// Marks a graph's objects in the heap. No script can tell, and an object that is made later is not marked.
     /// The heap must not have changed since the graph was read or written, unless the collector is held.
     pub fn mark(&self, graph: &Graph, ids: impl Iterator<Item = Id>) {

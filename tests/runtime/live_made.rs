@@ -4,7 +4,7 @@ use super::game::has_all;
 use super::live_styles::{edited, lands};
 
 /// Returns a body that makes an object with `make` in the second tick, and shows these expressions of it.
-fn made_in_play(top: &str, make: &str, shown: &str) -> String {
+pub fn made_in_play(top: &str, make: &str, shown: &str) -> String {
     format!(
         "{top}\nfunction M:update() if time.tick() == 2 then self.it = {make} end if self.it then self.it.age += 1 end end
         function M:show() local it = self.it if it then return it.age, {shown} end end"
@@ -206,8 +206,46 @@ fn a_system_picks_its_entities_again() {
 }
 
 #[test]
-fn a_hook_that_a_system_has_missed_is_named() {
-    let system = "{ filter = World.having('«wings¦tail»'), onAdd = function(_, entity) entity.seen = true end }";
-    let (_, reported) = edited(&with_systems(system, "", ""), &[("scripts/world.lua", WORLD)]);
-    has_all(&reported, &["Still old: `self.world.systems[1].onAdd` in scripts/main.lua, which has not run"]);
+fn a_system_calls_its_hook_for_what_joins_it() {
+    let system =
+        |hook: &str| format!("{{ filter = World.having('«wings¦tail»'), onAdd = function(_, entity) {hook} end }}");
+    let (_, reported) = edited(&with_systems(&system("error('no')"), "", ""), &[("scripts/world.lua", WORLD)]);
+    has_all(&reported, &["Still old: `self.world.systems[1].onAdd` in scripts/main.lua, which has failed"]);
+
+    let (mut game, reported) =
+        edited(&with_systems(&system("entity.name ..= '!'"), "", ""), &[("scripts/world.lua", WORLD)]);
+    assert_eq!(reported.trim(), "reloaded scripts/main.lua");
+    has_all(&game.step(1), &["1 rat! true"]);
+}
+
+#[test]
+fn an_entity_that_init_no_longer_queues_leaves_the_world() {
+    let queue = |name: &str| format!("table.insert(self.world.queue, {{ name = '{name}', wings = 2 }})");
+    let first = format!("{} «{}¦» {}", queue("owl"), queue("moth"), queue("wasp"));
+    lands(&with_systems("{ filter = World.having('wings') }", &first, ""), &[("scripts/world.lua", WORLD)]);
+}
+
+#[test]
+fn a_card_that_play_has_drawn_stays_in_its_hand() {
+    let body =
+        "function M:init() self.hand, self.deck = {}, { { name = 'ace' }, «{ name = 'jack', face = true }¦» } end
+        function M:update() if time.tick() == 2 then self.hand[1] = table.remove(self.deck) end end
+        function M:show() return self.hand[1] and self.hand[1].name, #self.deck end";
+    let (mut game, reported) = edited(body, &[]);
+    has_all(&reported, &["Still old: `self.deck[2]` in scripts/main.lua"]);
+    assert_eq!(game.step(1), "jack\t1");
+}
+
+#[test]
+fn a_group_whose_filter_cannot_be_asked_is_named() {
+    for groups in
+        ["«¦named = { filter = { 'name' }, members = {} }»", "named = { filter = { '«age¦name»' }, members = {} }"]
+    {
+        let body = format!(
+            "function M:init() self.groups = {{ all = {{ members = {{}} }}, {groups} }} end
+            function M:update() if time.tick() == 2 then table.insert(self.groups.all.members, {{ name = 'hen' }}) end end
+            function M:show() end"
+        );
+        has_all(&edited(&body, &[]).1, &["Still old: the members of `self.groups.named` in scripts/main.lua"]);
+    }
 }

@@ -111,6 +111,26 @@ fn a_field_is_renamed_though_the_file_has_other_uses_for_its_names() {
     }
 }
 
+#[test]
+fn a_kind_that_is_renamed_in_a_file_of_data_is_renamed_in_play() {
+    let data = "return {\ntowers = {\n«arrow¦bow» = { damage = 3 },\n},\nplan = { '«arrow¦bow»' },\n}";
+    let body = "local data = require('data')
+        function M:update() self.tower = self.tower or { kind = data.plan[1] } end
+        function M:show() return data.towers[self.tower.kind].damage end";
+    lands(body, &[("scripts/data.lua", data)]);
+}
+
+#[test]
+fn a_local_that_becomes_a_field_of_another_name_keeps_its_value() {
+    let body = "local spawner = {}
+        «local count¦spawner.total» = 0
+        function spawner:update() «count¦self.total» += 1 end
+        function spawner:get() return «count¦self.total» end
+        function M:update() spawner:update() end
+        function M:show() return spawner:get() end";
+    lands(body, &[]);
+}
+
 fn collector() -> Game {
     let script = "local M = {}
         function M:init()

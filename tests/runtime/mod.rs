@@ -8,6 +8,7 @@ pub mod game;
 mod habits;
 mod heap;
 mod limits;
+mod live_constructors;
 mod live_made;
 mod live_progress;
 mod live_property;

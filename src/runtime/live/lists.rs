@@ -6,6 +6,7 @@ use super::likeness::{align, hash};
 use super::merge::{Merge, Triple};
 use super::slots::{Slot, list_index, list_of};
 use super::tables::Fields;
+use super::withdrawals::Withdrawal;
 use crate::script::graph::{Graph, Value};
 
 impl Merge<'_> {
@@ -53,6 +54,7 @@ impl Merge<'_> {
     ) -> Vec<Value> {
         // The items of ours in its order, each with its position in theirs. One that the edit has removed becomes nil.
         let mut items: Vec<(Value, Option<usize>)> = ours.iter().map(|item| (item.clone(), None)).collect();
+        let was_queued = in_ours.iter().all(Option::is_none);
         for (index, old) in base.iter().enumerate() {
             let edited = in_theirs[index].map_or(&Value::Nil, |position| &theirs[position]);
             let slot = Slot::Field(Value::number((in_theirs[index].unwrap_or(index) + 1) as f64));
@@ -65,7 +67,13 @@ impl Merge<'_> {
                 None if *edited != Value::Nil && !self.is_same(old, edited) => {
                     self.conflicts.push((triple.theirs, slot))
                 }
-                None => {}
+                None => {
+                    let removed =
+                        old.id().filter(|id| self.base.table(*id).is_some() && self.matching.newer[*id].is_none());
+                    if let Some(object) = removed.and_then(|id| self.base_links[id]) {
+                        self.withdrawals.push(Withdrawal { object, place: (triple.theirs, slot), was_queued });
+                    }
+                }
             }
         }
         // The edit's order holds, unless play has chosen one of its own.

@@ -36,8 +36,9 @@ impl<'a, 'm> Made<'a, 'm> {
     /// `rehearsed` has the addresses of what the `init` of spawned entities has made.
     pub fn new(merge: &'a mut Merge<'m>, rehearsed: &FxHashSet<u64>) -> Self {
         let ours = &*merge.ours;
+        let address_of = |id: Id| ours.address(merge.replaced.get(&id).copied().unwrap_or(id));
         let mut is_merged: Vec<bool> =
-            ours.ids().map(|id| ours.address(id).is_none_or(|address| rehearsed.contains(&address))).collect();
+            ours.ids().map(|id| address_of(id).is_none_or(|address| rehearsed.contains(&address))).collect();
         let selves = ours.roots(Role::Instance).filter_map(|(_, instance)| ours.field(instance, "self").id());
         for id in merge.base_links.iter().flatten().copied().chain(selves) {
             is_merged[id] = true;

@@ -11,6 +11,7 @@ use super::entities::{EntityLinks, EntityMap};
 use super::matching::Matching;
 use super::slots::{Slot, slots, upvalue_slot};
 use super::waits::ChangedWait;
+use super::withdrawals::Withdrawal;
 use crate::actions::Step;
 use crate::script::graph::{Closure, Graph, Id, Object, Role, Table, Value};
 
@@ -45,6 +46,7 @@ pub struct Merge<'a> {
     /// The slots of theirs whose value is not taken, because play has changed it too.
     pub conflicts: Vec<(Id, Slot)>,
     pub changed_waits: Vec<ChangedWait>,
+    pub withdrawals: Vec<Withdrawal>,
 }
 
 /// What a merge is given, apart from ours.
@@ -70,7 +72,7 @@ impl<'a> Merge<'a> {
             *link = link.or(older.and_then(|older| base_links[older]));
         }
         let prop_slots = find_props(theirs);
-        let (imported, replaced, conflicts, changed_waits) = Default::default();
+        let (imported, replaced, conflicts, changed_waits, withdrawals) = Default::default();
         Self {
             base,
             theirs,
@@ -87,6 +89,7 @@ impl<'a> Merge<'a> {
             prop_slots,
             conflicts,
             changed_waits,
+            withdrawals,
         }
     }
 

@@ -18,6 +18,7 @@ mod entities;
 mod fields;
 mod formulas;
 mod frames;
+mod groups;
 mod likeness;
 mod lists;
 mod made;
@@ -44,6 +45,7 @@ mod tables;
 mod timers;
 mod versions;
 mod waits;
+mod withdrawals;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -184,6 +186,7 @@ impl Switch<'_> {
         }
 
         report.old_parts.extend(selections.update(runtime)?);
+        report.settle(runtime)?;
 
         runtime.forget_saved_edits(&self.saved);
         let baseline = Baseline { sample: theirs.sample, links: merged.links, sound_links, scenario: theirs.scenario };

@@ -16,13 +16,15 @@ struct Ways<'a> {
     /// Nearest first.
     objects: Vec<Id>,
     reached_by: FxHashMap<Id, (Id, Slot)>,
+    /// The keys of the game's tables, each after its table. No script names those, so they are the last resort.
+    keys: Vec<(Id, Id)>,
 }
 
 impl<'a> Ways<'a> {
     fn through(graph: &'a Graph) -> Self {
-        let mut ways = Self { graph, objects: vec![Graph::ROOT], reached_by: FxHashMap::default() };
+        let mut ways = Self { graph, objects: vec![Graph::ROOT], reached_by: FxHashMap::default(), keys: Vec::new() };
         let mut next = 0;
-        while let Some(holder) = ways.objects.get(next).copied() {
+        while let Some(holder) = ways.objects.get(next).copied().or_else(|| ways.take_key()) {
             next += 1;
             let has_ended = match graph.role(holder) {
                 Role::Timer | Role::Subscription => !is_active(graph, holder),
@@ -39,13 +41,25 @@ impl<'a> Ways<'a> {
         let mut held = slots(self.graph, holder);
         // A module's variables come before its value.
         held.sort_by_key(|(slot, _)| *slot != Slot::Field(Value::Nil));
-        held.extend(unslotted(self.graph, holder).map(|id| (Slot::Content, Value::Object(id))));
+        match self.graph.role(holder) {
+            Role::Plain => self.keys.extend(unslotted(self.graph, holder).map(|key| (holder, key))),
+            _ => held.extend(unslotted(self.graph, holder).map(|id| (Slot::Content, Value::Object(id)))),
+        }
         for (slot, id) in held.into_iter().filter_map(|(slot, value)| Some((slot, value.id()?))) {
             self.reached_by.entry(id).or_insert_with(|| {
                 self.objects.push(id);
                 (holder, slot)
             });
         }
+    }
+
+    /// Goes on to a key that nothing else has led to.
+    fn take_key(&mut self) -> Option<Id> {
+        let (table, key) =
+            std::iter::from_fn(|| self.keys.pop()).find(|(_, key)| !self.reached_by.contains_key(key))?;
+        self.reached_by.insert(key, (table, Slot::Content));
+        self.objects.push(key);
+        Some(key)
     }
 
     fn path_to(&self, last: &(Id, Slot)) -> Path {

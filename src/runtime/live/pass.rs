@@ -98,6 +98,7 @@ impl Pass<'_> {
         merge.follow_rebuilt_tables();
         merge.adopt_played_tables();
         let templates = if is_start { merge.templates() } else { Vec::new() };
+        report.old_parts.extend(merge.name_old_groups());
         merge.merge_objects();
         merge.update_other_closures();
         merge.fill_imports();
@@ -107,6 +108,7 @@ impl Pass<'_> {
         merge.follow_moved_values();
         merge.finish_renames();
         merge.apply_renames();
+        report.old_parts.extend(merge.withdraw_objects());
         let (mut retimed, mut formulas) = (Vec::new(), Vec::new());
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);

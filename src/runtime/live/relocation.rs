@@ -43,9 +43,7 @@ impl Merge<'_> {
                 let present = present.filter(|id| self.ours.table(*id).is_some() && !linked.contains(id));
                 let Some((base, ours)) = old.id().zip(present) else { continue };
                 let Some(theirs) = self.matching.newer[base] else { continue };
-                let is_drained = self.ours.entries(ours).is_empty()
-                    && list_of(self.base, base).len() == self.base.entries(base).len();
-                if is_drained || self.share_an_item(base, ours) {
+                if self.is_drained(base, ours) || self.share_an_item(base, ours) {
                     self.base_links[base] = Some(ours);
                     self.their_links[theirs] = Some(ours);
                 } else if list_of(self.base, base).len() != list_of(self.theirs, theirs).len() {
@@ -112,6 +110,14 @@ impl Merge<'_> {
         }
     }
 
+    /// Whether a list of base has given way to an empty table, or to a list of others while its own objects live on.
+    fn is_drained(&self, base: Id, ours: Id) -> bool {
+        let is_list = |graph: &Graph, id: Id| list_of(graph, id).len() == graph.entries(id).len();
+        let lives_on = |(_, item): &(Value, Value)| item.id().is_some_and(|id| self.base_links[id].is_some());
+        let has_moved_on = is_list(self.ours, ours) && self.base.entries(base).iter().any(lives_on);
+        is_list(self.base, base) && (self.ours.entries(ours).is_empty() || has_moved_on)
+    }
+
     fn share_an_item(&self, base: Id, ours: Id) -> bool {
         let items =
             list_of(self.base, base).into_iter().filter(|item| matches!(item, Value::Object(_) | Value::Entity(_)));
@@ -120,7 +126,7 @@ impl Merge<'_> {
     }
 
     /// Carries play's value along where the edit has moved a field or a variable: it is gone from one place, and is new in
-    /// another, with the same name and the same first value. Call it once all else is merged and imported.
+    /// another, with the same first value, and the same name or as many uses. Call it once all else is merged and imported.
     pub fn follow_moved_values(&mut self) {
         let mut gone = own_places(self.base, self.theirs, &self.matching.newer);
         for place in &mut gone {
@@ -137,6 +143,9 @@ impl Merge<'_> {
             *counts.entry(place.name.clone()).or_default() += 1;
         }
         pairing.by_key(|place| Some(place.name.clone()).filter(|name| counts[name] == 2), begin_alike);
+        let renames = &self.code.renames;
+        let new_name = |old: &Place| renames.of_moved(&old.name).cloned();
+        pairing.by_keys(new_name, |new| Some(new.name.clone()), begin_alike);
 
         let mut moved = FxHashSet::default();
         for (old, new) in pairing.pairs {
@@ -151,7 +160,7 @@ impl Merge<'_> {
             if played != Value::Nil {
                 match self.ours.edit(to) {
                     Object::Cell(content) => *content = played,
-                    _ => self.ours.set(to, key, played),
+                    _ => self.ours.set(to, Value::Text(new.name), played),
                 }
             }
         }

@@ -25,6 +25,8 @@ pub struct Renames {
     new_names: FxHashMap<Word, Word>,
     /// The field that stands where each of these stood.
     substitutes: FxHashMap<Word, Word>,
+    /// The variable that each of these fields has become, or the other way round.
+    moved: FxHashMap<Word, Word>,
     /// The old names that no file uses as a key any more.
     gone: FxHashSet<Word>,
     /// The strings in the old versions of the edited files.
@@ -48,6 +50,15 @@ impl Renames {
             pairing.old.retain(|(word, _)| old_words.contains(*word) || !fresh.contains_key(*word));
             pairing.new.retain(|(word, _)| new_words.contains(*word) || !gone.contains_key(*word));
             pairing.by_score(LEAST_OVERLAP, |old, new| if old.0 == new.0 { 0.0 } else { overlap(old.1, new.1) });
+            let (old_variables, new_variables) = (variables_of(old), variables_of(new));
+            let is_moved = |(old, uses): &(&Word, &Vec<u64>), (new, new_uses): &(&Word, &Vec<u64>)| {
+                uses.len() == new_uses.len() && old_variables.contains(*old) != new_variables.contains(*new)
+            };
+            for old in &pairing.old {
+                if let [new] = pairing.new.iter().filter(|new| is_moved(old, new)).collect::<Vec<_>>()[..] {
+                    renames.moved.insert(old.0.clone(), new.0.clone());
+                }
+            }
             renames.new_names.extend(pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())));
             renames.substitutes.extend(substitutes_in(old, new));
         }
@@ -77,6 +88,11 @@ impl Renames {
     /// Does what `of` does, for the name of a field. It holds only for a table that has lost the old one.
     pub fn of_field(&self, old: &Word) -> Option<&Word> {
         self.of(old).or_else(|| self.substitutes.get(old))
+    }
+
+    /// Returns the new name of a variable that has become a field, or of a field that has become a variable.
+    pub fn of_moved(&self, old: &Word) -> Option<&Word> {
+        self.moved.get(old).or_else(|| self.of(old))
     }
 
     pub fn has_substitutes(&self) -> bool {
@@ -138,6 +154,10 @@ fn strings_in(instruction: &Instruction) -> impl Iterator<Item = Word> {
         .map(|(_, value)| value);
     values
         .filter_map(move |value| if let Value::Text(text) = value { is_name(text).then(|| text.clone()) } else { None })
+}
+
+fn variables_of(unit: &Unit) -> FxHashSet<&Word> {
+    unit.listings().iter().flat_map(|listing| &listing.locals).map(|local| &local.name).collect()
 }
 
 fn words_of(unit: &Unit) -> FxHashSet<Word> {

@@ -2,7 +2,8 @@
 //!
 //! A *selection* is a list in a table, which also has a test and leads to a longer list. The test, given the table and
 //! an item, is true for just those items of the longer list that are in the selection. That is found by calling it, in a
-//! copy of the game. After the edit it is called again, and each item whose answer has changed joins or leaves.
+//! copy of the game. After the edit it is called again, and each item whose answer has changed joins or leaves,
+//! and the table's hook for that is called.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -90,16 +91,31 @@ impl Selections {
         let all = self.all_in(&graph);
         let answers = ask(runtime, &graph, all.iter().map(|(_, selection)| *selection));
 
+        let mut calls = Vec::new();
         for ((layout, selection), mut answers) in all.into_iter().zip(answers) {
             let old_answer = |item: Id| self.answers.get(&graph.address(selection.table).zip(graph.address(item))?);
             answers.retain(|(item, answer)| old_answer(*item) != Some(answer));
-            if set_members(&mut graph, selection, &answers, &self.layouts[layout].1) {
-                let hooks = graph.entries(selection.table).iter().filter(|(key, value)| is_hook(&graph, key, value));
-                let names = hooks.map(|(key, _)| name_place(&graph, selection.table, key));
-                old_parts.extend(names.map(|name| format!("{name}, which has not run for what has joined or left")));
+            let members: FxHashSet<Id> = objects_in(&graph, selection.list).collect();
+            answers.retain(|(item, answer)| members.contains(item) != *answer);
+            if answers.is_empty() {
+                continue;
+            }
+            set_members(&mut graph, selection, &answers, &self.layouts[layout].1);
+            for hook in hooks_of(&graph, selection.table) {
+                let items = answers.iter().filter(|(_, has_joined)| *has_joined == hook.is_for_joining);
+                calls.extend(items.map(|(item, _)| ([hook.closure, selection.table, *item], hook.key.clone())));
             }
         }
-        runtime.vm.write_graph(&mut graph, &Value::Bool(false))?;
+        let list = graph.add_list(Role::Plain, calls.iter().flat_map(|(call, _)| call.map(Value::Object)));
+        runtime.vm.write_graph(&mut graph, &list)?;
+
+        let mut failed = FxHashSet::default();
+        for (([_, table, _], key), has_run) in calls.into_iter().zip(runtime.vm.call_hooks()?) {
+            if !has_run && failed.insert((table, key.clone())) {
+                old_parts
+                    .push(format!("{}, which has failed for what has joined or left", name_place(&graph, table, &key)));
+            }
+        }
         Ok(old_parts)
     }
 }
@@ -200,8 +216,8 @@ fn positions_of(items: Vec<Value>) -> impl Iterator<Item = (Value, Value)> {
     items.into_iter().zip(1..).map(|(item, position): (_, u32)| (item, Value::number(position.into())))
 }
 
-/// Adds the items whose answer is true, and removes the others. Returns whether that has changed the list.
-fn set_members(graph: &mut Graph, selection: Selection, answers: &[(Id, bool)], keys_of_positions: &[Value]) -> bool {
+/// Adds the items whose answer is true, and removes the others.
+fn set_members(graph: &mut Graph, selection: Selection, answers: &[(Id, bool)], keys_of_positions: &[Value]) {
     let old = list_of(graph, selection.list);
     let with_answer = |wanted: bool| {
         answers.iter().filter(move |(_, answer)| *answer == wanted).map(|(item, _)| Value::Object(*item))
@@ -209,9 +225,6 @@ fn set_members(graph: &mut Graph, selection: Selection, answers: &[(Id, bool)], 
     let mut is_placed: FxHashSet<Value> = with_answer(false).collect();
     let items: Vec<Value> =
         old.iter().cloned().chain(with_answer(true)).filter(|item| is_placed.insert(item.clone())).collect();
-    if items == old {
-        return false;
-    }
 
     for key in keys_of_positions {
         if let Some(Object::Table(map)) = graph.get(selection.table, key).id().map(|id| graph.edit(id)) {
@@ -222,12 +235,22 @@ fn set_members(graph: &mut Graph, selection: Selection, answers: &[(Id, bool)], 
         list.entries.retain(|(key, _)| list_index(key).is_none());
         list.entries.extend(positions_of(items).map(|(item, position)| (position, item)));
     }
-    true
 }
 
-/// Whether a field holds a function that a library may call as an item joins or leaves, such as `onAdd`.
-fn is_hook(graph: &Graph, key: &Value, value: &Value) -> bool {
-    let name = key.as_text().unwrap_or_default().to_lowercase();
-    value.id().is_some_and(|id| graph.function(id).is_some())
-        && ["add", "added", "remove", "removed"].iter().any(|end| name.ends_with(end))
+/// A method that a library calls with each item that joins or leaves, such as `onAdd`.
+pub struct Hook {
+    pub key: Value,
+    closure: Id,
+    pub is_for_joining: bool,
+}
+
+/// Returns at most one hook for joining, and one for leaving.
+pub fn hooks_of(graph: &Graph, table: Id) -> impl Iterator<Item = Hook> + use<> {
+    let find = |endings: [&str; 2], is_for_joining: bool| {
+        let is_hook = |name: String| name.starts_with("on") && endings.iter().any(|ending| name.ends_with(ending));
+        let (key, closure) = methods_of(graph, vec![table])
+            .find(|(key, _)| key.as_text().map(str::to_lowercase).is_some_and(is_hook))?;
+        Some(Hook { key: key.clone(), closure, is_for_joining })
+    };
+    [find(["add", "added"], true), find(["remove", "removed"], false)].into_iter().flatten()
 }

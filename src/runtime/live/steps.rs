@@ -50,8 +50,11 @@ impl Made<'_, '_> {
 
                 let is_used =
                     |position: &usize| helper.is_some_and(|helper| uses_plainly(&makers.all[helper], *position));
-                if (is_added && helper.is_none()) || !edited_parameters.keys().all(is_used) {
-                    steps.missed_calls.push(format!("the call at {}:{}, for", caller.unit.source.path, call.line));
+                let place = || format!("{}:{}", caller.unit.source.path, call.line);
+                if is_added && helper.is_none() {
+                    steps.missed_calls.push(format!("the call at {}, which has not run for", place()));
+                } else if !edited_parameters.keys().all(is_used) {
+                    steps.missed_calls.push(format!("the arguments of the call at {}, for", place()));
                 }
                 let Some(helper) = helper else { continue };
                 steps.argument_changes.push((helper, changes_from(&edited_parameters, &makers.all[helper])));

@@ -16,6 +16,9 @@ use crate::script::units::Unit;
 /// The share of their lines that a deleted script and a new one must have in common, to count as one that has moved.
 const LEAST_SHARED_LINES: f32 = 0.5;
 
+/// The most bytes of a file with no functions in which renames are looked for. A larger one is a map or the like.
+const LARGEST_DATA_FILE: usize = 64 << 10;
+
 /// The new path of each script that an edit has renamed, by its old path.
 pub type Moves = FxHashMap<String, String>;
 
@@ -29,7 +32,7 @@ pub fn moved_scripts(old: &Files, new: &Files, changed: &BTreeSet<String>) -> Mo
     pairing.pairs.into_iter().map(|(old, new)| (old.0.clone(), new.0.clone())).collect()
 }
 
-/// The units that a game's closures come from.
+/// The units that a game's closures and modules come from.
 pub struct UnitsInPlay {
     /// Those of the files that it has.
     current: Vec<Rc<Unit>>,
@@ -44,8 +47,17 @@ fn units_of(graph: &Graph) -> Vec<Rc<Unit>> {
     units.filter(|unit| seen.insert(unit.id)).cloned().collect()
 }
 
+/// Returns the version that `files` has of each of a graph's modules.
+fn module_units(graph: &Graph, vm: &Vm, files: &Files) -> Vec<Rc<Unit>> {
+    let chunks = graph.roots(Role::Module).filter_map(|(_, module)| graph.field(module, "chunk").as_text());
+    let unit_of = |chunk| vm.units().borrow_mut().of_file(chunk, &files.text_of_chunk(chunk).ok()?).ok();
+    chunks.filter_map(unit_of).collect()
+}
+
 pub fn units_in(played: &Graph, vm: &Vm) -> UnitsInPlay {
-    let (outdated, current) = units_of(played).into_iter().partition(|unit| vm.is_outdated(unit));
+    let (outdated, mut current): (_, Vec<_>) = units_of(played).into_iter().partition(|unit| vm.is_outdated(unit));
+    let modules = module_units(played, vm, &vm.stage().library.files);
+    current.extend(modules.into_iter().filter(|unit| unit.source.text.len() <= LARGEST_DATA_FILE));
     UnitsInPlay { current, outdated }
 }
 
@@ -78,13 +90,8 @@ pub fn module_without_result<'a>(base: &Graph, theirs: &'a Graph) -> Option<&'a 
 
 /// Returns a test of whether a function, in the new version of any file in play, has a name as a string.
 pub fn names_in_use(played: &Graph, vm: &Vm, files: &Files) -> impl Fn(&str) -> bool + use<> {
-    let chunks = played.roots(Role::Module).filter_map(|(_, module)| played.field(module, "chunk").as_text());
     let mut strings = FxHashSet::default();
-    for chunk in chunks {
-        let Ok(unit) = files.text_of_chunk(chunk).and_then(|source| vm.units().borrow_mut().of_file(chunk, &source))
-        else {
-            continue;
-        };
+    for unit in module_units(played, vm, files) {
         // What a top level requires is loaded by the scene's start, if that file is.
         let functions = unit.listings().iter().rev().skip(1);
         let constants =

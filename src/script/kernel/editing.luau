@@ -69,7 +69,7 @@ local editing = {
     modules = modules.by_chunk,
     runs = actions.runs,
     console = inspect.console,
-    -- Rust sets this before it calls `finish` or `try_tests`.
+    -- Rust sets this before it calls `finish`, `try_tests` or `call_hooks`.
     changes = false :: any,
 }
 
@@ -260,6 +260,19 @@ function editing.try_tests(): { { boolean } }
         table.insert(all, if succeeded then answers else {})
     end
     return all
+end
+
+-- `changes` is a list in which each function is followed by its two arguments. Returns whether each call has succeeded.
+function editing.call_hooks(): { boolean }
+    local calls: { any } = editing.changes
+    editing.changes = false
+    local results = {}
+    for index = 1, #calls, 3 do
+        local hook, holder, item = calls[index], calls[index + 1], calls[index + 2]
+        local succeeded = callbacks.try_without_yield(owners.state.scene_owner, "an edit", hook, holder, item)
+        table.insert(results, succeeded)
+    end
+    return results
 end
 
 -- Returns whether a module is one of the `edited` chunks, or requires one through any others.

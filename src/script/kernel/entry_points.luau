@@ -69,6 +69,7 @@ return {
     hurry_inits = editing.hurry_inits,
     start_again = editing.start_again,
     try_tests = editing.try_tests,
+    call_hooks = editing.call_hooks,
     finish_edit = editing.finish,
     compute_fields = editing.compute_fields,
     announce_edit = editing.announce,

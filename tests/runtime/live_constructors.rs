@@ -1,0 +1,149 @@
+//! Edits to what the constructor of an object that play has made computes, calls and is built from.
+
+use super::game::has_all;
+use super::live_made::made_in_play;
+use super::live_styles::{edited, lands};
+
+const TOP: &str = "local C, SCALE, config = {}, 3, require('config')
+    C.__index = C
+    local function counter() return { count = 0 } end\n";
+
+const CONFIG: (&str, &str) = (
+    "scripts/config.lua",
+    "return { speed = «1¦2», kinds = { bat = { hp = 5, rate = «4¦8»«¦, armor = 1» }, rat = { hp = 6, rate = 4 } } }",
+);
+
+/// Returns a body whose constructor has these parameters and lines, and is given these arguments.
+fn constructed(parameters: &str, lines: &str, arguments: &str, shown: &str) -> String {
+    let class =
+        format!("function C.new({parameters})\nlocal self = setmetatable({{ age = 0 }}, C)\n{lines}\nreturn self end");
+    made_in_play(&format!("{TOP}{class}"), &format!("C.new({arguments})"), shown)
+}
+
+#[test]
+fn a_new_field_is_computed_for_each_object() {
+    for value in [
+        "counter()",
+        "math.max(SCALE, config.speed) * math.pi",
+        "size * 2",
+        "`{self.size} cm`",
+        "if size > 3 then 'big' else 'small'",
+        "{ area = size * size, more = counter() }",
+        "doubled + 1",
+        "math.floor(\nsize / 2 -- half\n)",
+    ] {
+        let lines = format!("self.size = size\nlocal doubled = size + size\n«¦self.extra = {value}»");
+        lands(&constructed("size", &lines, "5", "it.extra"), &[CONFIG]);
+    }
+}
+
+#[test]
+fn a_new_field_that_cannot_be_known_is_named() {
+    for (lines, message, expected) in [
+        ("«¦self.extra = self.age + size»", "`extra` in the table that play has made at scripts/main.lua:6.", "nil"),
+        ("«¦self.extra = error('no')»", "`extra` in the table that play has made at scripts/main.lua:6.", "nil"),
+        ("«¦self.extra = size or 7»", "`extra` in the table", "7"),
+        ("self.size = size «¦self.extra = size + time.tick()»", "estimated from the present", "15"),
+        ("self.age = size - 5 «¦self.extra = tostring(self.age)»", "estimated from the present", "9"),
+        ("self.extra = config.speed * size", "`extra` in the table", "5"),
+        (
+            "«¦events.on('hit', function() self.extra = 1 end)»",
+            "the call at scripts/main.lua:7, which has not run",
+            "nil",
+        ),
+    ] {
+        let (mut game, reported) = edited(&constructed("size", lines, "5", "it.extra"), &[CONFIG]);
+        has_all(&reported, &["Still old: ", message]);
+        assert_eq!(game.step(1), format!("10\t{expected}"), "{lines}");
+    }
+}
+
+#[test]
+fn a_formula_that_never_ends_leaves_the_game_as_it_was() {
+    let class = "local function forever() while true do end end
+        local function new() return { age = 0, size = 1, «¦extra = forever()» } end";
+    let (mut game, reported) = edited(&made_in_play(class, "new()", "it.extra"), &[]);
+    has_all(&reported, &["error"]);
+    assert_eq!(game.step(1), "10\tnil");
+}
+
+#[test]
+fn an_object_follows_the_record_that_it_was_built_from() {
+    let fields = "self.hp = def.hp\nself.reload = 1 / def.rate\n«¦self.armor = def.armor or 0»";
+    for kind in ["bat", "rat"] {
+        for (parameters, first_line, arguments) in [
+            ("kind", "local def = config.kinds[kind]", format!("'{kind}'")),
+            ("kind", "local def = config.kinds[kind] self.kind = kind", format!("'{kind}'")),
+            ("def", "", format!("config.kinds.{kind}")),
+            ("x, def", "self.def = def", format!("1, config.kinds.{kind}")),
+        ] {
+            let lines = format!("{first_line}\n{fields}");
+            lands(&constructed(parameters, &lines, &arguments, "it.hp, it.reload, it.armor"), &[CONFIG]);
+        }
+    }
+    lands(&constructed("", "self.speed = 10 - config.speed * 2", "", "it.speed"), &[CONFIG]);
+}
+
+#[test]
+fn an_object_that_two_records_fit_is_named_and_left_alone() {
+    for (parameters, lines, arguments) in
+        [("kind", "self.rate = config.kinds[kind].rate", "'rat'"), ("def", "self.rate = def.rate", "{ rate = 4 }")]
+    {
+        let (mut game, reported) = edited(&constructed(parameters, lines, arguments, "it.rate"), &[CONFIG]);
+        has_all(&reported, &["Still old: `rate` in the table"]);
+        assert_eq!(game.step(1), "10\t4");
+    }
+}
+
+#[test]
+fn an_object_follows_the_functions_that_its_constructor_calls() {
+    for (helper, call) in [
+        ("function C:prepare() self.hp = «1¦2» «¦self.mp = 3» end", "self:prepare()"),
+        ("local function prepare(it) it.hp = «1¦2» «¦it.mp = 3» end", "prepare(self)"),
+        ("«¦function C:prepare() self.hp = 1 self.mp = math.abs(-3) end»", "«¦self:prepare()»"),
+        ("function C:prepare(hp) self.hp = hp end", "C.prepare(self, «1¦2»)"),
+        ("function C:set(hp) self.hp = hp end function C:prepare(hp) self:set(hp) end", "self:prepare(«1¦2»)"),
+    ] {
+        let class =
+            format!("{helper}\nfunction C.new() local self = setmetatable({{ age = 0 }}, C) {call} return self end");
+        lands(&made_in_play(&format!("{TOP}{class}"), "C.new()", "it.hp, it.mp"), &[CONFIG]);
+    }
+}
+
+#[test]
+fn an_object_takes_a_new_class_a_new_constructor_and_new_options() {
+    let options = "function C:init(options) self.age = 0 for key, value in options do self[key] = value end end
+        local Bat = setmetatable({}, C) Bat.__index = Bat
+        local function new(options) local it = setmetatable({}, Bat) it:init(options) return it end\n";
+    for (class, make, shown) in [
+        (
+            "C.mp = 3 local function new() return «{ age = 0 }¦setmetatable({ age = 0 }, C)» end".into(),
+            "new()",
+            "it.mp",
+        ),
+        (format!("{options}«¦function Bat:init(options) C.init(self, options) self.mp = 3 end»"), "new({})", "it.mp"),
+        (options.to_string(), "new({ hp = 1, «¦mp = 3» })", "it.hp, it.mp"),
+    ] {
+        lands(&made_in_play(&format!("{TOP}{class}"), make, shown), &[CONFIG]);
+    }
+}
+
+const TIMERS: &str = "local timers, screen = {}, { rings = 0 }
+    local function every(ticks, callback) table.insert(timers, { time = 0, limit = ticks, callback = callback }) end
+    function M:update()
+        if time.tick() == 2 then screen:enter() end
+        for _, timer in timers do
+            timer.time += 1
+            if timer.time >= timer.limit then timer.time = 0 timer.callback() end
+        end
+    end
+    function M:show() return screen.rings end
+    function screen:enter()\n";
+
+#[test]
+fn a_timer_of_a_library_takes_its_new_time_and_a_new_one_is_named() {
+    lands(&format!("{TIMERS}every(«600¦12», function() self.rings += 1 end) end"), &[]);
+
+    let added = format!("{TIMERS}every(9, function() self.rings += 1 end)\n«¦every(5, function() print(1) end)» end");
+    has_all(&edited(&added, &[]).1, &["Still old: the call at scripts/main.lua:14, which has not run"]);
+}
