@@ -111,6 +111,13 @@ fn an_object_follows_the_functions_that_its_constructor_calls() {
 }
 
 #[test]
+fn an_object_follows_the_arguments_of_the_constructor_that_it_extends() {
+    let class = "local function Actor(hp, mp) return { hp = hp, mp = mp, «¦xp = 0» } end
+        local function Boss() local self = Actor(«500¦800», config.speed) self.age = 0 self.rage = 1 return self end";
+    lands(&made_in_play(&format!("{TOP}{class}"), "Boss()", "it.hp, it.mp, it.xp"), &[CONFIG]);
+}
+
+#[test]
 fn an_object_takes_a_new_class_a_new_constructor_and_new_options() {
     let options = "function C:init(options) self.age = 0 for key, value in options do self[key] = value end end
         local Bat = setmetatable({}, C) Bat.__index = Bat

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use super::made::Made;
 use super::makers::{Maker, Versions, current_key};
 use super::recipes::Recipe;
+use super::renames::Renames;
 use super::slots::Slot;
 use super::sources::{Binding, Scope, Source};
 use crate::script::graph::Value;
@@ -30,6 +31,13 @@ pub enum Change {
     NewInput,
     /// Only running the code would tell the new value.
     Unknown,
+}
+
+impl Change {
+    /// Whether it only gives a name the new spelling that it gets everywhere.
+    pub fn is_rename(&self, renames: &Renames) -> bool {
+        matches!(self, Self::Value(Value::Text(old), Value::Text(new)) if renames.everywhere(old) == Some(new))
+    }
 }
 
 impl Made<'_, '_> {

@@ -86,6 +86,11 @@ impl Maker {
         self.is_constructor() || self.old_recipe().is_part_of_receiver
     }
 
+    /// Returns the position of the parameter that a source of this function is.
+    pub fn parameter_in(&self, source: &Source) -> Option<usize> {
+        self.versions.new_recipes.parameter_in(source).filter(|_| *source != Source::Table(self.new_index))
+    }
+
     fn is_argument(&self) -> bool {
         let mut arguments = self.versions.old_recipes.calls.values().flat_map(|call| &call.arguments);
         !self.makes_object() && arguments.any(|argument| *argument == Source::Table(self.old_index))
@@ -175,7 +180,7 @@ impl<'a> Makers<'a> {
     }
 
     /// Returns the index of the table that a function returns, or else of its `self`.
-    fn main_table_of(&self, function: &Function) -> Option<usize> {
+    pub fn main_table_of(&self, function: &Function) -> Option<usize> {
         let constructors = self.by_function.get(function)?.iter().filter(|index| self.all[**index].is_constructor());
         constructors.max_by_key(|index| self.all[**index].old_recipe().is_returned).copied()
     }

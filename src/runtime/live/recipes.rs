@@ -22,6 +22,8 @@ pub struct Recipe {
     /// The pc and the line at which each field is set, unless only a branch sets it.
     pub assignments: FxHashMap<Value, (usize, usize)>,
     pub metatable: Option<Source>,
+    /// The key in `calls` of the call that has returned it, such as a parent's constructor.
+    first_call: Option<usize>,
     pub origin: Origin,
     pub is_returned: bool,
     /// Whether the function also sets keys that it computes, as when it copies a table of options.
@@ -61,6 +63,8 @@ pub struct Call {
     pub is_statement: bool,
     /// Whether it is among the `timers` too.
     pub is_timer: bool,
+    /// The digest of its result.
+    digest: u64,
     /// How many branches are open around it.
     depth: usize,
 }
@@ -107,12 +111,23 @@ impl Recipes {
         registers.filter(|(_, (_, end))| *end > pc).map(|(register, (source, _))| (register, source)).collect()
     }
 
-    /// Returns the calls that go on with making a table: they are always made, and are given the table or a closure.
+    /// Returns the position of the parameter that a source is.
+    pub fn parameter_in(&self, source: &Source) -> Option<usize> {
+        match source {
+            Source::Parameter(position) => Some(*position),
+            Source::Table(index) if self.tables[*index].origin == Origin::Receiver => Some(0),
+            _ => None,
+        }
+    }
+
+    /// Returns the calls that take part in making a table: the one that returns it, and those that are always made, and
+    /// are given the table or a closure.
     pub fn steps_of(&self, index: usize) -> impl Iterator<Item = &Call> {
         let concerns_it = move |call: &Call| call.arguments.contains(&Source::Table(index)) || call.closure().is_some();
-        self.calls
-            .values()
-            .filter(move |call| call.is_statement && call.depth <= self.tables[index].depth && concerns_it(call))
+        let is_step =
+            move |call: &&Call| call.is_statement && call.depth <= self.tables[index].depth && concerns_it(call);
+        let first_call = self.tables[index].first_call.and_then(|pc| self.calls.get(&pc));
+        first_call.into_iter().chain(self.calls.values().filter(is_step))
     }
 }
 
@@ -330,6 +345,7 @@ impl<'a> Reader<'a> {
             line: instruction.line,
             is_statement: instruction.kind == Kind::Call { results: 0 },
             is_timer: false,
+            digest: self.digest,
             depth: self.branch_ends.len(),
         };
         self.recipes.calls.insert(instruction.end, call);
@@ -361,7 +377,10 @@ impl<'a> Reader<'a> {
     fn set_field(&mut self, table: usize, key: Value, source: Source, instruction: &Instruction) {
         let local = self.function.local_at(table, instruction.pc);
         if local.is_some() && is_from_elsewhere(&self.read(table)) {
-            self.begin_table(table, Origin::Other, instruction.line);
+            let source = self.read(table);
+            let gives_it = |call: &Call| matches!(source, Source::Computed { digest, .. } if digest == call.digest);
+            let first_call = self.recipes.calls.iter().rfind(|(_, call)| gives_it(call)).map(|(pc, _)| *pc);
+            self.begin_table(table, Origin::Other, instruction.line).first_call = first_call;
         }
         let (computed, depth) = (self.computed(), self.branch_ends.len());
         self.begin_expression();

@@ -44,14 +44,17 @@ impl Made<'_, '_> {
             for (old_call, call) in paired_steps(maker) {
                 let is_added = visit.is_added || (old_call.is_none() && has_more_steps(maker));
                 let is_given_table = call.arguments.first() == Some(&Source::Table(maker.new_index));
-                let function = self.function_called(call, &maker.versions, class).filter(|_| is_given_table);
-                let helper = function.as_ref().and_then(|function| makers.receiver_of(function));
-                let edited_parameters = self.edited_arguments(old_call, call, &maker.versions, &visit);
+                let helper =
+                    self.function_called(call, &maker.versions, class).and_then(|function| match call.is_statement {
+                        true => makers.receiver_of(&function).filter(|_| is_given_table),
+                        false => makers.main_table_of(&function),
+                    });
+                let edited_parameters = self.edited_arguments(old_call, call, maker, &visit);
 
                 let is_used =
                     |position: &usize| helper.is_some_and(|helper| uses_plainly(&makers.all[helper], *position));
                 let place = || format!("{}:{}", caller.unit.source.path, call.line);
-                if is_added && helper.is_none() {
+                if is_added && helper.is_none() && call.is_statement {
                     steps.missed_calls.push(format!("the call at {}, which has not run for", place()));
                 } else if !edited_parameters.keys().all(is_used) {
                     steps.missed_calls.push(format!("the arguments of the call at {}, for", place()));
@@ -80,18 +83,19 @@ impl Made<'_, '_> {
         &mut self,
         old_call: Option<&Call>,
         call: &Call,
-        versions: &Versions,
+        maker: &Maker,
         visit: &Visit,
     ) -> FxHashMap<usize, Change> {
         // `timers` sees to a call that is given a closure.
         let old_arguments = old_call.filter(|_| call.closure().is_none()).into_iter().flat_map(|old| &old.arguments);
         let mut edited = FxHashMap::default();
         for (position, (old, new)) in old_arguments.zip(&call.arguments).enumerate() {
-            let change = match new {
-                Source::Table(_) => None,
-                Source::Parameter(parameter) => visit.edited_parameters.get(parameter).cloned(),
-                _ => self.change_between(old, new, versions, &[]),
+            let change = match (maker.parameter_in(new), new) {
+                (Some(parameter), _) => visit.edited_parameters.get(&parameter).cloned(),
+                (None, Source::Table(_)) => None,
+                (None, _) => self.change_between(old, new, &maker.versions, &[]),
             };
+            let change = change.filter(|change| !change.is_rename(&self.merge.code.renames));
             edited.extend(change.map(|change| (position, change)));
         }
         edited
@@ -141,13 +145,12 @@ fn has_more_steps(maker: &Maker) -> bool {
 fn uses_plainly(helper: &Maker, position: usize) -> bool {
     let handed_on = helper.versions.new_recipes.steps_of(helper.new_index).flat_map(|call| &call.arguments);
     let stored = helper.new_recipe().fields.iter().map(|(_, source)| source);
-    stored.chain(handed_on).any(|source| *source == Source::Parameter(position))
+    stored.chain(handed_on).any(|source| helper.parameter_in(source) == Some(position))
 }
 
 fn changes_from(edited_parameters: &FxHashMap<usize, Change>, helper: &Maker) -> Changes {
-    let change_of = |(key, source): &(Value, Source)| match source {
-        Source::Parameter(position) => Some((key.clone(), edited_parameters.get(position)?.clone())),
-        _ => None,
+    let change_of = |(key, source): &(Value, Source)| {
+        Some((key.clone(), edited_parameters.get(&helper.parameter_in(source)?)?.clone()))
     };
     helper.new_recipe().fields.iter().filter_map(change_of).collect()
 }

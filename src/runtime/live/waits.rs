@@ -10,7 +10,7 @@ use super::changes::Change;
 use super::made::Made;
 use super::makers::Versions;
 use super::merge::Merge;
-use super::recipes::{Call, Origin, Recipes};
+use super::recipes::Call;
 use super::sources::{Binding, Source};
 use crate::script::graph::{Frame, Id, Object, Value};
 use crate::script::units::Function;
@@ -169,7 +169,7 @@ impl Follower<'_, '_, '_> {
         caller: &Frame,
         edited_parameters: &FxHashMap<usize, Edited>,
     ) -> Option<Change> {
-        if let Some(parameter) = parameter_in(new, &versions.new_recipes).filter(|_| old == new) {
+        if let Some(parameter) = versions.new_recipes.parameter_in(new).filter(|_| old == new) {
             return edited_parameters.get(&parameter).map(|(old, new)| Change::Value(old.clone(), new.clone()));
         }
         let receiver = caller.registers.first().and_then(|first| self.made.merge.ours.content(first).id());
@@ -180,14 +180,6 @@ impl Follower<'_, '_, '_> {
 
 fn argument_of(call: &Call, position: usize) -> &Source {
     call.arguments.get(position).unwrap_or(&Source::Constant(Value::Nil))
-}
-
-fn parameter_in(source: &Source, recipes: &Recipes) -> Option<usize> {
-    match source {
-        Source::Parameter(position) => Some(*position),
-        Source::Table(index) if recipes.tables[*index].origin == Origin::Receiver => Some(0),
-        _ => None,
-    }
 }
 
 /// Returns the index of the frame that the game's innermost function has called.
