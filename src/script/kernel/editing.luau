@@ -254,10 +254,10 @@ end
 -- `changes` is a list in which each function is followed by its first argument, and by a list of second ones.
 function editing.try_tests(): { { boolean } }
     local questions: { any } = editing.changes
-    local all = {}
+    local all: { { boolean } } = {}
     for index = 1, #questions, 3 do
         local succeeded, answers = pcall(try_test, questions[index], questions[index + 1], questions[index + 2])
-        table.insert(all, if succeeded then answers else {})
+        all[#all + 1] = if succeeded then answers else {}
     end
     return all
 end

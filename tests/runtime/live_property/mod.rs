@@ -160,7 +160,7 @@ impl Run {
         if !is_as_promised {
             let whole =
                 |texts: &Texts| -> String { texts.iter().map(|(path, text)| format!("-- {path}\n{text}")).collect() };
-            let diff = TextDiff::from_lines(&whole(&old_texts), &whole(&new_texts)).unified_diff().to_string();
+            let diff = TextDiff::from_lines(whole(&old_texts), whole(&new_texts)).unified_diff().to_string();
             let styles: Vec<_> = old.parts.iter().map(|part| (part.id, part.style, part.birth, part.driver)).collect();
             let later = self.game.reported();
             panic!("seed {seed}: {:?} {styles:?}\n{reported}{later}{:#?} {conflicts:?}\n{diff}", self.edits, lines[0]);
