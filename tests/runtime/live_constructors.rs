@@ -10,7 +10,8 @@ const TOP: &str = "local C, SCALE, config = {}, 3, require('config')
 
 const CONFIG: (&str, &str) = (
     "scripts/config.lua",
-    "return { speed = «1¦2», kinds = { bat = { hp = 5, rate = «4¦8»«¦, armor = 1» }, rat = { hp = 6, rate = 4 } } }",
+    "return { speed = «1¦2», loot = { 1, 2«¦, 3» },
+    kinds = { bat = { hp = 5, rate = «4¦8»«¦, armor = 1» }, rat = { hp = 6, rate = 4 } } }",
 );
 
 /// Returns a body whose constructor has these parameters and lines, and is given these arguments.
@@ -45,6 +46,7 @@ fn a_new_field_that_cannot_be_known_is_named() {
         ("«¦self.extra = size or 7»", "`extra` in the table", "7"),
         ("self.size = size «¦self.extra = size + time.tick()»", "estimated from the present", "15"),
         ("self.age = size - 5 «¦self.extra = tostring(self.age)»", "estimated from the present", "9"),
+        ("self.extra = table.concat(config.loot)", "`extra` in the table", "12"),
         ("self.extra = config.speed * size", "`extra` in the table", "5"),
         (
             "«¦events.on('hit', function() self.extra = 1 end)»",

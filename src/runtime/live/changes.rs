@@ -6,9 +6,9 @@ use super::made::Made;
 use super::makers::{Maker, Versions, current_key};
 use super::recipes::Recipe;
 use super::renames::Renames;
-use super::slots::Slot;
+use super::slots::{Slot, list_of};
 use super::sources::{Binding, Scope, Source};
-use crate::script::graph::Value;
+use crate::script::graph::{Id, Value};
 
 /// Each with the key of its field.
 pub type Changes = Vec<(Value, Change)>;
@@ -109,15 +109,22 @@ impl Made<'_, '_> {
             Some((old, new)) if self.merge.is_same(&old, &new) => None,
             Some((old, new)) => Some(Change::Value(self.merge.base_in_ours(&old)?, self.merge.resolve(&new))),
             None if !old.is_like(new) => Some(Change::Unknown),
-            None => {
-                let is_edited = |path: &Source| {
-                    base.evaluate(path)
-                        .zip(theirs.evaluate(path))
-                        .is_some_and(|(old, new)| !self.merge.is_same(&old, &new))
-                };
-                new.paths().into_iter().any(is_edited).then_some(Change::NewInput)
-            }
+            None => self.reads_edited_value(new, [base, theirs]).then_some(Change::NewInput),
         }
+    }
+
+    /// Whether a source reads a value that the edit has changed, or computes something from a list that it has.
+    pub fn reads_edited_value(&self, source: &Source, [base, theirs]: [Scope; 2]) -> bool {
+        let is_edited_list = |old: Id, new: Id| {
+            let (old, new) = (list_of(base.graph, old), list_of(theirs.graph, new));
+            old.len() != new.len() || old.iter().zip(&new).any(|(old, new)| !self.merge.is_same(old, new))
+        };
+        source.paths().into_iter().filter_map(|path| base.evaluate(path).zip(theirs.evaluate(path))).any(
+            |(old, new)| {
+                let lists = old.id().zip(new.id()).filter(|_| matches!(source, Source::Computed { .. }));
+                !self.merge.is_same(&old, &new) || lists.is_some_and(|(old, new)| is_edited_list(old, new))
+            },
+        )
     }
 
     /// Returns base and theirs, as a function sees them.

@@ -60,6 +60,7 @@ impl Catalogue {
                 }
             }
             if merge.is_table_edited(triple) {
+                catalogue.edited_keys.extend(catalogue.names.get(&triple.base).cloned());
                 let keys = entries.iter().chain(merge.theirs.entries(triple.theirs)).map(|(key, _)| key);
                 catalogue.edited_keys.extend(keys.cloned());
             }
@@ -94,12 +95,7 @@ impl Made<'_, '_> {
             for (key, new) in &fields {
                 let old = maker.old_recipe().source_of(key);
                 old_values.push(old.and_then(|old| self.merge.base_in_ours(&base.evaluate(old)?)));
-                let is_edited = |path: &Source| {
-                    base.evaluate(path)
-                        .zip(theirs.evaluate(path))
-                        .is_some_and(|(old, new)| !self.merge.is_same(&old, &new))
-                };
-                let is_edited = old != Some(new) || new.paths().into_iter().any(is_edited);
+                let is_edited = old != Some(new) || self.reads_edited_value(new, [base, theirs]);
                 edits.push(is_edited.then(|| new.paths().into_iter().map(|path| theirs.evaluate(path)).collect()));
             }
             let [binding] = bindings;

@@ -16,12 +16,14 @@ pub enum Style {
     ProxyClass,
     CopiedMethods,
     Factory,
+    FromRecord,
+    ResetMethod,
     PlacedScript,
     Props,
     SpawnedScript,
 }
 
-const STYLES: [Style; 14] = {
+const STYLES: [Style; 16] = {
     use Style::*;
     [
         ModuleTable,
@@ -35,6 +37,8 @@ const STYLES: [Style; 14] = {
         ProxyClass,
         CopiedMethods,
         Factory,
+        FromRecord,
+        ResetMethod,
         PlacedScript,
         Props,
         SpawnedScript,

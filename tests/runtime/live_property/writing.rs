@@ -237,6 +237,32 @@ fn write_part(part: &Part, texts: &mut Texts) -> String {
             (format!("{parent}\n{own}{child}\nreturn Child"), format!("{module}()"))
         }
         Style::Factory => (format!("return function()\nlocal T = {braces}\n{own}return T\nend"), format!("{module}()")),
+        Style::FromRecord => {
+            let direct = || part.fields.iter().filter(|field| !field.is_nested);
+            let record = |more: u64| -> String {
+                direct().map(|field| format!("{} = {}, ", field.name, field.value + more)).collect()
+            };
+            add_script(
+                texts,
+                &format!("data{id}"),
+                format!("return {{\nother = {{ {}}},\nown = {{ {}}},\n}}\n", record(1), record(0)),
+            );
+            let mut lines = lines("self.");
+            for Field { name, value, .. } in direct() {
+                lines = lines.replace(&format!("self.{name} = {value}\n"), &format!("self.{name} = def.{name}\n"));
+            }
+            let new = format!(
+                "function T.new(kind)\n    local def = kinds[kind]\n    local self = setmetatable({{ kind = kind }}, T)\n{lines}    return self\nend"
+            );
+            (
+                format!("local kinds = require('data{id}')\nlocal T = {{}}\nT.__index = T\n{new}\n{own}return T"),
+                format!("{module}.new('own')"),
+            )
+        }
+        Style::ResetMethod => {
+            let class = "local T = require('proxy_class')()\nfunction T:initialize() self:reset() end";
+            (format!("{class}\nfunction T:reset()\n{}end\n{own}return T", lines("self.")), format!("{module}()"))
+        }
         Style::PlacedScript | Style::SpawnedScript => {
             let entity = match part.style {
                 Style::PlacedScript => format!("scene.find('e{id}')"),
