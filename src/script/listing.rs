@@ -135,9 +135,13 @@ impl Listing {
         self.instructions[..before].iter().rfind(|instruction| instruction.target == Some(register))
     }
 
-    /// Returns the names that the function declares or assigns to: its locals, and the globals and fields that it sets.
-    /// `a.b += 1` does not count, as it needs a `b` that is set elsewhere.
+    /// Returns the names that the function declares or assigns to.
     pub fn bound_names(&self) -> impl Iterator<Item = &[u8]> {
+        self.locals.iter().map(|local| &*local.name).chain(self.stored_names())
+    }
+
+    /// Returns the globals and fields that it sets. `a.b += 1` does not count, as it needs a `b` that is set elsewhere.
+    pub fn stored_names(&self) -> impl Iterator<Item = &[u8]> {
         let mut last_reads = FxHashMap::default();
         let mut stored = Vec::new();
         for instruction in self.instructions.iter().filter(|instruction| instruction.jump.is_none()) {
@@ -151,8 +155,7 @@ impl Listing {
         }
         let tables = self.instructions.iter().filter(|instruction| instruction.kind == Kind::NewTable);
         let keys = stored.into_iter().chain(tables.flat_map(|instruction| instruction.constants.iter().step_by(2)));
-        let texts = keys.filter_map(|key| if let Value::Text(text) = key { Some(&**text) } else { None });
-        self.locals.iter().map(|local| &*local.name).chain(texts)
+        keys.filter_map(|key| if let Value::Text(text) = key { Some(&**text) } else { None })
     }
 
     /// Returns the name of the field, global or upvalue that an instruction uses.

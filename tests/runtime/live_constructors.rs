@@ -120,6 +120,67 @@ fn an_object_follows_the_arguments_of_the_constructor_that_it_extends() {
 }
 
 #[test]
+fn an_object_follows_a_factory_that_extends_another() {
+    for lines in
+        ["e.jump = «2¦5»", "e.jump = 2 «¦e.speed = 1»", "e.jump = 2 «e.speed = 1¦»", "e.speed = «7¦8» «¦e.jump = 2»"]
+    {
+        let factories = format!(
+            "local function fish() return {{ age = 0, speed = 3, fins = 2 }} end
+            local function frog() local e = fish() {lines} return e end"
+        );
+        let shown = "it.frog.speed, it.frog.jump, it.fish.speed, it.fish.jump";
+        lands(&made_in_play(&factories, "{ age = 0, frog = frog(), fish = fish() }", shown), &[]);
+    }
+}
+
+#[test]
+fn an_object_follows_the_arguments_that_it_was_made_with() {
+    let health = "local function Health(n) return { now = n, most = n } end
+        local function fish() return { age = 0, health = Health(«10¦12») } end
+        local function frog() return { age = 0, legs = 4, health = Health(10) } end";
+    let shown = "it.fish.health.most, it.frog.health.most";
+    lands(&made_in_play(health, "{ age = 0, fish = fish(), frog = frog() }", shown), &[]);
+
+    let class = "local C = setmetatable({}, { __call = function(C, ...) local it = setmetatable({}, C) it:init(...) return it end })
+        C.__index = C
+        function C:init(hp) self.age = 0 self.hp = hp end";
+    lands(&made_in_play(class, "C(«5¦6») self.other = C(7)", "it.hp, self.other.hp"), &[]);
+    let (mut game, reported) = edited(&made_in_play(class, "C(«5¦6») self.other = C(5)", "self.other.hp"), &[]);
+    has_all(&reported, &["Still old: `hp` in the 2 tables"]);
+    assert_eq!(game.step(1), "10\t5");
+
+    let deck = "local FIRST = { 'strike'«¦, 'zap'» }
+        local function Deck(names) local deck = { age = 0, cards = {} } for _, name in names do deck.cards[name] = 1 end return deck end";
+    has_all(
+        &edited(&made_in_play(deck, "Deck(FIRST)", "1"), &[]).1,
+        &["Still old: the arguments of the call at scripts/main.lua:4"],
+    );
+}
+
+#[test]
+fn a_function_that_has_run_on_a_table_gives_it_a_new_blank_field_only() {
+    let body = |value: &str| {
+        format!(
+            "local function land(it) it.landed_at = 4 «¦it.extra = {value}» end
+            function M:init() self.one, self.other = {{}}, {{}} end
+            function M:update() if time.tick() == 4 then land(self.one) end end
+            function M:show() return self.one.extra, self.other.extra end"
+        )
+    };
+    lands(&body("0"), &[]);
+    lands(&body("{}"), &[]);
+    assert_eq!(edited(&body("true"), &[]).0.step(1), "nil\tnil");
+}
+
+#[test]
+fn an_object_gets_the_new_fields_of_the_state_that_it_is_in() {
+    let class = "local Fight = {}
+        function Fight:enteredState() self.rounds = 0 «¦self.rage = 3» end
+        function C.new() local it = setmetatable({ age = 0, __states = { Fight } }, C) it.__states[1].enteredState(it) return it end";
+    lands(&made_in_play(&format!("{TOP}{class}"), "C.new()", "it.rage"), &[CONFIG]);
+}
+
+#[test]
 fn an_object_takes_a_new_class_a_new_constructor_and_new_options() {
     let options = "function C:init(options) self.age = 0 for key, value in options do self[key] = value end end
         local Bat = setmetatable({}, C) Bat.__index = Bat

@@ -216,6 +216,9 @@ fn a_system_calls_its_hook_for_what_joins_it() {
         edited(&with_systems(&system("entity.name ..= '!'"), "", ""), &[("scripts/world.lua", WORLD)]);
     assert_eq!(reported.trim(), "reloaded scripts/main.lua");
     has_all(&game.step(1), &["1 rat! true"]);
+
+    let new_hook = "{ filter = World.having('wings'), «¦onAdd = function(_, entity) entity.name ..= '!' end» }";
+    has_all(&edited(&with_systems(new_hook, "", ""), &[("scripts/world.lua", WORLD)]).0.step(1), &["1 bat! true"]);
 }
 
 #[test]

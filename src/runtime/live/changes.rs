@@ -8,7 +8,7 @@ use super::recipes::Recipe;
 use super::renames::Renames;
 use super::slots::{Slot, list_of};
 use super::sources::{Binding, Scope, Source};
-use crate::script::graph::{Id, Value};
+use crate::script::graph::Value;
 
 /// Each with the key of its field.
 pub type Changes = Vec<(Value, Change)>;
@@ -106,25 +106,35 @@ impl Made<'_, '_> {
     ) -> Option<Change> {
         let [base, theirs] = self.scopes(versions, bindings);
         match base.evaluate(old).zip(theirs.evaluate(new)) {
-            Some((old, new)) if self.merge.is_same(&old, &new) => None,
-            Some((old, new)) => Some(Change::Value(self.merge.base_in_ours(&old)?, self.merge.resolve(&new))),
+            Some((old, new)) => self.change_of_value(&old, &new),
             None if !old.is_like(new) => Some(Change::Unknown),
             None => self.reads_edited_value(new, [base, theirs]).then_some(Change::NewInput),
         }
     }
 
+    /// Compares a value of base with one of theirs.
+    pub fn change_of_value(&mut self, old: &Value, new: &Value) -> Option<Change> {
+        if self.merge.is_same(old, new) {
+            return None;
+        }
+        Some(Change::Value(self.merge.base_in_ours(old)?, self.merge.resolve(new)))
+    }
+
     /// Whether a source reads a value that the edit has changed, or computes something from a list that it has.
-    pub fn reads_edited_value(&self, source: &Source, [base, theirs]: [Scope; 2]) -> bool {
-        let is_edited_list = |old: Id, new: Id| {
-            let (old, new) = (list_of(base.graph, old), list_of(theirs.graph, new));
-            old.len() != new.len() || old.iter().zip(&new).any(|(old, new)| !self.merge.is_same(old, new))
+    pub fn reads_edited_value(&self, source: &Source, scopes: [Scope; 2]) -> bool {
+        let is_computed = matches!(source, Source::Computed { .. });
+        source.paths().into_iter().any(|path| {
+            let values = scopes[0].evaluate(path).zip(scopes[1].evaluate(path));
+            values.is_some_and(|(old, new)| !self.merge.is_same(&old, &new))
+                || (is_computed && self.is_edited_list(path, scopes))
+        })
+    }
+
+    pub fn is_edited_list(&self, path: &Source, scopes: [Scope; 2]) -> bool {
+        let [Some(old), Some(new)] = scopes.map(|scope| Some(list_of(scope.graph, scope.evaluate(path)?.id()?))) else {
+            return false;
         };
-        source.paths().into_iter().filter_map(|path| base.evaluate(path).zip(theirs.evaluate(path))).any(
-            |(old, new)| {
-                let lists = old.id().zip(new.id()).filter(|_| matches!(source, Source::Computed { .. }));
-                !self.merge.is_same(&old, &new) || lists.is_some_and(|(old, new)| is_edited_list(old, new))
-            },
-        )
+        old.len() != new.len() || old.iter().zip(&new).any(|(old, new)| !self.merge.is_same(old, new))
     }
 
     /// Returns base and theirs, as a function sees them.

@@ -11,6 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::likeness::{Pairing, hash, overlap};
 use super::renames::{Renames, Word};
 use crate::script::graph::Value;
+use crate::script::listing::Listing;
 use crate::script::units::{Function, Unit};
 
 /// How alike two functions must be if they are defined in the same function, and if they are not.
@@ -101,6 +102,10 @@ impl CodeMap {
     pub fn inner_functions(&self) -> impl Iterator<Item = (Function, Function)> {
         let functions = self.old_units.iter().flat_map(|unit| unit.functions().rev().skip(1));
         functions.filter_map(|old| Some((old.clone(), self.successor(&old)?.clone())))
+    }
+
+    pub fn old_functions(&self) -> impl Iterator<Item = &Listing> {
+        self.old_units.iter().flat_map(|unit| unit.listings())
     }
 
     /// Returns the functions that the edit has added.

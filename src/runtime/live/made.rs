@@ -64,13 +64,25 @@ impl<'a, 'm> Made<'a, 'm> {
         self.old_parts.entry((what, maker.place())).or_default().insert(table);
     }
 
+    /// Names the fields in which a table has the old value of a change, and leaves them as they are.
+    pub fn name_old_values(&mut self, table: Id, maker: &Maker, changes: &[(Value, Change)]) {
+        for (key, change) in changes {
+            if matches!(change, Change::Value(old, _) if self.merge.ours.get(table, key) == old) {
+                self.name_as_old(field_in(key), table, maker);
+            }
+        }
+    }
+
     pub fn old_parts(&self) -> impl Iterator<Item = String> {
         self.old_parts.iter().map(|((what, place), tables)| describe(what, tables.len(), place))
     }
 
     /// Gives a table all the fields of a maker that had no part in making it.
     pub fn add_all(&mut self, table: Id, maker: &Maker) {
-        let fields = maker.new_recipe().fields.iter();
+        self.add_fields(table, maker, maker.new_recipe().fields.iter());
+    }
+
+    pub fn add_fields<'f>(&mut self, table: Id, maker: &Maker, fields: impl Iterator<Item = &'f (Value, Source)>) {
         let changes: Vec<_> = fields.map(|(key, source)| (key.clone(), Change::Added(source.clone()))).collect();
         self.apply(table, maker, &changes);
     }

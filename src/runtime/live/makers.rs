@@ -7,6 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::code::CodeMap;
 use super::likeness::{Pairing, hash, overlap};
 use super::recipes::{Origin, Recipe, Recipes};
+use super::slots::list_of;
 use super::sources::Source;
 use crate::script::graph::{Graph, Id, Value};
 use crate::script::units::Function;
@@ -15,7 +16,19 @@ use crate::script::units::Function;
 const INITIALIZERS: [&str; 9] =
     ["new", "init", "initialize", "initialise", "constructor", "ctor", "create", "_init", "__init"];
 /// What games call a method that sets up an object that exists already.
-const STARTERS: [&str; 7] = ["init", "load", "setup", "start", "restart", "reset", "enter"];
+const STARTERS: [&str; 11] = [
+    "init",
+    "load",
+    "setup",
+    "start",
+    "restart",
+    "reset",
+    "enter",
+    "on_enter",
+    "onEnter",
+    "enteredState",
+    "pushedState",
+];
 /// What class libraries call the fields that lead from a class to its parents. Any name that begins with `_` counts too.
 const PARENT_LINKS: [&str; 4] = ["class", "super", "parent", "base"];
 /// The most tables that are looked at as a class's ancestors.
@@ -166,22 +179,54 @@ impl<'a> Makers<'a> {
                 && !versions.is_added
                 && (has_set_fields || has_left_closure(&versions.new))
         };
-        let class = [vec![table], class_of(graph, table)].concat();
+        // A library may keep the states that an object is in as a list, under a hidden key.
+        let hidden =
+            graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some_and(|name| name.starts_with("__")));
+        let states = hidden
+            .filter_map(|(_, list)| list.id())
+            .flat_map(|list| list_of(graph, list))
+            .filter_map(|state| state.id());
+        let class: Vec<Id> =
+            [table].into_iter().chain(class_of(graph, table)).chain(states.take(MOST_ANCESTORS)).collect();
         methods_named(graph, &class, &STARTERS)
             .filter_map(|function| self.main_table_of(function))
             .filter(has_run)
             .collect()
     }
 
+    /// Returns the index of the nearest constructor of a class that sets any field.
+    pub fn first_constructor(&self, graph: &Graph, class: Id) -> Option<usize> {
+        let mut indices =
+            methods_named(graph, &[class], &INITIALIZERS).filter_map(|function| self.main_table_of(function));
+        indices.find(|index| !self.all[*index].old_recipe().fields.is_empty())
+    }
+
+    /// Returns the index of the factory among `extensions` that has most likely gone on with a table of `parent`'s.
+    pub fn extension_of(&self, graph: &Graph, table: Id, parent: usize, extensions: &[usize]) -> Option<usize> {
+        let telling_fit = |index: &usize| {
+            let fit = self.fit(graph, table, *index).filter(|fit| fit.absent_keys.0 == 0)?;
+            let tells = |(key, source): &(Value, Source)| match self.all[parent].old_recipe().source_of(key) {
+                Some(inherited) => inherited != source && *source == Source::Constant(graph.get(table, key).clone()),
+                None => true,
+            };
+            self.all[*index].old_recipe().fields.iter().any(tells).then_some((fit, *index))
+        };
+        extensions.iter().filter_map(telling_fit).max().map(|(_, index)| index)
+    }
+
+    pub fn of_function(&self, function: &Function) -> &[usize] {
+        self.by_function.get(function).map_or(&[], Vec::as_slice)
+    }
+
     /// Returns the index of what a function sets in its first argument.
     pub fn receiver_of(&self, function: &Function) -> Option<usize> {
         let is_receiver = |index: &usize| self.all[*index].new_recipe().origin == Origin::Receiver;
-        self.by_function.get(function)?.iter().copied().find(is_receiver)
+        self.of_function(function).iter().copied().find(is_receiver)
     }
 
     /// Returns the index of the table that a function returns, or else of its `self`.
     pub fn main_table_of(&self, function: &Function) -> Option<usize> {
-        let constructors = self.by_function.get(function)?.iter().filter(|index| self.all[**index].is_constructor());
+        let constructors = self.of_function(function).iter().filter(|index| self.all[**index].is_constructor());
         constructors.max_by_key(|index| self.all[**index].old_recipe().is_returned).copied()
     }
 
@@ -244,6 +289,10 @@ struct Fit {
     keys: usize,
     same_values: usize,
     absent_keys: std::cmp::Reverse<usize>,
+}
+
+pub fn is_starter(function: &Function) -> bool {
+    STARTERS.iter().any(|name| *function.name == *name.as_bytes())
 }
 
 pub fn is_initializer(function: &Function) -> bool {

@@ -10,6 +10,7 @@
 //! update the tables, timers and waits that it has made.
 
 mod baseline;
+mod call_sites;
 mod changes;
 mod closures;
 mod code;
@@ -20,6 +21,7 @@ mod formulas;
 mod frames;
 mod groups;
 mod likeness;
+mod lineage;
 mod lists;
 mod made;
 mod makers;
@@ -43,6 +45,7 @@ mod stage;
 mod steps;
 mod tables;
 mod timers;
+mod traces;
 mod versions;
 mod waits;
 mod withdrawals;

@@ -4,9 +4,10 @@ use std::rc::Rc;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::call_sites::CallSites;
 use super::changes::{Change, Changes};
 use super::made::Made;
-use super::makers::{Makers, class_of, methods_of};
+use super::makers::{Makers, class_of, is_initializer, is_starter, methods_of};
 use super::origins::{Catalogue, Choice, Verdict};
 use super::slots::slots;
 use super::steps::Steps;
@@ -20,6 +21,9 @@ pub struct PlayTables<'p, 'a, 'm> {
     changes: FxHashMap<(usize, Vec<Option<usize>>), Rc<Changes>>,
     /// By the index of the maker.
     choices: Vec<Vec<Choice>>,
+    /// By the index of the maker that they extend.
+    extensions: FxHashMap<usize, Vec<usize>>,
+    call_sites: CallSites,
     /// By a class and its constructors.
     steps: FxHashMap<(Vec<Id>, Vec<usize>), Rc<Steps>>,
     /// The table of base that each one of ours is.
@@ -36,13 +40,20 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
         let linked = made.merge.triples().into_iter().filter(|triple| made.merge.base.table(triple.base).is_some());
         let in_base = linked.map(|triple| (triple.ours, triple.base)).collect();
         let (changes, steps, old_methods) = Default::default();
-        Self { made, makers, changes, choices, steps, in_base, old_methods }
+        let (extensions, call_sites) = (made.extensions(&makers), made.call_sites(&makers));
+        Self { made, makers, changes, choices, extensions, call_sites, steps, in_base, old_methods }
     }
 
     pub fn update(&mut self) {
-        let is_any_edited = (0..self.makers.all.len()).any(|index| self.is_edited(index));
+        let edited: Vec<usize> = (0..self.makers.all.len()).filter(|index| self.is_edited(*index)).collect();
+        let is_any_edited = !edited.is_empty();
+        let mut functions = edited.iter().map(|index| &self.makers.all[*index].versions.new);
+        let is_starter_edited = functions.any(|function| is_starter(function) && !is_initializer(function));
         for table in self.made.made_in_play(Role::Plain) {
             let (constructors, others) = self.makers.constructors_of(self.made.merge.ours, table);
+            if is_starter_edited {
+                self.update_restarted(table, &constructors);
+            }
             if is_any_edited {
                 self.update_made(table, constructors);
             }
@@ -50,6 +61,7 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
         }
         if is_any_edited {
             self.update_started();
+            self.made.add_blank_fields(&self.makers);
         }
         self.made.merge.fill_imports();
     }
@@ -59,7 +71,11 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
         let has_new_code = maker.versions.old.hash != maker.versions.new.hash;
         let has_steps = maker.versions.new_recipes.steps_of(maker.new_index).next().is_some();
         let may_have_new_steps = has_steps && (has_new_code || self.made.has_edited_arguments(maker));
-        may_have_new_steps || !self.choices[index].is_empty() || !self.changes_with(index, Vec::new()).is_empty()
+        let is_called_anew = self.call_sites.others.contains_key(&index);
+        may_have_new_steps
+            || is_called_anew
+            || !self.choices[index].is_empty()
+            || !self.changes_with(index, Vec::new()).is_empty()
     }
 
     fn update_made(&mut self, table: Id, mut makers: Vec<usize>) {
@@ -71,7 +87,47 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
                 self.apply(table, options);
             }
         }
+        while let Some(extension) = makers.first().and_then(|first| self.extension_of(table, *first)) {
+            if makers.contains(&extension) {
+                break;
+            }
+            makers.insert(0, extension);
+        }
+        if let Some(first) = makers.first() {
+            self.follow_call_sites(table, *first);
+        }
         self.apply_with_steps(table, class_of(self.made.merge.ours, table), makers);
+    }
+
+    fn extension_of(&self, table: Id, parent: usize) -> Option<usize> {
+        self.makers.extension_of(self.made.merge.ours, table, parent, self.extensions.get(&parent)?)
+    }
+
+    fn follow_call_sites(&mut self, table: Id, constructor: usize) {
+        let maker = &self.makers.all[constructor];
+        for call in self.call_sites.others.get(&constructor).into_iter().flatten() {
+            match call.is_sure {
+                true => self.made.apply(table, maker, &call.changes),
+                false => self.made.name_old_values(table, maker, &call.changes),
+            }
+            if let Some(phrase) = &call.missed {
+                self.made.name_as_old(phrase.clone(), table, maker);
+            }
+        }
+    }
+
+    /// Updates an object that play has made, and that a method has set up again since.
+    fn update_restarted(&mut self, object: Id, constructors: &[usize]) {
+        let ours = &*self.made.merge.ours;
+        let class = class_of(ours, object);
+        if class.is_empty() {
+            return;
+        }
+        let had_key = |key: &Value| {
+            constructors.iter().any(|index| self.makers.all[*index].old_recipe().source_of(key).is_some())
+        };
+        let starters = self.makers.starters_of(ours, object, had_key, |_| false);
+        self.apply_with_steps(object, class, starters);
     }
 
     /// Gives an object the fields of the constructors that its class has only since the edit.
@@ -99,14 +155,11 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
             captures.extend(held.map(|table| (function.clone(), table)));
         }
 
-        for triple in self
-            .made
-            .merge
-            .triples()
-            .into_iter()
-            .filter(|triple| self.in_base.contains_key(&triple.ours))
-            .collect::<Vec<_>>()
-        {
+        let triples = self.made.merge.triples();
+        for triple in triples {
+            if !self.in_base.contains_key(&triple.ours) {
+                continue;
+            }
             let (base, ours) = (self.made.merge.base, &*self.made.merge.ours);
             let had_key = |key: &Value| *base.get(triple.base, key) != Value::Nil;
             let has_left_closure =
@@ -133,7 +186,7 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
                 false => self.apply(table, helper),
             }
         }
-        for (helper, changes) in &steps.argument_changes {
+        for (helper, changes) in steps.argument_changes.iter().chain(&steps.overrides) {
             self.made.apply(table, &self.makers.all[*helper], changes);
         }
         for call in &steps.missed_calls {
@@ -164,7 +217,12 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
             let chosen = self.choices[index].iter().zip(taken);
             let bindings: Vec<_> =
                 chosen.filter_map(|(choice, taken)| Some(choice.candidates[(*taken)?].binding.clone())).collect();
-            Rc::new(self.made.changes_of(&self.makers.all[index], &bindings))
+            let mut changes = self.made.changes_of(&self.makers.all[index], &bindings);
+            for part in self.call_sites.parts.get(&index).into_iter().flatten() {
+                changes.retain(|(key, _)| *key != part.0);
+                changes.push(part.clone());
+            }
+            Rc::new(changes)
         };
         self.changes.entry((index, taken)).or_insert_with_key(compare).clone()
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::likeness::hash;
 use super::renames::Word;
@@ -84,6 +84,11 @@ impl Call {
             .find_map(|argument| if let Source::Closure(number) = argument { Some(*number) } else { None })
     }
 
+    /// Whether a value is this call's result.
+    pub fn gives(&self, value: &Source) -> bool {
+        matches!(value, Source::Computed { digest, .. } if *digest == self.digest)
+    }
+
     pub fn has_same_callee(&self, other: &Self) -> bool {
         match (&self.callee, &other.callee) {
             (Callee::Function(one), Callee::Function(other)) => one.is_like(other),
@@ -120,14 +125,27 @@ impl Recipes {
         }
     }
 
+    pub fn first_call_of(&self, index: usize) -> Option<&Call> {
+        self.calls.get(&self.tables[index].first_call?)
+    }
+
+    /// Returns the calls whose results are used, unless that is to begin a table with.
+    pub fn calls_for_values(&self) -> Vec<&Call> {
+        let first_calls: FxHashSet<usize> = self.tables.iter().filter_map(|recipe| recipe.first_call).collect();
+        self.calls
+            .iter()
+            .filter(|(pc, call)| !call.is_statement && !first_calls.contains(pc))
+            .map(|(_, call)| call)
+            .collect()
+    }
+
     /// Returns the calls that take part in making a table: the one that returns it, and those that are always made, and
     /// are given the table or a closure.
     pub fn steps_of(&self, index: usize) -> impl Iterator<Item = &Call> {
         let concerns_it = move |call: &Call| call.arguments.contains(&Source::Table(index)) || call.closure().is_some();
         let is_step =
             move |call: &&Call| call.is_statement && call.depth <= self.tables[index].depth && concerns_it(call);
-        let first_call = self.tables[index].first_call.and_then(|pc| self.calls.get(&pc));
-        first_call.into_iter().chain(self.calls.values().filter(is_step))
+        self.first_call_of(index).into_iter().chain(self.calls.values().filter(is_step))
     }
 }
 
@@ -378,8 +396,7 @@ impl<'a> Reader<'a> {
         let local = self.function.local_at(table, instruction.pc);
         if local.is_some() && is_from_elsewhere(&self.read(table)) {
             let source = self.read(table);
-            let gives_it = |call: &Call| matches!(source, Source::Computed { digest, .. } if digest == call.digest);
-            let first_call = self.recipes.calls.iter().rfind(|(_, call)| gives_it(call)).map(|(pc, _)| *pc);
+            let first_call = self.recipes.calls.iter().rfind(|(_, call)| call.gives(&source)).map(|(pc, _)| *pc);
             self.begin_table(table, Origin::Other, instruction.line).first_call = first_call;
         }
         let (computed, depth) = (self.computed(), self.branch_ends.len());

@@ -43,6 +43,8 @@ pub struct Selections {
     layouts: Vec<(Layout, Vec<Value>)>,
     /// By the addresses of the table and the item.
     answers: FxHashMap<(u64, u64), bool>,
+    /// The addresses of the tables that had no hook for joining.
+    hookless: FxHashSet<u64>,
 }
 
 impl Selections {
@@ -64,6 +66,8 @@ impl Selections {
         for ((_, selection), answers) in
             all.iter().zip(ask(runtime, graph, all.iter().map(|(_, selection)| *selection)))
         {
+            let is_hookless = hooks_of(graph, selection.table).all(|hook| !hook.is_for_joining);
+            found.hookless.extend(graph.address(selection.table).filter(|_| is_hookless));
             for (item, answer) in answers {
                 found
                     .answers
@@ -97,10 +101,14 @@ impl Selections {
             answers.retain(|(item, answer)| old_answer(*item) != Some(answer));
             let members: FxHashSet<Id> = objects_in(&graph, selection.list).collect();
             answers.retain(|(item, answer)| members.contains(item) != *answer);
-            if answers.is_empty() {
-                continue;
+            if !answers.is_empty() {
+                set_members(&mut graph, selection, &answers, &self.layouts[layout].1);
             }
-            set_members(&mut graph, selection, &answers, &self.layouts[layout].1);
+            // A hook that is new has yet to see any member.
+            if graph.address(selection.table).is_some_and(|address| self.hookless.contains(&address)) {
+                answers.retain(|(_, has_joined)| !has_joined);
+                answers.extend(objects_in(&graph, selection.list).map(|item| (item, true)));
+            }
             for hook in hooks_of(&graph, selection.table) {
                 let items = answers.iter().filter(|(_, has_joined)| *has_joined == hook.is_for_joining);
                 calls.extend(items.map(|(item, _)| ([hook.closure, selection.table, *item], hook.key.clone())));

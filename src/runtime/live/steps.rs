@@ -17,6 +17,8 @@ pub struct Steps {
     pub helpers: Vec<(usize, bool)>,
     /// What edited arguments do to the fields that a helper sets from them.
     pub argument_changes: Vec<(usize, Changes)>,
+    /// What it does that a constructor has begun or ceased to override a field.
+    pub overrides: Vec<(usize, Changes)>,
     /// The calls that are new or edited, and that do more than set fields. Each is a phrase for a message.
     pub missed_calls: Vec<String>,
 }
@@ -69,6 +71,13 @@ impl Made<'_, '_> {
                     visits.push(Visit { index: helper, is_added, edited_parameters });
                 }
             }
+        }
+
+        let indices: Vec<usize> =
+            constructors.iter().copied().chain(steps.helpers.iter().map(|(index, _)| *index)).collect();
+        let lineage: Vec<&Maker> = indices.iter().map(|index| &makers.all[*index]).collect();
+        for (position, index) in indices.into_iter().enumerate() {
+            steps.overrides.push((index, self.override_changes(lineage[position], &lineage[position + 1..])));
         }
         steps
     }
@@ -142,13 +151,13 @@ fn has_more_steps(maker: &Maker) -> bool {
 }
 
 /// Whether a helper stores a parameter as it is, or hands it on.
-fn uses_plainly(helper: &Maker, position: usize) -> bool {
+pub fn uses_plainly(helper: &Maker, position: usize) -> bool {
     let handed_on = helper.versions.new_recipes.steps_of(helper.new_index).flat_map(|call| &call.arguments);
     let stored = helper.new_recipe().fields.iter().map(|(_, source)| source);
     stored.chain(handed_on).any(|source| helper.parameter_in(source) == Some(position))
 }
 
-fn changes_from(edited_parameters: &FxHashMap<usize, Change>, helper: &Maker) -> Changes {
+pub fn changes_from(edited_parameters: &FxHashMap<usize, Change>, helper: &Maker) -> Changes {
     let change_of = |(key, source): &(Value, Source)| {
         Some((key.clone(), edited_parameters.get(&helper.parameter_in(source)?)?.clone()))
     };
