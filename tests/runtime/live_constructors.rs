@@ -47,6 +47,7 @@ fn a_new_field_that_cannot_be_known_is_named() {
         ("self.size = size «¦self.extra = size + time.tick()»", "estimated from the present", "15"),
         ("self.age = size - 5 «¦self.extra = tostring(self.age)»", "estimated from the present", "9"),
         ("self.extra = table.concat(config.loot)", "`extra` in the table", "12"),
+        ("self.box = counter() «¦self.box.count = 3»", "`count` in the table", "nil"),
         ("self.extra = config.speed * size", "`extra` in the table", "5"),
         (
             "«¦events.on('hit', function() self.extra = 1 end)»",
@@ -121,14 +122,20 @@ fn an_object_follows_the_arguments_of_the_constructor_that_it_extends() {
 
 #[test]
 fn an_object_follows_a_factory_that_extends_another() {
-    for lines in
-        ["e.jump = «2¦5»", "e.jump = 2 «¦e.speed = 1»", "e.jump = 2 «e.speed = 1¦»", "e.speed = «7¦8» «¦e.jump = 2»"]
-    {
+    for lines in [
+        "e.jump = «2¦5»",
+        "e.jump = 2 «¦e.speed = 1»",
+        "e.jump = 2 «e.speed = 1¦»",
+        "e.speed = «7¦8» «¦e.jump = 2»",
+        "e.fins = nil e.jump = «2¦5»",
+        "e.jump = 2 e.size.x = «2¦3» «¦e.size.y = 4»",
+    ] {
         let factories = format!(
-            "local function fish() return {{ age = 0, speed = 3, fins = 2 }} end
+            "local function fish() return {{ age = 0, speed = 3, fins = 2, size = {{ x = 1 }} }} end
+            local function heron() return {{ age = 0, speed = 3, wings = 2, size = {{ x = 1 }} }} end
             local function frog() local e = fish() {lines} return e end"
         );
-        let shown = "it.frog.speed, it.frog.jump, it.fish.speed, it.fish.jump";
+        let shown = "it.frog.speed, it.frog.jump, it.frog.size, it.fish.speed, it.fish.jump";
         lands(&made_in_play(&factories, "{ age = 0, frog = frog(), fish = fish() }", shown), &[]);
     }
 }

@@ -17,6 +17,8 @@ pub type Changes = Vec<(Value, Change)>;
 #[derive(Clone)]
 pub enum Change {
     Added(Source),
+    /// The field is added to a table that other code has made, and that may have it already.
+    Overridden(Source),
     /// The field had this key.
     Renamed(Value),
     /// The old value and the new, as ours holds them.
@@ -75,10 +77,33 @@ impl Made<'_, '_> {
             };
             changes.extend(change.map(|change| (key.clone(), change)));
         }
+        changes.extend(self.changes_of_inner_fields(maker, bindings));
         let metatables = [maker.old_recipe(), maker.new_recipe()].map(|recipe| recipe.metatable.as_ref());
         let [old, new] = metatables.map(|source| source.unwrap_or(&Source::Constant(Value::Nil)));
         if let Some(Change::Value(old, new)) = self.change_between(old, new, &maker.versions, bindings) {
             changes.push((Value::Nil, Change::Class(old, new)));
+        }
+        changes
+    }
+
+    fn changes_of_inner_fields(&mut self, maker: &Maker, bindings: &[Binding]) -> Changes {
+        let renames = &self.merge.code.renames;
+        let is_same_key = |old: &Value, new: &Value| {
+            old == new || Slot::Field(old.clone()).renamed(renames) == Some(Slot::Field(new.clone()))
+        };
+        let mut old_fields: Vec<_> = maker.old_recipe().inner_fields.iter().collect();
+        let mut changes = Changes::new();
+        for ([outer, key], new) in &maker.new_recipe().inner_fields {
+            let position =
+                old_fields.iter().position(|(old, _)| is_same_key(&old[0], outer) && is_same_key(&old[1], key));
+            let change = match position.map(|position| &old_fields.remove(position).1) {
+                Some(Source::Table(_) | Source::Closure(_)) => None,
+                Some(old) => self.change_between(old, new, &maker.versions, bindings),
+                None => Some(Change::Overridden(new.clone())),
+            };
+            changes.extend(
+                change.map(|change| (outer.clone(), Change::Inner(maker.clone(), vec![(key.clone(), change)]))),
+            );
         }
         changes
     }

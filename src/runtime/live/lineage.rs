@@ -10,17 +10,17 @@ use super::sources::Source;
 use crate::script::graph::Value;
 
 impl Made<'_, '_> {
-    /// Returns the indices of the factories that extend the table of each maker, by the index of that maker.
-    pub fn extensions(&self, makers: &Makers) -> FxHashMap<usize, Vec<usize>> {
-        let mut extensions: FxHashMap<usize, Vec<usize>> = FxHashMap::default();
+    /// Returns the index of the maker whose table each factory extends, by the index of that factory.
+    pub fn parents(&self, makers: &Makers) -> FxHashMap<usize, usize> {
+        let mut parents = FxHashMap::default();
         let is_factory = |maker: &Maker| maker.old_recipe().is_returned && !maker.versions.is_added;
         for (index, maker) in makers.all.iter().enumerate().filter(|(_, maker)| is_factory(maker)) {
             let call = maker.versions.new_recipes.first_call_of(maker.new_index);
             if let Some((parent, _)) = call.and_then(|call| self.constructor_called(call, &maker.versions, makers)) {
-                extensions.entry(parent).or_default().push(index);
+                parents.insert(index, parent);
             }
         }
-        extensions
+        parents
     }
 
     /// Returns what it does to a table that a maker has begun or ceased to override a field of its `parents`.

@@ -97,6 +97,11 @@ impl<'a, 'm> Made<'a, 'm> {
             let present = self.merge.ours.get(table, key).clone();
             let is_up_to_date = match change {
                 Change::Added(source) if present == Value::Nil => self.add_field(table, key, source, part),
+                Change::Overridden(Source::Constant(new)) if present == Value::Nil => {
+                    self.merge.ours.set(table, key.clone(), new.clone());
+                    true
+                }
+                Change::Overridden(new) => *new == Source::Constant(present),
                 Change::Value(old, new) if present == *old && (maker.makes_object() || *old == Value::Nil) => {
                     self.merge.ours.set(table, key.clone(), new.clone());
                     true

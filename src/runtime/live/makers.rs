@@ -118,6 +118,8 @@ impl Maker {
 pub struct Makers<'a> {
     code: &'a CodeMap,
     pub all: Vec<Maker>,
+    /// The index of the maker that each factory extends. `Made::parents` finds these.
+    pub parents: FxHashMap<usize, usize>,
     /// Indices in `all`: by the new function, by a key that a literal has, and by a class.
     by_function: FxHashMap<Function, Vec<usize>>,
     by_key: FxHashMap<Value, Vec<usize>>,
@@ -126,8 +128,8 @@ pub struct Makers<'a> {
 
 impl<'a> Makers<'a> {
     pub fn new(functions: &[Rc<Versions>], code: &'a CodeMap) -> Self {
-        let (all, by_function, by_key, by_class) = Default::default();
-        let mut makers = Self { code, all, by_function, by_key, by_class };
+        let (all, parents, by_function, by_key, by_class) = Default::default();
+        let mut makers = Self { code, all, parents, by_function, by_key, by_class };
         for versions in functions {
             for (old_index, new_index) in versions.paired_recipes() {
                 let maker = Maker { versions: versions.clone(), old_index, new_index };
@@ -201,17 +203,20 @@ impl<'a> Makers<'a> {
         indices.find(|index| !self.all[*index].old_recipe().fields.is_empty())
     }
 
-    /// Returns the index of the factory among `extensions` that has most likely gone on with a table of `parent`'s.
-    pub fn extension_of(&self, graph: &Graph, table: Id, parent: usize, extensions: &[usize]) -> Option<usize> {
-        let telling_fit = |index: &usize| {
-            let fit = self.fit(graph, table, *index).filter(|fit| fit.absent_keys.0 == 0)?;
-            let tells = |(key, source): &(Value, Source)| match self.all[parent].old_recipe().source_of(key) {
-                Some(inherited) => inherited != source && *source == Source::Constant(graph.get(table, key).clone()),
-                None => true,
-            };
-            self.all[*index].old_recipe().fields.iter().any(tells).then_some((fit, *index))
-        };
-        extensions.iter().filter_map(telling_fit).max().map(|(_, index)| index)
+    /// Returns the index of the factory that has most likely gone on with a table of `parent`'s.
+    pub fn extension_of(&self, graph: &Graph, table: Id, parent: usize) -> Option<usize> {
+        let extensions = self.parents.iter().filter(|(_, other)| **other == parent).map(|(index, _)| *index);
+        let likely = extensions.filter(|index| self.adds_to_parent(graph, table, *index));
+        likely.filter_map(|index| Some((self.fit(graph, table, index)?, index))).max().map(|(_, index)| index)
+    }
+
+    /// Whether a table has anything from a maker that the maker's parent, if it has one, does not give.
+    fn adds_to_parent(&self, graph: &Graph, table: Id, index: usize) -> bool {
+        let Some(parent) = self.parents.get(&index).map(|parent| self.all[*parent].old_recipe()) else { return true };
+        self.all[index].old_recipe().fields.iter().any(|(key, source)| match parent.source_of(key) {
+            Some(inherited) => inherited != source && *source == Source::Constant(graph.get(table, key).clone()),
+            None => *graph.get(table, key) != Value::Nil,
+        })
     }
 
     pub fn of_function(&self, function: &Function) -> &[usize] {
@@ -248,19 +253,30 @@ impl<'a> Makers<'a> {
         let keys = graph.entries(table).iter().filter(|(key, _)| key.as_text().is_some());
         let candidates = keys.filter_map(|(key, _)| self.by_key.get(key)).flatten();
         let mut fits: Vec<_> = candidates.filter_map(|index| Some((self.fit(graph, table, *index)?, *index))).collect();
-        fits.retain(|(fit, index)| is_enough(fit, &self.all[*index]));
+        fits.retain(|(fit, index)| is_enough(fit, &self.all[*index]) && self.adds_to_parent(graph, table, *index));
         fits.sort_unstable();
         fits.dedup();
         let best = fits.last().map(|(fit, _)| *fit);
         fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, index)| index).collect()
     }
 
-    /// Returns how well a table fits a maker's old recipe, or `None` if it lacks too many of its keys.
+    /// Returns how well a table fits a maker's old recipe with those that it extends, or `None` if it lacks too many of its keys.
     fn fit(&self, graph: &Graph, table: Id, index: usize) -> Option<Fit> {
-        let recipe = self.all[index].old_recipe();
+        let lineage = std::iter::successors(Some(index), |index| self.parents.get(index).copied()).take(MOST_ANCESTORS);
+        let lineage: Vec<&Maker> = lineage.map(|index| &self.all[index]).collect();
+        let is_overridden =
+            |key, depth: usize| lineage[..depth].iter().any(|maker| maker.old_recipe().assignments.contains_key(key));
+        let fields = lineage.iter().enumerate().flat_map(|(depth, maker)| {
+            maker
+                .old_recipe()
+                .fields
+                .iter()
+                .filter(move |(key, _)| !is_overridden(key, depth))
+                .map(move |field| (maker, field))
+        });
         let mut fit = Fit::default();
         let mut missing = 0;
-        for (key, source) in &recipe.fields {
+        for (maker, (key, source)) in fields {
             let value = graph.get(table, &current_key(key, self.code));
             let may_be_nil = !matches!(source, Source::Constant(_) | Source::Table(_) | Source::Closure(_));
             match source {
@@ -271,7 +287,7 @@ impl<'a> Makers<'a> {
                 }
                 Source::Constant(constant) if constant == value => fit.same_values += 1,
                 Source::Closure(number) => {
-                    let closure = self.all[index].versions.old.unit.function(*number);
+                    let closure = maker.versions.old.unit.function(*number);
                     let function = value.id().and_then(|id| graph.function(id));
                     fit.same_values += usize::from(function == self.code.successor(&closure));
                 }
@@ -279,7 +295,7 @@ impl<'a> Makers<'a> {
             }
             fit.keys += 1;
         }
-        (4 * missing <= recipe.fields.len()).then_some(fit)
+        (4 * missing <= fit.keys + fit.absent_keys.0).then_some(fit)
     }
 }
 

@@ -21,8 +21,6 @@ pub struct PlayTables<'p, 'a, 'm> {
     changes: FxHashMap<(usize, Vec<Option<usize>>), Rc<Changes>>,
     /// By the index of the maker.
     choices: Vec<Vec<Choice>>,
-    /// By the index of the maker that they extend.
-    extensions: FxHashMap<usize, Vec<usize>>,
     call_sites: CallSites,
     /// By a class and its constructors.
     steps: FxHashMap<(Vec<Id>, Vec<usize>), Rc<Steps>>,
@@ -34,14 +32,15 @@ pub struct PlayTables<'p, 'a, 'm> {
 
 impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
     pub fn new(made: &'p mut Made<'a, 'm>) -> Self {
-        let makers = Makers::new(&made.functions, made.merge.code);
+        let mut makers = Makers::new(&made.functions, made.merge.code);
+        makers.parents = made.parents(&makers);
         let catalogue = Catalogue::of(made.merge);
         let choices = makers.all.iter().map(|maker| made.choices_of(maker, &catalogue)).collect();
         let linked = made.merge.triples().into_iter().filter(|triple| made.merge.base.table(triple.base).is_some());
         let in_base = linked.map(|triple| (triple.ours, triple.base)).collect();
         let (changes, steps, old_methods) = Default::default();
-        let (extensions, call_sites) = (made.extensions(&makers), made.call_sites(&makers));
-        Self { made, makers, changes, choices, extensions, call_sites, steps, in_base, old_methods }
+        let call_sites = made.call_sites(&makers);
+        Self { made, makers, changes, choices, call_sites, steps, in_base, old_methods }
     }
 
     pub fn update(&mut self) {
@@ -87,7 +86,8 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
                 self.apply(table, options);
             }
         }
-        while let Some(extension) = makers.first().and_then(|first| self.extension_of(table, *first)) {
+        let ours = &*self.made.merge.ours;
+        while let Some(extension) = makers.first().and_then(|first| self.makers.extension_of(ours, table, *first)) {
             if makers.contains(&extension) {
                 break;
             }
@@ -97,10 +97,6 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
             self.follow_call_sites(table, *first);
         }
         self.apply_with_steps(table, class_of(self.made.merge.ours, table), makers);
-    }
-
-    fn extension_of(&self, table: Id, parent: usize) -> Option<usize> {
-        self.makers.extension_of(self.made.merge.ours, table, parent, self.extensions.get(&parent)?)
     }
 
     fn follow_call_sites(&mut self, table: Id, constructor: usize) {

@@ -21,6 +21,8 @@ pub struct Recipe {
     pub fields: Vec<(Value, Source)>,
     /// The pc and the line at which each field is set, unless only a branch sets it.
     pub assignments: FxHashMap<Value, (usize, usize)>,
+    /// What it sets in the tables that the fields hold, as in `self.size.x = 1`. Each is under both keys.
+    pub inner_fields: Vec<([Value; 2], Source)>,
     pub metatable: Option<Source>,
     /// The key in `calls` of the call that has returned it, such as a parent's constructor.
     first_call: Option<usize>,
@@ -182,6 +184,8 @@ struct Reader<'a> {
     digest: u64,
     /// The paths that those have read.
     inputs: Vec<Source>,
+    /// For each register that has been read from a recipe's table, the index of that, and the key.
+    read_from: FxHashMap<usize, (usize, Value)>,
     /// The name of the method that the next instruction calls.
     method: Option<Value>,
     pc: usize,
@@ -195,9 +199,19 @@ const MOST_INPUTS: usize = 8;
 impl<'a> Reader<'a> {
     fn read_up_to(function: &'a Listing, pc: usize) -> Self {
         let loops = function.instructions.iter().filter_map(loop_ending_in).collect();
-        let (recipes, registers, branch_ends, inputs) = Default::default();
-        let mut reader =
-            Self { function, recipes, registers, branch_ends, digest: 0, inputs, method: None, pc: 0, loops };
+        let (recipes, registers, branch_ends, inputs, read_from) = Default::default();
+        let mut reader = Self {
+            function,
+            recipes,
+            registers,
+            branch_ends,
+            digest: 0,
+            inputs,
+            read_from,
+            method: None,
+            pc: 0,
+            loops,
+        };
         for index in 1..function.parameter_count {
             reader.write(index, Source::Parameter(index));
         }
@@ -246,6 +260,7 @@ impl<'a> Reader<'a> {
     fn run(&mut self, instruction: &Instruction, target: usize) {
         let constant = || instruction.constants.first().cloned().unwrap_or_default();
         let operand = || instruction.sources.first().map_or(self.computed(), |register| self.read(*register));
+        let holder = (instruction.kind == Kind::GetField).then(operand);
         let source = match instruction.kind {
             Kind::Constant => Source::Constant(constant()),
             Kind::Closure(number) => Source::Closure(number),
@@ -293,6 +308,9 @@ impl<'a> Reader<'a> {
         };
         if instruction.is_write {
             self.write(target, source);
+            if let Some(Source::Table(index)) = holder {
+                self.read_from.insert(target, (index, constant()));
+            }
         }
     }
 
@@ -322,6 +340,7 @@ impl<'a> Reader<'a> {
     fn write(&mut self, register: usize, source: Source) {
         let end = self.branch_ends.iter().copied().min().unwrap_or(usize::MAX);
         self.registers.insert(register, (source, end));
+        self.read_from.remove(&register);
     }
 
     fn begin_table(&mut self, register: usize, origin: Origin, line: usize) -> &mut Recipe {
@@ -393,6 +412,9 @@ impl<'a> Reader<'a> {
     }
 
     fn set_field(&mut self, table: usize, key: Value, source: Source, instruction: &Instruction) {
+        if let Some((index, outer)) = self.read_from.get(&table).cloned() {
+            self.recipes.tables[index].inner_fields.push(([outer, key.clone()], source.clone()));
+        }
         let local = self.function.local_at(table, instruction.pc);
         if local.is_some() && is_from_elsewhere(&self.read(table)) {
             let source = self.read(table);
