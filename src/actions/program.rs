@@ -184,8 +184,8 @@ impl Step {
         self
     }
 
-    /// Whether an action leads to other places if a channel begins at another value. One that travels on for ever has no
-    /// places of its own.
+    /// Whether an action leads to other places if a channel begins at another value. One that travels on for ever has
+    /// no places of its own.
     pub(super) fn depend_on_start(steps: &[Self], channel: Channel) -> bool {
         let mut offset = None;
         let mut is_endless = false;

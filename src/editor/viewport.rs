@@ -1,5 +1,5 @@
-//! The part of the window where the game shows. It paints the selection's outline and trail over the game, and a border whose
-//! colour shows the mode. In Edit mode, the pointer steers the free camera, drags the gizmo and selects entities.
+//! The part of the window where the game shows. It paints the selection's outline and trail over the game, and a border
+//! whose colour shows the mode. In Edit mode, the pointer steers the free camera, drags the gizmo and selects entities.
 
 use egui::{
     Align2, Color32, Context, CornerRadius, LayerId, Painter, Pos2, Rect, Response, Sense, Stroke, StrokeKind, vec2,

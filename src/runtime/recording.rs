@@ -105,8 +105,8 @@ impl Record {
         if let Self::Files(edit) | Self::NextSceneUnder(edit) = self { Some(edit) } else { None }
     }
 
-    /// Whether the game's newest files have all that this record does. `saved` has the serials of the editor's edits that
-    /// have been written to them.
+    /// Whether the game's newest files have all that this record does. `saved` has the serials of the editor's edits
+    /// that have been written to them.
     pub(super) fn is_in_newest_files(&self, saved: &FxHashSet<u64>) -> bool {
         match self {
             Self::Edit(edit) => edit.serial().is_some_and(|serial| saved.contains(&serial)),

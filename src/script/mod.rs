@@ -6,8 +6,8 @@
 //! The runtime runs scripts through the methods of `Vm`, which call the functions in `kernel/entry_points.luau`.
 //!
 //! Only the game may change Luau's heap, or a run would depend on who watches it. `inspect`, `observer` and `show` read
-//! it in place, and `snapshot` copies it. The exception is a live edit, which is part of the run: `editing` reads the heap as
-//! a `graph`, and writes it back.
+//! it in place, and `snapshot` copies it. The exception is a live edit, which is part of the run: `editing` reads the
+//! heap as a `graph`, and writes it back.
 
 pub mod api;
 mod boot;

@@ -173,7 +173,8 @@ impl Vm {
         self.timed(|| self.enter(name, arguments, |stack, result| read(stack.peek(result))))
     }
 
-    /// Calls an entry point through the kernel's `enter`. If it succeeds, `read` is given the index of its first result.
+    /// Calls an entry point through the kernel's `enter`. If it succeeds, `read` is given the index of its first
+    /// result.
     pub(super) fn enter<T>(
         &self,
         name: &str,

@@ -48,6 +48,7 @@ fn a_new_field_that_cannot_be_known_is_named() {
         ("self.age = size - 5 «¦self.extra = tostring(self.age)»", "estimated from the present", "9"),
         ("self.extra = table.concat(config.loot)", "`extra` in the table", "12"),
         ("self.box = counter() «¦self.box.count = 3»", "`count` in the table", "nil"),
+        ("self.body = scene.spawn({ color = '«red¦blue»' })", "`body` in the table", "nil"),
         ("self.extra = config.speed * size", "`extra` in the table", "5"),
         (
             "«¦events.on('hit', function() self.extra = 1 end)»",
@@ -156,12 +157,25 @@ fn an_object_follows_the_arguments_that_it_was_made_with() {
     has_all(&reported, &["Still old: `hp` in the 2 tables"]);
     assert_eq!(game.step(1), "10\t5");
 
+    lands(&constructed("«¦team»", "«¦self.team = team»", "«¦'red'»", "it.team"), &[CONFIG]);
+
     let deck = "local FIRST = { 'strike'«¦, 'zap'» }
         local function Deck(names) local deck = { age = 0, cards = {} } for _, name in names do deck.cards[name] = 1 end return deck end";
     has_all(
         &edited(&made_in_play(deck, "Deck(FIRST)", "1"), &[]).1,
         &["Still old: the arguments of the call at scripts/main.lua:4"],
     );
+}
+
+#[test]
+fn a_new_parameter_is_not_guessed_where_the_calls_differ() {
+    let classes = "local C = setmetatable({}, { __call = function(C, ...) local it = setmetatable({}, C) it:init(...) return it end })
+        C.__index = C
+        function C:init(«¦team») self.age = 0 «¦self.team = team» end
+        local function boss() local it = setmetatable({}, C) C.init(it«¦, 'blue'») return it end";
+    let (mut game, reported) = edited(&made_in_play(classes, "boss() self.other = C(«¦'red'»)", "it.team"), &[]);
+    has_all(&reported, &["Still old: `team` in the 2 tables"]);
+    assert_eq!(game.step(1), "10\tnil");
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::changes::{Change, Changes};
 use super::made::Made;
@@ -17,7 +17,8 @@ const MOST_PAIRED_CALLS: usize = 4000;
 
 #[derive(Default)]
 pub struct CallSites {
-    /// The changes to the objects that a maker puts straight in its fields, by the index of that maker.
+    /// The changes to a maker's fields that only calls tell, by its index: to an object that it puts straight in a
+    /// field, and to a field that it sets from a new parameter.
     pub parts: FxHashMap<usize, Changes>,
     /// The other edited calls, by the index of the constructor that they run.
     pub others: FxHashMap<usize, Vec<EditedCall>>,
@@ -51,6 +52,9 @@ impl Made<'_, '_> {
                 // An object that holds an edited list has its new items.
                 changes.retain(|(_, change)| matches!(change, Change::Value(..)));
 
+                if !constructor.old_recipe().is_returned && !is_initializer(&constructor.versions.new) {
+                    continue;
+                }
                 if let Some((holder, key)) = field_set_by(call, &versions, makers) {
                     let change = if is_plain { Change::Inner(constructor.clone(), changes) } else { Change::Unknown };
                     sites.parts.entry(holder).or_default().push((key, change));
@@ -68,7 +72,30 @@ impl Made<'_, '_> {
                 }
             }
         }
+        self.add_new_arguments(makers, &mut sites);
         sites
+    }
+
+    /// Gives a field that is set from a new parameter the value that every call passes.
+    fn add_new_arguments(&mut self, makers: &Makers, sites: &mut CallSites) {
+        let mut callers = None;
+        let has_new_parameter = |maker: &Maker| maker.versions.new.parameter_count > maker.versions.old.parameter_count;
+        for (index, maker) in makers.all.iter().enumerate().filter(|(_, maker)| has_new_parameter(maker)) {
+            let new_fields =
+                maker.new_recipe().fields.iter().filter(|(key, _)| maker.old_recipe().source_of(key).is_none());
+            for (key, position) in new_fields.filter_map(|(key, source)| Some((key, maker.parameter_in(source)?))) {
+                let calls = callers.get_or_insert_with(|| self.all_callers(makers)).get(&index);
+                let value_of = |(site, offset): &(Site, usize)| {
+                    let argument = call_of(site).arguments.get(position.checked_sub(*offset)?)?;
+                    self.scopes(&site.0, &[])[1].evaluate(argument)
+                };
+                let values: FxHashSet<Option<Value>> = calls.into_iter().flatten().map(value_of).collect();
+                if let [Some(value)] = &Vec::from_iter(values)[..] {
+                    let change = self.change_of_value(&Value::Nil, value);
+                    sites.parts.entry(index).or_default().extend(change.map(|change| (key.clone(), change)));
+                }
+            }
+        }
     }
 
     /// Returns the arguments that have a new value, or are a list with other items, each after its position.
@@ -113,21 +140,18 @@ impl Made<'_, '_> {
         callers
     }
 
-    /// Finds the constructor in `new(...)`, `Class(...)` and `Class:new(...)`.
+    /// Finds the constructor in `new(...)`, `Class(...)`, `Class:new(...)` and `Parent.init(self, ...)`.
     pub fn constructor_called(&self, call: &Call, caller: &Versions, makers: &Makers) -> Option<Constructor> {
-        let [_, theirs] = self.scopes(caller, &[]);
+        if let Some(function) = self.function_called(call, caller, &[]) {
+            return Some((makers.main_table_of(&function)?, 0));
+        }
         let (class, offset) = match &call.callee {
             Callee::Method(name) if matches!(name.as_text(), Some("new" | "create")) => (call.arguments.first()?, 0),
             Callee::Method(_) => return None,
             Callee::Function(source) => (source, 1),
         };
-        let class = theirs.evaluate(class)?.id()?;
-        match theirs.graph.function(class) {
-            Some(function) => {
-                Some((makers.main_table_of(function).filter(|index| makers.all[*index].old_recipe().is_returned)?, 0))
-            }
-            None => Some((makers.first_constructor(theirs.graph, class)?, offset)),
-        }
+        let [_, theirs] = self.scopes(caller, &[]);
+        Some((makers.first_constructor(theirs.graph, theirs.evaluate(class)?.id()?)?, offset))
     }
 }
 

@@ -73,7 +73,9 @@ impl Made<'_, '_> {
                     let inner = Maker { old_index: *old_index, new_index: *new_index, ..maker.clone() };
                     if *new_index > maker.new_index { self.inner_change(&inner, bindings) } else { None }
                 }
-                (Some(old), _) => self.change_between(old, new, &maker.versions, bindings),
+                (Some(old), _) => self
+                    .change_between(old, new, &maker.versions, bindings)
+                    .or_else(|| self.has_edited_options(old, new, maker).then_some(Change::NewInput)),
             };
             changes.extend(change.map(|change| (key.clone(), change)));
         }
@@ -84,6 +86,21 @@ impl Made<'_, '_> {
             changes.push((Value::Nil, Change::Class(old, new)));
         }
         changes
+    }
+
+    /// Whether a value is the result of a call whose braces are edited, as in `scene.spawn({ color = "red" })`.
+    fn has_edited_options(&mut self, old: &Source, new: &Source, maker: &Maker) -> bool {
+        let Versions { old_recipes, new_recipes, .. } = &*maker.versions;
+        let Some((old_call, new_call)) = old_recipes.call_giving(old).zip(new_recipes.call_giving(new)) else {
+            return false;
+        };
+        old_call.arguments.iter().zip(&new_call.arguments).any(|arguments| match arguments {
+            (Source::Table(old_index), Source::Table(new_index)) if *new_index > maker.new_index => {
+                let options = Maker { old_index: *old_index, new_index: *new_index, ..maker.clone() };
+                self.inner_change(&options, &[]).is_some()
+            }
+            _ => false,
+        })
     }
 
     fn changes_of_inner_fields(&mut self, maker: &Maker, bindings: &[Binding]) -> Changes {

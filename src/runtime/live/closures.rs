@@ -94,7 +94,8 @@ impl Holders {
         Self(holders)
     }
 
-    /// Returns the `self` of the call that has made a closure: the one nearest holder that has the method around `code`.
+    /// Returns the `self` of the call that has made a closure: the one nearest holder that has the method around
+    /// `code`.
     fn receiver_of(&self, graph: &Graph, closure: Id, code: &Function) -> Option<Id> {
         let parent = |inner: &Function| code.unit.functions().find(|outer| outer.children.contains(&inner.number));
         let is_method = |function: &Function| {

@@ -1,7 +1,8 @@
 //! Decides which new function each old one has become.
 //!
 //! A name that only one function of a file has decides first, and so does being unchanged and unmoved. Next comes where
-//! the scene's start has put the closures, which `matching` reports. The rest is decided by how alike the functions are.
+//! the scene's start has put the closures, which `matching` reports. The rest is decided by how alike the functions
+//! are.
 
 use std::cell::OnceCell;
 use std::rc::Rc;

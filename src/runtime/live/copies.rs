@@ -1,5 +1,5 @@
-//! Brings an edit to a *template* to the copies that play has made of it. A template is a table of the scene's start that
-//! play has left as it was, such as the description of a kind of enemy, or a mixin.
+//! Brings an edit to a *template* to the copies that play has made of it. A template is a table of the scene's start
+//! that play has left as it was, such as the description of a kind of enemy, or a mixin.
 
 use rustc_hash::FxHashMap;
 
@@ -35,7 +35,8 @@ impl Merge<'_> {
         (is_telling && self.is_untouched(triple.base, triple.ours)).then_some(Template { triple, fields })
     }
 
-    /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the old.
+    /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the
+    /// old.
     pub fn update_copies(&mut self, templates: &[Template], tables: &[Id]) {
         let mut by_first_key: FxHashMap<&Value, Vec<&Template>> = FxHashMap::default();
         for template in templates {

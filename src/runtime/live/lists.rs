@@ -129,8 +129,8 @@ fn has_identity(value: &Value) -> bool {
 
 /// Returns where each old item stands in a new list. An old item is `None` if it no longer exists.
 ///
-/// An item is found wherever it has gone, or else a plain value is taken to have become the one in its place. If the list
-/// `is_fixed` in length, as a grid is, plain values never move.
+/// An item is found wherever it has gone, or else a plain value is taken to have become the one in its place. If the
+/// list `is_fixed` in length, as a grid is, plain values never move.
 fn follow(old: &[Option<Value>], new: &[Value], is_fixed: bool) -> Vec<Option<usize>> {
     let places = if is_fixed {
         (0..old.len()).map(Some).collect()

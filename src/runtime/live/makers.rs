@@ -1,4 +1,5 @@
-//! Finds the code that has made a table during play: the constructors of its class, or else the braces that fit it best.
+//! Finds the code that has made a table during play: the constructors of its class, or else the braces that fit it
+//! best.
 
 use std::rc::Rc;
 
@@ -29,7 +30,8 @@ const STARTERS: [&str; 11] = [
     "enteredState",
     "pushedState",
 ];
-/// What class libraries call the fields that lead from a class to its parents. Any name that begins with `_` counts too.
+/// What class libraries call the fields that lead from a class to its parents. Any name that begins with `_` counts
+/// too.
 const PARENT_LINKS: [&str; 4] = ["class", "super", "parent", "base"];
 /// The most tables that are looked at as a class's ancestors.
 const MOST_ANCESTORS: usize = 64;
@@ -260,7 +262,8 @@ impl<'a> Makers<'a> {
         fits.into_iter().filter(|(fit, _)| Some(*fit) == best).map(|(_, index)| index).collect()
     }
 
-    /// Returns how well a table fits a maker's old recipe with those that it extends, or `None` if it lacks too many of its keys.
+    /// Returns how well a table fits a maker's old recipe with those that it extends, or `None` if it lacks too many of
+    /// its keys.
     fn fit(&self, graph: &Graph, table: Id, index: usize) -> Option<Fit> {
         let lineage = std::iter::successors(Some(index), |index| self.parents.get(index).copied()).take(MOST_ANCESTORS);
         let lineage: Vec<&Maker> = lineage.map(|index| &self.all[index]).collect();

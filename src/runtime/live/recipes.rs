@@ -127,6 +127,10 @@ impl Recipes {
         }
     }
 
+    pub fn call_giving(&self, value: &Source) -> Option<&Call> {
+        matches!(value, Source::Computed { .. }).then(|| self.calls.values().rfind(|call| call.gives(value)))?
+    }
+
     pub fn first_call_of(&self, index: usize) -> Option<&Call> {
         self.calls.get(&self.tables[index].first_call?)
     }

@@ -125,8 +125,9 @@ impl Merge<'_> {
         list_of(self.ours, ours).iter().any(|item| items.contains(item))
     }
 
-    /// Carries play's value along where the edit has moved a field or a variable: it is gone from one place, and is new in
-    /// another, with the same first value, and the same name or as many uses. Call it once all else is merged and imported.
+    /// Carries play's value along where the edit has moved a field or a variable: it is gone from one place, and is new
+    /// in another, with the same first value, and the same name or as many uses. Call it once all else is merged and
+    /// imported.
     pub fn follow_moved_values(&mut self) {
         let mut gone = own_places(self.base, self.theirs, &self.matching.newer);
         for place in &mut gone {

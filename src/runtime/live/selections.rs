@@ -1,9 +1,9 @@
 //! Brings an edit to the lists that play has picked by a test, as a system of an ECS picks entities by its filter.
 //!
 //! A *selection* is a list in a table, which also has a test and leads to a longer list. The test, given the table and
-//! an item, is true for just those items of the longer list that are in the selection. That is found by calling it, in a
-//! copy of the game. After the edit it is called again, and each item whose answer has changed joins or leaves,
-//! and the table's hook for that is called.
+//! an item, is true for just those items of the longer list that are in the selection. That is found by calling it, in
+//! a copy of the game. After the edit it is called again, and each item whose answer has changed joins or leaves, and
+//! the table's hook for that is called.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -111,7 +111,7 @@ impl Made<'_, '_> {
     }
 
     /// Returns the game's function that a call runs, for an object of a class.
-    fn function_called(&self, call: &Call, caller: &Versions, class: &[Id]) -> Option<Function> {
+    pub fn function_called(&self, call: &Call, caller: &Versions, class: &[Id]) -> Option<Function> {
         match &call.callee {
             Callee::Method(name) => method_of(self.merge.ours, class.to_vec(), name),
             Callee::Function(source) => {

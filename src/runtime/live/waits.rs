@@ -1,6 +1,7 @@
 //! Gives the calls that threads wait in their edited arguments, down to the time or the event that a thread waits for.
 //!
-//! If the scene's start waits in the same call, it shows the arguments by value. Otherwise the caller's code tells them.
+//! If the scene's start waits in the same call, it shows the arguments by value. Otherwise the caller's code tells
+//! them.
 
 use std::rc::Rc;
 

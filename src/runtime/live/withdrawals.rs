@@ -1,7 +1,7 @@
 //! Follows the removal of an object from a list that play has already taken it from.
 //!
-//! An ECS queues the entities of `init`, and files them in its lists and sets in the first tick. Such an object is taken
-//! out of all of those. Any other, such as a card that has been drawn, is play's to keep.
+//! An ECS queues the entities of `init`, and files them in its lists and sets in the first tick. Such an object is
+//! taken out of all of those. Any other, such as a card that has been drawn, is play's to keep.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 

@@ -57,8 +57,8 @@ struct Stretch {
 }
 
 impl Session {
-    /// Pauses, and starts to look for the last tick before `before_tick` in which a value changed. `advance_rebuild` does
-    /// the looking, and takes the game to that tick. `take_last_change` then gives the result.
+    /// Pauses, and starts to look for the last tick before `before_tick` in which a value changed. `advance_rebuild`
+    /// does the looking, and takes the game to that tick. `take_last_change` then gives the result.
     pub fn find_last_change(&mut self, watched: Watched, before_tick: u64) {
         self.playback.is_paused = true;
         self.undo_previews();

@@ -22,7 +22,8 @@ local tasks = require("./tasks")
 type Entity = natives.EntityHandle
 type ScriptInstance = instances.ScriptInstance
 
--- Code that gives a new field its value, in tables that play has made. Each input is the table, a field of it, or a value.
+-- Code that gives a new field its value, in tables that play has made. Each input is the table, a field of it, or a
+-- value.
 type Formula = {
     key: string,
     text: string,

@@ -23,8 +23,8 @@ pub struct Roots(*const Table);
 impl Stack {
     /// Pushes each function that is written in Rust, and passes its dotted name to `register`.
     ///
-    /// The table at `methods` is where an entity finds its methods. The one at `selves` maps each entity to its script's
-    /// `self`.
+    /// The table at `methods` is where an entity finds its methods. The one at `selves` maps each entity to its
+    /// script's `self`.
     pub fn make_natives(&mut self, methods: usize, selves: usize, mut register: impl FnMut(&mut Self, &str)) {
         let top = self.top();
         let mut make = |stack: &mut Self, name: &str, function: ffi::lua_CFunction| {
@@ -64,7 +64,8 @@ impl Stack {
         self.table_index(metatable);
         self.push(Item::Entity(crate::base::Entity(0)));
         self.push_copy(metatable);
-        // SAFETY: A light userdata lies under a table, and its metatable is that of its whole type. The tag is in range.
+        // SAFETY: A light userdata lies under a table, and its metatable is that of its whole type. The tag is in
+        // range.
         unsafe {
             ffi::lua_setmetatable(self.state(), -2);
             ffi::lua_setlightuserdataname(self.state(), ENTITY_TAG, c"Entity".as_ptr());

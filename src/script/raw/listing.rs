@@ -67,7 +67,8 @@ struct Lister {
 pub fn list_functions(bytecode: &Bytecode) -> Vec<Listing> {
     let bytes = bytecode.bytes();
     let mut arena = Arena::new(limits::SCRIPT_MEMORY);
-    // SAFETY: Only Luau's compiler can make a `Bytecode`. The function stays on the stack, and the arena outlives the VM.
+    // SAFETY: Only Luau's compiler can make a `Bytecode`. The function stays on the stack, and the arena outlives the
+    // VM.
     let mut listings: Vec<Listing> = unsafe {
         let state = ffi::lua_newstate(allocate, (&raw mut arena).cast());
         assert!(!state.is_null());

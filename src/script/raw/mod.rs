@@ -16,7 +16,8 @@
 //! - A `Peek` exists only while its `Stack` or its `Luau` is borrowed in a way that keeps Luau from running.
 //! - The addresses in a `Graph` are used only while the heap is as it was read, or while its collector is held.
 //! - `layout` mirrors some of Luau's structs. `luau/bindings.cpp` does not compile if they differ.
-//! - A VM is *set up* once its main thread's data points at its `Shared`. `Luau::new` does that before Luau can call any
+//! - A VM is *set up* once its main thread's data points at its `Shared`. `Luau::new` does that before Luau can call
+//! any
 //!   function here.
 
 mod arena;

@@ -250,7 +250,8 @@ impl Writer<'_> {
         unsafe {
             self.push(graph, &Value::Object(id));
             self.stack.set_frozen(index, false);
-            // Keys that are objects keep the order in which they were added. A new closure must take the old one's turn.
+            // Keys that are objects keep the order in which they were added. A new closure must take the old one's
+            // turn.
             if table
                 .entries
                 .iter()
