@@ -89,6 +89,13 @@ fn an_object_follows_the_record_that_it_was_built_from() {
 }
 
 #[test]
+fn an_object_does_not_pass_for_a_copy_of_the_record_whose_value_it_has_just_taken() {
+    let class = "local kinds = { big = { age = 5, rate = «3¦4» }, small = { age = 0, rate = «2¦3» } }
+        local function new(kind) local def = kinds[kind] return { kind = kind, age = def.age, rate = def.rate } end";
+    lands(&made_in_play(class, "new('small')", "it.rate"), &[]);
+}
+
+#[test]
 fn an_object_that_two_records_fit_is_named_and_left_alone() {
     for (parameters, lines, arguments) in
         [("kind", "self.rate = config.kinds[kind].rate", "'rat'"), ("def", "self.rate = def.rate", "{ rate = 4 }")]

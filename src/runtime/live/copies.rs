@@ -15,6 +15,14 @@ pub struct Template {
     fields: Vec<(Value, Value)>,
 }
 
+/// A field of a copy, with its value in ours and its template's in theirs.
+pub struct CopyEdit {
+    table: Id,
+    key: Value,
+    old: Value,
+    new: Value,
+}
+
 impl Merge<'_> {
     /// Returns the templates, or none if none has been edited. Call it before anything is merged.
     pub fn templates(&self) -> Vec<Template> {
@@ -35,9 +43,10 @@ impl Merge<'_> {
         (is_telling && self.is_untouched(triple.base, triple.ours)).then_some(Template { triple, fields })
     }
 
-    /// Gives each of these tables that is a copy the new fields of its template, and each new value where it has the
-    /// old.
-    pub fn update_copies(&mut self, templates: &[Template], tables: &[Id]) {
+    /// Returns what the edit does to those of these tables that are copies. Call it before their makers change them,
+    /// as a new value may be the old one of another template.
+    pub fn edits_of_copies(&self, templates: &[Template], tables: &[Id]) -> Vec<CopyEdit> {
+        let mut edits = Vec::new();
         let mut by_first_key: FxHashMap<&Value, Vec<&Template>> = FxHashMap::default();
         for template in templates {
             by_first_key.entry(&template.fields[0].0).or_default().push(template);
@@ -53,10 +62,10 @@ impl Merge<'_> {
             if let [(_, template)] = best[..]
                 && self.is_table_edited(template.triple)
             {
-                self.update_copy(template, table);
+                edits.extend(self.edits_of_copy(template, table));
             }
         }
-        self.fill_imports();
+        edits
     }
 
     /// Returns how many of a template's values a table has, unless it lacks a key or most of the values.
@@ -71,16 +80,28 @@ impl Merge<'_> {
         (2 * count >= template.fields.len()).then_some(count)
     }
 
-    fn update_copy(&mut self, template: &Template, table: Id) {
-        let (base, theirs) = (self.base, self.theirs);
-        for (key, new) in theirs.entries(template.triple.theirs) {
-            let old = base.get(template.triple.base, key);
-            if !self.is_same(old, new) && self.base_in_ours(old).as_ref() == Some(self.ours.get(table, key)) {
-                let (key, value) = (self.resolve(key), self.resolve(new));
+    /// A copy takes the new fields of its template, and each new value where it has the old.
+    fn edits_of_copy(&self, template: &Template, table: Id) -> Vec<CopyEdit> {
+        let mut edits = Vec::new();
+        for (key, new) in self.theirs.entries(template.triple.theirs) {
+            let (old, present) = (self.base.get(template.triple.base, key), self.ours.get(table, key));
+            if !self.is_same(old, new) && self.base_in_ours(old).as_ref() == Some(present) {
+                edits.push(CopyEdit { table, key: key.clone(), old: present.clone(), new: new.clone() });
+            }
+        }
+        edits
+    }
+
+    /// Makes each edit, unless a maker has changed its field since.
+    pub fn update_copies(&mut self, edits: Vec<CopyEdit>) {
+        for CopyEdit { table, key, old, new } in edits {
+            if *self.ours.get(table, &key) == old {
+                let (key, value) = (self.resolve(&key), self.resolve(&new));
                 let value = self.own_copy(value, 0);
                 self.ours.set(table, key, value);
             }
         }
+        self.fill_imports();
     }
 
     /// Returns a value that a copy can change without changing its template: new data is copied, and all else shared.

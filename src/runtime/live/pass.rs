@@ -112,14 +112,14 @@ impl Pass<'_> {
         let (mut retimed, mut formulas) = (Vec::new(), Vec::new());
         if let Subject::Start { rehearsed } = self.subject {
             let mut made = Made::new(&mut merge, rehearsed);
+            let copy_edits = made.merge.edits_of_copies(&templates, &made.made_in_play(Role::Plain));
             PlayTables::new(&mut made).update();
             report.old_parts.extend(made.old_parts());
             report.old_parts.extend(made.update_arguments(&earlier_frames, &merged_waits));
             retimed = made.update_timers();
             report.old_parts.extend(made.update_callback_records());
-            let tables = made.made_in_play(Role::Plain);
             formulas = made.formulas.all;
-            merge.update_copies(&templates, &tables);
+            merge.update_copies(copy_edits);
         }
         let changes = {
             let stage = &mut *runtime.stage_mut();

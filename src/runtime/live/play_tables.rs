@@ -114,15 +114,15 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
 
     /// Updates an object that play has made, and that a method has set up again since.
     fn update_restarted(&mut self, object: Id, constructors: &[usize]) {
-        let ours = &*self.made.merge.ours;
-        let class = class_of(ours, object);
+        let class = class_of(self.made.merge.ours, object);
         if class.is_empty() {
             return;
         }
-        let had_key = |key: &Value| {
-            constructors.iter().any(|index| self.makers.all[*index].old_recipe().source_of(key).is_some())
-        };
-        let starters = self.makers.starters_of(ours, object, had_key, |_| false);
+        let steps = self.steps_after(class.clone(), constructors.to_vec());
+        let first_makers = || constructors.iter().chain(steps.helpers.iter().map(|(index, _)| index));
+        let had_key =
+            |key: &Value| first_makers().any(|index| self.makers.all[*index].old_recipe().source_of(key).is_some());
+        let starters = self.makers.starters_of(self.made.merge.ours, object, had_key, |_| false);
         self.apply_with_steps(object, class, starters);
     }
 
@@ -172,9 +172,7 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
             self.apply(table, *index);
         }
         let Some(first) = makers.iter().find(|index| self.makers.all[**index].makes_object()).copied() else { return };
-        let follow =
-            |(class, makers): &(Vec<Id>, Vec<usize>)| Rc::new(self.made.steps_after(&self.makers, class, makers));
-        let steps = self.steps.entry((class, makers)).or_insert_with_key(follow).clone();
+        let steps = self.steps_after(class, makers);
 
         for (helper, is_added) in steps.helpers.iter().copied() {
             match is_added {
@@ -188,6 +186,12 @@ impl<'p, 'a, 'm> PlayTables<'p, 'a, 'm> {
         for call in &steps.missed_calls {
             self.made.name_as_old(call.clone(), table, &self.makers.all[first]);
         }
+    }
+
+    fn steps_after(&mut self, class: Vec<Id>, makers: Vec<usize>) -> Rc<Steps> {
+        let follow =
+            |(class, makers): &(Vec<Id>, Vec<usize>)| Rc::new(self.made.steps_after(&self.makers, class, makers));
+        self.steps.entry((class, makers)).or_insert_with_key(follow).clone()
     }
 
     fn apply(&mut self, table: Id, index: usize) {
