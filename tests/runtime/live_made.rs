@@ -252,3 +252,10 @@ fn a_group_whose_filter_cannot_be_asked_is_named() {
         has_all(&edited(&body, &[]).1, &["Still old: the members of `self.groups.named` in scripts/main.lua"]);
     }
 }
+
+#[test]
+fn a_constant_that_takes_the_place_of_a_function_leaves_nothing_old() {
+    let factory = "local «function bonus() return 4 end¦BONUS = 5»
+        local function new() return { age = 0, get = function() return «bonus()¦BONUS» end } end";
+    lands(&made_in_play(factory, "new()", "it.get()"), &[]);
+}

@@ -9,7 +9,7 @@ use super::merge::Merge;
 use super::renames::Word;
 use super::slots::{Slot, slots, unslotted};
 use crate::script::graph::{Closure, Code, Graph, Id, Role, Value};
-use crate::script::listing::Upvalue;
+use crate::script::listing::{Kind, Upvalue};
 use crate::script::units::Function;
 
 /// What a graph has for one file.
@@ -44,12 +44,16 @@ impl Merge<'_> {
         let old_slots = slots(self.ours, id);
 
         let mut upvalues = Vec::new();
-        for upvalue in &new.upvalues {
+        for (index, upvalue) in new.upvalues.iter().enumerate() {
             let top_level = file.filter(|_| upvalue.is_top_level).and_then(|file| file.variables.get(&upvalue.name));
             let held = self.value_at(&old_slots, &Slot::Variable(upvalue.name.clone()));
             let value = match top_level {
                 Some(variable) => self.resolve(variable),
                 None => match held.or_else(|| only_unused(&old_slots, &old, &new, upvalue)) {
+                    // A constant that has taken a function's place must not keep that function alive.
+                    Some(Value::Object(held)) if self.ours.function(*held).is_some() && is_folded(&new, index) => {
+                        Value::Nil
+                    }
                     Some(value) => value.clone(),
                     None if *upvalue.name == *b"self" => {
                         Value::Object(holders.get_or_init(|| Holders::of(self.ours)).receiver_of(self.ours, id, &new)?)
@@ -118,6 +122,12 @@ impl Holders {
         }
         None
     }
+}
+
+/// Whether the compiler has put an upvalue's constant value in the code, and kept the upvalue only for debuggers.
+fn is_folded(function: &Function, index: usize) -> bool {
+    let uses = [Kind::Upvalue(index), Kind::CaptureUpvalue(index)];
+    !function.instructions.iter().any(|instruction| uses.contains(&instruction.kind))
 }
 
 /// Returns the value of an upvalue whose name alone has changed, in a function that is otherwise the same.
