@@ -49,7 +49,9 @@ impl Versions {
     pub fn of_all(code: &CodeMap) -> Vec<Rc<Self>> {
         let versions = |old: Function, new: Function, is_added: bool| {
             let new_recipes = Rc::new(Recipes::of(&new));
-            let old_recipes = if old.hash == new.hash { new_recipes.clone() } else { Rc::new(Recipes::of(&old)) };
+            // A recipe names each closure by its number, which an edit elsewhere in the file may shift.
+            let is_same = old.hash == new.hash && old.children == new.children;
+            let old_recipes = if is_same { new_recipes.clone() } else { Rc::new(Recipes::of(&old)) };
             Rc::new(Self { old_recipes, new_recipes, old, new, is_added })
         };
         let kept = code.inner_functions().map(|(old, new)| versions(old, new, false));
