@@ -17,8 +17,7 @@
 //! - The addresses in a `Graph` are used only while the heap is as it was read, or while its collector is held.
 //! - `layout` mirrors some of Luau's structs. `luau/bindings.cpp` does not compile if they differ.
 //! - A VM is *set up* once its main thread's data points at its `Shared`. `Luau::new` does that before Luau can call
-//! any
-//!   function here.
+//!   any function here.
 
 mod arena;
 mod bindings;
