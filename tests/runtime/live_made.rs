@@ -258,4 +258,5 @@ fn a_constant_that_takes_the_place_of_a_function_leaves_nothing_old() {
     let factory = "local «function bonus() return 4 end¦BONUS = 5»
         local function new() return { age = 0, get = function() return «bonus()¦BONUS» end } end";
     lands(&made_in_play(factory, "new()", "it.get()"), &[]);
+    lands(&made_in_play(&factory.replace("«bonus()¦", "«4¦"), "new()", "it.get()"), &[]);
 }

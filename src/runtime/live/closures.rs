@@ -55,6 +55,7 @@ impl Merge<'_> {
                         Value::Nil
                     }
                     Some(value) => value.clone(),
+                    None if is_folded(&new, index) => Value::Nil,
                     None if *upvalue.name == *b"self" => {
                         Value::Object(holders.get_or_init(|| Holders::of(self.ours)).receiver_of(self.ours, id, &new)?)
                     }
