@@ -80,13 +80,7 @@ fn may_stay_old(old: &Program, new: &Program, shown: &BTreeMap<u64, Shown>) -> b
         let bag = &shown[&old.id].bag;
         let has_spent = old.items.iter().any(|(_, item)| !bag.contains(item));
         let may_be_grid = bag.len() == old.items.len() && bag.len() == new.items.len();
-        // If a save drops one item and brings another, the files cannot tell whether that has taken its place.
-        let only_in = |one: &Part, other: &Part| -> Vec<u64> {
-            one.items.iter().filter(|item| !other.items.contains(item)).map(|(id, _)| *id).collect()
-        };
-        let (dropped, brought) = (only_in(old, new), only_in(new, old));
-        let is_ambiguous = !dropped.is_empty() && !brought.is_empty() && dropped != brought;
-        old.items != new.items && has_spent && (may_be_grid || is_ambiguous || old.birth == Birth::Play)
+        old.items != new.items && has_spent && (may_be_grid || old.birth == Birth::Play)
     })
 }
 

@@ -204,10 +204,21 @@ impl Program {
         let has_swapped = |new: &Part| {
             old.parts.iter().any(|old| old.id == new.id && has_own_field(old, new) && has_own_field(new, old))
         };
+        // Likewise, to drop an item and bring another may or may not be to change one.
+        let only_in = |one: &Part, other: &Part| -> Vec<u64> {
+            one.items.iter().filter(|item| !other.items.contains(item)).map(|(id, _)| *id).collect()
+        };
+        let has_swapped_items = |new: &Part| {
+            old.parts.iter().filter(|old| old.id == new.id).any(|old| {
+                let (dropped, brought) = (only_in(old, new), only_in(new, old));
+                !dropped.is_empty() && !brought.is_empty() && dropped != brought
+            })
+        };
         // Likewise for one part and another.
         let has_own_part =
             |one: &Self, other: &Self| one.parts.iter().any(|part| other.parts.iter().all(|other| other.id != part.id));
-        if self.parts.iter().any(has_swapped) || (has_own_part(&old, self) && has_own_part(self, &old)) {
+        let has_any_swap = self.parts.iter().any(|part| has_swapped(part) || has_swapped_items(part));
+        if has_any_swap || (has_own_part(&old, self) && has_own_part(self, &old)) {
             *self = old;
             return self.edit_several(random);
         }
