@@ -47,13 +47,12 @@ impl Merge<'_> {
         for (index, upvalue) in new.upvalues.iter().enumerate() {
             let top_level = file.filter(|_| upvalue.is_top_level).and_then(|file| file.variables.get(&upvalue.name));
             let held = self.value_at(&old_slots, &Slot::Variable(upvalue.name.clone()));
+            let is_new_name = old.upvalues.iter().all(|old| old.name != upvalue.name);
             let value = match top_level {
                 Some(variable) => self.resolve(variable),
                 None => match held.or_else(|| only_unused(&old_slots, &old, &new, upvalue)) {
-                    // A constant that has taken a function's place must not keep that function alive.
-                    Some(Value::Object(held)) if self.ours.function(*held).is_some() && is_folded(&new, index) => {
-                        Value::Nil
-                    }
+                    // A constant that has taken another variable's place must not keep that one's object alive.
+                    Some(Value::Object(_)) if is_new_name && is_folded(&new, index) => Value::Nil,
                     Some(value) => value.clone(),
                     None if is_folded(&new, index) => Value::Nil,
                     None if *upvalue.name == *b"self" => {

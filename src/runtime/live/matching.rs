@@ -363,7 +363,13 @@ impl<'a> Matcher<'a> {
     }
 
     fn score(&self, old: Id, new: Id) -> f32 {
-        if self.may_pair(old, new) { self.likeness(old, new) } else { 0.0 }
+        if !self.may_pair(old, new) {
+            return 0.0;
+        }
+        // The records of all modules look alike, so what they return must tell them apart.
+        let values = self.old.graph.field(old, "value").id().zip(self.new.graph.field(new, "value").id());
+        let (old, new) = values.filter(|_| self.old.graph.role(old) == Role::Module).unwrap_or((old, new));
+        self.likeness(old, new)
     }
 
     /// Pairs objects that one object holds in no particular slots.
